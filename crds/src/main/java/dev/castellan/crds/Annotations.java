@@ -1,0 +1,31 @@
+package dev.castellan.crds;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The annotations that users set. */
+public final class Annotations {
+  public static final String PAUSED = "castellan.dev/paused";
+  public static final String FORCE_DELETE = "castellan.dev/force-delete";
+  public static final String PURGE = "castellan.dev/purge";
+  public static final String APPROVE_ADOPTION = "castellan.dev/approve-adoption";
+  public static final String ACKNOWLEDGE_LOSS = "castellan.dev/acknowledge-loss";
+  public static final String DELETE_HELD = "castellan.dev/delete-held";
+  public static final String KEEP_HELD = "castellan.dev/keep-held";
+  public static final String RESTART = "castellan.dev/restart";
+  public static final String REBALANCE = "castellan.dev/rebalance";
+
+  private Annotations() {}
+
+  /** The annotation's value, or null when the resource does not carry it. */
+  public static @Nullable String get(HasMetadata resource, String annotation) {
+    Map<String, String> annotations = resource.getMetadata().getAnnotations();
+    return annotations == null ? null : annotations.get(annotation);
+  }
+
+  /** Whether a switch such as {@link #PAUSED} is on. */
+  public static boolean isTrue(HasMetadata resource, String annotation) {
+    return Boolean.parseBoolean(get(resource, annotation));
+  }
+}

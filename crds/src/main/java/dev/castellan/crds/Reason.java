@@ -1,0 +1,53 @@
+package dev.castellan.crds;
+
+/** Why a resource is or is not Ready. The texts are part of the API and never change. */
+public enum Reason {
+  IN_SYNC("InSync", Kind.READY),
+  WAITING_FOR_LEADERS("WaitingForLeaders", Kind.RECONCILING),
+  REASSIGNING("Reassigning", Kind.RECONCILING),
+  UNDER_MIN_ISR("UnderMinIsr", Kind.RECONCILING),
+  PARTITIONS_OFFLINE("PartitionsOffline", Kind.RECONCILING),
+  CLUSTER_NOT_FOUND("ClusterNotFound", Kind.RECONCILING),
+  CLUSTER_UNAVAILABLE("ClusterUnavailable", Kind.RECONCILING),
+  NOT_ENOUGH_BROKERS("NotEnoughBrokers", Kind.RECONCILING),
+  IN_USE("InUse", Kind.RECONCILING),
+  INVALID_SPEC("InvalidSpec", Kind.STALLED),
+  PARTITIONS_CANNOT_SHRINK("PartitionsCannotShrink", Kind.STALLED),
+  NAME_CONFLICT("NameConflict", Kind.STALLED),
+  NOT_ALLOWED("NotAllowed", Kind.STALLED),
+  ADOPTION_NEEDS_APPROVAL("AdoptionNeedsApproval", Kind.STALLED),
+  TOPIC_LOST("TopicLost", Kind.STALLED),
+  PROTECTED("Protected", Kind.STALLED),
+  MASS_DELETION_HELD("MassDeletionHeld", Kind.STALLED),
+  DELETION_DISABLED("DeletionDisabled", Kind.STALLED),
+  PAUSED("Paused", Kind.PAUSED);
+
+  /** Which conditions a reason raises. */
+  public enum Kind {
+    /** Ready is True. */
+    READY,
+    /** Ready is False, and the operator or Kafka will get there without help. */
+    RECONCILING,
+    /** Ready is False until a person acts. */
+    STALLED,
+    /** Ready is Unknown: something would change, but the resource is paused. */
+    PAUSED
+  }
+
+  private final String text;
+  private final Kind kind;
+
+  Reason(String text, Kind kind) {
+    this.text = text;
+    this.kind = kind;
+  }
+
+  /** The reason as conditions spell it. */
+  public String text() {
+    return text;
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+}

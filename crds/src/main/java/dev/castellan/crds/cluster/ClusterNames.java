@@ -1,0 +1,44 @@
+package dev.castellan.crds.cluster;
+
+/** The names and ports of what is made for a cluster. */
+public record ClusterNames(String namespace, String cluster) {
+  public static final int GUARD_PORT = 9089;
+  public static final int CONTROLLER_PORT = 9090;
+  public static final int INTERNAL_PORT = 9091;
+  public static final int METRICS_PORT = 9404;
+  public static final String CONTAINER = "kafka";
+
+  public static ClusterNames of(KafkaCluster cluster) {
+    return new ClusterNames(cluster.getMetadata().getNamespace(), cluster.getMetadata().getName());
+  }
+
+  public String statefulSet(String pool) {
+    return cluster + "-" + pool;
+  }
+
+  public String pod(String pool, int ordinal) {
+    return statefulSet(pool) + "-" + ordinal;
+  }
+
+  /** The Service through which clients, and the operator, find the ready brokers. */
+  public String bootstrapService() {
+    return cluster + "-bootstrap";
+  }
+
+  /** The Service that gives every pod, ready or not, its DNS name. */
+  public String headlessService() {
+    return cluster + "-headless";
+  }
+
+  public String bootstrapHost() {
+    return bootstrapService() + "." + namespace + ".svc";
+  }
+
+  public String headlessHost() {
+    return headlessService() + "." + namespace + ".svc";
+  }
+
+  public String podHost(String pod) {
+    return pod + "." + headlessHost();
+  }
+}

@@ -1,0 +1,125 @@
+package dev.castellan.crds.cluster;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.castellan.crds.Condition;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the running cluster holds. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+@JsonIgnoreProperties(ignoreUnknown = true)
+public record KafkaClusterStatus(
+    @JsonPropertyDescription(
+            "Ready, plus Reconciling or Stalled while it is not, and DiskPressure.")
+        @Nullable List<Condition> conditions,
+    @JsonPropertyDescription("The generation of the spec that this status describes.")
+        @Nullable Long observedGeneration,
+    @JsonPropertyDescription("Kafka's id of the cluster.") @Nullable String clusterId,
+    @JsonPropertyDescription("The Kafka version that every node runs.") @Nullable String version,
+    @JsonPropertyDescription("The metadata version in force.") @Nullable String metadataVersion,
+    @JsonPropertyDescription("The node id of the quorum's leader.")
+        @Nullable Integer activeController,
+    @JsonPropertyDescription("The cluster's nodes.") @Nullable List<Node> nodes,
+    @JsonPropertyDescription("Where clients connect.") @Nullable List<ListenerAddress> listeners,
+    @JsonPropertyDescription("The cluster's topics, counted.") @Nullable TopicCounts topics,
+    @JsonPropertyDescription("Present while a mass deletion waits for a person.")
+        @Nullable Hold hold,
+    @JsonPropertyDescription("Recently deleted topics; a bounded list.")
+        @Nullable List<Tombstone> tombstones,
+    @JsonPropertyDescription(
+            "What cannot be promised on this cluster, such as an external one without the "
+                + "guard.")
+        @Nullable List<String> limitations) {
+  public static final KafkaClusterStatus EMPTY =
+      new KafkaClusterStatus(
+          null, null, null, null, null, null, null, null, null, null, null, null);
+
+  /** One Kafka node. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  public record Node(
+      @JsonPropertyDescription("The node id.") int id,
+      @JsonPropertyDescription("Its pod; absent on an external cluster.") @Nullable String pod,
+      @JsonPropertyDescription("controller, broker or both.") List<Pool.Role> roles,
+      @JsonPropertyDescription("Its rack.") @Nullable String rack,
+      @JsonPropertyDescription("Whether it serves.") boolean ready,
+      @JsonPropertyDescription("Whether it votes in the metadata quorum.") boolean voter) {}
+
+  /** Where a listener is reached. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  public record ListenerAddress(
+      @JsonPropertyDescription("The listener's name.") String name,
+      @JsonPropertyDescription("The value for a client's bootstrap.servers.")
+          @Nullable String bootstrapServers,
+      @JsonPropertyDescription("The Secret whose ca.crt clients trust, for a listener with TLS.")
+          @Nullable String caSecret) {}
+
+  /** The cluster's topics, counted. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  public record TopicCounts(
+      @JsonPropertyDescription("Topics that a KafkaTopic manages.") int managed,
+      @JsonPropertyDescription("Other topics, apart from internal and ignored ones.") int unmanaged,
+      @JsonPropertyDescription("Partitions with a replica out of sync.")
+          int underReplicatedPartitions,
+      @JsonPropertyDescription("Partitions with no leader.") int offlinePartitions) {}
+
+  /** Deletions that wait for a person. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  public record Hold(
+      @JsonPropertyDescription(
+              "The value for the annotation castellan.dev/delete-held or "
+                  + "castellan.dev/keep-held.")
+          String id,
+      @JsonPropertyDescription("The topics that are held.") List<String> topics) {}
+
+  /** A deleted topic. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  public record Tombstone(
+      @JsonPropertyDescription("Its name.") String topic,
+      @JsonPropertyDescription("When it was deleted.") String deletedAt,
+      @JsonPropertyDescription("When its records go; present while it can still be restored.")
+          @Nullable String purgeAt,
+      @JsonPropertyDescription("Clients that would have brought it back.")
+          @Nullable List<BlockedClient> blockedClients) {}
+
+  /** A client whose auto-creation of a deleted topic was refused. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  public record BlockedClient(
+      @JsonPropertyDescription("Its client id.") String clientId,
+      @JsonPropertyDescription("Its address.") String address,
+      @JsonPropertyDescription("Its pod, as namespace/name, when the address is a pod's.")
+          @Nullable String pod) {}
+
+  /** This status with the fields that describe topics replaced. */
+  public KafkaClusterStatus withTopics(
+      @Nullable TopicCounts topics,
+      @Nullable Hold hold,
+      @Nullable List<Tombstone> tombstones,
+      @Nullable List<String> limitations) {
+    return new KafkaClusterStatus(
+        conditions,
+        observedGeneration,
+        clusterId,
+        version,
+        metadataVersion,
+        activeController,
+        nodes,
+        listeners,
+        topics,
+        hold,
+        tombstones,
+        limitations);
+  }
+
+  /** This status with the fields that describe topics taken from another. */
+  public KafkaClusterStatus withTopicsOf(KafkaClusterStatus other) {
+    return withTopics(other.topics, other.hold, other.tombstones, other.limitations);
+  }
+}

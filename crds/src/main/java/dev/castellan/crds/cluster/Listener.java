@@ -1,0 +1,66 @@
+package dev.castellan.crds.cluster;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Max;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A port for clients. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+@JsonIgnoreProperties(ignoreUnknown = true)
+public record Listener(
+    @JsonPropertyDescription("The listener's name.")
+        @Required
+        @Size(max = 15)
+        @Pattern("^[a-z]([-a-z0-9]*[a-z0-9])?$")
+        String name,
+    @JsonPropertyDescription("Its port, on the pods and on the Service CLUSTER-bootstrap.")
+        @Required
+        @Min(1024)
+        @Max(65535)
+        int port,
+    @JsonPropertyDescription("internal (default), nodeport or loadbalancer.") @Nullable Type type,
+    @JsonPropertyDescription("Whether connections are encrypted. Default: false.")
+        @Nullable Boolean tls,
+    @JsonPropertyDescription("none (default), scram-sha-512 or mtls.")
+        @Nullable Authentication authentication,
+    @JsonPropertyDescription(
+            "A Secret with tls.crt and tls.key to serve in place of the operator's "
+                + "certificate.")
+        @Nullable String certificateSecret,
+    @JsonPropertyDescription(
+            "A Secret whose ca.crt signs the client certificates that mtls accepts.")
+        @Nullable String clientCaSecret,
+    @JsonPropertyDescription(
+            "The host that clients are told to use; {nodeId} stands for the broker's id.")
+        @Nullable String advertisedHost,
+    @JsonPropertyDescription("Annotations for the listener's Services.")
+        @Nullable Map<String, String> serviceAnnotations) {
+
+  /** From where a listener is reached. */
+  public enum Type {
+    @JsonProperty("internal")
+    INTERNAL,
+    @JsonProperty("nodeport")
+    NODEPORT,
+    @JsonProperty("loadbalancer")
+    LOADBALANCER
+  }
+
+  /** How a client proves who it is. */
+  public enum Authentication {
+    @JsonProperty("none")
+    NONE,
+    @JsonProperty("scram-sha-512")
+    SCRAM_SHA_512,
+    @JsonProperty("mtls")
+    MTLS
+  }
+}
