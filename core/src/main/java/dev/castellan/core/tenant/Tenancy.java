@@ -1,0 +1,71 @@
+package dev.castellan.core.tenant;
+
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.cluster.Tenant;
+import io.fabric8.kubernetes.api.model.LabelSelector;
+import io.fabric8.kubernetes.api.model.LabelSelectorRequirement;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The terms on which a namespace uses a cluster.
+ *
+ * @param home whether this is the cluster's own namespace, which no rule binds
+ * @param prefix what its topics, groups and transactional ids must start with; may be empty
+ */
+public record Tenancy(
+    boolean home, String prefix, @Nullable Integer maxPartitions, boolean ephemeral) {
+  public static final Tenancy HOME = new Tenancy(true, "", null, false);
+  private static final String PLACEHOLDER = "{namespace}";
+
+  /** The terms of the first rule in spec.tenants that selects the namespace; empty if none does. */
+  public static Optional<Tenancy> of(
+      KafkaCluster cluster, String namespace, Map<String, String> labels) {
+    if (namespace.equals(cluster.getMetadata().getNamespace())) {
+      return Optional.of(HOME);
+    }
+    return Objects.requireNonNullElse(cluster.spec().tenants(), List.<Tenant>of()).stream()
+        .filter(rule -> selects(rule.namespaceSelector(), labels))
+        .findFirst()
+        .map(
+            rule ->
+                new Tenancy(
+                    false,
+                    Objects.requireNonNullElse(rule.prefix(), PLACEHOLDER + ".")
+                        .replace(PLACEHOLDER, namespace),
+                    rule.maxPartitions(),
+                    Boolean.TRUE.equals(rule.ephemeral())));
+  }
+
+  /** Whether a name lies within the prefix. */
+  public boolean covers(String name) {
+    return name.startsWith(prefix);
+  }
+
+  private static boolean selects(LabelSelector selector, Map<String, String> labels) {
+    Map<String, String> exact = Objects.requireNonNullElse(selector.getMatchLabels(), Map.of());
+    List<LabelSelectorRequirement> expressions =
+        Objects.requireNonNullElse(selector.getMatchExpressions(), List.of());
+    return labels.entrySet().containsAll(exact.entrySet())
+        && expressions.stream().allMatch(expression -> meets(expression, labels));
+  }
+
+  private static boolean meets(LabelSelectorRequirement expression, Map<String, String> labels) {
+    if (expression.getKey() == null) {
+      return false;
+    }
+    String value = labels.get(expression.getKey());
+    boolean listed =
+        value != null && expression.getValues() != null && expression.getValues().contains(value);
+    return switch (String.valueOf(expression.getOperator())) {
+      case "In" -> listed;
+      case "NotIn" -> !listed;
+      case "Exists" -> value != null;
+      case "DoesNotExist" -> value == null;
+      default -> false;
+    };
+  }
+}

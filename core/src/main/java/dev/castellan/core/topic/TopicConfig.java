@@ -1,0 +1,48 @@
+package dev.castellan.core.topic;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A topic's settings.
+ *
+ * @param overrides those set on the topic itself
+ * @param inherited of {@link #CONSEQUENTIAL}, the values that come from the brokers
+ */
+public record TopicConfig(Map<String, String> overrides, Map<String, String> inherited) {
+  public static final String MIN_ISR = "min.insync.replicas";
+  public static final String CLEANUP_POLICY = "cleanup.policy";
+  public static final String RETENTION_MS = "retention.ms";
+  public static final String RETENTION_BYTES = "retention.bytes";
+
+  /** The settings that decide whether writes succeed and records stay, whoever set them. */
+  public static final Set<String> CONSEQUENTIAL =
+      Set.of(MIN_ISR, CLEANUP_POLICY, RETENTION_MS, RETENTION_BYTES);
+
+  public static final TopicConfig NONE = new TopicConfig(Map.of(), Map.of());
+
+  /** The value in force, where it is known. */
+  public @Nullable String effective(String key) {
+    String own = overrides.get(key);
+    return own != null ? own : inherited.get(key);
+  }
+
+  public int minIsr() {
+    return Integer.parseInt(Objects.requireNonNullElse(effective(MIN_ISR), "1"));
+  }
+
+  /** These settings after a change. A removed key falls back to the brokers' default. */
+  public TopicConfig with(
+      Map<String, String> set, Set<String> removed, Map<String, String> defaults) {
+    Map<String, String> own = new HashMap<>(overrides);
+    own.keySet().removeAll(removed);
+    own.putAll(set);
+    Map<String, String> rest = new HashMap<>(defaults);
+    rest.putAll(inherited);
+    rest.keySet().removeAll(own.keySet());
+    return new TopicConfig(Map.copyOf(own), Map.copyOf(rest));
+  }
+}
