@@ -15,6 +15,8 @@ public final class Annotations {
   public static final String KEEP_HELD = "castellan.dev/keep-held";
   public static final String RESTART = "castellan.dev/restart";
   public static final String REBALANCE = "castellan.dev/rebalance";
+  public static final String REPLACE_CA = "castellan.dev/replace-ca";
+  public static final String ROTATE = "castellan.dev/rotate";
 
   private Annotations() {}
 

@@ -79,10 +79,11 @@ public record KafkaClusterSpec(
         @Size(max = 100)
         @Nullable List<Tenant> tenants,
     @JsonPropertyDescription("How topics are kept from accidental deletion.")
-        @Nullable TopicRules topics) {
+        @Nullable TopicRules topics,
+@JsonPropertyDescription("How long certificates last.") @Nullable Certificates certificates) {
   public static final KafkaClusterSpec EMPTY =
       new KafkaClusterSpec(
-          null, null, null, null, null, null, null, null, null, null, null, null, null);
+          null, null, null, null, null, null, null, null, null, null, null, null, null, null);
 
   /** A Kafka that someone else runs. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -9,6 +9,8 @@ import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyPeer;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +29,7 @@ public record Listener(
         @Max(65535)
         int port,
     @JsonPropertyDescription("internal (default), nodeport or loadbalancer.") @Nullable Type type,
-    @JsonPropertyDescription("Whether connections are encrypted. Default: false.")
+    @JsonPropertyDescription("Whether connections are encrypted. Default: false, but true for mtls.")
         @Nullable Boolean tls,
     @JsonPropertyDescription("none (default), scram-sha-512 or mtls.")
         @Nullable Authentication authentication,
@@ -36,13 +38,16 @@ public record Listener(
                 + "certificate.")
         @Nullable String certificateSecret,
     @JsonPropertyDescription(
-            "A Secret whose ca.crt signs the client certificates that mtls accepts.")
+            "A Secret whose ca.crt signs client certificates that mtls accepts besides KafkaUsers'.")
         @Nullable String clientCaSecret,
     @JsonPropertyDescription(
             "The host that clients are told to use; {nodeId} stands for the broker's id.")
         @Nullable String advertisedHost,
-    @JsonPropertyDescription("Annotations for the listener's Services.")
-        @Nullable Map<String, String> serviceAnnotations) {
+    @JsonPropertyDescription("Annotations for the Services of a nodeport or loadbalancer listener. {nodeId} " + "stands for the broker's id, or for \"bootstrap\".")
+        @Nullable Map<String, String> serviceAnnotations,
+@JsonPropertyDescription("The host for clients' bootstrap.servers, in place of the Service's own.") @Nullable String bootstrapHost,
+@JsonPropertyDescription("Further DNS names or IP addresses for the listener's certificate.") @Size(max = 100) @Nullable List<String> certificateNames,
+@JsonPropertyDescription("Who may connect, as NetworkPolicy peers. Omitted: everyone.") @Size(max = 100) @Nullable List<NetworkPolicyPeer> allowFrom) {
 
   /** From where a listener is reached. */
   public enum Type {
