@@ -80,7 +80,7 @@ public record KafkaClusterSpec(
         @Nullable List<Tenant> tenants,
     @JsonPropertyDescription("How topics are kept from accidental deletion.")
         @Nullable TopicRules topics,
-@JsonPropertyDescription("How long certificates last.") @Nullable Certificates certificates) {
+    @JsonPropertyDescription("How long certificates last.") @Nullable Certificates certificates) {
   public static final KafkaClusterSpec EMPTY =
       new KafkaClusterSpec(
           null, null, null, null, null, null, null, null, null, null, null, null, null, null);

@@ -29,7 +29,8 @@ public record Listener(
         @Max(65535)
         int port,
     @JsonPropertyDescription("internal (default), nodeport or loadbalancer.") @Nullable Type type,
-    @JsonPropertyDescription("Whether connections are encrypted. Default: false, but true for mtls.")
+    @JsonPropertyDescription(
+            "Whether connections are encrypted. Default: false, but true for mtls.")
         @Nullable Boolean tls,
     @JsonPropertyDescription("none (default), scram-sha-512 or mtls.")
         @Nullable Authentication authentication,
@@ -43,11 +44,19 @@ public record Listener(
     @JsonPropertyDescription(
             "The host that clients are told to use; {nodeId} stands for the broker's id.")
         @Nullable String advertisedHost,
-    @JsonPropertyDescription("Annotations for the Services of a nodeport or loadbalancer listener. {nodeId} " + "stands for the broker's id, or for \"bootstrap\".")
+    @JsonPropertyDescription(
+            "Annotations for the Services of a nodeport or loadbalancer listener. {nodeId} "
+                + "stands for the broker's id, or for \"bootstrap\".")
         @Nullable Map<String, String> serviceAnnotations,
-@JsonPropertyDescription("The host for clients' bootstrap.servers, in place of the Service's own.") @Nullable String bootstrapHost,
-@JsonPropertyDescription("Further DNS names or IP addresses for the listener's certificate.") @Size(max = 100) @Nullable List<String> certificateNames,
-@JsonPropertyDescription("Who may connect, as NetworkPolicy peers. Omitted: everyone.") @Size(max = 100) @Nullable List<NetworkPolicyPeer> allowFrom) {
+    @JsonPropertyDescription(
+            "The host for clients' bootstrap.servers, in place of the Service's own.")
+        @Nullable String bootstrapHost,
+    @JsonPropertyDescription("Further DNS names or IP addresses for the listener's certificate.")
+        @Size(max = 100)
+        @Nullable List<String> certificateNames,
+    @JsonPropertyDescription("Who may connect, as NetworkPolicy peers. Omitted: everyone.")
+        @Size(max = 100)
+        @Nullable List<NetworkPolicyPeer> allowFrom) {
 
   /** From where a listener is reached. */
   public enum Type {

@@ -15,25 +15,50 @@ import org.jspecify.annotations.Nullable;
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record KafkaUserSpec(
-@JsonPropertyDescription("The KafkaCluster that the user is for. Default: the only one in this namespace. " + "Bound once.") @Nullable ClusterRef cluster,
-@JsonPropertyDescription("scram-sha-512 (default) or mtls.") @Nullable Authentication authentication,
-@JsonPropertyDescription("A Secret in this namespace whose key \"password\" holds the password. Omitted: one" + " is generated.") @Size(min = 1, max = 253) @Nullable String passwordSecret,
-@JsonPropertyDescription("The name in Kafka, to keep an existing identity. Only in the cluster's own " + "namespace. Cannot change.") @Size(min = 1, max = 253) @Nullable String principalName,
-@JsonPropertyDescription("The listener that the user's Secret points to. Default: the first with this " + "authentication.") @Size(max = 15) @Nullable String listener,
-@JsonPropertyDescription("What the user may do when the cluster has authorization: acl.") @Size(max = 500) @Nullable List<Grant> access,
-@JsonPropertyDescription("Limits on the user's traffic, per broker.") @Nullable Quotas quotas) {
-public static final KafkaUserSpec EMPTY = new KafkaUserSpec(null, null, null, null, null, null, null);
+    @JsonPropertyDescription(
+            "The KafkaCluster that the user is for. Default: the only one in this namespace. "
+                + "Bound once.")
+        @Nullable ClusterRef cluster,
+    @JsonPropertyDescription("scram-sha-512 (default) or mtls.")
+        @Nullable Authentication authentication,
+    @JsonPropertyDescription(
+            "A Secret in this namespace whose key \"password\" holds the password. Omitted: one"
+                + " is generated.")
+        @Size(min = 1, max = 253)
+        @Nullable String passwordSecret,
+    @JsonPropertyDescription(
+            "The name in Kafka, to keep an existing identity. Only in the cluster's own "
+                + "namespace. Cannot change.")
+        @Size(min = 1, max = 253)
+        @Nullable String principalName,
+    @JsonPropertyDescription(
+            "The listener that the user's Secret points to. Default: the first with this "
+                + "authentication.")
+        @Size(max = 15)
+        @Nullable String listener,
+    @JsonPropertyDescription("What the user may do when the cluster has authorization: acl.")
+        @Size(max = 500)
+        @Nullable List<Grant> access,
+    @JsonPropertyDescription("Limits on the user's traffic, per broker.") @Nullable Quotas quotas) {
+  public static final KafkaUserSpec EMPTY =
+      new KafkaUserSpec(null, null, null, null, null, null, null);
 
+  /** How the user proves who it is. */
+  public enum Authentication {
+    @JsonProperty("scram-sha-512")
+    SCRAM_SHA_512,
+    @JsonProperty("mtls")
+    MTLS
+  }
 
-/** How the user proves who it is. */
-public enum Authentication { @JsonProperty("scram-sha-512") SCRAM_SHA_512, @JsonProperty("mtls") MTLS }
-
-/** Limits on traffic, per broker. */
-@JsonInclude(JsonInclude.Include.NON_NULL)
-@JsonIgnoreProperties(ignoreUnknown = true)
-public record Quotas(
-@JsonPropertyDescription("Bytes written per second, such as 10MiB.") @SchemaFrom(type = IntOrString.class) @Nullable String produceRate,
-@JsonPropertyDescription("Bytes read per second, such as 20MiB.") @SchemaFrom(type = IntOrString.class) @Nullable String consumeRate) {
-}
-
+  /** Limits on traffic, per broker. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  public record Quotas(
+      @JsonPropertyDescription("Bytes written per second, such as 10MiB.")
+          @SchemaFrom(type = IntOrString.class)
+          @Nullable String produceRate,
+      @JsonPropertyDescription("Bytes read per second, such as 20MiB.")
+          @SchemaFrom(type = IntOrString.class)
+          @Nullable String consumeRate) {}
 }

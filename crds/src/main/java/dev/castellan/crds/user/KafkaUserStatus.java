@@ -13,14 +13,21 @@ import org.jspecify.annotations.Nullable;
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record KafkaUserStatus(
-@JsonPropertyDescription("Ready, plus Reconciling or Stalled while it is not.") @Nullable List<Condition> conditions,
-@JsonPropertyDescription("The generation of the spec that this status describes.") @Nullable Long observedGeneration,
-@JsonPropertyDescription("The KafkaCluster that the user is bound to.") @Nullable ClusterRef cluster,
-@JsonPropertyDescription("The name in Kafka, without \"User:\".") @Nullable String principal,
-@JsonPropertyDescription("The Secret with the user's credentials and client settings.") @Nullable String secret,
-@JsonPropertyDescription("The permissions that Kafka holds; at most 100.") @Nullable List<String> acls,
-@JsonPropertyDescription("The quotas that Kafka holds, in bytes per second.") @Nullable Map<String, Long> quotas,
-@JsonPropertyDescription("When the certificate in the Secret expires, for mtls.") @Nullable String certificateExpires) {
-public static final KafkaUserStatus EMPTY = new KafkaUserStatus(null, null, null, null, null, null, null, null);
-
+    @JsonPropertyDescription("Ready, plus Reconciling or Stalled while it is not.")
+        @Nullable List<Condition> conditions,
+    @JsonPropertyDescription("The generation of the spec that this status describes.")
+        @Nullable Long observedGeneration,
+    @JsonPropertyDescription("The KafkaCluster that the user is bound to.")
+        @Nullable ClusterRef cluster,
+    @JsonPropertyDescription("The name in Kafka, without \"User:\".") @Nullable String principal,
+    @JsonPropertyDescription("The Secret with the user's credentials and client settings.")
+        @Nullable String secret,
+    @JsonPropertyDescription("The permissions that Kafka holds; at most 100.")
+        @Nullable List<String> acls,
+    @JsonPropertyDescription("The quotas that Kafka holds, in bytes per second.")
+        @Nullable Map<String, Long> quotas,
+    @JsonPropertyDescription("When the certificate in the Secret expires, for mtls.")
+        @Nullable String certificateExpires) {
+  public static final KafkaUserStatus EMPTY =
+      new KafkaUserStatus(null, null, null, null, null, null, null, null);
 }

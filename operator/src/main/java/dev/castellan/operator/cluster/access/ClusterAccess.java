@@ -1,14 +1,14 @@
 package dev.castellan.operator.cluster.access;
 
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.kube.ClusterKey;
 import java.util.List;
 import java.util.Optional;
 
 /** How a cluster that Castellan runs is reached, and by whom. */
 public interface ClusterAccess {
   /**
-   * Makes the Secrets, the listeners' Services (not the headless one) and the NetworkPolicy match the spec. Writes only what differs, and needs no running Kafka.
+   * Makes the Secrets, the listeners' Services (not the headless one) and the NetworkPolicy match
+   * the spec. Writes only what differs, and needs no running Kafka.
    *
    * @param nodes every node that has or is about to get a pod, draining ones included
    * @throws AccessRefusedException when a person must act; the nodes must then be left as they are
@@ -16,14 +16,12 @@ public interface ClusterAccess {
   NodeAccess ensure(KafkaCluster cluster, List<Node> nodes);
 
   /**
-   * Sees renewed certificates through to the running nodes, which load them without a restart. Costs one read when none are new.
+   * Sees renewed certificates through to the running nodes, which load them without a restart.
+   * Costs one read when none are new.
    *
    * @return what is still awaited, fit for status
    */
   Optional<String> confirm(KafkaCluster cluster, List<Node> nodes);
-
-  /** Drops the metrics of a cluster that is gone. */
-  void forget(ClusterKey cluster);
 
   /** One Kafka node and its pod's name. */
   record Node(int id, String pod, boolean controller, boolean broker) {}
