@@ -1,0 +1,72 @@
+package dev.castellan.operator.kube;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Clock;
+
+/** The Kubernetes side of the operator, as each feature gets it. */
+public record Kube(
+    KubernetesClient client,
+    Settings settings,
+    Clock clock,
+    MeterRegistry meters,
+    Leadership leadership,
+    ClusterCache clusters,
+    Namespaces namespaces,
+    WriteQueue writes,
+    StatusWriter status,
+    Events events)
+    implements AutoCloseable {
+
+  /** Starts the shared parts, and returns once the cache of clusters is filled. */
+  public static Kube start(
+      KubernetesClient client,
+      Settings settings,
+      Clock clock,
+      MeterRegistry meters,
+      Leadership leadership) {
+    WriteQueue writes = new WriteQueue(meters);
+    return new Kube(
+        client,
+        settings,
+        clock,
+        meters,
+        leadership,
+        new ClusterCache(client, settings),
+        new Namespaces(client, clock),
+        writes,
+        new StatusWriter(client, writes),
+        new Events(client, writes, clock));
+  }
+
+  /**
+   * Registers a reconciler for the watched namespaces. Left alone, the SDK would give up after five
+   * failures.
+   */
+  public <R extends HasMetadata> void register(Operator operator, Reconciler<R> reconciler) {
+    operator.register(reconciler, this::configure);
+  }
+
+  private void configure(ControllerConfigurationOverrider<?> controller) {
+    if (!settings.watched().isEmpty()) {
+      controller.settingNamespaces(settings.watched());
+    }
+    controller.withRetry(
+        new GenericRetry()
+            .withoutMaxAttempts()
+            .setInitialInterval(500)
+            .setIntervalMultiplier(2)
+            .setMaxInterval(15_000));
+  }
+
+  @Override
+  public void close() {
+    clusters.close();
+    writes.close();
+  }
+}

@@ -1,0 +1,11 @@
+package dev.castellan.operator.kube;
+
+/** The operator's right to act. */
+@FunctionalInterface
+public interface Leadership {
+  /**
+   * Asks the API server, not a cache, whether this process still leads and will for some seconds.
+   * Call it right before a step that cannot be undone. False when that cannot be found out.
+   */
+  boolean confirm();
+}

@@ -1,0 +1,13 @@
+package dev.castellan.operator.kube;
+
+/** The order in which writes reach the API server. */
+public enum Priority {
+  /** A new generation, or a deletion: someone is waiting for it. */
+  URGENT,
+  /** Ready changed. */
+  READINESS,
+  /** Leaders, ISR and the like. Rate-limited. */
+  DETAIL,
+  /** Events. Rate-limited. */
+  EVENT
+}

@@ -1,0 +1,171 @@
+package dev.castellan.operator.kube;
+
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sends writes to the API server, a few at a time and by priority. It holds one write per key, the
+ * latest, and runs the writes of one key in turn. A write that fails for a passing reason is tried
+ * until it succeeds or a newer one replaces it.
+ */
+public final class WriteQueue implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(WriteQueue.class);
+  private static final int WORKERS = 8;
+  private static final long LOW_PRIORITY_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(4);
+  private static final long MAX_BACKOFF_MILLIS = 5_000;
+
+  private record Write(String key, Priority priority, Runnable call, int failures) {}
+
+  private final Map<String, Write> waiting = new HashMap<>();
+
+  /** Keys whose write is under way or backing off. */
+  private final Set<String> busy = new HashSet<>();
+
+  /** May hold writes that were replaced since; {@link #waiting} decides. */
+  private final Map<Priority, Deque<Write>> lanes = new EnumMap<>(Priority.class);
+
+  private final ExecutorService workers =
+      Executors.newFixedThreadPool(WORKERS, Threads.daemons("api-writes"));
+  private final ScheduledExecutorService retries =
+      Executors.newSingleThreadScheduledExecutor(Threads.daemons("api-retries"));
+  private long nextLowPriorityAt = System.nanoTime();
+  private boolean newestFirst;
+
+  WriteQueue(MeterRegistry meters) {
+    Gauge.builder("castellan.api.writes.waiting", this, WriteQueue::size)
+        .description("Writes that wait for the API server")
+        .register(meters);
+    for (int i = 0; i < WORKERS; i++) {
+      workers.execute(this::work);
+    }
+  }
+
+  /**
+   * Queues a call in place of any that waits under the same key, keeping the higher priority. The
+   * call must be safe to repeat.
+   */
+  public synchronized void submit(String key, Priority priority, Runnable call) {
+    Write replaced = waiting.get(key);
+    Priority highest =
+        replaced != null && replaced.priority().compareTo(priority) < 0
+            ? replaced.priority()
+            : priority;
+    Write write = new Write(key, highest, call, 0);
+    waiting.put(key, write);
+    if (!busy.contains(key) && (replaced == null || replaced.priority() != highest)) {
+      enqueue(write);
+    }
+  }
+
+  /** The number of writes that are not done. */
+  public synchronized int size() {
+    return waiting.size() + busy.size();
+  }
+
+  private void enqueue(Write write) {
+    lanes.computeIfAbsent(write.priority(), priority -> new ArrayDeque<>()).addLast(write);
+    notify();
+  }
+
+  private void work() {
+    try {
+      while (true) {
+        attempt(take());
+      }
+    } catch (InterruptedException closed) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private synchronized Write take() throws InterruptedException {
+    while (true) {
+      var lane =
+          lanes.entrySet().stream()
+              .filter(entry -> !entry.getValue().isEmpty())
+              .findFirst()
+              .orElse(null);
+      if (lane == null) {
+        wait();
+        continue;
+      }
+      boolean limited = lane.getKey().compareTo(Priority.DETAIL) >= 0;
+      long early = nextLowPriorityAt - System.nanoTime();
+      if (limited && early > 0) {
+        TimeUnit.NANOSECONDS.timedWait(this, early);
+        continue;
+      }
+      // Serving both ends in turn lets one new resource pass a burst, without starving the burst.
+      newestFirst = !newestFirst;
+      String key =
+          (newestFirst && !limited ? lane.getValue().removeLast() : lane.getValue().removeFirst())
+              .key();
+      Write write = busy.contains(key) ? null : waiting.remove(key);
+      if (write != null) {
+        busy.add(key);
+        if (limited) {
+          nextLowPriorityAt = System.nanoTime() + LOW_PRIORITY_GAP_NANOS;
+        }
+        return write;
+      }
+    }
+  }
+
+  private void attempt(Write write) {
+    try {
+      write.call().run();
+    } catch (RuntimeException failure) {
+      if (workers.isShutdown()) {
+        return;
+      }
+      if (failure instanceof KubernetesClientException refusal && mayPass(refusal)) {
+        retryLater(write, refusal);
+        return;
+      }
+      LOG.warn("Could not write {}", write.key(), failure);
+    }
+    release(write.key());
+  }
+
+  private static boolean mayPass(KubernetesClientException failure) {
+    int code = failure.getCode();
+    return code < 400 || code >= 500 || code == 401 || code == 408 || code == 409 || code == 429;
+  }
+
+  private synchronized void retryLater(Write write, KubernetesClientException failure) {
+    if (write.failures() == 3) {
+      LOG.warn("Cannot write {} yet, and will keep trying: {}", write.key(), failure.getMessage());
+    }
+    waiting.putIfAbsent(
+        write.key(), new Write(write.key(), write.priority(), write.call(), write.failures() + 1));
+    long delay = Math.min(MAX_BACKOFF_MILLIS, 100L << Math.min(write.failures(), 10));
+    retries.schedule(() -> release(write.key()), delay, TimeUnit.MILLISECONDS);
+  }
+
+  private synchronized void release(String key) {
+    busy.remove(key);
+    Write next = waiting.get(key);
+    if (next != null) {
+      enqueue(next);
+    }
+  }
+
+  @Override
+  public void close() {
+    workers.shutdownNow();
+    retries.shutdownNow();
+  }
+}
