@@ -8,6 +8,7 @@ import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
+import java.time.Duration;
 
 /** The Kubernetes side of the operator, as each feature gets it. */
 public record Kube(
@@ -42,6 +43,17 @@ public record Kube(
         writes,
         new StatusWriter(client, writes),
         new Events(client, writes, clock));
+  }
+
+  /** The SDK's operator on this client. It runs no election and leaves the client open. */
+  public Operator newOperator() {
+    return new Operator(
+        sdk ->
+            sdk.withKubernetesClient(client)
+                .withCloseClientOnStop(false)
+                .withConcurrentReconciliationThreads(16)
+                .withReconciliationTerminationTimeout(Duration.ofSeconds(5))
+                .withUseSSAToPatchPrimaryResource(false));
   }
 
   /**

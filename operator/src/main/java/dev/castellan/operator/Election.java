@@ -1,0 +1,97 @@
+package dev.castellan.operator;
+
+import dev.castellan.operator.kube.Leadership;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
+import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfigBuilder;
+import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElector;
+import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLock;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Leader election on a Lease. It is done here and not by the SDK, whose standby replicas would fill
+ * their caches too.
+ */
+final class Election implements Leadership, AutoCloseable {
+  private static final Duration LEASE = Duration.ofSeconds(20);
+  private static final Duration RENEW_DEADLINE = Duration.ofSeconds(15);
+  private static final Duration RETRY = Duration.ofSeconds(2);
+
+  private final KubernetesClient client;
+  private final String namespace;
+  private final String name;
+  private final String identity;
+  private final Clock clock;
+  private final CountDownLatch won = new CountDownLatch(1);
+  private volatile @Nullable LeaderElector elector;
+  private volatile @Nullable Future<?> contest;
+  private volatile boolean closed;
+
+  Election(KubernetesClient client, String namespace, String name, String identity, Clock clock) {
+    this.client = client;
+    this.namespace = namespace;
+    this.name = name;
+    this.identity = identity;
+    this.clock = clock;
+  }
+
+  /** Returns once this process leads. */
+  void await(Runnable onLoss) throws InterruptedException {
+    Runnable stopped =
+        () -> {
+          if (!closed) {
+            onLoss.run();
+          }
+        };
+    LeaderElector started =
+        client
+            .leaderElector()
+            .withConfig(
+                new LeaderElectionConfigBuilder()
+                    .withName(name)
+                    .withLock(new LeaseLock(namespace, name, identity))
+                    .withLeaseDuration(LEASE)
+                    .withRenewDeadline(RENEW_DEADLINE)
+                    .withRetryPeriod(RETRY)
+                    .withLeaderCallbacks(new LeaderCallbacks(won::countDown, stopped, leader -> {}))
+                    .build())
+            .build();
+    elector = started;
+    contest = started.start();
+    won.await();
+  }
+
+  boolean leading() {
+    return won.getCount() == 0 && !closed;
+  }
+
+  @Override
+  public boolean confirm() {
+    try {
+      Lease lease = client.leases().inNamespace(namespace).withName(name).get();
+      return leading()
+          && lease != null
+          && identity.equals(lease.getSpec().getHolderIdentity())
+          && clock
+              .instant()
+              .isBefore(lease.getSpec().getRenewTime().toInstant().plus(RENEW_DEADLINE));
+    } catch (KubernetesClientException unknown) {
+      return false;
+    }
+  }
+
+  /** Gives the lease up, so that the next replica need not wait for it to expire. */
+  @Override
+  public void close() {
+    closed = true;
+    Optional.ofNullable(contest).ifPresent(running -> running.cancel(true));
+    Optional.ofNullable(elector).ifPresent(LeaderElector::release);
+  }
+}

@@ -1,0 +1,88 @@
+package dev.castellan.operator;
+
+import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kube.Settings;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The operator's process: it serves its endpoints, waits for the lease, and works until it loses
+ * it.
+ */
+public final class Main {
+  private static final Logger LOG = LoggerFactory.getLogger(Main.class);
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    try {
+      run(System.getenv());
+    } catch (IOException | InterruptedException | RuntimeException failure) {
+      LOG.error("The operator cannot run: {}", failure.getMessage(), failure);
+    }
+    System.exit(1);
+  }
+
+  private static void run(Map<String, String> environment)
+      throws IOException, InterruptedException {
+    // Pods come back with new addresses.
+    java.security.Security.setProperty("networkaddress.cache.ttl", "2");
+    java.security.Security.setProperty("networkaddress.cache.negative.ttl", "1");
+    Settings settings = Settings.from(environment);
+    String name = environment.getOrDefault("CASTELLAN_NAME", "castellan");
+    KubernetesClient client = new KubernetesClientBuilder().build();
+    PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    new JvmMemoryMetrics().bindTo(meters);
+    new ProcessorMetrics().bindTo(meters);
+
+    Endpoints endpoints =
+        new Endpoints(
+            Integer.parseInt(environment.getOrDefault("CASTELLAN_HTTP_PORT", "8080")), meters);
+    LogLevels.follow(client, settings.namespace(), name + "-logging");
+    String identity = environment.getOrDefault("HOSTNAME", name) + "_" + UUID.randomUUID();
+    Election election =
+        new Election(client, settings.namespace(), name, identity, Clock.systemUTC());
+    Gauge.builder("castellan.leader", election, contest -> contest.leading() ? 1 : 0)
+        .description("1 on the replica that holds the lease")
+        .register(meters);
+    endpoints.ready();
+
+    AtomicReference<Wiring> running = new AtomicReference<>();
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  Optional.ofNullable(running.get()).ifPresent(Wiring::close);
+                  election.close();
+                }));
+    LOG.info(
+        "Castellan {} waits for the lease {}/{}", settings.version(), settings.namespace(), name);
+    // Another replica may already be acting, so nothing is wound down in an orderly way.
+    election.await(
+        () -> {
+          LOG.error("Lost the lease; exiting so that only its new holder acts");
+          Runtime.getRuntime().halt(1);
+        });
+    Wiring wiring = new Wiring(Kube.start(client, settings, Clock.systemUTC(), meters, election));
+    running.set(wiring);
+    wiring.start();
+    LOG.info(
+        "Leading, for {}",
+        settings.watched().isEmpty() ? "all namespaces" : new TreeSet<>(settings.watched()));
+    Thread.currentThread().join();
+  }
+}

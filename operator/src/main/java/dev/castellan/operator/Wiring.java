@@ -1,0 +1,39 @@
+package dev.castellan.operator;
+
+import dev.castellan.operator.kube.Kube;
+import io.javaoperatorsdk.operator.Operator;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Builds the features over their shared parts, and starts and stops them together. */
+final class Wiring implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Wiring.class);
+
+  private final Operator operator;
+
+  /** Closed last first. */
+  private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+
+  Wiring(Kube kube) {
+    operator = kube.newOperator();
+    parts.push(kube);
+  }
+
+  void start() {
+    operator.start();
+  }
+
+  @Override
+  public void close() {
+    operator.stop();
+    for (AutoCloseable part : parts) {
+      try {
+        part.close();
+      } catch (Exception failure) {
+        LOG.warn("Could not stop {}", part.getClass().getSimpleName(), failure);
+      }
+    }
+  }
+}

@@ -1,0 +1,42 @@
+package dev.castellan.operator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.castellan.operator.kube.Threads;
+import dev.castellan.operator.testing.MockApi;
+import java.time.Clock;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+
+class ElectionTest {
+  @Test
+  void oneLeadsAtATimeAndALeaseThatWasTakenIsNotConfirmed() throws Exception {
+    try (MockApi api = new MockApi();
+        Election second =
+            new Election(api.client(), "castellan", "castellan", "second", Clock.systemUTC())) {
+      Election first =
+          new Election(api.client(), "castellan", "castellan", "first", Clock.systemUTC());
+      first.await(() -> {});
+      Future<?> takeover =
+          Executors.newSingleThreadExecutor(Threads.daemons("standby"))
+              .submit(
+                  () -> {
+                    second.await(() -> {});
+                    return null;
+                  });
+      assertThat(first.confirm()).isTrue();
+      assertThat(second.confirm()).isFalse();
+
+      first.close();
+      takeover.get(60, TimeUnit.SECONDS);
+      assertThat(first.confirm()).isFalse();
+      assertThat(second.confirm()).isTrue();
+
+      api.fail(request -> true);
+      assertThat(second.confirm()).as("what cannot be found out is not confirmed").isFalse();
+      api.fail(request -> false);
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package dev.castellan.operator.kube;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class WriteQueueTest {
+  @Test
+  void urgentWritesGoFirstAndTheNewestPassesABurst() {
+    try (WriteQueue queue = new WriteQueue(new SimpleMeterRegistry())) {
+      Semaphore workers = new Semaphore(0);
+      IntStream.range(0, 8)
+          .forEach(i -> queue.submit("busy" + i, Priority.URGENT, workers::acquireUninterruptibly));
+      await().atMost(Duration.ofSeconds(60)).until(() -> workers.getQueueLength() == 8);
+      List<String> done = new CopyOnWriteArrayList<>();
+      BiConsumer<String, Priority> submit =
+          (key, priority) -> queue.submit(key, priority, () -> done.add(key));
+      submit.accept("event", Priority.EVENT);
+      submit.accept("detail", Priority.DETAIL);
+      IntStream.range(0, 100).forEach(i -> submit.accept("burst" + i, Priority.URGENT));
+      submit.accept("newest", Priority.URGENT);
+
+      workers.release();
+      await().atMost(Duration.ofSeconds(60)).until(() -> done.size() == 103);
+      workers.release(7);
+      assertThat(done.subList(0, 2)).containsExactlyInAnyOrder("burst0", "newest");
+      assertThat(done).endsWith("detail", "event");
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package dev.castellan.operator.testing;
+
+import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kube.Leadership;
+import dev.castellan.operator.kube.Settings;
+import io.javaoperatorsdk.operator.Operator;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Clock;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * An operator with chosen features, against a {@link MockApi}. Close it and start another to test a
+ * restart.
+ */
+public final class TestOperator implements AutoCloseable {
+  public static final Settings SETTINGS =
+      new Settings("0.1.0", "castellan", Set.of(), "example.test/castellan", List.of());
+
+  /** Registers a feature, as {@code (operator, kube) -> Topics.register(operator, kube, ...)}. */
+  public interface Feature {
+    AutoCloseable register(Operator operator, Kube kube);
+  }
+
+  private final Kube kube;
+  private final Operator operator;
+  private final Deque<AutoCloseable> features = new ArrayDeque<>();
+
+  public TestOperator(MockApi api, Feature... features) {
+    this(api, SETTINGS, Clock.systemUTC(), () -> true, features);
+  }
+
+  public TestOperator(
+      MockApi api, Settings settings, Clock clock, Leadership leadership, Feature... features) {
+    kube = Kube.start(api.newClient(), settings, clock, new SimpleMeterRegistry(), leadership);
+    operator = kube.newOperator();
+    for (Feature feature : features) {
+      this.features.push(feature.register(operator, kube));
+    }
+    operator.start();
+  }
+
+  public Kube kube() {
+    return kube;
+  }
+
+  @Override
+  public void close() throws Exception {
+    operator.stop();
+    for (AutoCloseable feature : features) {
+      feature.close();
+    }
+    kube.close();
+    kube.client().close();
+  }
+}

@@ -1,0 +1,13 @@
+<configuration>
+  <appender name="console" class="ch.qos.logback.core.ConsoleAppender">
+    <encoder>
+      <pattern>%d{HH:mm:ss.SSS} %-5level %logger{0} %X{resource.name} %msg%n%ex{8}</pattern>
+    </encoder>
+  </appender>
+  <!-- ./mvnw test -Dlog=INFO -Dlog.kafka=WARN shows more. -->
+  <logger name="dev.castellan" level="${log:-WARN}"/>
+  <logger name="io.javaoperatorsdk" level="WARN"/>
+  <root level="${log.kafka:-OFF}">
+    <appender-ref ref="console"/>
+  </root>
+</configuration>
