@@ -55,6 +55,11 @@ public class KafkaTopic extends CustomResource<KafkaTopicSpec, KafkaTopicStatus>
     implements Namespaced {
   private static final long serialVersionUID = 1L;
 
+  /** The topic's name in Kafka. */
+  public String topicName() {
+    return Objects.requireNonNullElse(spec().topicName(), getMetadata().getName());
+  }
+
   /** The spec; an empty one when the manifest has none. */
   public KafkaTopicSpec spec() {
     return Objects.requireNonNullElse(getSpec(), KafkaTopicSpec.EMPTY);

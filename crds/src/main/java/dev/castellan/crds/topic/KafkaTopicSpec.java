@@ -53,7 +53,9 @@ public record KafkaTopicSpec(
         @Nullable Integer replicas,
     @JsonPropertyDescription("The node ids that hold each partition, preferred leader first.")
         @Size(max = KafkaTopicSpec.MAX_PARTITIONS)
-        @Nullable List<List<Integer>> assignment,
+        // Long, because the schema admits any 64-bit integer and one that does not fit would stop
+        // the informer for every topic.
+        @Nullable List<List<Long>> assignment,
     @JsonPropertyDescription(
             "Topic settings. Values may be numbers, strings, booleans or lists, with units "
                 + "such as 7d or 1GiB. Settings not named here are left alone.")

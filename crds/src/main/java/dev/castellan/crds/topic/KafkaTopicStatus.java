@@ -27,6 +27,9 @@ public record KafkaTopicStatus(
     @JsonPropertyDescription("Copies of each partition.") @Nullable Integer replicationFactor,
     @JsonPropertyDescription("The overrides that Kafka holds.")
         @Nullable Map<String, String> config,
+    @JsonPropertyDescription(
+            "The settings that the operator has set from the spec, and removes when they leave it.")
+        @Nullable List<String> declaredKeys,
     @JsonPropertyDescription("Partitions with a replica out of sync.")
         @Nullable Integer underReplicatedPartitions,
     @JsonPropertyDescription("Partitions with no leader.") @Nullable Integer offlinePartitions,
@@ -38,7 +41,7 @@ public record KafkaTopicStatus(
     @JsonPropertyDescription("Present while a deletion waits.") @Nullable Deletion deletion) {
   public static final KafkaTopicStatus EMPTY =
       new KafkaTopicStatus(
-          null, null, null, null, null, null, null, null, null, null, null, null, null, null);
+          null, null, null, null, null, null, null, null, null, null, null, null, null, null, null);
 
   /** One partition. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
