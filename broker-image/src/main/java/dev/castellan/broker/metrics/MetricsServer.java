@@ -1,0 +1,59 @@
+package dev.castellan.broker.metrics;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** The node's {@code /metrics} endpoint. It reads nothing until Prometheus asks. */
+public final class MetricsServer implements AutoCloseable {
+  private static final int THREADS = 2;
+
+  private final HttpServer server;
+  private final ExecutorService threads;
+
+  private MetricsServer(HttpServer server, ExecutorService threads) {
+    this.server = server;
+    this.threads = threads;
+  }
+
+  /** Starts serving, in Kafka's own JVM; Kafka need not be running yet. */
+  public static MetricsServer start(InetSocketAddress address, Path dataDirectory)
+      throws IOException {
+    HttpServer server = HttpServer.create(address, 0);
+    ExecutorService threads =
+        Executors.newFixedThreadPool(THREADS, work -> new Thread(work, "castellan-metrics"));
+    server.setExecutor(threads);
+    server.createContext("/metrics", exchange -> answer(exchange, dataDirectory));
+    server.start();
+    return new MetricsServer(server, threads);
+  }
+
+  public int port() {
+    return server.getAddress().getPort();
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+    threads.shutdownNow();
+  }
+
+  private static void answer(HttpExchange exchange, Path dataDirectory) throws IOException {
+    try (exchange) {
+      if (!exchange.getRequestMethod().equals("GET")) {
+        exchange.sendResponseHeaders(HttpURLConnection.HTTP_BAD_METHOD, -1);
+        return;
+      }
+      byte[] body = Scrape.of(dataDirectory).getBytes(StandardCharsets.UTF_8);
+      exchange.getResponseHeaders().set("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
+      exchange.sendResponseHeaders(HttpURLConnection.HTTP_OK, body.length);
+      exchange.getResponseBody().write(body);
+    }
+  }
+}

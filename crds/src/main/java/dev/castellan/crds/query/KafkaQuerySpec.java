@@ -1,0 +1,47 @@
+package dev.castellan.crds.query;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.castellan.crds.ClusterRef;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import org.jspecify.annotations.Nullable;
+
+/** What is asked. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+@JsonIgnoreProperties(ignoreUnknown = true)
+public record KafkaQuerySpec(
+    @JsonPropertyDescription(
+            "The KafkaCluster to ask about. Default: the only one in this namespace.")
+        @Nullable ClusterRef cluster,
+    @JsonPropertyDescription("status, describe, usage, plan, unmanaged, deleted or rebalance.")
+        @Required
+        Question question,
+    @JsonPropertyDescription("For describe: the topic's name in Kafka.") @Size(max = 253)
+        @Nullable String topic,
+    @JsonPropertyDescription("For plan: a list of KafkaTopics, as JSON, gzipped, in base64.")
+        @Size(max = KafkaQuerySpec.MAX_PACKED)
+        @Nullable String manifests) {
+  /** Leaves room for both a question and its answer in one object of etcd. */
+  public static final int MAX_PACKED = 700_000;
+
+  /** The kinds of question. */
+  public enum Question {
+    @JsonProperty("status")
+    STATUS,
+    @JsonProperty("describe")
+    DESCRIBE,
+    @JsonProperty("usage")
+    USAGE,
+    @JsonProperty("plan")
+    PLAN,
+    @JsonProperty("unmanaged")
+    UNMANAGED,
+    @JsonProperty("deleted")
+    DELETED,
+    @JsonProperty("rebalance")
+    REBALANCE
+  }
+}
