@@ -2,11 +2,15 @@ package dev.castellan.crds.cluster;
 
 /** The names and ports of what is made for a cluster. */
 public record ClusterNames(String namespace, String cluster) {
+  /** Plain HTTP: the kubelet's probes, and the launcher's report to the operator. */
+  public static final int HEALTH_PORT = 9088;
+
   public static final int GUARD_PORT = 9089;
   public static final int CONTROLLER_PORT = 9090;
   public static final int INTERNAL_PORT = 9091;
   public static final int METRICS_PORT = 9404;
   public static final String CONTAINER = "kafka";
+  public static final String DATA_VOLUME = "data";
 
   public static ClusterNames of(KafkaCluster cluster) {
     return new ClusterNames(cluster.getMetadata().getNamespace(), cluster.getMetadata().getName());
@@ -18,6 +22,11 @@ public record ClusterNames(String namespace, String cluster) {
 
   public String pod(String pool, int ordinal) {
     return statefulSet(pool) + "-" + ordinal;
+  }
+
+  /** The claim that the StatefulSet makes for a pod. */
+  public static String claim(String pod) {
+    return DATA_VOLUME + "-" + pod;
   }
 
   /** The Service through which clients, and the operator, find the ready brokers. */
