@@ -13,6 +13,9 @@ public final class Labels {
   /** "true" on the pods that have the controller role. */
   public static final String CONTROLLER = "castellan.dev/controller";
 
+  /** On a KafkaUser's Secret, in place of {@link #CLUSTER}. */
+  public static final String USER = "castellan.dev/user";
+
   public static final String MANAGED_BY = "app.kubernetes.io/managed-by";
   public static final String CASTELLAN = "castellan";
 

@@ -1,5 +1,6 @@
 package dev.castellan.operator;
 
+import dev.castellan.operator.kafka.connect.SecretConnections;
 import dev.castellan.operator.kube.Kube;
 import io.javaoperatorsdk.operator.Operator;
 import java.util.ArrayDeque;
@@ -19,6 +20,8 @@ final class Wiring implements AutoCloseable {
   Wiring(Kube kube) {
     operator = kube.newOperator();
     parts.push(kube);
+    SecretConnections kafka = new SecretConnections(kube);
+    parts.push(kafka);
   }
 
   void start() {

@@ -1,0 +1,88 @@
+package dev.castellan.core.access;
+
+import dev.castellan.crds.cluster.ClusterNames;
+import dev.castellan.crds.cluster.KafkaClusterSpec;
+import dev.castellan.crds.cluster.Listener;
+import dev.castellan.crds.cluster.Listener.Authentication;
+import dev.castellan.crds.cluster.Listener.Type;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * An entry of spec.listeners, with its defaults filled in.
+ *
+ * @param field its path in the resource, for messages
+ */
+public record ClientListener(String field, Listener spec) {
+  private static final String NODE_ID = "{nodeId}";
+  private static final Listener PLAIN =
+      new Listener("plain", 9092, null, null, null, null, null, null, null, null, null, null);
+
+  /** The cluster's listeners, unchecked. */
+  public static List<ClientListener> of(KafkaClusterSpec cluster) {
+    List<Listener> declared = Objects.requireNonNullElse(cluster.listeners(), List.of(PLAIN));
+    return IntStream.range(0, declared.size())
+        .mapToObj(index -> new ClientListener("spec.listeners[" + index + "]", declared.get(index)))
+        .toList();
+  }
+
+  public String name() {
+    return spec.name();
+  }
+
+  public int port() {
+    return spec.port();
+  }
+
+  public Type type() {
+    return Objects.requireNonNullElse(spec.type(), Type.INTERNAL);
+  }
+
+  public Authentication authentication() {
+    return Objects.requireNonNullElse(spec.authentication(), Authentication.NONE);
+  }
+
+  public boolean tls() {
+    return Objects.requireNonNullElse(spec.tls(), authentication() == Authentication.MTLS);
+  }
+
+  /**
+   * Its name in Kafka. The prefix leaves users free to call a listener "internal" or "controller".
+   */
+  public String kafkaName() {
+    return "CLIENT_" + name().toUpperCase(Locale.ROOT).replace('-', '_');
+  }
+
+  /** The value of security.protocol. */
+  public String protocol() {
+    String transport = tls() ? "SSL" : "PLAINTEXT";
+    return authentication() == Authentication.SCRAM_SHA_512 ? "SASL_" + transport : transport;
+  }
+
+  public Optional<String> advertisedHost(int nodeId) {
+    return Optional.ofNullable(spec.advertisedHost())
+        .map(host -> host.replace(NODE_ID, Integer.toString(nodeId)));
+  }
+
+  public List<String> certificateNames() {
+    return Objects.requireNonNullElse(spec.certificateNames(), List.of());
+  }
+
+  /** The annotations for the Service of one broker, or of "bootstrap". */
+  public Map<String, String> serviceAnnotations(String target) {
+    Map<String, String> annotations =
+        new TreeMap<>(Objects.requireNonNullElse(spec.serviceAnnotations(), Map.of()));
+    annotations.replaceAll((key, value) -> value.replace(NODE_ID, target));
+    return annotations;
+  }
+
+  /** The name of the Service of one broker, or of "bootstrap". */
+  public String service(ClusterNames names, String target) {
+    return names.cluster() + "-" + name() + "-" + target;
+  }
+}

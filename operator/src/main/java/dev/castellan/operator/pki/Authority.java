@@ -1,0 +1,107 @@
+package dev.castellan.operator.pki;
+
+import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * A CA, with what is left of those it replaced.
+ *
+ * <p>A replaced CA signs its successor, and that bridge is sent along with every certificate. So a
+ * peer that still knows only the old CA accepts the new certificates, and a replacement needs no
+ * order among peers.
+ *
+ * @param bridges newest first, each signed by the CA before
+ * @param former replaced CAs that are still trusted
+ */
+public record Authority(
+    Credential signer, List<X509Certificate> bridges, List<X509Certificate> former) {
+  /** Java refuses a client's chain of more than eight. */
+  private static final int MAX_BRIDGES = 4;
+
+  public static Authority create(String title, Instant now, Duration validity) {
+    return new Authority(Signing.root(title, now, validity), List.of(), List.of());
+  }
+
+  /** A new CA in this one's place. */
+  public Authority replaced(String title, Instant now, Duration validity) {
+    Credential next = Signing.root(title, now, validity);
+    List<X509Certificate> chain =
+        Stream.concat(Stream.of(Signing.bridge(signer, next.certificate(), now)), bridges.stream())
+            .limit(MAX_BRIDGES)
+            .toList();
+    return new Authority(next, chain, trusted()).withoutExpired(now);
+  }
+
+  public Authority withoutFormer() {
+    return new Authority(signer, bridges, List.of());
+  }
+
+  public Authority withoutExpired(Instant now) {
+    Predicate<X509Certificate> valid =
+        certificate -> certificate.getNotAfter().toInstant().isAfter(now);
+    return new Authority(
+        signer, bridges.stream().takeWhile(valid).toList(), former.stream().filter(valid).toList());
+  }
+
+  /** The CAs to trust, this one first. */
+  public List<X509Certificate> trusted() {
+    return Stream.concat(Stream.of(signer.certificate()), former.stream()).toList();
+  }
+
+  public Instant created() {
+    return Signing.issued(signer.certificate());
+  }
+
+  public boolean isDue(Instant now) {
+    return isDue(signer, now);
+  }
+
+  public boolean signed(X509Certificate certificate) {
+    try {
+      certificate.verify(signer.certificate().getPublicKey());
+      return true;
+    } catch (GeneralSecurityException foreign) {
+      return false;
+    }
+  }
+
+  public Credential issue(Subject subject, Instant now, Duration validity) {
+    return withBridges(Signing.leaf(signer, subject, now, validity));
+  }
+
+  /**
+   * The credential as it is while it is this CA's, fits the subject and is not due; otherwise a new
+   * one.
+   */
+  public Credential keepOrIssue(
+      Optional<Credential> current, Subject subject, Instant now, Duration validity) {
+    return current
+        .filter(
+            held ->
+                lifetime(held).equals(validity)
+                    && !isDue(held, now)
+                    && Signing.covers(held.certificate(), subject)
+                    && signed(held.certificate()))
+        .map(this::withBridges)
+        .orElseGet(() -> issue(subject, now, validity));
+  }
+
+  private Credential withBridges(Credential leaf) {
+    return new Credential(
+        leaf.key(), Stream.concat(Stream.of(leaf.certificate()), bridges.stream()).toList());
+  }
+
+  private static boolean isDue(Credential credential, Instant now) {
+    return !now.isBefore(credential.expires().minus(lifetime(credential).dividedBy(3)));
+  }
+
+  private static Duration lifetime(Credential credential) {
+    return Duration.between(Signing.issued(credential.certificate()), credential.expires());
+  }
+}
