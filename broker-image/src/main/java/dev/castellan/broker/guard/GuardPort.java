@@ -1,0 +1,152 @@
+package dev.castellan.broker.guard;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsServer;
+import dev.castellan.core.marker.Fields;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import org.apache.kafka.common.Endpoint;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.security.auth.SecurityProtocol;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves the guard's records to the operator, and changes nothing. It is exactly as open as the
+ * node's internal listener: mutual TLS with the same key and trust, or plain where that is plain.
+ */
+final class GuardPort {
+  private static final String PORT_SETTING = "castellan.guard.port";
+  private static final int MAX_REQUEST_BYTES = 4 << 20;
+
+  static {
+    // Without the first, every answer waits for a delayed ACK. Without the second, a peer that
+    // stalls in the handshake holds a thread for good.
+    System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
+    System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "30");
+  }
+
+  interface Changes {
+    String since(@Nullable String cursor);
+  }
+
+  private final Map<String, ?> settings;
+  private final Function<List<String>, String> use;
+  private final Changes changes;
+  private final ExecutorService workers = Executors.newFixedThreadPool(4, GuardPort::daemon);
+  private InetSocketAddress address = new InetSocketAddress(0);
+  private @Nullable PortTls tls;
+  private @Nullable HttpServer server;
+
+  GuardPort(Map<String, ?> settings, Function<List<String>, String> use, Changes changes) {
+    this.settings = settings;
+    this.use = use;
+    this.changes = changes;
+  }
+
+  static Thread daemon(Runnable task) {
+    Thread thread = new Thread(task, "castellan-guard");
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  synchronized void open(Collection<Endpoint> endpoints) {
+    Object configured = settings.get(PORT_SETTING);
+    if (configured == null) {
+      return;
+    }
+    Endpoint internal =
+        endpoints.stream()
+            .filter(endpoint -> GuardPrincipalBuilder.isInternal(endpoint.listener()))
+            .findFirst()
+            .orElseThrow(
+                () -> new ConfigException("The guard needs a listener INTERNAL or CONTROLLER."));
+    int port = Integer.parseInt(configured.toString().trim());
+    String host = internal.host();
+    address =
+        host == null || host.isEmpty()
+            ? new InetSocketAddress(port)
+            : new InetSocketAddress(host, port);
+    if (internal.securityProtocol() != SecurityProtocol.PLAINTEXT) {
+      tls = new PortTls(settings);
+    }
+    try {
+      listen();
+    } catch (IOException e) {
+      throw new UncheckedIOException("The guard cannot listen on " + address, e);
+    }
+  }
+
+  /** The JDK's server cannot change its certificates, so a new one takes over the port. */
+  synchronized void reloadCertificates() throws IOException {
+    if (tls != null && !workers.isShutdown() && (tls.filesChanged() || server == null)) {
+      listen();
+    }
+  }
+
+  synchronized void close() {
+    stop();
+    workers.shutdownNow();
+  }
+
+  private void listen() throws IOException {
+    HttpServer next;
+    if (tls == null) {
+      next = HttpServer.create();
+    } else {
+      var configurator = tls.load();
+      HttpsServer secure = HttpsServer.create();
+      secure.setHttpsConfigurator(configurator);
+      next = secure;
+    }
+    stop();
+    next.bind(address, 0);
+    next.setExecutor(workers);
+    next.createContext("/", this::serve);
+    next.start();
+    server = next;
+  }
+
+  private void stop() {
+    if (server != null) {
+      server.stop(0);
+      server = null;
+    }
+  }
+
+  private void serve(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      byte[] body = exchange.getRequestBody().readNBytes(MAX_REQUEST_BYTES + 1);
+      if (body.length > MAX_REQUEST_BYTES) {
+        answer(exchange, 413, "Ask for fewer topics at once.");
+        return;
+      }
+      try {
+        Fields query = Fields.parse(new String(body, UTF_8));
+        switch (exchange.getRequestURI().getPath()) {
+          case "/v1/use" -> answer(exchange, 200, use.apply(query.list("topics")));
+          case "/v1/changes" -> answer(exchange, 200, changes.since(query.optionalText("cursor")));
+          default -> answer(exchange, 404, "The guard serves /v1/use and /v1/changes.");
+        }
+      } catch (IllegalArgumentException e) {
+        answer(exchange, 400, "The request is not a valid form.");
+      }
+    }
+  }
+
+  private static void answer(HttpExchange exchange, int status, String text) throws IOException {
+    byte[] bytes = text.getBytes(UTF_8);
+    exchange.getResponseHeaders().set("Content-Type", "text/plain; charset=utf-8");
+    exchange.sendResponseHeaders(status, bytes.length);
+    exchange.getResponseBody().write(bytes);
+  }
+}

@@ -1,0 +1,183 @@
+package dev.castellan.broker.guard;
+
+import dev.castellan.core.marker.ChangeReport;
+import dev.castellan.core.marker.Marker.Deleted;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.apache.kafka.common.Endpoint;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What a node's broker and controller share: the records, the port that serves them, and the one
+ * thread that does the guard's I/O.
+ */
+final class NodeWatch {
+  private static final Logger LOG = LoggerFactory.getLogger(NodeWatch.class);
+
+  /** Kafka builds plugins by reflection, so the two guards of a node can meet only here. */
+  private static final Map<List<Path>, NodeWatch> BY_DIRECTORIES = new HashMap<>();
+
+  /** How long the record of a topic outlives its last replica on this node. */
+  private static final Duration KEEP_ABSENT = Duration.ofDays(1);
+
+  private final List<Path> roots;
+  private final MarkerAcls markers;
+  private final UseLog use = new UseLog();
+  private final Alterations alterations = new Alterations();
+  private final Refusals refusals = new Refusals();
+  private final String run = UUID.randomUUID().toString();
+  private final AtomicLong tombstoneWrites = new AtomicLong();
+  private final UseCheckpoint checkpoint;
+  private final LogDirectories directories;
+  private final GuardPort port;
+  private final ScheduledExecutorService chores =
+      Executors.newSingleThreadScheduledExecutor(GuardPort::daemon);
+  private int guards;
+  private boolean started;
+  private boolean brokerStarted;
+
+  private interface Chore {
+    void run() throws IOException;
+  }
+
+  private NodeWatch(List<Path> roots, Map<String, ?> settings, MarkerAcls markers) {
+    this.roots = roots;
+    this.markers = markers;
+    checkpoint = new UseCheckpoint(roots.get(0), use);
+    directories = new LogDirectories(roots);
+    port = new GuardPort(settings, this::reportUse, this::reportChanges);
+  }
+
+  static NodeWatch acquire(Map<String, ?> settings, MarkerAcls markers) {
+    Object configured =
+        Stream.of("log.dirs", "log.dir", "metadata.log.dir")
+            .map(settings::get)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElseThrow(() -> new ConfigException("The guard needs log.dirs to be set."));
+    List<Path> roots =
+        Arrays.stream(configured.toString().split(",")).map(dir -> Path.of(dir.trim())).toList();
+    synchronized (BY_DIRECTORIES) {
+      NodeWatch watch =
+          BY_DIRECTORIES.computeIfAbsent(roots, absent -> new NodeWatch(roots, settings, markers));
+      watch.guards++;
+      return watch;
+    }
+  }
+
+  UseLog use() {
+    return use;
+  }
+
+  Alterations alterations() {
+    return alterations;
+  }
+
+  Refusals refusals() {
+    return refusals;
+  }
+
+  void noteTombstonesWritten() {
+    tombstoneWrites.incrementAndGet();
+  }
+
+  synchronized void start(Collection<Endpoint> endpoints) {
+    checkpoint.started();
+    if (!started) {
+      started = true;
+      port.open(endpoints);
+      every(1, () -> refusals.flush(markers.current()));
+      every(5, port::reloadCertificates);
+      every(60, this::pruneAndSave);
+    }
+    // A broker starts its authorizer once its logs are loaded; until then they are Kafka's alone.
+    if (!brokerStarted && endpoints.stream().anyMatch(e -> e.listener().equals("INTERNAL"))) {
+      brokerStarted = true;
+      every(5, this::clearDeletedTopics);
+    }
+  }
+
+  void release() {
+    synchronized (BY_DIRECTORIES) {
+      if (--guards > 0) {
+        return;
+      }
+      BY_DIRECTORIES.remove(roots);
+    }
+    chores.shutdown();
+    port.close();
+    synchronized (this) {
+      if (started) {
+        checkpoint.save(false);
+      }
+    }
+  }
+
+  private String reportUse(List<String> topics) {
+    return checkpoint.report(topics.isEmpty() ? use.topics() : topics, true).format();
+  }
+
+  private String reportChanges(@Nullable String cursor) {
+    Alterations.Since altered = alterations.since(cursor);
+    return new ChangeReport(
+            altered.cursor(),
+            altered.complete(),
+            altered.topics(),
+            run + ":" + tombstoneWrites.get(),
+            refusals.unreported(markers.current()))
+        .format();
+  }
+
+  private void clearDeletedTopics() throws IOException {
+    List<Deleted> deleted = markers.current().all(Deleted.class);
+    if (!deleted.isEmpty()) {
+      deleted.forEach(topic -> use.forget(topic.topic(), topic.deletedAt()));
+      directories.removeStrays(markers.current());
+    }
+  }
+
+  private void pruneAndSave() throws IOException {
+    if (use.topics().isEmpty()) {
+      return;
+    }
+    boolean crowded = use.topics().size() > UseLog.MAX_TOPICS / 2;
+    Instant idleSince = crowded ? Instant.now() : Instant.now().minus(KEEP_ABSENT);
+    Set<String> present = directories.topics();
+    use.topics().stream()
+        .filter(topic -> !present.contains(topic))
+        .forEach(topic -> use.forget(topic, idleSince));
+    checkpoint.save(true);
+  }
+
+  private void every(int seconds, Chore chore) {
+    chores.scheduleWithFixedDelay(
+        () -> {
+          try {
+            chore.run();
+          } catch (IOException | RuntimeException e) {
+            LOG.warn("A background task of the guard failed, and will be tried again", e);
+          }
+        },
+        1,
+        seconds,
+        TimeUnit.SECONDS);
+  }
+}

@@ -1,0 +1,59 @@
+package dev.castellan.core.marker;
+
+import dev.castellan.core.marker.Marker.Blocked;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What a controller's guard has seen clients do.
+ *
+ * @param cursor pass it to the next call, to get only later alterations
+ * @param complete false if alterations since the given cursor may be missing, as after a restart
+ * @param altered the topics whose settings someone other than the operator asked to alter
+ * @param markerVersion changes whenever the guard itself has written markers
+ * @param blocked refused auto-creations that have no marker yet
+ */
+public record ChangeReport(
+    String cursor,
+    boolean complete,
+    Set<String> altered,
+    String markerVersion,
+    List<Blocked> blocked) {
+
+  /** A header line, then one line per refusal. */
+  public String format() {
+    StringBuilder text = new StringBuilder();
+    text.append(
+        new Fields()
+            .with("cursor", cursor)
+            .with("complete", complete)
+            .with("altered", altered)
+            .with("markerVersion", markerVersion));
+    for (Blocked refusal : blocked) {
+      text.append('\n')
+          .append(
+              new Fields()
+                  .with("topic", refusal.topic())
+                  .with("clientId", refusal.clientId())
+                  .with("address", refusal.address()));
+    }
+    return text.toString();
+  }
+
+  public static ChangeReport parse(String text) {
+    Fields header = Fields.parse(text.lines().findFirst().orElse(""));
+    return new ChangeReport(
+        header.text("cursor"),
+        header.flag("complete"),
+        Set.copyOf(header.list("altered")),
+        header.text("markerVersion"),
+        text.lines()
+            .skip(1)
+            .map(Fields::parse)
+            .map(
+                line ->
+                    new Blocked(
+                        line.text("topic"), line.text("clientId"), line.text("address"), null))
+            .toList());
+  }
+}

@@ -1,0 +1,119 @@
+package dev.castellan.core.marker;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A fact kept in the Kafka cluster's own metadata, where it outlives pods and the operator. */
+public sealed interface Marker {
+
+  /** What the marker is about. Of two markers of one kind and subject, the later one counts. */
+  String subject();
+
+  /**
+   * A KafkaTopic manages this topic.
+   *
+   * @param topicId null until the topic is known to exist
+   * @param keys the settings that the spec declared
+   * @param protect the deletion policy is Protect: no client may delete the topic or its records
+   */
+  record Owner(
+      String topic,
+      String namespace,
+      String name,
+      @Nullable String topicId,
+      Set<String> keys,
+      boolean protect)
+      implements Marker {
+    public Owner {
+      keys = Set.copyOf(keys);
+    }
+
+    @Override
+    public String subject() {
+      return topic;
+    }
+
+    public boolean isResource(String otherNamespace, String otherName) {
+      return namespace.equals(otherNamespace) && name.equals(otherName);
+    }
+  }
+
+  /** The topic's resource was deleted; it is closed to clients and kept until {@code purgeAt}. */
+  record Closed(
+      String topic,
+      String topicId,
+      String namespace,
+      String name,
+      Instant closedAt,
+      Instant purgeAt)
+      implements Marker {
+    @Override
+    public String subject() {
+      return topic;
+    }
+  }
+
+  /**
+   * The name may not be auto-created. It is written just before the topic is deleted.
+   *
+   * @param counted whether it counts towards the limit on mass deletion
+   */
+  record Tombstone(String topic, String topicId, Instant deletedAt, boolean counted)
+      implements Marker {
+    @Override
+    public String subject() {
+      return topic;
+    }
+  }
+
+  /**
+   * The controller has confirmed that this topic id is gone, so its directories may be removed.
+   *
+   * @param offsetsCleared no group is left with an offset on the deleted topic
+   */
+  record Deleted(String topic, String topicId, Instant deletedAt, boolean offsetsCleared)
+      implements Marker {
+    @Override
+    public String subject() {
+      return topicId;
+    }
+  }
+
+  /** A client was refused the auto-creation of a tombstoned name, and this has been reported. */
+  record Blocked(String topic, String clientId, String address, @Nullable String pod)
+      implements Marker {
+    @Override
+    public String subject() {
+      return subject(topic, clientId, address);
+    }
+
+    public static String subject(String topic, String clientId, String address) {
+      return topic + "/" + address + "/" + clientId;
+    }
+  }
+
+  /**
+   * The part of the cluster's {@code spec.topics} that the guard enforces.
+   *
+   * @param ignore globs of the topics that get no tombstone
+   */
+  record Policy(boolean protectManaged, Duration tombstoneTtl, List<String> ignore)
+      implements Marker {
+    public static final String SUBJECT = "cluster";
+
+    /** Holds while no policy is written. */
+    public static final Policy DEFAULT = new Policy(true, Duration.ofDays(7), List.of());
+
+    public Policy {
+      ignore = List.copyOf(ignore);
+    }
+
+    @Override
+    public String subject() {
+      return SUBJECT;
+    }
+  }
+}

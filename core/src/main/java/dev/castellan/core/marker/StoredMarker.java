@@ -1,0 +1,148 @@
+package dev.castellan.core.marker;
+
+import dev.castellan.core.marker.Marker.Blocked;
+import dev.castellan.core.marker.Marker.Closed;
+import dev.castellan.core.marker.Marker.Deleted;
+import dev.castellan.core.marker.Marker.Owner;
+import dev.castellan.core.marker.Marker.Policy;
+import dev.castellan.core.marker.Marker.Tombstone;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * A marker as the two texts of the ACL record that holds it; docs/deletion.md has the format. An
+ * ACL cannot be changed in place, so a marker is replaced by adding one with a higher serial and
+ * then removing the old one.
+ */
+public record StoredMarker(Marker marker, long serial, String resourceName, String principal) {
+  /** Delegation token ACLs whose name starts with this are Castellan's, whatever their version. */
+  public static final String NAME_PREFIX = "castellan.";
+
+  private static final String VERSION_1 = "CastellanV1:";
+
+  public static StoredMarker of(Marker marker, long serial) {
+    Fields fields = new Fields().with("serial", serial);
+    String kind = write(marker, fields);
+    return new StoredMarker(
+        marker, serial, NAME_PREFIX + kind + "/" + marker.subject(), VERSION_1 + fields);
+  }
+
+  /** Empty for an ACL that is no marker, or one of a version or kind that this release lacks. */
+  public static Optional<StoredMarker> parse(String resourceName, String principal) {
+    int slash = resourceName.indexOf('/');
+    if (!resourceName.startsWith(NAME_PREFIX) || slash < 0 || !principal.startsWith(VERSION_1)) {
+      return Optional.empty();
+    }
+    try {
+      Fields fields = Fields.parse(principal.substring(VERSION_1.length()));
+      String kind = resourceName.substring(NAME_PREFIX.length(), slash);
+      Marker marker = read(kind, resourceName.substring(slash + 1), fields);
+      return Optional.of(
+          new StoredMarker(marker, fields.number("serial"), resourceName, principal));
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** The texts alone count, since a marker read back has lost what is below a millisecond. */
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof StoredMarker that
+        && resourceName.equals(that.resourceName)
+        && principal.equals(that.principal);
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * resourceName.hashCode() + principal.hashCode();
+  }
+
+  private static String write(Marker marker, Fields fields) {
+    if (marker instanceof Owner owner) {
+      fields
+          .with("namespace", owner.namespace())
+          .with("name", owner.name())
+          .with("id", owner.topicId())
+          .with("keys", new TreeSet<>(owner.keys()))
+          .with("protect", owner.protect());
+      return "owner";
+    }
+    if (marker instanceof Closed closed) {
+      fields
+          .with("namespace", closed.namespace())
+          .with("name", closed.name())
+          .with("id", closed.topicId())
+          .with("at", closed.closedAt())
+          .with("purgeAt", closed.purgeAt());
+      return "closed";
+    }
+    if (marker instanceof Tombstone tombstone) {
+      fields
+          .with("id", tombstone.topicId())
+          .with("at", tombstone.deletedAt())
+          .with("counted", tombstone.counted());
+      return "tombstone";
+    }
+    if (marker instanceof Deleted deleted) {
+      fields
+          .with("topic", deleted.topic())
+          .with("at", deleted.deletedAt())
+          .with("offsetsCleared", deleted.offsetsCleared());
+      return "deleted";
+    }
+    if (marker instanceof Blocked blocked) {
+      fields
+          .with("topic", blocked.topic())
+          .with("clientId", blocked.clientId())
+          .with("address", blocked.address())
+          .with("pod", blocked.pod());
+      return "blocked";
+    }
+    Policy policy = (Policy) marker;
+    fields
+        .with("protectManaged", policy.protectManaged())
+        .with("tombstoneTtl", policy.tombstoneTtl().toMillis())
+        .with("ignore", policy.ignore());
+    return "policy";
+  }
+
+  private static Marker read(String kind, String subject, Fields fields) {
+    return switch (kind) {
+      case "owner" ->
+          new Owner(
+              subject,
+              fields.text("namespace"),
+              fields.text("name"),
+              fields.optionalText("id"),
+              Set.copyOf(fields.list("keys")),
+              fields.flag("protect"));
+      case "closed" ->
+          new Closed(
+              subject,
+              fields.text("id"),
+              fields.text("namespace"),
+              fields.text("name"),
+              fields.instant("at"),
+              fields.instant("purgeAt"));
+      case "tombstone" ->
+          new Tombstone(subject, fields.text("id"), fields.instant("at"), fields.flag("counted"));
+      case "deleted" ->
+          new Deleted(
+              fields.text("topic"), subject, fields.instant("at"), fields.flag("offsetsCleared"));
+      case "blocked" ->
+          new Blocked(
+              fields.text("topic"),
+              fields.text("clientId"),
+              fields.text("address"),
+              fields.optionalText("pod"));
+      case "policy" ->
+          new Policy(
+              fields.flag("protectManaged"),
+              Duration.ofMillis(fields.number("tombstoneTtl")),
+              fields.list("ignore"));
+      default -> throw new IllegalArgumentException("Unknown kind of marker: " + kind);
+    };
+  }
+}

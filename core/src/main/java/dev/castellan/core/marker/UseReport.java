@@ -1,0 +1,106 @@
+package dev.castellan.core.marker;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One node's record of use, as its guard serves it and checkpoints it.
+ *
+ * @param at the node's clock when it made the report
+ * @param since when the record began
+ * @param stoppedAt when the node last went down; null if it never has
+ * @param startedAt when it last came up
+ * @param blindUntil use before this may be missing, after a crash or an overflow
+ * @param running false only in the checkpoint of a clean shutdown
+ */
+public record UseReport(
+    Instant at,
+    Instant since,
+    @Nullable Instant stoppedAt,
+    Instant startedAt,
+    @Nullable Instant blindUntil,
+    boolean running,
+    List<ClientUse> clients) {
+
+  /** A header line, then one line per topic and client. */
+  public String format() {
+    StringBuilder text = new StringBuilder();
+    text.append(
+        new Fields()
+            .with("at", at)
+            .with("since", since)
+            .with("stoppedAt", stoppedAt)
+            .with("startedAt", startedAt)
+            .with("blindUntil", blindUntil)
+            .with("running", running)
+            .with("lines", clients.size()));
+    for (ClientUse use : clients) {
+      text.append('\n')
+          .append(
+              new Fields()
+                  .with("topic", use.topic())
+                  .with("clientId", use.clientId())
+                  .with("principal", use.principal())
+                  .with("address", use.address())
+                  .with("read", use.lastRead())
+                  .with("write", use.lastWrite()));
+    }
+    return text.toString();
+  }
+
+  /** Throws IllegalArgumentException for a text that is damaged or cut short. */
+  public static UseReport parse(String text) {
+    Fields header = Fields.parse(text.lines().findFirst().orElse(""));
+    List<ClientUse> clients =
+        text.lines().skip(1).map(Fields::parse).map(UseReport::client).toList();
+    if (header.number("lines") != clients.size()) {
+      throw new IllegalArgumentException("The record of use is cut short.");
+    }
+    return new UseReport(
+        header.instant("at"),
+        header.instant("since"),
+        header.optionalInstant("stoppedAt"),
+        header.instant("startedAt"),
+        header.optionalInstant("blindUntil"),
+        header.flag("running"),
+        clients);
+  }
+
+  /** The same report on a clock that is {@code skew} ahead of the node's. */
+  public UseReport shift(Duration skew) {
+    return new UseReport(
+        at.plus(skew),
+        since.plus(skew),
+        plus(stoppedAt, skew),
+        startedAt.plus(skew),
+        plus(blindUntil, skew),
+        running,
+        clients.stream()
+            .map(
+                use ->
+                    new ClientUse(
+                        use.topic(),
+                        use.clientId(),
+                        use.principal(),
+                        use.address(),
+                        plus(use.lastRead(), skew),
+                        plus(use.lastWrite(), skew)))
+            .toList());
+  }
+
+  private static @Nullable Instant plus(@Nullable Instant instant, Duration skew) {
+    return instant == null ? null : instant.plus(skew);
+  }
+
+  private static ClientUse client(Fields line) {
+    return new ClientUse(
+        line.text("topic"),
+        line.text("clientId"),
+        line.text("principal"),
+        line.text("address"),
+        line.optionalInstant("read"),
+        line.optionalInstant("write"));
+  }
+}

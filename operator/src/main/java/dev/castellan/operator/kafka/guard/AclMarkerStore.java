@@ -1,0 +1,110 @@
+package dev.castellan.operator.kafka.guard;
+
+import dev.castellan.core.marker.StoredMarker;
+import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AccessControlEntryFilter;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourcePatternFilter;
+import org.apache.kafka.common.resource.ResourceType;
+
+/** Markers as ACL records in the cluster's own metadata. */
+final class AclMarkerStore implements MarkerStore {
+  private static final int ADD_BATCH = 2_000;
+
+  /** The controller scans every ACL for each filter, and does nothing else meanwhile. */
+  private static final int REMOVE_BATCH = 250;
+
+  private static final AclBindingFilter ALL =
+      new AclBindingFilter(
+          new ResourcePatternFilter(ResourceType.DELEGATION_TOKEN, null, PatternType.LITERAL),
+          AccessControlEntryFilter.ANY);
+
+  private final Supplier<Admin> admin;
+
+  AclMarkerStore(Supplier<Admin> admin) {
+    this.admin = admin;
+  }
+
+  @Override
+  public List<StoredMarker> read() {
+    try {
+      return await(admin.get().describeAcls(ALL).values()).stream()
+          .flatMap(
+              acl -> StoredMarker.parse(acl.pattern().name(), acl.entry().principal()).stream())
+          .toList();
+    } catch (CompletionException e) {
+      throw new ClusterUnavailableException("Cannot read the markers: " + e.getCause(), e);
+    }
+  }
+
+  @Override
+  public Map<StoredMarker, Throwable> add(List<StoredMarker> records) {
+    return inBatches(
+        records,
+        ADD_BATCH,
+        batch -> {
+          var results = admin.get().createAcls(batch).values();
+          return acl -> Objects.requireNonNull(results.get(acl));
+        });
+  }
+
+  @Override
+  public Map<StoredMarker, Throwable> remove(List<StoredMarker> records) {
+    return inBatches(
+        records,
+        REMOVE_BATCH,
+        batch -> {
+          var filters = batch.stream().map(AclBinding::toFilter).toList();
+          var results = admin.get().deleteAcls(filters).values();
+          return acl -> Objects.requireNonNull(results.get(acl.toFilter()));
+        });
+  }
+
+  private interface Call {
+    Function<AclBinding, KafkaFuture<?>> send(List<AclBinding> batch);
+  }
+
+  private static Map<StoredMarker, Throwable> inBatches(
+      List<StoredMarker> records, int size, Call call) {
+    Map<StoredMarker, Throwable> failures = new HashMap<>();
+    for (int from = 0; from < records.size(); from += size) {
+      List<StoredMarker> batch = records.subList(from, Math.min(from + size, records.size()));
+      var results = call.send(batch.stream().map(AclMarkerStore::binding).toList());
+      for (StoredMarker stored : batch) {
+        try {
+          await(results.apply(binding(stored)));
+        } catch (CompletionException e) {
+          failures.put(stored, Objects.requireNonNullElse(e.getCause(), e));
+        }
+      }
+    }
+    return failures;
+  }
+
+  private static <T> T await(KafkaFuture<T> future) {
+    return future.toCompletionStage().toCompletableFuture().join();
+  }
+
+  private static AclBinding binding(StoredMarker stored) {
+    return new AclBinding(
+        new ResourcePattern(
+            ResourceType.DELEGATION_TOKEN, stored.resourceName(), PatternType.LITERAL),
+        new AccessControlEntry(
+            stored.principal(), "*", AclOperation.DESCRIBE, AclPermissionType.DENY));
+  }
+}

@@ -1,0 +1,128 @@
+package dev.castellan.operator.kafka.guard;
+
+import dev.castellan.core.marker.ChangeReport;
+import dev.castellan.core.marker.Marker.Blocked;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
+import dev.castellan.operator.kafka.connect.KafkaConnections;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.apache.kafka.clients.admin.DescribeMetadataQuorumOptions;
+import org.apache.kafka.clients.admin.QuorumInfo;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Follows what clients do on one cluster. Alterations, deletions and auto-creations are authorized
+ * on whichever controller is active, so it asks them all. One thread polls; any may read.
+ */
+public final class ChangeFeed {
+  private static final Logger LOG = LoggerFactory.getLogger(ChangeFeed.class);
+  private static final Duration QUORUM_TTL = Duration.ofSeconds(30);
+  private static final int QUORUM_TIMEOUT_MS = 5_000;
+
+  /** A broker may serve the old value for a moment, so a topic is named for this long. */
+  private static final Duration RECENT = Duration.ofSeconds(6);
+
+  private final KafkaConnections connections;
+  private final GuardClient guards;
+  private final Map<Integer, ChangeReport> reports = new TreeMap<>();
+  private final Map<String, Instant> altered = new HashMap<>();
+  private Map<Integer, String> controllers = Map.of();
+  private int active = -1;
+  private Instant quorumReadAt = Instant.EPOCH;
+  private volatile List<Blocked> blocked = List.of();
+  private volatile String markerVersion = "";
+
+  public ChangeFeed(KafkaConnections connections) {
+    this.connections = connections;
+    this.guards = new GuardClient(connections);
+  }
+
+  /**
+   * Asks the guards, and returns the topics whose settings anyone but the operator altered since
+   * the last call, or shortly before. Empty if some may be missing (on the first call, after a
+   * controller's restart, or when a guard does not answer): then read the settings of all.
+   */
+  public synchronized Optional<Set<String>> poll(KafkaCluster cluster) {
+    try {
+      boolean complete = askControllers(cluster);
+      Set<String> topics = new HashSet<>(altered.keySet());
+      altered.values().removeIf(at -> at.plus(RECENT).isBefore(Instant.now()));
+      return complete ? Optional.of(topics) : Optional.empty();
+    } catch (CompletionException | ClusterUnavailableException e) {
+      LOG.debug("Cannot find the controllers", e);
+      return Optional.empty();
+    }
+  }
+
+  /** The refused auto-creations that had no marker at the last poll. */
+  public List<Blocked> blocked() {
+    return blocked;
+  }
+
+  /** Changes when a guard may have written markers of its own. */
+  public String markerVersion() {
+    return markerVersion;
+  }
+
+  private boolean askControllers(KafkaCluster cluster) {
+    if (quorumReadAt.plus(QUORUM_TTL).isBefore(Instant.now())) {
+      readQuorum(cluster);
+    }
+    Map<Integer, CompletableFuture<ChangeReport>> asked = new HashMap<>();
+    controllers.forEach(
+        (id, host) -> {
+          ChangeReport last = reports.get(id);
+          asked.put(id, guards.changes(cluster, host, id, last == null ? null : last.cursor()));
+        });
+    boolean complete = true;
+    for (var answer : asked.entrySet()) {
+      try {
+        ChangeReport report = answer.getValue().join();
+        reports.put(answer.getKey(), report);
+        report.altered().forEach(topic -> altered.put(topic, Instant.now()));
+        complete &= report.complete();
+      } catch (CompletionException e) {
+        LOG.debug("The guard of node {} does not answer", answer.getKey(), e);
+        // A standby alters nothing, but it takes a fresh look to know that it still is one.
+        complete &= answer.getKey() != active;
+        quorumReadAt = Instant.EPOCH;
+      }
+    }
+    blocked = reports.values().stream().flatMap(r -> r.blocked().stream()).distinct().toList();
+    markerVersion = reports.values().stream().map(ChangeReport::markerVersion).toList().toString();
+    return complete;
+  }
+
+  private void readQuorum(KafkaCluster cluster) {
+    QuorumInfo quorum =
+        connections
+            .admin(cluster)
+            .describeMetadataQuorum(
+                new DescribeMetadataQuorumOptions().timeoutMs(QUORUM_TIMEOUT_MS))
+            .quorumInfo()
+            .toCompletionStage()
+            .toCompletableFuture()
+            .join();
+    Map<Integer, String> hosts = new HashMap<>();
+    quorum
+        .nodes()
+        .forEach(
+            (id, node) ->
+                node.endpoints().stream().findFirst().ifPresent(at -> hosts.put(id, at.host())));
+    controllers = hosts;
+    active = quorum.leaderId();
+    reports.keySet().retainAll(hosts.keySet());
+    quorumReadAt = Instant.now();
+  }
+}

@@ -1,0 +1,98 @@
+package dev.castellan.operator.kafka.guard;
+
+import dev.castellan.core.marker.ChangeReport;
+import dev.castellan.core.marker.ClusterUse;
+import dev.castellan.core.marker.Fields;
+import dev.castellan.core.marker.UseReport;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
+import dev.castellan.operator.kafka.connect.KafkaConnections;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the guards of a cluster that Castellan runs what they have seen. It keeps no state. */
+public final class GuardClient {
+  private static final Duration TIMEOUT = Duration.ofSeconds(5);
+
+  /** Less than this cannot be told from the time that the answer took. */
+  private static final Duration NOTICEABLE_SKEW = Duration.ofSeconds(2);
+
+  private final KafkaConnections connections;
+
+  public GuardClient(KafkaConnections connections) {
+    this.connections = connections;
+  }
+
+  /**
+   * The use of topics, on this machine's clock. Leaders move, so ask every live broker.
+   *
+   * @param brokers the host of each, by node id
+   * @param topics empty for all of them
+   */
+  public ClusterUse use(
+      KafkaCluster cluster, Map<Integer, String> brokers, Collection<String> topics) {
+    Fields query = new Fields().with("topics", topics);
+    Map<Integer, CompletableFuture<UseReport>> asked = new HashMap<>();
+    brokers.forEach(
+        (id, host) ->
+            asked.put(
+                id,
+                ask(cluster, host, id, "/v1/use", query)
+                    .thenApply(text -> onOurClock(UseReport.parse(text)))));
+    Map<Integer, UseReport> reports = new HashMap<>();
+    Map<Integer, String> unanswered = new HashMap<>();
+    asked.forEach(
+        (id, answer) -> {
+          try {
+            reports.put(id, answer.join());
+          } catch (CompletionException e) {
+            unanswered.put(
+                id, Objects.requireNonNullElse(e.getCause(), e).getClass().getSimpleName());
+          }
+        });
+    return new ClusterUse(reports, unanswered);
+  }
+
+  /** What one controller has seen since the cursor of its last report. */
+  CompletableFuture<ChangeReport> changes(
+      KafkaCluster cluster, String host, int nodeId, @Nullable String cursor) {
+    return ask(cluster, host, nodeId, "/v1/changes", new Fields().with("cursor", cursor))
+        .thenApply(ChangeReport::parse);
+  }
+
+  private CompletableFuture<String> ask(
+      KafkaCluster cluster, String host, int nodeId, String path, Fields query) {
+    HttpRequest request =
+        HttpRequest.newBuilder(connections.guardUri(cluster, host, nodeId).resolve(path))
+            .timeout(TIMEOUT)
+            .POST(HttpRequest.BodyPublishers.ofString(query.toString()))
+            .build();
+    return connections
+        .guardClient(cluster)
+        .sendAsync(request, HttpResponse.BodyHandlers.ofString())
+        .orTimeout(2 * TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+        .thenApply(
+            response -> {
+              if (response.statusCode() != 200) {
+                throw new ClusterUnavailableException(
+                    "The guard of node " + nodeId + " answered " + response.statusCode() + ".");
+              }
+              return response.body();
+            });
+  }
+
+  private static UseReport onOurClock(UseReport report) {
+    Duration skew = Duration.between(report.at(), Instant.now());
+    return skew.abs().compareTo(NOTICEABLE_SKEW) < 0 ? report : report.shift(skew);
+  }
+}
