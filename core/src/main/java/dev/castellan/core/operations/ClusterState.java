@@ -1,0 +1,42 @@
+package dev.castellan.core.operations;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that the next step depends on. What could not be found out is null, and means wait.
+ *
+ * @param assignments the declared ones, by topic
+ * @param founding whether a node may still found the quorum
+ */
+public record ClusterState(
+    List<Node> nodes,
+    @Nullable Quorum quorum,
+    @Nullable Brokers brokers,
+    @Nullable Map<String, List<List<Integer>>> assignments,
+    boolean founding) {
+  public Optional<Node> node(int id) {
+    return nodes.stream().filter(node -> node.id() == id).findFirst();
+  }
+
+  /**
+   * The voters that can be counted on. The leader's view alone is not enough: it calls a voter
+   * caught up for some seconds after its pod has gone.
+   */
+  public Set<Integer> soundVoters() {
+    Quorum known = quorum;
+    return known == null
+        ? Set.of()
+        : known.voters().stream()
+            .filter(Quorum.Replica::caughtUp)
+            .map(Quorum.Replica::id)
+            .filter(
+                id -> known.observer(id).isEmpty() && node(id).filter(Node::running).isPresent())
+            .collect(Collectors.toCollection(TreeSet::new));
+  }
+}

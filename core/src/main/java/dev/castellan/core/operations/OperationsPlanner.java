@@ -1,0 +1,79 @@
+package dev.castellan.core.operations;
+
+import dev.castellan.core.placement.Partition;
+import dev.castellan.crds.Reason;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the quorum planner, the scaler and the roller, and lets only one of them act at a time. */
+public final class OperationsPlanner {
+  /**
+   * What to do now.
+   *
+   * @param step null when the cluster is as the spec wants it
+   * @param draining the brokers to move replicas off; null when that cannot be told
+   * @param caughtUp whether every node serves and is in sync, so that one may be taken away
+   */
+  public record Decision(@Nullable Step step, @Nullable Set<Integer> draining, boolean caughtUp) {}
+
+  private OperationsPlanner() {}
+
+  public static Decision plan(ClusterState state) {
+    return plan(state, EnumSet.allOf(RestartRule.class));
+  }
+
+  static Decision plan(ClusterState state, Set<RestartRule> rules) {
+    Quorum quorum = state.quorum();
+    Brokers brokers = state.brokers();
+    Scaler scaler = brokers == null ? null : new Scaler(state, brokers);
+    boolean refused = scaler != null && scaler.refused();
+    List<Step> steps =
+        Stream.of(
+                QuorumPlanner.next(state, scaler == null ? Set.of() : scaler.released()),
+                scaler == null || quorum == null ? Optional.<Step>empty() : scaler.next(quorum),
+                Roller.next(state, node -> !node.wanted() && !refused, rules),
+                silence(state))
+            .flatMap(Optional::stream)
+            .toList();
+    Step step =
+        steps.stream()
+            .min(
+                Comparator.comparing((Step s) -> s instanceof Step.Wait)
+                    .thenComparing(s -> s.reason() != Reason.SCALE_IN_REFUSED))
+            .orElse(null);
+    return new Decision(step, scaler == null ? null : scaler.draining(), caughtUp(state));
+  }
+
+  private static Optional<Step> silence(ClusterState state) {
+    if (state.quorum() != null && state.brokers() != null) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Step.Wait(
+            Reason.CLUSTER_UNAVAILABLE,
+            state.quorum() == null
+                ? "Waiting for the quorum to elect a controller."
+                : "Waiting for the brokers to answer."));
+  }
+
+  private static boolean caughtUp(ClusterState state) {
+    Quorum quorum = state.quorum();
+    Brokers brokers = state.brokers();
+    return quorum != null
+        && brokers != null
+        && state.soundVoters().size() == quorum.voters().size()
+        && state.nodes().stream()
+            .allMatch(
+                n ->
+                    n.ready()
+                        && (!n.wanted()
+                            || ((!n.controller() || quorum.isVoter(n.id()))
+                                && (!n.broker() || brokers.isLive(n.id())))))
+        && brokers.partitions().stream().noneMatch(Partition::underReplicated);
+  }
+}

@@ -1,0 +1,89 @@
+package dev.castellan.core.operations;
+
+import dev.castellan.core.placement.Partition;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** What must hold before a running pod is restarted. */
+enum RestartRule {
+  /** No partition with a replica to spare goes under its minimum ISR. */
+  KEEP_MIN_ISR {
+    @Override
+    Optional<String> objection(ClusterState state, Node node) {
+      Brokers brokers = state.brokers();
+      if (!node.broker()) {
+        return Optional.empty();
+      }
+      if (brokers == null) {
+        return node.ready()
+            ? Optional.of("the brokers do not say which replicas are in sync")
+            : Optional.empty();
+      }
+      for (Partition partition : brokers.partitions()) {
+        // A broker that has just died is listed in the ISR until its session ends.
+        List<Integer> inSync =
+            partition.isr().stream()
+                .filter(id -> state.node(id).filter(Node::running).isPresent())
+                .toList();
+        if (!inSync.contains(node.id()) || inSync.size() == partition.replicas().size()) {
+          continue;
+        }
+        Integer minimum = brokers.minIsr().get(partition.topic());
+        if (minimum == null) {
+          return Optional.of(
+              "partition "
+                  + partition.id()
+                  + " has a replica out of sync, and its min.insync.replicas is not known yet");
+        }
+        if (Math.min(partition.origin().size(), partition.target().size()) > minimum
+            && inSync.size() <= minimum) {
+          return Optional.of(
+              "partition %s has only %s of its replicas %s in sync, and min.insync.replicas is %d"
+                  .formatted(partition.id(), inSync, partition.replicas(), minimum));
+        }
+      }
+      return Optional.empty();
+    }
+  },
+
+  /** The other voters are a caught-up majority. One or two voters never are, so all must do. */
+  KEEP_QUORUM {
+    @Override
+    Optional<String> objection(ClusterState state, Node node) {
+      Quorum quorum = state.quorum();
+      if (quorum == null) {
+        // With most controllers unready the quorum is really down, and not just out of reach.
+        List<Node> controllers = state.nodes().stream().filter(Node::controller).toList();
+        boolean down =
+            controllers.stream().filter(Node::ready).count()
+                < Quorum.majorityOf(controllers.size());
+        return !node.ready() && (down || !node.controller())
+            ? Optional.empty()
+            : Optional.of("the quorum does not answer");
+      }
+      Set<Integer> sound = state.soundVoters();
+      int voters = quorum.voters().size();
+      long others = sound.stream().filter(id -> id != node.id()).count();
+      return !quorum.isVoter(node.id()) || others >= Math.min(Quorum.majorityOf(voters), voters - 1)
+          ? Optional.empty()
+          : Optional.of(
+              "only voters %s of %d are caught up, so the quorum would lose its majority"
+                  .formatted(sound, voters));
+    }
+  },
+
+  /** A change that keeps one pod from becoming ready reaches no second pod that works. */
+  ONE_AT_A_TIME {
+    @Override
+    Optional<String> objection(ClusterState state, Node node) {
+      return state.nodes().stream()
+          .filter(other -> node.ready() && !other.ready() && other.wanted())
+          .findFirst()
+          .map(other -> "pod " + other.pod() + " is not ready");
+    }
+  };
+
+  /** Why the node's pod must not be restarted now, if this rule forbids it. */
+  abstract Optional<String> objection(ClusterState state, Node node);
+}

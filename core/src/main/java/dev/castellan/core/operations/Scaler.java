@@ -1,0 +1,185 @@
+package dev.castellan.core.operations;
+
+import dev.castellan.core.placement.Partition;
+import dev.castellan.crds.Reason;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.internals.Topic;
+
+/** Takes nodes out in order: cordon, drain, remove the vote, lower the replicas, unregister. */
+final class Scaler {
+  private final ClusterState state;
+  private final Brokers brokers;
+  private final Set<Integer> holders;
+  private final Set<Integer> staying;
+  private final Set<Integer> leaving = new TreeSet<>();
+  private final Optional<String> refusal;
+
+  Scaler(ClusterState state, Brokers brokers) {
+    this.state = state;
+    this.brokers = brokers;
+    holders = brokers.holders();
+    staying =
+        state.nodes().stream()
+            .filter(n -> n.broker() && n.wanted())
+            .map(Node::id)
+            .collect(Collectors.toSet());
+    state.nodes().stream().filter(Node::broker).forEach(node -> leaving.add(node.id()));
+    leaving.addAll(brokers.registered().keySet());
+    leaving.addAll(holders);
+    leaving.removeAll(staying);
+    refusal = leaving.isEmpty() ? Optional.empty() : misfit();
+  }
+
+  boolean refused() {
+    return refusal.isPresent();
+  }
+
+  /** The brokers whose replicas should be moving away now. */
+  Set<Integer> draining() {
+    return mayProceed() ? leaving : Set.of();
+  }
+
+  /** The nodes that leave and that no partition needs, or can come to need. */
+  Set<Integer> released() {
+    return state.nodes().stream()
+        .filter(node -> !node.wanted() && (leaving.isEmpty() || mayProceed()))
+        .map(Node::id)
+        .filter(id -> !holders.contains(id) && !needsCordon(id))
+        .collect(Collectors.toSet());
+  }
+
+  Optional<Step> next(Quorum quorum) {
+    return cordon()
+        .or(() -> refusal.map(message -> new Step.Wait(Reason.SCALE_IN_REFUSED, message)))
+        .or(() -> shrink(quorum))
+        .or(() -> unregister(quorum))
+        .or(this::waiting);
+  }
+
+  private boolean mayProceed() {
+    return !refused() && state.assignments() != null;
+  }
+
+  private boolean needsCordon(int id) {
+    return brokers.isLive(id) && !brokers.cordoned().contains(id);
+  }
+
+  private Optional<Step> cordon() {
+    for (int id : new TreeSet<>(brokers.registered().keySet())) {
+      if (draining().contains(id) && needsCordon(id)) {
+        return Optional.of(new Step.Cordon(id, true));
+      }
+      if ((staying.contains(id) || refused())
+          && brokers.isLive(id)
+          && brokers.cordoned().contains(id)) {
+        return Optional.of(new Step.Cordon(id, false));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** A StatefulSet loses its highest ordinals, so a node can go only after all those above it. */
+  private Optional<Step> shrink(Quorum quorum) {
+    Set<Integer> free = new HashSet<>(released());
+    free.removeIf(quorum::isVoter);
+    for (Node node : state.nodes()) {
+      if (node.counted()
+          && state.nodes().stream()
+              .allMatch(
+                  n ->
+                      !n.pool().equals(node.pool())
+                          || n.ordinal() < node.ordinal()
+                          || free.contains(n.id()))) {
+        return Optional.of(new Step.Shrink(node.pool(), node.ordinal()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Kafka would unregister a live broker with replicas too, so every check is ours. */
+  private Optional<Step> unregister(Quorum quorum) {
+    for (int id : leaving) {
+      if (state.node(id).isEmpty() && !brokers.isLive(id) && !holders.contains(id)) {
+        return Optional.of(new Step.Unregister(id, false));
+      }
+    }
+    return quorum.registered().stream()
+        .filter(id -> state.node(id).isEmpty() && !quorum.isVoter(id))
+        .min(Comparator.naturalOrder())
+        .map(id -> new Step.Unregister(id, true));
+  }
+
+  private Optional<Step> waiting() {
+    long left =
+        brokers.partitions().stream()
+            .filter(p -> !Collections.disjoint(p.replicas(), leaving))
+            .count();
+    if (!leaving.isEmpty() && state.assignments() == null) {
+      return scaling(
+          "Waiting for the cluster's KafkaTopics to be read before draining brokers "
+              + leaving
+              + ".");
+    }
+    if (left > 0) {
+      return scaling(
+          "Draining brokers %s: %d partitions still have a replica there."
+              .formatted(leaving, left));
+    }
+    Set<Integer> stopping = new TreeSet<>(leaving);
+    state.nodes().stream().filter(node -> !node.wanted()).forEach(node -> stopping.add(node.id()));
+    return stopping.isEmpty()
+        ? Optional.empty()
+        : scaling("Waiting for nodes " + stopping + " to stop, to unregister them.");
+  }
+
+  private static Optional<Step> scaling(String message) {
+    return Optional.of(new Step.Wait(Reason.SCALING, message));
+  }
+
+  private Optional<String> misfit() {
+    Set<String> tooWide = new TreeSet<>();
+    for (Partition partition : brokers.partitions()) {
+      if (partition.target().size() > staying.size()) {
+        tooWide.add(partition.topic());
+      }
+    }
+    Set<String> pinned = new TreeSet<>();
+    Objects.requireNonNullElse(state.assignments(), Map.<String, List<List<Integer>>>of())
+        .forEach(
+            (topic, assignment) -> {
+              if (assignment.stream()
+                  .anyMatch(replicas -> !Collections.disjoint(replicas, leaving))) {
+                pinned.add(topic);
+              }
+            });
+    List<String> causes = new ArrayList<>();
+    if (!tooWide.isEmpty()) {
+      causes.add("the replication factor of " + Names.some(tooWide) + " is higher. Lower it");
+    }
+    if (!pinned.isEmpty()) {
+      causes.add("spec.assignment of " + Names.some(pinned) + " names one of them. Change it");
+    }
+    if (brokers.offsetsFactor() > staying.size()
+        && brokers.partitions().stream()
+            .noneMatch(p -> p.topic().equals(Topic.GROUP_METADATA_TOPIC_NAME))) {
+      causes.add(
+          "Kafka could not create %s, which consumer groups need. Lower offsets.topic.replication.factor in spec.config"
+              .formatted(Topic.GROUP_METADATA_TOPIC_NAME));
+    }
+    return causes.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "spec.pools removes brokers %s and leaves %d, but %s, or put the replicas back. No broker was removed."
+                .formatted(leaving, staying.size(), String.join("; and ", causes)));
+  }
+}

@@ -1,0 +1,20 @@
+package dev.castellan.core.placement;
+
+import java.util.List;
+
+/** New replicas for a partition, the preferred leader first. */
+public record Move(Partition partition, List<Integer> target) {
+  /** The brokers that must copy the partition. */
+  public List<Integer> copies() {
+    return target.stream().filter(b -> !partition.replicas().contains(b)).toList();
+  }
+
+  /** Whether this turns back a move that is under way. */
+  public boolean cancels() {
+    return partition.moving();
+  }
+
+  public boolean changesFactor() {
+    return target.size() != partition.target().size();
+  }
+}

@@ -1,0 +1,36 @@
+package dev.castellan.core.placement;
+
+import dev.castellan.core.placement.Draft.Entry;
+import java.util.function.IntUnaryOperator;
+
+/**
+ * Replicas per broker, as a measure to even out.
+ *
+ * @param mayCopyMore false to choose again only among the copies that are planned anyway
+ */
+record ReplicaCounts(Draft draft, IntUnaryOperator counts, boolean mayCopyMore)
+    implements Leveller.Measure {
+  @Override
+  public int count(int broker) {
+    return counts.applyAsInt(broker);
+  }
+
+  @Override
+  public boolean allows(Entry entry, int from, int to) {
+    return draft.canReplace(entry, from, to)
+        && (mayCopyMore || entry.copiesFor(to) <= entry.copiesFor(from));
+  }
+
+  /** Fewest copies first, then what also evens out the topic, then what spares a leader. */
+  @Override
+  public long cost(Entry entry, int from, int to) {
+    long copies = entry.copiesFor(to) - entry.copiesFor(from);
+    long skew = draft.topicCount(entry, to) - draft.topicCount(entry, from);
+    return (copies << 40) + (skew << 1) + (entry.replicas.get(0) == from ? 1 : 0);
+  }
+
+  @Override
+  public void hand(Entry entry, int from, int to) {
+    draft.replace(entry, from, to);
+  }
+}

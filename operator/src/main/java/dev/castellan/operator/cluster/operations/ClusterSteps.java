@@ -1,0 +1,236 @@
+package dev.castellan.operator.cluster.operations;
+
+import dev.castellan.core.operations.Brokers;
+import dev.castellan.core.operations.ClusterState;
+import dev.castellan.core.operations.Node;
+import dev.castellan.core.operations.OperationsPlanner;
+import dev.castellan.core.operations.OperationsPlanner.Decision;
+import dev.castellan.core.operations.Quorum;
+import dev.castellan.core.operations.Step;
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.Reason;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.cluster.Pool;
+import dev.castellan.operator.cluster.operations.Operations.Activity;
+import dev.castellan.operator.cluster.operations.Operations.Input;
+import dev.castellan.operator.cluster.operations.Operations.Result;
+import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
+import dev.castellan.operator.kafka.connect.KafkaConnections;
+import dev.castellan.operator.kafka.reassign.Reassignments;
+import dev.castellan.operator.kafka.reassign.Reassignments.Progress;
+import dev.castellan.operator.kafka.reassign.ThrottleRate;
+import dev.castellan.operator.kube.Kube;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One cluster's pass: observe, plan, act, report. What it remembers only saves calls and Events; a
+ * new one continues from what Kubernetes and Kafka hold.
+ */
+final class ClusterSteps {
+  private static final Duration SOON = Duration.ofMillis(300);
+  private static final Duration WHILE_WAITING = Duration.ofSeconds(1);
+  private static final Duration AT_REST = Duration.ofSeconds(10);
+
+  private final Kube kube;
+  private final Reassignments reassignments;
+  private final Observer observer;
+  private final Journal journal;
+  private final StepExecutor executor;
+  private final Triggers triggers;
+  private boolean budgetClosed;
+
+  ClusterSteps(Kube kube, KafkaConnections kafka, Reassignments reassignments) {
+    this.kube = kube;
+    this.reassignments = reassignments;
+    observer = new Observer(kafka, kube.clock());
+    journal = new Journal(kube);
+    executor = new StepExecutor(kube, kafka, observer, journal);
+    triggers = new Triggers(kube.client());
+  }
+
+  Result advance(Input input) {
+    KafkaCluster cluster = input.cluster();
+    PodView pods = new PodView(input);
+    ClusterState state = observe(input, pods.nodes());
+    Decision decision = OperationsPlanner.plan(state);
+    Step step = decision.step();
+    boolean paused = Annotations.isTrue(cluster, Annotations.PAUSED);
+    boolean rolling = state.nodes().stream().anyMatch(node -> node.outdated() && node.wanted());
+    boolean acting = !paused && step != null && !(step instanceof Step.Wait);
+
+    Map<String, Integer> replicas = pods.replicas();
+    Progress moves = steer(cluster, state, decision, paused);
+    Activity activity;
+    if (paused) {
+      activity = held(cluster, step);
+    } else if (acceptRestart(cluster)) {
+      activity =
+          new Activity(
+              Reason.ROLLING, "Starting the restart that " + Annotations.RESTART + " asks for.");
+    } else if (step != null && acting) {
+      activity = act(input, step, state.brokers(), replicas);
+    } else {
+      activity = step != null ? waiting(step, moves) : settle(cluster, pods, moves);
+      journal.waits(cluster, activity);
+    }
+    if (!rolling) {
+      executor.rollEnded();
+    }
+    if (!paused) {
+      input.pools().stream()
+          .filter(pool -> pods.isEmpty(pool) && !inSpec(cluster, pool.name()))
+          .forEach(pool -> replicas.remove(pool.name()));
+    }
+    // An eviction must not coincide with a restart or a change of voters of ours.
+    budgetClosed = !decision.caughtUp() || acting || (rolling && !paused);
+    boolean atRest = step == null && decision.caughtUp();
+    observer.atRest(atRest);
+    Quorum quorum = state.quorum();
+    return new Result(
+        replicas,
+        budgetClosed ? 0 : 1,
+        quorum == null
+            ? Set.of()
+            : quorum.voters().stream().map(Quorum.Replica::id).collect(Collectors.toSet()),
+        quorum == null ? null : quorum.leader(),
+        activity,
+        recheck(acting, atRest && (activity == null || paused)));
+  }
+
+  private ClusterState observe(Input input, List<Node> nodes) {
+    KafkaCluster cluster = input.cluster();
+    Quorum quorum = observer.quorum(cluster, nodes);
+    Brokers brokers =
+        quorum == null
+            ? null
+            : observer.brokers(cluster, nodes, List.of(nodes, PodView.fingerprint(input.pods())));
+    return new ClusterState(
+        nodes, quorum, brokers, reassignments.assignments(cluster).orElse(null), input.founding());
+  }
+
+  /** A rebalance goes last: begun before a new broker has joined, it would end without it. */
+  private Progress steer(
+      KafkaCluster cluster, ClusterState state, Decision decision, boolean paused) {
+    Set<Integer> draining = decision.draining();
+    Brokers brokers = state.brokers();
+    if (draining == null || brokers == null) {
+      return Progress.PENDING;
+    }
+    Optional<Node> away =
+        state.nodes().stream().filter(n -> n.broker() && !brokers.isLive(n.id())).findFirst();
+    boolean mayRebalance = !paused && decision.step() == null && away.isEmpty();
+    Progress progress =
+        reassignments.spread(cluster, draining, mayRebalance ? Triggers.rebalance(cluster) : null);
+    if (mayRebalance || !draining.isEmpty()) {
+      return progress;
+    }
+    return away.map(
+            node ->
+                new Progress(
+                    false,
+                    0,
+                    0,
+                    "Waiting for broker %d (pod %s).".formatted(node.id(), node.pod())))
+        .orElse(Progress.PENDING);
+  }
+
+  private boolean acceptRestart(KafkaCluster cluster) {
+    String restart = Triggers.restart(cluster);
+    if (restart != null) {
+      triggers.acceptRestart(cluster, executor.livePods(cluster), restart);
+    }
+    return restart != null;
+  }
+
+  private Activity act(
+      Input input, Step step, @Nullable Brokers brokers, Map<String, Integer> replicas) {
+    try {
+      // The caller closes the budget after this pass, so a working pod goes in the next one.
+      boolean early =
+          step instanceof Step.Restart restart && restart.node().ready() && !budgetClosed;
+      if (!early && executor.take(input, step, brokers) && step instanceof Step.Shrink shrink) {
+        replicas.put(shrink.pool(), shrink.replicas());
+      }
+      return new Activity(step.reason(), step.message());
+    } catch (KafkaException | ClusterUnavailableException | KubernetesClientException failure) {
+      Activity retry =
+          new Activity(
+              step.reason(), step.message() + " The last attempt failed: " + failure.getMessage());
+      journal.waits(input.cluster(), retry);
+      return retry;
+    }
+  }
+
+  private static Activity waiting(Step step, Progress moves) {
+    String obstacle = step.reason() == Reason.SCALING ? moves.waitingFor() : null;
+    return new Activity(
+        step.reason(), obstacle == null ? step.message() : step.message() + " " + obstacle);
+  }
+
+  /** What is left once the planners have nothing to do. */
+  private @Nullable Activity settle(KafkaCluster cluster, PodView pods, Progress moves) {
+    Optional<String> badThrottle = ThrottleRate.problem(cluster);
+    if (badThrottle.isPresent()) {
+      return new Activity(Reason.INVALID_SPEC, badThrottle.get());
+    }
+    if (!pods.revisionsKnown()) {
+      return new Activity(Reason.ROLLING, "Waiting for the StatefulSets to take up the spec.");
+    }
+    String rebalance = Triggers.rebalance(cluster);
+    if (rebalance == null) {
+      return null;
+    }
+    if (moves.done()) {
+      triggers.finishRebalance(cluster, rebalance);
+      kube.events()
+          .normal(
+              cluster,
+              "Rebalanced",
+              "Replicas and leaders are as even as racks, disks and assignments allow.");
+      return null;
+    }
+    String counts =
+        moves.remaining() == 0
+            ? "Rebalancing."
+            : "Rebalancing: %d partitions to go, %d moving now."
+                .formatted(moves.remaining(), moves.moving());
+    return new Activity(
+        Reason.REBALANCING,
+        moves.waitingFor() == null ? counts : counts + " " + moves.waitingFor());
+  }
+
+  private static @Nullable Activity held(KafkaCluster cluster, @Nullable Step step) {
+    if (step != null && step.reason() == Reason.CLUSTER_UNAVAILABLE) {
+      return new Activity(step.reason(), step.message());
+    }
+    List<String> due = new ArrayList<>();
+    Optional.ofNullable(step).ifPresent(next -> due.add(next.message()));
+    Optional.ofNullable(Triggers.restart(cluster))
+        .ifPresent(value -> due.add("Restarting every pod."));
+    Optional.ofNullable(Triggers.rebalance(cluster)).ifPresent(value -> due.add("Rebalancing."));
+    return due.isEmpty()
+        ? null
+        : new Activity(Reason.PAUSED, Annotations.PAUSED + " holds back: " + String.join(" ", due));
+  }
+
+  private static boolean inSpec(KafkaCluster cluster, String pool) {
+    List<Pool> pools = cluster.spec().pools();
+    return pools != null && pools.stream().anyMatch(declared -> declared.name().equals(pool));
+  }
+
+  private Duration recheck(boolean acting, boolean atRest) {
+    if (atRest) {
+      return AT_REST;
+    }
+    return acting ? SOON : WHILE_WAITING.plus(observer.cost().multipliedBy(2));
+  }
+}

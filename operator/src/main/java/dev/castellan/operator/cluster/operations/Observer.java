@@ -1,0 +1,90 @@
+package dev.castellan.operator.cluster.operations;
+
+import dev.castellan.core.operations.Brokers;
+import dev.castellan.core.operations.Node;
+import dev.castellan.core.operations.Quorum;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
+import dev.castellan.operator.kafka.connect.KafkaConnections;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Asks one cluster's Kafka what the planners need, and spares a cluster that is at rest. */
+final class Observer {
+  private static final Logger LOG = LoggerFactory.getLogger(Observer.class);
+  private static final Duration LONGEST_REST = Duration.ofMinutes(2);
+
+  /** At rest, reading every partition takes at most one part in this many of the time. */
+  private static final int REST_PER_READ = 100;
+
+  final QuorumClient quorumClient = new QuorumClient();
+  final BrokerClient brokerClient = new BrokerClient();
+
+  private final KafkaConnections kafka;
+  private final Clock clock;
+  private @Nullable Brokers brokers;
+  private Object readWith = List.of();
+  private Instant readAt = Instant.EPOCH;
+  private Duration cost = Duration.ZERO;
+  private boolean atRest;
+
+  Observer(KafkaConnections kafka, Clock clock) {
+    this.kafka = kafka;
+    this.clock = clock;
+  }
+
+  @Nullable Quorum quorum(KafkaCluster cluster, List<Node> nodes) {
+    if (nodes.stream().noneMatch(node -> node.controller() && node.running())) {
+      return null;
+    }
+    return ask(
+        () ->
+            quorumClient.read(
+                kafka.controllerAdmin(cluster),
+                nodes.stream().map(Node::id).collect(Collectors.toSet())));
+  }
+
+  /**
+   * @param circumstances whatever, by changing, makes the last answer worthless
+   */
+  @Nullable Brokers brokers(KafkaCluster cluster, List<Node> nodes, Object circumstances) {
+    Instant now = clock.instant();
+    Duration rest = Collections.min(List.of(cost.multipliedBy(REST_PER_READ), LONGEST_REST));
+    if (!atRest || !readWith.equals(circumstances) || !now.isBefore(readAt.plus(rest))) {
+      boolean reachable = nodes.stream().anyMatch(node -> node.broker() && node.ready());
+      brokers = reachable ? ask(() -> brokerClient.read(kafka.admin(cluster), nodes)) : null;
+      readWith = circumstances;
+      readAt = clock.instant();
+      cost = brokers == null ? Duration.ZERO : Duration.between(now, readAt);
+    }
+    return brokers;
+  }
+
+  /** Says whether the last look found everything in sync and nothing to do. */
+  void atRest(boolean resting) {
+    atRest = resting;
+  }
+
+  /** How long the last read of the partitions took. */
+  Duration cost() {
+    return cost;
+  }
+
+  private static <T> @Nullable T ask(Supplier<T> question) {
+    try {
+      return question.get();
+    } catch (KafkaException | ClusterUnavailableException silent) {
+      LOG.debug("Kafka does not answer", silent);
+      return null;
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package dev.castellan.operator.cluster.operations;
+
+import dev.castellan.core.operations.Brokers;
+import dev.castellan.core.operations.Node;
+import dev.castellan.core.operations.Step;
+import dev.castellan.core.placement.Partition;
+import dev.castellan.crds.Labels;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.cluster.operations.Operations.Input;
+import dev.castellan.operator.kafka.connect.KafkaConnections;
+import dev.castellan.operator.kube.Kube;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out one cluster's steps, after a last check that they still rest on the truth. */
+final class StepExecutor {
+  /** A broker tells the controller of its cordon with its next heartbeat, due within 2 s. */
+  private static final Duration CORDON_TAKES = Duration.ofSeconds(5);
+
+  private final Kube kube;
+  private final KafkaConnections kafka;
+  private final Observer observer;
+  private final Journal journal;
+  private Instant cordonInForceAt;
+  private boolean warned;
+
+  StepExecutor(Kube kube, KafkaConnections kafka, Observer observer, Journal journal) {
+    this.kube = kube;
+    this.kafka = kafka;
+    this.observer = observer;
+    this.journal = journal;
+    // The process before this one may have cordoned a broker as its last act.
+    cordonInForceAt = kube.clock().instant().plus(CORDON_TAKES);
+  }
+
+  /** Whether the step was taken. If not, the next pass plans afresh. */
+  boolean take(Input input, Step step, @Nullable Brokers brokers) {
+    KafkaCluster cluster = input.cluster();
+    if (step instanceof Step.Shrink && kube.clock().instant().isBefore(cordonInForceAt)) {
+      return false;
+    }
+    if (step instanceof Step.Restart restart
+        && restart.node().broker()
+        && brokers != null
+        && !warned) {
+      Set<String> topics =
+          brokers.partitions().stream().map(Partition::topic).collect(Collectors.toSet());
+      journal.warnOfNoSpareReplica(
+          cluster, brokers.partitions(), BrokerClient.minIsr(kafka.admin(cluster), topics));
+      warned = true;
+      // That read can take a while, and the plan is now as old.
+      return false;
+    }
+    // The cache may not show the last restart yet, or an eviction a moment ago.
+    List<Pod> pods = livePods(cluster);
+    if (!PodView.fingerprint(pods).equals(PodView.fingerprint(input.pods()))
+        || !kube.leadership().confirm()) {
+      return false;
+    }
+    if (step instanceof Step.AddVoter add) {
+      observer.quorumClient.add(kafka.controllerAdmin(cluster), add.replica());
+    } else if (step instanceof Step.RemoveVoter remove) {
+      observer.quorumClient.remove(kafka.controllerAdmin(cluster), remove.replica());
+    } else if (step instanceof Step.Restart restart) {
+      delete(pods, restart.node());
+    } else if (step instanceof Step.Cordon cordon) {
+      observer.brokerClient.cordon(kafka.admin(cluster), cordon.broker(), cordon.on());
+      cordonInForceAt = kube.clock().instant().plus(CORDON_TAKES);
+    } else if (step instanceof Step.Unregister gone && gone.controller()) {
+      observer.quorumClient.unregister(kafka.controllerAdmin(cluster), gone.id());
+    } else if (step instanceof Step.Unregister gone) {
+      observer.brokerClient.unregister(kafka.admin(cluster), gone.id());
+    }
+    journal.took(cluster, step);
+    return true;
+  }
+
+  /** Lets the next roll warn again. */
+  void rollEnded() {
+    warned = false;
+  }
+
+  List<Pod> livePods(KafkaCluster cluster) {
+    return kube.client()
+        .pods()
+        .inNamespace(cluster.getMetadata().getNamespace())
+        .withLabel(Labels.CLUSTER, cluster.getMetadata().getName())
+        .withLabel(Labels.MANAGED_BY, Labels.CASTELLAN)
+        .list()
+        .getItems();
+  }
+
+  private void delete(List<Pod> pods, Node node) {
+    for (Pod pod : pods) {
+      if (pod.getMetadata().getName().equals(node.pod())) {
+        kube.client()
+            .resource(pod)
+            .lockResourceVersion(pod.getMetadata().getResourceVersion())
+            .delete();
+      }
+    }
+  }
+}

@@ -1,0 +1,18 @@
+package dev.castellan.operator.kafka.reassign;
+
+import dev.castellan.operator.kafka.reassign.Reassignments.Request;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What a cluster's topics and its operations ask of its executor, at one moment. */
+record Work(Map<String, Request> requests, Set<String> pinned, Spread spread) {
+  /** The part that concerns the whole cluster. */
+  record Spread(Set<Integer> leaving, @Nullable String rebalance) {
+    static final Spread NONE = new Spread(Set.of(), null);
+  }
+
+  boolean isEmpty() {
+    return requests.isEmpty() && spread.equals(Spread.NONE);
+  }
+}
