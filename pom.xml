@@ -34,6 +34,7 @@
     <fabric8.version>7.9.0</fabric8.version>
     <!-- Any image with a JRE 17 or later and a shell; tar://FILE names one on this machine. -->
     <image.base>eclipse-temurin:21-jre</image.base>
+    <image.architecture>amd64</image.architecture>
     <image.registry>localhost/castellan</image.registry>
   </properties>
 
@@ -215,6 +216,22 @@
           <groupId>com.google.cloud.tools</groupId>
           <artifactId>jib-maven-plugin</artifactId>
           <version>3.5.2</version>
+          <configuration>
+            <skip>true</skip>
+            <from>
+              <image>${image.base}</image>
+              <platforms>
+                <platform>
+                  <os>linux</os>
+                  <architecture>${image.architecture}</architecture>
+                </platform>
+              </platforms>
+            </from>
+            <containerizingMode>packaged</containerizingMode>
+            <container>
+              <user>1000:1000</user>
+            </container>
+          </configuration>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>

@@ -96,6 +96,39 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <groupId>com.google.cloud.tools</groupId>
+        <artifactId>jib-maven-plugin</artifactId>
+        <configuration>
+          <skip>false</skip>
+          <to>
+            <image>${image.registry}/broker:${project.version}-kafka-${kafka.version}</image>
+          </to>
+          <container>
+            <appRoot>/opt/kafka</appRoot>
+            <entrypoint>
+              <arg>java</arg>
+              <arg>-cp</arg>
+              <arg>/opt/kafka/classpath/*:/opt/kafka/libs/*</arg>
+              <arg>dev.castellan.broker.launcher.Launcher</arg>
+            </entrypoint>
+            <environment>
+              <PATH>/opt/kafka/bin:/opt/java/openjdk/bin:/usr/local/bin:/usr/bin:/bin</PATH>
+            </environment>
+          </container>
+          <extraDirectories>
+            <permissions>
+              <permission>
+                <file>/opt/kafka/bin/*</file>
+                <mode>755</mode>
+              </permission>
+            </permissions>
+          </extraDirectories>
+          <outputPaths>
+            <tar>${project.build.directory}/broker-${kafka.version}.tar</tar>
+          </outputPaths>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 </project>

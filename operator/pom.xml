@@ -95,4 +95,37 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>com.google.cloud.tools</groupId>
+        <artifactId>jib-maven-plugin</artifactId>
+        <configuration>
+          <skip>false</skip>
+          <to>
+            <image>${image.registry}/operator:${project.version}</image>
+          </to>
+          <container>
+            <mainClass>dev.castellan.operator.Main</mainClass>
+            <!-- The operator mostly waits on the network, so a small footprint matters more than peak speed. -->
+            <jvmFlags>
+              <jvmFlag>-XX:+UseSerialGC</jvmFlag>
+              <jvmFlag>-XX:TieredStopAtLevel=1</jvmFlag>
+              <jvmFlag>-Xms32m</jvmFlag>
+              <jvmFlag>-XX:MaxRAMPercentage=60</jvmFlag>
+              <jvmFlag>-XX:+ExitOnOutOfMemoryError</jvmFlag>
+            </jvmFlags>
+            <environment>
+              <CASTELLAN_VERSION>${project.version}</CASTELLAN_VERSION>
+              <MALLOC_ARENA_MAX>2</MALLOC_ARENA_MAX>
+            </environment>
+          </container>
+          <outputPaths>
+            <tar>${project.build.directory}/operator.tar</tar>
+          </outputPaths>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

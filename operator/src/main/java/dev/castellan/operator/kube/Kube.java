@@ -53,6 +53,9 @@ public record Kube(
                 .withCloseClientOnStop(false)
                 .withConcurrentReconciliationThreads(16)
                 .withReconciliationTerminationTimeout(Duration.ofSeconds(5))
+                // A chosen namespace that was deleted must not keep the others from being served.
+                .withStopOnInformerErrorDuringStartup(false)
+                .withCacheSyncTimeout(Duration.ofSeconds(20))
                 .withUseSSAToPatchPrimaryResource(false));
   }
 

@@ -1,0 +1,641 @@
+# Generated from the Java type by: ./mvnw test -pl crds -Dupdate
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: kafkaclusters.castellan.dev
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: "Delete=false,Prune=false"
+spec:
+  group: castellan.dev
+  names:
+    kind: KafkaCluster
+    categories:
+    - castellan
+    plural: kafkaclusters
+    shortNames:
+    - ckc
+    singular: kafkacluster
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.version
+      name: Version
+      priority: 0
+      type: string
+    - jsonPath: .status.activeController
+      name: Controller
+      priority: 0
+      type: integer
+    - jsonPath: .status.topics.managed
+      name: Topics
+      priority: 0
+      type: integer
+    - jsonPath: ".status.conditions[?(@.type=='Ready')].status"
+      name: Ready
+      priority: 0
+      type: string
+    - jsonPath: ".status.conditions[?(@.type=='Ready')].reason"
+      name: Reason
+      priority: 0
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      priority: 0
+      type: date
+    - jsonPath: ".status.conditions[?(@.type=='Ready')].message"
+      name: Message
+      priority: 1
+      type: string
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: "An Apache Kafka cluster that Castellan runs, or an external one whose topics it manages."
+        properties:
+          spec:
+            properties:
+              authorization:
+                description: "none (default): every client may do everything. acl: whatever no KafkaUser allows is denied."
+                enum:
+                - acl
+                - none
+                type: string
+              certificates:
+                description: How long certificates last.
+                properties:
+                  caOverlap:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "How long users' certificates from a replaced CA are still accepted. Default: the same as validity."
+                    x-kubernetes-int-or-string: true
+                  caValidity:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "Of a CA, from its next replacement on. Default: 3650d."
+                    x-kubernetes-int-or-string: true
+                  validity:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "Of the nodes', listeners' and users' certificates. Default: 365d."
+                    x-kubernetes-int-or-string: true
+                type: object
+              config:
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+                description: "Broker settings, typed as leniently as topic settings. Those that the operator owns are refused."
+                maxProperties: 500
+                type: object
+              external:
+                description: "In place of pools: a Kafka that someone else runs."
+                properties:
+                  bootstrapServers:
+                    description: "Its addresses, as host:port, separated by commas."
+                    minLength: 1
+                    type: string
+                  clientSecret:
+                    description: A Secret in this namespace with connection settings and PEM files.
+                    type: string
+                required:
+                - bootstrapServers
+                type: object
+              image:
+                description: "The broker image. Omitted: the chart's registry and the version decide."
+                type: string
+              listeners:
+                description: "How clients connect. Default: plain, on port 9092, inside Kubernetes."
+                items:
+                  properties:
+                    advertisedHost:
+                      description: "The host that clients are told to use; {nodeId} stands for the broker's id."
+                      type: string
+                    allowFrom:
+                      description: "Who may connect, as NetworkPolicy peers. Omitted: everyone."
+                      items:
+                        properties:
+                          ipBlock:
+                            properties:
+                              cidr:
+                                type: string
+                              except:
+                                items:
+                                  type: string
+                                type: array
+                            type: object
+                          namespaceSelector:
+                            properties:
+                              matchExpressions:
+                                items:
+                                  properties:
+                                    key:
+                                      type: string
+                                    operator:
+                                      type: string
+                                    values:
+                                      items:
+                                        type: string
+                                      type: array
+                                  type: object
+                                type: array
+                              matchLabels:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                            type: object
+                          podSelector:
+                            properties:
+                              matchExpressions:
+                                items:
+                                  properties:
+                                    key:
+                                      type: string
+                                    operator:
+                                      type: string
+                                    values:
+                                      items:
+                                        type: string
+                                      type: array
+                                  type: object
+                                type: array
+                              matchLabels:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                            type: object
+                        type: object
+                      maxItems: 100
+                      type: array
+                    authentication:
+                      description: "none (default), scram-sha-512 or mtls."
+                      enum:
+                      - mtls
+                      - none
+                      - scram-sha-512
+                      type: string
+                    bootstrapHost:
+                      description: "The host for clients' bootstrap.servers, in place of the Service's own."
+                      type: string
+                    certificateNames:
+                      description: Further DNS names or IP addresses for the listener's certificate.
+                      items:
+                        type: string
+                      maxItems: 100
+                      type: array
+                    certificateSecret:
+                      description: A Secret with tls.crt and tls.key to serve in place of the operator's certificate.
+                      type: string
+                    clientCaSecret:
+                      description: A Secret whose ca.crt signs client certificates that mtls accepts besides KafkaUsers'.
+                      type: string
+                    name:
+                      description: The listener's name.
+                      maxLength: 15
+                      pattern: "^[a-z]([-a-z0-9]*[a-z0-9])?$"
+                      type: string
+                    port:
+                      description: "Its port, on the pods and on the Service CLUSTER-bootstrap."
+                      maximum: 65535
+                      minimum: 1024
+                      type: integer
+                    serviceAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: "Annotations for the Services of a nodeport or loadbalancer listener. {nodeId} stands for the broker's id, or for \"bootstrap\"."
+                      type: object
+                    tls:
+                      description: "Whether connections are encrypted. Default: false, but true for mtls."
+                      type: boolean
+                    type:
+                      description: "internal (default), nodeport or loadbalancer."
+                      enum:
+                      - internal
+                      - loadbalancer
+                      - nodeport
+                      type: string
+                  required:
+                  - name
+                  - port
+                  type: object
+                maxItems: 16
+                type: array
+              logging:
+                additionalProperties:
+                  type: string
+                description: "Log levels by logger name, applied without a restart."
+                maxProperties: 200
+                type: object
+              metadataVersion:
+                description: "The metadata version, quoted, such as \"4.4\". Omitted: fixed at creation. Raising it ends the way back."
+                maxLength: 32
+                type: string
+              pools:
+                description: The groups of like nodes. Each becomes one StatefulSet.
+                items:
+                  properties:
+                    firstNodeId:
+                      description: "The node id of the first pod. Omitted: the next free thousand. Fixed at creation."
+                      maximum: 2000000000
+                      minimum: 0
+                      type: integer
+                    name:
+                      description: "The pool's name. Its pods are CLUSTER-POOL-0, CLUSTER-POOL-1 and so on."
+                      maxLength: 50
+                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                      type: string
+                    podTemplate:
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: "A PodTemplateSpec, merged over the operator's."
+                      type: object
+                    replicas:
+                      description: The number of nodes.
+                      maximum: 1000
+                      minimum: 0
+                      type: integer
+                    resources:
+                      description: The Kafka container's resources. The heap follows the memory limit.
+                      properties:
+                        claims:
+                          items:
+                            properties:
+                              name:
+                                type: string
+                              request:
+                                type: string
+                            type: object
+                          type: array
+                        limits:
+                          additionalProperties:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            x-kubernetes-int-or-string: true
+                          type: object
+                        requests:
+                          additionalProperties:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            x-kubernetes-int-or-string: true
+                          type: object
+                      type: object
+                    roles:
+                      description: "controller, broker or both. Cannot change."
+                      items:
+                        enum:
+                        - broker
+                        - controller
+                        type: string
+                      maxItems: 2
+                      minItems: 1
+                      type: array
+                    storage:
+                      description: Each node's volume.
+                      properties:
+                        className:
+                          description: "The StorageClass. Omitted: the default one."
+                          type: string
+                        ephemeral:
+                          description: true keeps the data only as long as the pod. For tests.
+                          type: boolean
+                        size:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: "Default: 10Gi. Can grow but not shrink."
+                          x-kubernetes-int-or-string: true
+                      type: object
+                  required:
+                  - name
+                  - replicas
+                  - roles
+                  type: object
+                maxItems: 32
+                type: array
+              rack:
+                description: Rack awareness. Off when omitted.
+                properties:
+                  topologyKey:
+                    description: "The node label whose value is the rack, such as topology.kubernetes.io/zone."
+                    type: string
+                required:
+                - topologyKey
+                type: object
+              reassignment:
+                description: How replicas are moved.
+                properties:
+                  throttle:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "Bytes per broker, per second. Default: 50MiB."
+                    x-kubernetes-int-or-string: true
+                type: object
+              tenants:
+                description: "The other namespaces that may use the cluster. Omitted: none."
+                items:
+                  properties:
+                    ephemeral:
+                      description: "true, for previews: topics go with their namespace, with no hold or grace period."
+                      type: boolean
+                    maxPartitions:
+                      description: "The most partitions per namespace. Omitted: no limit."
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
+                    namespaceSelector:
+                      description: The namespaces that this rule admits.
+                      properties:
+                        matchExpressions:
+                          items:
+                            properties:
+                              key:
+                                type: string
+                              operator:
+                                type: string
+                              values:
+                                items:
+                                  type: string
+                                type: array
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          type: object
+                      type: object
+                    prefix:
+                      description: "What their topics, groups and transactional ids must start with. Default: \"{namespace}.\"."
+                      type: string
+                  required:
+                  - namespaceSelector
+                  type: object
+                maxItems: 100
+                type: array
+              topics:
+                description: How topics are kept from accidental deletion.
+                properties:
+                  gracePeriod:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "A deleted topic that holds records is closed to clients and kept this long. Default: 24h; 0s on an external cluster."
+                    x-kubernetes-int-or-string: true
+                  ignore:
+                    description: "Globs of topics that applications own: never imported, tombstoned or reported."
+                    items:
+                      type: string
+                    type: array
+                  inUseIgnore:
+                    description: "Clients that never count as use: mirrors, backups, UIs."
+                    properties:
+                      clientIds:
+                        description: Globs of client ids.
+                        items:
+                          type: string
+                        type: array
+                      groups:
+                        description: Globs of group ids.
+                        items:
+                          type: string
+                        type: array
+                      principals:
+                        description: Globs of principals.
+                        items:
+                          type: string
+                        type: array
+                    type: object
+                  inUseWindow:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "A read or write this recent counts as use, and holds a deletion. Default: 5m."
+                    x-kubernetes-int-or-string: true
+                  massDeletion:
+                    description: When deletions are so many that a person must approve them.
+                    properties:
+                      limit:
+                        description: "More deletions than this within the window are all held. Default: 10."
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      window:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: "Default: 10m."
+                        x-kubernetes-int-or-string: true
+                    type: object
+                  protectManaged:
+                    description: "Only the operator may delete a topic that a KafkaTopic manages. Default: true."
+                    type: boolean
+                  tombstoneTtl:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "How long a deleted name cannot be auto-created. Default: 7d."
+                    x-kubernetes-int-or-string: true
+                type: object
+              version:
+                description: "The Kafka version. Omitted: fixed at creation, so a new operator never upgrades Kafka unasked."
+                maxLength: 32
+                type: string
+            type: object
+            x-kubernetes-validations:
+            - message: Give exactly one of spec.pools and spec.external.
+              rule: has(self.pools) != has(self.external)
+            - message: A cluster cannot change between spec.pools and spec.external. Create another KafkaCluster.
+              rule: has(self.external) == has(oldSelf.external)
+            - message: spec.pools has no controller. Give the controller role to a pool with at least one replica.
+              rule: "!has(self.pools) || self.pools.exists(p, p.replicas > 0 && 'controller' in p.roles)"
+            - message: spec.pools has no broker. Give the broker role to a pool with at least one replica.
+              rule: "!has(self.pools) || self.pools.exists(p, p.replicas > 0 && 'broker' in p.roles)"
+            - message: spec.pools has two pools of one name. Rename one of them.
+              rule: "!has(self.pools) || self.pools.all(p, self.pools.exists_one(o, o.name == p.name))"
+          status:
+            properties:
+              activeController:
+                description: The node id of the quorum's leader.
+                type: integer
+                maximum: 2147483647
+                minimum: -2147483648
+              clusterId:
+                description: Kafka's id of the cluster.
+                type: string
+              conditions:
+                description: "Ready, plus Reconciling or Stalled while it is not, and DiskPressure."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      type: string
+                    message:
+                      description: "The cause and the way out, for a person."
+                      type: string
+                    observedGeneration:
+                      description: The generation of the resource that this describes.
+                      type: integer
+                      maximum: 2147483647
+                      minimum: -2147483648
+                    reason:
+                      description: "The cause, as one word that scripts can match."
+                      type: string
+                    status:
+                      description: "True, False or Unknown."
+                      type: string
+                    type:
+                      description: "Ready, Reconciling, Stalled, or a warning such as DiskPressure."
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              hold:
+                description: Present while a mass deletion waits for a person.
+                properties:
+                  id:
+                    description: The value for the annotation castellan.dev/delete-held or castellan.dev/keep-held.
+                    type: string
+                  topics:
+                    description: The topics that are held.
+                    items:
+                      type: string
+                    type: array
+                type: object
+              limitations:
+                description: "What cannot be promised on this cluster, such as an external one without the guard."
+                items:
+                  type: string
+                type: array
+              listeners:
+                description: Where clients connect.
+                items:
+                  properties:
+                    bootstrapServers:
+                      description: The value for a client's bootstrap.servers.
+                      type: string
+                    caSecret:
+                      description: "The Secret whose ca.crt clients trust, for a listener with TLS."
+                      type: string
+                    name:
+                      description: The listener's name.
+                      type: string
+                  type: object
+                type: array
+              metadataVersion:
+                description: The metadata version in force.
+                type: string
+              nodes:
+                description: The cluster's nodes.
+                items:
+                  properties:
+                    id:
+                      description: The node id.
+                      type: integer
+                      maximum: 2147483647
+                      minimum: -2147483648
+                    pod:
+                      description: Its pod; absent on an external cluster.
+                      type: string
+                    rack:
+                      description: Its rack.
+                      type: string
+                    ready:
+                      description: Whether it serves.
+                      type: boolean
+                    roles:
+                      description: "controller, broker or both."
+                      items:
+                        enum:
+                        - broker
+                        - controller
+                        type: string
+                      type: array
+                    voter:
+                      description: Whether it votes in the metadata quorum.
+                      type: boolean
+                  type: object
+                type: array
+              observedGeneration:
+                description: The generation of the spec that this status describes.
+                type: integer
+                maximum: 2147483647
+                minimum: -2147483648
+              tombstones:
+                description: Recently deleted topics; a bounded list.
+                items:
+                  properties:
+                    blockedClients:
+                      description: Clients that would have brought it back.
+                      items:
+                        properties:
+                          address:
+                            description: Its address.
+                            type: string
+                          clientId:
+                            description: Its client id.
+                            type: string
+                          pod:
+                            description: "Its pod, as namespace/name, when the address is a pod's."
+                            type: string
+                        type: object
+                      type: array
+                    deletedAt:
+                      description: When it was deleted.
+                      type: string
+                    purgeAt:
+                      description: When its records go; present while it can still be restored.
+                      type: string
+                    topic:
+                      description: Its name.
+                      type: string
+                  type: object
+                type: array
+              topics:
+                description: "The cluster's topics, counted."
+                properties:
+                  managed:
+                    description: Topics that a KafkaTopic manages.
+                    type: integer
+                    maximum: 2147483647
+                    minimum: -2147483648
+                  offlinePartitions:
+                    description: Partitions with no leader.
+                    type: integer
+                    maximum: 2147483647
+                    minimum: -2147483648
+                  underReplicatedPartitions:
+                    description: Partitions with a replica out of sync.
+                    type: integer
+                    maximum: 2147483647
+                    minimum: -2147483648
+                  unmanaged:
+                    description: "Other topics, apart from internal and ignored ones."
+                    type: integer
+                    maximum: 2147483647
+                    minimum: -2147483648
+                type: object
+              version:
+                description: The Kafka version that every node runs.
+                type: string
+            type: object
+            default:
+              observedGeneration: 0
+        type: object
+        x-kubernetes-validations:
+        - message: "spec is missing. Give spec.pools, or spec.external for a Kafka that someone else runs."
+          rule: has(self.spec)
+        - message: "metadata.name becomes part of Service names, so it must start with a letter and hold only lower-case letters, digits and '-'. Choose another name."
+          rule: "self.metadata.name.matches('^[a-z]([-a-z0-9]*[a-z0-9])?$')"
+        - message: "metadata.name and a name in spec.pools are too long: together they name a StatefulSet, which may have 52 characters. Shorten one of them."
+          rule: "!has(self.spec) || !has(self.spec.pools) || self.spec.pools.all(p, size(self.metadata.name) + size(p.name) <= 51)"
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,300 @@
+# Generated from the Java type by: ./mvnw test -pl crds -Dupdate
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: kafkatopics.castellan.dev
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: "Delete=false,Prune=false"
+spec:
+  group: castellan.dev
+  names:
+    kind: KafkaTopic
+    categories:
+    - castellan
+    plural: kafkatopics
+    shortNames:
+    - ckt
+    singular: kafkatopic
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.cluster.name
+      name: Cluster
+      priority: 0
+      type: string
+    - jsonPath: .status.partitions
+      name: Partitions
+      priority: 0
+      type: integer
+    - jsonPath: .status.replicationFactor
+      name: Replication factor
+      priority: 0
+      type: integer
+    - jsonPath: .status.underReplicatedPartitions
+      name: Under-replicated
+      priority: 0
+      type: integer
+    - jsonPath: ".status.conditions[?(@.type=='Ready')].status"
+      name: Ready
+      priority: 0
+      type: string
+    - jsonPath: ".status.conditions[?(@.type=='Ready')].reason"
+      name: Reason
+      priority: 0
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      priority: 0
+      type: date
+    - jsonPath: ".status.conditions[?(@.type=='Ready')].message"
+      name: Message
+      priority: 1
+      type: string
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: "A Kafka topic, kept as its spec declares it."
+        properties:
+          spec:
+            properties:
+              assignment:
+                description: "The node ids that hold each partition, preferred leader first."
+                items:
+                  items:
+                    type: integer
+                    maximum: 2147483647
+                    minimum: -2147483648
+                  type: array
+                maxItems: 10000
+                type: array
+              cluster:
+                description: "The KafkaCluster that holds the topic. Default: the only one in this namespace. Bound once."
+                properties:
+                  name:
+                    description: The KafkaCluster's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  namespace:
+                    description: "Its namespace. Default: this resource's."
+                    maxLength: 63
+                    type: string
+                required:
+                - name
+                type: object
+              config:
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+                description: "Topic settings. Values may be numbers, strings, booleans or lists, with units such as 7d or 1GiB. Settings not named here are left alone."
+                maxProperties: 200
+                type: object
+              deletionPolicy:
+                description: "Delete (default): deleting the resource deletes the topic. Retain: the topic stays. Protect: the deletion waits until this changes."
+                enum:
+                - Delete
+                - Protect
+                - Retain
+                type: string
+              partitions:
+                description: "Can grow but not shrink. Omitted: the broker's default at creation, then left alone."
+                maximum: 10000
+                minimum: 1
+                type: integer
+              replicas:
+                description: Another spelling of replicationFactor.
+                maximum: 32767
+                minimum: 1
+                type: integer
+              replicationFactor:
+                description: "Copies of each partition. Omitted: the broker's default at creation, then left alone."
+                maximum: 32767
+                minimum: 1
+                type: integer
+              topicName:
+                description: "The name in Kafka. Default: metadata.name. Cannot change."
+                maxLength: 249
+                minLength: 1
+                type: string
+            type: object
+            x-kubernetes-validations:
+            - message: spec.replicas and spec.replicationFactor are one setting and disagree. Keep one of them.
+              rule: '!has(self.replicas) || !has(self.replicationFactor) || self.replicas == self.replicationFactor'
+            - message: "spec.topicName may hold only ASCII letters, digits, '.', '_' and '-', and cannot be '.' or '..'. Choose another name."
+              rule: "!has(self.topicName) || (self.topicName.matches('^[a-zA-Z0-9._-]+$') && self.topicName != '.' && self.topicName != '..')"
+          status:
+            properties:
+              cluster:
+                description: The KafkaCluster that the topic is bound to.
+                properties:
+                  name:
+                    description: The KafkaCluster's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  namespace:
+                    description: "Its namespace. Default: this resource's."
+                    maxLength: 63
+                    type: string
+                required:
+                - name
+                type: object
+              conditions:
+                description: "Ready, plus Reconciling or Stalled while it is not."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      type: string
+                    message:
+                      description: "The cause and the way out, for a person."
+                      type: string
+                    observedGeneration:
+                      description: The generation of the resource that this describes.
+                      type: integer
+                      maximum: 2147483647
+                      minimum: -2147483648
+                    reason:
+                      description: "The cause, as one word that scripts can match."
+                      type: string
+                    status:
+                      description: "True, False or Unknown."
+                      type: string
+                    type:
+                      description: "Ready, Reconciling, Stalled, or a warning such as DiskPressure."
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              config:
+                additionalProperties:
+                  type: string
+                description: The overrides that Kafka holds.
+                type: object
+              consumerGroups:
+                description: The groups that read the topic; a bounded list.
+                items:
+                  properties:
+                    members:
+                      description: The number of members.
+                      type: integer
+                      maximum: 2147483647
+                      minimum: -2147483648
+                    name:
+                      description: The group id.
+                      type: string
+                    state:
+                      description: "The state that Kafka reports, such as Stable or Empty."
+                      type: string
+                  type: object
+                type: array
+              declaredKeys:
+                description: "The settings that the operator has set from the spec, and removes when they leave it."
+                items:
+                  type: string
+                type: array
+              deletion:
+                description: Present while a deletion waits.
+                properties:
+                  notBefore:
+                    description: The earliest time at which the topic can go.
+                    type: string
+                type: object
+              observedGeneration:
+                description: The generation of the spec that this status describes.
+                type: integer
+                maximum: 2147483647
+                minimum: -2147483648
+              offlinePartitions:
+                description: Partitions with no leader.
+                type: integer
+                maximum: 2147483647
+                minimum: -2147483648
+              partitionStates:
+                description: "At most 64 partitions, the unhealthy first."
+                items:
+                  properties:
+                    elr:
+                      description: The replicas outside the ISR that may still lead without loss.
+                      items:
+                        type: integer
+                        maximum: 2147483647
+                        minimum: -2147483648
+                      type: array
+                    isr:
+                      description: The replicas that are in sync.
+                      items:
+                        type: integer
+                        maximum: 2147483647
+                        minimum: -2147483648
+                      type: array
+                    leader:
+                      description: The leader's node id; absent when there is none.
+                      type: integer
+                      maximum: 2147483647
+                      minimum: -2147483648
+                    partition:
+                      description: The partition's number.
+                      type: integer
+                      maximum: 2147483647
+                      minimum: -2147483648
+                    replicas:
+                      description: "The nodes that hold it, preferred leader first."
+                      items:
+                        type: integer
+                        maximum: 2147483647
+                        minimum: -2147483648
+                      type: array
+                  type: object
+                type: array
+              partitions:
+                description: The number of partitions.
+                type: integer
+                maximum: 2147483647
+                minimum: -2147483648
+              reassignment:
+                description: Present while replicas move.
+                properties:
+                  movingPartitions:
+                    description: Partitions that are being copied now.
+                    type: integer
+                    maximum: 2147483647
+                    minimum: -2147483648
+                  remainingPartitions:
+                    description: "Partitions not yet where they belong, the moving ones included."
+                    type: integer
+                    maximum: 2147483647
+                    minimum: -2147483648
+                type: object
+              replicationFactor:
+                description: Copies of each partition.
+                type: integer
+                maximum: 2147483647
+                minimum: -2147483648
+              topicId:
+                description: Kafka's id of the topic. Another id under the same name is another topic.
+                type: string
+              topicName:
+                description: The name in Kafka.
+                type: string
+              underReplicatedPartitions:
+                description: Partitions with a replica out of sync.
+                type: integer
+                maximum: 2147483647
+                minimum: -2147483648
+            type: object
+            default:
+              observedGeneration: 0
+        type: object
+        x-kubernetes-validations:
+        - message: "spec.topicName cannot change, because Kafka cannot rename a topic. Create another KafkaTopic."
+          rule: "(has(self.spec) && has(self.spec.topicName) ? self.spec.topicName : self.metadata.name) == (has(oldSelf.spec) && has(oldSelf.spec.topicName) ? oldSelf.spec.topicName : oldSelf.metadata.name)"
+    served: true
+    storage: true
+    subresources:
+      status: {}

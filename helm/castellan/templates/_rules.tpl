@@ -1,0 +1,62 @@
+{{/*
+Granted everywhere, even for chosen namespaces: a namespace that is being deleted loses its RoleBindings
+before the operator has released its finalizers there.
+*/}}
+{{- define "castellan.clusterRules" -}}
+- apiGroups: [castellan.dev]
+  resources: [kafkaclusters, kafkatopics, kafkausers]
+  verbs: [get, list, watch, patch]
+- apiGroups: [castellan.dev]
+  resources: [kafkaclusters/status, kafkatopics/status, kafkausers/status]
+  verbs: [patch]
+- apiGroups: [""]
+  resources: [namespaces, nodes]
+  verbs: [get]
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames: [kafkaclusters.castellan.dev, kafkatopics.castellan.dev, kafkausers.castellan.dev]
+  verbs: [get]
+{{- end }}
+
+{{/* Granted in each namespace that the operator serves. */}}
+{{- define "castellan.workloadRules" -}}
+- apiGroups: [castellan.dev]
+  resources: [kafkaclusters/finalizers, kafkausers/finalizers]
+  verbs: [update]
+- apiGroups: [apps]
+  resources: [statefulsets]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [""]
+  resources: [configmaps, secrets, services]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [get, list, watch, patch, delete]
+- apiGroups: [""]
+  resources: [persistentvolumeclaims]
+  verbs: [get, list, watch, patch]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create, patch]
+- apiGroups: [policy]
+  resources: [poddisruptionbudgets]
+  verbs: [get, list, watch, create, update, patch]
+- apiGroups: [networking.k8s.io]
+  resources: [networkpolicies]
+  verbs: [get, list, watch, create, update, patch]
+{{- end }}
+
+{{/* Granted in the operator's own namespace. */}}
+{{- define "castellan.ownRules" -}}
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [{{ include "castellan.name" . }}]
+  verbs: [get, update, patch]
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [{{ include "castellan.name" . }}-logging]
+  verbs: [list, watch]
+{{- end }}

@@ -1,0 +1,46 @@
+image:
+  # Holds the images `operator` and `broker`. `e2e/images --registry` pushes both.
+  registry: localhost/castellan
+  # Of the operator image. Default: the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+
+# Names of pull Secrets. Broker pods use the same names, in their own namespace.
+imagePullSecrets: []
+
+# The namespaces to serve, which must exist. Empty: all. List tenants' namespaces too.
+watchNamespaces: []
+
+# One replica leads and the others stand by.
+replicas: 1
+
+crds:
+  # Upgrades update the CRDs, and nothing deletes them. Turn this off for a second operator in one Kubernetes.
+  install: true
+
+logging:
+  # trace, debug, info, warn or error. A change needs no restart.
+  level: info
+  # plain or json.
+  format: plain
+
+resources:
+  requests: {cpu: 100m, memory: 256Mi}
+  limits: {memory: 512Mi}
+
+# Further JVM options for the operator.
+javaOptions: ""
+
+# On OpenShift, set runAsUser and runAsGroup to null.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 1000
+  runAsGroup: 1000
+  seccompProfile: {type: RuntimeDefault}
+
+podAnnotations: {}
+podLabels: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
