@@ -2,16 +2,16 @@ package dev.castellan.crds;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.crdv2.generator.CRDGenerator;
+import io.fabric8.crdv2.generator.CRDPostProcessor;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
-import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
-import io.fabric8.crdv2.generator.CRDGenerator;
-import io.fabric8.crdv2.generator.CRDPostProcessor;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 
 /** Generates a type's CRD, and mends what fabric8's generator has no annotation for. */
 final class Definitions {
@@ -21,15 +21,24 @@ final class Definitions {
 
   static ObjectNode of(Class<? extends HasMetadata> type, Path scratch) {
     AtomicReference<HasMetadata> generated = new AtomicReference<>();
-    new CRDGenerator().inOutputDir(scratch.toFile()).customResourceClasses(List.of(type)).withPostProcessor(new CRDPostProcessor() {
-      @Override public HasMetadata process(HasMetadata definition, String version) {
-        generated.set(definition);
-        return definition;
-      }
-    }).generate();
+    new CRDGenerator()
+        .inOutputDir(scratch.toFile())
+        .customResourceClasses(List.of(type))
+        .withPostProcessor(
+            new CRDPostProcessor() {
+              @Override
+              public HasMetadata process(HasMetadata definition, String version) {
+                generated.set(definition);
+                return definition;
+              }
+            })
+        .generate();
     ObjectNode definition = JSON.convertValue(generated.get(), ObjectNode.class);
     // Deleting a CRD deletes every resource of its kind, so neither Helm nor Argo CD may.
-    definition.withObject("/metadata/annotations").put("helm.sh/resource-policy", "keep").put("argocd.argoproj.io/sync-options", "Delete=false,Prune=false");
+    definition
+        .withObject("/metadata/annotations")
+        .put("helm.sh/resource-policy", "keep")
+        .put("argocd.argoproj.io/sync-options", "Delete=false,Prune=false");
     orderColumns(type, (ObjectNode) definition.at("/spec/versions/0"));
     ObjectNode schema = schema(definition);
     mend(schema);
@@ -40,12 +49,21 @@ final class Definitions {
     return definition;
   }
 
-  static ObjectNode schema(JsonNode definition) { return (ObjectNode) definition.at("/spec/versions/0/schema/openAPIV3Schema"); }
+  static ObjectNode schema(JsonNode definition) {
+    return (ObjectNode) definition.at("/spec/versions/0/schema/openAPIV3Schema");
+  }
 
   private static void orderColumns(Class<?> type, ObjectNode version) {
-    List<String> declared = Stream.of(type.getAnnotationsByType(AdditionalPrinterColumn.class)).map(AdditionalPrinterColumn::name).toList();
-    List<JsonNode> columns = version.path("additionalPrinterColumns").valueStream()
-        .sorted(Comparator.comparing(column -> declared.indexOf(column.get("name").asText()))).toList();
+    List<String> declared =
+        Stream.of(type.getAnnotationsByType(AdditionalPrinterColumn.class))
+            .map(AdditionalPrinterColumn::name)
+            .toList();
+    List<JsonNode> columns =
+        version
+            .path("additionalPrinterColumns")
+            .valueStream()
+            .sorted(Comparator.comparing(column -> declared.indexOf(column.get("name").asText())))
+            .toList();
     version.putArray("additionalPrinterColumns").addAll(columns);
   }
 
@@ -66,10 +84,14 @@ final class Definitions {
       schema.put("minimum", Integer.MIN_VALUE);
     }
     if (schema.has("x-kubernetes-validations")) {
-      List<JsonNode> rules = schema.get("x-kubernetes-validations").valueStream().distinct().toList();
+      List<JsonNode> rules =
+          schema.get("x-kubernetes-validations").valueStream().distinct().toList();
       schema.putArray("x-kubernetes-validations").addAll(rules);
     }
-    Stream.concat(schema.path("properties").valueStream(), Stream.of(schema.path("items"), schema.path("additionalProperties")))
-        .filter(JsonNode::isObject).forEach(child -> mend((ObjectNode) child));
+    Stream.concat(
+            schema.path("properties").valueStream(),
+            Stream.of(schema.path("items"), schema.path("additionalProperties")))
+        .filter(JsonNode::isObject)
+        .forEach(child -> mend((ObjectNode) child));
   }
 }

@@ -2,10 +2,10 @@ package dev.castellan.e2e.harness;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import io.fabric8.kubernetes.client.readiness.Readiness;
 
 /** The operator, installed by its chart before a suite's first test. */
 public final class Castellan {
@@ -21,10 +21,25 @@ public final class Castellan {
     }
   }
 
-  /** Installs or upgrades the release. Values that the arguments do not set go back to the chart's. */
+  /**
+   * Installs or upgrades the release. Values that the arguments do not set go back to the chart's.
+   */
   public static synchronized void install(String... helmArguments) {
     Kubernetes.namespace(NAMESPACE, Map.of());
-    Command.run(Command.words(List.of("helm", "upgrade", "--install", "castellan", "helm/castellan", "--namespace", NAMESPACE, "--reset-values", "--force-conflicts", "--wait"), helmArguments));
+    Command.run(
+        Command.words(
+            List.of(
+                "helm",
+                "upgrade",
+                "--install",
+                "castellan",
+                "helm/castellan",
+                "--namespace",
+                NAMESPACE,
+                "--reset-values",
+                "--force-conflicts",
+                "--wait"),
+            helmArguments));
     installed = true;
   }
 
@@ -34,7 +49,14 @@ public final class Castellan {
     installed = false;
   }
 
-  public static List<Pod> pods() { return Kubernetes.CLIENT.pods().inNamespace(NAMESPACE).withLabel("app.kubernetes.io/name", "castellan").list().getItems(); }
+  public static List<Pod> pods() {
+    return Kubernetes.CLIENT
+        .pods()
+        .inNamespace(NAMESPACE)
+        .withLabel("app.kubernetes.io/name", "castellan")
+        .list()
+        .getItems();
+  }
 
   /** Stops the operator in order, and waits until it is gone. */
   public static void stop() {
@@ -45,7 +67,8 @@ public final class Castellan {
   /** Starts a stopped operator, and waits until it leads. */
   public static void start() {
     scale(1);
-    Wait.until("the operator to lead").until(() -> pods().stream().anyMatch(Readiness::isPodReady) && log().contains("Leading"));
+    Wait.until("the operator to lead")
+        .until(() -> pods().stream().anyMatch(Readiness::isPodReady) && log().contains("Leading"));
   }
 
   public static void restart() {
@@ -53,7 +76,10 @@ public final class Castellan {
     start();
   }
 
-  /** Kills the operator with SIGKILL and starts another. The dead one's lease is deleted, to save the wait for it to expire. */
+  /**
+   * Kills the operator with SIGKILL and starts another. The dead one's lease is deleted, to save
+   * the wait for it to expire.
+   */
   public static void crash() {
     pods().forEach(Kubernetes::kill);
     stop();
@@ -62,10 +88,13 @@ public final class Castellan {
   }
 
   public static String log() {
-    return pods().stream().map(pod -> Kubernetes.CLIENT.pods().resource(pod).getLog()).collect(Collectors.joining());
+    return pods().stream()
+        .map(pod -> Kubernetes.CLIENT.pods().resource(pod).getLog())
+        .collect(Collectors.joining());
   }
 
   private static void scale(int replicas) {
-    Kubernetes.patch(Deployment.class, NAMESPACE, "castellan", "spec: {replicas: " + replicas + "}");
+    Kubernetes.patch(
+        Deployment.class, NAMESPACE, "castellan", "spec: {replicas: " + replicas + "}");
   }
 }

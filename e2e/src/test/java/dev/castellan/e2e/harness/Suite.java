@@ -7,17 +7,25 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeTestExecutionCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.LifecycleMethodExecutionExceptionHandler;
 
-/** Around every test, without being named: installs the operator, prints progress, and keeps the evidence of a failure. */
-public final class Suite implements BeforeAllCallback, BeforeTestExecutionCallback, AfterTestExecutionCallback, LifecycleMethodExecutionExceptionHandler {
+/**
+ * Around every test, without being named: installs the operator, prints progress, and keeps the
+ * evidence of a failure.
+ */
+public final class Suite
+    implements BeforeAllCallback,
+        BeforeTestExecutionCallback,
+        AfterTestExecutionCallback,
+        LifecycleMethodExecutionExceptionHandler {
   private final Map<String, Instant> started = new ConcurrentHashMap<>();
 
-  @Override public void beforeAll(ExtensionContext context) {
+  @Override
+  public void beforeAll(ExtensionContext context) {
     try {
       Castellan.installOnce();
     } catch (AssertionError failure) {
@@ -26,16 +34,30 @@ public final class Suite implements BeforeAllCallback, BeforeTestExecutionCallba
     }
   }
 
-  @Override public void beforeTestExecution(ExtensionContext context) { started.put(context.getUniqueId(), Instant.now()); }
-
-  @Override public void afterTestExecution(ExtensionContext context) {
-    String name = context.getRequiredTestClass().getSimpleName() + "#" + context.getRequiredTestMethod().getName();
-    System.out.printf("%s %4d s  %s%n", context.getExecutionException().isPresent() ? "FAILED" : "ok    ",
-        Duration.between(started.remove(context.getUniqueId()), Instant.now()).toSeconds(), name);
-    context.getExecutionException().ifPresent(failure -> keepEvidence(name.replace('#', '.'), failure));
+  @Override
+  public void beforeTestExecution(ExtensionContext context) {
+    started.put(context.getUniqueId(), Instant.now());
   }
 
-  @Override public void handleBeforeAllMethodExecutionException(ExtensionContext context, Throwable failure) throws Throwable {
+  @Override
+  public void afterTestExecution(ExtensionContext context) {
+    String name =
+        context.getRequiredTestClass().getSimpleName()
+            + "#"
+            + context.getRequiredTestMethod().getName();
+    System.out.printf(
+        "%s %4d s  %s%n",
+        context.getExecutionException().isPresent() ? "FAILED" : "ok    ",
+        Duration.between(started.remove(context.getUniqueId()), Instant.now()).toSeconds(),
+        name);
+    context
+        .getExecutionException()
+        .ifPresent(failure -> keepEvidence(name.replace('#', '.'), failure));
+  }
+
+  @Override
+  public void handleBeforeAllMethodExecutionException(ExtensionContext context, Throwable failure)
+      throws Throwable {
     keepEvidence(context.getRequiredTestClass().getSimpleName(), failure);
     throw failure;
   }
@@ -45,9 +67,23 @@ public final class Suite implements BeforeAllCallback, BeforeTestExecutionCallba
     System.out.println(failure + "\nEvidence: " + folder);
     try {
       Files.createDirectories(folder);
-      Files.writeString(folder.resolve("resources.yaml"), Command.attempt("", "kubectl", "get", "castellan,sts,pods,pvc,pdb,svc,cm", "-A", "-o", "yaml").all());
-      Files.writeString(folder.resolve("overview.txt"), Command.attempt("", "kubectl", "get", "castellan,pods,pvc", "-A", "-o", "wide").all()
-          + Command.attempt("", "kubectl", "get", "events", "-A", "--sort-by", ".metadata.creationTimestamp").all());
+      Files.writeString(
+          folder.resolve("resources.yaml"),
+          Command.attempt(
+                  "", "kubectl", "get", "castellan,sts,pods,pvc,pdb,svc,cm", "-A", "-o", "yaml")
+              .all());
+      Files.writeString(
+          folder.resolve("overview.txt"),
+          Command.attempt("", "kubectl", "get", "castellan,pods,pvc", "-A", "-o", "wide").all()
+              + Command.attempt(
+                      "",
+                      "kubectl",
+                      "get",
+                      "events",
+                      "-A",
+                      "--sort-by",
+                      ".metadata.creationTimestamp")
+                  .all());
       // The kubelet's files hold earlier containers of a pod too.
       Command.attempt("", "cp", "-rL", "/var/log/pods", folder.toString());
     } catch (IOException unwritable) {

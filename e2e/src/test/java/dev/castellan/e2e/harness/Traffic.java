@@ -1,5 +1,7 @@
 package dev.castellan.e2e.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -14,14 +16,16 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 
-/** A producer that writes sequence numbers with acks=all, twenty a second for an hour at most, and a consumer that checks each one. */
+/**
+ * A producer that writes sequence numbers with acks=all, twenty a second for an hour at most, and a
+ * consumer that checks each one.
+ */
 public final class Traffic implements AutoCloseable {
   private static final long MAX_RECORDS = 72_000;
 
@@ -39,22 +43,32 @@ public final class Traffic implements AutoCloseable {
   private final List<Exception> errors = new CopyOnWriteArrayList<>();
   private final Future<?> writing;
 
-  public Traffic(TestCluster cluster, String topic) { this(cluster, topic, Map.of()); }
+  public Traffic(TestCluster cluster, String topic) {
+    this(cluster, topic, Map.of());
+  }
 
   /** Starts on an empty topic, and returns once records flow. The settings go to both clients. */
   public Traffic(TestCluster cluster, String topic, Map<String, ?> settings) {
     this.cluster = cluster;
     this.topic = topic;
     this.settings = settings;
-    Map<String, Object> common = new HashMap<>(Map.of("request.timeout.ms", 8000, "client.id", "traffic"));
+    Map<String, Object> common =
+        new HashMap<>(Map.of("request.timeout.ms", 8000, "client.id", "traffic"));
     common.putAll(settings);
     consumer = cluster.consumer(common);
     common.putAll(Map.of("acks", "all", "delivery.timeout.ms", 240_000));
     producer = cluster.producer(common);
-    consumer.assign(consumer.partitionsFor(topic).stream().map(info -> new TopicPartition(topic, info.partition())).toList());
+    consumer.assign(
+        consumer.partitionsFor(topic).stream()
+            .map(info -> new TopicPartition(topic, info.partition()))
+            .toList());
     consumer.seekToBeginning(consumer.assignment());
     writing = threads.scheduleWithFixedDelay(noting(this::write), 0, 250, TimeUnit.MILLISECONDS);
-    threads.scheduleWithFixedDelay(noting(() -> consumer.poll(Duration.ofMillis(200)).forEach(this::check)), 0, 50, TimeUnit.MILLISECONDS);
+    threads.scheduleWithFixedDelay(
+        noting(() -> consumer.poll(Duration.ofMillis(200)).forEach(this::check)),
+        0,
+        50,
+        TimeUnit.MILLISECONDS);
     awaitProgress();
   }
 
@@ -71,13 +85,15 @@ public final class Traffic implements AutoCloseable {
   private void write() {
     for (int i = 0; i < 5 && next.get() < MAX_RECORDS; i++) {
       String number = Long.toString(next.getAndIncrement());
-      producer.send(new ProducerRecord<>(topic, number, number), (written, failure) -> {
-        if (failure == null) {
-          acknowledged.add(number);
-        } else {
-          errors.add(failure);
-        }
-      });
+      producer.send(
+          new ProducerRecord<>(topic, number, number),
+          (written, failure) -> {
+            if (failure == null) {
+              acknowledged.add(number);
+            } else {
+              errors.add(failure);
+            }
+          });
     }
   }
 
@@ -93,17 +109,28 @@ public final class Traffic implements AutoCloseable {
   /** Waits until records written from now on are acknowledged and read. */
   public void awaitProgress() {
     long from = next.get();
-    Wait.until("traffic on " + topic).until(() -> LongStream.range(from, from + 10).mapToObj(Long::toString).allMatch(consumed::contains));
+    Wait.until("traffic on " + topic)
+        .until(
+            () ->
+                LongStream.range(from, from + 10)
+                    .mapToObj(Long::toString)
+                    .allMatch(consumed::contains));
   }
 
   /** What either client gave up on. Retried errors are not among them. */
-  public List<Exception> errors() { return List.copyOf(errors); }
+  public List<Exception> errors() {
+    return List.copyOf(errors);
+  }
 
-  /** Asserts that every record acknowledged so far was read once and in order, and is still in the topic. Traffic goes on. */
+  /**
+   * Asserts that every record acknowledged so far was read once and in order, and is still in the
+   * topic. Traffic goes on.
+   */
   public int assertNothingLost() {
     awaitProgress();
     Set<String> expected = Set.copyOf(acknowledged);
-    Wait.until("the consumer to read every acknowledged record").until(() -> consumed.containsAll(expected));
+    Wait.until("the consumer to read every acknowledged record")
+        .until(() -> consumed.containsAll(expected));
     Set<String> missing = new TreeSet<>(expected);
     cluster.read(topic, settings).forEach(missing::remove);
     assertThat(missing).as("acknowledged records that the topic no longer holds").isEmpty();
@@ -111,7 +138,8 @@ public final class Traffic implements AutoCloseable {
     return expected.size();
   }
 
-  @Override public void close() {
+  @Override
+  public void close() {
     writing.cancel(false);
     threads.shutdown();
     producer.close(Duration.ofSeconds(5));

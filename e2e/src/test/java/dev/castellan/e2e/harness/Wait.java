@@ -1,11 +1,12 @@
 package dev.castellan.e2e.harness;
 
+import static org.awaitility.Awaitility.await;
+
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import static org.awaitility.Awaitility.await;
 import org.awaitility.core.ConditionFactory;
 
 /** Waits with limits that a busy two-core machine meets. */
@@ -14,7 +15,12 @@ public final class Wait {
 
   /** Up to three minutes. An exception counts as "not yet". */
   public static ConditionFactory until(String what) {
-    return await(what).atMost(Duration.ofMinutes(3)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(300)).pollInSameThread().ignoreExceptions();
+    return await(what)
+        .atMost(Duration.ofMinutes(3))
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(300))
+        .pollInSameThread()
+        .ignoreExceptions();
   }
 
   /** The result of a Kafka client's call. A failure is thrown as the client's own exception. */
@@ -22,7 +28,9 @@ public final class Wait {
     try {
       return future.get(2, TimeUnit.MINUTES);
     } catch (ExecutionException failure) {
-      throw failure.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(failure);
+      throw failure.getCause() instanceof RuntimeException cause
+          ? cause
+          : new IllegalStateException(failure);
     } catch (TimeoutException failure) {
       throw new IllegalStateException(failure);
     } catch (InterruptedException interrupted) {
