@@ -80,7 +80,7 @@
   </dependencies>
 
   <properties>
-    <log4j.version>2.26.1</log4j.version>
+    <log4j.version>2.25.5</log4j.version>
   </properties>
 
   <build>

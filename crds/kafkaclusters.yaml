@@ -272,6 +272,7 @@ spec:
                             - type: integer
                             - type: string
                             x-kubernetes-int-or-string: true
+                            pattern: "^[0-9]+(\\.[0-9]+)?([KMGTPE]i|[mkMGTPE]|[eE][0-9]+)?$"
                           type: object
                         requests:
                           additionalProperties:
@@ -279,6 +280,7 @@ spec:
                             - type: integer
                             - type: string
                             x-kubernetes-int-or-string: true
+                            pattern: "^[0-9]+(\\.[0-9]+)?([KMGTPE]i|[mkMGTPE]|[eE][0-9]+)?$"
                           type: object
                       type: object
                     roles:
@@ -459,8 +461,6 @@ spec:
               activeController:
                 description: The node id of the quorum's leader.
                 type: integer
-                maximum: 2147483647
-                minimum: -2147483648
               clusterId:
                 description: Kafka's id of the cluster.
                 type: string
@@ -477,8 +477,6 @@ spec:
                     observedGeneration:
                       description: The generation of the resource that this describes.
                       type: integer
-                      maximum: 2147483647
-                      minimum: -2147483648
                     reason:
                       description: "The cause, as one word that scripts can match."
                       type: string
@@ -538,8 +536,6 @@ spec:
                     id:
                       description: The node id.
                       type: integer
-                      maximum: 2147483647
-                      minimum: -2147483648
                     pod:
                       description: Its pod; absent on an external cluster.
                       type: string
@@ -565,8 +561,6 @@ spec:
               observedGeneration:
                 description: The generation of the spec that this status describes.
                 type: integer
-                maximum: 2147483647
-                minimum: -2147483648
               tombstones:
                 description: Recently deleted topics; a bounded list.
                 items:
@@ -603,23 +597,15 @@ spec:
                   managed:
                     description: Topics that a KafkaTopic manages.
                     type: integer
-                    maximum: 2147483647
-                    minimum: -2147483648
                   offlinePartitions:
                     description: Partitions with no leader.
                     type: integer
-                    maximum: 2147483647
-                    minimum: -2147483648
                   underReplicatedPartitions:
                     description: Partitions with a replica out of sync.
                     type: integer
-                    maximum: 2147483647
-                    minimum: -2147483648
                   unmanaged:
                     description: "Other topics, apart from internal and ignored ones."
                     type: integer
-                    maximum: 2147483647
-                    minimum: -2147483648
                 type: object
               version:
                 description: The Kafka version that every node runs.

@@ -305,6 +305,7 @@ spec:
                             - type: integer
                             - type: string
                             x-kubernetes-int-or-string: true
+                            pattern: "^[0-9]+(\\.[0-9]+)?([KMGTPE]i|[mkMGTPE]|[eE][0-9]+)?$"
                           type: object
                         requests:
                           additionalProperties:
@@ -312,6 +313,7 @@ spec:
                             - type: integer
                             - type: string
                             x-kubernetes-int-or-string: true
+                            pattern: "^[0-9]+(\\.[0-9]+)?([KMGTPE]i|[mkMGTPE]|[eE][0-9]+)?$"
                           type: object
                       type: object
                     roles:
@@ -492,8 +494,6 @@ spec:
               activeController:
                 description: The node id of the quorum's leader.
                 type: integer
-                maximum: 2147483647
-                minimum: -2147483648
               clusterId:
                 description: Kafka's id of the cluster.
                 type: string
@@ -510,8 +510,6 @@ spec:
                     observedGeneration:
                       description: The generation of the resource that this describes.
                       type: integer
-                      maximum: 2147483647
-                      minimum: -2147483648
                     reason:
                       description: "The cause, as one word that scripts can match."
                       type: string
@@ -571,8 +569,6 @@ spec:
                     id:
                       description: The node id.
                       type: integer
-                      maximum: 2147483647
-                      minimum: -2147483648
                     pod:
                       description: Its pod; absent on an external cluster.
                       type: string
@@ -598,8 +594,6 @@ spec:
               observedGeneration:
                 description: The generation of the spec that this status describes.
                 type: integer
-                maximum: 2147483647
-                minimum: -2147483648
               tombstones:
                 description: Recently deleted topics; a bounded list.
                 items:
@@ -636,23 +630,15 @@ spec:
                   managed:
                     description: Topics that a KafkaTopic manages.
                     type: integer
-                    maximum: 2147483647
-                    minimum: -2147483648
                   offlinePartitions:
                     description: Partitions with no leader.
                     type: integer
-                    maximum: 2147483647
-                    minimum: -2147483648
                   underReplicatedPartitions:
                     description: Partitions with a replica out of sync.
                     type: integer
-                    maximum: 2147483647
-                    minimum: -2147483648
                   unmanaged:
                     description: "Other topics, apart from internal and ignored ones."
                     type: integer
-                    maximum: 2147483647
-                    minimum: -2147483648
                 type: object
               version:
                 description: The Kafka version that every node runs.
@@ -920,8 +906,6 @@ spec:
                     observedGeneration:
                       description: The generation of the resource that this describes.
                       type: integer
-                      maximum: 2147483647
-                      minimum: -2147483648
                     reason:
                       description: "The cause, as one word that scripts can match."
                       type: string
@@ -951,8 +935,6 @@ spec:
                     members:
                       description: The number of members.
                       type: integer
-                      maximum: 2147483647
-                      minimum: -2147483648
                     name:
                       description: The group id.
                       type: string
@@ -976,13 +958,9 @@ spec:
               observedGeneration:
                 description: The generation of the spec that this status describes.
                 type: integer
-                maximum: 2147483647
-                minimum: -2147483648
               offlinePartitions:
                 description: Partitions with no leader.
                 type: integer
-                maximum: 2147483647
-                minimum: -2147483648
               partitionStates:
                 description: "At most 64 partitions, the unhealthy first."
                 items:
@@ -991,59 +969,41 @@ spec:
                       description: The replicas outside the ISR that may still lead without loss.
                       items:
                         type: integer
-                        maximum: 2147483647
-                        minimum: -2147483648
                       type: array
                     isr:
                       description: The replicas that are in sync.
                       items:
                         type: integer
-                        maximum: 2147483647
-                        minimum: -2147483648
                       type: array
                     leader:
                       description: The leader's node id; absent when there is none.
                       type: integer
-                      maximum: 2147483647
-                      minimum: -2147483648
                     partition:
                       description: The partition's number.
                       type: integer
-                      maximum: 2147483647
-                      minimum: -2147483648
                     replicas:
                       description: "The nodes that hold it, preferred leader first."
                       items:
                         type: integer
-                        maximum: 2147483647
-                        minimum: -2147483648
                       type: array
                   type: object
                 type: array
               partitions:
                 description: The number of partitions.
                 type: integer
-                maximum: 2147483647
-                minimum: -2147483648
               reassignment:
                 description: Present while replicas move.
                 properties:
                   movingPartitions:
                     description: Partitions that are being copied now.
                     type: integer
-                    maximum: 2147483647
-                    minimum: -2147483648
                   remainingPartitions:
                     description: "Partitions not yet where they belong, the moving ones included."
                     type: integer
-                    maximum: 2147483647
-                    minimum: -2147483648
                 type: object
               replicationFactor:
                 description: Copies of each partition.
                 type: integer
-                maximum: 2147483647
-                minimum: -2147483648
               topicId:
                 description: Kafka's id of the topic. Another id under the same name is another topic.
                 type: string
@@ -1053,8 +1013,6 @@ spec:
               underReplicatedPartitions:
                 description: Partitions with a replica out of sync.
                 type: integer
-                maximum: 2147483647
-                minimum: -2147483648
             type: object
             default:
               observedGeneration: 0
@@ -1263,8 +1221,6 @@ spec:
                     observedGeneration:
                       description: The generation of the resource that this describes.
                       type: integer
-                      maximum: 2147483647
-                      minimum: -2147483648
                     reason:
                       description: "The cause, as one word that scripts can match."
                       type: string
@@ -1285,16 +1241,12 @@ spec:
               observedGeneration:
                 description: The generation of the spec that this status describes.
                 type: integer
-                maximum: 2147483647
-                minimum: -2147483648
               principal:
                 description: "The name in Kafka, without \"User:\"."
                 type: string
               quotas:
                 additionalProperties:
                   type: integer
-                  maximum: 2147483647
-                  minimum: -2147483648
                 description: "The quotas that Kafka holds, in bytes per second."
                 type: object
               secret:

@@ -152,8 +152,6 @@ spec:
                     observedGeneration:
                       description: The generation of the resource that this describes.
                       type: integer
-                      maximum: 2147483647
-                      minimum: -2147483648
                     reason:
                       description: "The cause, as one word that scripts can match."
                       type: string
@@ -183,8 +181,6 @@ spec:
                     members:
                       description: The number of members.
                       type: integer
-                      maximum: 2147483647
-                      minimum: -2147483648
                     name:
                       description: The group id.
                       type: string
@@ -208,13 +204,9 @@ spec:
               observedGeneration:
                 description: The generation of the spec that this status describes.
                 type: integer
-                maximum: 2147483647
-                minimum: -2147483648
               offlinePartitions:
                 description: Partitions with no leader.
                 type: integer
-                maximum: 2147483647
-                minimum: -2147483648
               partitionStates:
                 description: "At most 64 partitions, the unhealthy first."
                 items:
@@ -223,59 +215,41 @@ spec:
                       description: The replicas outside the ISR that may still lead without loss.
                       items:
                         type: integer
-                        maximum: 2147483647
-                        minimum: -2147483648
                       type: array
                     isr:
                       description: The replicas that are in sync.
                       items:
                         type: integer
-                        maximum: 2147483647
-                        minimum: -2147483648
                       type: array
                     leader:
                       description: The leader's node id; absent when there is none.
                       type: integer
-                      maximum: 2147483647
-                      minimum: -2147483648
                     partition:
                       description: The partition's number.
                       type: integer
-                      maximum: 2147483647
-                      minimum: -2147483648
                     replicas:
                       description: "The nodes that hold it, preferred leader first."
                       items:
                         type: integer
-                        maximum: 2147483647
-                        minimum: -2147483648
                       type: array
                   type: object
                 type: array
               partitions:
                 description: The number of partitions.
                 type: integer
-                maximum: 2147483647
-                minimum: -2147483648
               reassignment:
                 description: Present while replicas move.
                 properties:
                   movingPartitions:
                     description: Partitions that are being copied now.
                     type: integer
-                    maximum: 2147483647
-                    minimum: -2147483648
                   remainingPartitions:
                     description: "Partitions not yet where they belong, the moving ones included."
                     type: integer
-                    maximum: 2147483647
-                    minimum: -2147483648
                 type: object
               replicationFactor:
                 description: Copies of each partition.
                 type: integer
-                maximum: 2147483647
-                minimum: -2147483648
               topicId:
                 description: Kafka's id of the topic. Another id under the same name is another topic.
                 type: string
@@ -285,8 +259,6 @@ spec:
               underReplicatedPartitions:
                 description: Partitions with a replica out of sync.
                 type: integer
-                maximum: 2147483647
-                minimum: -2147483648
             type: object
             default:
               observedGeneration: 0

@@ -193,8 +193,6 @@ spec:
                     observedGeneration:
                       description: The generation of the resource that this describes.
                       type: integer
-                      maximum: 2147483647
-                      minimum: -2147483648
                     reason:
                       description: "The cause, as one word that scripts can match."
                       type: string
@@ -215,16 +213,12 @@ spec:
               observedGeneration:
                 description: The generation of the spec that this status describes.
                 type: integer
-                maximum: 2147483647
-                minimum: -2147483648
               principal:
                 description: "The name in Kafka, without \"User:\"."
                 type: string
               quotas:
                 additionalProperties:
                   type: integer
-                  maximum: 2147483647
-                  minimum: -2147483648
                 description: "The quotas that Kafka holds, in bytes per second."
                 type: object
               secret:

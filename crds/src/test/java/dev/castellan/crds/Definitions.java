@@ -11,11 +11,14 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Generates a type's CRD, and mends what fabric8's generator has no annotation for. */
 final class Definitions {
   private static final KubernetesSerialization JSON = new KubernetesSerialization();
+
+  private static final String QUANTITY = "^[0-9]+(\\.[0-9]+)?([KMGTPE]i|[mkMGTPE]|[eE][0-9]+)?$";
 
   private Definitions() {}
 
@@ -41,7 +44,8 @@ final class Definitions {
         .put("argocd.argoproj.io/sync-options", "Delete=false,Prune=false");
     orderColumns(type, (ObjectNode) definition.at("/spec/versions/0"));
     ObjectNode schema = schema(definition);
-    mend(schema);
+    walk(schema, Definitions::tidy);
+    walk(schema.at("/properties/spec"), Definitions::keepReadable);
     if (schema.at("/properties/status/properties").has("observedGeneration")) {
       // Without it, kstatus takes a resource that the operator has not seen yet for a healthy one.
       schema.withObject("/properties/status/default").put("observedGeneration", 0);
@@ -67,7 +71,18 @@ final class Definitions {
     version.putArray("additionalPrinterColumns").addAll(columns);
   }
 
-  private static void mend(ObjectNode schema) {
+  /** One resource that cannot be deserialized would stop the informer for all of them. */
+  private static void keepReadable(ObjectNode schema) {
+    if (schema.path("type").asText().equals("integer")) {
+      schema.putIfAbsent("maximum", schema.numberNode(Integer.MAX_VALUE));
+      schema.putIfAbsent("minimum", schema.numberNode(Integer.MIN_VALUE));
+    }
+    if (schema.at("/additionalProperties/x-kubernetes-int-or-string").asBoolean()) {
+      schema.withObject("/additionalProperties").put("pattern", QUANTITY);
+    }
+  }
+
+  private static void tidy(ObjectNode schema) {
     if (schema.path("type").asText().equals("object") && schema.size() == 1) {
       schema.removeAll().put("x-kubernetes-preserve-unknown-fields", true);
     }
@@ -76,22 +91,19 @@ final class Definitions {
         schema.put(bound, schema.get(bound).asLong());
       }
     }
-    // A number that overflows its Java field would stop the informer for every resource.
-    if (schema.path("type").asText().equals("integer") && !schema.has("maximum")) {
-      schema.put("maximum", Integer.MAX_VALUE);
-    }
-    if (schema.path("type").asText().equals("integer") && !schema.has("minimum")) {
-      schema.put("minimum", Integer.MIN_VALUE);
-    }
     if (schema.has("x-kubernetes-validations")) {
       List<JsonNode> rules =
           schema.get("x-kubernetes-validations").valueStream().distinct().toList();
       schema.putArray("x-kubernetes-validations").addAll(rules);
     }
-    Stream.concat(
-            schema.path("properties").valueStream(),
-            Stream.of(schema.path("items"), schema.path("additionalProperties")))
-        .filter(JsonNode::isObject)
-        .forEach(child -> mend((ObjectNode) child));
+  }
+
+  private static void walk(JsonNode schema, Consumer<ObjectNode> visitor) {
+    if (schema instanceof ObjectNode object) {
+      visitor.accept(object);
+      schema.path("properties").forEach(child -> walk(child, visitor));
+      walk(schema.path("items"), visitor);
+      walk(schema.path("additionalProperties"), visitor);
+    }
   }
 }
