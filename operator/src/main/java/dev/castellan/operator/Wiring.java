@@ -1,6 +1,10 @@
 package dev.castellan.operator;
 
+import dev.castellan.operator.cluster.Clusters;
+import dev.castellan.operator.cluster.access.ManagedAccess;
+import dev.castellan.operator.cluster.operations.StepwiseOperations;
 import dev.castellan.operator.kafka.connect.SecretConnections;
+import dev.castellan.operator.kafka.reassign.ThrottledReassignments;
 import dev.castellan.operator.kube.Kube;
 import io.javaoperatorsdk.operator.Operator;
 import java.util.ArrayDeque;
@@ -22,6 +26,15 @@ final class Wiring implements AutoCloseable {
     parts.push(kube);
     SecretConnections kafka = new SecretConnections(kube);
     parts.push(kafka);
+    ThrottledReassignments reassignments = new ThrottledReassignments(kube, kafka);
+    parts.push(reassignments);
+    parts.push(
+        Clusters.register(
+            operator,
+            kube,
+            kafka,
+            new ManagedAccess(kube),
+            new StepwiseOperations(kube, kafka, reassignments)));
   }
 
   void start() {

@@ -1,0 +1,81 @@
+package dev.castellan.broker.launcher;
+
+import java.lang.management.ManagementFactory;
+import java.lang.reflect.Field;
+import java.time.Duration;
+import java.util.Properties;
+import javax.management.JMException;
+import javax.management.ObjectName;
+import kafka.server.KafkaBroker;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
+import org.apache.kafka.common.utils.Time;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.Option;
+
+/** Apache Kafka, in the launcher's own JVM. */
+final class KafkaNode {
+  private static final Logger LOG = LoggerFactory.getLogger(KafkaNode.class);
+
+  /**
+   * Handing over leadership takes a moment if there is a quorum. Without one Kafka would wait five
+   * minutes, be killed, and have to recover every log.
+   */
+  private static final Duration HANDOVER_LIMIT = Duration.ofSeconds(15);
+
+  private final KafkaRaftServer server;
+  private final boolean broker;
+
+  KafkaNode(NodeSettings settings) {
+    Properties properties = new Properties();
+    properties.putAll(settings.kafka());
+    server = new KafkaRaftServer(KafkaConfig.fromProps(properties, false), Time.SYSTEM);
+    broker = settings.isBroker();
+  }
+
+  /** Returns once a broker has recovered its logs, is registered and unfenced, and listens. */
+  void start() {
+    server.startup();
+  }
+
+  /**
+   * A started broker goes on serving while the quorum is away. A controller serves only while it
+   * knows the leader.
+   */
+  boolean serves() {
+    if (broker) {
+      return true;
+    }
+    try {
+      Object leader =
+          ManagementFactory.getPlatformMBeanServer()
+              .getAttribute(new ObjectName("kafka.server:type=raft-metrics"), "current-leader");
+      return ((Number) leader).intValue() >= 0;
+    } catch (JMException notPublished) {
+      // metric.reporters can turn JMX off. The controller did reach the quorum, or it would not
+      // have started.
+      return true;
+    }
+  }
+
+  /** Hands leadership to other brokers, and closes the logs cleanly. */
+  void stop() {
+    try {
+      // Only the broker's own shutdown takes a time limit, and the server does not give the broker
+      // out.
+      Field field = KafkaRaftServer.class.getDeclaredField("broker");
+      field.setAccessible(true);
+      if (field.get(server) instanceof Option<?> option && option.isDefined()) {
+        ((KafkaBroker) option.get()).shutdown(HANDOVER_LIMIT);
+      }
+    } catch (ReflectiveOperationException otherKafka) {
+      LOG.warn("This Kafka's controlled shutdown cannot be given a time limit", otherKafka);
+    }
+    server.shutdown();
+  }
+
+  void awaitStop() {
+    server.awaitShutdown();
+  }
+}

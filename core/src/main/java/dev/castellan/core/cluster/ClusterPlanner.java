@@ -1,0 +1,136 @@
+package dev.castellan.core.cluster;
+
+import dev.castellan.core.cluster.ClusterFacts.PoolFacts;
+import dev.castellan.crds.cluster.ClusterNames;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.cluster.KafkaClusterSpec;
+import io.fabric8.kubernetes.api.model.Quantity;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a spec against itself and against what the cluster remembers. */
+public final class ClusterPlanner {
+  private static final Pattern LOGGER = Pattern.compile("[A-Za-z_][A-Za-z0-9_.$-]{0,248}");
+  private static final List<String> LEVELS =
+      List.of("OFF", "FATAL", "ERROR", "WARN", "INFO", "DEBUG", "TRACE");
+  private static final Pattern LABEL_KEY =
+      Pattern.compile(
+          "([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?");
+
+  private ClusterPlanner() {}
+
+  /**
+   * Plans a cluster that Castellan runs.
+   *
+   * @param known null for a new cluster
+   * @param sizes the volume size that each pool's StatefulSet asks for now
+   * @throws RefusedException if any part of the spec cannot work
+   */
+  public static ClusterPlan plan(
+      KafkaCluster cluster,
+      @Nullable ClusterFacts known,
+      Map<String, Quantity> sizes,
+      Supplier<String> newClusterId) {
+    KafkaClusterSpec spec = cluster.spec();
+    ClusterNames names = ClusterNames.of(cluster);
+    String version =
+        KafkaVersions.version(spec, known == null ? KafkaVersions.DEFAULT : known.version());
+    String metadataVersion =
+        KafkaVersions.metadataVersion(
+            spec, version, known == null ? null : known.metadataVersion());
+    SortedMap<String, PoolFacts> poolFacts =
+        new TreeMap<>(known == null ? Map.of() : known.pools());
+    List<PoolPlan> pools =
+        PoolRules.plan(
+            names, Objects.requireNonNullElse(spec.pools(), List.of()), poolFacts, sizes);
+    pools.forEach(pool -> poolFacts.put(pool.name(), pool.facts()));
+    List<ClusterNode> wanted =
+        pools.stream()
+            .flatMap(
+                pool -> pool.facts().nodes(names, pool.name(), pool.spec().replicas()).stream())
+            .toList();
+
+    ClusterFacts facts =
+        known != null
+            ? known.with(version, poolFacts)
+            : new ClusterFacts(
+                1,
+                names.cluster(),
+                newClusterId.get(),
+                founder(wanted),
+                null,
+                version,
+                metadataVersion,
+                BrokerSettings.defaults((int) wanted.stream().filter(ClusterNode::broker).count()),
+                poolFacts,
+                new TreeSet<>());
+    Integer founder = facts.founder();
+    if (founder != null && wanted.stream().noneMatch(node -> node.id() == founder)) {
+      throw new RefusedException(
+          ("spec.pools no longer has node %d, which founds the quorum. Keep it until the cluster has been Ready once, "
+                  + "or delete the KafkaCluster and its claims and apply it again.")
+              .formatted(founder));
+    }
+    checkRack(spec.rack());
+    return new ClusterPlan(
+        names,
+        facts,
+        metadataVersion,
+        pools,
+        BrokerSettings.of(spec.config(), facts.defaults(), version),
+        logging(spec.logging()));
+  }
+
+  /** The node that founds the quorum of a new cluster. */
+  public static int founder(List<ClusterNode> nodes) {
+    return nodes.stream()
+        .filter(ClusterNode::controller)
+        .mapToInt(ClusterNode::id)
+        .min()
+        .orElseThrow();
+  }
+
+  /** A cluster id that no command line takes for an option. */
+  public static String randomClusterId() {
+    return Uuid.randomUuid().toString();
+  }
+
+  private static void checkRack(KafkaClusterSpec.@Nullable Rack rack) {
+    if (rack != null && !LABEL_KEY.matcher(rack.topologyKey()).matches()) {
+      throw new RefusedException(
+          "spec.rack.topologyKey is no label key. Name a label of the Kubernetes nodes, such as topology.kubernetes.io/zone.");
+    }
+  }
+
+  private static Map<String, String> logging(@Nullable Map<String, String> typed) {
+    Map<String, String> levels = new TreeMap<>();
+    if (typed != null) {
+      typed.forEach(
+          (logger, level) -> {
+            if (!LOGGER.matcher(logger).matches()) {
+              throw new RefusedException(
+                  "spec.logging["
+                      + logger
+                      + "] is no logger's name. Use root, or a package or class such as kafka.server.");
+            }
+            String upper = String.valueOf(level).toUpperCase(Locale.ROOT);
+            if (!LEVELS.contains(upper)) {
+              throw new RefusedException(
+                  "spec.logging[%s] is %s. Set it to one of %s."
+                      .formatted(logger, level, String.join(", ", LEVELS)));
+            }
+            levels.put(logger, upper);
+          });
+    }
+    return levels;
+  }
+}

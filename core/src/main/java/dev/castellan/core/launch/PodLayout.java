@@ -1,0 +1,57 @@
+package dev.castellan.core.launch;
+
+import dev.castellan.crds.cluster.ClusterNames;
+
+/** Where things are in a Kafka pod. */
+public final class PodLayout {
+  /** The pool's ConfigMap. */
+  public static final String SETTINGS_DIR = "/etc/castellan";
+
+  /** In the ConfigMap: the broker settings that the pool's nodes share. */
+  public static final String SHARED_SETTINGS = "server.properties";
+
+  /** In the ConfigMap: the {@link LaunchOrders}. */
+  public static final String ORDERS = "launcher.properties";
+
+  /** In the ConfigMap: the log levels, which Log4j reloads by itself. */
+  public static final String LOGGING = "log4j2.properties";
+
+  /** The downward API's volume. */
+  public static final String POD_DIR = "/etc/castellan-pod";
+
+  /** In the downward API's volume: empty until the operator has annotated the pod. */
+  public static final String RACK = "rack";
+
+  public static final String VOLUME_DIR = "/var/lib/kafka";
+
+  /** Below the volume's root, because Kafka refuses a directory that holds {@code lost+found}. */
+  public static final String LOG_DIR = VOLUME_DIR + "/data";
+
+  /** Lives as long as the pod. The compression codecs unpack their native libraries here too. */
+  public static final String TMP_DIR = "/tmp";
+
+  public static final String POD_NAME_VARIABLE = "CASTELLAN_POD";
+
+  /** The {@link LaunchOrders#revision} that the pod was made for. */
+  public static final String REVISION_VARIABLE = "CASTELLAN_SETTINGS_REVISION";
+
+  // The compiler copies these constants, so the broker image needs no resource types.
+  public static final int HEALTH_PORT = ClusterNames.HEALTH_PORT;
+  public static final int METRICS_PORT = ClusterNames.METRICS_PORT;
+
+  public static final String LIVE_PATH = "/live";
+  public static final String READY_PATH = "/ready";
+
+  /** Serves a {@link NodeReport}. */
+  public static final String REPORT_PATH = "/report";
+
+  /** The launcher's exit code for a volume that is not this node's. */
+  public static final int EXIT_VOLUME_REFUSED = 78;
+
+  private PodLayout() {}
+
+  /** In the ConfigMap: the broker settings of one node, laid over the shared ones. */
+  public static String nodeSettings(String pod) {
+    return "node." + pod + ".properties";
+  }
+}

@@ -1,0 +1,83 @@
+package dev.castellan.operator.cluster;
+
+import dev.castellan.core.cluster.Outcome;
+import dev.castellan.crds.Reason;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.cluster.KafkaClusterSpec;
+import dev.castellan.crds.cluster.KafkaClusterStatus.Node;
+import dev.castellan.crds.cluster.Pool;
+import dev.castellan.operator.cluster.live.KafkaView;
+import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
+import dev.castellan.operator.kafka.connect.KafkaConnections;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+
+/** One look at a Kafka that someone else runs. Nothing is made or changed for it. */
+record ExternalPass(KafkaConnections kafka, KafkaCluster cluster, StatusReport status) {
+  private static final Duration WHILE_UP = Duration.ofSeconds(15);
+  private static final Duration WHILE_DOWN = Duration.ofSeconds(5);
+
+  /** Returns the time until the next pass. */
+  Duration run() {
+    List<String> ignored = ownClustersOnly(cluster.spec());
+    if (!ignored.isEmpty()) {
+      status.outcome(
+          new Outcome(
+              Reason.INVALID_SPEC,
+              "With spec.external the operator runs no nodes, so it cannot apply "
+                  + String.join(", ", ignored)
+                  + ". Remove that from the spec."));
+      return WHILE_UP;
+    }
+    try {
+      Admin admin = kafka.admin(cluster);
+      KafkaView view = KafkaView.read(admin);
+      status.identity(view.clusterId(), view.metadataVersion());
+      status.nodes(
+          view.brokers().keySet().stream().map(id -> broker(id, view.rack(id), true)).toList(),
+          view.activeController(admin).orElse(null));
+      status.outcome(
+          new Outcome(
+              Reason.IN_SYNC,
+              "The external cluster answers, with %d brokers.".formatted(view.brokers().size())));
+      return WHILE_UP;
+    } catch (ClusterUnavailableException unavailable) {
+      status.nodes(
+          status.lastNodes().stream().map(node -> broker(node.id(), node.rack(), false)).toList(),
+          null);
+      status.outcome(
+          new Outcome(
+              Reason.CLUSTER_UNAVAILABLE,
+              unavailable.getMessage()
+                  + " Check spec.external, and that the operator's pod can reach the brokers."));
+      return WHILE_DOWN;
+    }
+  }
+
+  private static Node broker(int id, @Nullable String rack, boolean ready) {
+    return new Node(id, null, List.of(Pool.Role.BROKER), rack, ready, false);
+  }
+
+  private static List<String> ownClustersOnly(KafkaClusterSpec spec) {
+    Map<String, Boolean> given =
+        new TreeMap<>(
+            Map.of(
+                "spec.version",
+                spec.version() != null,
+                "spec.metadataVersion",
+                spec.metadataVersion() != null,
+                "spec.image",
+                spec.image() != null,
+                "spec.config",
+                spec.config() != null && !spec.config().isEmpty(),
+                "spec.logging",
+                spec.logging() != null && !spec.logging().isEmpty(),
+                "spec.rack",
+                spec.rack() != null));
+    return given.entrySet().stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).toList();
+  }
+}

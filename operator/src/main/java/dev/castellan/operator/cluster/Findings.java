@@ -1,0 +1,73 @@
+package dev.castellan.operator.cluster;
+
+import dev.castellan.core.cluster.Outcome;
+import dev.castellan.crds.Reason;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** All that keeps a cluster from being Ready, of which the condition shows what matters most. */
+final class Findings {
+  /**
+   * What a person must fix comes first, then what explains a wait, then the step that runs, then
+   * the wait itself.
+   */
+  private static final List<Reason> FAULTS =
+      List.of(
+          Reason.IMAGE_UNAVAILABLE,
+          Reason.NODE_FAILING,
+          Reason.POD_UNSCHEDULABLE,
+          Reason.CLAIM_UNBOUND,
+          Reason.WAITING_FOR_LISTENERS);
+
+  private static final List<Reason> WAITS =
+      List.of(Reason.WAITING_FOR_NODES, Reason.CLUSTER_UNAVAILABLE, Reason.UPDATING);
+
+  private final List<Outcome> found = new ArrayList<>();
+
+  void add(Outcome outcome) {
+    found.add(outcome);
+  }
+
+  void add(Reason reason, String message) {
+    add(new Outcome(reason, message));
+  }
+
+  boolean isEmpty() {
+    return found.isEmpty();
+  }
+
+  /** The gravest finding. A fault is followed by the step that it holds up. */
+  Optional<Outcome> summary() {
+    return found.stream()
+        .min(Comparator.comparingInt(outcome -> rank(outcome.reason())))
+        .map(
+            first ->
+                FAULTS.contains(first.reason())
+                    ? found.stream()
+                        .filter(other -> isStep(other.reason()))
+                        .findFirst()
+                        .map(
+                            step ->
+                                new Outcome(first.reason(), first.message() + " " + step.message()))
+                        .orElse(first)
+                    : first);
+  }
+
+  private static boolean isStep(Reason reason) {
+    return reason.kind() == Reason.Kind.RECONCILING
+        && !FAULTS.contains(reason)
+        && !WAITS.contains(reason);
+  }
+
+  private static int rank(Reason reason) {
+    if (reason.kind() == Reason.Kind.STALLED) {
+      return 0;
+    }
+    if (reason.kind() == Reason.Kind.PAUSED) {
+      return 1;
+    }
+    return FAULTS.contains(reason) ? 2 : 4 + WAITS.indexOf(reason);
+  }
+}

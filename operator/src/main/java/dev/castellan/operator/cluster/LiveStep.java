@@ -1,0 +1,102 @@
+package dev.castellan.operator.cluster;
+
+import dev.castellan.core.cluster.BrokerSettings;
+import dev.castellan.core.cluster.ClusterFacts;
+import dev.castellan.core.cluster.ClusterPlan;
+import dev.castellan.core.cluster.KafkaVersions;
+import dev.castellan.core.cluster.RefusedException;
+import dev.castellan.crds.Reason;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.cluster.access.ClusterAccess;
+import dev.castellan.operator.cluster.kubernetes.FactsRecord;
+import dev.castellan.operator.cluster.live.LiveChanges;
+import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * The part of a pass that changes a running Kafka without a restart. What fails here holds up
+ * nothing else.
+ */
+record LiveStep(Collaborators with, KafkaCluster cluster, Findings findings) {
+
+  /** Brings the live settings in line, and returns the facts as they are then. */
+  ClusterFacts applySettings(ClusterFacts known, BrokerSettings settings) {
+    ClusterFacts facts = known;
+    try {
+      LiveChanges kafka = new LiveChanges(with.kafka().admin(cluster));
+      List<LiveChanges.Change> changes = kafka.settingsToChange(settings.live(), facts.liveKeys());
+      // A key is recorded before it is set, and forgotten only after it is gone.
+      Set<String> ours = new HashSet<>(settings.live().keySet());
+      changes.forEach(change -> ours.add(change.key()));
+      facts = facts.withLiveKeys(ours);
+      FactsRecord.write(with.kube().client(), cluster, facts);
+      if (!changes.isEmpty()) {
+        kafka.change(changes);
+        String list = changes.stream().map(Object::toString).collect(Collectors.joining(", "));
+        with.kube().events().normal(cluster, "Updated", "Changed " + list + ", without a restart.");
+        findings.add(Reason.UPDATING, "Changing " + list + ".");
+      }
+    } catch (RefusedException refused) {
+      findings.add(refused.outcome());
+    } catch (ClusterUnavailableException unavailable) {
+      findings.add(Reason.CLUSTER_UNAVAILABLE, String.valueOf(unavailable.getMessage()));
+    }
+    return facts;
+  }
+
+  /**
+   * Raises the metadata version if the spec asks for it, as the last step of all: every node must
+   * run the new Kafka, and be well.
+   */
+  ClusterFacts raiseMetadataVersion(ClusterFacts facts, String wanted, Observation seen) {
+    if (KafkaVersions.compare(wanted, facts.metadataVersion()) <= 0 || !findings.isEmpty()) {
+      return facts;
+    }
+    findings.add(
+        Reason.UPDATING,
+        "Raising the metadata version to "
+            + wanted
+            + " once every node runs Kafka "
+            + facts.version()
+            + ".");
+    if (!seen.commonVersion().equals(Optional.of(facts.version()))
+        || !with.kube().leadership().confirm()) {
+      return facts;
+    }
+    try {
+      new LiveChanges(with.kafka().admin(cluster))
+          .raiseMetadataVersion(facts.metadataVersion(), wanted);
+      with.kube()
+          .events()
+          .normal(
+              cluster,
+              "Updated",
+              "Raised the metadata version from %s to %s. Kafka can no longer be downgraded below %s."
+                  .formatted(facts.metadataVersion(), wanted, wanted));
+      return facts.running(wanted);
+    } catch (RefusedException refused) {
+      findings.add(refused.outcome());
+    } catch (ClusterUnavailableException unavailable) {
+      findings.add(Reason.CLUSTER_UNAVAILABLE, String.valueOf(unavailable.getMessage()));
+    }
+    return facts;
+  }
+
+  /** The live settings that differ, as far as Kafka will say. */
+  List<LiveChanges.Change> pendingSettings(ClusterPlan plan) {
+    try {
+      return new LiveChanges(with.kafka().admin(cluster))
+          .settingsToChange(plan.settings().live(), plan.facts().liveKeys());
+    } catch (ClusterUnavailableException unavailable) {
+      return List.of();
+    }
+  }
+
+  void confirmCertificates(List<ClusterAccess.Node> nodes) {
+    with.access().confirm(cluster, nodes).ifPresent(wait -> findings.add(Reason.UPDATING, wait));
+  }
+}

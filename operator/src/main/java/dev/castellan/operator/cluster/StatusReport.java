@@ -1,0 +1,133 @@
+package dev.castellan.operator.cluster;
+
+import dev.castellan.core.cluster.Outcome;
+import dev.castellan.crds.Condition;
+import dev.castellan.crds.Reason;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.cluster.KafkaClusterStatus;
+import dev.castellan.crds.cluster.KafkaClusterStatus.ListenerAddress;
+import dev.castellan.crds.cluster.KafkaClusterStatus.Node;
+import dev.castellan.operator.kube.Conditions;
+import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kube.Priority;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects what one pass finds, and writes it as the cluster feature's part of the status. What a
+ * pass could not find out stays as it was.
+ */
+final class StatusReport {
+  private static final String DISK_PRESSURE = "DiskPressure";
+
+  /**
+   * Beside the Stalled reasons, those worth a warning. An unbound claim is not: every start has one
+   * for a moment.
+   */
+  private static final Set<Reason> WARNED =
+      Set.of(Reason.POD_UNSCHEDULABLE, Reason.IMAGE_UNAVAILABLE, Reason.NODE_FAILING);
+
+  private final Kube kube;
+  private final KafkaCluster cluster;
+  private final KafkaClusterStatus before;
+  private List<Condition> conditions;
+  private @Nullable String clusterId;
+  private @Nullable String version;
+  private @Nullable String metadataVersion;
+  private @Nullable Integer activeController;
+  private @Nullable List<Node> nodes;
+  private @Nullable List<ListenerAddress> listeners;
+
+  StatusReport(Kube kube, KafkaCluster cluster) {
+    this.kube = kube;
+    this.cluster = cluster;
+    before = Objects.requireNonNullElse(kube.status().latest(cluster), KafkaClusterStatus.EMPTY);
+    conditions = Objects.requireNonNullElse(before.conditions(), List.of());
+    clusterId = before.clusterId();
+    version = before.version();
+    metadataVersion = before.metadataVersion();
+    activeController = before.activeController();
+    nodes = before.nodes();
+    listeners = before.listeners();
+  }
+
+  /** The nodes as last reported. */
+  List<Node> lastNodes() {
+    return Objects.requireNonNullElse(before.nodes(), List.of());
+  }
+
+  void identity(String id, @Nullable String metadata) {
+    clusterId = id;
+    metadataVersion = metadata;
+  }
+
+  void version(String kafkaVersion) {
+    version = kafkaVersion;
+  }
+
+  void nodes(List<Node> all, @Nullable Integer controller) {
+    nodes = all;
+    activeController = controller;
+  }
+
+  void listeners(List<ListenerAddress> addresses) {
+    listeners = addresses;
+  }
+
+  void diskPressure(Optional<String> warning) {
+    if (warning.isPresent()
+        && Condition.find(conditions, DISK_PRESSURE).filter(Condition::holds).isEmpty()) {
+      kube.events().warning(cluster, DISK_PRESSURE, warning.get());
+    }
+    conditions =
+        Conditions.with(
+            conditions,
+            DISK_PRESSURE,
+            warning.isPresent(),
+            warning.isPresent() ? "VolumeFilling" : "VolumesHaveRoom",
+            warning.orElse("Every volume that reports has room."),
+            generation(),
+            kube.clock().instant());
+  }
+
+  /** Writes the status, if anything in it changed. */
+  void outcome(Outcome outcome) {
+    Reason reason = outcome.reason();
+    boolean news =
+        Condition.find(before.conditions(), Condition.READY)
+            .filter(ready -> ready.reason().equals(reason.text()))
+            .isEmpty();
+    if (news && (reason.kind() == Reason.Kind.STALLED || WARNED.contains(reason))) {
+      kube.events().warning(cluster, reason.text(), outcome.message());
+    }
+    List<Condition> all =
+        Conditions.of(conditions, reason, outcome.message(), generation(), kube.clock().instant());
+    KafkaClusterStatus ours =
+        new KafkaClusterStatus(
+            all,
+            generation(),
+            clusterId,
+            version,
+            metadataVersion,
+            activeController,
+            nodes,
+            listeners,
+            null,
+            null,
+            null,
+            null);
+    // Clusters are few, and their details should not queue behind those of thousands of topics.
+    Priority priority =
+        Conditions.priority(before.conditions(), all) == Priority.URGENT
+            ? Priority.URGENT
+            : Priority.READINESS;
+    kube.status().update(cluster, priority, KafkaClusterStatus.EMPTY, ours::withTopicsOf);
+  }
+
+  private long generation() {
+    return Objects.requireNonNullElse(cluster.getMetadata().getGeneration(), 0L);
+  }
+}

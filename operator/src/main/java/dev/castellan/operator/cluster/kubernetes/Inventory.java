@@ -1,0 +1,139 @@
+package dev.castellan.operator.cluster.kubernetes;
+
+import dev.castellan.core.cluster.ClusterNode;
+import dev.castellan.core.cluster.NodeState;
+import dev.castellan.core.launch.LaunchOrders;
+import dev.castellan.core.launch.NodeReport;
+import dev.castellan.core.launch.PodLayout;
+import dev.castellan.crds.Labels;
+import dev.castellan.crds.cluster.ClusterNames;
+import dev.castellan.crds.cluster.KafkaCluster;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cluster's objects, each kind by name, read from the API server and not from a cache: a stale
+ * copy could give back a right to found the quorum that was revoked.
+ *
+ * @param headless null when the Service is missing
+ */
+public record Inventory(
+    Map<String, StatefulSet> statefulSets,
+    Map<String, ConfigMap> configMaps,
+    Map<String, Pod> pods,
+    Map<String, PersistentVolumeClaim> claims,
+    @Nullable Service headless) {
+
+  public static Inventory read(KubernetesClient client, ClusterNames names) {
+    Map<String, Pod> pods = list(client, Pod.class, names);
+    Map<String, PersistentVolumeClaim> claims = list(client, PersistentVolumeClaim.class, names);
+    // A claim that a user made beforehand, or restored by hand, has no labels yet.
+    pods.values().stream()
+        .flatMap(pod -> pod.getSpec().getVolumes().stream())
+        .filter(
+            volume ->
+                ClusterNames.DATA_VOLUME.equals(volume.getName())
+                    && volume.getPersistentVolumeClaim() != null)
+        .map(volume -> volume.getPersistentVolumeClaim().getClaimName())
+        .forEach(
+            claim ->
+                claims.computeIfAbsent(
+                    claim,
+                    name ->
+                        client
+                            .persistentVolumeClaims()
+                            .inNamespace(names.namespace())
+                            .withName(name)
+                            .get()));
+    return new Inventory(
+        list(client, StatefulSet.class, names),
+        list(client, ConfigMap.class, names),
+        pods,
+        claims,
+        client.services().inNamespace(names.namespace()).withName(names.headlessService()).get());
+  }
+
+  /**
+   * The objects that hold a copy of the facts. A Service left from an earlier resource of this name
+   * does not count, since its pods' data goes with it.
+   */
+  public List<HasMetadata> carriers(KafkaCluster cluster) {
+    List<HasMetadata> carriers = new ArrayList<>(claims.values());
+    if (headless != null && headless.hasOwnerReferenceFor(cluster)) {
+      carriers.add(headless);
+    }
+    return carriers;
+  }
+
+  /** The volume size that each pool's StatefulSet asks for. */
+  public Map<String, Quantity> sizes() {
+    Map<String, Quantity> sizes = new HashMap<>();
+    statefulSets
+        .values()
+        .forEach(
+            set ->
+                set.getSpec()
+                    .getVolumeClaimTemplates()
+                    .forEach(claim -> sizes.put(poolOf(set), Claims.requested(claim))));
+    return sizes;
+  }
+
+  /** Whether a pool has ever come to exist. */
+  public boolean hasTraceOf(String pool) {
+    return Stream.of(statefulSets, pods, claims)
+        .flatMap(kind -> kind.values().stream())
+        .anyMatch(object -> pool.equals(poolOf(object)));
+  }
+
+  /** Whether some node's files still give it the right to found the quorum. */
+  public boolean grantsFounding() {
+    return configMaps.values().stream()
+        .anyMatch(
+            map ->
+                LaunchOrders.parse(map.getData().getOrDefault(PodLayout.ORDERS, "")).founder()
+                    != null);
+  }
+
+  public List<NodeState> states(List<ClusterNode> nodes, Map<String, NodeReport> reports) {
+    return nodes.stream()
+        .map(
+            node ->
+                new NodeState(
+                    node,
+                    pods.get(node.pod()),
+                    claims.get(ClusterNames.claim(node.pod())),
+                    reports.get(node.pod())))
+        .toList();
+  }
+
+  static String poolOf(HasMetadata object) {
+    return object.getMetadata().getLabels().getOrDefault(Labels.POOL, "");
+  }
+
+  private static <T extends HasMetadata> Map<String, T> list(
+      KubernetesClient client, Class<T> kind, ClusterNames names) {
+    Map<String, T> byName = new TreeMap<>();
+    client
+        .resources(kind)
+        .inNamespace(names.namespace())
+        .withLabel(Labels.CLUSTER, names.cluster())
+        .withLabel(Labels.POOL)
+        .list()
+        .getItems()
+        .forEach(object -> byName.put(object.getMetadata().getName(), object));
+    return byName;
+  }
+}

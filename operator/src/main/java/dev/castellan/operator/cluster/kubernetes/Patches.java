@@ -1,0 +1,34 @@
+package dev.castellan.operator.cluster.kubernetes;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.util.Map;
+
+/** Small changes that cannot conflict with other writers. */
+final class Patches {
+  static final int UNPROCESSABLE = 422;
+
+  private Patches() {}
+
+  static <T extends HasMetadata> T merge(KubernetesClient client, T object, Map<String, ?> change) {
+    return client
+        .resource(object)
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE),
+            client.getKubernetesSerialization().asJson(change));
+  }
+
+  static <T extends HasMetadata> T annotate(
+      KubernetesClient client, T object, Map<String, String> annotations) {
+    return merge(client, object, Map.of("metadata", Map.of("annotations", annotations)));
+  }
+
+  /** The API server's own words, without the request that the client adds. */
+  static String cause(KubernetesClientException failure) {
+    return String.valueOf(
+        failure.getStatus() == null ? failure.getMessage() : failure.getStatus().getMessage());
+  }
+}

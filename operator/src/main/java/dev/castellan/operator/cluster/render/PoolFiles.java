@@ -1,0 +1,132 @@
+package dev.castellan.operator.cluster.render;
+
+import dev.castellan.core.cluster.ClusterFacts;
+import dev.castellan.core.cluster.ClusterNode;
+import dev.castellan.core.cluster.ClusterPlan;
+import dev.castellan.core.cluster.Digest;
+import dev.castellan.core.cluster.PoolPlan;
+import dev.castellan.core.launch.LaunchOrders;
+import dev.castellan.core.launch.PodLayout;
+import dev.castellan.core.launch.PropertiesText;
+import dev.castellan.crds.cluster.ClusterNames;
+import dev.castellan.operator.cluster.access.NodeAccess;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The files in a pool's ConfigMap.
+ *
+ * @param revision changes exactly when the pool's nodes must restart to get their settings
+ */
+record PoolFiles(String revision, Map<String, String> files) {
+  /** Kafka's default for the log cleaner's buffer, which would take much of a small heap. */
+  private static final long CLEANER_BUFFER = 128L << 20;
+
+  private static final int CLEANER_SHARE_OF_HEAP = 8;
+
+  private static final Map<String, String> QUIET_LOGGERS =
+      Map.of(
+          "state.change.logger",
+          "WARN",
+          "kafka.request.logger",
+          "WARN",
+          "kafka.network.RequestChannel$",
+          "WARN",
+          // A line for each of the guard's markers, and two a second for each auto-creation it
+          // refuses.
+          "org.apache.kafka.controller.AclControlManager",
+          "WARN",
+          "org.apache.kafka.server.DefaultAutoTopicCreationManager",
+          "ERROR");
+
+  static PoolFiles of(ClusterPlan plan, PoolPlan pool, NodeAccess access, boolean needsRack) {
+    Map<String, String> shared = new TreeMap<>();
+    shared.put(
+        "log.cleaner.dedupe.buffer.size",
+        Long.toString(Math.min(CLEANER_BUFFER, pool.heapBytes() / CLEANER_SHARE_OF_HEAP)));
+    shared.putAll(plan.settings().atStart());
+    shared.putAll(access.settings());
+    shared.put(
+        "process.roles",
+        pool.facts().roles().stream()
+            .map(role -> role.name().toLowerCase(Locale.ROOT))
+            .collect(Collectors.joining(",")));
+    shared.put("log.dirs", PodLayout.LOG_DIR);
+    ClusterFacts facts = plan.facts();
+    String revision =
+        Digest.of(
+            String.join(
+                "\n",
+                PropertiesText.write(shared),
+                access.restartToken(),
+                facts.clusterId(),
+                Boolean.toString(needsRack)));
+
+    // What follows changes as nodes come and go, and must restart nothing.
+    shared.put("controller.quorum.bootstrap.servers", controllers(plan));
+    Map<String, String> files = new TreeMap<>();
+    files.put(PodLayout.SHARED_SETTINGS, PropertiesText.write(shared));
+    files.put(
+        PodLayout.ORDERS,
+        new LaunchOrders(
+                revision, facts.clusterId(), facts.metadataVersion(), facts.founder(), needsRack)
+            .toText());
+    files.put(PodLayout.LOGGING, logging(plan.logging()));
+    for (ClusterNode node : pool.nodes(plan.names())) {
+      Map<String, String> listeners = access.nodeSettings().get(node.id());
+      if (listeners != null) {
+        Map<String, String> own = new TreeMap<>(listeners);
+        own.put("node.id", Integer.toString(node.id()));
+        files.put(PodLayout.nodeSettings(node.pod()), PropertiesText.write(own));
+      }
+    }
+    return new PoolFiles(revision, files);
+  }
+
+  /**
+   * Ends with the name that stands for every pod, through which a node finds the controllers that
+   * came after it started.
+   */
+  private static String controllers(ClusterPlan plan) {
+    Stream<String> hosts =
+        plan.nodes().stream()
+            .filter(ClusterNode::controller)
+            .map(node -> plan.names().podHost(node.pod()));
+    return Stream.concat(hosts, Stream.of(plan.names().headlessHost()))
+        .map(host -> host + ":" + ClusterNames.CONTROLLER_PORT)
+        .collect(Collectors.joining(","));
+  }
+
+  private static String logging(Map<String, String> levels) {
+    Map<String, String> config =
+        new TreeMap<>(
+            Map.of(
+                "monitorInterval",
+                "2",
+                "appender.out.type",
+                "Console",
+                "appender.out.name",
+                "out",
+                "appender.out.layout.type",
+                "PatternLayout",
+                "appender.out.layout.pattern",
+                "%d{ISO8601} %-5p %m (%c)%n",
+                "rootLogger.level",
+                levels.getOrDefault("root", "INFO"),
+                "rootLogger.appenderRef.out.ref",
+                "out"));
+    Map<String, String> loggers = new TreeMap<>(QUIET_LOGGERS);
+    loggers.putAll(levels);
+    loggers.remove("root");
+    int number = 0;
+    for (Map.Entry<String, String> logger : loggers.entrySet()) {
+      config.put("logger.l" + number + ".name", logger.getKey());
+      config.put("logger.l" + number + ".level", logger.getValue());
+      number++;
+    }
+    return PropertiesText.write(config);
+  }
+}
