@@ -26,7 +26,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        suite: [lifecycle, deletion, operations, security, plugin]
+        suite: [lifecycle, deletion, operations, security, plugin, faults]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-java@v4

@@ -153,11 +153,12 @@ public final class Kubernetes {
         .orElseThrow();
   }
 
-  /**
-   * Sends SIGKILL to the first process of each of the pod's containers, found by the id that
-   * containerd reports.
-   */
   public static void kill(Pod pod) {
+    signal(pod, "SIGKILL");
+  }
+
+  /** Signals the first process of each of the pod's containers, found by containerd's id. */
+  public static void signal(Pod pod, String signal) {
     pod.getStatus()
         .getContainerStatuses()
         .forEach(
@@ -170,7 +171,7 @@ public final class Kubernetes {
                     "tasks",
                     "kill",
                     "--signal",
-                    "SIGKILL",
+                    signal,
                     String.valueOf(container.getContainerID()).replace("containerd://", "")));
   }
 }

@@ -108,11 +108,16 @@ public final class Traffic implements AutoCloseable {
 
   /** Waits until records written from now on are acknowledged and read. */
   public void awaitProgress() {
+    awaitRecords(10);
+  }
+
+  /** Waits until this many more records are written and read. */
+  public void awaitRecords(int count) {
     long from = next.get();
     Wait.until("traffic on " + topic)
         .until(
             () ->
-                LongStream.range(from, from + 10)
+                LongStream.range(from, from + count)
                     .mapToObj(Long::toString)
                     .allMatch(consumed::contains));
   }

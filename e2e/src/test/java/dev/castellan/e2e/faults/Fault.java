@@ -1,0 +1,208 @@
+package dev.castellan.e2e.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.castellan.crds.cluster.ClusterNames;
+import dev.castellan.e2e.harness.Castellan;
+import dev.castellan.e2e.harness.Command;
+import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.TestCluster;
+import dev.castellan.e2e.harness.Traffic;
+import dev.castellan.e2e.harness.Wait;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.readiness.Readiness;
+import java.time.ZonedDateTime;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.Consumer;
+
+/**
+ * A thing that goes wrong. Each runs some of the users' work while it lasts, and returns once it is
+ * over.
+ */
+enum Fault {
+  OPERATOR_KILLED {
+    @Override
+    void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
+      Pod leader = leader();
+      work.run();
+      killAndReplace(leader);
+      work.run();
+      awaitAnotherLeader(leader);
+    }
+  },
+  OPERATOR_PAUSED_PAST_ITS_LEASE {
+    @Override
+    void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
+      Pod leader = leader();
+      work.run();
+      Kubernetes.signal(leader, "SIGSTOP");
+      try {
+        work.run();
+        awaitAnotherLeader(leader);
+        work.run();
+      } finally {
+        Kubernetes.signal(leader, "SIGCONT");
+      }
+      Wait.until("the old leader to exit")
+          .until(
+              () ->
+                  restarts(
+                          Kubernetes.get(
+                              Pod.class, Castellan.NAMESPACE, leader.getMetadata().getName()))
+                      > restarts(leader));
+      Kubernetes.CLIENT.resource(leader).withGracePeriod(0).delete();
+    }
+  },
+  BROKER_KILLED {
+    @Override
+    void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
+      killNode(cluster, (activeController(cluster) + 1 + random.nextInt(2)) % 3, work);
+    }
+  },
+  ACTIVE_CONTROLLER_KILLED {
+    @Override
+    void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
+      killNode(cluster, activeController(cluster), work);
+    }
+  },
+  API_SERVER_DOWN {
+    @Override
+    void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
+      String apiServer = Command.run("cat", "/run/kube-apiserver.pid").strip();
+      work.run();
+      Command.run("kill", "-STOP", apiServer);
+      try {
+        // Some outages are shorter than the lease and some are longer. Kafka must serve through
+        // both.
+        traffic.awaitRecords(100 + random.nextInt(400));
+      } finally {
+        Command.run("kill", "-CONT", apiServer);
+      }
+      work.run();
+    }
+  },
+  OPERATOR_CUT_OFF_FROM_KAFKA {
+    @Override
+    void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
+      String container =
+          leader()
+              .getStatus()
+              .getContainerStatuses()
+              .get(0)
+              .getContainerID()
+              .replace("containerd://", "");
+      String process =
+          Command.run("ctr", "-n", "k8s.io", "tasks", "list")
+              .lines()
+              .filter(line -> line.startsWith(container))
+              .findFirst()
+              .orElseThrow()
+              .split("\\s+")[1];
+      // Dropping the answers and not the requests makes calls time out that took effect all the
+      // same.
+      Consumer<String> rule =
+          action ->
+              Command.run(
+                  "nsenter",
+                  "--target",
+                  process,
+                  "--net",
+                  "iptables",
+                  action,
+                  "INPUT",
+                  "-p",
+                  "tcp",
+                  "--sport",
+                  ClusterNames.GUARD_PORT + ":" + ClusterNames.INTERNAL_PORT,
+                  "-j",
+                  "DROP");
+      work.run();
+      rule.accept("--append");
+      try {
+        work.run();
+        traffic.awaitRecords(100 + random.nextInt(300));
+      } finally {
+        rule.accept("--delete");
+      }
+    }
+  };
+
+  abstract void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work);
+
+  private static Pod leader() {
+    return Wait.until("a leader and a standby")
+        .until(
+            () -> {
+              List<Pod> ready =
+                  Castellan.pods().stream()
+                      .filter(pod -> Readiness.isPodReady(pod) && !pod.isMarkedForDeletion())
+                      .toList();
+              var lease =
+                  Kubernetes.CLIENT
+                      .leases()
+                      .inNamespace(Castellan.NAMESPACE)
+                      .withName("castellan")
+                      .get()
+                      .getSpec();
+              boolean renewed = lease.getRenewTime().isAfter(ZonedDateTime.now().minusSeconds(5));
+              return ready.stream()
+                  .filter(
+                      pod ->
+                          renewed
+                              && ready.size() == 2
+                              && lease.getHolderIdentity().startsWith(pod.getMetadata().getName()))
+                  .findFirst();
+            },
+            Optional::isPresent)
+        .orElseThrow();
+  }
+
+  private static void awaitAnotherLeader(Pod old) {
+    Wait.until("another leader")
+        .until(
+            () ->
+                !Kubernetes.CLIENT
+                    .leases()
+                    .inNamespace(Castellan.NAMESPACE)
+                    .withName("castellan")
+                    .get()
+                    .getSpec()
+                    .getHolderIdentity()
+                    .startsWith(old.getMetadata().getName()));
+  }
+
+  private static int restarts(Pod pod) {
+    return pod.getStatus().getContainerStatuses().get(0).getRestartCount();
+  }
+
+  /** Deleting the pod as well spares later rounds the kubelet's growing back-off. */
+  private static void killAndReplace(Pod pod) {
+    Kubernetes.kill(pod);
+    Kubernetes.CLIENT.resource(pod).withGracePeriod(1).delete();
+  }
+
+  private static int activeController(TestCluster cluster) {
+    return Wait.result(cluster.admin().describeMetadataQuorum().quorumInfo()).leaderId();
+  }
+
+  private static void killNode(TestCluster cluster, int id, Runnable work) {
+    Pod victim = Kubernetes.get(Pod.class, cluster.namespace(), "main-nodes-" + id);
+    work.run();
+    killAndReplace(victim);
+    work.run();
+    Wait.until("node " + id + " to be back in sync")
+        .untilAsserted(
+            () -> {
+              assertThat(cluster.pods())
+                  .hasSize(3)
+                  .allMatch(
+                      pod ->
+                          Readiness.isPodReady(pod)
+                              && !pod.getMetadata().getUid().equals(victim.getMetadata().getUid()));
+              assertThat(cluster.describe(SoakTest.TRAFFIC).partitions())
+                  .allMatch(partition -> partition.isr().size() == 3);
+            });
+  }
+}

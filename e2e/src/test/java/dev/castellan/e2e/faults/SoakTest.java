@@ -1,0 +1,84 @@
+package dev.castellan.e2e.faults;
+
+import dev.castellan.e2e.harness.Castellan;
+import dev.castellan.e2e.harness.TestCluster;
+import dev.castellan.e2e.harness.Traffic;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** A seeded, bounded soak. CASTELLAN_SEEDS=FROM-TO picks the seeds; the default is 1-20. */
+class SoakTest {
+  static final String TRAFFIC = "traffic";
+  private static final int FAULTS_PER_SEED = 2;
+
+  private static TestCluster cluster;
+  private static Traffic traffic;
+  private static boolean broken;
+
+  @BeforeAll
+  static void start() {
+    Castellan.install("--set", "replicas=2");
+    cluster =
+        TestCluster.start(
+            "faults",
+            TestCluster.nodes(3)
+                + """
+        config: {auto.create.topics.enable: true}
+        topics: {inUseWindow: 2s, gracePeriod: 0s, massDeletion: {limit: 10000}}
+        """);
+    cluster.topic(
+        TRAFFIC, "{partitions: 3, replicationFactor: 3, config: {min.insync.replicas: 2}}");
+    traffic = new Traffic(cluster, TRAFFIC);
+  }
+
+  @AfterAll
+  static void stop() {
+    traffic.close();
+    cluster.close();
+  }
+
+  static IntStream seeds() {
+    String[] range = System.getenv().getOrDefault("CASTELLAN_SEEDS", "1-20").split("-");
+    return IntStream.rangeClosed(
+        Integer.parseInt(range[0]), Integer.parseInt(range[range.length - 1]));
+  }
+
+  @Test
+  @Tag("slice")
+  void oneShortSeed() {
+    kafkaEndsAsAsked(0);
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void kafkaEndsAsAsked(int seed) {
+    Assumptions.assumeFalse(broken, "an earlier seed failed on this cluster");
+    broken = true;
+    // java.util.Random starts alike for neighbouring seeds.
+    Random random = new Random(new java.util.SplittableRandom(seed).nextLong());
+    List<Fault> faults = new ArrayList<>(List.of(Fault.values()));
+    Collections.shuffle(faults, random);
+    System.out.println("Seed " + seed + ": " + faults.subList(0, FAULTS_PER_SEED));
+
+    Users users = new Users(cluster, random, "s" + seed + "-");
+    faults
+        .subList(0, FAULTS_PER_SEED)
+        .forEach(fault -> fault.strike(cluster, traffic, random, users::work));
+
+    users.assertKafkaHoldsWhatTheyAskedFor();
+    traffic.assertNothingLost();
+    cluster.awaitReady();
+    users.leave();
+    broken = false;
+  }
+}

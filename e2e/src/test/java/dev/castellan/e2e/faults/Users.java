@@ -1,0 +1,173 @@
+package dev.castellan.e2e.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.TestCluster;
+import dev.castellan.e2e.harness.Wait;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.config.ConfigResource;
+
+/**
+ * Creates, changes and deletes KafkaTopics at random, and remembers what Kafka must hold in the
+ * end.
+ */
+final class Users {
+  private static final int SETTLED_TOPICS = 8;
+
+  private record Wish(int partitions, int factor, long retention, boolean retain) {
+    String spec() {
+      return "{partitions: %d, replicationFactor: %d, config: {retention.ms: %d}, deletionPolicy: %s}"
+          .formatted(partitions, factor, retention, retain ? "Retain" : "Delete");
+    }
+  }
+
+  private final TestCluster cluster;
+  private final Random random;
+  private final String prefix;
+  private final Map<String, Wish> wanted = new TreeMap<>();
+
+  /** The ids of the topics that hold a record, unless a user asked for them to go. */
+  private final Map<String, String> kept = new TreeMap<>();
+
+  private final Set<String> deleted = new TreeSet<>();
+  private int created;
+
+  /** Starts with some topics that are Ready and hold a record. */
+  Users(TestCluster cluster, Random random, String prefix) {
+    this.cluster = cluster;
+    this.random = random;
+    this.prefix = prefix;
+    IntStream.range(0, SETTLED_TOPICS).forEach(i -> create(3, i % 3 == 0));
+    for (String name : wanted.keySet()) {
+      kept.put(
+          name,
+          Kubernetes.awaitReady(KafkaTopic.class, cluster.namespace(), name).status().topicId());
+      cluster.write(name, name);
+    }
+  }
+
+  /** A few requests, none of which waits for its result. */
+  void work() {
+    for (int i = 0; i < 4; i++) {
+      int dice = random.nextInt(10);
+      if (dice < 4 || wanted.isEmpty()) {
+        create(2 + random.nextInt(2), false);
+      } else {
+        String name = List.copyOf(wanted.keySet()).get(random.nextInt(wanted.size()));
+        if (dice < 8) {
+          change(name);
+        } else {
+          delete(name);
+        }
+      }
+    }
+  }
+
+  private long retention() {
+    return Duration.ofHours(1 + random.nextInt(1000)).toMillis();
+  }
+
+  private void create(int factor, boolean retain) {
+    String name = prefix + created++;
+    Wish wish = new Wish(1 + random.nextInt(2), factor, retention(), retain);
+    wanted.put(name, wish);
+    Kubernetes.CLIENT
+        .resource(TestCluster.manifest("KafkaTopic", name, wish.spec()))
+        .inNamespace(cluster.namespace())
+        .create();
+  }
+
+  private void change(String name) {
+    Wish was = wanted.get(name);
+    Wish wish =
+        new Wish(
+            was.partitions() + random.nextInt(3) / 2,
+            2 + random.nextInt(2),
+            retention(),
+            was.retain());
+    wanted.put(name, wish);
+    Kubernetes.patch(KafkaTopic.class, cluster.namespace(), name, "spec: " + wish.spec());
+  }
+
+  private void delete(String name) {
+    if (!wanted.remove(name).retain()) {
+      deleted.add(name);
+      kept.remove(name);
+    }
+    Kubernetes.delete(KafkaTopic.class, cluster.namespace(), name);
+  }
+
+  void assertKafkaHoldsWhatTheyAskedFor() {
+    Wait.until("the deleted resources to go")
+        .untilAsserted(
+            () ->
+                assertThat(
+                        Kubernetes.CLIENT
+                            .resources(KafkaTopic.class)
+                            .inNamespace(cluster.namespace())
+                            .list()
+                            .getItems())
+                    .map(topic -> topic.getMetadata().getName())
+                    .filteredOn(name -> name.startsWith(prefix))
+                    .containsExactlyInAnyOrderElementsOf(wanted.keySet()));
+    wanted.forEach(this::assertMatches);
+    Wait.until("the deleted topics to go")
+        .untilAsserted(() -> assertThat(cluster.topicNames()).noneMatch(deleted::contains));
+    kept.forEach(
+        (name, id) -> {
+          assertThat(cluster.describe(name).topicId()).as(name).hasToString(id);
+          assertThat(cluster.read(name)).containsExactly(name);
+        });
+    Wait.until("no throttle to be left")
+        .untilAsserted(
+            () -> {
+              List<ConfigResource> all =
+                  Stream.concat(
+                          cluster.topicNames().stream()
+                              .map(name -> new ConfigResource(ConfigResource.Type.TOPIC, name)),
+                          Stream.of("0", "1", "2")
+                              .map(id -> new ConfigResource(ConfigResource.Type.BROKER, id)))
+                      .toList();
+              assertThat(Wait.result(cluster.admin().describeConfigs(all).all()))
+                  .allSatisfy(
+                      (resource, config) ->
+                          assertThat(config.entries())
+                              .as(resource.name())
+                              .filteredOn(entry -> entry.source().name().startsWith("DYNAMIC"))
+                              .map(ConfigEntry::name)
+                              .noneMatch(key -> key.contains("throttled")));
+            });
+  }
+
+  private void assertMatches(String name, Wish wish) {
+    String id =
+        Kubernetes.awaitReady(KafkaTopic.class, cluster.namespace(), name).status().topicId();
+    Wait.until(name + " to match " + wish)
+        .untilAsserted(
+            () -> {
+              var topic = cluster.describe(name);
+              assertThat(topic.topicId()).hasToString(id);
+              assertThat(topic.partitions())
+                  .hasSize(wish.partitions())
+                  .allMatch(partition -> partition.replicas().size() == wish.factor());
+              assertThat(cluster.config(ConfigResource.Type.TOPIC, name))
+                  .containsEntry("retention.ms", Long.toString(wish.retention()));
+            });
+  }
+
+  /** Deletes the rest, so that the next seed starts as light as this one did. */
+  void leave() {
+    List.copyOf(wanted.keySet()).forEach(this::delete);
+  }
+}
