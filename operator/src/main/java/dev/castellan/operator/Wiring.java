@@ -6,6 +6,7 @@ import dev.castellan.operator.cluster.operations.StepwiseOperations;
 import dev.castellan.operator.kafka.connect.SecretConnections;
 import dev.castellan.operator.kafka.reassign.ThrottledReassignments;
 import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.topic.Topics;
 import io.javaoperatorsdk.operator.Operator;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -28,6 +29,7 @@ final class Wiring implements AutoCloseable {
     parts.push(kafka);
     ThrottledReassignments reassignments = new ThrottledReassignments(kube, kafka);
     parts.push(reassignments);
+    parts.push(Topics.register(operator, kube, kafka, reassignments));
     parts.push(
         Clusters.register(
             operator,

@@ -1,0 +1,41 @@
+package dev.castellan.core.topic;
+
+import dev.castellan.core.marker.Marker;
+import dev.castellan.crds.topic.KafkaTopicStatus;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is remembered of a resource's hold on its topic.
+ *
+ * @param topicId the id that it created or adopted; null before that
+ * @param keys the settings that it has set
+ * @param reported the overrides that its status last showed
+ */
+public record Claim(@Nullable String topicId, Set<String> keys, Map<String, String> reported) {
+  public static final Claim NONE = new Claim(null, Set.of(), Map.of());
+
+  public static Claim of(KafkaTopicStatus status) {
+    return new Claim(
+        status.topicId(),
+        Set.copyOf(Objects.requireNonNullElse(status.declaredKeys(), List.of())),
+        Objects.requireNonNullElse(status.config(), Map.of()));
+  }
+
+  /**
+   * Joins the two records of a claim: a backup drops the status, and an external cluster has no
+   * markers.
+   */
+  Claim with(Marker.@Nullable Owner ownMarker) {
+    if (ownMarker == null) {
+      return this;
+    }
+    Set<String> both = new HashSet<>(keys);
+    both.addAll(ownMarker.keys());
+    return new Claim(topicId != null ? topicId : ownMarker.topicId(), both, reported);
+  }
+}

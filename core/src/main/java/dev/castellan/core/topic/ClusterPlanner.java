@@ -1,0 +1,156 @@
+package dev.castellan.core.topic;
+
+import dev.castellan.core.marker.Marker;
+import dev.castellan.core.marker.MarkerSet;
+import dev.castellan.core.tenant.Tenancy;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Settles who holds each name and what each tenant has used, and plans every resource on that
+ * footing. One instance plans one batch, and counts its own plans towards the tenants' limits.
+ */
+public final class ClusterPlanner {
+  /** What is known of a cluster. */
+  public interface Facts {
+    @Nullable TopicState topic(String name);
+
+    TopicConfig config(String name);
+
+    /** The existing topic that has this name's {@link TopicNames#collisionKey}. */
+    @Nullable String holderOf(String name);
+
+    MarkerSet markers();
+
+    List<Broker> brokers();
+
+    BrokerDefaults defaults();
+
+    /** Null when the cluster does not admit the namespace. */
+    @Nullable Tenancy tenancy(String namespace);
+
+    /** The number of partitions of each topic that the namespace's resources own. */
+    Map<String, Integer> partitionsOf(String namespace);
+  }
+
+  /**
+   * A decision, and what it was based on.
+   *
+   * @param marked whether the topic's owner marker names this resource
+   */
+  public record Planned(
+      Contender contender,
+      Claim claim,
+      boolean marked,
+      Observed observed,
+      TopicDecision decision) {}
+
+  private final Facts facts;
+  private final Map<String, Map<String, Integer>> usageByNamespace = new HashMap<>();
+
+  public ClusterPlanner(Facts facts) {
+    this.facts = facts;
+  }
+
+  /**
+   * A name stays with the resource that has it. A free one goes to the oldest resource that can
+   * take it.
+   *
+   * @param rivals all of the cluster's resources whose names have one collision key
+   */
+  public List<Planned> plan(List<Contender> rivals) {
+    List<Contender> ranked =
+        rivals.stream()
+            .sorted(
+                Comparator.comparingInt(this::standing)
+                    .thenComparing(Contender::createdAt)
+                    .thenComparingLong(Contender::arrival))
+            .toList();
+    List<Planned> plans = new ArrayList<>();
+    Contender holder = null;
+    for (Contender contender : ranked) {
+      Planned plan = plan(contender, holder);
+      plans.add(plan);
+      boolean has = plan.marked() || plan.claim().topicId() != null;
+      boolean takes =
+          !(plan.decision() instanceof TopicDecision.Refuse)
+              && !contender.resource().isMarkedForDeletion();
+      if (holder == null && (has || takes)) {
+        holder = contender;
+      }
+      Map<String, Integer> usage = usageByNamespace.get(contender.desired().namespace());
+      if (usage != null && takes) {
+        usage.put(
+            contender.desired().name(),
+            TopicPlanner.partitions(contender.desired(), plan.observed()));
+      }
+    }
+    return plans;
+  }
+
+  private int standing(Contender contender) {
+    if (contender.isNamedBy(owner(contender.desired().name()))) {
+      return 0;
+    }
+    String id = contender.claim().topicId();
+    TopicState topic = facts.topic(contender.desired().name());
+    return id == null ? 3 : topic != null && topic.id().equals(id) ? 1 : 2;
+  }
+
+  private Planned plan(Contender contender, @Nullable Contender holder) {
+    DesiredTopic desired = contender.desired();
+    String name = desired.name();
+    TopicState topic = facts.topic(name);
+    Marker.Owner owner = owner(name);
+    Marker.Closed closed = facts.markers().closed(name);
+    Tenancy tenancy = facts.tenancy(desired.namespace());
+    boolean marked = contender.isNamedBy(owner);
+    Observed observed =
+        new Observed(
+            topic,
+            facts.config(name),
+            rival(name, marked ? null : owner, holder),
+            closed != null && topic != null && closed.topicId().equals(topic.id()) ? closed : null,
+            facts.brokers(),
+            facts.defaults(),
+            tenancy,
+            tenancy == null || tenancy.maxPartitions() == null ? 0 : partitionsElsewhere(desired));
+    Claim claim = contender.claim().with(marked ? owner : null);
+    return new Planned(
+        contender, claim, marked, observed, TopicPlanner.plan(desired, claim, observed));
+  }
+
+  /**
+   * A closed topic keeps the marker of its deleted resource, which no longer stands in anyone's
+   * way.
+   */
+  private Marker.@Nullable Owner owner(String name) {
+    return facts.markers().closed(name) != null ? null : facts.markers().owner(name);
+  }
+
+  private Observed.@Nullable Rival rival(
+      String name, Marker.@Nullable Owner other, @Nullable Contender holder) {
+    if (other != null) {
+      return new Observed.Rival(name, other.namespace() + "/" + other.name());
+    }
+    if (holder != null) {
+      return new Observed.Rival(
+          holder.desired().name(),
+          holder.desired().namespace() + "/" + holder.resource().getMetadata().getName());
+    }
+    String twin = facts.holderOf(name);
+    return twin == null || facts.topic(name) != null ? null : new Observed.Rival(twin, null);
+  }
+
+  private int partitionsElsewhere(DesiredTopic desired) {
+    Map<String, Integer> usage =
+        usageByNamespace.computeIfAbsent(
+            desired.namespace(), namespace -> new HashMap<>(facts.partitionsOf(namespace)));
+    return usage.values().stream().mapToInt(Integer::intValue).sum()
+        - usage.getOrDefault(desired.name(), 0);
+  }
+}

@@ -1,0 +1,27 @@
+package dev.castellan.core.topic;
+
+import dev.castellan.core.marker.Marker;
+import dev.castellan.crds.topic.KafkaTopic;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A KafkaTopic as one of those that ask for a name.
+ *
+ * @param arrival orders the resources that were created in the same second
+ */
+public record Contender(KafkaTopic resource, DesiredTopic desired, Claim claim, long arrival) {
+  /** From the resource alone. One that is not applied yet counts as the youngest. */
+  public static Contender of(KafkaTopic resource, long arrival) {
+    return new Contender(
+        resource, TopicValidation.check(resource), Claim.of(resource.status()), arrival);
+  }
+
+  String createdAt() {
+    return Objects.requireNonNullElse(resource.getMetadata().getCreationTimestamp(), "9999");
+  }
+
+  boolean isNamedBy(Marker.@Nullable Owner owner) {
+    return owner != null && owner.isResource(desired.namespace(), resource.getMetadata().getName());
+  }
+}

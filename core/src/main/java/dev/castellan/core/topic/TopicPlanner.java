@@ -1,0 +1,223 @@
+package dev.castellan.core.topic;
+
+import dev.castellan.core.settings.TopicSettings;
+import dev.castellan.core.topic.TopicDecision.Create;
+import dev.castellan.core.topic.TopicDecision.Growth;
+import dev.castellan.core.topic.TopicDecision.Keep;
+import dev.castellan.core.topic.TopicDecision.Refuse;
+import dev.castellan.core.topic.TopicDecision.Takeover;
+import dev.castellan.core.topic.TopicDecision.Update;
+import dev.castellan.crds.Reason;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides the next step for one KafkaTopic. The whole spec is checked before any of it is acted on.
+ */
+public final class TopicPlanner {
+  /**
+   * Kafka writes 10,000 records for one request, and the topic and its settings take some. A larger
+   * topic grows in a second step.
+   */
+  private static final int MAX_PARTITIONS_AT_CREATION = 9_700;
+
+  private TopicPlanner() {}
+
+  public static TopicDecision plan(DesiredTopic desired, Claim claim, Observed observed) {
+    Refuse refusal = Refusals.notAdmitted(desired, observed.tenancy());
+    if (refusal == null && !desired.problems().isEmpty()) {
+      refusal = new Refuse(Reason.INVALID_SPEC, String.join(" ", desired.problems()));
+    }
+    refusal = refusal != null ? refusal : Refusals.nameTaken(desired, observed);
+    if (refusal != null) {
+      return refusal;
+    }
+    TopicState topic = observed.topic();
+    String knownId = claim.topicId();
+    boolean owned = topic != null && topic.id().equals(knownId);
+    if (knownId != null && !owned && !knownId.equals(desired.acknowledgedLoss())) {
+      return Refusals.lost(desired.name(), knownId, topic);
+    }
+    refusal = Refusals.wrongShape(desired, observed);
+    refusal =
+        refusal != null
+            ? refusal
+            : Refusals.overLimit(
+                desired, observed, topic != null && owned ? topic.partitions().size() : 0);
+    if (refusal != null) {
+      return refusal;
+    }
+    if (topic == null) {
+      return create(desired, observed);
+    }
+    if (observed.closed() != null) {
+      return update(desired, Claim.NONE, observed, topic, Takeover.RESTORE);
+    }
+    return owned
+        ? update(desired, claim, observed, topic, Takeover.NONE)
+        : update(desired, Claim.NONE, observed, topic, Takeover.ADOPT);
+  }
+
+  /** The number of partitions that the topic will have. */
+  public static int partitions(DesiredTopic desired, Observed observed) {
+    if (desired.partitions() != null) {
+      return desired.partitions();
+    }
+    return observed.topic() != null
+        ? observed.topic().partitions().size()
+        : observed.defaults().partitions();
+  }
+
+  /** The replication factor that the topic will have, where that is known. */
+  public static @Nullable Integer factor(DesiredTopic desired, Observed observed) {
+    if (desired.replicationFactor() != null) {
+      return desired.replicationFactor();
+    }
+    return observed.topic() != null
+        ? Integer.valueOf(observed.topic().replicationFactor())
+        : observed.defaults().replicationFactor();
+  }
+
+  private static Create create(DesiredTopic desired, Observed observed) {
+    Integer partitions =
+        desired.partitions() == null
+            ? null
+            : Math.min(desired.partitions(), MAX_PARTITIONS_AT_CREATION);
+    List<List<Integer>> assignment =
+        desired.assignment() == null || partitions == null
+            ? null
+            : desired.assignment().subList(0, partitions);
+    return new Create(
+        partitions,
+        desired.replicationFactor(),
+        assignment,
+        desired.config(),
+        TopicValidation.warnings(desired, factor(desired, observed)));
+  }
+
+  private static TopicDecision update(
+      DesiredTopic desired, Claim claim, Observed observed, TopicState topic, Takeover takeover) {
+    Map<String, String> wanted = wantedSettings(desired, claim, observed, topic);
+    TopicConfig before = observed.config();
+    Map<String, String> set = new TreeMap<>(wanted);
+    set.entrySet()
+        .removeIf(setting -> holds(before.overrides(), setting.getKey(), setting.getValue()));
+    Set<String> removed = new TreeSet<>(claim.keys());
+    removed.removeIf(key -> wanted.containsKey(key) || !before.overrides().containsKey(key));
+    Growth growth = growth(desired, topic);
+    boolean misplaced = topic.count(desired::misplaces) > 0;
+    if (takeover == Takeover.NONE
+        && set.isEmpty()
+        && removed.isEmpty()
+        && growth == null
+        && !misplaced
+        && !mustGrow(desired, topic)) {
+      return new Keep();
+    }
+
+    TopicConfig after = before.with(set, removed, observed.defaults().settings());
+    List<String> losses = RecordLoss.between(before, after);
+    if (takeover != Takeover.NONE && !topic.id().equals(desired.approvedAdoption())) {
+      if (!losses.isEmpty()) {
+        return Refusals.needsApproval(topic, losses);
+      }
+      if (RecordLoss.changesPolicy(before, after)) {
+        return Refusals.needsApproval(
+            topic,
+            List.of(
+                "cleanup.policy goes from %s to %s."
+                    .formatted(
+                        before.effective(TopicConfig.CLEANUP_POLICY),
+                        after.effective(TopicConfig.CLEANUP_POLICY))));
+      }
+    }
+    List<SettingChange> settings = new ArrayList<>();
+    set.forEach(
+        (key, value) ->
+            settings.add(
+                new SettingChange(
+                    key,
+                    before.effective(key),
+                    value,
+                    claim.keys().contains(key) && holds(claim.reported(), key, value))));
+    removed.forEach(
+        key -> settings.add(new SettingChange(key, before.effective(key), null, false)));
+    List<String> warnings = new ArrayList<>();
+    if (growth != null) {
+      warnings.add(
+          "With %d partitions in place of %d, keys map to other partitions, so records of one key may be read out of order."
+              .formatted(growth.to(), growth.from()));
+    }
+    if (set.containsKey(TopicConfig.MIN_ISR)) {
+      warnings.addAll(TopicValidation.warnings(desired, factor(desired, observed)));
+    }
+    return new Update(
+        takeover,
+        List.copyOf(settings),
+        Set.copyOf(wanted.keySet()),
+        growth,
+        misplaced ? desired.goal(topic.partitions().size()) : null,
+        losses,
+        List.copyOf(warnings));
+  }
+
+  /**
+   * The declared settings, except while replicas move in a topic with fewer copies than its minimum
+   * ISR. Kafka caps that minimum at the number of replicas, the ones still being filled included,
+   * so it would refuse acks=all writes for as long as the copy takes. Holding the minimum at the
+   * old factor asks for as many copies as before.
+   */
+  private static Map<String, String> wantedSettings(
+      DesiredTopic desired, Claim claim, Observed observed, TopicState topic) {
+    String key = TopicConfig.MIN_ISR;
+    boolean someoneElses =
+        observed.config().overrides().containsKey(key)
+            && !claim.keys().contains(key)
+            && !desired.config().containsKey(key);
+    if (someoneElses || topic.count(desired::misplaces) == 0) {
+      return desired.config();
+    }
+    int copies = topic.replicationFactor();
+    TopicConfig eventual =
+        observed.config().with(desired.config(), Set.of(key), observed.defaults().settings());
+    if (eventual.minIsr() <= copies) {
+      return desired.config();
+    }
+    Map<String, String> wanted = new HashMap<>(desired.config());
+    wanted.put(key, Integer.toString(copies));
+    return wanted;
+  }
+
+  private static boolean mustGrow(DesiredTopic desired, TopicState topic) {
+    return desired.partitions() != null && desired.partitions() > topic.partitions().size();
+  }
+
+  /**
+   * Kafka gives new partitions as many replicas as the first one has, so growth waits while a move
+   * inflates that.
+   */
+  private static @Nullable Growth growth(DesiredTopic desired, TopicState topic) {
+    Integer to = desired.partitions();
+    if (to == null || !mustGrow(desired, topic) || topic.count(Partition::moving) > 0) {
+      return null;
+    }
+    int from = topic.partitions().size();
+    List<List<Integer>> assignment = desired.assignment();
+    boolean sameWidth =
+        assignment != null
+            && assignment.get(0).size() == topic.partitions().get(0).replicas().size();
+    return new Growth(
+        from, to, assignment != null && sameWidth ? assignment.subList(from, to) : null);
+  }
+
+  private static boolean holds(Map<String, String> settings, String key, String value) {
+    String held = settings.get(key);
+    return held != null && (held.equals(value) || TopicSettings.same(key, held, value));
+  }
+}

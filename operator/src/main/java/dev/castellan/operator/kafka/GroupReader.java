@@ -1,0 +1,187 @@
+package dev.castellan.operator.kafka;
+
+import dev.castellan.core.topic.GroupUse;
+import dev.castellan.operator.kafka.connect.Answers;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
+import org.apache.kafka.clients.admin.DescribeShareGroupsOptions;
+import org.apache.kafka.clients.admin.DescribeStreamsGroupsOptions;
+import org.apache.kafka.clients.admin.GroupListing;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
+import org.apache.kafka.clients.admin.ListGroupsOptions;
+import org.apache.kafka.clients.admin.StreamsGroupDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.GroupState;
+import org.apache.kafka.common.GroupType;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+
+/**
+ * Reads which consumer, share and streams groups use which topics. One instance makes one reading.
+ */
+public final class GroupReader {
+  private static final int TIMEOUT_MS = 5_000;
+  private static final int GROUPS_PER_REQUEST = 200;
+
+  /** A group, with the topics of each member. */
+  private record Membership(GroupState state, List<Set<String>> members) {}
+
+  private final Admin admin;
+  private final Map<String, Membership> groups = new TreeMap<>();
+  private final Map<String, Map<TopicPartition, Long>> offsets = new HashMap<>();
+  private boolean complete = true;
+
+  private GroupReader(Admin admin) {
+    this.admin = admin;
+  }
+
+  /** Throws Kafka's exception when no broker answers. */
+  public static GroupReading read(Admin admin) {
+    return new GroupReader(admin).read();
+  }
+
+  private GroupReading read() {
+    var listed = admin.listGroups(new ListGroupsOptions().timeoutMs(TIMEOUT_MS));
+    Collection<GroupListing> listings = Answers.await(listed.valid());
+    complete = Answers.await(listed.errors()).isEmpty();
+    for (List<GroupListing> batch : Batches.of(listings, GROUPS_PER_REQUEST)) {
+      List<String> consumers = ids(batch, GroupReader::isConsumerGroup);
+      List<String> streams = ids(batch, group -> is(group, GroupType.STREAMS));
+      describe(consumers, streams, ids(batch, group -> is(group, GroupType.SHARE)));
+      readOffsets(Stream.concat(consumers.stream(), streams.stream()).toList());
+    }
+    return new GroupReading(byTopic(), offsets, complete);
+  }
+
+  private void describe(List<String> consumers, List<String> streams, List<String> shares) {
+    collect(
+        admin
+            .describeConsumerGroups(
+                consumers, new DescribeConsumerGroupsOptions().timeoutMs(TIMEOUT_MS))
+            .describedGroups(),
+        group ->
+            new Membership(
+                group.groupState(),
+                group.members().stream()
+                    .map(member -> topics(member.assignment().topicPartitions()))
+                    .toList()));
+    collect(
+        admin
+            .describeShareGroups(shares, new DescribeShareGroupsOptions().timeoutMs(TIMEOUT_MS))
+            .describedGroups(),
+        group ->
+            new Membership(
+                group.groupState(),
+                group.members().stream()
+                    .map(member -> topics(member.assignment().topicPartitions()))
+                    .toList()));
+    collect(
+        admin
+            .describeStreamsGroups(
+                streams, new DescribeStreamsGroupsOptions().timeoutMs(TIMEOUT_MS))
+            .describedGroups(),
+        group ->
+            new Membership(
+                group.groupState(), Collections.nCopies(group.members().size(), sources(group))));
+  }
+
+  private <D> void collect(
+      Map<String, KafkaFuture<D>> described, Function<D, Membership> membership) {
+    described.forEach(
+        (id, future) -> settle(future).ifPresent(group -> groups.put(id, membership.apply(group))));
+  }
+
+  private void readOffsets(List<String> ids) {
+    if (ids.isEmpty()) {
+      return;
+    }
+    var result =
+        admin.listConsumerGroupOffsets(
+            ids.stream()
+                .collect(Collectors.toMap(id -> id, id -> new ListConsumerGroupOffsetsSpec())),
+            new ListConsumerGroupOffsetsOptions().timeoutMs(TIMEOUT_MS));
+    for (String id : ids) {
+      Map<TopicPartition, Long> committed = new HashMap<>();
+      for (Map.Entry<TopicPartition, OffsetAndMetadata> entry :
+          settle(result.partitionsToOffsetAndMetadata(id)).orElse(Map.of()).entrySet()) {
+        if (entry.getValue() != null) {
+          committed.put(entry.getKey(), entry.getValue().offset());
+        }
+      }
+      offsets.put(id, committed);
+    }
+  }
+
+  private <T> Optional<T> settle(KafkaFuture<T> future) {
+    Answer<T> answer = Answer.to(future);
+    complete &=
+        answer.failure() == null
+            || answer.withheld()
+            || answer.failure() instanceof GroupIdNotFoundException;
+    return Optional.ofNullable(answer.value());
+  }
+
+  private Map<String, List<GroupUse>> byTopic() {
+    Map<String, List<GroupUse>> byTopic = new HashMap<>();
+    groups.forEach(
+        (id, group) -> {
+          Set<String> committed = topics(offsets.getOrDefault(id, Map.of()).keySet());
+          Map<String, Integer> members = new HashMap<>();
+          committed.forEach(topic -> members.put(topic, 0));
+          group
+              .members()
+              .forEach(topics -> topics.forEach(topic -> members.merge(topic, 1, Integer::sum)));
+          members.forEach(
+              (topic, count) ->
+                  byTopic
+                      .computeIfAbsent(topic, any -> new ArrayList<>())
+                      .add(
+                          new GroupUse(
+                              id, group.state().toString(), count, committed.contains(topic))));
+        });
+    return byTopic;
+  }
+
+  private static Set<String> topics(Set<TopicPartition> partitions) {
+    return partitions.stream().map(TopicPartition::topic).collect(Collectors.toSet());
+  }
+
+  private static Set<String> sources(StreamsGroupDescription group) {
+    return group.subtopologies().stream()
+        .flatMap(
+            part ->
+                Stream.concat(
+                    part.sourceTopics().stream(), part.repartitionSourceTopics().keySet().stream()))
+        .collect(Collectors.toSet());
+  }
+
+  /** Kafka Connect's workers and others also form groups, but read no topics through them. */
+  private static boolean isConsumerGroup(GroupListing group) {
+    return !is(group, GroupType.SHARE)
+        && !is(group, GroupType.STREAMS)
+        && (group.protocol().isEmpty() || group.protocol().equals("consumer"));
+  }
+
+  private static boolean is(GroupListing group, GroupType type) {
+    return group.type().equals(Optional.of(type));
+  }
+
+  private static List<String> ids(List<GroupListing> groups, Predicate<GroupListing> test) {
+    return groups.stream().filter(test).map(GroupListing::groupId).toList();
+  }
+}

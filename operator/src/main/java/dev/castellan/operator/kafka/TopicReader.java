@@ -1,0 +1,207 @@
+package dev.castellan.operator.kafka;
+
+import dev.castellan.core.topic.Partition;
+import dev.castellan.core.topic.TopicConfig;
+import dev.castellan.core.topic.TopicState;
+import dev.castellan.operator.kafka.connect.Answers;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.CreatePartitionsOptions;
+import org.apache.kafka.clients.admin.DescribeConfigsOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.ListPartitionReassignmentsOptions;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.PartitionReassignment;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/**
+ * Reads topics and their settings in bulk. Every method throws Kafka's exception when the cluster
+ * does not answer.
+ */
+public final class TopicReader {
+  static final int TIMEOUT_MS = 10_000;
+  private static final int TOPICS_PER_REQUEST = 500;
+
+  /** Each topic's answer holds every setting that Kafka has, set or not. */
+  private static final int CONFIGS_PER_REQUEST = 200;
+
+  private final Admin admin;
+
+  public TopicReader(Admin admin) {
+    this.admin = admin;
+  }
+
+  /**
+   * Reads every topic that a broker lists, and asks after the known ones that it does not.
+   *
+   * @param withSettings the topics whose settings are read too
+   */
+  public TopicReading readAll(Set<String> known, Set<String> withSettings) {
+    TopicReading reading = TopicReading.start();
+    Set<String> names =
+        new HashSet<>(
+            Answers.await(
+                admin
+                    .listTopics(new ListTopicsOptions().listInternal(true).timeoutMs(TIMEOUT_MS))
+                    .names()));
+    names.addAll(known);
+    return fill(reading, names, withSettings);
+  }
+
+  /** Reads some topics, and of those the settings of some. */
+  public TopicReading read(Set<String> names, Set<String> withSettings) {
+    return fill(TopicReading.start(), names, withSettings);
+  }
+
+  private TopicReading fill(TopicReading reading, Set<String> names, Set<String> withSettings) {
+    var moves =
+        admin
+            .listPartitionReassignments(
+                new ListPartitionReassignmentsOptions().timeoutMs(TIMEOUT_MS))
+            .reassignments();
+    List<String> unseen = new ArrayList<>();
+    for (List<String> batch : Batches.of(names, TOPICS_PER_REQUEST)) {
+      var futures =
+          admin
+              .describeTopics(batch, new DescribeTopicsOptions().timeoutMs(TIMEOUT_MS))
+              .topicNameValues();
+      var moving = Answer.to(moves);
+      Map<TopicPartition, PartitionReassignment> current =
+          moving.withheld() ? Map.of() : moving.orThrow();
+      futures.forEach(
+          (name, future) -> {
+            Answer<TopicDescription> answer = Answer.to(future);
+            if (answer.failure() instanceof UnknownTopicOrPartitionException) {
+              unseen.add(name);
+            } else if (!unreadable(name, answer, reading)) {
+              reading.topics().put(name, state(answer.orThrow(), current));
+            }
+          });
+    }
+    askController(unseen, reading);
+    readSettings(withSettings.stream().filter(reading.topics()::containsKey).toList(), reading);
+    return reading;
+  }
+
+  /**
+   * A broker may lag, and controllers serve no metadata. They do answer a dry run that asks for one
+   * partition: no such topic, or it has that many.
+   */
+  private void askController(List<String> names, TopicReading reading) {
+    for (List<String> batch : Batches.of(names, TOPICS_PER_REQUEST)) {
+      Map<String, NewPartitions> dryRun =
+          batch.stream()
+              .collect(Collectors.toMap(name -> name, name -> NewPartitions.increaseTo(1)));
+      admin
+          .createPartitions(
+              dryRun, new CreatePartitionsOptions().validateOnly(true).timeoutMs(TIMEOUT_MS))
+          .values()
+          .forEach(
+              (name, future) -> {
+                Answer<Void> answer = Answer.to(future);
+                if (answer.failure() instanceof UnknownTopicOrPartitionException) {
+                  reading.gone().add(name);
+                } else if (answer.failure() instanceof AuthorizationException failure) {
+                  reading.hidden().put(name, Answer.explain(failure));
+                }
+              });
+    }
+  }
+
+  private void readSettings(List<String> names, TopicReading reading) {
+    Map<Map<String, String>, Map<String, String>> shared = new HashMap<>();
+    for (List<String> batch : Batches.of(names, CONFIGS_PER_REQUEST)) {
+      List<ConfigResource> resources =
+          batch.stream().map(name -> new ConfigResource(ConfigResource.Type.TOPIC, name)).toList();
+      admin
+          .describeConfigs(resources, new DescribeConfigsOptions().timeoutMs(TIMEOUT_MS))
+          .values()
+          .forEach(
+              (resource, future) -> {
+                Answer<Config> answer = Answer.to(future);
+                if (!(answer.failure() instanceof UnknownTopicOrPartitionException)
+                    && !unreadable(resource.name(), answer, reading)) {
+                  reading.configs().put(resource.name(), config(answer.orThrow(), shared));
+                }
+              });
+    }
+  }
+
+  private static boolean unreadable(String name, Answer<?> answer, TopicReading reading) {
+    KafkaException failure = answer.failure();
+    if (failure instanceof AuthorizationException) {
+      reading.hidden().put(name, Answer.explain(failure));
+      return true;
+    }
+    // A ZooKeeper cluster says either of a topic that it is still creating or deleting.
+    return failure instanceof InvalidTopicException
+        || failure instanceof org.apache.kafka.common.errors.LeaderNotAvailableException;
+  }
+
+  /**
+   * @param shared keeps one copy of equal maps, since most topics inherit the same values
+   */
+  static TopicConfig config(Config config, Map<Map<String, String>, Map<String, String>> shared) {
+    Map<String, String> overrides = new HashMap<>();
+    Map<String, String> inherited = new HashMap<>();
+    for (ConfigEntry entry : config.entries()) {
+      if (entry.value() != null
+          && entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG) {
+        overrides.put(entry.name(), entry.value());
+      } else if (entry.value() != null && TopicConfig.CONSEQUENTIAL.contains(entry.name())) {
+        inherited.put(entry.name(), entry.value());
+      }
+    }
+    return new TopicConfig(
+        shared.computeIfAbsent(overrides, Map::copyOf),
+        shared.computeIfAbsent(inherited, Map::copyOf));
+  }
+
+  private static TopicState state(
+      TopicDescription topic, Map<TopicPartition, PartitionReassignment> moves) {
+    List<Partition> partitions = new ArrayList<>(topic.partitions().size());
+    for (TopicPartitionInfo info : topic.partitions()) {
+      PartitionReassignment move =
+          moves.isEmpty() ? null : moves.get(new TopicPartition(topic.name(), info.partition()));
+      partitions.add(
+          new Partition(
+              info.partition(),
+              info.leader() == null || info.leader().id() < 0 ? null : info.leader().id(),
+              move == null ? ids(info.replicas(), false) : List.copyOf(move.replicas()),
+              ids(info.isr(), true),
+              info.elr() == null ? null : ids(info.elr(), true),
+              move == null ? List.of() : List.copyOf(move.addingReplicas()),
+              move == null ? List.of() : List.copyOf(move.removingReplicas())));
+    }
+    partitions.sort(Comparator.comparingInt(Partition::id));
+    return new TopicState(topic.name(), topic.topicId().toString(), List.copyOf(partitions));
+  }
+
+  private static List<Integer> ids(List<Node> nodes, boolean sorted) {
+    Integer[] ids = new Integer[nodes.size()];
+    Arrays.setAll(ids, i -> nodes.get(i).id());
+    if (sorted) {
+      Arrays.sort(ids);
+    }
+    return List.of(ids);
+  }
+}

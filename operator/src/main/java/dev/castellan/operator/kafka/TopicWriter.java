@@ -1,0 +1,180 @@
+package dev.castellan.operator.kafka;
+
+import dev.castellan.core.topic.SettingChange;
+import dev.castellan.core.topic.TopicConfig;
+import dev.castellan.core.topic.TopicDecision.Create;
+import dev.castellan.core.topic.TopicDecision.Growth;
+import dev.castellan.operator.kafka.connect.Answers;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.AlterConfigsOptions;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.CreatePartitionsOptions;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.CreateTopicsResult;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.config.ConfigResource;
+
+/**
+ * Creates and alters topics in as few requests as Kafka's limits allow, with an answer per topic.
+ * The Admin client waits out the controller's quota.
+ */
+public final class TopicWriter {
+  /**
+   * The controller writes at most this many records for one request: one per topic, partition and
+   * setting.
+   */
+  private static final int RECORDS_PER_REQUEST = 10_000;
+
+  private static final int TIMEOUT_MS = 30_000;
+
+  /** A topic that the controller has accepted. */
+  public record Created(String id, int partitions, int replicationFactor, TopicConfig config) {}
+
+  private final Admin admin;
+
+  public TopicWriter(Admin admin) {
+    this.admin = admin;
+  }
+
+  public Map<String, Answer<Created>> create(Map<String, Create> topics, int defaultPartitions) {
+    Map<String, Answer<Created>> answers = new HashMap<>();
+    Map<Map<String, String>, Map<String, String>> shared = new HashMap<>();
+    ToIntFunction<Create> records =
+        topic ->
+            1
+                + Objects.requireNonNullElse(topic.partitions(), defaultPartitions)
+                + topic.config().size();
+    for (Map<String, Create> batch : split(topics, records)) {
+      List<NewTopic> request =
+          batch.entrySet().stream()
+              .map(topic -> newTopic(topic.getKey(), topic.getValue()))
+              .toList();
+      CreateTopicsResult result =
+          admin.createTopics(request, new CreateTopicsOptions().timeoutMs(TIMEOUT_MS));
+      result
+          .values()
+          .forEach(
+              (name, done) -> {
+                KafkaException failure = Answer.to(done).failure();
+                // The details are withheld from a caller that may create a topic but not describe
+                // it.
+                failure = failure != null ? failure : Answer.to(result.config(name)).failure();
+                answers.put(
+                    name,
+                    failure != null
+                        ? new Answer<>(null, failure)
+                        : new Answer<>(created(name, result, shared), null));
+              });
+    }
+    return answers;
+  }
+
+  /**
+   * @return the failures; each topic's changes are made all or none
+   */
+  public Map<String, KafkaException> alter(
+      Map<String, List<SettingChange>> topics, boolean dryRun) {
+    Map<String, KafkaException> failures = new HashMap<>();
+    for (Map<String, List<SettingChange>> batch : split(topics, List::size)) {
+      Map<ConfigResource, Collection<AlterConfigOp>> request = new HashMap<>();
+      batch.forEach(
+          (name, changes) ->
+              request.put(
+                  new ConfigResource(ConfigResource.Type.TOPIC, name),
+                  changes.stream().map(TopicWriter::operation).toList()));
+      admin
+          .incrementalAlterConfigs(
+              request, new AlterConfigsOptions().validateOnly(dryRun).timeoutMs(TIMEOUT_MS))
+          .values()
+          .forEach((resource, done) -> note(resource.name(), done, failures));
+    }
+    return failures;
+  }
+
+  /**
+   * @return the failures
+   */
+  public Map<String, KafkaException> grow(Map<String, Growth> topics, boolean dryRun) {
+    Map<String, KafkaException> failures = new HashMap<>();
+    for (Map<String, Growth> batch : split(topics, growth -> growth.to() - growth.from())) {
+      Map<String, NewPartitions> request = new HashMap<>();
+      batch.forEach(
+          (name, growth) ->
+              request.put(
+                  name,
+                  growth.assignment() == null
+                      ? NewPartitions.increaseTo(growth.to())
+                      : NewPartitions.increaseTo(growth.to(), growth.assignment())));
+      admin
+          .createPartitions(
+              request, new CreatePartitionsOptions().validateOnly(dryRun).timeoutMs(TIMEOUT_MS))
+          .values()
+          .forEach((name, done) -> note(name, done, failures));
+    }
+    return failures;
+  }
+
+  private static <T> List<Map<String, T>> split(Map<String, T> topics, ToIntFunction<T> records) {
+    return Batches.byWeight(
+            topics.entrySet(), topic -> records.applyAsInt(topic.getValue()), RECORDS_PER_REQUEST)
+        .stream()
+        .map(
+            batch ->
+                batch.stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)))
+        .toList();
+  }
+
+  private static void note(
+      String name, KafkaFuture<Void> done, Map<String, KafkaException> failures) {
+    KafkaException failure = Answer.to(done).failure();
+    if (failure != null) {
+      failures.put(name, failure);
+    }
+  }
+
+  private static Created created(
+      String name,
+      CreateTopicsResult result,
+      Map<Map<String, String>, Map<String, String>> shared) {
+    return new Created(
+        Answers.await(result.topicId(name)).toString(),
+        Answers.await(result.numPartitions(name)),
+        Answers.await(result.replicationFactor(name)),
+        TopicReader.config(Answers.await(result.config(name)), shared));
+  }
+
+  private static NewTopic newTopic(String name, Create create) {
+    List<List<Integer>> assignment = create.assignment();
+    NewTopic topic =
+        assignment != null
+            ? new NewTopic(
+                name,
+                IntStream.range(0, assignment.size())
+                    .boxed()
+                    .collect(Collectors.toMap(partition -> partition, assignment::get)))
+            : new NewTopic(
+                name,
+                Optional.ofNullable(create.partitions()),
+                Optional.ofNullable(create.replicationFactor()).map(Integer::shortValue));
+    return topic.configs(create.config());
+  }
+
+  private static AlterConfigOp operation(SettingChange change) {
+    return new AlterConfigOp(
+        new ConfigEntry(change.key(), change.to()),
+        change.to() == null ? AlterConfigOp.OpType.DELETE : AlterConfigOp.OpType.SET);
+  }
+}

@@ -1,0 +1,88 @@
+package dev.castellan.operator.kafka;
+
+import dev.castellan.core.topic.Broker;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeLogDirsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.LogDirDescription;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
+
+/** Reads the figures that move with traffic. What a broker does not answer is left out. */
+public final class TrafficReader {
+  private final Admin admin;
+
+  public TrafficReader(Admin admin) {
+    this.admin = admin;
+  }
+
+  /** The bytes of one copy of each topic: the sum of each partition's largest replica. */
+  public Map<String, Long> sizes(List<Broker> brokers) {
+    Map<TopicPartition, Long> largest = new HashMap<>();
+    // One broker at a time, since each answer lists all of its replicas.
+    for (Broker broker : brokers.stream().filter(Broker::alive).toList()) {
+      var answer =
+          Answer.to(
+                  admin
+                      .describeLogDirs(
+                          List.of(broker.id()),
+                          new DescribeLogDirsOptions().timeoutMs(TopicReader.TIMEOUT_MS))
+                      .allDescriptions())
+              .value();
+      Map<String, LogDirDescription> directories =
+          answer == null ? Map.of() : answer.getOrDefault(broker.id(), Map.of());
+      directories
+          .values()
+          .forEach(
+              directory ->
+                  directory
+                      .replicaInfos()
+                      .forEach(
+                          (partition, replica) ->
+                              largest.merge(partition, replica.size(), Math::max)));
+    }
+    Map<String, Long> sizes = new HashMap<>();
+    largest.forEach((partition, size) -> sizes.merge(partition.topic(), size, Long::sum));
+    return sizes;
+  }
+
+  /**
+   * The records past each group's committed offsets, by group and then topic, in the topics that
+   * pass the test.
+   */
+  public Map<String, Map<String, Long>> lags(GroupReading groups, Predicate<String> topics) {
+    Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
+    groups
+        .offsets()
+        .values()
+        .forEach(
+            offsets ->
+                offsets.keySet().stream()
+                    .filter(partition -> topics.test(partition.topic()))
+                    .forEach(partition -> wanted.put(partition, OffsetSpec.latest())));
+    var ends =
+        admin.listOffsets(wanted, new ListOffsetsOptions().timeoutMs(TopicReader.TIMEOUT_MS / 5));
+    Map<String, Map<String, Long>> lags = new HashMap<>();
+    groups
+        .offsets()
+        .forEach(
+            (group, offsets) ->
+                offsets.forEach(
+                    (partition, offset) -> {
+                      var end =
+                          wanted.containsKey(partition)
+                              ? Answer.to(ends.partitionResult(partition)).value()
+                              : null;
+                      if (end != null) {
+                        lags.computeIfAbsent(group, any -> new HashMap<>())
+                            .merge(
+                                partition.topic(), Math.max(0, end.offset() - offset), Long::sum);
+                      }
+                    }));
+    return lags;
+  }
+}

@@ -1,0 +1,270 @@
+package dev.castellan.operator.topic;
+
+import dev.castellan.core.topic.DesiredTopic;
+import dev.castellan.core.topic.TopicValidation;
+import dev.castellan.crds.ClusterRef;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.cluster.KafkaClusterStatus;
+import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.crds.topic.KafkaTopicStatus;
+import dev.castellan.operator.kafka.Answer;
+import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
+import dev.castellan.operator.kafka.connect.KafkaConnections;
+import dev.castellan.operator.kafka.reassign.Reassignments;
+import dev.castellan.operator.kube.ClusterKey;
+import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kube.LogContext;
+import dev.castellan.operator.kube.Priority;
+import dev.castellan.operator.kube.Threads;
+import dev.castellan.operator.topic.deletion.Deletions;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The one thread that changes a cluster's topics. Others only leave it messages, so conflicts are
+ * settled in turn and a dead cluster holds up no other.
+ */
+final class ClusterLoop implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ClusterLoop.class);
+  private static final int BATCH = 500;
+  private static final Duration MAX_IDLE = Duration.ofSeconds(1);
+
+  private final Kube kube;
+  private final KafkaCluster origin;
+  private final Statuses statuses;
+  private final BlockingQueue<Runnable> inbox = new LinkedBlockingQueue<>();
+  private final ClusterState state;
+  private final Agenda agenda;
+  private final CreationGate gate;
+  private final LeaderProbe probe;
+  private final Moves moves;
+  private final Departures departures;
+  private final LoopMetrics metrics;
+  private final Pass pass;
+  private final Readings readings;
+  private final Observer observer;
+  private final Thread thread;
+  private long arrivals;
+
+  /** Every resource has been planned once, so what the loop asks of others is complete. */
+  private boolean caughtUp;
+
+  private volatile boolean closed;
+
+  ClusterLoop(
+      Kube kube,
+      KafkaConnections kafka,
+      Reassignments reassignments,
+      Statuses statuses,
+      Finalizer finalizer,
+      KafkaCluster cluster) {
+    this.kube = kube;
+    this.statuses = statuses;
+    origin = cluster;
+    state = new ClusterState(kube, kafka, cluster);
+    agenda = new Agenda(kube.clock());
+    gate = new CreationGate(kube.clock());
+    probe = new LeaderProbe(inbox::add, agenda);
+    moves = new Moves(reassignments, state);
+    metrics = new LoopMetrics(kube, state.key);
+    departures = new Departures(state, statuses, finalizer, agenda, new Deletions(kube, kafka));
+    pass =
+        new Pass(
+            kube,
+            state,
+            statuses,
+            agenda,
+            gate,
+            new Reports(kube, state, statuses, agenda, gate, probe, moves, metrics),
+            departures);
+    readings = new Readings(kube, inbox::add, state, statuses, agenda);
+    observer = new Observer(kube, kafka, state.key, state.changes(), readings, metrics);
+    thread =
+        Threads.daemons("topics-" + state.key).newThread(() -> LogContext.run(cluster, this::run));
+  }
+
+  /** Call this once every resource has been offered. */
+  void start() {
+    thread.start();
+    observer.start();
+  }
+
+  /** Whether this is still the Kafka that the loop's snapshot describes. */
+  boolean serves(@Nullable KafkaCluster cluster) {
+    return cluster != null
+        && origin.getMetadata().getUid().equals(cluster.getMetadata().getUid())
+        && Objects.equals(origin.spec().external(), cluster.spec().external());
+  }
+
+  void offer(KafkaTopic resource) {
+    inbox.add(() -> enrol(resource));
+  }
+
+  void withdraw(KafkaTopic resource) {
+    inbox.add(() -> dismiss(resource));
+  }
+
+  void offer(KafkaCluster cluster) {
+    inbox.add(
+        () -> {
+          KafkaCluster before = state.cluster;
+          state.cluster = cluster;
+          if (!Objects.equals(before.spec().tenants(), cluster.spec().tenants())) {
+            state.tenancies.forget();
+            readings.wakeAll();
+          }
+        });
+  }
+
+  private void enrol(KafkaTopic resource) {
+    Member member = state.roster.get(Member.idOf(resource));
+    KafkaTopicStatus status = statuses.latest(resource);
+    boolean answered =
+        Objects.equals(status.observedGeneration(), resource.getMetadata().getGeneration())
+            && !resource.isMarkedForDeletion();
+    if (member == null) {
+      member = new Member(resource, read(resource), status, arrivals++);
+      state.roster.add(member);
+      if (answered) {
+        agenda.routine(member.key);
+        return;
+      }
+    } else if (!member.update(resource, this::read)) {
+      return;
+    }
+    member.askedAt = Objects.requireNonNullElse(member.askedAt, kube.clock().instant());
+    agenda.asked(member.key);
+  }
+
+  private DesiredTopic read(KafkaTopic resource) {
+    DesiredTopic desired = TopicValidation.check(resource);
+    ClusterRef reference = resource.spec().cluster();
+    if (reference == null
+        || ClusterKey.of(reference, resource.getMetadata().getNamespace()).equals(state.key)) {
+      return desired;
+    }
+    return desired.withProblem(
+        "spec.cluster has changed, but the topic lives in %s and cannot move. Set it back, and create another KafkaTopic for the other cluster."
+            .formatted(state.key));
+  }
+
+  private void dismiss(KafkaTopic resource) {
+    Member member = state.roster.get(Member.idOf(resource));
+    if (member != null) {
+      state.roster.remove(member);
+      gate.leave(member);
+      moves.withdraw(member);
+      departures.remove(member);
+      agenda.asked(member.key);
+    }
+  }
+
+  private void run() {
+    while (!closed) {
+      List<String> batch = List.of();
+      try {
+        receive();
+        if (readings.any()) {
+          gate.admitWaiting().forEach(member -> agenda.asked(member.key));
+          batch = agenda.take(BATCH);
+          work(batch);
+        }
+      } catch (InterruptedException stopped) {
+        return;
+      } catch (RuntimeException failure) {
+        log(LOG, "Could not finish a pass over the topics", failure, closed);
+        pass.failed(batch, Answer.explain(failure));
+      }
+      metrics.waiting(agenda.size() + gate.waiting());
+    }
+  }
+
+  private void receive() throws InterruptedException {
+    Duration idle =
+        !readings.any()
+            ? MAX_IDLE
+            : gate.hasRoomForWaiting() ? Duration.ZERO : agenda.idleFor(MAX_IDLE);
+    for (Runnable message = inbox.poll(idle.toNanos(), TimeUnit.NANOSECONDS);
+        message != null;
+        message = inbox.poll()) {
+      message.run();
+    }
+  }
+
+  private void work(List<String> batch) {
+    String outage = readings.outage();
+    if (outage != null) {
+      pass.withoutKafka(batch, outage);
+      departures.judge();
+      return;
+    }
+    if (!batch.isEmpty()) {
+      pass.run(batch);
+      probe.send(state.admin());
+      departures.judge();
+    }
+    caughtUp |= batch.size() < BATCH;
+    if (caughtUp) {
+      boolean fresh = readings.takeFresh();
+      moves.place(fresh);
+      if (fresh) {
+        keepHouse();
+      }
+    }
+  }
+
+  private void keepHouse() {
+    Deletions.Summary summary = departures.deletions.sweep(state);
+    KafkaClusterStatus.TopicCounts counts = state.counts();
+    KafkaClusterStatus before =
+        Objects.requireNonNullElse(kube.status().latest(state.cluster), KafkaClusterStatus.EMPTY);
+    kube.status()
+        .update(
+            state.cluster,
+            Objects.equals(before.hold(), summary.hold()) ? Priority.READINESS : Priority.URGENT,
+            KafkaClusterStatus.EMPTY,
+            status ->
+                status.withTopics(
+                    counts, summary.hold(), summary.tombstones(), summary.limitations()));
+    if (agenda.size() == 0 && gate.load() == 0) {
+      state.ownership.complete(state.roster);
+    }
+  }
+
+  /**
+   * That Kafka or the API server does not answer shows in status. Anything else is a fault of ours.
+   */
+  static void log(Logger log, String message, RuntimeException failure, boolean stopping) {
+    boolean expected =
+        stopping
+            || failure instanceof KafkaException
+            || failure instanceof ClusterUnavailableException
+            || failure instanceof KubernetesClientException;
+    log.atLevel(expected ? org.slf4j.event.Level.DEBUG : org.slf4j.event.Level.ERROR)
+        .setCause(failure)
+        .log(message);
+  }
+
+  /** Waits for the thread, so that the next loop of this cluster never works beside it. */
+  @Override
+  public void close() {
+    closed = true;
+    observer.close();
+    thread.interrupt();
+    try {
+      thread.join(TimeUnit.SECONDS.toMillis(2));
+    } catch (InterruptedException stopped) {
+      Thread.currentThread().interrupt();
+    }
+    metrics.close();
+  }
+}

@@ -1,0 +1,56 @@
+package dev.castellan.operator.topic;
+
+import dev.castellan.core.topic.TopicDecision.Refuse;
+import dev.castellan.crds.Reason;
+import dev.castellan.operator.kafka.Answer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.InvalidReplicaAssignmentException;
+import org.apache.kafka.common.errors.InvalidReplicationFactorException;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.jspecify.annotations.Nullable;
+
+/** Tells Kafka's verdicts on a spec from failures that pass. */
+final class KafkaRefusals {
+  private KafkaRefusals() {}
+
+  /** Null when trying again soon may help. */
+  static @Nullable Refuse of(KafkaException failure) {
+    String cause = Answer.explain(failure);
+    if (failure instanceof AuthorizationException) {
+      return new Refuse(Reason.CLUSTER_UNAVAILABLE, notAuthorized(cause));
+    }
+    if (failure instanceof InvalidReplicationFactorException) {
+      return new Refuse(
+          Reason.NOT_ENOUGH_BROKERS,
+          "Kafka cannot place the replicas: %s Add brokers, and this goes ahead by itself, or lower spec.replicationFactor."
+              .formatted(cause));
+    }
+    if (failure instanceof InvalidTopicException && cause.contains("collides")) {
+      return new Refuse(
+          Reason.NAME_CONFLICT,
+          "Kafka refuses the name: %s Delete this resource and choose another name."
+              .formatted(cause));
+    }
+    String field =
+        failure instanceof InvalidReplicaAssignmentException
+            ? "spec.assignment"
+            : failure instanceof PolicyViolationException
+                    || failure instanceof InvalidRequestException
+                ? "the spec"
+                : failure.getClass() == InvalidConfigurationException.class ? "spec.config" : null;
+    return field == null
+        ? null
+        : new Refuse(
+            Reason.INVALID_SPEC,
+            "Kafka refuses %s: %s Correct it; nothing was changed.".formatted(field, cause));
+  }
+
+  static String notAuthorized(String cause) {
+    return "Kafka does not authorize the operator: %s Grant its principal Describe, DescribeConfigs, Create, Alter, AlterConfigs and Delete on the topic."
+        .formatted(cause);
+  }
+}

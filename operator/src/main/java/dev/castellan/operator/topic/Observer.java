@@ -1,0 +1,217 @@
+package dev.castellan.operator.topic;
+
+import dev.castellan.core.topic.Broker;
+import dev.castellan.core.topic.BrokerDefaults;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.kafka.Answer;
+import dev.castellan.operator.kafka.BrokerReader;
+import dev.castellan.operator.kafka.GroupReader;
+import dev.castellan.operator.kafka.GroupReading;
+import dev.castellan.operator.kafka.TopicReader;
+import dev.castellan.operator.kafka.TopicReading;
+import dev.castellan.operator.kafka.TrafficReader;
+import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
+import dev.castellan.operator.kafka.connect.KafkaConnections;
+import dev.castellan.operator.kafka.guard.ChangeFeed;
+import dev.castellan.operator.kube.ClusterKey;
+import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kube.LogContext;
+import dev.castellan.operator.kube.Threads;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads one cluster in the background and hands each reading to its loop, so that a bulk read never
+ * holds up a change.
+ */
+final class Observer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Observer.class);
+  private static final long MIN_INTERVAL_MS = 2_000;
+  private static final long MAX_INTERVAL_MS = 5_000;
+  private static final long RETRY_MS = 500;
+
+  /** Settings are also read in turn, this many a round, in case an alteration is ever missed. */
+  private static final int REREAD_PER_ROUND = 100;
+
+  /** The loop's side. Each call blocks until the loop has answered, so readings never pile up. */
+  interface Listener {
+    Interest interest();
+
+    void observed(List<Broker> brokers, @Nullable BrokerDefaults defaults, TopicReading topics);
+
+    void failed(Instant since, String cause);
+
+    void observed(GroupReading groups);
+  }
+
+  /**
+   * What the loop wants read.
+   *
+   * @param known the topics in the snapshot
+   * @param managed those whose settings it follows
+   */
+  record Interest(
+      KafkaCluster cluster, List<Broker> brokers, Set<String> known, Set<String> managed) {}
+
+  private final Kube kube;
+  private final KafkaConnections kafka;
+  private final ClusterKey key;
+  private final ChangeFeed feed;
+  private final Listener listener;
+  private final LoopMetrics metrics;
+  private final ScheduledExecutorService threads;
+  private final Set<String> altered = ConcurrentHashMap.newKeySet();
+  private final AtomicBoolean anyMayBeAltered = new AtomicBoolean();
+  private final Deque<String> turns = new ArrayDeque<>();
+  private volatile @Nullable Interest latest;
+  private @Nullable BrokerDefaults defaults;
+  private Instant trafficDue = Instant.MIN;
+
+  Observer(
+      Kube kube,
+      KafkaConnections kafka,
+      ClusterKey key,
+      ChangeFeed feed,
+      Listener listener,
+      LoopMetrics metrics) {
+    this.kube = kube;
+    this.kafka = kafka;
+    this.key = key;
+    this.feed = feed;
+    this.listener = listener;
+    this.metrics = metrics;
+    threads = Executors.newScheduledThreadPool(3, Threads.daemons("observer-" + key));
+  }
+
+  /**
+   * A group coordinator or a guard that does not answer must not delay the reading of topics, so
+   * each has its own round.
+   */
+  void start() {
+    repeat(this::readTopics);
+    repeat(this::readGroups);
+    repeat(this::askGuards);
+  }
+
+  private void repeat(BooleanSupplier round) {
+    threads.execute(() -> runAndRepeat(round));
+  }
+
+  private void runAndRepeat(BooleanSupplier round) {
+    AtomicBoolean succeeded = new AtomicBoolean();
+    LogContext.run(
+        "KafkaCluster",
+        key.namespace(),
+        key.name(),
+        () -> {
+          try {
+            succeeded.set(round.getAsBoolean());
+          } catch (RuntimeException failure) {
+            ClusterLoop.log(LOG, "Could not read the cluster", failure, threads.isShutdown());
+          }
+        });
+    Interest interest = latest;
+    long interval =
+        Math.max(
+            MIN_INTERVAL_MS,
+            Math.min(MAX_INTERVAL_MS, interest == null ? 0 : interest.known().size() / 2));
+    if (!threads.isShutdown()) {
+      threads.schedule(
+          () -> runAndRepeat(round), succeeded.get() ? interval : RETRY_MS, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  private boolean readTopics() {
+    Interest interest = listener.interest();
+    Instant started = kube.clock().instant();
+    try {
+      Admin admin = kafka.admin(interest.cluster());
+      BrokerReader reader = new BrokerReader(admin);
+      List<Broker> brokers = reader.brokers();
+      BrokerDefaults read = reader.defaults(brokers).orElse(defaults);
+      if (!Objects.equals(read, defaults)) {
+        anyMayBeAltered.set(true);
+        defaults = read;
+      }
+      listener.observed(
+          brokers,
+          read,
+          new TopicReader(admin).readAll(interest.known(), settingsToRead(interest)));
+      latest = new Interest(interest.cluster(), brokers, interest.known(), interest.managed());
+      return true;
+    } catch (KafkaException | ClusterUnavailableException failure) {
+      latest = null;
+      anyMayBeAltered.set(true);
+      listener.failed(started, Answer.explain(failure));
+      return false;
+    }
+  }
+
+  /** Settings are the costly part, so where guards name the altered topics, only those are read. */
+  private Set<String> settingsToRead(Interest interest) {
+    Set<String> names = new HashSet<>(altered);
+    altered.removeAll(names);
+    if (anyMayBeAltered.getAndSet(false) || interest.cluster().spec().external() != null) {
+      return interest.managed();
+    }
+    if (turns.isEmpty()) {
+      turns.addAll(interest.managed());
+    }
+    for (int i = 0; i < REREAD_PER_ROUND && !turns.isEmpty(); i++) {
+      names.add(turns.remove());
+    }
+    names.retainAll(interest.managed());
+    return names;
+  }
+
+  private boolean askGuards() {
+    Interest interest = latest;
+    if (interest != null && interest.cluster().spec().external() == null) {
+
+      feed.poll(interest.cluster())
+          .ifPresentOrElse(altered::addAll, () -> anyMayBeAltered.set(true));
+    }
+    return interest != null;
+  }
+
+  private boolean readGroups() {
+    Interest interest = latest;
+    if (interest == null) {
+      return false;
+    }
+    Admin admin = kafka.admin(interest.cluster());
+    GroupReading groups = GroupReader.read(admin);
+    listener.observed(groups);
+    Instant now = kube.clock().instant();
+    if (!now.isBefore(trafficDue)) {
+      trafficDue = now.plusSeconds(10).plusMillis(5L * interest.known().size());
+      TrafficReader traffic = new TrafficReader(admin);
+      Map<String, Long> sizes = traffic.sizes(interest.brokers());
+      sizes.keySet().retainAll(interest.managed());
+      metrics.traffic(sizes, traffic.lags(groups, interest.managed()::contains));
+    }
+    return true;
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+  }
+}

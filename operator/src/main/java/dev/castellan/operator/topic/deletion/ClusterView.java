@@ -1,0 +1,44 @@
+package dev.castellan.operator.topic.deletion;
+
+import dev.castellan.core.topic.Broker;
+import dev.castellan.core.topic.TopicState;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.kafka.GroupReading;
+import dev.castellan.operator.kafka.guard.ChangeFeed;
+import dev.castellan.operator.kafka.guard.Markers;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+
+/** A cluster as its loop sees it, a few seconds old at most. For the loop's thread only. */
+public interface ClusterView {
+  KafkaCluster cluster();
+
+  Admin admin();
+
+  List<Broker> brokers();
+
+  /** Null when no broker lists the topic and the controller does not say that it exists. */
+  @Nullable TopicState topic(String name);
+
+  List<TopicState> topics();
+
+  /** Empty until groups have been read. {@link GroupReader#read} gives a fresh reading. */
+  Optional<GroupReading> groups();
+
+  /** On an external cluster they are kept in memory only, and hold no owners. */
+  Markers markers();
+
+  /** Polled by the loop's observer, except on an external cluster. */
+  ChangeFeed changes();
+
+  /** Whether this KafkaTopic exists and points at the cluster, being deleted or not. */
+  boolean hasResource(String namespace, String name);
+
+  /** Whether a KafkaTopic that is not being deleted asks for this topic. */
+  boolean isDeclared(String topic);
+
+  /** Tells the snapshot of an acknowledged deletion, so that a broker that lags cannot undo it. */
+  void deleted(String topic, String topicId);
+}

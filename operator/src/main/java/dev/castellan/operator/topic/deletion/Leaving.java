@@ -1,0 +1,29 @@
+package dev.castellan.operator.topic.deletion;
+
+import dev.castellan.core.topic.TopicState;
+import dev.castellan.crds.topic.KafkaTopic;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A KafkaTopic that is being deleted.
+ *
+ * @param topic the topic, if it exists, is this resource's own, and lies within what its namespace
+ *     may use; otherwise null, and nothing may be deleted
+ * @param ephemeral whether its namespace is an ephemeral tenant
+ */
+public record Leaving(KafkaTopic resource, @Nullable TopicState topic, boolean ephemeral) {
+  /** Equal for one resource, whatever is known of it. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Leaving leaving && uid().equals(leaving.uid());
+  }
+
+  @Override
+  public int hashCode() {
+    return uid().hashCode();
+  }
+
+  private String uid() {
+    return resource.getMetadata().getUid();
+  }
+}
