@@ -7,6 +7,7 @@ import dev.castellan.operator.kafka.connect.SecretConnections;
 import dev.castellan.operator.kafka.reassign.ThrottledReassignments;
 import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.topic.Topics;
+import dev.castellan.operator.user.Users;
 import io.javaoperatorsdk.operator.Operator;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -37,6 +38,7 @@ final class Wiring implements AutoCloseable {
             kafka,
             new ManagedAccess(kube),
             new StepwiseOperations(kube, kafka, reassignments)));
+    parts.push(Users.start(kube, kafka));
   }
 
   void start() {

@@ -51,6 +51,7 @@ public final class EmbeddedKafka implements AutoCloseable {
   public static final class Builder {
     private final Map<String, String> settings = new HashMap<>();
     private IntFunction<Map<String, String>> nodeSettings = id -> Map.of();
+    private IntFunction<List<String>> extraListeners = id -> List.of();
     private List<String> racks = List.of();
     private int brokers = 1;
     private boolean guard = true;
@@ -95,6 +96,15 @@ public final class EmbeddedKafka implements AutoCloseable {
       return this;
     }
 
+    /**
+     * Further listeners by node id, as NAME://host:port. Their protocols must be given as a
+     * setting.
+     */
+    public Builder extraListeners(IntFunction<List<String>> byNode) {
+      extraListeners = byNode;
+      return this;
+    }
+
     /** Returns once every broker serves. */
     public EmbeddedKafka start() {
       try {
@@ -119,6 +129,9 @@ public final class EmbeddedKafka implements AutoCloseable {
       if (node.id < plan.racks.size()) {
         node.settings.put("broker.rack", plan.racks.get(node.id));
       }
+      plan.extraListeners
+          .apply(node.id)
+          .forEach(listener -> node.settings.merge("listeners", "," + listener, String::concat));
       node.settings.putAll(plan.settings);
       node.settings.putAll(plan.nodeSettings.apply(node.id));
       node.format(clusterId, voters);

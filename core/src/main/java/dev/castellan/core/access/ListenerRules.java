@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 public final class ListenerRules {
   private static final Set<Integer> RESERVED_PORTS =
       Set.of(
+          ClusterNames.HEALTH_PORT,
           ClusterNames.GUARD_PORT,
           ClusterNames.CONTROLLER_PORT,
           ClusterNames.INTERNAL_PORT,
@@ -44,7 +45,7 @@ public final class ListenerRules {
         report.accept(
             "port is "
                 + listener.port()
-                + ", but the nodes use 9089 to 9091 and 9404 themselves. Choose another port.");
+                + ", but the nodes use 9088 to 9091 and 9404 themselves. Choose another port.");
       } else if (!takenPorts.add(listener.port())) {
         report.accept(
             "port is " + listener.port() + ", like an earlier listener's. Choose another port.");

@@ -27,17 +27,37 @@ public record Tenancy(
     if (namespace.equals(cluster.getMetadata().getNamespace())) {
       return Optional.of(HOME);
     }
-    return Objects.requireNonNullElse(cluster.spec().tenants(), List.<Tenant>of()).stream()
-        .filter(rule -> selects(rule.namespaceSelector(), labels))
-        .findFirst()
+    return rule(cluster, labels)
         .map(
             rule ->
                 new Tenancy(
                     false,
-                    Objects.requireNonNullElse(rule.prefix(), PLACEHOLDER + ".")
-                        .replace(PLACEHOLDER, namespace),
+                    template(rule).replace(PLACEHOLDER, namespace),
                     rule.maxPartitions(),
                     Boolean.TRUE.equals(rule.ephemeral())));
+  }
+
+  /**
+   * False when one namespace's prefix can begin another's: under "{namespace}-", the names of
+   * "shop-eu" would lie within the prefix of "shop".
+   */
+  public static boolean staysApart(KafkaCluster cluster, Map<String, String> labels) {
+    return rule(cluster, labels)
+        .map(Tenancy::template)
+        .filter(prefix -> prefix.contains(PLACEHOLDER))
+        .map(prefix -> prefix.substring(prefix.indexOf(PLACEHOLDER)).replace(PLACEHOLDER, ""))
+        .filter(rest -> rest.matches("[-a-z0-9]*"))
+        .isEmpty();
+  }
+
+  private static Optional<Tenant> rule(KafkaCluster cluster, Map<String, String> labels) {
+    return Objects.requireNonNullElse(cluster.spec().tenants(), List.<Tenant>of()).stream()
+        .filter(rule -> selects(rule.namespaceSelector(), labels))
+        .findFirst();
+  }
+
+  private static String template(Tenant rule) {
+    return Objects.requireNonNullElse(rule.prefix(), PLACEHOLDER + ".");
   }
 
   /** Whether a name lies within the prefix. */

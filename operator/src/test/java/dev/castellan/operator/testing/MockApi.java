@@ -1,7 +1,9 @@
 package dev.castellan.operator.testing;
 
 import dev.castellan.crds.Api;
+import dev.castellan.operator.pki.Secrets;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinitionBuilder;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -135,6 +137,20 @@ public final class MockApi implements AutoCloseable {
               live.getMetadata().getAnnotations().putAll(wanted.getMetadata().getAnnotations());
               return live;
             });
+  }
+
+  /** Creates a Secret with these keys, or replaces it. */
+  public void putSecret(String namespace, String name, Map<String, String> text) {
+    client
+        .resource(
+            new SecretBuilder()
+                .withNewMetadata()
+                .withNamespace(namespace)
+                .withName(name)
+                .endMetadata()
+                .withData(Secrets.data(text))
+                .build())
+        .createOr(secret -> secret.update());
   }
 
   /** The Events about a resource, each as "Reason: message". */

@@ -1,12 +1,14 @@
 package dev.castellan.operator.testing;
 
+import static org.awaitility.Awaitility.await;
+
 import dev.castellan.broker.testing.FreePorts;
 import dev.castellan.core.access.Address;
 import dev.castellan.core.access.ListenerSettings;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.crds.cluster.KafkaClusterStatus.ListenerAddress;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
+import dev.castellan.crds.cluster.KafkaClusterStatus.ListenerAddress;
 import dev.castellan.operator.cluster.access.ClusterAccess;
 import dev.castellan.operator.cluster.access.ManagedAccess;
 import dev.castellan.operator.cluster.access.NodeAccess;
@@ -36,13 +38,16 @@ import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.raft.DynamicVoters;
-import static org.awaitility.Awaitility.await;
 
 /**
- * Two real nodes on loopback that run on the settings and TLS files that the operator makes for pods. Only hosts, ports and the directory are replaced. Node 0 is also the controller.
+ * Two real nodes on loopback that run on the settings and TLS files that the operator makes for
+ * pods. Only hosts, ports and the directory are replaced. Node 0 is also the controller.
  */
 public final class SecureKafka implements Routes, AutoCloseable {
-  public static final List<ClusterAccess.Node> NODES = List.of(new ClusterAccess.Node(0, "main-nodes-0", true, true), new ClusterAccess.Node(1, "main-nodes-1", false, true));
+  public static final List<ClusterAccess.Node> NODES =
+      List.of(
+          new ClusterAccess.Node(0, "main-nodes-0", true, true),
+          new ClusterAccess.Node(1, "main-nodes-1", false, true));
   private static final Pattern ADDRESS = Pattern.compile("://[^:,]*:(\\d+)");
 
   private final Map<String, Integer> ports = new ConcurrentHashMap<>();
@@ -65,35 +70,72 @@ public final class SecureKafka implements Routes, AutoCloseable {
     for (ClusterAccess.Node node : NODES) {
       settings.put(node.id(), settings(node, rendered));
       String data = root.resolve("data-" + node.id()).toString();
-      Formatter formatter = new Formatter().setPrintStream(new PrintStream(OutputStream.nullOutputStream())).setNodeId(node.id()).setClusterId(clusterId)
-          .addDirectory(data).setMetadataLogDirectory(data).setControllerListenerName("CONTROLLER").setHasDynamicQuorum(true);
+      Formatter formatter =
+          new Formatter()
+              .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
+              .setNodeId(node.id())
+              .setClusterId(clusterId)
+              .addDirectory(data)
+              .setMetadataLogDirectory(data)
+              .setControllerListenerName("CONTROLLER")
+              .setHasDynamicQuorum(true);
       if (node.controller()) {
-        formatter.setInitialControllers(DynamicVoters.parse("0@" + controllers(cluster()) + ":" + Uuid.randomUuid()));
+        formatter.setInitialControllers(
+            DynamicVoters.parse("0@" + controllers(cluster()) + ":" + Uuid.randomUuid()));
       }
       formatter.run();
       start(node.id());
     }
-    await().atMost(Duration.ofMinutes(2)).ignoreExceptions().until(() -> admin().describeCluster().nodes().get().size() == NODES.size());
+    await()
+        .atMost(Duration.ofMinutes(2))
+        .ignoreExceptions()
+        .until(() -> admin().describeCluster().nodes().get().size() == NODES.size());
   }
 
-  public KafkaCluster cluster() { return kube.client().resources(KafkaCluster.class).inNamespace("kafka").withName("main").require(); }
+  public KafkaCluster cluster() {
+    return kube.client()
+        .resources(KafkaCluster.class)
+        .inNamespace("kafka")
+        .withName("main")
+        .require();
+  }
 
-  public ClusterAccess access() { return access; }
+  public ClusterAccess access() {
+    return access;
+  }
 
-  public SecretConnections connections() { return connections; }
+  public SecretConnections connections() {
+    return connections;
+  }
 
-  public Admin admin() { return connections.admin(cluster()); }
+  public Admin admin() {
+    return connections.admin(cluster());
+  }
 
-  /** What the cluster feature and the kubelet would do: one pass, the files mounted, the listeners in status. */
+  /**
+   * What the cluster feature and the kubelet would do: one pass, the files mounted, the listeners
+   * in status.
+   */
   public NodeAccess reconcile() throws IOException {
     KafkaCluster cluster = cluster();
     NodeAccess rendered = access.ensure(cluster, NODES);
     for (ClusterAccess.Node node : NODES) {
       mount(node.id());
     }
-    List<ListenerAddress> listeners = rendered.listeners().stream().map(listener -> new ListenerAddress(listener.name(),
-        address(0, Integer.parseInt(listener.bootstrapServers().replaceFirst(".*:", ""))), listener.caSecret())).toList();
-    KafkaClusterStatus status = Serialization.unmarshal(Serialization.asJson(Map.of("listeners", listeners)), KafkaClusterStatus.class);
+    List<ListenerAddress> listeners =
+        rendered.listeners().stream()
+            .map(
+                listener ->
+                    new ListenerAddress(
+                        listener.name(),
+                        address(
+                            0,
+                            Integer.parseInt(listener.bootstrapServers().replaceFirst(".*:", ""))),
+                        listener.caSecret()))
+            .toList();
+    KafkaClusterStatus status =
+        Serialization.unmarshal(
+            Serialization.asJson(Map.of("listeners", listeners)), KafkaClusterStatus.class);
     kube.status().write(cluster, Priority.URGENT, status);
     return rendered;
   }
@@ -106,54 +148,102 @@ public final class SecureKafka implements Routes, AutoCloseable {
       for (Map.Entry<String, String> file : files.entrySet()) {
         Files.writeString(version.resolve(file.getKey()), file.getValue());
       }
-      Files.move(Files.createSymbolicLink(root.resolve("next"), version), root.resolve("tls-" + nodeId), StandardCopyOption.ATOMIC_MOVE);
+      Files.move(
+          Files.createSymbolicLink(root.resolve("next"), version),
+          root.resolve("tls-" + nodeId),
+          StandardCopyOption.ATOMIC_MOVE);
     }
   }
 
   /** The text of a Secret in the cluster's namespace. */
-  public Map<String, String> secret(String name) { return Secrets.text(kube.client().secrets().inNamespace("kafka").withName(name).get()); }
+  public Map<String, String> secret(String name) {
+    return Secrets.text(kube.client().secrets().inNamespace("kafka").withName(name).get());
+  }
 
   /** Where a port of the spec is found on one node. */
-  public String address(int nodeId, int port) { return "localhost:" + port(nodeId, port); }
+  public String address(int nodeId, int port) {
+    return "localhost:" + port(nodeId, port);
+  }
 
   public void restart(int nodeId) {
     stop(nodeId);
     start(nodeId);
   }
 
-  @Override public String brokers(KafkaCluster cluster) { return address(0, ClusterNames.INTERNAL_PORT); }
+  @Override
+  public String brokers(KafkaCluster cluster) {
+    return address(0, ClusterNames.INTERNAL_PORT);
+  }
 
-  @Override public String controllers(KafkaCluster cluster) { return address(0, ClusterNames.CONTROLLER_PORT); }
+  @Override
+  public String controllers(KafkaCluster cluster) {
+    return address(0, ClusterNames.CONTROLLER_PORT);
+  }
 
-  @Override public Address pod(KafkaCluster cluster, String pod, int port) {
+  @Override
+  public Address pod(KafkaCluster cluster, String pod, int port) {
     return new Address("localhost", port(Integer.parseInt(pod.replaceFirst(".*-", "")), port));
   }
 
-  @Override public void close() throws IOException {
+  @Override
+  public void close() throws IOException {
     connections.close();
     stop(1);
     stop(0);
     Utils.delete(root.toFile());
   }
 
-  private int port(int nodeId, int port) { return ports.computeIfAbsent(nodeId + ":" + port, unused -> FreePorts.next()); }
+  private int port(int nodeId, int port) {
+    return ports.computeIfAbsent(nodeId + ":" + port, unused -> FreePorts.next());
+  }
 
   private Map<String, String> settings(ClusterAccess.Node node, NodeAccess rendered) {
     Map<String, String> all = new HashMap<>(rendered.settings());
-    all.replaceAll((key, value) -> value.replace(ListenerSettings.TLS_DIRECTORY, root.resolve("tls-" + node.id()).toString()));
-    rendered.nodeSettings().get(node.id()).forEach((key, value) -> all.put(key, ADDRESS.matcher(value).replaceAll(found -> "://" + address(node.id(), Integer.parseInt(found.group(1))))));
+    all.replaceAll(
+        (key, value) ->
+            value.replace(
+                ListenerSettings.TLS_DIRECTORY, root.resolve("tls-" + node.id()).toString()));
+    rendered
+        .nodeSettings()
+        .get(node.id())
+        .forEach(
+            (key, value) ->
+                all.put(
+                    key,
+                    ADDRESS
+                        .matcher(value)
+                        .replaceAll(
+                            found ->
+                                "://" + address(node.id(), Integer.parseInt(found.group(1))))));
     all.put("castellan.guard.port", Integer.toString(port(node.id(), ClusterNames.GUARD_PORT)));
     all.put("node.id", Integer.toString(node.id()));
     all.put("process.roles", node.controller() ? "broker,controller" : "broker");
     all.put("controller.quorum.bootstrap.servers", controllers(cluster()));
     all.put("log.dirs", root.resolve("data-" + node.id()).toString());
-    all.putAll(Map.of("offsets.topic.replication.factor", "1", "offsets.topic.num.partitions", "1", "group.initial.rebalance.delay.ms", "0", "num.network.threads", "1",
-        "num.io.threads", "2", "log.cleaner.dedupe.buffer.size", "2097152", "auto.create.topics.enable", "false", "broker.heartbeat.interval.ms", "500"));
+    all.putAll(
+        Map.of(
+            "offsets.topic.replication.factor",
+            "1",
+            "offsets.topic.num.partitions",
+            "1",
+            "group.initial.rebalance.delay.ms",
+            "0",
+            "num.network.threads",
+            "1",
+            "num.io.threads",
+            "2",
+            "log.cleaner.dedupe.buffer.size",
+            "2097152",
+            "auto.create.topics.enable",
+            "false",
+            "broker.heartbeat.interval.ms",
+            "500"));
     return all;
   }
 
   private void start(int nodeId) {
-    KafkaRaftServer server = new KafkaRaftServer(new KafkaConfig(settings.get(nodeId), false), Time.SYSTEM);
+    KafkaRaftServer server =
+        new KafkaRaftServer(new KafkaConfig(settings.get(nodeId), false), Time.SYSTEM);
     server.startup();
     servers.put(nodeId, server);
   }

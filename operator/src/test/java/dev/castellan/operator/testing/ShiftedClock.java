@@ -10,13 +10,26 @@ import java.time.ZoneOffset;
 public final class ShiftedClock extends Clock {
   private volatile Duration shift;
 
-  public ShiftedClock(Duration shift) { this.shift = shift; }
+  public ShiftedClock(Duration shift) {
+    this.shift = shift;
+  }
 
-  public void advance(Duration more) { shift = shift.plus(more); }
+  public void advance(Duration more) {
+    shift = shift.plus(more);
+  }
 
-  @Override public Instant instant() { return Instant.now().plus(shift); }
+  @Override
+  public Instant instant() {
+    return Instant.now().plus(shift);
+  }
 
-  @Override public ZoneId getZone() { return ZoneOffset.UTC; }
+  @Override
+  public ZoneId getZone() {
+    return ZoneOffset.UTC;
+  }
 
-  @Override public Clock withZone(ZoneId zone) { return Clock.offset(Clock.system(zone), shift); }
+  @Override
+  public Clock withZone(ZoneId zone) {
+    return Clock.offset(Clock.system(zone), shift);
+  }
 }

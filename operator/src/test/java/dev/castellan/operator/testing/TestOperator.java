@@ -39,7 +39,9 @@ public final class TestOperator implements AutoCloseable {
     for (Feature feature : features) {
       this.features.push(feature.register(operator, kube));
     }
-    operator.start();
+    if (operator.getRegisteredControllersNumber() > 0) {
+      operator.start();
+    }
   }
 
   public Kube kube() {

@@ -88,6 +88,8 @@ final class AuthoritySecret {
     // write that answers it.
     ObjectMetaBuilder metadata =
         objects.metadata(current, name, Map.of()).withOwnerReferences(List.of());
+    // Argo CD prunes whatever carries an application's name in this label.
+    metadata.removeFromLabels("app.kubernetes.io/instance");
     if (asked != null) {
       metadata.addToAnnotations(Annotations.REPLACE_CA, asked);
     }

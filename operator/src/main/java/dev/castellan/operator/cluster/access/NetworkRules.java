@@ -45,6 +45,7 @@ final class NetworkRules {
     rules.add(
         rule(
             insiders,
+            ClusterNames.HEALTH_PORT,
             ClusterNames.GUARD_PORT,
             ClusterNames.CONTROLLER_PORT,
             ClusterNames.INTERNAL_PORT));

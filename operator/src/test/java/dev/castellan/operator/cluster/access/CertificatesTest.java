@@ -1,5 +1,9 @@
 package dev.castellan.operator.cluster.access;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import dev.castellan.core.access.ExternalSettings;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -7,13 +11,11 @@ import dev.castellan.operator.pki.Authorities;
 import dev.castellan.operator.pki.Authority;
 import dev.castellan.operator.pki.Credential;
 import dev.castellan.operator.pki.Pem;
-import dev.castellan.operator.pki.Secrets;
 import dev.castellan.operator.pki.Subject;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.SecureKafka;
 import dev.castellan.operator.testing.ShiftedClock;
 import dev.castellan.operator.testing.TestOperator;
-import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -39,14 +41,12 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 /** The generated TLS files and settings, on real nodes. */
 class CertificatesTest {
   private static final Duration PATIENCE = Duration.ofSeconds(90);
-  private static final String CLUSTER = """
+  private static final String CLUSTER =
+      """
       metadata: {name: main, namespace: kafka, annotations: {%s}}
       spec:
         pools: [{name: nodes, roles: [controller, broker], replicas: 2}]
@@ -58,68 +58,126 @@ class CertificatesTest {
           - {name: own-cert, port: 9095, tls: true, certificateSecret: served}
       """;
 
-  /** The operator starts in the past, so that what it issues later is valid on the nodes' real clock too. */
+  /**
+   * The operator starts in the past, so that what it issues later is valid on the nodes' real clock
+   * too.
+   */
   private static final ShiftedClock CLOCK = new ShiftedClock(Duration.ofDays(-25));
-  private static final Authority COMPANY = Authority.create("Company", CLOCK.instant(), Duration.ofDays(100));
+
+  private static final Authority COMPANY =
+      Authority.create("Company", CLOCK.instant(), Duration.ofDays(100));
 
   private static MockApi api;
   private static TestOperator operator;
   private static SecureKafka kafka;
 
-  @BeforeAll static void start() throws Exception {
+  @BeforeAll
+  static void start() throws Exception {
     api = new MockApi();
     api.apply(KafkaCluster.class, CLUSTER.formatted(""));
-    putSecret("company-ca", Map.of("ca.crt", Pem.of(COMPANY.trusted())));
-    putSecret("served", issue(COMPANY, Subject.listener("first", Set.of("localhost", "old.example"))).files());
+    api.putSecret("kafka", "company-ca", Map.of("ca.crt", Pem.of(COMPANY.trusted())));
+    api.putSecret(
+        "kafka",
+        "served",
+        issue(COMPANY, Subject.listener("first", Set.of("localhost", "old.example"))).files());
     operator = new TestOperator(api, TestOperator.SETTINGS, CLOCK, () -> true);
     kafka = new SecureKafka(operator.kube());
   }
 
-  @AfterAll static void stop() throws Exception {
+  @AfterAll
+  static void stop() throws Exception {
     kafka.close();
     operator.close();
     api.close();
   }
 
-  @Test void theOperatorReachesBrokersControllersAndTheGuard() throws Exception {
+  @Test
+  void theOperatorReachesBrokersControllersAndTheGuard() throws Exception {
     assertThat(kafka.admin().describeCluster().nodes().get()).hasSize(2);
-    assertThat(kafka.connections().controllerAdmin(kafka.cluster()).describeMetadataQuorum().quorumInfo().get().leaderId()).isZero();
-    HttpRequest request = HttpRequest.newBuilder(URI.create("https://" + kafka.address(1, ClusterNames.GUARD_PORT) + "/")).build();
-    assertThat(kafka.connections().guardClient(kafka.cluster()).send(request, HttpResponse.BodyHandlers.discarding()).sslSession()).isPresent();
-    assertThat(operator.kube().meters().get("castellan.kafka.calls").tags("cluster", "main", "call", "describeMetadataQuorum").counter().count()).isPositive();
+    assertThat(
+            kafka
+                .connections()
+                .controllerAdmin(kafka.cluster())
+                .describeMetadataQuorum()
+                .quorumInfo()
+                .get()
+                .leaderId())
+        .isZero();
+    HttpRequest request =
+        HttpRequest.newBuilder(
+                URI.create("https://" + kafka.address(1, ClusterNames.GUARD_PORT) + "/"))
+            .build();
+    assertThat(
+            kafka
+                .connections()
+                .guardClient(kafka.cluster())
+                .send(request, HttpResponse.BodyHandlers.discarding())
+                .sslSession())
+        .isPresent();
+    assertThat(
+            operator
+                .kube()
+                .meters()
+                .get("castellan.kafka.calls")
+                .tags("cluster", "main", "call", "describeMetadataQuorum")
+                .counter()
+                .count())
+        .isPositive();
   }
 
-  @Test void clientsReachThePlainAndTheTlsListener() throws Exception {
+  @Test
+  void clientsReachThePlainAndTheTlsListener() throws Exception {
     connect(Map.of("bootstrap.servers", kafka.address(0, 9092)));
     connect(tls(0, 9093, publicCa(), null));
   }
 
-  @Test void mtlsAcceptsTheClientsCaAndTheUsersOwnButNoOther() throws Exception {
+  @Test
+  void mtlsAcceptsTheClientsCaAndTheUsersOwnButNoOther() throws Exception {
     connect(tls(0, 9094, publicCa(), issue(authorities().clients(), Subject.client("alice"))));
     connect(tls(0, 9094, publicCa(), issue(COMPANY, Subject.client("bob"))));
-    assertRefused(tls(0, 9094, publicCa(), issue(Authority.create("Foreign", Instant.now(), Duration.ofDays(1)), Subject.client("alice"))));
+    assertRefused(
+        tls(
+            0,
+            9094,
+            publicCa(),
+            issue(
+                Authority.create("Foreign", Instant.now(), Duration.ofDays(1)),
+                Subject.client("alice"))));
     assertRefused(tls(0, 9094, publicCa(), null));
   }
 
-  @Test void noClientOrListenerCertificateOpensAnInternalListener() {
+  @Test
+  void noClientOrListenerCertificateOpensAnInternalListener() {
     Credential impostor = issue(authorities().clients(), Subject.OPERATOR);
     String listener = kafka.secret("main-node-tls").get("listener-internal.pem");
     assertRefused(tls(0, ClusterNames.INTERNAL_PORT, publicCa(), impostor));
     assertRefused(tls(0, ClusterNames.CONTROLLER_PORT, publicCa(), impostor));
-    assertRefused(tls(0, ClusterNames.INTERNAL_PORT, publicCa(), Credential.read(listener, listener).orElseThrow()));
+    assertRefused(
+        tls(
+            0,
+            ClusterNames.INTERNAL_PORT,
+            publicCa(),
+            Credential.read(listener, listener).orElseThrow()));
   }
 
-  @Test void theUsersOwnCertificateIsServedAndReloadedEvenWithOtherNames() throws Exception {
+  @Test
+  void theUsersOwnCertificateIsServedAndReloadedEvenWithOtherNames() throws Exception {
     connect(tls(1, 9095, Pem.of(COMPANY.trusted()), null));
     Authority next = Authority.create("Next", Instant.now(), Duration.ofDays(100));
     assertRefused(tls(1, 9095, Pem.of(next.trusted()), null));
-    putSecret("served", issue(next, Subject.listener("second", Set.of("localhost"))).files());
+    api.putSecret(
+        "kafka", "served", issue(next, Subject.listener("second", Set.of("localhost"))).files());
     kafka.reconcile();
     connect(tls(1, 9095, Pem.of(next.trusted()), null));
   }
 
-  @Test void renewalAndCaReplacementUnderTrafficLoseNothing() throws Exception {
-    kafka.admin().createTopics(List.of(new NewTopic("traffic", Map.of(0, List.of(0, 1))))).all().get();
+  @Test
+  void renewalAndCaReplacementUnderTrafficLoseNothing() throws Exception {
+    kafka
+        .admin()
+        .createTopics(List.of(new NewTopic("traffic", Map.of(0, List.of(0, 1)))))
+        .all()
+        .get();
     String oldCa = publicCa();
     Credential oldUser = issue(authorities().clients(), Subject.client("alice"));
     Credential oldOperator = Credential.read(kafka.secret("main-operator-tls")).orElseThrow();
@@ -128,13 +186,33 @@ class CertificatesTest {
     settings.put("connections.max.idle.ms", 1000);
     List<Future<?>> sent = new CopyOnWriteArrayList<>();
     ScheduledExecutorService traffic = Executors.newSingleThreadScheduledExecutor();
-    try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
-      traffic.scheduleWithFixedDelay(() -> sent.add(producer.send(new ProducerRecord<>("traffic", "record"))), 0, 20, TimeUnit.MILLISECONDS);
+    try (var producer =
+        new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+      traffic.scheduleWithFixedDelay(
+          () -> sent.add(producer.send(new ProducerRecord<>("traffic", "record"))),
+          0,
+          20,
+          TimeUnit.MILLISECONDS);
       renewByItself();
       replaceCaOneNodeAtATime(oldCa, oldUser);
       // A node that starts now has only the new CA, and must reach the controller and the leader.
       kafka.restart(1);
-      await().atMost(PATIENCE).ignoreExceptions().until(() -> kafka.admin().describeTopics(List.of("traffic")).allTopicNames().get().get("traffic").partitions().get(0).isr().size() == 2);
+      await()
+          .atMost(PATIENCE)
+          .ignoreExceptions()
+          .until(
+              () ->
+                  kafka
+                          .admin()
+                          .describeTopics(List.of("traffic"))
+                          .allTopicNames()
+                          .get()
+                          .get("traffic")
+                          .partitions()
+                          .get(0)
+                          .isr()
+                          .size()
+                      == 2);
       traffic.shutdown();
       assertThat(traffic.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
       for (Future<?> record : sent) {
@@ -144,7 +222,15 @@ class CertificatesTest {
       traffic.shutdownNow();
     }
     TopicPartition partition = new TopicPartition("traffic", 0);
-    assertThat(kafka.admin().listOffsets(Map.of(partition, OffsetSpec.latest())).partitionResult(partition).get().offset()).isPositive().isEqualTo(sent.size());
+    assertThat(
+            kafka
+                .admin()
+                .listOffsets(Map.of(partition, OffsetSpec.latest()))
+                .partitionResult(partition)
+                .get()
+                .offset())
+        .isPositive()
+        .isEqualTo(sent.size());
     assertRefused(tls(0, ClusterNames.INTERNAL_PORT, oldCa, oldOperator));
 
     CLOCK.advance(Duration.ofDays(1));
@@ -159,16 +245,30 @@ class CertificatesTest {
     kafka.reconcile();
     assertThat(expiry("node") - before).isGreaterThanOrEqualTo(Duration.ofDays(20).toSeconds());
     assertThat(expiry("listener/mtls")).isEqualTo(expiry("node"));
-    await().atMost(PATIENCE).until(() -> kafka.access().confirm(kafka.cluster(), SecureKafka.NODES).isEmpty());
+    await()
+        .atMost(PATIENCE)
+        .until(() -> kafka.access().confirm(kafka.cluster(), SecureKafka.NODES).isEmpty());
   }
 
   private static void replaceCaOneNodeAtATime(String oldCa, Credential oldUser) throws Exception {
-    KafkaCluster cluster = api.apply(KafkaCluster.class, CLUSTER.formatted("castellan.dev/replace-ca: once"));
+    KafkaCluster cluster =
+        api.apply(KafkaCluster.class, CLUSTER.formatted("castellan.dev/replace-ca: once"));
     kafka.access().ensure(cluster, SecureKafka.NODES);
     kafka.mount(0);
-    await().atMost(PATIENCE).untilAsserted(() -> assertThat(kafka.access().confirm(cluster, SecureKafka.NODES)).hasValueSatisfying(message -> assertThat(message).contains("main-nodes-1").doesNotContain("main-nodes-0")));
+    await()
+        .atMost(PATIENCE)
+        .untilAsserted(
+            () ->
+                assertThat(kafka.access().confirm(cluster, SecureKafka.NODES))
+                    .hasValueSatisfying(
+                        message ->
+                            assertThat(message)
+                                .contains("main-nodes-1")
+                                .doesNotContain("main-nodes-0")));
     kafka.access().ensure(cluster, SecureKafka.NODES);
-    assertThat(Pem.certificates(publicCa())).as("the old CA stays while a node is behind").hasSize(2);
+    assertThat(Pem.certificates(publicCa()))
+        .as("the old CA stays while a node is behind")
+        .hasSize(2);
     Credential newUser = issue(authorities().clients(), Subject.client("alice"));
     Credential newOperator = Credential.read(kafka.secret("main-operator-tls")).orElseThrow();
     for (int node : List.of(0, 1)) {
@@ -177,27 +277,43 @@ class CertificatesTest {
       connect(tls(node, ClusterNames.INTERNAL_PORT, publicCa(), newOperator));
     }
     CLOCK.advance(Duration.ofMinutes(1));
-    await().atMost(PATIENCE).until(() -> {
-      kafka.reconcile();
-      kafka.access().confirm(cluster, SecureKafka.NODES);
-      return Pem.certificates(publicCa()).size() == 1;
-    });
+    await()
+        .atMost(PATIENCE)
+        .until(
+            () -> {
+              kafka.reconcile();
+              kafka.access().confirm(cluster, SecureKafka.NODES);
+              return Pem.certificates(publicCa()).size() == 1;
+            });
     assertThat(publicCa()).isNotEqualTo(oldCa);
     connect(tls(1, 9094, oldCa, oldUser));
     connect(tls(1, 9094, publicCa(), newUser));
   }
 
   private static double expiry(String certificate) {
-    return operator.kube().meters().get("castellan.certificate.expiry").tag("certificate", certificate).gauge().value();
+    return operator
+        .kube()
+        .meters()
+        .get("castellan.certificate.expiry")
+        .tag("certificate", certificate)
+        .gauge()
+        .value();
   }
 
-  private static String publicCa() { return kafka.secret("main-ca-cert").get("ca.crt"); }
+  private static String publicCa() {
+    return kafka.secret("main-ca-cert").get("ca.crt");
+  }
 
-  private static Authorities authorities() { return Authorities.read(kafka.secret("main-ca")).orElseThrow(); }
+  private static Authorities authorities() {
+    return Authorities.read(kafka.secret("main-ca")).orElseThrow();
+  }
 
-  private static Credential issue(Authority ca, Subject subject) { return ca.issue(subject, Instant.now(), Duration.ofDays(1)); }
+  private static Credential issue(Authority ca, Subject subject) {
+    return ca.issue(subject, Instant.now(), Duration.ofDays(1));
+  }
 
-  private static Map<String, Object> tls(int node, int port, String trusted, Credential credential) {
+  private static Map<String, Object> tls(
+      int node, int port, String trusted, Credential credential) {
     Map<String, String> secret = new HashMap<>(Map.of("ca.crt", trusted));
     if (credential != null) {
       secret.putAll(credential.files());
@@ -214,10 +330,7 @@ class CertificatesTest {
   }
 
   private static void assertRefused(Map<String, Object> settings) {
-    assertThatThrownBy(() -> connect(settings)).hasCauseInstanceOf(SslAuthenticationException.class);
-  }
-
-  private static void putSecret(String name, Map<String, String> files) {
-    api.client().resource(new SecretBuilder().withNewMetadata().withNamespace("kafka").withName(name).endMetadata().withData(Secrets.data(files)).build()).createOr(secret -> secret.update());
+    assertThatThrownBy(() -> connect(settings))
+        .hasCauseInstanceOf(SslAuthenticationException.class);
   }
 }

@@ -1,0 +1,246 @@
+package dev.castellan.core.access;
+
+import dev.castellan.core.settings.InvalidValueException;
+import dev.castellan.core.settings.Sizes;
+import dev.castellan.core.tenant.Tenancy;
+import dev.castellan.crds.ClusterRef;
+import dev.castellan.crds.Reason;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.cluster.Listener.Authentication;
+import dev.castellan.crds.user.Grant;
+import dev.castellan.crds.user.KafkaUser;
+import dev.castellan.crds.user.KafkaUserSpec;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.acl.AclBinding;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides over all the KafkaUsers of one cluster at once, since they compete for principals.
+ *
+ * <p>A resource holds its principal once its status says so, and nothing is written to Kafka before
+ * that. Status, unlike an annotation, is not the author's to write.
+ */
+public final class UserPlanner {
+  private static final Pattern PRINCIPAL = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9._@-]*");
+  private static final Comparator<KafkaUser> PRECEDENCE =
+      Comparator.comparing((KafkaUser user) -> user.status().principal() == null)
+          .thenComparing(
+              user -> user.getMetadata().getCreationTimestamp(),
+              Comparator.nullsLast(Comparator.naturalOrder()))
+          .thenComparing(UserPlanner::path);
+
+  private final KafkaCluster cluster;
+  private final Function<String, Map<String, String>> namespaceLabels;
+
+  public UserPlanner(KafkaCluster cluster, Function<String, Map<String, String>> namespaceLabels) {
+    this.cluster = cluster;
+    this.namespaceLabels = namespaceLabels;
+  }
+
+  /** A resource and what to do about it. */
+  public record Planned(KafkaUser user, UserDecision decision) {}
+
+  public List<Planned> plan(List<KafkaUser> users) {
+    Map<String, KafkaUser> owners = new HashMap<>();
+    return users.stream()
+        .sorted(PRECEDENCE)
+        .map(user -> new Planned(user, decide(user, owners)))
+        .toList();
+  }
+
+  private UserDecision decide(KafkaUser user, Map<String, KafkaUser> owners) {
+    String namespace = user.getMetadata().getNamespace();
+    boolean home = namespace.equals(cluster.getMetadata().getNamespace());
+    String principal =
+        home
+            ? Objects.requireNonNullElse(user.spec().principalName(), user.getMetadata().getName())
+            : namespace + "." + user.getMetadata().getName();
+    boolean holds =
+        principal.equals(user.status().principal()) && owners.putIfAbsent(principal, user) == null;
+    if (user.isMarkedForDeletion()) {
+      return holds
+          ? new UserDecision.Revoke(principal, "The resource is being deleted.")
+          : new UserDecision.Release();
+    }
+    Tenancy tenancy =
+        Tenancy.of(cluster, namespace, home ? Map.of() : namespaceLabels.apply(namespace))
+            .orElse(null);
+    if (tenancy == null) {
+      String message =
+          "spec.tenants of the KafkaCluster "
+              + path(cluster)
+              + " does not admit the namespace "
+              + namespace
+              + ". Ask the cluster's owner for a rule that selects it.";
+      return holds
+          ? new UserDecision.Revoke(principal, message)
+          : new UserDecision.Refuse(Reason.NOT_ALLOWED, message);
+    }
+    try {
+      Optional<String> trespass = trespass(user, tenancy, principal);
+      if (trespass.isPresent()) {
+        return holds
+            ? new UserDecision.Confine(
+                principal,
+                acl -> staysApart(namespace) && Grants.within(acl, tenancy),
+                trespass.get())
+            : new UserDecision.Refuse(Reason.NOT_ALLOWED, trespass.get());
+      }
+      checkCluster(user);
+      checkIdentity(user.spec(), principal);
+      Set<AclBinding> acls = new HashSet<>();
+      grants(user.spec(), principal).values().forEach(acls::addAll);
+      UserDecision apply =
+          new UserDecision.Apply(
+              principal, new UserState(acls, quotas(user.spec()), null), listener(user.spec()));
+      KafkaUser owner = holds ? null : owners.putIfAbsent(principal, user);
+      return owner == null
+          ? apply
+          : new UserDecision.Refuse(
+              Reason.NAME_CONFLICT,
+              "The principal "
+                  + principal
+                  + " belongs to the KafkaUser "
+                  + path(owner)
+                  + ". Give this resource another name, or delete that one.");
+    } catch (InvalidAccessException invalid) {
+      return new UserDecision.Refuse(Reason.INVALID_SPEC, String.valueOf(invalid.getMessage()));
+    }
+  }
+
+  private void checkCluster(KafkaUser user) {
+    ClusterRef named = user.spec().cluster();
+    if (named != null
+        && !path(cluster)
+            .equals(
+                Objects.requireNonNullElse(named.namespace(), user.getMetadata().getNamespace())
+                    + "/"
+                    + named.name())) {
+      throw new InvalidAccessException(
+          "spec.cluster changed, but the user is bound to "
+              + path(cluster)
+              + ". Change it back, or delete this resource and create it again.");
+    }
+    if (cluster.spec().external() != null) {
+      throw new InvalidAccessException(
+          "spec.cluster is external, and users are kept only on clusters that Castellan runs. Create this user with that Kafka's own tools.");
+    }
+  }
+
+  private static void checkIdentity(KafkaUserSpec spec, String principal) {
+    if (!PRINCIPAL.matcher(principal).matches()) {
+      throw new InvalidAccessException(
+          "spec.principalName must start with a letter or digit, and hold only those, '.', '_', '@' and '-'. For a certificate, give its common name without CN=.");
+    }
+    if (spec.passwordSecret() != null
+        && spec.authentication() == KafkaUserSpec.Authentication.MTLS) {
+      throw new InvalidAccessException(
+          "spec.passwordSecret is set, but an mtls user has no password. Remove it, or set authentication to scram-sha-512.");
+    }
+  }
+
+  private Optional<String> trespass(KafkaUser user, Tenancy tenancy, String principal) {
+    if (tenancy.home()) {
+      return Optional.empty();
+    }
+    Map<String, List<AclBinding>> grants = grants(user.spec(), principal);
+    if (!grants.isEmpty() && !staysApart(user.getMetadata().getNamespace())) {
+      return Optional.of(
+          "spec.access cannot be granted: under the cluster's tenant rule, the prefix "
+              + tenancy.prefix()
+              + " could also begin another namespace's names. Ask the cluster's owner to put '.' or '_' after {namespace}.");
+    }
+    return grants.entrySet().stream()
+        .filter(grant -> !grant.getValue().stream().allMatch(acl -> Grants.within(acl, tenancy)))
+        .findFirst()
+        .map(
+            grant ->
+                grant.getKey()
+                    + " reaches beyond this namespace's share of the cluster. Name only topics, groups and transactional ids that start with \""
+                    + tenancy.prefix()
+                    + "\".")
+        .or(
+            () ->
+                Optional.ofNullable(user.spec().principalName())
+                    .map(
+                        name ->
+                            "spec.principalName is only for the cluster's own namespace. Create the resource without it; its principal will be "
+                                + principal
+                                + "."));
+  }
+
+  private boolean staysApart(String namespace) {
+    return Tenancy.staysApart(cluster, namespaceLabels.apply(namespace));
+  }
+
+  private static Map<String, List<AclBinding>> grants(KafkaUserSpec spec, String principal) {
+    Map<String, List<AclBinding>> byField = new LinkedHashMap<>();
+    for (Grant grant : Objects.requireNonNullElse(spec.access(), List.<Grant>of())) {
+      String field = "spec.access[" + byField.size() + "]";
+      byField.put(field, Grants.of(field, grant, principal));
+    }
+    return byField;
+  }
+
+  private static Map<String, Double> quotas(KafkaUserSpec spec) {
+    Map<String, Double> quotas = new HashMap<>();
+    if (spec.quotas() != null) {
+      putQuota(quotas, UserState.PRODUCE_RATE, spec.quotas().produceRate());
+      putQuota(quotas, UserState.CONSUME_RATE, spec.quotas().consumeRate());
+    }
+    return quotas;
+  }
+
+  private static void putQuota(Map<String, Double> quotas, String quota, @Nullable String typed) {
+    if (typed == null) {
+      return;
+    }
+    String field = "spec.quotas." + UserState.QUOTA_FIELDS.get(quota);
+    try {
+      long rate = Sizes.parse(typed);
+      if (rate == 0) {
+        throw new InvalidAccessException(
+            field + " is 0, which Kafka refuses. Give a rate, or remove it for no limit.");
+      }
+      quotas.put(quota, (double) rate);
+    } catch (InvalidValueException unreadable) {
+      throw new InvalidAccessException(field + ": " + unreadable.getMessage());
+    }
+  }
+
+  private ClientListener listener(KafkaUserSpec spec) {
+    boolean mtls = spec.authentication() == KafkaUserSpec.Authentication.MTLS;
+    return ClientListener.of(cluster.spec()).stream()
+        .filter(
+            listener ->
+                listener.authentication()
+                        == (mtls ? Authentication.MTLS : Authentication.SCRAM_SHA_512)
+                    && (spec.listener() == null || listener.name().equals(spec.listener())))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InvalidAccessException(
+                    "spec.authentication is "
+                        + (mtls ? "mtls" : "scram-sha-512")
+                        + ", but the KafkaCluster "
+                        + path(cluster)
+                        + " has no such listener"
+                        + (spec.listener() == null ? "" : " by the name in spec.listener")
+                        + ". Add one to its spec.listeners, or change this user."));
+  }
+
+  private static String path(HasMetadata resource) {
+    return resource.getMetadata().getNamespace() + "/" + resource.getMetadata().getName();
+  }
+}

@@ -1,0 +1,307 @@
+package dev.castellan.operator.user;
+
+import dev.castellan.core.access.InvalidAccessException;
+import dev.castellan.core.access.UserChange;
+import dev.castellan.core.access.UserDecision;
+import dev.castellan.core.access.UserPlanner;
+import dev.castellan.core.access.UserState;
+import dev.castellan.core.tenant.Tenancy;
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.Reason;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.cluster.KafkaClusterSpec;
+import dev.castellan.crds.user.KafkaUser;
+import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
+import dev.castellan.operator.kafka.connect.KafkaConnections;
+import dev.castellan.operator.kube.ClusterKey;
+import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kube.LogContext;
+import dev.castellan.operator.user.KafkaAccounts.Write;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.net.HttpURLConnection;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One pass over the users of one cluster: observe, plan, act, report. A user is Ready only once a
+ * pass finds nothing to change.
+ */
+final class UserPass {
+  private static final Logger LOG = LoggerFactory.getLogger(UserPass.class);
+
+  /** A broker may answer with older state for a moment after a write. */
+  private static final Duration SETTLING = Duration.ofSeconds(3);
+
+  /** A change that Kafka acknowledged. */
+  record Sent(UserState wanted, Instant at) {}
+
+  private record Pending(KafkaUser user, Write write, String event) {}
+
+  private final Kube kube;
+  private final KafkaCluster cluster;
+  private final UserSecrets secrets;
+  private final UserReports reports;
+  private final ClusterTrust trust;
+  private final Map<String, Sent> sent;
+  private final List<Pending> pending = new ArrayList<>();
+  private final Map<String, Instant> expiries = new HashMap<>();
+  private boolean again;
+
+  /**
+   * @param sent by principal; kept from pass to pass
+   */
+  UserPass(Kube kube, KafkaCluster cluster, UserSecrets secrets, Map<String, Sent> sent) {
+    this.kube = kube;
+    this.cluster = cluster;
+    this.secrets = secrets;
+    this.sent = sent;
+    this.reports = new UserReports(kube);
+    this.trust = new ClusterTrust(kube.client(), cluster);
+  }
+
+  /** Returns whether another pass should follow soon. */
+  boolean run(List<KafkaUser> users, KafkaConnections kafka) throws InterruptedException {
+    List<UserPlanner.Planned> inKafka = new ArrayList<>();
+    for (UserPlanner.Planned planned :
+        new UserPlanner(cluster, kube.namespaces()::labels).plan(users)) {
+      if (planned.decision() instanceof UserDecision.Refuse refuse) {
+        reports.report(planned.user(), refuse.reason(), refuse.message());
+      } else if (planned.decision() instanceof UserDecision.Release) {
+        attempt(planned.user(), () -> reports.release(planned.user()));
+      } else {
+        inKafka.add(planned);
+      }
+    }
+    if (inKafka.isEmpty()) {
+      return again;
+    }
+    try {
+      KafkaAccounts accounts = new KafkaAccounts(kafka.admin(cluster));
+      Map<String, UserState> held = accounts.read();
+      sent.values().removeIf(change -> change.at().plus(SETTLING).isBefore(kube.clock().instant()));
+      inKafka.forEach(
+          planned ->
+              attempt(planned.user(), () -> prepare(planned.user(), planned.decision(), held)));
+      send(accounts);
+    } catch (ClusterUnavailableException | ExecutionException unavailable) {
+      String cause =
+          unavailable instanceof ExecutionException
+              ? "Kafka does not answer: "
+                  + Objects.requireNonNullElse(unavailable.getCause(), unavailable)
+                      .getClass()
+                      .getSimpleName()
+                  + "."
+              : unavailable.getMessage();
+      inKafka.forEach(
+          planned ->
+              reports.report(
+                  planned.user(),
+                  Reason.CLUSTER_UNAVAILABLE,
+                  cause
+                      + " The status of the KafkaCluster "
+                      + ClusterKey.of(cluster)
+                      + " tells more."));
+    }
+    return again;
+  }
+
+  /** When the users' certificates expire, by their name in the metric. */
+  Map<String, Instant> expiries() {
+    return expiries;
+  }
+
+  private void prepare(KafkaUser user, UserDecision decision, Map<String, UserState> all) {
+    if (decision instanceof UserDecision.Apply apply) {
+      apply(user, apply, all.getOrDefault(apply.principal(), UserState.NONE));
+    } else if (decision instanceof UserDecision.Confine confine) {
+      UserState held = all.getOrDefault(confine.principal(), UserState.NONE);
+      takeAway(
+          user,
+          new UserChange(
+              confine.principal(),
+              held,
+              held.withAcls(
+                  held.acls().stream().filter(confine.keep()).collect(Collectors.toSet()))),
+          confine.message());
+    } else if (decision instanceof UserDecision.Revoke revoke) {
+      takeAway(
+          user,
+          new UserChange(
+              revoke.principal(),
+              all.getOrDefault(revoke.principal(), UserState.NONE),
+              UserState.NONE),
+          revoke.message());
+    }
+  }
+
+  private void apply(KafkaUser user, UserDecision.Apply decision, UserState held) {
+    UserSecrets.Wanted secret = secrets.plan(user, decision, held, trust);
+    UserChange change =
+        new UserChange(
+            decision.principal(), held, decision.wanted().withScram(secret.iterations()));
+    if (Annotations.isTrue(user, Annotations.PAUSED) && (secret.differs() || !change.isEmpty())) {
+      String steps =
+          Stream.of(secret.differs() ? "write the Secret" : "", change.describe())
+              .filter(step -> !step.isEmpty())
+              .collect(Collectors.joining(", "));
+      reports.report(
+          user, Reason.PAUSED, "Paused by " + Annotations.PAUSED + ". Would: " + steps + ".");
+      return;
+    }
+    if (!decision.principal().equals(user.status().principal())) {
+      reports.bind(user, ClusterKey.of(cluster), decision.principal());
+      return;
+    }
+    reports.hold(user);
+    if (secret.differs()) {
+      secrets.write(secret);
+      if (secret.expires() != null
+          && !secret.expires().toString().equals(user.status().certificateExpires())) {
+        kube.events()
+            .normal(
+                user,
+                "CertificateIssued",
+                "Issued a certificate that is valid until " + secret.expires() + ".");
+      }
+    }
+    Optional.ofNullable(secret.expires())
+        .ifPresent(expires -> expiries.put("user/" + decision.principal(), expires));
+    if (change.isEmpty() && !overtaken(change)) {
+      boolean unenforced =
+          cluster.spec().authorization() != KafkaClusterSpec.Authorization.ACL
+              && !decision.wanted().acls().isEmpty();
+      reports.report(
+          user,
+          Reason.IN_SYNC,
+          unenforced
+              ? "The user can connect. spec.access has no effect until the cluster has authorization: acl."
+              : "Kafka and the Secret match the spec.",
+          held,
+          secret.expires());
+    } else if (!change.isEmpty()) {
+      // A new password, or a new tenant rule, changes what is wanted with no new generation.
+      boolean drift = !secret.differs() && reports.wasInSync(user, change.wanted());
+      queue(
+          new Pending(
+              user,
+              new Write(change, secret.password()),
+              drift ? "DriftCorrected" : held.equals(UserState.NONE) ? "Created" : "Updated"));
+    }
+  }
+
+  /**
+   * A tenant's own annotation cannot pause the cluster owner's rules; it can only hold up a
+   * deletion.
+   */
+  private void takeAway(KafkaUser user, UserChange change, String why) {
+    boolean deleting = user.isMarkedForDeletion();
+    boolean admitted =
+        Tenancy.of(
+                cluster,
+                user.getMetadata().getNamespace(),
+                kube.namespaces().labels(user.getMetadata().getNamespace()))
+            .isPresent();
+    if (deleting && admitted && Annotations.isTrue(user, Annotations.PAUSED) && !change.isEmpty()) {
+      reports.report(
+          user,
+          Reason.PAUSED,
+          "Paused by " + Annotations.PAUSED + ". Would: " + change.describe() + ".");
+    } else if (!change.isEmpty()) {
+      queue(new Pending(user, new Write(change, null), deleting ? "Deleted" : "Revoked"));
+    } else if (!deleting) {
+      reports.report(user, Reason.NOT_ALLOWED, why, change.held(), null);
+    } else if (!overtaken(change)) {
+      reports.release(user);
+    }
+  }
+
+  /**
+   * Whether what was read may be older than a write of something else. If so, asks for another
+   * pass.
+   */
+  private boolean overtaken(UserChange change) {
+    Sent last = sent.get(change.principal());
+    boolean overtaken = last != null && !last.wanted().equals(change.held());
+    again |= overtaken;
+    return overtaken;
+  }
+
+  private void queue(Pending next) {
+    Sent last = sent.get(next.write().change().principal());
+    if (last != null && last.wanted().equals(next.write().change().wanted())) {
+      again = true;
+    } else {
+      pending.add(next);
+    }
+  }
+
+  private void send(KafkaAccounts accounts) throws InterruptedException {
+    Map<String, String> failures = accounts.apply(pending.stream().map(Pending::write).toList());
+    for (Pending done : pending) {
+      UserChange change = done.write().change();
+      String failure = failures.get(change.principal());
+      if (failure == null) {
+        again = true;
+        sent.put(change.principal(), new Sent(change.wanted(), kube.clock().instant()));
+        kube.events()
+            .normal(
+                done.event().equals("Deleted") ? cluster : done.user(),
+                done.event(),
+                "User " + change.principal() + ": " + change.describe() + ".");
+      } else {
+        reports.report(
+            done.user(),
+            Reason.CLUSTER_UNAVAILABLE,
+            "Kafka did not take the change ("
+                + change.describe()
+                + "): "
+                + failure
+                + " It will be tried again.");
+      }
+    }
+  }
+
+  /** Keeps one user's trouble from the others. */
+  private void attempt(KafkaUser user, Runnable step) {
+    try {
+      step.run();
+    } catch (InvalidAccessException invalid) {
+      reports.report(user, Reason.INVALID_SPEC, String.valueOf(invalid.getMessage()));
+    } catch (UserSecrets.TakenException taken) {
+      reports.report(user, Reason.NAME_CONFLICT, String.valueOf(taken.getMessage()));
+    } catch (ClusterUnavailableException unavailable) {
+      reports.report(user, Reason.CLUSTER_UNAVAILABLE, String.valueOf(unavailable.getMessage()));
+    } catch (KubernetesClientException failure) {
+      if (failure.getCode() == HttpURLConnection.HTTP_CONFLICT
+          || failure.getCode() == HttpURLConnection.HTTP_NOT_FOUND) {
+        LogContext.run(
+            user, () -> LOG.debug("The cache was behind; its next change brings another pass"));
+      } else {
+        // An admission webhook's answer can quote the Secret.
+        String cause =
+            failure.getStatus() == null
+                ? "no answer"
+                : failure.getCode()
+                    + " "
+                    + Objects.requireNonNullElse(failure.getStatus().getReason(), "");
+        reports.report(
+            user,
+            Reason.UPDATING,
+            "Kubernetes did not let the operator read or write this user or its Secret ("
+                + cause.strip()
+                + "). It will be tried again; check RBAC, resource quotas and admission policies.");
+      }
+    }
+  }
+}

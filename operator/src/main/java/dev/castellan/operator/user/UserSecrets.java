@@ -1,0 +1,252 @@
+package dev.castellan.operator.user;
+
+import dev.castellan.core.access.InvalidAccessException;
+import dev.castellan.core.access.UserDecision;
+import dev.castellan.core.access.UserFiles;
+import dev.castellan.core.access.UserState;
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.Labels;
+import dev.castellan.crds.user.KafkaUser;
+import dev.castellan.crds.user.KafkaUserSpec;
+import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.pki.Authority;
+import dev.castellan.operator.pki.Credential;
+import dev.castellan.operator.pki.Pem;
+import dev.castellan.operator.pki.Secrets;
+import dev.castellan.operator.pki.Subject;
+import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out what each user's Secret should hold. The Secret is where a password is kept; Kafka only
+ * gets a copy.
+ */
+final class UserSecrets {
+  static final Map<String, String> LABELS =
+      Map.of(Labels.USER, "true", Labels.MANAGED_BY, Labels.CASTELLAN);
+
+  /** The iterations that Kafka has when it has the Secret's password. */
+  private static final String ITERATIONS = "castellan.dev/scram-iterations";
+
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  /**
+   * A Secret as it should be.
+   *
+   * @param current as it is
+   */
+  record Wanted(
+      @Nullable Secret current,
+      Secret secret,
+      @Nullable Integer iterations,
+      @Nullable Instant expires) {
+    boolean differs() {
+      return !secret.equals(current);
+    }
+
+    @Nullable String password() {
+      return Secrets.text(secret).get(UserFiles.PASSWORD);
+    }
+
+    @Override
+    public String toString() {
+      return secret.getMetadata().getName();
+    }
+  }
+
+  /** A Secret of the user's name that is someone else's. */
+  static final class TakenException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    TakenException(String name) {
+      super(
+          "The Secret "
+              + name
+              + " exists and was not made for this user, so the operator will not overwrite it. Delete it, or give the KafkaUser another name.");
+    }
+  }
+
+  /** Checking a certificate costs milliseconds, too much for every user in every pass. */
+  private record Checked(List<Object> inputs, Instant until, Credential credential) {
+    @Override
+    public String toString() {
+      return credential.toString();
+    }
+  }
+
+  private final Kube kube;
+  private final Function<KafkaUser, Optional<Secret>> cache;
+  private final Map<String, Checked> checked = new ConcurrentHashMap<>();
+
+  /**
+   * @param cache finds the Secret of a user's name among those that carry {@link #LABELS}
+   */
+  UserSecrets(Kube kube, Function<KafkaUser, Optional<Secret>> cache) {
+    this.kube = kube;
+    this.cache = cache;
+  }
+
+  /**
+   * Writes nothing.
+   *
+   * @param held what Kafka has for the principal
+   * @throws InvalidAccessException when spec.passwordSecret is unusable
+   */
+  Wanted plan(KafkaUser user, UserDecision.Apply decision, UserState held, ClusterTrust trust) {
+    Secret current = current(user);
+    String rotation = Annotations.get(user, Annotations.ROTATE);
+    // A Secret still on its way out after an earlier user of this name must not pass its
+    // credentials on.
+    boolean keep =
+        current != null
+            && current.getMetadata().getOwnerReferences().stream()
+                .allMatch(owner -> owner.getUid().equals(user.getMetadata().getUid()))
+            && (rotation == null || rotation.equals(Annotations.get(current, Annotations.ROTATE)));
+    Map<String, String> kept = keep ? Secrets.text(current) : Map.of();
+    UserFiles files = trust.files(decision.listener());
+    if (user.spec().authentication() == KafkaUserSpec.Authentication.MTLS) {
+      Credential credential = certificate(user, decision.principal(), kept, trust);
+      return new Wanted(
+          current,
+          secret(
+              user,
+              current,
+              files.mtls(Pem.of(credential.key()), Pem.of(credential.chain())),
+              null),
+          null,
+          credential.expires());
+    }
+    Map<String, String> text = files.scram(decision.principal(), password(user, kept));
+    Integer iterations =
+        Optional.ofNullable(current)
+            .map(secret -> Annotations.get(secret, ITERATIONS))
+            .filter(value -> value.matches("4[1-5]\\d\\d|409[7-9]"))
+            .map(Integer::valueOf)
+            .orElse(null);
+    if (iterations == null || !text.equals(Secrets.text(current))) {
+      iterations = held.nextIterations(iterations);
+    }
+    return new Wanted(current, secret(user, current, text, iterations), iterations, null);
+  }
+
+  /** Fails with a conflict when the plan was made from an outdated copy. */
+  void write(Wanted wanted) {
+    if (wanted.current() == null) {
+      kube.client().resource(wanted.secret()).create();
+    } else {
+      kube.client().resource(wanted.secret()).update();
+    }
+  }
+
+  void forget(KafkaUser user) {
+    checked.remove(user.getMetadata().getUid());
+  }
+
+  private @Nullable Secret current(KafkaUser user) {
+    Secret secret =
+        cache
+            .apply(user)
+            .orElseGet(
+                () ->
+                    kube.client()
+                        .secrets()
+                        .inNamespace(user.getMetadata().getNamespace())
+                        .withName(user.getMetadata().getName())
+                        .get());
+    if (secret != null
+        && !secret.getMetadata().getLabels().entrySet().containsAll(LABELS.entrySet())) {
+      throw new TakenException(user.getMetadata().getName());
+    }
+    return secret;
+  }
+
+  private String password(KafkaUser user, Map<String, String> kept) {
+    String source = user.spec().passwordSecret();
+    if (source == null) {
+      return Optional.ofNullable(kept.get(UserFiles.PASSWORD))
+          .filter(password -> UserFiles.passwordProblem(password).isEmpty())
+          .orElseGet(UserSecrets::generatePassword);
+    }
+    String password =
+        Secrets.named(
+                kube.client(), user.getMetadata().getNamespace(), "spec.passwordSecret", source)
+            .getOrDefault(UserFiles.PASSWORD, "");
+    UserFiles.passwordProblem(password)
+        .ifPresent(
+            problem -> {
+              throw new InvalidAccessException(
+                  "spec.passwordSecret: the key \"password\" of the Secret "
+                      + source
+                      + " "
+                      + problem
+                      + ". Correct the Secret.");
+            });
+    return password;
+  }
+
+  private Credential certificate(
+      KafkaUser user, String principal, Map<String, String> kept, ClusterTrust trust) {
+    Authority ca = trust.clientsCa();
+    Duration validity = trust.validity();
+    Instant now = kube.clock().instant();
+    List<Object> inputs = List.of(kept, ca.signer().certificate(), ca.bridges(), validity);
+    Checked last = checked.get(user.getMetadata().getUid());
+    if (last == null
+        || kept.isEmpty()
+        || !last.inputs().equals(inputs)
+        || now.isAfter(last.until())) {
+      last =
+          new Checked(
+              inputs,
+              now.plus(validity.dividedBy(100)),
+              ca.keepOrIssue(Credential.read(kept), Subject.client(principal), now, validity));
+      checked.put(user.getMetadata().getUid(), last);
+    }
+    return last.credential();
+  }
+
+  private static Secret secret(
+      KafkaUser user,
+      @Nullable Secret current,
+      Map<String, String> text,
+      @Nullable Integer iterations) {
+    SecretBuilder secret = current == null ? new SecretBuilder() : new SecretBuilder(current);
+    var metadata =
+        secret
+            .withData(Secrets.data(text))
+            .editOrNewMetadata()
+            .withNamespace(user.getMetadata().getNamespace())
+            .withName(user.getMetadata().getName())
+            .addToLabels(LABELS)
+            .withOwnerReferences(
+                new OwnerReferenceBuilder()
+                    .withApiVersion(user.getApiVersion())
+                    .withKind(user.getKind())
+                    .withName(user.getMetadata().getName())
+                    .withUid(user.getMetadata().getUid())
+                    .withController(true)
+                    .build());
+    Optional.ofNullable(iterations)
+        .ifPresent(value -> metadata.addToAnnotations(ITERATIONS, value.toString()));
+    Optional.ofNullable(Annotations.get(user, Annotations.ROTATE))
+        .ifPresent(value -> metadata.addToAnnotations(Annotations.ROTATE, value));
+    return metadata.endMetadata().build();
+  }
+
+  private static String generatePassword() {
+    byte[] bytes = new byte[20];
+    RANDOM.nextBytes(bytes);
+    return HexFormat.of().formatHex(bytes);
+  }
+}

@@ -1,0 +1,333 @@
+package dev.castellan.operator.cluster.access;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.cluster.KafkaClusterStatus;
+import dev.castellan.operator.pki.Authorities;
+import dev.castellan.operator.pki.Authority;
+import dev.castellan.operator.pki.Pem;
+import dev.castellan.operator.pki.Secrets;
+import dev.castellan.operator.pki.Subject;
+import dev.castellan.operator.testing.MockApi;
+import dev.castellan.operator.testing.ShiftedClock;
+import dev.castellan.operator.testing.TestOperator;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.ServiceBuilder;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
+import io.fabric8.kubernetes.client.utils.Serialization;
+import java.security.cert.CertificateParsingException;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * What the API server receives. The mock assigns no node ports or load balancers, so the tests do.
+ */
+class ManagedAccessTest {
+  private static final ShiftedClock CLOCK = new ShiftedClock(Duration.ZERO);
+  private static MockApi api;
+  private static TestOperator operator;
+  private static int clusters;
+
+  private final String namespace = "test" + clusters++;
+  private final ClusterAccess access = new ManagedAccess(operator.kube());
+  private KafkaCluster cluster;
+
+  @BeforeAll
+  static void start() {
+    api = new MockApi();
+    operator = new TestOperator(api, TestOperator.SETTINGS, CLOCK, () -> true);
+  }
+
+  @AfterAll
+  static void stop() throws Exception {
+    operator.close();
+    api.close();
+  }
+
+  @Test
+  void byDefaultThereIsAPlainListenerAndScalingWritesNoCertificate() {
+    apply("");
+    NodeAccess three = ensure(3);
+    assertThat(three.nodeSettings().get(1))
+        .containsEntry("listeners", "CLIENT_PLAIN://:9092,CONTROLLER://:9090,INTERNAL://:9091")
+        .hasEntrySatisfying(
+            "advertised.listeners",
+            value ->
+                assertThat(value)
+                    .startsWith(
+                        "CLIENT_PLAIN://main-nodes-1.main-headless." + namespace + ".svc:9092,"));
+    assertThat(three.listeners())
+        .containsExactly(
+            new KafkaClusterStatus.ListenerAddress(
+                "plain", "main-bootstrap." + namespace + ".svc:9092", null));
+    int writes = api.writes().size();
+    assertThat(ensure(3)).isEqualTo(three);
+    assertThat(api.writes().stream().skip(writes))
+        .noneMatch(write -> write.contains("/" + namespace + "/"));
+    Map<String, String> files = Secrets.text(get(Secret.class, "main-node-tls"));
+    NodeAccess five = ensure(5);
+    assertThat(five.restartToken()).isEqualTo(three.restartToken());
+    assertThat(five.settings()).isEqualTo(three.settings());
+    assertThat(Secrets.text(get(Secret.class, "main-node-tls")))
+        .isEqualTo(files)
+        .containsOnlyKeys("node.pem", "ca.crt");
+  }
+
+  @Test
+  void theCasOutliveTheResourceAndAreReplacedOncePerRequestOrWhenDue() {
+    apply("certificates: {validity: 1d, caValidity: 30d}");
+    ensure(1);
+    assertThat(get(Secret.class, "main-ca").getMetadata().getOwnerReferences()).isEmpty();
+    assertThat(Secrets.text(get(Secret.class, "main-ca-cert"))).containsOnlyKeys("ca.crt");
+    X509Certificate first = ca();
+    api.client().resource(cluster).delete();
+    apply("certificates: {validity: 1d, caValidity: 30d}");
+    ensure(1);
+    assertThat(ca()).isEqualTo(first);
+    assertThat(get(Service.class, "main-bootstrap").getMetadata().getOwnerReferences())
+        .extracting(OwnerReference::getUid)
+        .containsExactly(cluster.getMetadata().getUid());
+
+    cluster.getMetadata().getAnnotations().put(Annotations.REPLACE_CA, "1");
+    ensure(1);
+    X509Certificate second = ca();
+    CLOCK.advance(Duration.ofDays(19));
+    ensure(1);
+    assertThat(ca()).isEqualTo(second).isNotEqualTo(first);
+    CLOCK.advance(Duration.ofDays(2));
+    ensure(1);
+    assertThat(ca()).isNotEqualTo(second);
+  }
+
+  @Test
+  void aDriftedOrDeletedServiceIsPutBack() {
+    apply("");
+    ensure(1);
+    Service wanted = get(Service.class, "main-bootstrap");
+    api.client()
+        .resource(
+            new ServiceBuilder(wanted)
+                .editMetadata()
+                .addToAnnotations("theirs", "kept")
+                .endMetadata()
+                .editSpec()
+                .withSelector(Map.of("app", "other"))
+                .withPorts(List.of())
+                .endSpec()
+                .build())
+        .update();
+    ensure(1);
+    assertThat(get(Service.class, "main-bootstrap").getSpec()).isEqualTo(wanted.getSpec());
+    assertThat(get(Service.class, "main-bootstrap").getMetadata().getAnnotations())
+        .containsKey("theirs");
+    api.client().resource(wanted).delete();
+    ensure(1);
+    assertThat(get(Service.class, "main-bootstrap").getSpec()).isEqualTo(wanted.getSpec());
+  }
+
+  @Test
+  void aLoadBalancerListenerOpensOnceEveryBrokerHasAnAddress() throws Exception {
+    apply(
+        "listeners: [{name: plain, port: 9092}, {name: lb, port: 9094, type: loadbalancer, tls: true, serviceAnnotations: {dns: 'kafka-{nodeId}'}}]");
+    NodeAccess pending = ensure(2);
+    assertThat(pending.waitingFor()).contains("main-lb-bootstrap", "main-lb-0", "main-lb-1");
+    assertThat(pending.nodeSettings().get(0).get("listeners"))
+        .contains("CLIENT_PLAIN")
+        .doesNotContain("CLIENT_LB");
+    assertThat(get(Service.class, "main-lb-1").getMetadata().getAnnotations())
+        .containsEntry("dns", "kafka-1");
+    balance("main-lb-bootstrap", "{hostname: kafka.example}");
+    balance("main-lb-0", "{ip: 192.0.2.10}");
+    balance("main-lb-1", "{hostname: one.example}");
+    NodeAccess open = ensure(2);
+    assertThat(open.waitingFor()).isNull();
+    assertThat(open.nodeSettings().get(0).get("advertised.listeners"))
+        .contains("CLIENT_LB://192.0.2.10:9094");
+    assertThat(open.listeners())
+        .contains(
+            new KafkaClusterStatus.ListenerAddress("lb", "kafka.example:9094", "main-ca-cert"));
+    assertThat(names("listener-lb.pem")).contains("kafka.example", "192.0.2.10", "one.example");
+
+    assertThat(ensure(3).nodeSettings())
+        .as("a new broker waits for its address")
+        .containsOnlyKeys(0, 1);
+    balance("main-lb-2", "{hostname: two.example}");
+    assertThat(ensure(3).restartToken()).isEqualTo(open.restartToken());
+    assertThat(names("listener-lb.pem")).contains("two.example");
+    balance("main-lb-0", "{ip: 192.0.2.11}");
+    assertThat(ensure(2).restartToken()).isNotEqualTo(open.restartToken());
+    assertThat(get(Service.class, "main-lb-2")).isNull();
+
+    apply("");
+    ensure(2);
+    assertThat(api.client().services().inNamespace(namespace).list().getItems()).hasSize(1);
+  }
+
+  @Test
+  void aDeletedNodePortServiceGetsItsPortBack() throws Exception {
+    apply(
+        "listeners: [{name: out, port: 9094, type: nodeport, tls: true, advertisedHost: 'b{nodeId}.example', bootstrapHost: all.example, certificateNames: ['*.old.example']}]");
+    ensure(1);
+    Map.of("main-out-0", 30_000, "main-out-bootstrap", 30_001)
+        .forEach(
+            (name, port) ->
+                api.client()
+                    .resource(
+                        new ServiceBuilder(get(Service.class, name))
+                            .editSpec()
+                            .editFirstPort()
+                            .withNodePort(port)
+                            .endPort()
+                            .endSpec()
+                            .build())
+                    .update());
+    NodeAccess before = ensure(1);
+    assertThat(before.nodeSettings().get(0).get("advertised.listeners"))
+        .contains("CLIENT_OUT://b0.example:30000");
+    assertThat(before.listeners().get(0).bootstrapServers()).isEqualTo("all.example:30001");
+    assertThat(names("listener-out.pem")).contains("b0.example", "all.example", "*.old.example");
+    api.client().resource(get(Service.class, "main-out-0")).delete();
+    assertThat(ensure(1)).isEqualTo(before);
+    assertThat(get(Service.class, "main-out-0").getSpec().getPorts().get(0).getNodePort())
+        .isEqualTo(30_000);
+  }
+
+  @Test
+  void theNetworkPolicyOpensTheInternalPortsToTheClusterAndTheOperatorOnly() {
+    apply(
+        "listeners: [{name: a, port: 9092}, {name: b, port: 9093, allowFrom: [{podSelector: {matchLabels: {app: x}}}]}, {name: c, port: 9094, allowFrom: []}]");
+    ensure(1);
+    assertThat(get(NetworkPolicy.class, "main-kafka").getSpec())
+        .isEqualTo(
+            Serialization.unmarshal(
+                    """
+        spec:
+          podSelector: {matchLabels: {castellan.dev/cluster: main}}
+          policyTypes: [Ingress]
+          ingress:
+            - ports: [{port: 9088, protocol: TCP}, {port: 9089, protocol: TCP}, {port: 9090, protocol: TCP}, {port: 9091, protocol: TCP}]
+              from:
+                - podSelector: {matchLabels: {castellan.dev/cluster: main}}
+                - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: castellan}}
+                  podSelector: {matchLabels: {app.kubernetes.io/name: castellan}}
+            - ports: [{port: 9404, protocol: TCP}]
+            - ports: [{port: 9092, protocol: TCP}]
+            - ports: [{port: 9093, protocol: TCP}]
+              from: [{podSelector: {matchLabels: {app: x}}}]
+        """,
+                    NetworkPolicy.class)
+                .getSpec());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"main-ca", "main-ca-cert", "main-node-tls", "main-operator-tls"})
+  void aSecretOfSomeoneElseIsNeverOverwritten(String name) {
+    api.putSecret(namespace, name, Map.of("theirs", "kept"));
+    apply("");
+    assertThatThrownBy(() -> ensure(1))
+        .isInstanceOf(AccessRefusedException.class)
+        .hasMessageContaining("The Secret " + name + " exists");
+    assertThat(Secrets.text(get(Secret.class, name))).isEqualTo(Map.of("theirs", "kept"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      listeners: [{name: a, port: 9091}]                                        | spec.listeners[0].port is 9091
+      listeners: [{name: a, port: 9092}, {name: b, port: 9092}]                 | spec.listeners[1].port
+      listeners: [{name: a, port: 9092}, {name: a, port: 9093}]                 | spec.listeners[1].name
+      listeners: [{name: a, port: 9092, tls: false, authentication: mtls}]      | mtls needs TLS
+      listeners: [{name: a, port: 9092, certificateSecret: x}]                  | has no TLS
+      listeners: [{name: a, port: 9092, tls: true, clientCaSecret: x}]          | Set authentication to mtls
+      listeners: [{name: a, port: 9092, tls: true, certificateSecret: nowhere}] | does not exist
+      listeners: [{name: a, port: 9092, tls: true, certificateSecret: ../x}]    | does not exist
+      listeners: [{name: a, port: 9092, tls: true, certificateSecret: mixed}]   | its unencrypted RSA or EC key
+      listeners: [{name: a, port: 9092, advertisedHost: one.example}]           | Put {nodeId} in it
+      listeners: [{name: a, port: 9092, advertisedHost: "{nodeId}\\\\nnode.id=7"}] | advertisedHost must hold a DNS name
+      certificates: {validity: 1y}                                              | spec.certificates.validity
+      certificates: {validity: 5s}                                              | between 60s and
+      certificates: {caValidity: 30d}                                           | a CA must outlast
+      """)
+  void whatCannotWorkIsRefusedBeforeAnythingIsWritten(String spec, String message) {
+    Authority ca = Authority.create("Theirs", Instant.now(), Duration.ofDays(1));
+    api.putSecret(
+        namespace,
+        "mixed",
+        Map.of(
+            "tls.key",
+            Pem.of(ca.signer().key()),
+            "tls.crt",
+            Pem.of(ca.issue(Subject.client("other"), Instant.now(), Duration.ofDays(1)).chain())));
+    apply(spec);
+    int writes = api.writes().size();
+    assertThatThrownBy(() -> ensure(2))
+        .isInstanceOf(AccessRefusedException.class)
+        .hasMessageContaining(message);
+    assertThat(api.writes().stream().skip(writes))
+        .noneMatch(write -> write.contains("/" + namespace + "/"));
+  }
+
+  private void apply(String spec) {
+    cluster =
+        api.apply(
+            KafkaCluster.class,
+            "metadata: {name: main, namespace: %s}\nspec: {%s}".formatted(namespace, spec));
+  }
+
+  private NodeAccess ensure(int nodes) {
+    return access.ensure(
+        cluster,
+        IntStream.range(0, nodes)
+            .mapToObj(id -> new ClusterAccess.Node(id, "main-nodes-" + id, true, true))
+            .toList());
+  }
+
+  private <T extends HasMetadata> T get(Class<T> type, String name) {
+    return api.client().resources(type).inNamespace(namespace).withName(name).get();
+  }
+
+  private X509Certificate ca() {
+    return Authorities.read(Secrets.text(get(Secret.class, "main-ca")))
+        .orElseThrow()
+        .cluster()
+        .signer()
+        .certificate();
+  }
+
+  private void balance(String name, String ingress) {
+    Service service = get(Service.class, name);
+    service.setStatus(
+        Serialization.unmarshal(
+                "status: {loadBalancer: {ingress: [%s]}}".formatted(ingress), Service.class)
+            .getStatus());
+    api.client().resource(service).update();
+  }
+
+  private List<String> names(String file) throws CertificateParsingException {
+    return Pem.certificates(Secrets.text(get(Secret.class, "main-node-tls")).get(file))
+        .get(0)
+        .getSubjectAlternativeNames()
+        .stream()
+        .map(name -> name.get(1).toString())
+        .toList();
+  }
+}
