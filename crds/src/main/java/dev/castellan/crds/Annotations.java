@@ -18,6 +18,9 @@ public final class Annotations {
   public static final String REPLACE_CA = "castellan.dev/replace-ca";
   public static final String ROTATE = "castellan.dev/rotate";
 
+  /** The operator's answer to {@link #REBALANCE}: the value whose rebalance has ended. */
+  public static final String REBALANCE_DONE = "castellan.dev/rebalance-done";
+
   private Annotations() {}
 
   /** The annotation's value, or null when the resource does not carry it. */

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,11 +27,20 @@ public final class TopicValidation {
 
   private final List<String> problems = new ArrayList<>();
 
-  private TopicValidation() {}
+  private final Predicate<String> knownToCluster;
+
+  private TopicValidation(Predicate<String> knownToCluster) {
+    this.knownToCluster = knownToCluster;
+  }
 
   /** Reads a resource, collecting everything that is wrong with it. */
   public static DesiredTopic check(KafkaTopic resource) {
-    return new TopicValidation().read(resource);
+    return check(resource, key -> false);
+  }
+
+  /** The same for an external cluster, which may know settings that our Kafka does not. */
+  public static DesiredTopic check(KafkaTopic resource, Predicate<String> knownToCluster) {
+    return new TopicValidation(knownToCluster).read(resource);
   }
 
   /** What is allowed but probably not meant, given the factor that the topic has or will have. */
@@ -160,7 +170,7 @@ public final class TopicValidation {
   }
 
   private Map<String, String> config(Map<String, Object> typed) {
-    ParsedSettings parsed = TopicSettings.parse(typed);
+    ParsedSettings parsed = TopicSettings.parse(typed, knownToCluster);
     problems.addAll(parsed.messages());
     parsed
         .values()

@@ -21,7 +21,6 @@ final class Triggers {
   static final String RESTART_DUE = "castellan.dev/restart-due";
 
   static final String RESTART_ACCEPTED = "castellan.dev/restart-accepted";
-  static final String REBALANCE_DONE = "castellan.dev/rebalance-done";
 
   private final KubernetesClient client;
 
@@ -34,7 +33,7 @@ final class Triggers {
   }
 
   static @Nullable String rebalance(KafkaCluster cluster) {
-    return pending(cluster, Annotations.REBALANCE, REBALANCE_DONE);
+    return pending(cluster, Annotations.REBALANCE, Annotations.REBALANCE_DONE);
   }
 
   /** Marks the pods first: a crash in between then repeats the marking and loses nothing. */
@@ -44,7 +43,7 @@ final class Triggers {
   }
 
   void finishRebalance(KafkaCluster cluster, String value) {
-    annotate(cluster, REBALANCE_DONE, value);
+    annotate(cluster, Annotations.REBALANCE_DONE, value);
   }
 
   private static @Nullable String pending(KafkaCluster cluster, String asked, String answered) {

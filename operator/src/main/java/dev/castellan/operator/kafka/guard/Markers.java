@@ -36,6 +36,13 @@ public final class Markers {
     return new Markers(new AclMarkerStore(admin));
   }
 
+  /** One reading of every marker, which unlike {@link #refresh} tidies nothing away. */
+  public static MarkerSet read(Admin admin) {
+    MarkerSet markers = new MarkerSet();
+    new AclMarkerStore(() -> admin).read().forEach(markers::add);
+    return markers;
+  }
+
   /** For an external cluster. They start empty whenever the operator does. */
   public static Markers inMemory() {
     return new Markers(new MemoryMarkerStore());
