@@ -62,7 +62,7 @@ public final class Suite
     throw failure;
   }
 
-  private static void keepEvidence(String name, Throwable failure) {
+  public static void keepEvidence(String name, Throwable failure) {
     Path folder = Path.of("e2e/target/failures", name);
     System.out.println(failure + "\nEvidence: " + folder);
     try {

@@ -1,0 +1,211 @@
+package dev.castellan.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.castellan.e2e.harness.Castellan;
+import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Wait;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import io.fabric8.kubernetes.client.readiness.Readiness;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+
+/** The rows at ten thousand topics. */
+final class FleetRows {
+  private static final int FLEET = 10_000;
+
+  /** Longer than the operator ever goes between two readings of Kafka. */
+  private static final Duration QUIET = Duration.ofSeconds(6);
+
+  private static final Duration IDLE = Duration.ofSeconds(30);
+  private static final Duration BETWEEN_LONE_TOPICS = Duration.ofSeconds(2);
+  private static final int DRIFTS = 3;
+
+  private final Rig rig;
+  private final Figures figures;
+  private final List<String> names;
+  private double peakResidentMib;
+
+  /** Creates the fleet in one burst, and single topics beside it. */
+  FleetRows(Rig rig, Options options, Figures figures, double secondsPerTopicOfBatch) {
+    this.rig = rig;
+    this.figures = figures;
+    names = rig.team.names(options.scaled(FLEET));
+    CompletableFuture<Double> burst =
+        CompletableFuture.supplyAsync(
+            () -> rig.profile("operator creates fleet", () -> rig.team.create(names)));
+    List<Double> lone = new ArrayList<>();
+    do {
+      Rig.pause(BETWEEN_LONE_TOPICS);
+      lone.add(rig.team.createOne());
+    } while (!burst.isDone());
+    double perTopic = burst.join() / names.size();
+    assertThat(rig.kafka.topicNames().containsAll(names)).as("all topics exist").isTrue();
+    figures.add(
+        "fleet_time_per_topic_ratio",
+        perTopic / secondsPerTopicOfBatch,
+        1.2,
+        "%.2f ms at %d topics, %.2f ms at %d",
+        perTopic * 1000,
+        names.size(),
+        secondsPerTopicOfBatch * 1000,
+        options.scaled(TopicRows.BATCH));
+    worst("lone_topic_in_burst_seconds", lone, 5);
+    rig.settle(QUIET);
+  }
+
+  void idle() {
+    long writes = rig.api.othersWrites(true);
+    double cpu = rig.operator().cpuSeconds();
+    long start = System.nanoTime();
+    rig.scrape();
+    Rig.pause(IDLE);
+    double percent = 100 * (rig.operator().cpuSeconds() - cpu) / Figures.secondsSince(start);
+    String detail =
+        "%d s at %d topics, with one scrape of the metrics"
+            .formatted(IDLE.toSeconds(), names.size());
+    figures.add("idle_api_writes", rig.api.othersWrites(true) - writes, 0, detail);
+    figures.add("idle_cpu_percent", percent, 3, detail);
+
+    List<Double> repairs = new ArrayList<>();
+    for (int i = 0; i < DRIFTS; i++) {
+      repairs.add(drift(names.get(i * names.size() / DRIFTS)));
+    }
+    worst("drift_repair_seconds", repairs, 10);
+    rig.settle(QUIET);
+  }
+
+  /**
+   * Restarts the operator twice: once with nothing to do, so that any write is a needless one, and
+   * once with a new topic.
+   */
+  void restart() {
+    noteMemory();
+    long writes = rig.api.castellanWrites();
+    Castellan.restart();
+    rig.findProcesses();
+    Wait.until("the operator to have seen every topic")
+        .pollInterval(Duration.ofSeconds(2))
+        .until(() -> rig.scrape().sum("castellan_topics", ".*InSync.*") >= names.size());
+    rig.settle(QUIET);
+    String detail = "at " + names.size() + " topics";
+    figures.add("restart_status_writes", rig.api.castellanWrites() - writes, 0, detail);
+    figures.add("restart_kafka_writes", Rig.kafkaWrites(rig.scrape()), 0, detail);
+
+    noteMemory();
+    Castellan.stop();
+    CompletableFuture<Void> ready = rig.team.startOne();
+    CompletableFuture<Instant> readyAt = ready.thenApply(done -> Instant.now());
+    Castellan.start();
+    rig.team.await(ready, 1);
+    Instant led =
+        Kubernetes.get(Lease.class, Castellan.NAMESPACE, "castellan")
+            .getSpec()
+            .getAcquireTime()
+            .toInstant();
+    figures.add(
+        "restart_new_topic_seconds",
+        Duration.between(led, readyAt.join()).toMillis() / 1000.0,
+        10,
+        "from taking the lease, " + detail);
+    rig.findProcesses();
+    rig.settle(QUIET);
+  }
+
+  /**
+   * Restarts the only broker, and applies single topics while the operator puts every status right
+   * again.
+   */
+  void outage() {
+    long writes = rig.api.castellanWrites();
+    Pod old = rig.kafka.pods().get(0);
+    Kubernetes.delete(Pod.class, Rig.NAMESPACE, old.getMetadata().getName());
+    Wait.until("the broker to be back")
+        .atMost(Duration.ofMinutes(5))
+        .until(
+            () ->
+                rig.kafka.pods().stream()
+                    .anyMatch(
+                        pod ->
+                            !pod.getMetadata().getUid().equals(old.getMetadata().getUid())
+                                && Readiness.isPodReady(pod)));
+    // A ready broker may still be opening its logs, and takes up no new one before that.
+    var lastEnd = Map.of(new TopicPartition(names.get(names.size() - 1), 0), OffsetSpec.latest());
+    Wait.until("the broker to serve")
+        .until(() -> Wait.result(rig.kafka.admin().listOffsets(lastEnd).all()) != null);
+    List<Double> lone = new ArrayList<>();
+    for (int i = 0; i < 5; i++) {
+      lone.add(rig.team.createOne());
+      Rig.pause(BETWEEN_LONE_TOPICS);
+    }
+    figures.add(
+        "lone_topic_after_outage_seconds",
+        Collections.max(lone),
+        5,
+        "worst of %d, median %.2f s; %d writes to %d topics so far",
+        lone.size(),
+        Figures.median(lone),
+        rig.api.castellanWrites() - writes,
+        names.size());
+  }
+
+  /** The highest peak of any operator process that had the fleet. */
+  void memory() {
+    noteMemory();
+    figures.add("fleet_peak_rss_mib", peakResidentMib, 256, "at %d topics", names.size());
+  }
+
+  private void noteMemory() {
+    Figures.say("       peak RSS %.0f MiB", rig.operator().peakResidentMib());
+    peakResidentMib = Math.max(peakResidentMib, rig.operator().peakResidentMib());
+  }
+
+  private double drift(String topic) {
+    long start = System.nanoTime();
+    Wait.result(
+        rig.kafka
+            .admin()
+            .incrementalAlterConfigs(
+                Map.of(
+                    new ConfigResource(ConfigResource.Type.TOPIC, topic),
+                    List.of(
+                        new AlterConfigOp(
+                            new ConfigEntry("retention.ms", Team.SECOND_RETENTION),
+                            AlterConfigOp.OpType.SET))))
+            .all());
+    // The broker may still show the old value for a moment.
+    for (String value : List.of(Team.SECOND_RETENTION, Team.FIRST_RETENTION)) {
+      Wait.until("retention.ms=" + value)
+          .pollInterval(Duration.ofMillis(20))
+          .until(
+              () ->
+                  rig.kafka
+                      .config(ConfigResource.Type.TOPIC, topic)
+                      .get("retention.ms")
+                      .equals(value));
+    }
+    return Figures.secondsSince(start);
+  }
+
+  private void worst(String name, List<Double> seconds, double goal) {
+    figures.add(
+        name,
+        Collections.max(seconds),
+        goal,
+        "worst of %d, median %.2f s, at %d topics",
+        seconds.size(),
+        Figures.median(seconds),
+        names.size());
+  }
+}

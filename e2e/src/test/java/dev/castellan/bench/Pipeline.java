@@ -1,0 +1,79 @@
+package dev.castellan.bench;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Consumer;
+
+/**
+ * Builds stages that all run at once. Each hands a topic's name to the next as soon as it is done
+ * with it.
+ */
+final class Pipeline {
+  private static final int IN_FLIGHT = Integer.getInteger("flight", 16);
+  private static final int MAX_BATCH = 2_000;
+
+  private final CompletableFuture<Void> failure = new CompletableFuture<>();
+  private volatile Duration linger = Duration.ZERO;
+
+  /** Fails with the first stage that does, and otherwise never completes. */
+  CompletableFuture<Void> failure() {
+    return failure;
+  }
+
+  /** How long a gathering stage waits for more. */
+  void linger(Duration time) {
+    linger = time;
+  }
+
+  /** A stage of one call per topic. */
+  Consumer<String> each(Consumer<String> call, Consumer<String> next) {
+    ExecutorService threads = Executors.newFixedThreadPool(IN_FLIGHT);
+    return name ->
+        threads.execute(
+            () -> {
+              try {
+                call.accept(name);
+                next.accept(name);
+              } catch (RuntimeException failed) {
+                failure.completeExceptionally(failed);
+              }
+            });
+  }
+
+  /** A stage of one call for all that has arrived. */
+  Consumer<String> batched(Consumer<List<String>> call, Consumer<String> next) {
+    return batched(false, call, next);
+  }
+
+  /** Like {@link #batched}, but lingers. */
+  Consumer<String> gathering(Consumer<List<String>> call, Consumer<String> next) {
+    return batched(true, call, next);
+  }
+
+  private Consumer<String> batched(
+      boolean lingers, Consumer<List<String>> call, Consumer<String> next) {
+    BlockingQueue<String> arrived = new LinkedBlockingQueue<>();
+    new Thread(
+            () -> {
+              try {
+                while (true) {
+                  List<String> batch = new ArrayList<>(List.of(arrived.take()));
+                  Thread.sleep(lingers ? linger.toMillis() : 0);
+                  arrived.drainTo(batch, MAX_BATCH - 1);
+                  call.accept(batch);
+                  batch.forEach(next);
+                }
+              } catch (InterruptedException | RuntimeException failed) {
+                failure.completeExceptionally(failed);
+              }
+            })
+        .start();
+    return arrived::add;
+  }
+}

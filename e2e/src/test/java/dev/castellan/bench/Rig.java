@@ -1,0 +1,135 @@
+package dev.castellan.bench;
+
+import dev.castellan.e2e.harness.Castellan;
+import dev.castellan.e2e.harness.TestCluster;
+import dev.castellan.e2e.harness.Wait;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.Proxy;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.DoubleSupplier;
+import java.util.stream.Collectors;
+
+/**
+ * The one-node Kafka that the rows about topics share, and the means to observe the operator at
+ * work on it.
+ */
+final class Rig {
+  static final String NAMESPACE = "bench";
+  private static final String KAFKA_WRITES =
+      ".*call=\"(create|delete|alter|incremental|elect|add|remove|unregister|update).*";
+  private static final double QUIET_BROKER_CORES = 0.3;
+
+  final Api api = new Api();
+
+  // Kafka would remove a deleted topic's files a minute later, in the middle of some other
+  // measurement.
+  final TestCluster kafka =
+      TestCluster.start(
+          NAMESPACE, TestCluster.nodes(1) + "config: {log.segment.delete.delay.ms: 1000}\n");
+
+  final Team team = new Team(api, NAMESPACE, Team.Follower.NONE, new CompletableFuture<>());
+
+  private Pod operatorPod;
+  private NodeProcess operator;
+  private NodeProcess broker;
+
+  Rig() {
+    findProcesses();
+  }
+
+  /** To be called after a restart. */
+  void findProcesses() {
+    operatorPod = Castellan.pods().get(0);
+    operator = NodeProcess.of(operatorPod);
+    broker = NodeProcess.of(kafka.pods().get(0));
+  }
+
+  NodeProcess operator() {
+    return operator;
+  }
+
+  Metrics scrape() {
+    URI metrics = URI.create("http://" + operatorPod.getStatus().getPodIP() + ":8080/metrics");
+    try (InputStream text = metrics.toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
+      return new Metrics(new String(text.readAllBytes(), StandardCharsets.UTF_8));
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  /** The Admin calls of this operator process that can change anything. */
+  static double kafkaWrites(Metrics metrics) {
+    return metrics.sum("castellan_kafka_calls_total", KAFKA_WRITES);
+  }
+
+  /**
+   * Waits until neither the operator nor the broker has done any work for this long, so that none
+   * leaks into the next figure.
+   */
+  void settle(Duration quiet) {
+    long start = System.nanoTime();
+    AtomicReference<List<Double>> last = new AtomicReference<>();
+    Wait.until("the operator and the broker to rest")
+        .atMost(Duration.ofMinutes(6))
+        .pollInterval(quiet)
+        .until(
+            () -> {
+              Metrics metrics = scrape();
+              List<Double> now = List.of(kafkaWrites(metrics), broker.cpuSeconds());
+              List<Double> before = last.getAndSet(now);
+              return before != null
+                  && before.get(0).equals(now.get(0))
+                  && now.get(1) - before.get(1) < QUIET_BROKER_CORES * quiet.toMillis() / 1000
+                  && metrics.sum("castellan_api_writes_waiting")
+                          + metrics.sum("castellan_topic_queue_depth")
+                      == 0;
+            });
+    Figures.say("       at rest after %.1f s", Figures.secondsSince(start));
+  }
+
+  /** For a gap or a window that is part of a measurement. */
+  static void pause(Duration time) {
+    try {
+      Thread.sleep(time.toMillis());
+    } catch (InterruptedException interrupted) {
+      throw new IllegalStateException(interrupted);
+    }
+  }
+
+  /** Runs work that returns its seconds, and prints where the CPU went. */
+  double profile(String what, DoubleSupplier work) {
+    Map<String, NodeProcess> processes = new LinkedHashMap<>();
+    processes.put("operator", operator);
+    processes.put("broker", broker);
+    processes.put("API server", NodeProcess.named("kube-apiserver"));
+    processes.put("etcd", NodeProcess.named("etcd"));
+    processes.put("bench", new NodeProcess(ProcessHandle.current().pid()));
+    Map<NodeProcess, Double> before =
+        processes.values().stream()
+            .collect(Collectors.toMap(process -> process, NodeProcess::cpuSeconds));
+    double seconds = work.getAsDouble();
+    Figures.say(
+        "       %-24s %7.2f s; CPU seconds: %s",
+        what,
+        seconds,
+        processes.entrySet().stream()
+            .map(
+                named ->
+                    "%s %.1f"
+                        .formatted(
+                            named.getKey(),
+                            named.getValue().cpuSeconds() - before.get(named.getValue())))
+            .collect(Collectors.joining(", ")));
+    return seconds;
+  }
+}
