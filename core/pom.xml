@@ -56,12 +56,6 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-group-coordinator</artifactId>
       <version>${kafka.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
