@@ -45,14 +45,14 @@ class BrokenClustersTest {
       delimiter = '|',
       textBlock =
           """
-      a   | pools: [{name: n, roles: [broker], replicas: 3}]             | has no controller
-      a   | pools: [{name: n, roles: [controller], replicas: 3}]         | has no broker
-      a   | pools: [{name: n, roles: [controller, broker], replicas: 0}] | has no controller
+      a   | pools: [{name: p, roles: [broker], replicas: 3}]             | has no controller
+      a   | pools: [{name: p, roles: [controller], replicas: 3}]         | has no broker
+      a   | pools: [{name: p, roles: [controller, broker], replicas: 0}] | has no controller
       a   | version: 4.4.0                                               | exactly one of spec.pools and spec.external
-      a.b | pools: [{name: n, roles: [controller, broker], replicas: 1}] | must start with a letter
+      a.b | pools: [{name: p, roles: [controller, broker], replicas: 1}] | must start with a letter
       a-cluster-name-that-is-rather-long | pools: [{name: and-a-long-pool-name, roles: [controller, broker], replicas: 1}] | too long
-      a   | pools: [{name: n, roles: [controller, broker], replicas: 99999999999}] | spec.pools[0].replicas
-      a   | pools: [{name: n, roles: [controller, broker], replicas: 1, resources: {limits: {memory: 2GB}}}] | limits.memory
+      a   | pools: [{name: p, roles: [controller, broker], replicas: 99999999999}] | spec.pools[0].replicas
+      a   | pools: [{name: p, roles: [controller, broker], replicas: 1, resources: {limits: {memory: 2GB}}}] | limits.memory
       """)
   void isRefusedAtApplyTime(String name, String spec, String cause) {
     assertThat(
