@@ -1,0 +1,61 @@
+package dev.castellan.operator.topic;
+
+import dev.castellan.crds.Annotations;
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static dev.castellan.operator.topic.TopicsTest.rig;
+import static dev.castellan.operator.topic.TopicsTest.tools;
+
+/** KafkaTopics in other namespaces than their cluster's. */
+abstract class TenantCases {
+  private static final String MAIN = "cluster: {name: main, namespace: kafka}";
+
+  @Test void aNamespaceIsAdmittedOnceItHasTheLabel() {
+    rig.api.createNamespace("late", Map.of());
+    TopicResource topic = rig.topic("late", "late.events").apply(MAIN);
+    assertThat(topic.awaitReason("NotAllowed")).contains("spec.tenants", "late");
+
+    rig.api.client().namespaces().withName("late").edit(namespace -> new NamespaceBuilder(namespace).editMetadata().addToLabels("kafka", "main").endMetadata().build());
+
+    topic.awaitReady();
+  }
+
+  @Test void aTenantCannotTouchATopicOutsideItsPrefix() {
+    rig.api.createNamespace("nosy", Map.of("kafka", "main"));
+    tools.create("payroll", 1, 1, Map.of());
+    TopicResource topic = rig.topic("nosy", "payroll").apply(MAIN + ", partitions: 2");
+
+    assertThat(topic.awaitReason("NotAllowed")).contains("\"nosy.\"");
+    assertThat(topic.status().partitionStates()).isNull();
+    topic.delete().awaitGone();
+    assertThat(tools.replicas("payroll")).hasSize(1);
+  }
+
+  @Test void aTenantCannotTakeAnothersTopicEvenUnderASharedPrefix() {
+    rig.api.createNamespace("red", Map.of("kafka", "shared"));
+    rig.api.createNamespace("blue", Map.of("kafka", "shared"));
+    String id = rig.topic("red", "shared.log").apply(MAIN).awaitReady().topicId();
+
+    TopicResource other = rig.topic("blue", "shared.log").apply(MAIN).annotate(Annotations.APPROVE_ADOPTION, id);
+
+    other.awaitReason("NameConflict");
+    other.delete().awaitGone();
+    assertThat(tools.describe("shared.log").topicId().toString()).isEqualTo(id);
+  }
+
+  @Test void thePartitionLimitCountsAllOfANamespaceAndFreesUpAgain() {
+    rig.api.createNamespace("small", Map.of("kafka", "main"));
+    TopicResource first = rig.topic("small", "small.a").apply(MAIN + ", partitions: 3");
+    first.awaitReady();
+    TopicResource second = rig.topic("small", "small.b").apply(MAIN + ", partitions: 3");
+
+    assertThat(second.awaitReason("NotAllowed")).contains("limit of 5");
+    first.apply(MAIN + ", partitions: 6").awaitReason("NotAllowed");
+
+    first.delete().awaitGone();
+    second.awaitReady();
+    tools.awaitAbsent("small.a");
+  }
+}
