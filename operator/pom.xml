@@ -99,6 +99,38 @@
   <build>
     <plugins>
       <plugin>
+        <!-- Writes the class path of an old Kafka for the tests. A plugin's dependencies escape the project's versions. -->
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <dependencies>
+          <dependency>
+            <groupId>org.apache.kafka</groupId>
+            <artifactId>kafka_2.13</artifactId>
+            <version>3.9.1</version>
+          </dependency>
+          <dependency>
+            <groupId>org.slf4j</groupId>
+            <artifactId>slf4j-simple</artifactId>
+            <version>1.7.36</version>
+          </dependency>
+        </dependencies>
+        <executions>
+          <execution>
+            <id>zookeeper-kafka</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <pathconvert refid="maven.plugin.classpath" property="zookeeper-kafka"/>
+                <echo file="${project.build.directory}/zookeeper-kafka.classpath" message="${zookeeper-kafka}"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <!-- The plugin's tests run against this module's test operator. -->
         <artifactId>maven-jar-plugin</artifactId>
         <executions>

@@ -146,7 +146,7 @@ final class ClusterLoop implements AutoCloseable {
   }
 
   private DesiredTopic read(KafkaTopic resource) {
-    DesiredTopic desired = TopicValidation.check(resource);
+    DesiredTopic desired = TopicValidation.check(resource, key -> origin.spec().external() != null);
     ClusterRef reference = resource.spec().cluster();
     if (reference == null
         || ClusterKey.of(reference, resource.getMetadata().getNamespace()).equals(state.key)) {

@@ -1,5 +1,6 @@
 package dev.castellan.operator.topic;
 
+import dev.castellan.core.settings.TopicSettings;
 import dev.castellan.core.topic.TopicDecision.Refuse;
 import dev.castellan.crds.Reason;
 import dev.castellan.operator.kafka.Answer;
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells Kafka's verdicts on a spec from failures that pass. */
 final class KafkaRefusals {
+  private static final String UNKNOWN_KEY = "Unknown topic config name: ";
+
   private KafkaRefusals() {}
 
   /** Null when trying again soon may help. */
@@ -34,6 +37,16 @@ final class KafkaRefusals {
           Reason.NAME_CONFLICT,
           "Kafka refuses the name: %s Delete this resource and choose another name."
               .formatted(cause));
+    }
+    String said = String.valueOf(failure.getMessage());
+    if (said.startsWith(UNKNOWN_KEY)) {
+      String key = said.substring(UNKNOWN_KEY.length());
+      return new Refuse(
+          Reason.INVALID_SPEC,
+          TopicSettings.isKnown(key)
+              ? "spec.config.%s is newer than this cluster's Kafka. Remove it, or upgrade the cluster."
+                  .formatted(key)
+              : TopicSettings.explainUnknown(key));
     }
     String field =
         failure instanceof InvalidReplicaAssignmentException

@@ -1,70 +1,87 @@
 package dev.castellan.operator.topic;
 
-import dev.castellan.crds.Annotations;
-import dev.castellan.crds.topic.KafkaTopicStatus;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.castellan.operator.topic.TopicRig.eventually;
 import static dev.castellan.operator.topic.TopicsTest.clients;
 import static dev.castellan.operator.topic.TopicsTest.rig;
 import static dev.castellan.operator.topic.TopicsTest.tools;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.topic.KafkaTopicStatus;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 /** Which topic a resource stands for: loss, adoption and conflicts. */
 abstract class IdentityCases {
-  @Test void aTopicThatVanishesIsReportedAndComesBackOnlyWhenTheLossIsAcknowledged() {
+  @Test
+  void aTopicThatVanishesIsReportedAndComesBackOnlyWhenTheLossIsAcknowledged() {
     TopicResource topic = rig.topic("vanishing").apply("");
     String id = topic.awaitReady().topicId();
 
     tools.delete("vanishing");
 
     assertThat(topic.awaitReason("TopicLost")).contains(Annotations.ACKNOWLEDGE_LOSS + "=" + id);
-    topic.annotate(Annotations.ACKNOWLEDGE_LOSS, "another-id").apply("partitions: 2").awaitReason("TopicLost");
+    topic
+        .annotate(Annotations.ACKNOWLEDGE_LOSS, "another-id")
+        .apply("partitions: 2")
+        .awaitReason("TopicLost");
     assertThat(tools.list()).doesNotContain("vanishing");
-    assertThat(topic.annotate(Annotations.ACKNOWLEDGE_LOSS, id).awaitReady().topicId()).isNotEqualTo(id);
+    assertThat(topic.annotate(Annotations.ACKNOWLEDGE_LOSS, id).awaitReady().topicId())
+        .isNotEqualTo(id);
 
     tools.delete("vanishing");
     topic.awaitReason("TopicLost");
   }
 
-  @Test void anotherTopicOfTheSameNameIsNeitherChangedNorDeleted() {
+  @Test
+  void anotherTopicOfTheSameNameIsNeitherChangedNorDeleted() {
     TopicResource topic = rig.topic("replaced").apply("config: {retention.ms: 1d}");
     topic.awaitReady();
 
     tools.delete("replaced");
     String successor = tools.create("replaced", 1, 1, Map.of());
 
-    eventually().untilAsserted(() -> assertThat(topic.awaitReason("TopicLost")).contains(successor));
+    eventually()
+        .untilAsserted(() -> assertThat(topic.awaitReason("TopicLost")).contains(successor));
     topic.delete().awaitGone();
     assertThat(tools.describe("replaced").topicId().toString()).isEqualTo(successor);
     assertThat(tools.overrides("replaced")).isEmpty();
   }
 
-  @Test void aTopicMadeByHandIsAdoptedWithItsRecordsAndItsOtherSettings() throws Exception {
+  @Test
+  void aTopicMadeByHandIsAdoptedWithItsRecordsAndItsOtherSettings() throws Exception {
     String id = tools.create("by-hand", 2, 2, Map.of("segment.ms", "60000"));
     clients.write("by-hand", "kept");
 
     TopicResource topic = rig.topic("by-hand").apply("config: {retention.ms: 30d}");
 
-    assertThat(topic.awaitReady()).returns(id, KafkaTopicStatus::topicId).returns(2, KafkaTopicStatus::partitions).returns(2, KafkaTopicStatus::replicationFactor);
+    assertThat(topic.awaitReady())
+        .returns(id, KafkaTopicStatus::topicId)
+        .returns(2, KafkaTopicStatus::partitions)
+        .returns(2, KafkaTopicStatus::replicationFactor);
     tools.awaitOverrides("by-hand", Map.of("segment.ms", "60000", "retention.ms", "2592000000"));
     assertThat(clients.read("by-hand", 1)).containsExactly("kept");
     topic.awaitEvent("Adopted", id);
   }
 
-  @Test void anAdoptionThatCouldDiscardRecordsWaitsForAnApprovalOfThatId() {
+  @Test
+  void anAdoptionThatCouldDiscardRecordsWaitsForAnApprovalOfThatId() {
     String id = tools.create("precious", 1, 1, Map.of("retention.ms", "-1"));
     TopicResource topic = rig.topic("precious").apply("config: {retention.ms: 1d}");
-    assertThat(topic.awaitReason("AdoptionNeedsApproval")).contains("retention.ms goes from -1 to 86400000", Annotations.APPROVE_ADOPTION + "=" + id);
+    assertThat(topic.awaitReason("AdoptionNeedsApproval"))
+        .contains("retention.ms goes from -1 to 86400000", Annotations.APPROVE_ADOPTION + "=" + id);
 
     topic.annotate(Annotations.APPROVE_ADOPTION, "true").apply("config: {cleanup.policy: compact}");
-    assertThat(topic.awaitReason("AdoptionNeedsApproval")).contains("cleanup.policy goes from delete to compact");
+    assertThat(topic.awaitReason("AdoptionNeedsApproval"))
+        .contains("cleanup.policy goes from delete to compact");
     assertThat(tools.overrides("precious")).isEqualTo(Map.of("retention.ms", "-1"));
 
-    assertThat(topic.annotate(Annotations.APPROVE_ADOPTION, id).awaitReady().topicId()).isEqualTo(id);
+    assertThat(topic.annotate(Annotations.APPROVE_ADOPTION, id).awaitReady().topicId())
+        .isEqualTo(id);
   }
 
-  @Test void deletingAResourceThatAwaitsApprovalDeletesNothing() {
+  @Test
+  void deletingAResourceThatAwaitsApprovalDeletesNothing() {
     tools.create("unapproved", 1, 1, Map.of());
     TopicResource topic = rig.topic("unapproved").apply("config: {retention.ms: 1h}");
     topic.awaitReason("AdoptionNeedsApproval");
@@ -74,7 +91,8 @@ abstract class IdentityCases {
     assertThat(tools.list()).contains("unapproved");
   }
 
-  @Test void theOwnerKeepsItsNameUntilItLetsGo() {
+  @Test
+  void theOwnerKeepsItsNameUntilItLetsGo() {
     TopicResource owner = rig.topic("contested").apply("deletionPolicy: Retain");
     String id = owner.awaitReady().topicId();
     TopicResource loser = rig.topic("a-loser").apply("topicName: contested, partitions: 4");
@@ -89,11 +107,13 @@ abstract class IdentityCases {
     assertThat(heir.awaitReady().topicId()).isEqualTo(id);
   }
 
-  @Test void aBoundTopicCannotBePointedAtAnotherCluster() {
+  @Test
+  void aBoundTopicCannotBePointedAtAnotherCluster() {
     TopicResource topic = rig.topic("bound").apply("cluster: {name: mian}");
     assertThat(topic.awaitReason("ClusterNotFound")).contains("kafka/mian");
     topic.apply("cluster: {name: main}").awaitReady();
 
-    assertThat(topic.apply("cluster: {name: other}").awaitReason("InvalidSpec")).contains("spec.cluster", "kafka/main");
+    assertThat(topic.apply("cluster: {name: other}").awaitReason("InvalidSpec"))
+        .contains("spec.cluster", "kafka/main");
   }
 }

@@ -1,5 +1,8 @@
 package dev.castellan.operator.topic;
 
+import static dev.castellan.operator.topic.TopicRig.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.castellan.operator.kafka.connect.Answers;
 import java.util.List;
 import java.util.Map;
@@ -12,40 +15,71 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.config.ConfigResource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.castellan.operator.topic.TopicRig.eventually;
 
 /** What kafka-topics.sh and kafka-configs.sh would show and do. */
 record KafkaTools(Admin admin) {
   /** Returns the id once a broker shows the topic. */
   String create(String topic, int partitions, int factor, Map<String, String> config) {
-    String id = Answers.await(admin.createTopics(List.of(new NewTopic(topic, partitions, (short) factor).configs(config))).topicId(topic)).toString();
+    String id =
+        Answers.await(
+                admin
+                    .createTopics(
+                        List.of(new NewTopic(topic, partitions, (short) factor).configs(config)))
+                    .topicId(topic))
+            .toString();
     eventually().ignoreExceptions().until(() -> describe(topic).topicId().toString().equals(id));
     return id;
   }
 
-  void delete(String topic) { Answers.await(admin.deleteTopics(List.of(topic)).all()); }
-
-  void set(String topic, String key, String value) {
-    Answers.await(admin.incrementalAlterConfigs(Map.of(resource(topic), List.of(new AlterConfigOp(new ConfigEntry(key, value), AlterConfigOp.OpType.SET)))).all());
+  void delete(String topic) {
+    Answers.await(admin.deleteTopics(List.of(topic)).all());
   }
 
-  Set<String> list() { return Answers.await(admin.listTopics().names()); }
+  void set(String topic, String key, String value) {
+    Answers.await(
+        admin
+            .incrementalAlterConfigs(
+                Map.of(
+                    resource(topic),
+                    List.of(
+                        new AlterConfigOp(new ConfigEntry(key, value), AlterConfigOp.OpType.SET))))
+            .all());
+  }
 
-  TopicDescription describe(String topic) { return Answers.await(admin.describeTopics(List.of(topic)).topicNameValues().get(topic)); }
+  Set<String> list() {
+    return Answers.await(admin.listTopics().names());
+  }
+
+  TopicDescription describe(String topic) {
+    return Answers.await(admin.describeTopics(List.of(topic)).topicNameValues().get(topic));
+  }
 
   List<List<Integer>> replicas(String topic) {
-    return describe(topic).partitions().stream().map(partition -> partition.replicas().stream().map(Node::id).toList()).toList();
+    return describe(topic).partitions().stream()
+        .map(partition -> partition.replicas().stream().map(Node::id).toList())
+        .toList();
   }
 
   Map<String, String> overrides(String topic) {
-    return Answers.await(admin.describeConfigs(List.of(resource(topic))).values().get(resource(topic))).entries().stream()
-        .filter(entry -> entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG).collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value));
+    return Answers.await(
+            admin.describeConfigs(List.of(resource(topic))).values().get(resource(topic)))
+        .entries()
+        .stream()
+        .filter(entry -> entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG)
+        .collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value));
   }
 
-  void awaitOverrides(String topic, Map<String, String> expected) { eventually().ignoreExceptions().untilAsserted(() -> assertThat(overrides(topic)).isEqualTo(expected)); }
+  void awaitOverrides(String topic, Map<String, String> expected) {
+    eventually()
+        .ignoreExceptions()
+        .untilAsserted(() -> assertThat(overrides(topic)).isEqualTo(expected));
+  }
 
-  void awaitAbsent(String topic) { eventually().untilAsserted(() -> assertThat(list()).doesNotContain(topic)); }
+  void awaitAbsent(String topic) {
+    eventually().untilAsserted(() -> assertThat(list()).doesNotContain(topic));
+  }
 
-  private static ConfigResource resource(String topic) { return new ConfigResource(ConfigResource.Type.TOPIC, topic); }
+  private static ConfigResource resource(String topic) {
+    return new ConfigResource(ConfigResource.Type.TOPIC, topic);
+  }
 }

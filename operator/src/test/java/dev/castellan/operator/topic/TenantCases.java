@@ -1,28 +1,41 @@
 package dev.castellan.operator.topic;
 
+import static dev.castellan.operator.topic.TopicsTest.rig;
+import static dev.castellan.operator.topic.TopicsTest.tools;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.castellan.crds.Annotations;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.castellan.operator.topic.TopicsTest.rig;
-import static dev.castellan.operator.topic.TopicsTest.tools;
 
 /** KafkaTopics in other namespaces than their cluster's. */
 abstract class TenantCases {
   private static final String MAIN = "cluster: {name: main, namespace: kafka}";
 
-  @Test void aNamespaceIsAdmittedOnceItHasTheLabel() {
+  @Test
+  void aNamespaceIsAdmittedOnceItHasTheLabel() {
     rig.api.createNamespace("late", Map.of());
     TopicResource topic = rig.topic("late", "late.events").apply(MAIN);
     assertThat(topic.awaitReason("NotAllowed")).contains("spec.tenants", "late");
 
-    rig.api.client().namespaces().withName("late").edit(namespace -> new NamespaceBuilder(namespace).editMetadata().addToLabels("kafka", "main").endMetadata().build());
+    rig.api
+        .client()
+        .namespaces()
+        .withName("late")
+        .edit(
+            namespace ->
+                new NamespaceBuilder(namespace)
+                    .editMetadata()
+                    .addToLabels("kafka", "main")
+                    .endMetadata()
+                    .build());
 
     topic.awaitReady();
   }
 
-  @Test void aTenantCannotTouchATopicOutsideItsPrefix() {
+  @Test
+  void aTenantCannotTouchATopicOutsideItsPrefix() {
     rig.api.createNamespace("nosy", Map.of("kafka", "main"));
     tools.create("payroll", 1, 1, Map.of());
     TopicResource topic = rig.topic("nosy", "payroll").apply(MAIN + ", partitions: 2");
@@ -33,19 +46,22 @@ abstract class TenantCases {
     assertThat(tools.replicas("payroll")).hasSize(1);
   }
 
-  @Test void aTenantCannotTakeAnothersTopicEvenUnderASharedPrefix() {
+  @Test
+  void aTenantCannotTakeAnothersTopicEvenUnderASharedPrefix() {
     rig.api.createNamespace("red", Map.of("kafka", "shared"));
     rig.api.createNamespace("blue", Map.of("kafka", "shared"));
     String id = rig.topic("red", "shared.log").apply(MAIN).awaitReady().topicId();
 
-    TopicResource other = rig.topic("blue", "shared.log").apply(MAIN).annotate(Annotations.APPROVE_ADOPTION, id);
+    TopicResource other =
+        rig.topic("blue", "shared.log").apply(MAIN).annotate(Annotations.APPROVE_ADOPTION, id);
 
     other.awaitReason("NameConflict");
     other.delete().awaitGone();
     assertThat(tools.describe("shared.log").topicId().toString()).isEqualTo(id);
   }
 
-  @Test void thePartitionLimitCountsAllOfANamespaceAndFreesUpAgain() {
+  @Test
+  void thePartitionLimitCountsAllOfANamespaceAndFreesUpAgain() {
     rig.api.createNamespace("small", Map.of("kafka", "main"));
     TopicResource first = rig.topic("small", "small.a").apply(MAIN + ", partitions: 3");
     first.awaitReady();

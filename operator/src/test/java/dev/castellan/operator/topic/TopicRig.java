@@ -1,10 +1,13 @@
 package dev.castellan.operator.topic;
 
+import static org.awaitility.Awaitility.await;
+
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
 import dev.castellan.operator.kafka.connect.SecretConnections;
+import dev.castellan.operator.kafka.reassign.ThrottledReassignments;
 import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
@@ -14,48 +17,74 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.Admin;
-import static org.awaitility.Awaitility.await;
-import dev.castellan.operator.kafka.reassign.ThrottledReassignments;
 import org.awaitility.core.ConditionFactory;
 
-/** The topic feature against a mock API server. Every KafkaCluster with pools stands for the given Kafka; an external one is reached as in production. */
+/**
+ * The topic feature against a mock API server. Every KafkaCluster with pools stands for the given
+ * Kafka; an external one is reached as in production.
+ */
 public final class TopicRig implements AutoCloseable {
   public final MockApi api = new MockApi();
 
   private final EmbeddedKafka kafka;
+  private final Admin admin;
   private TestOperator operator;
 
-  /** @param kafka null when all clusters are external */
+  /**
+   * @param kafka null when all clusters are external
+   */
   public TopicRig(EmbeddedKafka kafka) {
+    this(kafka, admin -> admin);
+  }
+
+  /**
+   * @param between stands between the operator and Kafka
+   */
+  public TopicRig(EmbeddedKafka kafka, UnaryOperator<Admin> between) {
     this.kafka = kafka;
+    admin = kafka == null ? null : between.apply(kafka.admin());
     api.createNamespace("kafka", Map.of());
     start();
   }
 
   public static ConditionFactory eventually() {
-    return await().atMost(Duration.ofSeconds(90)).pollInterval(Duration.ofMillis(200)).pollInSameThread();
+    return await()
+        .atMost(Duration.ofSeconds(90))
+        .pollInterval(Duration.ofMillis(200))
+        .pollInSameThread();
   }
 
   public void start() {
-    operator = new TestOperator(api, (sdk, kube) -> {
-      SecretConnections external = new SecretConnections(kube);
-      KafkaConnections connections = new Connections(external);
-      ThrottledReassignments reassignments = new ThrottledReassignments(kube, connections);
-      AutoCloseable topics = Topics.register(sdk, kube, connections, reassignments);
-      return () -> {
-        topics.close();
-        reassignments.close();
-        external.close();
-      };
-    });
+    operator =
+        new TestOperator(
+            api,
+            (sdk, kube) -> {
+              SecretConnections external = new SecretConnections(kube);
+              KafkaConnections connections = new Connections(external);
+              ThrottledReassignments reassignments = new ThrottledReassignments(kube, connections);
+              AutoCloseable topics = Topics.register(sdk, kube, connections, reassignments);
+              return () -> {
+                topics.close();
+                reassignments.close();
+                external.close();
+              };
+            });
   }
 
-  public void stop() throws Exception { operator.close(); }
+  public void stop() throws Exception {
+    operator.close();
+  }
 
-  public Kube kube() { return operator.kube(); }
+  public Kube kube() {
+    return operator.kube();
+  }
 
-  /** Applies a cluster whose deletions go ahead at once. The extra fields of its spec are YAML, such as "tenants: []". */
+  /**
+   * Applies a cluster whose deletions go ahead at once. The extra fields of its spec are YAML, such
+   * as "tenants: []".
+   */
   public void cluster(String namespace, String name, String... fields) {
     List<String> spec = new ArrayList<>(List.of(fields));
     if (spec.stream().noneMatch(field -> field.startsWith("external:"))) {
@@ -64,35 +93,63 @@ public final class TopicRig implements AutoCloseable {
     if (spec.stream().noneMatch(field -> field.startsWith("topics:"))) {
       spec.add("topics: {inUseWindow: 0s, gracePeriod: 0s}");
     }
-    api.apply(KafkaCluster.class, "{apiVersion: castellan.dev/v1, kind: KafkaCluster, metadata: {namespace: %s, name: %s}, spec: {%s}}".formatted(namespace, name, String.join(", ", spec)).transform(yaml -> "---\n" + yaml));
+    api.apply(
+        KafkaCluster.class,
+        "apiVersion: castellan.dev/v1\nkind: KafkaCluster\nmetadata: {namespace: %s, name: %s}\nspec: {%s}"
+            .formatted(namespace, name, String.join(", ", spec)));
   }
 
   public KafkaClusterStatus clusterStatus(String namespace, String name) {
-    return api.client().resources(KafkaCluster.class).inNamespace(namespace).withName(name).require().status();
+    return api.client()
+        .resources(KafkaCluster.class)
+        .inNamespace(namespace)
+        .withName(name)
+        .require()
+        .status();
   }
 
   /** A KafkaTopic in namespace kafka, applied or not. */
-  public TopicResource topic(String name) { return topic("kafka", name); }
+  public TopicResource topic(String name) {
+    return topic("kafka", name);
+  }
 
-  public TopicResource topic(String namespace, String name) { return new TopicResource(api, namespace, name); }
+  public TopicResource topic(String namespace, String name) {
+    return new TopicResource(api, namespace, name);
+  }
 
-  @Override public void close() throws Exception {
+  @Override
+  public void close() throws Exception {
     stop();
     api.close();
   }
 
   private final class Connections implements KafkaConnections {
-    private final HttpClient http = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
+    private final HttpClient http =
+        HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
     private final KafkaConnections external;
 
-    Connections(KafkaConnections external) { this.external = external; }
+    Connections(KafkaConnections external) {
+      this.external = external;
+    }
 
-    @Override public Admin admin(KafkaCluster cluster) { return cluster.spec().external() == null ? kafka.admin() : external.admin(cluster); }
+    @Override
+    public Admin admin(KafkaCluster cluster) {
+      return cluster.spec().external() == null ? admin : external.admin(cluster);
+    }
 
-    @Override public Admin controllerAdmin(KafkaCluster cluster) { throw new UnsupportedOperationException("Topics go through the brokers"); }
+    @Override
+    public Admin controllerAdmin(KafkaCluster cluster) {
+      throw new UnsupportedOperationException("Topics go through the brokers");
+    }
 
-    @Override public HttpClient guardClient(KafkaCluster cluster) { return http; }
+    @Override
+    public HttpClient guardClient(KafkaCluster cluster) {
+      return http;
+    }
 
-    @Override public URI guardUri(KafkaCluster cluster, String brokerHost, int nodeId) { return URI.create("http://127.0.0.1:" + kafka.guardPort(nodeId) + "/"); }
+    @Override
+    public URI guardUri(KafkaCluster cluster, String brokerHost, int nodeId) {
+      return URI.create("http://127.0.0.1:" + kafka.guardPort(nodeId) + "/");
+    }
   }
 }

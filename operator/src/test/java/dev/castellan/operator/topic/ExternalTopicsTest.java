@@ -1,0 +1,227 @@
+package dev.castellan.operator.topic;
+
+import static dev.castellan.operator.topic.TopicRig.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.castellan.broker.testing.EmbeddedKafka;
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.cluster.KafkaClusterStatus;
+import dev.castellan.operator.kafka.Answer;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DeleteTopicsOptions;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+/** Topics on clusters that someone else runs, with no guard and no authorizer. */
+class ExternalTopicsTest {
+  private static ZooKeeperKafka old;
+  private static EmbeddedKafka current;
+
+  @BeforeAll
+  static void start(@TempDir Path directory) throws IOException {
+    CompletableFuture<EmbeddedKafka> starting =
+        CompletableFuture.supplyAsync(
+            () -> EmbeddedKafka.builder().nodes(2).withoutGuard().start());
+    old = new ZooKeeperKafka(directory);
+    current = starting.join();
+  }
+
+  @AfterAll
+  static void stop() {
+    old.close();
+    current.close();
+  }
+
+  @Nested
+  @Execution(ExecutionMode.CONCURRENT)
+  class Connections {
+    @Test
+    void kraftInPlaintext() throws Exception {
+      lifecycle("kraft", current.bootstrapServers(), Map.of(), current.clientAdmin());
+    }
+
+    @Test
+    void zooKeeperInPlaintext() throws Exception {
+      lifecycle("plain", old.address("PLAINTEXT"), Map.of(), old.admin());
+    }
+
+    @Test
+    void zooKeeperOverMutualTls() throws Exception {
+      lifecycle("mtls", old.address("SSL"), trusting(old.clientCertificate()), old.admin());
+    }
+
+    @Test
+    void zooKeeperWithSasl() throws Exception {
+      lifecycle("sasl", old.address("SASL_SSL"), login(ZooKeeperKafka.PASSWORD), old.admin());
+    }
+
+    @Test
+    void aSecretThatIsWrongIsExplainedAndHeals() throws Exception {
+      try (TopicRig rig =
+          connect(old.address("SASL_SSL"), Map.of("metric.reporters", "example.Reporter"))) {
+        TopicResource topic = rig.topic("locked-out").apply("");
+        assertThat(topic.awaitReason("ClusterUnavailable")).contains("metric.reporters");
+
+        putSecret(rig, login("mistyped"));
+        eventually()
+            .untilAsserted(
+                () ->
+                    assertThat(topic.awaitReason("ClusterUnavailable"))
+                        .contains("Authentication failed")
+                        .doesNotContain("mistyped"));
+
+        putSecret(rig, login(ZooKeeperKafka.PASSWORD));
+        topic.awaitReady();
+      }
+    }
+
+    @Test
+    void theClusterDecidesWhichKeysThereAre() throws Exception {
+      try (TopicRig rig = connect(old.address("PLAINTEXT"), Map.of())) {
+        TopicResource dated =
+            rig.topic("dated").apply("config: {message.downconversion.enable: false}");
+        TopicResource misspelt = rig.topic("misspelt").apply("config: {retension.ms: 1000}");
+
+        assertThat(dated.awaitReady().config())
+            .isEqualTo(Map.of("message.downconversion.enable", "false"));
+        assertThat(dated.status().partitionStates().get(0).elr()).isNull();
+        assertThat(misspelt.awaitReason("InvalidSpec")).contains("retention.ms");
+      }
+    }
+
+    @Test
+    void unmanagedTopicsAreCountedApartFromIgnoredOnes() throws Exception {
+      try (EmbeddedKafka own = EmbeddedKafka.builder().withoutGuard().start();
+          TopicRig rig = new TopicRig(null)) {
+        KafkaTools tools = new KafkaTools(own.clientAdmin());
+        List.of("stray-a", "stray-b", "app-changelog")
+            .forEach(name -> tools.create(name, 1, 1, Map.of()));
+        TopicResource topic = rig.topic("stray-a").apply("");
+        topic.awaitReason("ClusterNotFound");
+
+        rig.cluster(
+            "kafka",
+            "main",
+            "external: {bootstrapServers: \"%s\"}".formatted(own.bootstrapServers()),
+            "topics: {ignore: [\"app-*\"]}");
+
+        topic.awaitReady();
+        eventually()
+            .untilAsserted(
+                () ->
+                    assertThat(rig.clusterStatus("kafka", "main").topics())
+                        .isEqualTo(new KafkaClusterStatus.TopicCounts(1, 1, 0, 0)));
+      }
+    }
+  }
+
+  @Test
+  void aNameThatZooKeeperIsStillDeletingIsCreatedOnceItIsFree() throws Exception {
+    try (TopicRig rig = connect(old.address("PLAINTEXT"), Map.of())) {
+      KafkaTools tools = new KafkaTools(old.admin());
+      String id = tools.create("lingering", 1, 2, Map.of());
+      old.stop(1);
+      TopicResource topic = rig.topic("lingering");
+      try {
+        // With a replica away, the deletion is queued and the call times out.
+        Answer.to(
+            old.admin()
+                .deleteTopics(List.of("lingering"), new DeleteTopicsOptions().timeoutMs(2_000))
+                .all());
+        tools.awaitAbsent("lingering");
+
+        topic.apply("").awaitReason("WaitingForDeletion");
+      } finally {
+        old.start(1);
+      }
+      assertThat(topic.awaitReady().topicId()).isNotEqualTo(id);
+    }
+  }
+
+  private static void lifecycle(
+      String name, String address, Map<String, String> secret, Admin admin) throws Exception {
+    KafkaTools tools = new KafkaTools(admin);
+    try (TopicRig rig = connect(address, secret)) {
+      TopicResource topic =
+          rig.topic(name)
+              .apply(
+                  "partitions: 1, replicationFactor: 1, config: {retention.ms: 7d, segment.ms: 1h}");
+      String id = topic.awaitReady().topicId();
+      tools.set(name, "max.message.bytes", "4096");
+      tools.set(name, "retention.ms", "1000000");
+      topic.awaitEvent("DriftCorrected");
+
+      // With no markers, the status alone must carry the owner and its keys across a restart.
+      rig.stop();
+      TopicResource rival = rig.topic("a-rival").apply("topicName: " + name);
+      topic.apply("partitions: 2, replicationFactor: 2, config: {retention.ms: 7d}");
+      rig.start();
+
+      assertThat(topic.awaitReady().topicId()).isEqualTo(id);
+      tools.awaitOverrides(name, Map.of("retention.ms", "604800000", "max.message.bytes", "4096"));
+      assertThat(tools.replicas(name))
+          .hasSize(2)
+          .allSatisfy(replicas -> assertThat(replicas).hasSize(2));
+      rival.awaitReason("NameConflict");
+      rival.delete().awaitGone();
+
+      tools.delete(name);
+      topic.awaitReason("TopicLost");
+      assertThat(topic.annotate(Annotations.ACKNOWLEDGE_LOSS, id).awaitReady().topicId())
+          .isNotEqualTo(id);
+
+      topic.delete().awaitGone();
+      tools.awaitAbsent(name);
+    }
+  }
+
+  private static TopicRig connect(String address, Map<String, String> secret) {
+    TopicRig rig = new TopicRig(null);
+    putSecret(rig, secret);
+    rig.cluster(
+        "kafka",
+        "main",
+        "external: {bootstrapServers: \"%s\"%s}"
+            .formatted(address, secret.isEmpty() ? "" : ", clientSecret: admin"));
+    return rig;
+  }
+
+  private static void putSecret(TopicRig rig, Map<String, String> keys) {
+    SecretBuilder secret =
+        new SecretBuilder()
+            .withNewMetadata()
+            .withNamespace("kafka")
+            .withName("admin")
+            .endMetadata();
+    keys.forEach(
+        (key, value) ->
+            secret.addToData(
+                key, Base64.getEncoder().encodeToString(value.getBytes(StandardCharsets.UTF_8))));
+    rig.api.client().resource(secret.build()).createOr(existing -> existing.update());
+  }
+
+  private static Map<String, String> login(String password) {
+    return trusting(
+        Map.of("sasl.mechanism", "PLAIN", "username", ZooKeeperKafka.USER, "password", password));
+  }
+
+  private static Map<String, String> trusting(Map<String, String> keys) {
+    Map<String, String> all = new HashMap<>(keys);
+    all.putAll(old.trust());
+    return all;
+  }
+}

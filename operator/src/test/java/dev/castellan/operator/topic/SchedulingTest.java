@@ -1,0 +1,65 @@
+package dev.castellan.operator.topic;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.castellan.core.topic.TopicValidation;
+import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.crds.topic.KafkaTopicStatus;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** The order in which the loop serves a burst. */
+class SchedulingTest {
+  private static final Clock CLOCK = Clock.fixed(Instant.EPOCH, ZoneOffset.UTC);
+
+  @Test
+  void aNewTopicIsInTheNextBatchWhateverWaitsBeforeIt() {
+    Agenda agenda = new Agenda(CLOCK);
+    IntStream.range(0, 10_000).forEach(i -> agenda.routine("after-restart-" + i));
+    IntStream.range(0, 5_000).forEach(i -> agenda.asked("burst-" + i));
+    agenda.asked("new");
+    agenda.asked("burst-0");
+
+    assertThat(agenda.size()).isEqualTo(15_001);
+    assertThat(agenda.take(500))
+        .contains("new", "burst-0")
+        .doesNotHaveDuplicates()
+        .noneMatch(key -> key.startsWith("after-restart"));
+  }
+
+  @Test
+  void anAlarmRingsOnceAndNotEarly() {
+    Agenda agenda = new Agenda(CLOCK);
+    agenda.after(Duration.ofSeconds(3), "later");
+    agenda.after(Duration.ofSeconds(5), "now");
+    agenda.after(Duration.ZERO, "now");
+
+    assertThat(agenda.take(10)).containsExactly("now");
+    assertThat(agenda.take(10)).isEmpty();
+    assertThat(agenda.idleFor(Duration.ofMinutes(1))).isEqualTo(Duration.ofSeconds(3));
+  }
+
+  @Test
+  void brokersGetABoundedLoadAndTheNewestTopicGoesNext() {
+    CreationGate gate = new CreationGate(CLOCK);
+    List<Member> burst = IntStream.range(0, 5_000).mapToObj(SchedulingTest::member).toList();
+    List<Member> admitted = burst.stream().filter(member -> gate.admits(member, 3)).toList();
+    assertThat(admitted).hasSize(200);
+    assertThat(gate.admitWaiting()).isEmpty();
+
+    admitted.subList(0, 2).forEach(gate::leave);
+
+    assertThat(gate.admitWaiting()).containsExactly(burst.get(4_999), burst.get(200));
+  }
+
+  private static Member member(int arrival) {
+    KafkaTopic resource = new KafkaTopic();
+    resource.getMetadata().setName("topic-" + arrival);
+    return new Member(resource, TopicValidation.check(resource), KafkaTopicStatus.EMPTY, arrival);
+  }
+}

@@ -1,0 +1,333 @@
+package dev.castellan.operator.topic;
+
+import static dev.castellan.operator.topic.TopicRig.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.castellan.broker.testing.Clients;
+import dev.castellan.broker.testing.EmbeddedKafka;
+import dev.castellan.broker.testing.FreePorts;
+import dev.castellan.core.marker.Marker;
+import dev.castellan.core.topic.TopicDecision;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.topic.KafkaTopicStatus;
+import dev.castellan.crds.topic.KafkaTopicStatus.PartitionState;
+import dev.castellan.operator.kafka.TopicWriter;
+import dev.castellan.operator.kafka.connect.Answers;
+import dev.castellan.operator.kafka.guard.Markers;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.CreatePartitionsOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsResult;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.internals.KafkaFutureImpl;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Topics while brokers, clusters and the operator come and go. The cases disturb each other, so
+ * they run in turn.
+ */
+class TopicDisruptionTest {
+  private static final Duration TWO_READINGS = Duration.ofSeconds(5);
+  private static final AtomicInteger STALE_ANSWERS = new AtomicInteger();
+  private static volatile String hiddenByLag = "";
+
+  private static EmbeddedKafka kafka;
+  private static TopicRig rig;
+  private static KafkaTools tools;
+
+  @BeforeAll
+  static void start() {
+    kafka =
+        EmbeddedKafka.builder()
+            .nodes(3)
+            .dedicatedController()
+            .racks("east", "east", "west")
+            .start();
+    tools = new KafkaTools(kafka.admin());
+    rig = new TopicRig(kafka, TopicDisruptionTest::lagging);
+    rig.cluster("kafka", "main", "reassignment: {throttle: 10KiB}");
+  }
+
+  @AfterAll
+  static void stop() throws Exception {
+    rig.close();
+    kafka.close();
+  }
+
+  @Test
+  void statusFollowsAStoppedBrokerAndAFactorTooHighHealsWhenItIsBack() {
+    TopicResource spare =
+        rig.topic("spare")
+            .apply("assignment: [[0, 1, 2], [2, 0, 1]], config: {min.insync.replicas: 2}");
+    TopicResource tight =
+        rig.topic("tight").apply("assignment: [[1, 2]], config: {min.insync.replicas: 2}");
+    TopicResource alone = rig.topic("alone").apply("assignment: [[0], [2]]");
+    List.of(spare, tight, alone).forEach(TopicResource::awaitReady);
+
+    kafka.stop(2);
+    try {
+      spare.awaitStatus(
+          status ->
+              assertThat(status.partitionStates())
+                  .extracting(PartitionState::isr)
+                  .containsOnly(List.of(0, 1)));
+      assertThat(spare.awaitReady().underReplicatedPartitions()).isEqualTo(2);
+      assertThat(spare.status().partitionStates())
+          .extracting(PartitionState::leader)
+          .containsOnly(0);
+      tight.awaitReason("UnderMinIsr");
+      assertThat(tight.status().partitionStates().get(0).elr()).containsExactly(2);
+      assertThat(alone.awaitReason("PartitionsOffline")).contains("partition 1");
+      assertThat(alone.status().partitionStates())
+          .extracting(PartitionState::partition)
+          .containsExactly(1, 0);
+      eventually()
+          .untilAsserted(
+              () ->
+                  assertThat(rig.clusterStatus("kafka", "main").topics().offlinePartitions())
+                      .isPositive());
+
+      Answers.await(kafka.admin().unregisterBroker(2).all());
+      assertThat(rig.topic("hopeful").apply("replicationFactor: 3").awaitReason("NotEnoughBrokers"))
+          .contains("3", "2");
+    } finally {
+      kafka.start(2);
+    }
+
+    List.of(spare, tight, alone).forEach(TopicResource::awaitReady);
+    assertThat(rig.topic("hopeful").awaitReady().replicationFactor()).isEqualTo(3);
+  }
+
+  @Test
+  void aBrokerThatLagsNeverMakesATopicLost() throws Exception {
+    TopicResource topic = rig.topic("behind").apply("");
+    topic.awaitReady();
+    rig.stop();
+
+    hiddenByLag = "behind";
+    rig.start();
+    eventually()
+        .until(
+            () -> {
+              assertThat(topic.ready().orElseThrow().reason()).isNotEqualTo("TopicLost");
+              return STALE_ANSWERS.get() > 8;
+            });
+    hiddenByLag = "";
+
+    topic.awaitReady();
+  }
+
+  @Test
+  void aThrottledMoveShowsProgressSurvivesARestartAndTurnsBack() throws Exception {
+    TopicResource topic = rig.topic("heavy").apply("assignment: [[0]]");
+    topic.awaitReady();
+    Clients.of(kafka)
+        .write("heavy", Collections.nCopies(40, "x".repeat(500_000)).toArray(String[]::new));
+
+    topic.apply("replicationFactor: 2").awaitReason("Reassigning");
+    topic.awaitStatus(
+        status ->
+            assertThat(status.reassignment()).isEqualTo(new KafkaTopicStatus.Reassignment(1, 1)));
+    assertThat(tools.replicas("heavy"))
+        .as("the second copy goes to the other rack")
+        .containsExactly(List.of(0, 2));
+    assertThat(tools.overrides("heavy")).containsKey("follower.replication.throttled.replicas");
+
+    rig.stop();
+    rig.start();
+    assertThat(topic.apply("replicationFactor: 1").awaitReady().reassignment()).isNull();
+    assertThat(tools.replicas("heavy")).containsExactly(List.of(0));
+    tools.awaitOverrides("heavy", Map.of());
+
+    topic.apply("replicationFactor: 2").awaitReason("Reassigning");
+    rig.stop();
+    rig.cluster("kafka", "main", "reassignment: {throttle: 1GiB}");
+    rig.start();
+    assertThat(topic.awaitReady().replicationFactor()).isEqualTo(2);
+    tools.awaitOverrides("heavy", Map.of());
+    rig.cluster("kafka", "main", "reassignment: {throttle: 10KiB}");
+  }
+
+  @Test
+  void resourcesFromABackupFindTheirTopicsAndRememberTheirKeys() throws Exception {
+    TopicResource topic =
+        rig.topic("backed-up").apply("config: {retention.ms: 1d, segment.ms: 1h}");
+    String id = topic.awaitReady().topicId();
+    eventually().untilAsserted(() -> assertThat(owner("backed-up").topicId()).isEqualTo(id));
+    rig.stop();
+    topic
+        .handle()
+        .patch(
+            PatchContext.of(PatchType.JSON),
+            "[{\"op\": \"remove\", \"path\": \"/metadata/finalizers\"}]");
+    topic.delete().awaitGone();
+
+    TopicResource rival = rig.topic("a-rival").apply("topicName: backed-up");
+    topic.apply("config: {retention.ms: 1d}");
+    rig.start();
+
+    assertThat(topic.awaitReady().topicId()).isEqualTo(id);
+    tools.awaitOverrides("backed-up", Map.of("retention.ms", "86400000"));
+    rival.awaitReason("NameConflict");
+  }
+
+  @Test
+  void neitherABadTopicNorADeadClusterHoldsUpAHundredOthers() {
+    rig.api.createNamespace("elsewhere", Map.of());
+    TopicResource early = rig.topic("elsewhere", "early").apply("");
+    early.awaitReason("ClusterNotFound");
+    rig.cluster(
+        "elsewhere",
+        "dead",
+        "external: {bootstrapServers: \"127.0.0.1:%d\"}".formatted(FreePorts.next()));
+    rig.cluster(
+        "elsewhere",
+        "dead-too",
+        "external: {bootstrapServers: \"127.0.0.1:%d\"}".formatted(FreePorts.next()));
+    assertThat(rig.topic("elsewhere", "undecided").apply("").awaitReason("InvalidSpec"))
+        .contains("dead, dead-too");
+
+    List<TopicResource> burst =
+        IntStream.rangeClosed(0, 100)
+            .mapToObj(
+                i ->
+                    rig.topic("burst-" + i)
+                        .apply(i == 50 ? "config: {remote.storage.enable: true}" : "partitions: 1"))
+            .toList();
+
+    burst.forEach(
+        topic -> topic.awaitReason(topic.name().equals("burst-50") ? "InvalidSpec" : "InSync"));
+    Map<String, Long> writes =
+        rig.api.writes().stream()
+            .filter(line -> line.contains("/burst-"))
+            .collect(Collectors.groupingBy(line -> line, Collectors.counting()));
+    // A machine so slow that leaders take seconds earns a topic one interim status.
+    writes.forEach(
+        (line, count) ->
+            assertThat(count).as(line).isLessThanOrEqualTo(line.contains("/status") ? 2 : 1));
+    assertThat(early.awaitReason("ClusterUnavailable")).contains("elsewhere/dead");
+    early.delete().awaitGone();
+    rig.topic("elsewhere", "undecided").delete().awaitGone();
+    rig.api.client().resources(KafkaCluster.class).inNamespace("elsewhere").delete();
+  }
+
+  @Test
+  void idlenessTrafficAndARestartWriteNothing() throws Exception {
+    rig.topic("busy")
+        .apply(
+            "partitions: 2, replicationFactor: 2, config: {min.cleanable.dirty.ratio: 0, cleanup.policy: [delete]}")
+        .awaitReady();
+    Clients reader = Clients.of(kafka).with("group.id", "steady");
+    reader.write("busy", "first");
+    reader.read("busy", 1);
+    rig.topic("busy").awaitStatus(status -> assertThat(status.consumerGroups()).hasSize(1));
+    List<Object> before = awaitQuiet();
+
+    rig.stop();
+    rig.start();
+    await()
+        .during(TWO_READINGS.plusSeconds(2))
+        .atMost(Duration.ofSeconds(90))
+        .pollInSameThread()
+        .failFast(() -> assertThat(everythingWritten()).isEqualTo(before))
+        .until(
+            () -> {
+              reader.write("busy", "more");
+              return reader.read("busy", 1).contains("more");
+            });
+  }
+
+  @Test
+  void aRequestPastKafkasLimitIsSplit() {
+    Map<String, TopicDecision.Growth> growths = new HashMap<>();
+    for (String name : List.of("wide-a", "wide-b", "wide-c")) {
+      tools.create(name, 1, 1, Map.of());
+      growths.put(name, new TopicDecision.Growth(1, 4_000, null));
+    }
+    Map<String, NewPartitions> whole =
+        growths.keySet().stream()
+            .collect(Collectors.toMap(name -> name, name -> NewPartitions.increaseTo(4_000)));
+
+    assertThat(
+            Answers.failures(
+                kafka
+                    .admin()
+                    .createPartitions(whole, new CreatePartitionsOptions().validateOnly(true))
+                    .values()))
+        .isNotEmpty();
+    assertThat(new TopicWriter(kafka.admin()).grow(growths, true)).isEmpty();
+  }
+
+  private static List<Object> awaitQuiet() {
+    AtomicReference<List<Object>> last = new AtomicReference<>();
+    eventually()
+        .during(TWO_READINGS)
+        .until(
+            () -> {
+              List<Object> now = everythingWritten();
+              return now.equals(last.getAndSet(now)) && rig.kube().writes().size() == 0;
+            });
+    return last.get();
+  }
+
+  /**
+   * Every change in Kafka other than a marker is also an Event, and so a write to the API server.
+   */
+  private static List<Object> everythingWritten() {
+    return List.of(
+        rig.api.writes(),
+        Set.copyOf(Answers.await(kafka.admin().describeAcls(AclBindingFilter.ANY).values())));
+  }
+
+  private static Marker.Owner owner(String topic) {
+    Markers markers = Markers.inKafka(kafka::admin);
+    markers.refresh();
+    return markers.current().owner(topic);
+  }
+
+  /**
+   * A real broker cannot be made to lag at will, so this one denies a topic that the controller
+   * has.
+   */
+  private static Admin lagging(Admin real) {
+    return (Admin)
+        Proxy.newProxyInstance(
+            Admin.class.getClassLoader(),
+            new Class<?>[] {Admin.class},
+            (proxy, method, arguments) -> {
+              Object result = method.invoke(real, arguments);
+              String hidden = hiddenByLag;
+              if (!(result instanceof DescribeTopicsResult described)
+                  || described.topicNameValues() == null
+                  || !described.topicNameValues().containsKey(hidden)) {
+                return result;
+              }
+              STALE_ANSWERS.incrementAndGet();
+              KafkaFutureImpl<TopicDescription> unknown = new KafkaFutureImpl<>();
+              unknown.completeExceptionally(new UnknownTopicOrPartitionException());
+              Map<String, KafkaFuture<TopicDescription>> answers =
+                  new HashMap<>(described.topicNameValues());
+              answers.put(hidden, unknown);
+              return new DescribeTopicsResult(null, answers) {};
+            });
+  }
+}
