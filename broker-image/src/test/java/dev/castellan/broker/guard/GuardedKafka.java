@@ -16,6 +16,7 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.acl.AccessControlEntryFilter;
 import org.apache.kafka.common.acl.AclBinding;
@@ -49,7 +50,7 @@ record GuardedKafka(EmbeddedKafka kafka) {
   }
 
   Set<String> topics() throws Exception {
-    return kafka.admin().listTopics().names().get();
+    return kafka.admin().listTopics(new ListTopicsOptions().listInternal(true)).names().get();
   }
 
   AclBinding mark(Marker marker) throws Exception {

@@ -50,6 +50,23 @@ public sealed interface Marker {
       Instant closedAt,
       Instant purgeAt)
       implements Marker {
+
+    /**
+     * Closes an empty topic that the operator is about to create for a moment, and whose id it
+     * cannot know yet. No namespace can restore it.
+     */
+    public static Closed standIn(String topic, Instant now) {
+      return new Closed(topic, "", "", "", now, now);
+    }
+
+    public boolean isStandIn() {
+      return topicId.isEmpty();
+    }
+
+    public boolean covers(String id) {
+      return isStandIn() || topicId.equals(id);
+    }
+
     @Override
     public String subject() {
       return topic;

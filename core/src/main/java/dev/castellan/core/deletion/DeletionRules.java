@@ -1,0 +1,66 @@
+package dev.castellan.core.deletion;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.castellan.core.marker.Marker.Policy;
+import dev.castellan.core.settings.Durations;
+import dev.castellan.core.settings.InvalidValueException;
+import dev.castellan.crds.cluster.KafkaClusterSpec;
+import dev.castellan.crds.cluster.TopicRules;
+import dev.castellan.crds.cluster.TopicRules.InUseIgnore;
+import dev.castellan.crds.cluster.TopicRules.MassDeletion;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cluster's {@code spec.topics}, parsed, with its defaults.
+ *
+ * @param guarded false on an external cluster
+ * @param problems what could not be parsed. While there are any, nothing may be destroyed.
+ */
+public record DeletionRules(
+    boolean guarded,
+    Duration inUseWindow,
+    InUseIgnore inUseIgnore,
+    Duration gracePeriod,
+    int massLimit,
+    Duration massWindow,
+    Policy policy,
+    List<String> problems) {
+
+  /** Longer is forever, and would overflow a timestamp. */
+  private static final Duration LONGEST = Duration.ofDays(36_500);
+
+  public static DeletionRules of(KafkaClusterSpec spec) {
+    TopicRules rules =
+        requireNonNullElse(spec.topics(), new TopicRules(null, null, null, null, null, null, null));
+    MassDeletion mass = requireNonNullElse(rules.massDeletion(), new MassDeletion(null, null));
+    boolean guarded = spec.external() == null;
+    List<String> problems = new ArrayList<>();
+    return new DeletionRules(
+        guarded,
+        parse("inUseWindow", rules.inUseWindow(), Duration.ofMinutes(5), problems),
+        requireNonNullElse(rules.inUseIgnore(), new InUseIgnore(null, null, null)),
+        parse("gracePeriod", rules.gracePeriod(), Duration.ofHours(guarded ? 24 : 0), problems),
+        requireNonNullElse(mass.limit(), 10),
+        parse("massDeletion.window", mass.window(), Duration.ofMinutes(10), problems),
+        new Policy(
+            requireNonNullElse(rules.protectManaged(), Policy.DEFAULT.protectManaged()),
+            parse("tombstoneTtl", rules.tombstoneTtl(), Policy.DEFAULT.tombstoneTtl(), problems),
+            requireNonNullElse(rules.ignore(), List.of())),
+        List.copyOf(problems));
+  }
+
+  private static Duration parse(
+      String field, @Nullable String text, Duration otherwise, List<String> problems) {
+    try {
+      Duration value = text == null ? otherwise : Durations.parse(text);
+      return value.compareTo(LONGEST) > 0 ? LONGEST : value;
+    } catch (InvalidValueException e) {
+      problems.add("spec.topics." + field + ": " + e.getMessage());
+      return otherwise;
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.castellan.core.deletion;
+
+import dev.castellan.core.marker.ClientText;
+import dev.castellan.core.marker.Marker;
+import dev.castellan.core.marker.Marker.Blocked;
+import dev.castellan.core.marker.MarkerSet;
+import dev.castellan.core.settings.Globs;
+import dev.castellan.crds.cluster.KafkaClusterStatus.BlockedClient;
+import dev.castellan.crds.cluster.KafkaClusterStatus.Tombstone;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What a cluster's status says about deletion. */
+public final class DeletionStatus {
+  static final int MAX_TOMBSTONES = 100;
+
+  private static final List<String> WITHOUT_GUARD =
+      List.of(
+          "Without the guard, a client can auto-create a deleted topic again. That is reported in"
+              + " status.tombstones, not prevented.",
+          "Without the guard, other tools can delete a managed topic or its records.",
+          "Without the guard, use shows only as group members and moving end offsets: a consumer"
+              + " with no group goes unseen, and a producer cannot be named or ignored.",
+          "Without the guard, a grace period keeps the KafkaTopic waiting, and the topic stays open"
+              + " to clients.",
+          "Without the guard, directories and group offsets that Kafka leaves behind after a"
+              + " deletion are not removed.");
+
+  /** What needs a person comes first, then what can still be restored, then the latest. */
+  private static final Comparator<Tombstone> ORDER =
+      Comparator.comparing((Tombstone t) -> t.blockedClients() == null && t.reappearedAt() == null)
+          .thenComparing(t -> t.purgeAt() == null)
+          .thenComparing(Tombstone::deletedAt, Comparator.reverseOrder())
+          .thenComparing(Tombstone::topic);
+
+  private DeletionStatus() {}
+
+  /**
+   * Null when there are none.
+   *
+   * @param reappeared without the guard: when each deleted name was seen to be back
+   */
+  public static @Nullable List<Tombstone> tombstones(
+      MarkerSet markers, DeletionRules rules, Map<String, Instant> reappeared, Instant now) {
+    Map<String, List<BlockedClient>> blocked =
+        markers.all(Blocked.class).stream()
+            .sorted(Comparator.comparing(Blocked::subject))
+            .collect(
+                Collectors.groupingBy(
+                    Blocked::topic, Collectors.mapping(DeletionStatus::client, Collectors.toList())));
+    List<Tombstone> listed = new ArrayList<>();
+    for (Marker.Closed closed : markers.all(Marker.Closed.class)) {
+      if (!closed.isStandIn()) {
+        listed.add(
+            new Tombstone(closed.topic(), text(closed.closedAt()), text(closed.purgeAt()), null, null));
+      }
+    }
+    for (Marker.Tombstone tombstone : markers.all(Marker.Tombstone.class)) {
+      String topic = tombstone.topic();
+      Instant back = reappeared.get(topic);
+      if (markers.closed(topic) == null
+          && now.isBefore(tombstone.deletedAt().plus(rules.policy().tombstoneTtl()))
+          && !Globs.anyMatches(rules.policy().ignore(), topic)) {
+        listed.add(
+            new Tombstone(
+                topic,
+                text(tombstone.deletedAt()),
+                null,
+                blocked.get(topic),
+                back == null ? null : text(back)));
+      }
+    }
+    return listed.isEmpty() ? null : listed.stream().sorted(ORDER).limit(MAX_TOMBSTONES).toList();
+  }
+
+  /** Null when everything can be promised. */
+  public static @Nullable List<String> limitations(DeletionRules rules) {
+    List<String> limitations = new ArrayList<>(rules.guarded() ? List.of() : WITHOUT_GUARD);
+    rules.problems().forEach(problem -> limitations.add(problem + " Until then no topic is deleted."));
+    return limitations.isEmpty() ? null : limitations;
+  }
+
+  private static BlockedClient client(Blocked blocked) {
+    return new BlockedClient(ClientText.escape(blocked.clientId()), blocked.address(), blocked.pod());
+  }
+
+  private static String text(Instant instant) {
+    return instant.truncatedTo(ChronoUnit.SECONDS).toString();
+  }
+}

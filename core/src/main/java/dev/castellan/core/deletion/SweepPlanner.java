@@ -1,0 +1,80 @@
+package dev.castellan.core.deletion;
+
+import dev.castellan.core.marker.Marker;
+import dev.castellan.core.marker.Marker.Blocked;
+import dev.castellan.core.marker.Marker.Closed;
+import dev.castellan.core.marker.Marker.Deleted;
+import dev.castellan.core.marker.Marker.Owner;
+import dev.castellan.core.marker.Marker.Tombstone;
+import dev.castellan.core.marker.MarkerSet;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** Says which markers have served their time, and which closed topics. */
+public record SweepPlanner(MarkerSet markers, DeletionRules rules, Instant now) {
+  /** How long every broker must have been up for its guard to have removed stray directories. */
+  private static final Duration STRAY_TIME = Duration.ofMinutes(1);
+
+  /** Whether the tombstone's topic is confirmed gone, with no offsets left on it. */
+  public static boolean isSettled(Tombstone tombstone, MarkerSet markers) {
+    Deleted deleted = markers.find(Deleted.class, tombstone.topicId());
+    return deleted != null && deleted.offsetsCleared();
+  }
+
+  /**
+   * The closed topics whose grace period is over.
+   *
+   * @param isDeclared by namespace and topic: whether a resource waits to restore it
+   */
+  public List<Closed> dueForPurge(BiPredicate<String, String> isDeclared) {
+    return markers.all(Closed.class).stream()
+        .filter(closed -> !now.isBefore(closed.purgeAt()))
+        .filter(closed -> !isDeclared.test(closed.namespace(), closed.topic()))
+        .toList();
+  }
+
+  /**
+   * The markers to remove.
+   *
+   * @param hasResource by namespace and name
+   * @param allBrokersUpSince null while one is down
+   */
+  public List<Marker> spent(
+      BiPredicate<String, String> hasResource, @Nullable Instant allBrokersUpSince) {
+    List<Marker> spent = new ArrayList<>();
+    markers.all(Owner.class).stream()
+        .filter(owner -> !hasResource.test(owner.namespace(), owner.name()))
+        .filter(owner -> markers.closed(owner.topic()) == null)
+        .forEach(spent::add);
+    markers.all(Blocked.class).stream()
+        .filter(blocked -> markers.tombstone(blocked.topic()) == null)
+        .forEach(spent::add);
+    if (rules.problems().isEmpty()) {
+      markers.all(Tombstone.class).stream().filter(this::isExpired).forEach(spent::add);
+    }
+    if (!rules.guarded() || (allBrokersUpSince != null && passed(allBrokersUpSince, STRAY_TIME))) {
+      markers.all(Deleted.class).stream().filter(this::isSpent).forEach(spent::add);
+    }
+    return spent;
+  }
+
+  private boolean isExpired(Tombstone tombstone) {
+    return isSettled(tombstone, markers)
+        && passed(tombstone.deletedAt(), rules.policy().tombstoneTtl())
+        && (!tombstone.counted() || passed(tombstone.deletedAt(), rules.massWindow()));
+  }
+
+  private boolean isSpent(Deleted deleted) {
+    Tombstone tombstone = markers.tombstone(deleted.topic());
+    return (tombstone == null || !tombstone.topicId().equals(deleted.topicId()))
+        && passed(deleted.deletedAt(), STRAY_TIME);
+  }
+
+  private boolean passed(Instant start, Duration length) {
+    return !now.isBefore(start.plus(length));
+  }
+}

@@ -1,0 +1,224 @@
+package dev.castellan.core.deletion;
+
+import static dev.castellan.core.marker.ClientText.quote;
+
+import dev.castellan.core.marker.ClientText;
+import dev.castellan.core.marker.ClientUse;
+import dev.castellan.core.marker.ClusterUse;
+import dev.castellan.core.marker.UseReport;
+import dev.castellan.core.settings.Globs;
+import dev.castellan.core.topic.GroupMember;
+import dev.castellan.core.topic.TopicState;
+import dev.castellan.crds.cluster.TopicRules.InUseIgnore;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Says whether a topic is in use, and by whom. What cannot be found out counts as use. */
+public final class UseCheck {
+  private static final int MAX_NAMED = 5;
+
+  /** A client silent for this long has stopped, and the end of the wait can be told. */
+  private static final Duration PAUSE = Duration.ofSeconds(3);
+
+  /** A node stops serving some time before its guard notes that it has stopped. */
+  private static final Duration SHUTDOWN = Duration.ofSeconds(30);
+
+  /**
+   * What is known of a cluster's clients.
+   *
+   * @param groupsComplete false when some coordinator did not answer
+   * @param guards null on a cluster without the guard
+   * @param downSince for each broker that is down, since when at least
+   * @param unchangedSince without the guard: since when each topic that was ever written has been
+   *     seen with the same end offsets
+   */
+  public record Facts(
+      List<GroupMember> members,
+      boolean groupsComplete,
+      @Nullable ClusterUse guards,
+      Map<Integer, Instant> downSince,
+      Map<String, Instant> unchangedSince) {}
+
+  /** The text is made late, since naming a pod costs a call. A use that goes on has no time. */
+  private record Finding(String order, Supplier<String> text, @Nullable Instant at) {}
+
+  private record Client(String id, String address) {}
+
+  private final InUseIgnore ignore;
+  private final Facts facts;
+  private final Function<String, Optional<String>> podAt;
+  private final Instant now;
+  private final Set<Client> ignored = new HashSet<>();
+  private final Map<String, List<GroupMember>> membersByTopic = new HashMap<>();
+
+  public UseCheck(
+      InUseIgnore ignore, Facts facts, Function<String, Optional<String>> podAt, Instant now) {
+    this.ignore = ignore;
+    this.facts = facts;
+    this.podAt = podAt;
+    this.now = now;
+    // A fetch names no group, and a member no principal: the client id and address join the two.
+    for (GroupMember member : facts.members()) {
+      if (Globs.anyMatches(ignore.groups(), member.group())) {
+        ignored.add(new Client(ClientText.truncate(member.clientId()), member.address()));
+      }
+      member
+          .topics()
+          .forEach(topic -> membersByTopic.computeIfAbsent(topic, t -> new ArrayList<>()).add(member));
+    }
+  }
+
+  public Optional<Busy> check(TopicState topic, Duration window) {
+    List<Finding> findings = new ArrayList<>();
+    findGroups(topic, findings);
+    if (facts.guards() == null) {
+      Instant unchanged = facts.unchangedSince().get(topic.name());
+      if (unchanged != null) {
+        findings.add(
+            doubt(
+                "Without the guard, a producer shows only in the end offsets, which have moved or"
+                    + " have not been watched for long enough.",
+                unchanged));
+      }
+    } else {
+      findClients(topic, facts.guards(), window, findings);
+      findGaps(topic, facts.guards(), findings);
+    }
+    if (topic.offlinePartitions() > 0) {
+      findings.add(doubt("Some partitions are offline, so clients may be waiting for them.", null));
+    }
+    findings.removeIf(found -> found.at() != null && !found.at().plus(window).isAfter(now));
+    return findings.isEmpty() ? Optional.empty() : Optional.of(summarise(findings, window));
+  }
+
+  private void findGroups(TopicState topic, List<Finding> findings) {
+    Set<String> groups = new TreeSet<>();
+    for (GroupMember member : membersByTopic.getOrDefault(topic.name(), List.of())) {
+      if (!isIgnored(member, topic)) {
+        groups.add(member.group());
+      }
+    }
+    for (String group : groups) {
+      findings.add(
+          new Finding("1" + group, () -> "Group " + quote(group) + " has members on it.", null));
+    }
+    if (!facts.groupsComplete()) {
+      findings.add(doubt("Not every group could be read.", null));
+    }
+  }
+
+  private void findClients(
+      TopicState topic, ClusterUse guards, Duration window, List<Finding> findings) {
+    List<UseReport> reports =
+        replicas(topic).stream().map(guards.reports()::get).filter(Objects::nonNull).toList();
+    for (ClientUse use : guards.clients(topic.name())) {
+      if (!isIgnored(use)) {
+        Instant last = use.lastUse();
+        Instant at = last;
+        for (UseReport report : reports) {
+          // While a broker is down its clients cannot show themselves, so that time is not idle.
+          Instant stopped = report.stoppedAt();
+          if (stopped != null
+              && last.plus(window).plus(SHUTDOWN).isAfter(stopped)
+              && report.startedAt().isAfter(at)) {
+            at = report.startedAt();
+          }
+        }
+        findings.add(new Finding("2" + use.clientId() + use.address(), () -> describe(use), at));
+      }
+    }
+  }
+
+  private void findGaps(TopicState topic, ClusterUse guards, List<Finding> findings) {
+    for (int broker : replicas(topic)) {
+      UseReport report = guards.reports().get(broker);
+      Instant down = facts.downSince().get(broker);
+      if (down != null) {
+        findings.add(doubt("Broker " + broker + " is down, and may have served clients.", down));
+      } else if (report == null) {
+        findings.add(doubt("The guard of broker " + broker + " does not answer.", null));
+      } else if (report.blindUntil() != null) {
+        findings.add(
+            doubt(
+                "Broker " + broker + " lost part of its record of use, as in a crash.",
+                report.blindUntil()));
+      }
+    }
+  }
+
+  private boolean isIgnored(ClientUse use) {
+    return use.identified()
+        && (ignored.contains(new Client(use.clientId(), use.address()))
+            || Globs.anyMatches(ignore.clientIds(), use.clientId())
+            || isIgnoredPrincipal(use.principal()));
+  }
+
+  private boolean isIgnored(GroupMember member, TopicState topic) {
+    if (Globs.anyMatches(ignore.groups(), member.group())
+        || Globs.anyMatches(ignore.clientIds(), member.clientId())) {
+      return true;
+    }
+    ClusterUse guards = facts.guards();
+    return guards != null
+        && guards.clients(topic.name()).stream()
+            .filter(use -> use.clientId().equals(ClientText.truncate(member.clientId())))
+            .filter(use -> use.address().equals(member.address()))
+            .anyMatch(use -> isIgnoredPrincipal(use.principal()));
+  }
+
+  private boolean isIgnoredPrincipal(String principal) {
+    return Globs.anyMatches(ignore.principals(), principal)
+        || Globs.anyMatches(ignore.principals(), principal.substring(principal.indexOf(':') + 1));
+  }
+
+  private String describe(ClientUse use) {
+    String verb = use.lastRead() == null ? "wrote to it" : "read it";
+    if (use.lastRead() != null && use.lastWrite() != null) {
+      verb = "read and wrote it";
+    }
+    if (!use.identified()) {
+      return "More clients than the guard can name " + verb + " lately.";
+    }
+    String pod = podAt.apply(use.address()).map(name -> " (pod " + name + ")").orElse("");
+    return "Client %s at %s%s %s lately.".formatted(quote(use.clientId()), use.address(), pod, verb);
+  }
+
+  private Busy summarise(List<Finding> findings, Duration window) {
+    findings.sort(Comparator.comparing(Finding::order));
+    List<String> sentences = new ArrayList<>();
+    findings.stream().limit(MAX_NAMED).forEach(found -> sentences.add(found.text().get()));
+    if (findings.size() > MAX_NAMED) {
+      sentences.add("There are " + (findings.size() - MAX_NAMED) + " more.");
+    }
+    Instant last = Instant.EPOCH;
+    for (Finding found : findings) {
+      Instant at = found.at() == null ? now : found.at();
+      last = at.isAfter(last) ? at : last;
+    }
+    return new Busy(
+        String.join(" ", sentences), last.plus(PAUSE).isAfter(now) ? null : last.plus(window));
+  }
+
+  private static Finding doubt(String text, @Nullable Instant at) {
+    return new Finding("3" + text, () -> text, at);
+  }
+
+  private static Set<Integer> replicas(TopicState topic) {
+    Set<Integer> brokers = new TreeSet<>();
+    topic.partitions().forEach(partition -> brokers.addAll(partition.replicas()));
+    return brokers;
+  }
+}
