@@ -586,6 +586,9 @@ spec:
                     purgeAt:
                       description: When its records go; present while it can still be restored.
                       type: string
+                    reappearedAt:
+                      description: "On an external cluster: when the name was seen to exist again."
+                      type: string
                     topic:
                       description: Its name.
                       type: string

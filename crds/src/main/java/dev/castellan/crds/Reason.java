@@ -27,6 +27,7 @@ public enum Reason {
   REBALANCING("Rebalancing", Kind.RECONCILING),
   SCALE_IN_REFUSED("ScaleInRefused", Kind.STALLED),
   IN_USE("InUse", Kind.RECONCILING),
+  GRACE_PERIOD("GracePeriod", Kind.RECONCILING),
   WAITING_FOR_DELETION("WaitingForDeletion", Kind.RECONCILING),
   INVALID_SPEC("InvalidSpec", Kind.STALLED),
   PARTITIONS_CANNOT_SHRINK("PartitionsCannotShrink", Kind.STALLED),

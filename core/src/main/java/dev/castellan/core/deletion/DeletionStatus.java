@@ -53,12 +53,14 @@ public final class DeletionStatus {
             .sorted(Comparator.comparing(Blocked::subject))
             .collect(
                 Collectors.groupingBy(
-                    Blocked::topic, Collectors.mapping(DeletionStatus::client, Collectors.toList())));
+                    Blocked::topic,
+                    Collectors.mapping(DeletionStatus::client, Collectors.toList())));
     List<Tombstone> listed = new ArrayList<>();
     for (Marker.Closed closed : markers.all(Marker.Closed.class)) {
       if (!closed.isStandIn()) {
         listed.add(
-            new Tombstone(closed.topic(), text(closed.closedAt()), text(closed.purgeAt()), null, null));
+            new Tombstone(
+                closed.topic(), text(closed.closedAt()), text(closed.purgeAt()), null, null));
       }
     }
     for (Marker.Tombstone tombstone : markers.all(Marker.Tombstone.class)) {
@@ -82,12 +84,15 @@ public final class DeletionStatus {
   /** Null when everything can be promised. */
   public static @Nullable List<String> limitations(DeletionRules rules) {
     List<String> limitations = new ArrayList<>(rules.guarded() ? List.of() : WITHOUT_GUARD);
-    rules.problems().forEach(problem -> limitations.add(problem + " Until then no topic is deleted."));
+    rules
+        .problems()
+        .forEach(problem -> limitations.add(problem + " Until then no topic is deleted."));
     return limitations.isEmpty() ? null : limitations;
   }
 
   private static BlockedClient client(Blocked blocked) {
-    return new BlockedClient(ClientText.escape(blocked.clientId()), blocked.address(), blocked.pod());
+    return new BlockedClient(
+        ClientText.escape(blocked.clientId()), blocked.address(), blocked.pod());
   }
 
   private static String text(Instant instant) {

@@ -11,7 +11,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Says which markers have served their time, and which closed topics. */
@@ -30,11 +32,11 @@ public record SweepPlanner(MarkerSet markers, DeletionRules rules, Instant now) 
    *
    * @param isDeclared by namespace and topic: whether a resource waits to restore it
    */
-  public List<Closed> dueForPurge(BiPredicate<String, String> isDeclared) {
+  public Set<Closed> dueForPurge(BiPredicate<String, String> isDeclared) {
     return markers.all(Closed.class).stream()
         .filter(closed -> !now.isBefore(closed.purgeAt()))
         .filter(closed -> !isDeclared.test(closed.namespace(), closed.topic()))
-        .toList();
+        .collect(Collectors.toSet());
   }
 
   /**

@@ -77,7 +77,8 @@ public final class UseCheck {
       }
       member
           .topics()
-          .forEach(topic -> membersByTopic.computeIfAbsent(topic, t -> new ArrayList<>()).add(member));
+          .forEach(
+              topic -> membersByTopic.computeIfAbsent(topic, t -> new ArrayList<>()).add(member));
     }
   }
 
@@ -159,7 +160,8 @@ public final class UseCheck {
     }
   }
 
-  private boolean isIgnored(ClientUse use) {
+  /** Whether {@code inUseIgnore} covers this client, by its group, client id or principal. */
+  public boolean isIgnored(ClientUse use) {
     return use.identified()
         && (ignored.contains(new Client(use.clientId(), use.address()))
             || Globs.anyMatches(ignore.clientIds(), use.clientId())
@@ -193,7 +195,8 @@ public final class UseCheck {
       return "More clients than the guard can name " + verb + " lately.";
     }
     String pod = podAt.apply(use.address()).map(name -> " (pod " + name + ")").orElse("");
-    return "Client %s at %s%s %s lately.".formatted(quote(use.clientId()), use.address(), pod, verb);
+    return "Client %s at %s%s %s lately."
+        .formatted(quote(use.clientId()), use.address(), pod, verb);
   }
 
   private Busy summarise(List<Finding> findings, Duration window) {

@@ -114,7 +114,7 @@ public final class ClusterPlanner {
             topic,
             facts.config(name),
             rival(name, marked ? null : owner, holder),
-            closed != null && topic != null && closed.topicId().equals(topic.id()) ? closed : null,
+            closed != null && topic != null && closed.covers(topic.id()) ? closed : null,
             facts.brokers(),
             facts.defaults(),
             tenancy,

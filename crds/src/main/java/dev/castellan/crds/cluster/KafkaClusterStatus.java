@@ -86,7 +86,9 @@ public record KafkaClusterStatus(
       @JsonPropertyDescription("When its records go; present while it can still be restored.")
           @Nullable String purgeAt,
       @JsonPropertyDescription("Clients that would have brought it back.")
-          @Nullable List<BlockedClient> blockedClients) {}
+          @Nullable List<BlockedClient> blockedClients,
+      @JsonPropertyDescription("On an external cluster: when the name was seen to exist again.")
+          @Nullable String reappearedAt) {}
 
   /** A client whose auto-creation of a deleted topic was refused. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -1,10 +1,10 @@
 package dev.castellan.operator.kafka;
 
+import dev.castellan.core.topic.GroupMember;
 import dev.castellan.core.topic.GroupUse;
 import dev.castellan.operator.kafka.connect.Answers;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,8 +38,7 @@ public final class GroupReader {
   private static final int TIMEOUT_MS = 5_000;
   private static final int GROUPS_PER_REQUEST = 200;
 
-  /** A group, with the topics of each member. */
-  private record Membership(GroupState state, List<Set<String>> members) {}
+  private record Membership(GroupState state, List<GroupMember> members) {}
 
   private final Admin admin;
   private final Map<String, Membership> groups = new TreeMap<>();
@@ -65,7 +64,9 @@ public final class GroupReader {
       describe(consumers, streams, ids(batch, group -> is(group, GroupType.SHARE)));
       readOffsets(Stream.concat(consumers.stream(), streams.stream()).toList());
     }
-    return new GroupReading(byTopic(), offsets, complete);
+    List<GroupMember> members =
+        groups.values().stream().flatMap(group -> group.members().stream()).toList();
+    return new GroupReading(byTopic(), members, offsets, complete);
   }
 
   private void describe(List<String> consumers, List<String> streams, List<String> shares) {
@@ -78,7 +79,13 @@ public final class GroupReader {
             new Membership(
                 group.groupState(),
                 group.members().stream()
-                    .map(member -> topics(member.assignment().topicPartitions()))
+                    .map(
+                        m ->
+                            member(
+                                group.groupId(),
+                                m.clientId(),
+                                m.host(),
+                                topics(m.assignment().topicPartitions())))
                     .toList()));
     collect(
         admin
@@ -88,7 +95,13 @@ public final class GroupReader {
             new Membership(
                 group.groupState(),
                 group.members().stream()
-                    .map(member -> topics(member.assignment().topicPartitions()))
+                    .map(
+                        m ->
+                            member(
+                                group.groupId(),
+                                m.clientId(),
+                                m.host(),
+                                topics(m.assignment().topicPartitions())))
                     .toList()));
     collect(
         admin
@@ -97,7 +110,10 @@ public final class GroupReader {
             .describedGroups(),
         group ->
             new Membership(
-                group.groupState(), Collections.nCopies(group.members().size(), sources(group))));
+                group.groupState(),
+                group.members().stream()
+                    .map(m -> member(group.groupId(), m.clientId(), m.clientHost(), sources(group)))
+                    .toList()));
   }
 
   private <D> void collect(
@@ -145,7 +161,9 @@ public final class GroupReader {
           committed.forEach(topic -> members.put(topic, 0));
           group
               .members()
-              .forEach(topics -> topics.forEach(topic -> members.merge(topic, 1, Integer::sum)));
+              .forEach(
+                  member ->
+                      member.topics().forEach(topic -> members.merge(topic, 1, Integer::sum)));
           members.forEach(
               (topic, count) ->
                   byTopic
@@ -155,6 +173,12 @@ public final class GroupReader {
                               id, group.state().toString(), count, committed.contains(topic))));
         });
     return byTopic;
+  }
+
+  /** Kafka gives a member's host as "name/address", mostly with no name. */
+  private static GroupMember member(
+      String group, String clientId, String host, Set<String> topics) {
+    return new GroupMember(group, clientId, host.substring(host.indexOf('/') + 1), topics);
   }
 
   private static Set<String> topics(Set<TopicPartition> partitions) {

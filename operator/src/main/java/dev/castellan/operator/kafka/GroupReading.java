@@ -1,5 +1,6 @@
 package dev.castellan.operator.kafka;
 
+import dev.castellan.core.topic.GroupMember;
 import dev.castellan.core.topic.GroupUse;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import org.apache.kafka.common.TopicPartition;
  */
 public record GroupReading(
     Map<String, List<GroupUse>> byTopic,
+    List<GroupMember> members,
     Map<String, Map<TopicPartition, Long>> offsets,
     boolean complete) {
   public List<GroupUse> of(String topic) {

@@ -76,7 +76,8 @@ final class ClusterLoop implements AutoCloseable {
     probe = new LeaderProbe(inbox::add, agenda);
     moves = new Moves(reassignments, state);
     metrics = new LoopMetrics(kube, state.key);
-    departures = new Departures(state, statuses, finalizer, agenda, new Deletions(kube, kafka));
+    departures =
+        new Departures(state, statuses, finalizer, agenda, new Deletions(kube, kafka, cluster));
     pass =
         new Pass(
             kube,
@@ -266,5 +267,6 @@ final class ClusterLoop implements AutoCloseable {
       Thread.currentThread().interrupt();
     }
     metrics.close();
+    departures.deletions.close();
   }
 }

@@ -139,6 +139,13 @@ final class ClusterState implements ClusterView {
   }
 
   @Override
+  public boolean isDeclaredIn(String namespace, String topic) {
+    return roster.withKey(TopicNames.collisionKey(topic)).stream()
+        .filter(member -> member.namespace().equals(namespace))
+        .anyMatch(member -> member.topicName.equals(topic) && !member.leaving());
+  }
+
+  @Override
   public void deleted(String topic, String topicId) {
     snapshot.deleted(topic, topicId);
   }

@@ -48,10 +48,7 @@ final class Departures {
     boolean cutShort = plan.claim().topicId() == null && plan.marked() && plan.holdsName();
     TopicState topic = cutShort ? plan.observed().topic() : plan.ownTopic();
     boolean admitted = tenancy != null && tenancy.covers(member.topicName);
-    waiting.put(
-        member,
-        new Leaving(
-            member.resource(), admitted ? topic : null, tenancy != null && tenancy.ephemeral()));
+    waiting.put(member, new Leaving(member.resource(), admitted ? topic : null));
     due = true;
   }
 

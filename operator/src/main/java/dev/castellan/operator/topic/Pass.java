@@ -206,6 +206,7 @@ final class Pass {
       reports.refused(plan, refusal);
     } else if (blocked.isPresent()) {
       reports.refused(plan, new Refuse(Reason.WAITING_FOR_DELETION, blocked.get()));
+      agenda.after(Duration.ofSeconds(1), member.key);
     } else if (!(plan.decision() instanceof Create)
         || gate.admits(member, TopicPlanner.partitions(member.desired(), plan.observed()))) {
       writing.add(plan);

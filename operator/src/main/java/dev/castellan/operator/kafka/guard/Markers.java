@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.KafkaException;
 
 /**
  * One cluster's markers: a copy in memory that follows our writes, which are batched and block
@@ -95,6 +96,14 @@ public final class Markers {
   public synchronized Map<Marker, Throwable> remove(Collection<? extends Marker> markers) {
     return removeRecords(
         markers.stream().flatMap(marker -> current.versions(marker).stream()).distinct().toList());
+  }
+
+  /** Throws a KafkaException if a write returned any failure. */
+  public static void require(Map<Marker, Throwable> failures) {
+    if (!failures.isEmpty()) {
+      Throwable cause = failures.values().iterator().next();
+      throw new KafkaException(cause.getMessage(), cause);
+    }
   }
 
   private boolean isReplaced(StoredMarker stored) {

@@ -39,6 +39,9 @@ public interface ClusterView {
   /** Whether a KafkaTopic that is not being deleted asks for this topic. */
   boolean isDeclared(String topic);
 
+  /** The same, for the KafkaTopics of one namespace. */
+  boolean isDeclaredIn(String namespace, String topic);
+
   /** Tells the snapshot of an acknowledged deletion, so that a broker that lags cannot undo it. */
   void deleted(String topic, String topicId);
 }

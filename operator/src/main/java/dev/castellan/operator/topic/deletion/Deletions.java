@@ -1,33 +1,44 @@
 package dev.castellan.operator.topic.deletion;
 
+import dev.castellan.core.deletion.DeletionPlanner;
+import dev.castellan.core.deletion.DeletionRules;
+import dev.castellan.core.deletion.DeletionStatus;
+import dev.castellan.core.deletion.Ground;
+import dev.castellan.core.deletion.Step;
+import dev.castellan.core.deletion.SweepPlanner;
+import dev.castellan.core.deletion.Wish;
 import dev.castellan.core.marker.Marker;
+import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
-import dev.castellan.crds.topic.DeletionPolicy;
 import dev.castellan.crds.topic.KafkaTopic;
-import dev.castellan.operator.kafka.Answer;
-import dev.castellan.operator.kafka.Batches;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
+import dev.castellan.operator.kafka.guard.GuardClient;
+import dev.castellan.operator.kafka.guard.Markers;
+import dev.castellan.operator.kube.ClusterKey;
 import dev.castellan.operator.kube.Kube;
-import io.fabric8.kubernetes.api.model.Namespace;
+import dev.castellan.operator.kube.PodAddresses;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.TopicCollection;
-import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.errors.TopicDeletionDisabledException;
-import org.apache.kafka.common.errors.UnknownTopicIdException;
 import org.jspecify.annotations.Nullable;
 
 /** Everything about deletion for one cluster. Its loop calls it, on the loop's thread. */
-public final class Deletions {
-  private static final int TOPICS_PER_REQUEST = 500;
+public final class Deletions implements AutoCloseable {
+  /** The loop asks once per waiting resource; this long, they share one look. */
+  private static final Duration SHARED_LOOK = Duration.ofSeconds(1);
+
+  /** What waits for a person changes with the resources, and seldom with Kafka. */
+  private static final Duration STALLED_LOOK = Duration.ofSeconds(10);
+
+  /** A waiting resource is asked about every few seconds, so after this many sweeps none waits. */
+  private static final int IDLE_SWEEPS = 5;
 
   /** What deletion adds to the cluster's status. */
   public record Summary(
@@ -35,146 +46,167 @@ public final class Deletions {
       @Nullable List<KafkaClusterStatus.Tombstone> tombstones,
       @Nullable List<String> limitations) {}
 
-  private final Kube kube;
+  private record Round(List<Object> question, Map<Leaving, Verdict> verdicts, Instant expires) {
+    static final Round NONE = new Round(List.of(), Map.of(), Instant.MIN);
+  }
 
-  public Deletions(Kube kube, KafkaConnections kafka) {
+  private record Look(Grounds grounds, Instant expires) {}
+
+  private final Kube kube;
+  private final BrokerPresence brokers = new BrokerPresence();
+  private final Judge judge;
+  private final Aftermath aftermath;
+  private final Sweeper sweeper;
+  private final Resurrections resurrections;
+  private final DeletionMetrics metrics;
+  private Round last = Round.NONE;
+  private @Nullable Look outageLook;
+  private Instant nextSettle = Instant.MIN;
+  private int sweepsSinceRound;
+  private boolean recalled;
+
+  public Deletions(Kube kube, KafkaConnections kafka, KafkaCluster cluster) {
     this.kube = kube;
+    PodAddresses pods = new PodAddresses(kube);
+    Eraser eraser = new Eraser(kube.leadership());
+    judge = new Judge(kube, new Evidence(new GuardClient(kafka), pods, brokers), eraser, cluster);
+    aftermath = new Aftermath(kube, new StaleOffsets(kube));
+    sweeper = new Sweeper(kube, new Purger(kube, eraser), aftermath, brokers);
+    resurrections = new Resurrections(kube, pods);
+    metrics = new DeletionMetrics(kube.meters(), ClusterKey.of(cluster));
   }
 
   /**
    * Takes the next step for every resource that is being deleted, and returns a verdict for each.
    */
   public Map<Leaving, Verdict> decide(List<Leaving> all, ClusterView view) {
-    Map<Leaving, Verdict> verdicts = new HashMap<>();
-    Map<Uuid, Leaving> doomed = new HashMap<>();
-    for (Leaving leaving : all) {
-      KafkaTopic resource = leaving.resource();
-      if (leaving.topic() == null) {
-        verdicts.put(leaving, new Verdict.Release());
-      } else if (isKept(resource, view.cluster())) {
-        kube.events()
-            .normal(
-                view.cluster(),
-                "Retained",
-                "Topic %s stays, and is no longer managed.".formatted(resource.topicName()));
-        verdicts.put(leaving, new Verdict.Release());
-      } else if (Annotations.isTrue(resource, Annotations.PAUSED)) {
-        verdicts.put(
-            leaving,
-            new Verdict.Wait(
-                Reason.PAUSED,
-                "Paused by %s. Removing it would delete the topic.".formatted(Annotations.PAUSED),
-                null));
-      } else if (resource.spec().deletionPolicy() == DeletionPolicy.PROTECT) {
-        verdicts.put(
-            leaving,
-            new Verdict.Wait(
-                Reason.PROTECTED,
-                "spec.deletionPolicy is Protect. Set it to Delete to delete the topic, or to Retain to keep it.",
-                null));
-      } else {
-        doomed.put(Uuid.fromString(leaving.topic().id()), leaving);
-      }
+    sweepsSinceRound = 0;
+    recall(view);
+    List<Object> question = question(all, view.cluster());
+    if (!question.equals(last.question()) || !kube.clock().instant().isBefore(last.expires())) {
+      Map<Leaving, Verdict> verdicts = judge.round(all, view);
+      last = new Round(question, verdicts, expiry(verdicts));
     }
-    for (List<Uuid> batch : Batches.of(doomed.keySet(), TOPICS_PER_REQUEST)) {
-      view.admin()
-          .deleteTopics(TopicCollection.ofTopicIds(batch))
-          .topicIdValues()
-          .forEach(
-              (id, done) -> {
-                Leaving leaving = Objects.requireNonNull(doomed.get(id));
-                verdicts.put(
-                    leaving,
-                    deleted(leaving.resource().topicName(), id, Answer.to(done).failure(), view));
-              });
-    }
-    unmark(
-        all.stream().filter(leaving -> verdicts.get(leaving) instanceof Verdict.Release).toList(),
-        view);
-    return verdicts;
+    return last.verdicts();
   }
 
-  /**
-   * The verdict while nothing can be found out about a resource's topic. It is asked for again
-   * every few seconds.
-   */
+  /** The verdict while nothing can be found out about a resource's topic. */
   public Verdict withoutKafka(KafkaTopic resource, KafkaCluster cluster, String cause) {
-    return isKept(resource, cluster) || resource.status().topicId() == null
-        ? new Verdict.Release()
-        : new Verdict.Wait(
-            Reason.CLUSTER_UNAVAILABLE,
-            cause
-                + " To release the resource and keep the topic, set spec.deletionPolicy to Retain.",
-            null);
+    if (resource.status().topicId() == null) {
+      return new Verdict.Release();
+    }
+    Instant now = kube.clock().instant();
+    Wish wish = Wish.of(resource);
+    Ground ground;
+    try {
+      if (outageLook == null || now.isAfter(outageLook.expires())) {
+        outageLook = new Look(new Grounds(kube, cluster), now.plus(SHARED_LOOK));
+      }
+      ground = outageLook.grounds().under(resource);
+    } catch (KubernetesClientException unanswered) {
+      return Execution.unavailable(cause);
+    }
+    if (new DeletionPlanner(cluster, now).screen(wish, ground).orElse(null)
+        instanceof Step.Keep keep) {
+      return Execution.retained(kube, cluster, resource, keep.cause());
+    }
+    if (ground != Ground.FIRM
+        && now.isAfter(wish.requestedAt().plus(DeletionPlanner.EPHEMERAL_PATIENCE))) {
+      return Execution.retained(
+          kube, cluster, resource, ground.cause() + ", and Kafka does not answer");
+    }
+    return Execution.unavailable(cause);
   }
 
   /** Why a name cannot be created again yet, if there is a reason. */
   public Optional<String> blocksCreation(String topic, ClusterView view) {
-    return Optional.empty();
+    if (isUnsettled(topic, view) && !kube.clock().instant().isBefore(nextSettle)) {
+      Sweeper.attempt(() -> aftermath.settle(view));
+      nextSettle = kube.clock().instant().plus(SHARED_LOOK);
+    }
+    return isUnsettled(topic, view)
+        ? Optional.of(
+            "An earlier topic of this name was deleted, and a group must not carry its offsets over."
+                + " %s This goes ahead by itself.".formatted(aftermath.obstacle(topic)))
+        : Optional.empty();
   }
 
   /**
    * Opens closed topics to clients again, or throws. Their new owner markers are already written.
    */
   public void restore(List<Marker.Closed> topics, ClusterView view) {
-    view.markers().remove(topics).values().stream()
-        .findFirst()
-        .ifPresent(
-            cause -> {
-              throw new KafkaException(cause);
-            });
+    Markers.require(view.markers().remove(topics));
   }
 
   /** Does what outlives a resource. Called after each reading of the cluster, every few seconds. */
   public Summary sweep(ClusterView view) {
-    view.markers()
-        .remove(
-            view.markers().current().all(Marker.Owner.class).stream()
-                .filter(owner -> !view.hasResource(owner.namespace(), owner.name()))
-                .toList());
-    return new Summary(null, null, null);
-  }
-
-  private boolean isKept(KafkaTopic resource, KafkaCluster cluster) {
-    return resource.spec().deletionPolicy() == DeletionPolicy.RETAIN
-        || cluster.isMarkedForDeletion()
-        || kube.namespaces()
-            .fresh(resource.getMetadata().getNamespace())
-            .map(Namespace::isMarkedForDeletion)
-            .orElse(true);
-  }
-
-  private Verdict deleted(
-      String name, Uuid id, @Nullable KafkaException failure, ClusterView view) {
-    if (failure instanceof TopicDeletionDisabledException) {
-      return new Verdict.Wait(
-          Reason.DELETION_DISABLED,
-          "The cluster has delete.topic.enable=false. Turn it on, or set spec.deletionPolicy to Retain.",
-          null);
+    DeletionRules rules = DeletionRules.of(view.cluster().spec());
+    recall(view);
+    brokers.observe(view.brokers(), kube.clock().instant());
+    if (++sweepsSinceRound == IDLE_SWEEPS) {
+      last = Round.NONE;
+      judge.endHold();
     }
-    if (failure != null && !(failure instanceof UnknownTopicIdException)) {
-      return new Verdict.Wait(
-          Reason.CLUSTER_UNAVAILABLE,
-          "Kafka did not delete the topic: " + Answer.explain(failure),
-          null);
+    sweeper.followGuard(view);
+    int blocked = 0;
+    if (!Annotations.isTrue(view.cluster(), Annotations.PAUSED)) {
+      sweeper.sweep(view, rules);
+      blocked = resurrections.report(view);
     }
-    view.deleted(name, id.toString());
-    kube.events()
-        .normal(view.cluster(), "Deleted", "Deleted topic %s with id %s.".formatted(name, id));
-    return new Verdict.Release();
+    MarkerSet markers = view.markers().current();
+    metrics.update(
+        last.verdicts().values(), judge.held(), markers.all(Marker.Closed.class).size(), blocked);
+    return new Summary(
+        judge.hold(),
+        DeletionStatus.tombstones(markers, rules, aftermath.reappeared(), kube.clock().instant()),
+        DeletionStatus.limitations(rules));
   }
 
-  private static void unmark(List<Leaving> released, ClusterView view) {
-    List<Marker.Owner> owners = new ArrayList<>();
-    for (Leaving leaving : released) {
-      Marker.Owner owner = view.markers().current().owner(leaving.resource().topicName());
-      if (owner != null
-          && owner.isResource(
-              leaving.resource().getMetadata().getNamespace(),
-              leaving.resource().getMetadata().getName())) {
-        owners.add(owner);
+  @Override
+  public void close() {
+    metrics.close();
+  }
+
+  private void recall(ClusterView view) {
+    if (!recalled && view.cluster().spec().external() != null) {
+      aftermath.recall(view);
+    }
+    recalled = true;
+  }
+
+  private static boolean isUnsettled(String topic, ClusterView view) {
+    MarkerSet markers = view.markers().current();
+    Marker.Tombstone tombstone = markers.tombstone(topic);
+    return markers.closed(topic) != null
+        || (tombstone != null && !SweepPlanner.isSettled(tombstone, markers));
+  }
+
+  /** All that a round depends on in Kubernetes, apart from what it reads afresh. */
+  private static List<Object> question(List<Leaving> all, KafkaCluster cluster) {
+    List<Object> question = new ArrayList<>();
+    question.add(cluster.spec());
+    question.add(cluster.getMetadata().getAnnotations());
+    question.add(cluster.isMarkedForDeletion());
+    for (Leaving leaving : all) {
+      question.add(Wish.of(leaving.resource()));
+      question.add(leaving.topic() == null);
+    }
+    return question;
+  }
+
+  private Instant expiry(Map<Leaving, Verdict> verdicts) {
+    Instant now = kube.clock().instant();
+    Instant expires = now.plus(STALLED_LOOK);
+    for (Verdict verdict : verdicts.values()) {
+      Instant own = now;
+      if (verdict instanceof Verdict.Linger linger) {
+        own = linger.until();
+      } else if (verdict instanceof Verdict.Wait wait) {
+        own =
+            now.plus(wait.reason().kind() == Reason.Kind.RECONCILING ? SHARED_LOOK : STALLED_LOOK);
       }
+      expires = own.isBefore(expires) ? own : expires;
     }
-    view.markers().remove(owners);
+    return expires;
   }
 }

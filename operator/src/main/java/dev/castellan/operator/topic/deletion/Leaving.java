@@ -9,9 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param topic the topic, if it exists, is this resource's own, and lies within what its namespace
  *     may use; otherwise null, and nothing may be deleted
- * @param ephemeral whether its namespace is an ephemeral tenant
  */
-public record Leaving(KafkaTopic resource, @Nullable TopicState topic, boolean ephemeral) {
+public record Leaving(KafkaTopic resource, @Nullable TopicState topic) {
   /** Equal for one resource, whatever is known of it. */
   @Override
   public boolean equals(@Nullable Object other) {

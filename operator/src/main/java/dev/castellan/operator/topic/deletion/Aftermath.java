@@ -1,0 +1,146 @@
+package dev.castellan.operator.topic.deletion;
+
+import dev.castellan.core.deletion.SweepPlanner;
+import dev.castellan.core.marker.Marker.Deleted;
+import dev.castellan.core.marker.Marker.Tombstone;
+import dev.castellan.core.marker.MarkerSet;
+import dev.castellan.core.settings.Globs;
+import dev.castellan.core.topic.TopicState;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.cluster.KafkaClusterStatus;
+import dev.castellan.operator.kafka.TopicReader;
+import dev.castellan.operator.kafka.TopicReading;
+import dev.castellan.operator.kube.Kube;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Follows each tombstone, the operator's or the guard's: confirms that its topic id is gone, has
+ * the offsets that survived removed, and lifts it when the name is created again.
+ */
+final class Aftermath {
+  /** A tombstone this old whose topic still exists belongs to a deletion that did not happen. */
+  private static final Duration ABANDONED = Duration.ofSeconds(30);
+
+  private final Kube kube;
+  private final StaleOffsets offsets;
+  private final Map<String, Instant> reappeared = new HashMap<>();
+  private Map<String, String> obstacles = Map.of();
+
+  Aftermath(Kube kube, StaleOffsets offsets) {
+    this.kube = kube;
+    this.offsets = offsets;
+  }
+
+  /** Without the guard, the cluster's status is all that outlives the operator. */
+  void recall(ClusterView view) {
+    List<KafkaClusterStatus.Tombstone> listed = view.cluster().status().tombstones();
+    for (var entry : Objects.requireNonNullElse(listed, List.<KafkaClusterStatus.Tombstone>of())) {
+      Instant at = Instant.parse(entry.deletedAt());
+      // Status keeps neither the id nor whether the topic held records.
+      String id = "before-restart/" + entry.topic();
+      view.markers()
+          .put(
+              List.of(
+                  new Tombstone(entry.topic(), id, at, false),
+                  new Deleted(entry.topic(), id, at, true)));
+      if (entry.reappearedAt() != null) {
+        reappeared.put(entry.topic(), Instant.parse(entry.reappearedAt()));
+      }
+    }
+  }
+
+  /** When each deleted name was seen to be back, on a cluster without the guard. */
+  Map<String, Instant> reappeared() {
+    return reappeared;
+  }
+
+  /** Why this tombstone is not settled, as of the last {@link #settle}. */
+  String obstacle(String topic) {
+    return obstacles.getOrDefault(topic, "Kafka has yet to confirm that it is gone.");
+  }
+
+  void settle(ClusterView view) {
+    MarkerSet markers = view.markers().current();
+    reappeared
+        .keySet()
+        .removeIf(topic -> markers.tombstone(topic) == null || view.topic(topic) == null);
+    List<Tombstone> open =
+        markers.all(Tombstone.class).stream().filter(one -> needsLook(one, view)).toList();
+    if (open.isEmpty()) {
+      return;
+    }
+    Set<String> names = open.stream().map(Tombstone::topic).collect(Collectors.toSet());
+    TopicReading reading = new TopicReader(view.admin()).read(names, Set.of());
+    List<Tombstone> gone = new ArrayList<>();
+    List<Deleted> confirmed = new ArrayList<>();
+    List<Tombstone> lifted = new ArrayList<>();
+    for (Tombstone tombstone : open) {
+      TopicState live = reading.topics().get(tombstone.topic());
+      boolean known = markers.find(Deleted.class, tombstone.topicId()) != null;
+      if (live == null) {
+        boolean isGone = known || reading.gone().contains(tombstone.topic());
+        if (isGone && !SweepPlanner.isSettled(tombstone, markers)) {
+          gone.add(tombstone);
+        }
+      } else if (live.id().equals(tombstone.topicId())) {
+        if (!known && tombstone.deletedAt().plus(ABANDONED).isBefore(kube.clock().instant())) {
+          lifted.add(tombstone);
+        }
+      } else if (markers.find(Deleted.class, live.id()) == null) {
+        // The offsets on a name that lives again cannot be told from new ones, so they stay.
+        confirmed.add(deleted(tombstone, true));
+        if (isDeliberate(tombstone, view)) {
+          lifted.add(tombstone);
+        } else {
+          reportReappearance(tombstone, view.cluster());
+        }
+      }
+    }
+    obstacles = offsets.clear(gone, view);
+    gone.forEach(one -> confirmed.add(deleted(one, !obstacles.containsKey(one.topic()))));
+    if (view.markers().put(confirmed).isEmpty()) {
+      view.markers().remove(lifted);
+    }
+  }
+
+  private boolean needsLook(Tombstone tombstone, ClusterView view) {
+    String topic = tombstone.topic();
+    boolean reported = reappeared.containsKey(topic) && !view.isDeclared(topic);
+    return view.markers().current().closed(topic) == null
+        && (!SweepPlanner.isSettled(tombstone, view.markers().current())
+            || (view.topic(topic) != null && !reported));
+  }
+
+  /** The guard lets only a deliberate create through. Without it, only a resource shows intent. */
+  private static boolean isDeliberate(Tombstone tombstone, ClusterView view) {
+    return view.cluster().spec().external() == null || view.isDeclared(tombstone.topic());
+  }
+
+  private void reportReappearance(Tombstone tombstone, KafkaCluster cluster) {
+    List<String> ignored =
+        cluster.spec().topics() == null ? null : cluster.spec().topics().ignore();
+    if (reappeared.putIfAbsent(tombstone.topic(), kube.clock().instant()) == null
+        && !Globs.anyMatches(ignored, tombstone.topic())) {
+      kube.events()
+          .warning(
+              cluster,
+              "TopicReappeared",
+              ("The deleted topic %s exists again, and no KafkaTopic asks for it. A client may have"
+                      + " auto-created it; turn off auto.create.topics.enable to prevent that.")
+                  .formatted(tombstone.topic()));
+    }
+  }
+
+  private static Deleted deleted(Tombstone tombstone, boolean offsetsCleared) {
+    return new Deleted(
+        tombstone.topic(), tombstone.topicId(), tombstone.deletedAt(), offsetsCleared);
+  }
+}

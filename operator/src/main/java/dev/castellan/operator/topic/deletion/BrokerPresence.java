@@ -1,0 +1,52 @@
+package dev.castellan.operator.topic.deletion;
+
+import dev.castellan.core.topic.Broker;
+import dev.castellan.core.topic.TopicState;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Since when brokers have been up or down, as far as this operator has watched. */
+final class BrokerPresence {
+  private final Map<Integer, Instant> downSince = new HashMap<>();
+  private Map<Integer, String> hosts = Map.of();
+  private @Nullable Instant allUpSince;
+
+  void observe(List<Broker> brokers, Instant now) {
+    hosts =
+        brokers.stream().filter(Broker::alive).collect(Collectors.toMap(Broker::id, Broker::host));
+    downSince.keySet().removeAll(hosts.keySet());
+    brokers.stream()
+        .filter(one -> !one.alive())
+        .forEach(one -> downSince.putIfAbsent(one.id(), now));
+    if (hosts.size() < brokers.size() || brokers.isEmpty()) {
+      allUpSince = null;
+    } else if (allUpSince == null) {
+      allUpSince = now;
+    }
+  }
+
+  /** The hosts of the live brokers, by node id. */
+  Map<Integer, String> hosts() {
+    return hosts;
+  }
+
+  /** A replica on a broker that is not even registered is down too. */
+  Map<Integer, Instant> downSince(Collection<TopicState> topics, Instant now) {
+    topics.stream()
+        .flatMap(topic -> topic.partitions().stream())
+        .flatMap(partition -> partition.replicas().stream())
+        .filter(replica -> !hosts.containsKey(replica))
+        .forEach(replica -> downSince.putIfAbsent(replica, now));
+    return Map.copyOf(downSince);
+  }
+
+  /** Null while a registered broker is down. */
+  @Nullable Instant allUpSince() {
+    return allUpSince;
+  }
+}

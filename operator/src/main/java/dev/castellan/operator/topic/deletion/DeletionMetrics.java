@@ -1,0 +1,82 @@
+package dev.castellan.operator.topic.deletion;
+
+import dev.castellan.crds.Reason;
+import dev.castellan.operator.kube.ClusterKey;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** One cluster's deletion metrics. Each exists from the start, so that an alert has a series. */
+final class DeletionMetrics implements AutoCloseable {
+  private static final List<Reason> WAITS =
+      List.of(
+          Reason.IN_USE,
+          Reason.PROTECTED,
+          Reason.MASS_DELETION_HELD,
+          Reason.DELETION_DISABLED,
+          Reason.GRACE_PERIOD,
+          Reason.CLUSTER_UNAVAILABLE,
+          Reason.INVALID_SPEC,
+          Reason.PAUSED);
+
+  private final MeterRegistry registry;
+  private final List<Meter> meters = new ArrayList<>();
+  private final Map<Reason, AtomicLong> waiting = new EnumMap<>(Reason.class);
+  private final AtomicLong held;
+  private final AtomicLong closed;
+  private final Counter blocked;
+
+  DeletionMetrics(MeterRegistry registry, ClusterKey cluster) {
+    this.registry = registry;
+    Tags tags = Tags.of("namespace", cluster.namespace(), "cluster", cluster.name());
+    held = gauge("castellan.deletions.held", "Deletions held as a mass deletion", tags);
+    closed = gauge("castellan.topics.closed", "Topics in the grace period of a deletion", tags);
+    for (Reason reason : WAITS) {
+      waiting.put(
+          reason,
+          gauge(
+              "castellan.deletions.waiting",
+              "Deletions that wait",
+              tags.and("reason", reason.text())));
+    }
+    blocked =
+        Counter.builder("castellan.resurrections.blocked")
+            .description("Clients refused the auto-creation of a deleted topic, once per topic")
+            .tags(tags)
+            .register(registry);
+    meters.add(blocked);
+  }
+
+  void update(Collection<Verdict> verdicts, int heldNow, int closedNow, int newlyBlocked) {
+    waiting.forEach(
+        (reason, value) ->
+            value.set(
+                verdicts.stream()
+                    .filter(
+                        verdict -> verdict instanceof Verdict.Wait wait && wait.reason() == reason)
+                    .count()));
+    held.set(heldNow);
+    closed.set(closedNow);
+    blocked.increment(newlyBlocked);
+  }
+
+  @Override
+  public void close() {
+    meters.forEach(registry::remove);
+  }
+
+  private AtomicLong gauge(String name, String description, Tags tags) {
+    AtomicLong value = new AtomicLong();
+    meters.add(
+        Gauge.builder(name, value::get).description(description).tags(tags).register(registry));
+    return value;
+  }
+}

@@ -1,0 +1,213 @@
+package dev.castellan.operator.topic.deletion;
+
+import dev.castellan.core.deletion.DeletionPlanner;
+import dev.castellan.core.deletion.Step;
+import dev.castellan.core.marker.Marker;
+import dev.castellan.core.marker.Marker.Closed;
+import dev.castellan.core.marker.Marker.Owner;
+import dev.castellan.core.marker.Marker.Tombstone;
+import dev.castellan.crds.Reason;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.operator.kafka.Answer;
+import dev.castellan.operator.kafka.GroupReading;
+import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.topic.deletion.Evidence.Screened;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Carries out one round's steps, in batches, and turns each into a verdict. */
+final class Execution {
+  /** How soon to look again when a cache turned out to lag. */
+  private static final Duration CACHE_LAG = Duration.ofMillis(500);
+
+  private final Kube kube;
+  private final Eraser eraser;
+  private final ClusterView view;
+  private final Map<Leaving, Verdict> verdicts = new HashMap<>();
+  private final Map<Screened, Step> going = new LinkedHashMap<>();
+
+  Execution(Kube kube, Eraser eraser, ClusterView view) {
+    this.kube = kube;
+    this.eraser = eraser;
+    this.view = view;
+  }
+
+  static Verdict retained(Kube kube, KafkaCluster cluster, KafkaTopic resource, String cause) {
+    kube.events()
+        .normal(
+            cluster,
+            "Retained",
+            "Kept topic %s and released %s, because %s."
+                .formatted(resource.topicName(), nameOf(resource), cause));
+    return new Verdict.Release();
+  }
+
+  static Verdict unavailable(String cause) {
+    return new Verdict.Wait(
+        Reason.CLUSTER_UNAVAILABLE,
+        "The deletion waits, and is tried again by itself: %s To keep the topic and release this"
+                .formatted(cause)
+            + " resource, set spec.deletionPolicy: Retain.",
+        null);
+  }
+
+  void release(Leaving leaving) {
+    verdicts.put(leaving, new Verdict.Release());
+  }
+
+  void failedUnlessDecided(Leaving leaving, String cause) {
+    verdicts.putIfAbsent(leaving, unavailable(cause));
+  }
+
+  /** Settles a step that destroys nothing, and keeps any other for {@link #destroy}. */
+  void take(Screened one, Step step) {
+    Leaving leaving = one.leaving();
+    if (step instanceof Step.Keep keep) {
+      verdicts.put(leaving, retained(kube, view.cluster(), leaving.resource(), keep.cause()));
+    } else if (step instanceof Step.Wait wait) {
+      verdicts.put(leaving, new Verdict.Wait(wait.reason(), wait.message(), wait.notBefore()));
+    } else if (step instanceof Step.Linger linger) {
+      verdicts.put(leaving, new Verdict.Linger(linger.until()));
+    } else {
+      going.put(one, step);
+    }
+  }
+
+  /** Closes and deletes what a fresh look at Kubernetes confirms. */
+  void destroy(GroupReading groups) {
+    if (going.isEmpty()) {
+      return;
+    }
+    if (Eraser.isDisabled(view.admin())) {
+      for (Screened one : going.keySet()) {
+        take(
+            one, DeletionPlanner.unlessEphemeral(one.ground(), DeletionPlanner.deletionDisabled()));
+      }
+      return;
+    }
+    Set<Leaving> confirmed = confirm();
+    Instant now = kube.clock().instant();
+    Map<Closed, Leaving> closing = new LinkedHashMap<>();
+    Map<Tombstone, Leaving> deleting = new LinkedHashMap<>();
+    going.forEach(
+        (one, step) -> {
+          String topic = one.topic().name();
+          ObjectMeta resource = one.leaving().resource().getMetadata();
+          if (!confirmed.contains(one.leaving())) {
+            verdicts.put(one.leaving(), new Verdict.Linger(now.plus(CACHE_LAG)));
+          } else if (step instanceof Step.Close close) {
+            closing.put(
+                new Closed(
+                    topic,
+                    one.topic().id(),
+                    resource.getNamespace(),
+                    resource.getName(),
+                    now,
+                    close.purgeAt()),
+                one.leaving());
+          } else if (step instanceof Step.Delete delete) {
+            deleting.put(
+                new Tombstone(topic, one.topic().id(), now, delete.counted()), one.leaving());
+          }
+        });
+    close(closing);
+    delete(deleting, groups);
+  }
+
+  /** Ends the ownership of what was released. A marker that stays is left to the sweeper. */
+  Map<Leaving, Verdict> finish() {
+    List<Owner> owners = new ArrayList<>();
+    verdicts.forEach(
+        (leaving, verdict) -> {
+          ObjectMeta resource = leaving.resource().getMetadata();
+          Owner owner = view.markers().current().owner(leaving.resource().topicName());
+          if (verdict instanceof Verdict.Release
+              && owner != null
+              && owner.isResource(resource.getNamespace(), resource.getName())
+              && view.markers().current().closed(owner.topic()) == null) {
+            owners.add(owner);
+          }
+        });
+    view.markers().remove(owners);
+    return verdicts;
+  }
+
+  private Set<Leaving> confirm() {
+    Grounds grounds = new Grounds(kube, view.cluster());
+    List<Leaving> standing =
+        going.keySet().stream()
+            .filter(one -> grounds.under(one.leaving().resource()) == one.ground())
+            .map(Screened::leaving)
+            .toList();
+    return grounds.confirmsCluster() ? new HashSet<>(grounds.unchanged(standing)) : Set.of();
+  }
+
+  private void close(Map<Closed, Leaving> closing) {
+    if (closing.isEmpty()) {
+      return;
+    }
+    if (!kube.leadership().confirm()) {
+      closing.values().forEach(leaving -> failedUnlessDecided(leaving, Eraser.LEASE_IN_DOUBT));
+      return;
+    }
+    Map<Marker, Throwable> failures = view.markers().put(closing.keySet());
+    closing.forEach(
+        (closed, leaving) -> {
+          Throwable failure = failures.get(closed);
+          if (failure != null) {
+            failedUnlessDecided(leaving, Answer.explain(failure));
+            return;
+          }
+          done(
+              leaving,
+              ("Topic %s is closed to clients, and will be purged at %s. Until then, applying %s"
+                      + " again brings back its records and offsets.")
+                  .formatted(
+                      closed.topic(),
+                      closed.purgeAt().truncatedTo(ChronoUnit.SECONDS),
+                      nameOf(leaving.resource())));
+        });
+  }
+
+  private void delete(Map<Tombstone, Leaving> deleting, GroupReading groups) {
+    Map<String, Throwable> failures = eraser.erase(List.copyOf(deleting.keySet()), view);
+    deleting.forEach(
+        (tombstone, leaving) -> {
+          Throwable failure = failures.get(tombstone.topic());
+          if (failure != null) {
+            failedUnlessDecided(leaving, Answer.explain(failure));
+            return;
+          }
+          done(
+              leaving,
+              "Deleted topic %s (id %s) of %s.%s"
+                  .formatted(
+                      tombstone.topic(),
+                      tombstone.topicId(),
+                      nameOf(leaving.resource()),
+                      Eraser.offsetsLost(tombstone.topic(), groups)));
+        });
+  }
+
+  private void done(Leaving leaving, String message) {
+    kube.events().normal(view.cluster(), "Deleted", message);
+    release(leaving);
+  }
+
+  private static String nameOf(KafkaTopic resource) {
+    return "KafkaTopic "
+        + resource.getMetadata().getNamespace()
+        + "/"
+        + resource.getMetadata().getName();
+  }
+}

@@ -1,0 +1,120 @@
+package dev.castellan.operator.topic.deletion;
+
+import dev.castellan.core.deletion.Ground;
+import dev.castellan.core.deletion.Wish;
+import dev.castellan.core.tenant.Tenancy;
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kube.Threads;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Namespace;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a cluster's KafkaTopics stand on, read from the API server and not from a cache. One
+ * instance is one reading. It throws KubernetesClientException when the API server does not answer.
+ */
+final class Grounds {
+  private static final int PARALLEL_READS = 8;
+
+  private final Kube kube;
+  private final KafkaCluster cached;
+  private final @Nullable KafkaCluster fresh;
+  private final Ground common;
+  private final Map<String, Optional<Namespace>> namespaces = new HashMap<>();
+
+  Grounds(Kube kube, KafkaCluster cached) {
+    this.kube = kube;
+    this.cached = cached;
+    fresh = kube.client().resource(cached).get();
+    if (isGoing(definition(KafkaTopic.class)) || isGoing(definition(KafkaCluster.class))) {
+      common = Ground.DEFINITION_GOING;
+    } else if (fresh == null
+        || fresh.isMarkedForDeletion()
+        || !fresh.getMetadata().getUid().equals(cached.getMetadata().getUid())
+        || isGoing(namespace(cached.getMetadata().getNamespace()).orElse(null))) {
+      common = Ground.CLUSTER_GOING;
+    } else {
+      common = Ground.FIRM;
+    }
+  }
+
+  Ground under(KafkaTopic resource) {
+    if (common != Ground.FIRM) {
+      return common;
+    }
+    String name = resource.getMetadata().getNamespace();
+    Namespace namespace = namespace(name).orElse(null);
+    if (!isGoing(namespace)) {
+      return Ground.FIRM;
+    }
+    boolean ephemeral =
+        namespace != null
+            && Tenancy.of(cached, name, namespace.getMetadata().getLabels())
+                .filter(Tenancy::ephemeral)
+                .isPresent();
+    return ephemeral ? Ground.EPHEMERAL_NAMESPACE_GOING : Ground.NAMESPACE_GOING;
+  }
+
+  /** Whether the cluster stays, and still has the rules and answers that its cached copy has. */
+  boolean confirmsCluster() {
+    KafkaCluster now = fresh;
+    return common == Ground.FIRM
+        && now != null
+        && now.spec().equals(cached.spec())
+        && Stream.of(Annotations.PAUSED, Annotations.DELETE_HELD, Annotations.KEEP_HELD)
+            .allMatch(
+                key -> Objects.equals(Annotations.get(now, key), Annotations.get(cached, key)));
+  }
+
+  /** Those of the resources that still ask for what their cached copies ask for. */
+  List<Leaving> unchanged(List<Leaving> all) {
+    ExecutorService readers =
+        Executors.newFixedThreadPool(PARALLEL_READS, Threads.daemons("deletion-check"));
+    try {
+      Map<Leaving, CompletableFuture<Boolean>> checks = new HashMap<>();
+      for (Leaving leaving : all) {
+        checks.put(
+            leaving,
+            CompletableFuture.supplyAsync(() -> isUnchanged(leaving.resource()), readers)
+                .exceptionally(unanswered -> false));
+      }
+      return all.stream().filter(one -> Objects.requireNonNull(checks.get(one)).join()).toList();
+    } finally {
+      readers.shutdownNow();
+    }
+  }
+
+  private boolean isUnchanged(KafkaTopic resource) {
+    KafkaTopic now = kube.client().resource(resource).get();
+    return now != null && now.isMarkedForDeletion() && Wish.of(now).equals(Wish.of(resource));
+  }
+
+  private Optional<Namespace> namespace(String name) {
+    return namespaces.computeIfAbsent(name, kube.namespaces()::fresh);
+  }
+
+  private @Nullable HasMetadata definition(Class<? extends HasMetadata> kind) {
+    return kube.client()
+        .apiextensions()
+        .v1()
+        .customResourceDefinitions()
+        .withName(HasMetadata.getFullResourceName(kind))
+        .get();
+  }
+
+  private static boolean isGoing(@Nullable HasMetadata resource) {
+    return resource == null || resource.isMarkedForDeletion();
+  }
+}

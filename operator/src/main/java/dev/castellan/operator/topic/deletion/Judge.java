@@ -1,0 +1,130 @@
+package dev.castellan.operator.topic.deletion;
+
+import dev.castellan.core.deletion.DeletionPlanner;
+import dev.castellan.core.deletion.DeletionRules;
+import dev.castellan.core.deletion.Ground;
+import dev.castellan.core.deletion.HoldId;
+import dev.castellan.core.deletion.Step;
+import dev.castellan.core.deletion.Wish;
+import dev.castellan.core.topic.TopicState;
+import dev.castellan.crds.Condition;
+import dev.castellan.crds.Reason;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.cluster.KafkaClusterStatus.Hold;
+import dev.castellan.operator.kafka.Answer;
+import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
+import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.topic.deletion.Evidence.Screened;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+
+/** One round over the resources that are being deleted: screen, gather evidence, plan, act. */
+final class Judge {
+  private final Kube kube;
+  private final Evidence evidence;
+  private final Eraser eraser;
+  private final Map<Leaving, Instant> arrivals = new HashMap<>();
+  private @Nullable Hold hold;
+  private int held;
+
+  /** The hold in the cluster's status carries over, so that a restart does not end it. */
+  Judge(Kube kube, Evidence evidence, Eraser eraser, KafkaCluster cluster) {
+    this.kube = kube;
+    this.evidence = evidence;
+    this.eraser = eraser;
+    hold = cluster.status().hold();
+  }
+
+  @Nullable Hold hold() {
+    return hold;
+  }
+
+  int held() {
+    return held;
+  }
+
+  void endHold() {
+    hold = null;
+    held = 0;
+  }
+
+  Map<Leaving, Verdict> round(List<Leaving> all, ClusterView view) {
+    // Taken first: time spent on reading must not count as time in which nothing else arrived.
+    Instant now = kube.clock().instant();
+    arrivals.keySet().retainAll(new HashSet<>(all));
+    Execution execution = new Execution(kube, eraser, view);
+    try {
+      List<Screened> screened = screen(all, view, execution, now);
+      if (screened.isEmpty()) {
+        endHold();
+      } else {
+        Evidence.Found found =
+            evidence.gather(screened, view, DeletionRules.of(view.cluster().spec()), now);
+        DeletionPlanner.Plan plan =
+            new DeletionPlanner(view.cluster(), now)
+                .plan(found.candidates(), view.markers().current());
+        announce(plan, view.cluster());
+        for (Screened one : screened) {
+          execution.take(one, Objects.requireNonNull(plan.steps().get(one.wish().uid())));
+        }
+        execution.destroy(found.groups());
+      }
+    } catch (KafkaException | ClusterUnavailableException | KubernetesClientException failure) {
+      all.forEach(leaving -> execution.failedUnlessDecided(leaving, Answer.explain(failure)));
+    }
+    return execution.finish();
+  }
+
+  private List<Screened> screen(
+      List<Leaving> all, ClusterView view, Execution execution, Instant now) {
+    DeletionPlanner planner = new DeletionPlanner(view.cluster(), now);
+    List<Screened> screened = new ArrayList<>();
+    Grounds grounds = null;
+    for (Leaving leaving : all) {
+      TopicState topic = leaving.topic();
+      if (topic == null || view.markers().current().closed(topic.name()) != null) {
+        execution.release(leaving);
+        continue;
+      }
+      grounds = grounds == null ? new Grounds(kube, view.cluster()) : grounds;
+      Wish wish = Wish.of(leaving.resource());
+      Ground ground = grounds.under(leaving.resource());
+      Optional<Step> early = planner.screen(wish, ground);
+      Instant arrivedAt = early.isEmpty() ? arrivals.computeIfAbsent(leaving, first -> now) : now;
+      Screened one =
+          new Screened(leaving, topic, wish, ground, arrivedAt, wasHeld(leaving, wish, view));
+      early.ifPresentOrElse(step -> execution.take(one, step), () -> screened.add(one));
+    }
+    return screened;
+  }
+
+  private boolean wasHeld(Leaving leaving, Wish wish, ClusterView view) {
+    return (hold != null && HoldId.covers(view.cluster().getMetadata().getUid(), hold.id(), wish))
+        || Condition.find(leaving.resource().status().conditions(), Condition.READY)
+            .filter(ready -> Reason.MASS_DELETION_HELD.text().equals(ready.reason()))
+            .isPresent();
+  }
+
+  private void announce(DeletionPlanner.Plan plan, KafkaCluster cluster) {
+    Hold next = plan.hold();
+    if (next != null && (hold == null || !hold.id().equals(next.id()))) {
+      kube.events()
+          .warning(
+              cluster,
+              Reason.MASS_DELETION_HELD.text(),
+              "The deletion of %d topics that hold records waits for a person, as hold %s."
+                  .formatted(plan.held(), next.id()));
+    }
+    hold = next;
+    held = plan.held();
+  }
+}

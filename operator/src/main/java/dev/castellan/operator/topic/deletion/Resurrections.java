@@ -1,0 +1,66 @@
+package dev.castellan.operator.topic.deletion;
+
+import dev.castellan.core.marker.ClientText;
+import dev.castellan.core.marker.Marker;
+import dev.castellan.core.marker.Marker.Blocked;
+import dev.castellan.core.marker.MarkerSet;
+import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kube.PodAddresses;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Reports the auto-creations that the guard refused. Each gets a marker, which keeps it from being
+ * reported twice and tells the guard the client's pod for its log.
+ */
+final class Resurrections {
+  private static final int MAX_PER_TOPIC = 10;
+  private static final int MAX_MARKERS = 1_000;
+
+  /** Each may cost a search of the pods. */
+  private static final int MAX_PER_SWEEP = 50;
+
+  private final Kube kube;
+  private final PodAddresses pods;
+
+  Resurrections(Kube kube, PodAddresses pods) {
+    this.kube = kube;
+    this.pods = pods;
+  }
+
+  /** Returns how many it reported. */
+  int report(ClusterView view) {
+    MarkerSet markers = view.markers().current();
+    List<Blocked> known = markers.all(Blocked.class);
+    Map<String, Integer> perTopic = new HashMap<>();
+    known.forEach(blocked -> perTopic.merge(blocked.topic(), 1, Integer::sum));
+    List<Blocked> news = new ArrayList<>();
+    for (Blocked seen : view.changes().blocked()) {
+      if (news.size() < Math.min(MAX_PER_SWEEP, MAX_MARKERS - known.size())
+          && markers.tombstone(seen.topic()) != null
+          && markers.find(Blocked.class, seen.subject()) == null
+          && perTopic.merge(seen.topic(), 1, Integer::sum) <= MAX_PER_TOPIC) {
+        String pod = pods.podAt(seen.address()).orElse(null);
+        news.add(new Blocked(seen.topic(), seen.clientId(), seen.address(), pod));
+      }
+    }
+    Map<Marker, Throwable> failures = view.markers().put(news);
+    news.removeIf(failures::containsKey);
+    for (Blocked blocked : news) {
+      kube.events()
+          .warning(
+              view.cluster(),
+              "ResurrectionBlocked",
+              ("Client %s at %s%s tried to auto-create the deleted topic %s, and was refused. Remove"
+                      + " the name from that client, or create the topic on purpose.")
+                  .formatted(
+                      ClientText.quote(blocked.clientId()),
+                      blocked.address(),
+                      blocked.pod() == null ? "" : " (pod " + blocked.pod() + ")",
+                      blocked.topic()));
+    }
+    return news.size();
+  }
+}

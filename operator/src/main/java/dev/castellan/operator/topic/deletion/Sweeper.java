@@ -1,0 +1,76 @@
+package dev.castellan.operator.topic.deletion;
+
+import dev.castellan.core.deletion.DeletionRules;
+import dev.castellan.core.deletion.SweepPlanner;
+import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
+import dev.castellan.operator.kube.Kube;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.apache.kafka.common.KafkaException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Does what outlives a resource. With nothing to do it makes no call. */
+final class Sweeper {
+  private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
+  private static final Duration REREAD = Duration.ofMinutes(5);
+
+  private final Kube kube;
+  private final Purger purger;
+  private final Aftermath aftermath;
+  private final BrokerPresence brokers;
+  private String markerVersion = "";
+  private Instant rereadAt = Instant.MIN;
+
+  Sweeper(Kube kube, Purger purger, Aftermath aftermath, BrokerPresence brokers) {
+    this.kube = kube;
+    this.purger = purger;
+    this.aftermath = aftermath;
+    this.brokers = brokers;
+  }
+
+  /** Picks up the tombstones that the guard has written. */
+  void followGuard(ClusterView view) {
+    Instant now = kube.clock().instant();
+    String version = view.changes().markerVersion();
+    boolean changed = !version.equals(markerVersion);
+    if (changed || !now.isBefore(rereadAt)) {
+      view.markers().refresh();
+      // The broker that answered may lag, so a change is read once more at the next sweep.
+      rereadAt = changed ? now : now.plus(REREAD);
+      markerVersion = version;
+    }
+    view.markers().refreshIfStale();
+  }
+
+  /** A chore that fails holds up no other, and is tried again at the next sweep. */
+  void sweep(ClusterView view, DeletionRules rules) {
+    attempt(() -> writePolicy(view, rules));
+    attempt(() -> purger.purge(planner(view, rules).dueForPurge(view::isDeclaredIn), view, rules));
+    attempt(() -> aftermath.settle(view));
+    attempt(
+        () ->
+            view.markers()
+                .remove(planner(view, rules).spent(view::hasResource, brokers.allUpSince())));
+  }
+
+  static void attempt(Runnable chore) {
+    try {
+      chore.run();
+    } catch (KafkaException | ClusterUnavailableException | KubernetesClientException failure) {
+      LOG.warn("Could not finish cleaning up after deletions: {}", failure.toString());
+    }
+  }
+
+  private static void writePolicy(ClusterView view, DeletionRules rules) {
+    if (rules.problems().isEmpty() && !rules.policy().equals(view.markers().current().policy())) {
+      view.markers().put(List.of(rules.policy()));
+    }
+  }
+
+  private SweepPlanner planner(ClusterView view, DeletionRules rules) {
+    return new SweepPlanner(view.markers().current(), rules, kube.clock().instant());
+  }
+}
