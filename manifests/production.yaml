@@ -1,0 +1,109 @@
+# A cluster for production: three zones, TLS and a login on every listener, nothing allowed unless a KafkaUser says so,
+# and one tenant. docs/security.md explains each part.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: kafka
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+---
+apiVersion: castellan.dev/v1
+kind: KafkaCluster
+metadata:
+  name: main
+  namespace: kafka
+spec:
+  version: 4.4.0
+  pools:
+    - name: controllers
+      roles: [controller]
+      replicas: 3
+      storage:
+        size: 20Gi  # also give a className whose reclaim policy is Retain
+      resources:
+        requests: {cpu: 500m, memory: 2Gi}
+        limits: {memory: 2Gi}
+    - name: brokers
+      roles: [broker]
+      replicas: 3
+      storage:
+        size: 500Gi
+      resources:
+        requests: {cpu: "2", memory: 8Gi}
+        limits: {memory: 8Gi}
+  rack:
+    topologyKey: topology.kubernetes.io/zone
+  authorization: acl
+  listeners:
+    - {name: apps, port: 9093, tls: true, authentication: scram-sha-512}
+    - {name: outside, port: 9094, type: loadbalancer, tls: true, authentication: mtls}
+  tenants:
+    - namespaceSelector:
+        matchLabels: {kafka: main}
+      maxPartitions: 500
+---
+apiVersion: castellan.dev/v1
+kind: KafkaTopic
+metadata:
+  name: order.paid
+  namespace: kafka
+spec:
+  partitions: 3
+  replicationFactor: 3
+  config:
+    min.insync.replicas: 2
+    retention.ms: 30d
+  deletionPolicy: Protect
+---
+# An application inside Kubernetes. Its Secret, billing, holds all that a client needs.
+apiVersion: castellan.dev/v1
+kind: KafkaUser
+metadata:
+  name: billing
+  namespace: kafka
+spec:
+  authentication: scram-sha-512
+  access:
+    - {topic: "order.*", allow: [read, write]}
+    - {group: billing, allow: [read]}
+  quotas: {produceRate: 10MiB, consumeRate: 20MiB}
+---
+# A client outside Kubernetes, known by its certificate.
+apiVersion: castellan.dev/v1
+kind: KafkaUser
+metadata:
+  name: warehouse
+  namespace: kafka
+spec:
+  authentication: mtls
+  access:
+    - {topic: order.paid, allow: [read]}
+    - {group: warehouse, allow: [read]}
+---
+# A tenant. Whoever may label namespaces decides who is one.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: shop
+  labels:
+    kafka: main
+---
+apiVersion: castellan.dev/v1
+kind: KafkaTopic
+metadata:
+  name: shop.orders
+  namespace: shop
+spec:
+  cluster: {name: main, namespace: kafka}
+---
+# Kafka knows this user as shop.app.
+apiVersion: castellan.dev/v1
+kind: KafkaUser
+metadata:
+  name: app
+  namespace: shop
+spec:
+  cluster: {name: main, namespace: kafka}
+  access:
+    - {topic: "shop.*", allow: [read, write]}
+    - {group: "shop.*", allow: [read]}
