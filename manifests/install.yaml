@@ -1304,7 +1304,7 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 rules:
   - apiGroups: [castellan.dev]
-    resources: [kafkaclusters/finalizers, kafkausers/finalizers]
+    resources: [kafkaclusters/finalizers]
     verbs: [update]
   - apiGroups: [castellan.dev]
     resources: [kafkaqueries]
@@ -1316,8 +1316,11 @@ rules:
     resources: [statefulsets]
     verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [""]
-    resources: [configmaps, secrets, services]
+    resources: [configmaps, services]
     verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list, watch, create, update]
   - apiGroups: [""]
     resources: [pods]
     verbs: [get, list, watch, patch, delete]
@@ -1332,7 +1335,7 @@ rules:
     verbs: [get, list, watch, create, update, patch]
   - apiGroups: [networking.k8s.io]
     resources: [networkpolicies]
-    verbs: [get, list, watch, create, update, patch]
+    verbs: [get, create, update]
 ---
 # Source: castellan/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1

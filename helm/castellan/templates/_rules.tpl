@@ -21,7 +21,7 @@ before the operator has released its finalizers there.
 {{/* Granted in each namespace that the operator serves. */}}
 {{- define "castellan.workloadRules" -}}
 - apiGroups: [castellan.dev]
-  resources: [kafkaclusters/finalizers, kafkausers/finalizers]
+  resources: [kafkaclusters/finalizers]
   verbs: [update]
 - apiGroups: [castellan.dev]
   resources: [kafkaqueries]
@@ -33,8 +33,11 @@ before the operator has released its finalizers there.
   resources: [statefulsets]
   verbs: [get, list, watch, create, update, patch, delete]
 - apiGroups: [""]
-  resources: [configmaps, secrets, services]
+  resources: [configmaps, services]
   verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [get, list, watch, create, update]
 - apiGroups: [""]
   resources: [pods]
   verbs: [get, list, watch, patch, delete]
@@ -49,7 +52,7 @@ before the operator has released its finalizers there.
   verbs: [get, list, watch, create, update, patch]
 - apiGroups: [networking.k8s.io]
   resources: [networkpolicies]
-  verbs: [get, list, watch, create, update, patch]
+  verbs: [get, create, update]
 {{- end }}
 
 {{/* Granted in the operator's own namespace. */}}

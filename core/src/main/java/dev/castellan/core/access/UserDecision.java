@@ -19,10 +19,10 @@ public sealed interface UserDecision {
   record Refuse(Reason reason, String message) implements UserDecision {}
 
   /**
-   * The spec reaches outside the tenant's prefix: add nothing, and take away what it holds out
-   * there.
+   * Take away what a tenant holds outside its prefix, whatever its spec says, and go on once
+   * nothing is left there.
    */
-  record Confine(String principal, Predicate<AclBinding> keep, String message)
+  record Confine(String principal, Predicate<AclBinding> keep, UserDecision then)
       implements UserDecision {}
 
   /**

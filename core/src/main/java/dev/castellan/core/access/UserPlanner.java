@@ -87,15 +87,19 @@ public final class UserPlanner {
           ? new UserDecision.Revoke(principal, message)
           : new UserDecision.Refuse(Reason.NOT_ALLOWED, message);
     }
+    UserDecision decision = admitted(user, tenancy, principal, owners);
+    return holds && !home
+        ? new UserDecision.Confine(
+            principal, acl -> staysApart(namespace) && Grants.within(acl, tenancy), decision)
+        : decision;
+  }
+
+  private UserDecision admitted(
+      KafkaUser user, Tenancy tenancy, String principal, Map<String, KafkaUser> owners) {
     try {
       Optional<String> trespass = trespass(user, tenancy, principal);
       if (trespass.isPresent()) {
-        return holds
-            ? new UserDecision.Confine(
-                principal,
-                acl -> staysApart(namespace) && Grants.within(acl, tenancy),
-                trespass.get())
-            : new UserDecision.Refuse(Reason.NOT_ALLOWED, trespass.get());
+        return new UserDecision.Refuse(Reason.NOT_ALLOWED, trespass.get());
       }
       checkCluster(user);
       checkIdentity(user.spec(), principal);
@@ -104,8 +108,17 @@ public final class UserPlanner {
       UserDecision apply =
           new UserDecision.Apply(
               principal, new UserState(acls, quotas(user.spec()), null), listener(user.spec()));
-      KafkaUser owner = holds ? null : owners.putIfAbsent(principal, user);
-      return owner == null
+      KafkaUser owner = owners.computeIfAbsent(principal, unclaimed -> user);
+      if (owner.isMarkedForDeletion()) {
+        return new UserDecision.Refuse(
+            Reason.UPDATING,
+            "Waiting for the KafkaUser "
+                + path(owner)
+                + ", which is being deleted, to give up the principal "
+                + principal
+                + ".");
+      }
+      return owner == user
           ? apply
           : new UserDecision.Refuse(
               Reason.NAME_CONFLICT,

@@ -14,6 +14,7 @@ import org.apache.kafka.common.acl.AclOperation;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class UserPlannerTest {
   private static final String CLUSTER =
@@ -81,7 +82,7 @@ class UserPlannerTest {
         plan(
             user("kafka", "a", "principalName: shop.app", null),
             user("shop", "app", "quotas: {produceRate: 0}", "shop.app"));
-    assertThat(decisions)
+    assertThat(List.of(decisions.get(0), ((UserDecision.Confine) decisions.get(1)).then()))
         .extracting(decision -> ((UserDecision.Refuse) decision).reason())
         .containsExactly(Reason.NAME_CONFLICT, Reason.INVALID_SPEC);
   }
@@ -98,12 +99,16 @@ class UserPlannerTest {
             UserDecision.Revoke.class, UserDecision.Release.class, UserDecision.Release.class);
   }
 
-  @Test
-  void grantsOutsideANarrowedPrefixAreTakenAway() {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "access: [{topic: old.orders, allow: [read]}]",
+        "access: [{topic: 'not valid', allow: [read]}]",
+        ""
+      })
+  void grantsOutsideANarrowedPrefixAreTakenAwayWhateverTheSpecSays(String spec) {
     UserDecision.Confine confine =
-        (UserDecision.Confine)
-            plan(user("shop", "app", "access: [{topic: old.orders, allow: [read]}]", "shop.app"))
-                .get(0);
+        (UserDecision.Confine) plan(user("shop", "app", spec, "shop.app")).get(0);
     assertThat(
             Stream.of("old.orders", "shop.orders", "*")
                 .flatMap(

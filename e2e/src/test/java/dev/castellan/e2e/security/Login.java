@@ -1,5 +1,9 @@
 package dev.castellan.e2e.security;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.e2e.harness.Command;
 import dev.castellan.e2e.harness.Kubernetes;
@@ -18,9 +22,6 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** The files of a user's Secret, and what Java's client and kcat can do with nothing else. */
 record Login(Map<String, String> files) {
@@ -33,20 +34,47 @@ record Login(Map<String, String> files) {
 
   /** No credentials; with a CA, over TLS. */
   static Login anonymous(String bootstrap, String ca) {
-    String common = "bootstrap.servers=" + bootstrap + "\n" + (ca == null ? "" : "security.protocol=SSL\n");
-    return ca == null ? new Login(Map.of("client.properties", common, "kcat.conf", common))
-        : new Login(Map.of("ca.crt", ca, "kcat.conf", common + "ssl.ca.location=ca.crt\n", "client.properties", common + "ssl.truststore.type=PEM\nssl.truststore.certificates=" + escape(ca) + "\n"));
+    String common =
+        "bootstrap.servers=" + bootstrap + "\n" + (ca == null ? "" : "security.protocol=SSL\n");
+    return ca == null
+        ? new Login(Map.of("client.properties", common, "kcat.conf", common))
+        : new Login(
+            Map.of(
+                "ca.crt",
+                ca,
+                "kcat.conf",
+                common + "ssl.ca.location=ca.crt\n",
+                "client.properties",
+                common
+                    + "ssl.truststore.type=PEM\nssl.truststore.certificates="
+                    + escape(ca)
+                    + "\n"));
   }
 
   /** Only tls.key, tls.crt and ca.crt, from a CA that the operator has never seen. */
   static Login selfSigned(String commonName, String names) throws IOException {
     String key = Command.run("openssl", "genrsa", "-traditional", "2048");
-    String certificate = Command.attempt(key, "openssl", "req", "-x509", "-key", "/dev/stdin", "-days", "2", "-subj", "/CN=" + commonName, "-addext", "subjectAltName=" + names).require();
+    String certificate =
+        Command.attempt(
+                key,
+                "openssl",
+                "req",
+                "-x509",
+                "-key",
+                "/dev/stdin",
+                "-days",
+                "2",
+                "-subj",
+                "/CN=" + commonName,
+                "-addext",
+                "subjectAltName=" + names)
+            .require();
     return new Login(Map.of("tls.key", key, "tls.crt", certificate, "ca.crt", certificate));
   }
 
   static Map<String, String> secret(String namespace, String name) {
-    Map<String, String> text = new HashMap<>(Kubernetes.get(Secret.class, namespace, name).getData());
+    Map<String, String> text =
+        new HashMap<>(Kubernetes.get(Secret.class, namespace, name).getData());
     text.replaceAll((key, value) -> new String(Base64.getDecoder().decode(value), UTF_8));
     return text;
   }
@@ -54,14 +82,19 @@ record Login(Map<String, String> files) {
   /** The same, with a text changed in every file. */
   Login replacing(String text, String replacement) {
     Map<String, String> changed = new HashMap<>(files);
-    changed.replaceAll((name, content) -> name.equals("client.properties") ? content.replace(escape(text), escape(replacement)) : content.replace(text, replacement));
+    changed.replaceAll(
+        (name, content) ->
+            name.equals("client.properties")
+                ? content.replace(escape(text), escape(replacement))
+                : content.replace(text, replacement));
     return new Login(changed);
   }
 
   /** The same, with another's key and certificate. */
   Login presenting(Login other) {
     String pkcs8 = Command.attempt(other.files.get("tls.key"), "openssl", "pkey").require();
-    return replacing(files.get("tls.key"), pkcs8).replacing(files.get("tls.crt"), other.files.get("tls.crt"));
+    return replacing(files.get("tls.key"), pkcs8)
+        .replacing(files.get("tls.crt"), other.files.get("tls.crt"));
   }
 
   Map<String, Object> java() {
@@ -89,7 +122,12 @@ record Login(Map<String, String> files) {
         for (Map.Entry<String, String> file : files.entrySet()) {
           Files.writeString(directory.resolve(file.getKey()), file.getValue());
         }
-        return Command.attempt(input, Stream.concat(Stream.of("env", "-C", directory.toString(), "kcat", "-F", "kcat.conf"), Stream.of(arguments)).toArray(String[]::new));
+        return Command.attempt(
+            input,
+            Stream.concat(
+                    Stream.of("env", "-C", directory.toString(), "kcat", "-F", "kcat.conf"),
+                    Stream.of(arguments))
+                .toArray(String[]::new));
       } finally {
         org.apache.kafka.common.utils.Utils.delete(directory.toFile());
       }
@@ -110,13 +148,19 @@ record Login(Map<String, String> files) {
 
   /** Neither client can write, and each says why. */
   void assertRefused(String topic, Class<? extends Exception> java, String kcat) {
-    Wait.until("a refusal").untilAsserted(() -> assertThatThrownBy(() -> write(topic, "refused")).isInstanceOf(java));
+    Wait.until("a refusal")
+        .untilAsserted(() -> assertThatThrownBy(() -> write(topic, "refused")).isInstanceOf(java));
     Command attempt = kcat("refused", "-P", "-t", topic, "-X", "message.timeout.ms=10000");
     assertThat(attempt.exitCode()).as(attempt.all()).isNotZero();
     assertThat(attempt.err()).containsIgnoringCase(kcat);
   }
 
-  @Override public String toString() { return files.keySet().toString(); }
+  @Override
+  public String toString() {
+    return files.keySet().toString();
+  }
 
-  private static String escape(String text) { return text.replace("\n", "\\n"); }
+  private static String escape(String text) {
+    return text.replace("\n", "\\n");
+  }
 }

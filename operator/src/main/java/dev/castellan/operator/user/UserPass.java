@@ -5,7 +5,6 @@ import dev.castellan.core.access.UserChange;
 import dev.castellan.core.access.UserDecision;
 import dev.castellan.core.access.UserPlanner;
 import dev.castellan.core.access.UserState;
-import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -19,10 +18,8 @@ import dev.castellan.operator.kube.LogContext;
 import dev.castellan.operator.user.KafkaAccounts.Write;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,32 +37,19 @@ import org.slf4j.LoggerFactory;
 final class UserPass {
   private static final Logger LOG = LoggerFactory.getLogger(UserPass.class);
 
-  /** A broker may answer with older state for a moment after a write. */
-  private static final Duration SETTLING = Duration.ofSeconds(3);
-
-  /** A change that Kafka acknowledged. */
-  record Sent(UserState wanted, Instant at) {}
-
-  private record Pending(KafkaUser user, Write write, String event) {}
-
   private final Kube kube;
   private final KafkaCluster cluster;
   private final UserSecrets secrets;
   private final UserReports reports;
   private final ClusterTrust trust;
-  private final Map<String, Sent> sent;
-  private final List<Pending> pending = new ArrayList<>();
-  private final Map<String, Instant> expiries = new HashMap<>();
-  private boolean again;
+  private final Outbox outbox;
+  private final List<KafkaUser> released = new ArrayList<>();
 
-  /**
-   * @param sent by principal; kept from pass to pass
-   */
-  UserPass(Kube kube, KafkaCluster cluster, UserSecrets secrets, Map<String, Sent> sent) {
+  UserPass(Kube kube, KafkaCluster cluster, UserSecrets secrets, Outbox outbox) {
     this.kube = kube;
     this.cluster = cluster;
     this.secrets = secrets;
-    this.sent = sent;
+    this.outbox = outbox;
     this.reports = new UserReports(kube);
     this.trust = new ClusterTrust(kube.client(), cluster);
   }
@@ -78,22 +62,22 @@ final class UserPass {
       if (planned.decision() instanceof UserDecision.Refuse refuse) {
         reports.report(planned.user(), refuse.reason(), refuse.message());
       } else if (planned.decision() instanceof UserDecision.Release) {
-        attempt(planned.user(), () -> reports.release(planned.user()));
+        attempt(planned.user(), () -> release(planned.user()));
       } else {
         inKafka.add(planned);
       }
     }
     if (inKafka.isEmpty()) {
-      return again;
+      return false;
     }
     try {
       KafkaAccounts accounts = new KafkaAccounts(kafka.admin(cluster));
       Map<String, UserState> held = accounts.read();
-      sent.values().removeIf(change -> change.at().plus(SETTLING).isBefore(kube.clock().instant()));
+      outbox.open();
       inKafka.forEach(
           planned ->
               attempt(planned.user(), () -> prepare(planned.user(), planned.decision(), held)));
-      send(accounts);
+      return outbox.send(accounts, reports);
     } catch (ClusterUnavailableException | ExecutionException unavailable) {
       String cause =
           unavailable instanceof ExecutionException
@@ -113,12 +97,12 @@ final class UserPass {
                       + ClusterKey.of(cluster)
                       + " tells more."));
     }
-    return again;
+    return false;
   }
 
-  /** When the users' certificates expire, by their name in the metric. */
-  Map<String, Instant> expiries() {
-    return expiries;
+  /** The deleted users that hold nothing in Kafka any more. */
+  List<KafkaUser> released() {
+    return released;
   }
 
   private void prepare(KafkaUser user, UserDecision decision, Map<String, UserState> all) {
@@ -126,16 +110,28 @@ final class UserPass {
       apply(user, apply, all.getOrDefault(apply.principal(), UserState.NONE));
     } else if (decision instanceof UserDecision.Confine confine) {
       UserState held = all.getOrDefault(confine.principal(), UserState.NONE);
-      takeAway(
-          user,
+      UserChange change =
           new UserChange(
               confine.principal(),
               held,
               held.withAcls(
-                  held.acls().stream().filter(confine.keep()).collect(Collectors.toSet()))),
-          confine.message());
+                  held.acls().stream().filter(confine.keep()).collect(Collectors.toSet())));
+      if (!change.isEmpty()) {
+        outbox.add(user, new Write(change, null), user, "Revoked");
+      } else if (confine.then() instanceof UserDecision.Refuse refuse) {
+        reports.report(
+            user,
+            refuse.reason(),
+            refuse.message(),
+            held,
+            Optional.ofNullable(user.status().certificateExpires())
+                .map(Instant::parse)
+                .orElse(null));
+      } else {
+        prepare(user, confine.then(), all);
+      }
     } else if (decision instanceof UserDecision.Revoke revoke) {
-      takeAway(
+      revoke(
           user,
           new UserChange(
               revoke.principal(),
@@ -175,9 +171,8 @@ final class UserPass {
                 "Issued a certificate that is valid until " + secret.expires() + ".");
       }
     }
-    Optional.ofNullable(secret.expires())
-        .ifPresent(expires -> expiries.put("user/" + decision.principal(), expires));
-    if (change.isEmpty() && !overtaken(change)) {
+
+    if (change.isEmpty() && !outbox.overtook(change)) {
       boolean unenforced =
           cluster.spec().authorization() != KafkaClusterSpec.Authorization.ACL
               && !decision.wanted().acls().isEmpty();
@@ -192,84 +187,39 @@ final class UserPass {
     } else if (!change.isEmpty()) {
       // A new password, or a new tenant rule, changes what is wanted with no new generation.
       boolean drift = !secret.differs() && reports.wasInSync(user, change.wanted());
-      queue(
-          new Pending(
-              user,
-              new Write(change, secret.password()),
-              drift ? "DriftCorrected" : held.equals(UserState.NONE) ? "Created" : "Updated"));
+      outbox.add(
+          user,
+          new Write(change, secret.password()),
+          user,
+          drift ? "DriftCorrected" : held.equals(UserState.NONE) ? "Created" : "Updated");
     }
   }
 
-  /**
-   * A tenant's own annotation cannot pause the cluster owner's rules; it can only hold up a
-   * deletion.
-   */
-  private void takeAway(KafkaUser user, UserChange change, String why) {
+  private void revoke(KafkaUser user, UserChange change, String why) {
     boolean deleting = user.isMarkedForDeletion();
-    boolean admitted =
-        Tenancy.of(
-                cluster,
-                user.getMetadata().getNamespace(),
-                kube.namespaces().labels(user.getMetadata().getNamespace()))
-            .isPresent();
-    if (deleting && admitted && Annotations.isTrue(user, Annotations.PAUSED) && !change.isEmpty()) {
+    // A tenant's annotation must not keep alive what the cluster's owner may want gone.
+    boolean home = user.getMetadata().getNamespace().equals(cluster.getMetadata().getNamespace());
+    if (home && Annotations.isTrue(user, Annotations.PAUSED) && !change.isEmpty()) {
       reports.report(
           user,
           Reason.PAUSED,
           "Paused by " + Annotations.PAUSED + ". Would: " + change.describe() + ".");
     } else if (!change.isEmpty()) {
-      queue(new Pending(user, new Write(change, null), deleting ? "Deleted" : "Revoked"));
+      outbox.add(
+          user,
+          new Write(change, null),
+          deleting ? cluster : user,
+          deleting ? "Deleted" : "Revoked");
     } else if (!deleting) {
       reports.report(user, Reason.NOT_ALLOWED, why, change.held(), null);
-    } else if (!overtaken(change)) {
-      reports.release(user);
+    } else if (!outbox.overtook(change)) {
+      release(user);
     }
   }
 
-  /**
-   * Whether what was read may be older than a write of something else. If so, asks for another
-   * pass.
-   */
-  private boolean overtaken(UserChange change) {
-    Sent last = sent.get(change.principal());
-    boolean overtaken = last != null && !last.wanted().equals(change.held());
-    again |= overtaken;
-    return overtaken;
-  }
-
-  private void queue(Pending next) {
-    Sent last = sent.get(next.write().change().principal());
-    if (last != null && last.wanted().equals(next.write().change().wanted())) {
-      again = true;
-    } else {
-      pending.add(next);
-    }
-  }
-
-  private void send(KafkaAccounts accounts) throws InterruptedException {
-    Map<String, String> failures = accounts.apply(pending.stream().map(Pending::write).toList());
-    for (Pending done : pending) {
-      UserChange change = done.write().change();
-      String failure = failures.get(change.principal());
-      if (failure == null) {
-        again = true;
-        sent.put(change.principal(), new Sent(change.wanted(), kube.clock().instant()));
-        kube.events()
-            .normal(
-                done.event().equals("Deleted") ? cluster : done.user(),
-                done.event(),
-                "User " + change.principal() + ": " + change.describe() + ".");
-      } else {
-        reports.report(
-            done.user(),
-            Reason.CLUSTER_UNAVAILABLE,
-            "Kafka did not take the change ("
-                + change.describe()
-                + "): "
-                + failure
-                + " It will be tried again.");
-      }
-    }
+  private void release(KafkaUser user) {
+    reports.release(user);
+    released.add(user);
   }
 
   /** Keeps one user's trouble from the others. */

@@ -15,6 +15,7 @@ import io.fabric8.kubernetes.client.dsl.Informable;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -51,6 +53,13 @@ public final class Users implements AutoCloseable {
   private final List<SharedIndexInformer<KafkaUser>> userInformers = new ArrayList<>();
   private final List<SharedIndexInformer<Secret>> secretInformers = new ArrayList<>();
   private final Map<ClusterKey, UserLoop> loops = new HashMap<>();
+
+  /**
+   * By uid: tenants' users that are gone, until a pass has seen that they hold nothing. A tenant
+   * can remove a finalizer.
+   */
+  private final Map<String, KafkaUser> vanished = new ConcurrentHashMap<>();
+
   private final ExecutorService threads = Executors.newCachedThreadPool(Threads.daemons("users"));
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(Threads.daemons("users-timer"));
@@ -97,16 +106,7 @@ public final class Users implements AutoCloseable {
                     kube.client().secrets().inNamespace(namespace).withLabels(UserSecrets.LABELS)));
     // Only now is every cache full; a pass over some of the users could give a principal away
     // twice.
-    userInformers.forEach(
-        informer ->
-            informer.addEventHandler(
-                on(
-                    this::wake,
-                    user -> {
-                      kube.status().forget(user);
-                      secrets.forget(user);
-                      wake(user);
-                    })));
+    userInformers.forEach(informer -> informer.addEventHandler(on(this::wake, this::gone)));
     Consumer<Secret> wakeOwner = secret -> sameName(userInformers, secret).ifPresent(this::wake);
     secretInformers.forEach(informer -> informer.addEventHandler(on(wakeOwner, wakeOwner)));
     kube.clusters().onChange(this::wake);
@@ -114,9 +114,26 @@ public final class Users implements AutoCloseable {
         this::wakeAll, INTERVAL.toSeconds(), INTERVAL.toSeconds(), TimeUnit.SECONDS);
   }
 
+  private void gone(KafkaUser user) {
+    kube.status().forget(user);
+    secrets.forget(user);
+    if (user.status().principal() != null
+        && !clusterOf(user).namespace().equals(user.getMetadata().getNamespace())) {
+      KafkaUser last = kube.client().getKubernetesSerialization().clone(user);
+      last.getMetadata().setDeletionTimestamp(kube.clock().instant().toString());
+      last.getMetadata().setFinalizers(List.of());
+      vanished.put(user.getMetadata().getUid(), last);
+    }
+    wake(user);
+  }
+
   private void inform(Informable<KafkaUser> users, Informable<Secret> theirSecrets) {
     userInformers.add(users.inform());
-    secretInformers.add(theirSecrets.inform());
+    // Not waited for: a Secret that the cache lacks is read directly, and a namespace that is being
+    // deleted has lost its RoleBinding.
+    SharedIndexInformer<Secret> informer = theirSecrets.runnableInformer(0);
+    secretInformers.add(informer);
+    informer.start();
   }
 
   private synchronized void wakeAll() {
@@ -134,31 +151,42 @@ public final class Users implements AutoCloseable {
         .computeIfAbsent(
             cluster,
             key -> {
-              Map<String, UserPass.Sent> sent = new HashMap<>();
-              return new UserLoop(key, threads, () -> pass(key, sent));
+              Outbox outbox = new Outbox(kube);
+              return new UserLoop(key, threads, () -> pass(key, outbox));
             })
         .wake();
   }
 
-  private boolean pass(ClusterKey key, Map<String, UserPass.Sent> sent)
-      throws InterruptedException {
+  private boolean pass(ClusterKey key, Outbox outbox) throws InterruptedException {
     List<KafkaUser> users = all().filter(user -> clusterOf(user).equals(key)).toList();
     KafkaCluster cluster =
         kube.clusters().get(key).filter(found -> !found.isMarkedForDeletion()).orElse(null);
-    if (cluster == null || users.isEmpty()) {
-      gauges.show(key, Map.of());
+    gauges.show(key, cluster == null ? Map.of() : expiries(users));
+    if (cluster == null) {
       users.forEach(user -> withoutCluster(user, key));
       return false;
     }
-    UserPass pass = new UserPass(kube, cluster, secrets, sent);
+    UserPass pass = new UserPass(kube, cluster, secrets, outbox);
     boolean again = pass.run(users, kafka);
-    gauges.show(key, pass.expiries());
+    pass.released().forEach(user -> vanished.remove(user.getMetadata().getUid(), user));
     return again;
+  }
+
+  private static Map<String, Instant> expiries(List<KafkaUser> users) {
+    Map<String, Instant> expiries = new HashMap<>();
+    for (KafkaUser user : users) {
+      String expires = user.status().certificateExpires();
+      if (expires != null && !user.isMarkedForDeletion()) {
+        expiries.put("user/" + user.status().principal(), Instant.parse(expires));
+      }
+    }
+    return expiries;
   }
 
   private void withoutCluster(KafkaUser user, ClusterKey key) {
     if (user.isMarkedForDeletion()) {
       reports.release(user);
+      vanished.remove(user.getMetadata().getUid(), user);
     } else if (!key.name().equals(UNDECIDED)) {
       reports.report(
           user,
@@ -195,7 +223,9 @@ public final class Users implements AutoCloseable {
   }
 
   private Stream<KafkaUser> all() {
-    return userInformers.stream().flatMap(informer -> informer.getStore().list().stream());
+    return Stream.concat(
+        userInformers.stream().flatMap(informer -> informer.getStore().list().stream()),
+        vanished.values().stream());
   }
 
   private static <T> Optional<T> sameName(

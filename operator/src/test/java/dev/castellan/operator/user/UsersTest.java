@@ -18,6 +18,8 @@ import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.SecureKafka;
 import dev.castellan.operator.testing.TestOperator;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -289,6 +291,20 @@ class UsersTest {
                     .build());
     awaitReason("leaving", "app", Reason.NOT_ALLOWED);
     assertThat(held("leaving.app")).isEqualTo(UserState.NONE);
+  }
+
+  @Test
+  void aTenantCannotKeepItsAccessByRemovingTheFinalizer() {
+    ready("shop", "clinging", TENANT + "access: [{topic: 'shop.*', allow: [read]}]");
+    KafkaUser user = user("shop", "clinging");
+
+    api.client()
+        .resource(user)
+        .patch(
+            PatchContext.of(PatchType.JSON),
+            "[{\"op\": \"add\", \"path\": \"/metadata/finalizers\", \"value\": []}]");
+    api.client().resource(user).delete();
+    patiently().until(() -> held("shop.clinging").equals(UserState.NONE));
   }
 
   @Test

@@ -21,7 +21,6 @@ import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.pki.Authorities;
 import dev.castellan.operator.pki.Authority;
 import dev.castellan.operator.pki.Credential;
-import dev.castellan.operator.pki.ExpiryGauges;
 import dev.castellan.operator.pki.Pem;
 import dev.castellan.operator.pki.Secrets;
 import dev.castellan.operator.pki.Subject;
@@ -36,7 +35,6 @@ import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -57,7 +55,7 @@ public final class ManagedAccess implements ClusterAccess {
 
   private final Kube kube;
   private final Routes routes;
-  private final ExpiryGauges gauges;
+  private final CertificateExpiries expiries;
   private final Map<ClusterKey, Rollout> rollouts = new ConcurrentHashMap<>();
 
   public ManagedAccess(Kube kube) {
@@ -67,13 +65,12 @@ public final class ManagedAccess implements ClusterAccess {
   public ManagedAccess(Kube kube, Routes routes) {
     this.kube = kube;
     this.routes = routes;
-    this.gauges = new ExpiryGauges(kube.meters());
+    this.expiries = new CertificateExpiries(kube);
     kube.clusters()
         .onChange(
             cluster -> {
               if (kube.clusters().get(cluster).isEmpty()) {
                 rollouts.remove(cluster);
-                gauges.show(cluster, Map.of());
               }
             });
   }
@@ -190,11 +187,7 @@ public final class ManagedAccess implements ClusterAccess {
             rollout != null && rollout.expected().equals(expected)
                 ? rollout
                 : new Rollout(expected, operator, authorities.cluster().trusted()));
-    Map<String, Instant> expiries = new HashMap<>(files.expiries());
-    expiries.put("operator", operator.expires());
-    expiries.put("cluster-ca", authorities.cluster().signer().expires());
-    expiries.put("clients-ca", authorities.clients().signer().expires());
-    gauges.show(ClusterKey.of(cluster), expiries);
+    expiries.show(ClusterKey.of(cluster), authorities, files.files());
   }
 
   private static NodeAccess describe(

@@ -24,9 +24,8 @@ import java.util.TreeMap;
  *
  * @param node the nodes' own certificate. It is issued anew whenever any file changes, so the one
  *     that a node presents tells which files it has.
- * @param expiries when the certificates expire, by their name in the metric
  */
-record NodeFiles(Map<String, String> files, Credential node, Map<String, Instant> expiries) {
+record NodeFiles(Map<String, String> files, Credential node) {
 
   /** What the listeners take from the user's own Secrets, by file name. */
   record Supplied(Map<String, Credential> keys, Map<String, List<X509Certificate>> clientCas) {
@@ -82,7 +81,7 @@ record NodeFiles(Map<String, String> files, Credential node, Map<String, Instant
     Authority ca = authorities.cluster();
     Map<String, String> files =
         new TreeMap<>(Map.of(ListenerSettings.TRUST_FILE, Pem.of(ca.trusted())));
-    Map<String, Instant> expiries = new TreeMap<>();
+
     for (ClientListener listener : listeners) {
       if (listener.tls()) {
         String file = ListenerSettings.keyFile(listener);
@@ -96,7 +95,6 @@ record NodeFiles(Map<String, String> files, Credential node, Map<String, Instant
                             now,
                             validity));
         files.put(file, served.pem());
-        expiries.put("listener/" + listener.name(), served.expires());
       }
       if (listener.authentication() == Authentication.MTLS) {
         files.put(
@@ -112,8 +110,8 @@ record NodeFiles(Map<String, String> files, Credential node, Map<String, Instant
     Credential node =
         ca.keepOrIssue(keepable, Subject.node(addressing.internalHosts()), now, validity);
     files.put(ListenerSettings.NODE_FILE, node.pem());
-    expiries.put("node", node.expires());
-    return new NodeFiles(files, node, expiries);
+
+    return new NodeFiles(files, node);
   }
 
   private static Optional<Credential> read(Map<String, String> files, String name) {

@@ -2,6 +2,7 @@ package dev.castellan.operator.cluster.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -113,6 +114,28 @@ class ManagedAccessTest {
     CLOCK.advance(Duration.ofDays(2));
     ensure(1);
     assertThat(ca()).isNotEqualTo(second);
+  }
+
+  @Test
+  void expiryIsAMetricEvenForAClusterThatIsNeverReconciled() throws Exception {
+    apply("");
+    ensure(1);
+    try (TestOperator restarted = new TestOperator(api)) {
+      new ManagedAccess(restarted.kube());
+      await()
+          .atMost(Duration.ofSeconds(60))
+          .ignoreExceptions()
+          .until(
+              () ->
+                  restarted
+                          .kube()
+                          .meters()
+                          .get("castellan.certificate.expiry")
+                          .tags("namespace", namespace, "certificate", "cluster-ca")
+                          .gauge()
+                          .value()
+                      == ca().getNotAfter().toInstant().getEpochSecond());
+    }
   }
 
   @Test
