@@ -1,4 +1,6 @@
 package dev.castellan.broker.testing;
+import org.apache.kafka.server.common.MetadataVersion;
+
 
 import static org.awaitility.Awaitility.await;
 
@@ -56,6 +58,7 @@ public final class EmbeddedKafka implements AutoCloseable {
     private int brokers = 1;
     private boolean guard = true;
     private boolean dedicatedController;
+private MetadataVersion metadataVersion = MetadataVersion.latestProduction();
 
     public Builder nodes(int count) {
       brokers = count;
@@ -74,7 +77,13 @@ public final class EmbeddedKafka implements AutoCloseable {
       return this;
     }
 
-    /** The rack of each broker, in order. */
+    /** Formats the nodes as an earlier release would have, such as "4.3". */
+public Builder metadataVersion(String release) {
+metadataVersion = MetadataVersion.fromVersionString(release, false);
+return this;
+}
+
+/** The rack of each broker, in order. */
     public Builder racks(String... names) {
       racks = List.of(names);
       return this;
@@ -134,7 +143,7 @@ public final class EmbeddedKafka implements AutoCloseable {
           .forEach(listener -> node.settings.merge("listeners", "," + listener, String::concat));
       node.settings.putAll(plan.settings);
       node.settings.putAll(plan.nodeSettings.apply(node.id));
-      node.format(clusterId, voters);
+      node.format(clusterId, voters, plan.metadataVersion);
     }
     inParallel(EmbeddedNode::start);
     admin = Admin.create(Map.of("bootstrap.servers", internalBootstrapServers()));

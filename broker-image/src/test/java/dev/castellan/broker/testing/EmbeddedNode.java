@@ -1,4 +1,6 @@
 package dev.castellan.broker.testing;
+import org.apache.kafka.server.common.MetadataVersion;
+
 
 import dev.castellan.broker.guard.Guard;
 import dev.castellan.broker.guard.GuardPrincipalBuilder;
@@ -101,12 +103,12 @@ final class EmbeddedNode {
     }
   }
 
-  void format(String clusterId, String voters) {
+  void format(String clusterId, String voters, MetadataVersion metadataVersion) {
     Formatter formatter =
         new Formatter()
             .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
             .setNodeId(id)
-            .setClusterId(clusterId)
+            .setClusterId(clusterId).setReleaseVersion(metadataVersion)
             .addDirectory(dataDir.toString())
             .setMetadataLogDirectory(dataDir.toString())
             .setControllerListenerName("CONTROLLER")
