@@ -130,8 +130,9 @@ public final class Launcher {
     while (found.isEmpty()) {
       Thread.sleep(POLL.toMillis());
       found = condition.get();
-    }
-    return found.get();
+}
+health.enter(Phase.STARTING);
+return found.get();
   }
 
   private static InetSocketAddress address(String[] arguments, int portIndex, int podPort) {

@@ -138,7 +138,8 @@ public final class Diagnosis {
                       state.node().pool(),
                       claim.getMetadata().getName())));
     }
-    if (unschedulable.isPresent()) {
+    // The scheduler's last word on a claim outlives the claim's wait.
+if (unschedulable.filter(why -> !why.contains("unbound immediate") && !why.contains("not found")).isPresent()) {
       return Optional.of(
           new Outcome(
               Reason.POD_UNSCHEDULABLE,

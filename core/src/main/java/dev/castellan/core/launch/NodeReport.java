@@ -19,7 +19,7 @@ public record NodeReport(Phase phase, long totalBytes, long freeBytes) {
     EMPTY_VOLUME,
     /** Kafka starts on a volume that was empty. */
     JOINING,
-    /** Kafka starts on the data that it had. */
+    /** Nothing is waited for, and Kafka does not serve yet. */
     STARTING,
     RUNNING,
     STOPPING

@@ -42,6 +42,10 @@ assertThat(fault.reason()).isEqualTo(reason);
 assertThat(fault.message()).contains(words);
 }
 
+@Test void aPodWhoseClaimHasJustBeenBoundIsOnlyWaitedFor() {
+assertThat(Diagnosis.fault(FACTS, List.of(node(0, "conditions: [{type: PodScheduled, status: 'False', message: pod has unbound immediate PersistentVolumeClaims}]", "Bound", null)))).isEmpty();
+}
+
 @Test void aNodeThatStartsAgainAfterOneCrashIsOnlyWaitedFor() {
 List<NodeState> nodes = List.of(node(0, "containerStatuses: [{name: kafka, restartCount: 1, state: {running: {}}, lastState: {terminated: {exitCode: 137}}}]", "Bound", null));
 assertThat(Diagnosis.fault(FACTS, nodes)).isEmpty();

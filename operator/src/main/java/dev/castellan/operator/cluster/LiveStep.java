@@ -1,4 +1,7 @@
 package dev.castellan.operator.cluster;
+import dev.castellan.operator.cluster.operations.Operations;
+import dev.castellan.operator.cluster.live.KafkaView;
+
 
 import dev.castellan.core.cluster.BrokerSettings;
 import dev.castellan.core.cluster.ClusterFacts;
@@ -8,7 +11,6 @@ import dev.castellan.core.cluster.RefusedException;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.access.ClusterAccess;
-import dev.castellan.operator.cluster.kubernetes.FactsRecord;
 import dev.castellan.operator.cluster.live.LiveChanges;
 import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
 import java.util.HashSet;
@@ -33,7 +35,7 @@ record LiveStep(Collaborators with, KafkaCluster cluster, Findings findings) {
       Set<String> ours = new HashSet<>(settings.live().keySet());
       changes.forEach(change -> ours.add(change.key()));
       facts = facts.withLiveKeys(ours);
-      FactsRecord.write(with.kube().client(), cluster, facts);
+      new Chronicle(with.kube(), cluster).record(facts);
       if (!changes.isEmpty()) {
         kafka.change(changes);
         String list = changes.stream().map(Object::toString).collect(Collectors.joining(", "));
@@ -86,7 +88,17 @@ record LiveStep(Collaborators with, KafkaCluster cluster, Findings findings) {
     return facts;
   }
 
-  /** The live settings that differ, as far as Kafka will say. */
+  /** Ends the right to found as soon as the quorum has a leader, so that voters are added while the brokers still start. */
+ClusterFacts noteQuorum(ClusterFacts facts, Operations.Result step) {
+try {
+boolean founded = facts.founder() != null && step.activeController() != null && facts.clusterId().equals(KafkaView.clusterId(with.kafka().controllerAdmin(cluster)));
+return founded ? facts.running(facts.metadataVersion()) : facts;
+} catch (ClusterUnavailableException notYet) {
+return facts;
+}
+}
+
+/** The live settings that differ, as far as Kafka will say. */
   List<LiveChanges.Change> pendingSettings(ClusterPlan plan) {
     try {
       return new LiveChanges(with.kafka().admin(cluster))

@@ -16,7 +16,6 @@ import dev.castellan.operator.cluster.access.AccessRefusedException;
 import dev.castellan.operator.cluster.access.ClusterAccess;
 import dev.castellan.operator.cluster.access.NodeAccess;
 import dev.castellan.operator.cluster.kubernetes.Claims;
-import dev.castellan.operator.cluster.kubernetes.FactsRecord;
 import dev.castellan.operator.cluster.kubernetes.OwnedObjects;
 import dev.castellan.operator.cluster.kubernetes.PodNotes;
 import dev.castellan.operator.cluster.kubernetes.PoolWorkloads;
@@ -141,8 +140,8 @@ final class ManagedPass {
     NodeAccess access = with.access().ensure(cluster, nodes);
     List<PoolObjects> pools =
         plan.pools().stream().map(pool -> render.pool(plan, pool, access)).toList();
-    new Milestones(kube, cluster)
-        .around(plan, seen, () -> FactsRecord.write(kube.client(), cluster, plan.facts()));
+    Chronicle chronicle = new Chronicle(kube, cluster);
+chronicle.recordPlan(plan, seen.facts() == null);
     List<NodeState> states = seen.objects().states(plan.facts().nodes(names), seen.reports());
     new Claims(kube, cluster).record(plan.facts(), states);
 
@@ -171,10 +170,9 @@ final class ManagedPass {
                         true))
             .toList();
     Operations.Result step = advance(facts, seen, states, poolStates, facts.founder() != null);
-    facts =
-        live.raiseMetadataVersion(
-            facts.withReplicas(replicas(plan, step, statefulSets)), plan.metadataVersion(), seen);
-    FactsRecord.write(kube.client(), cluster, facts);
+    facts = live.noteQuorum(facts, step).withReplicas(replicas(plan, step, statefulSets));
+facts = live.raiseMetadataVersion(facts, plan.metadataVersion(), seen);
+chronicle.record(facts);
     scale(pools, statefulSets, facts);
     workloads.removeOthers(
         plan.pools().stream().map(PoolPlan::name).collect(Collectors.toSet()), seen.objects());

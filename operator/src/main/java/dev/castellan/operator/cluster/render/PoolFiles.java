@@ -31,7 +31,9 @@ record PoolFiles(String revision, Map<String, String> files) {
       Map.of(
           "state.change.logger",
           "WARN",
-          "kafka.request.logger",
+          // Thousands of lines of settings at each start.
+"org.apache.kafka.common.config.AbstractConfig", "WARN",
+"kafka.request.logger",
           "WARN",
           "kafka.network.RequestChannel$",
           "WARN",
