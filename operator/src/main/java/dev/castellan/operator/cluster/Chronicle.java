@@ -48,5 +48,5 @@ events.normal(cluster, "Updated", "Moving from Kafka %s to %s, pod by pod. The m
 }
 }
 
-private Optional<ClusterFacts> recorded(ClusterFacts like) { return ClusterFacts.on(cluster).filter(facts -> facts.name().equals(like.name())); }
+private Optional<ClusterFacts> recorded(ClusterFacts like) { return ClusterFacts.on(cluster).filter(facts -> facts.clusterId().equals(like.clusterId()) || facts.clusterId().equals(like.replaces())); }
 }

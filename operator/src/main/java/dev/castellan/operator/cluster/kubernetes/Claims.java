@@ -1,4 +1,6 @@
 package dev.castellan.operator.cluster.kubernetes;
+import dev.castellan.operator.cluster.render.PodAnnotations;
+
 
 import dev.castellan.core.cluster.ClusterFacts;
 import dev.castellan.core.cluster.ClusterNode;
@@ -48,7 +50,8 @@ public final class Claims {
       Optional<ClusterFacts> carried = ClusterFacts.on(claim);
       boolean foreign =
           carried.filter(other -> !other.clusterId().equals(facts.clusterId())).isPresent();
-      if (!carried.equals(Optional.of(facts)) && (!foreign || state.ready())) {
+      boolean proved = state.ready() && facts.clusterId().equals(state.annotation(PodAnnotations.CLUSTER_ID));
+if (!carried.equals(Optional.of(facts)) && (!foreign || proved)) {
         Patches.merge(
             kube.client(),
             claim,
