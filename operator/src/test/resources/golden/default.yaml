@@ -22,7 +22,7 @@ data:
     founder=0
     metadata.version=4.4
     needs.rack=false
-    revision=cebc2081bdb11c07
+    revision=6f198f7e10a14a6c
   log4j2.properties: |
     appender.out.layout.pattern=%d{ISO8601} %-5p %m (%c)%n
     appender.out.layout.type=PatternLayout
@@ -64,6 +64,8 @@ data:
     process.roles=controller,broker
     share.coordinator.state.topic.min.isr=2
     share.coordinator.state.topic.replication.factor=3
+    socket.connection.setup.timeout.max.ms=8000
+    socket.connection.setup.timeout.ms=2000
     transaction.state.log.min.isr=2
     transaction.state.log.replication.factor=3
 ---
@@ -130,7 +132,7 @@ spec:
             fieldRef:
               fieldPath: "metadata.name"
         - name: "CASTELLAN_SETTINGS_REVISION"
-          value: "cebc2081bdb11c07"
+          value: "6f198f7e10a14a6c"
         image: "example.test/castellan/broker:0.1.0-kafka-4.4.0"
         livenessProbe:
           failureThreshold: 12

@@ -22,7 +22,7 @@ data:
     founder=0
     metadata.version=4.3
     needs.rack=false
-    revision=a9396c016a785a2b
+    revision=4267d00b4e6bee62
   log4j2.properties: |
     appender.out.layout.pattern=%d{ISO8601} %-5p %m (%c)%n
     appender.out.layout.type=PatternLayout
@@ -61,6 +61,8 @@ data:
     process.roles=controller
     share.coordinator.state.topic.min.isr=1
     share.coordinator.state.topic.replication.factor=2
+    socket.connection.setup.timeout.max.ms=8000
+    socket.connection.setup.timeout.ms=2000
     transaction.state.log.min.isr=1
     transaction.state.log.replication.factor=2
 ---
@@ -126,7 +128,7 @@ spec:
             fieldRef:
               fieldPath: "metadata.name"
         - name: "CASTELLAN_SETTINGS_REVISION"
-          value: "a9396c016a785a2b"
+          value: "4267d00b4e6bee62"
         image: "example.test/castellan/broker:0.1.0-kafka-4.3.2"
         livenessProbe:
           failureThreshold: 12
@@ -229,7 +231,7 @@ data:
     founder=0
     metadata.version=4.3
     needs.rack=true
-    revision=d99536c6d0c70937
+    revision=b805c558128595b7
   log4j2.properties: |
     appender.out.layout.pattern=%d{ISO8601} %-5p %m (%c)%n
     appender.out.layout.type=PatternLayout
@@ -271,6 +273,8 @@ data:
     process.roles=broker
     share.coordinator.state.topic.min.isr=1
     share.coordinator.state.topic.replication.factor=2
+    socket.connection.setup.timeout.max.ms=8000
+    socket.connection.setup.timeout.ms=2000
     transaction.state.log.min.isr=1
     transaction.state.log.replication.factor=2
 ---
@@ -344,7 +348,7 @@ spec:
             fieldRef:
               fieldPath: "metadata.name"
         - name: "CASTELLAN_SETTINGS_REVISION"
-          value: "d99536c6d0c70937"
+          value: "b805c558128595b7"
         - name: "JAVA_TOOL_OPTIONS"
           value: "-Xss512k"
         image: "example.test/castellan/broker:0.1.0-kafka-4.3.2"

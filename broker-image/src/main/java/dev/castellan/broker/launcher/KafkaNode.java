@@ -25,12 +25,12 @@ final class KafkaNode {
   private static final Duration HANDOVER_LIMIT = Duration.ofSeconds(15);
 
   /** Longer than an election takes. */
-private static final Duration QUORUM_SILENCE = Duration.ofSeconds(8);
+  private static final Duration QUORUM_SILENCE = Duration.ofSeconds(8);
 
-private final KafkaRaftServer server;
-private final boolean broker;
-private Object lastCommitted = "";
-private long lastCommitNanos;
+  private final KafkaRaftServer server;
+  private final boolean broker;
+  private Object lastCommitted = "";
+  private long lastCommitNanos;
 
   KafkaNode(NodeSettings settings) {
     Properties properties = new Properties();
@@ -45,21 +45,26 @@ private long lastCommitNanos;
   }
 
   /**
-   * A started broker goes on serving while the quorum is away. A controller serves while records commit, which under a leader they do twice a second; it remembers a leader long after that one is gone.
+   * A started broker goes on serving while the quorum is away. A controller serves while records
+   * commit, which under a leader they do twice a second; it remembers a leader long after that one
+   * is gone.
    */
   synchronized boolean serves() {
     if (broker) {
       return true;
     }
     try {
-      Object committed = ManagementFactory.getPlatformMBeanServer().getAttribute(new ObjectName("kafka.server:type=raft-metrics"), "high-watermark");
+      Object committed =
+          ManagementFactory.getPlatformMBeanServer()
+              .getAttribute(new ObjectName("kafka.server:type=raft-metrics"), "high-watermark");
       if (!committed.equals(lastCommitted)) {
         lastCommitted = committed;
         lastCommitNanos = System.nanoTime();
       }
       return System.nanoTime() - lastCommitNanos < QUORUM_SILENCE.toNanos();
     } catch (JMException notPublished) {
-      // metric.reporters can turn JMX off. The controller did reach the quorum, or it would not have started.
+      // metric.reporters can turn JMX off. The controller did reach the quorum, or it would not
+      // have started.
       return true;
     }
   }

@@ -130,9 +130,9 @@ public final class Launcher {
     while (found.isEmpty()) {
       Thread.sleep(POLL.toMillis());
       found = condition.get();
-}
-health.enter(Phase.STARTING);
-return found.get();
+    }
+    health.enter(Phase.STARTING);
+    return found.get();
   }
 
   private static InetSocketAddress address(String[] arguments, int portIndex, int podPort) {

@@ -1,129 +1,175 @@
 package dev.castellan.broker.launcher;
 
+import static dev.castellan.broker.launcher.LocalPod.CLUSTER_ID;
+import static dev.castellan.broker.launcher.LocalPod.REVISION;
+import static dev.castellan.broker.launcher.LocalPod.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.castellan.core.launch.LaunchOrders;
+import dev.castellan.core.launch.NodeReport.Phase;
 import dev.castellan.core.launch.PodLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.QuorumInfo;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.castellan.broker.launcher.LocalPod.CLUSTER_ID;
-import static dev.castellan.broker.launcher.LocalPod.REVISION;
-import static dev.castellan.broker.launcher.LocalPod.patiently;
-import dev.castellan.core.launch.NodeReport.Phase;
-import org.apache.kafka.clients.admin.QuorumInfo;
+
 /** Runs the launcher as a process of its own, with real Kafka in it. */
 class LauncherTest {
-private static final String BOTH = "broker,controller";
-private static final LaunchOrders FOUNDED = new LaunchOrders(REVISION, CLUSTER_ID, "4.3", null, false);
+  private static final String BOTH = "broker,controller";
+  private static final LaunchOrders FOUNDED =
+      new LaunchOrders(REVISION, CLUSTER_ID, "4.3", null, false);
 
-@TempDir Path pods;
+  @TempDir Path pods;
 
-@Test void oneNodeFoundsTheQuorumOnceAndOthersJoinIt() throws Exception {
-try (LocalPod first = new LocalPod(pods, 0); LocalPod controller = new LocalPod(pods, 1); LocalPod broker = new LocalPod(pods, 2);
-Admin admin = Admin.create(Map.of("bootstrap.servers", first.internal))) {
-String controllers = first.controller + "," + controller.controller;
-controller.configure(FOUNDED, "controller", controllers, Map.of());
-broker.configure(FOUNDED, "broker", controllers, Map.of());
-controller.start();
-broker.start();
-first.start();
+  @Test
+  void oneNodeFoundsTheQuorumOnceAndOthersJoinIt() throws Exception {
+    try (LocalPod first = new LocalPod(pods, 0);
+        LocalPod controller = new LocalPod(pods, 1);
+        LocalPod broker = new LocalPod(pods, 2);
+        Admin admin = Admin.create(Map.of("bootstrap.servers", first.internal))) {
+      String controllers = first.controller + "," + controller.controller;
+      controller.configure(FOUNDED, "controller", controllers, Map.of());
+      broker.configure(FOUNDED, "broker", controllers, Map.of());
+      controller.start();
+      broker.start();
+      first.start();
 
-first.awaitPhase(Phase.WAITING_FOR_SETTINGS);
-first.configure(new LaunchOrders(REVISION, CLUSTER_ID, "4.3", 0, true), BOTH, controllers, Map.of());
-first.awaitPhase(Phase.WAITING_FOR_RACK);
-assertThat(first.passes(PodLayout.LIVE_PATH)).isTrue();
-assertThat(first.passes(PodLayout.READY_PATH)).isFalse();
-controller.awaitPhase(Phase.EMPTY_VOLUME);
-assertThat(controller.at(PodLayout.LOG_DIR)).as("left unformatted while no controller runs").doesNotExist();
+      first.awaitPhase(Phase.WAITING_FOR_SETTINGS);
+      first.configure(
+          new LaunchOrders(REVISION, CLUSTER_ID, "4.3", 0, true), BOTH, controllers, Map.of());
+      first.awaitPhase(Phase.WAITING_FOR_RACK);
+      assertThat(first.passes(PodLayout.LIVE_PATH)).isTrue();
+      assertThat(first.passes(PodLayout.READY_PATH)).isFalse();
+      controller.awaitPhase(Phase.EMPTY_VOLUME);
+      assertThat(controller.at(PodLayout.LOG_DIR))
+          .as("left unformatted while no controller runs")
+          .doesNotExist();
 
-Files.writeString(first.at(PodLayout.POD_DIR).resolve(PodLayout.RACK), "zone-a");
-for (LocalPod pod : List.of(first, controller, broker)) {
-pod.awaitPhase(Phase.RUNNING);
-patiently().until(() -> pod.passes(PodLayout.READY_PATH));
-}
-assertThat(admin.describeCluster().clusterId().get()).isEqualTo(CLUSTER_ID);
-assertThat(admin.describeCluster().nodes().get()).anyMatch(node -> node.id() == 0 && "zone-a".equals(node.rack()));
-assertThat(admin.describeFeatures().featureMetadata().get().finalizedFeatures().get("metadata.version").maxVersionLevel()).as("4.3").isEqualTo((short) 30);
-QuorumInfo quorum = admin.describeMetadataQuorum().quorumInfo().get();
-assertThat(quorum.voters()).extracting(QuorumInfo.ReplicaState::replicaId).containsExactly(0);
-assertThat(quorum.observers()).extracting(QuorumInfo.ReplicaState::replicaId).contains(1, 2);
-assertThat(first.report().freeBytes()).isPositive().isLessThan(first.report().totalBytes());
+      Files.writeString(first.at(PodLayout.POD_DIR).resolve(PodLayout.RACK), "zone-a");
+      for (LocalPod pod : List.of(first, controller, broker)) {
+        pod.awaitPhase(Phase.RUNNING);
+        patiently().until(() -> pod.passes(PodLayout.READY_PATH));
+      }
+      assertThat(admin.describeCluster().clusterId().get()).isEqualTo(CLUSTER_ID);
+      assertThat(admin.describeCluster().nodes().get())
+          .anyMatch(node -> node.id() == 0 && "zone-a".equals(node.rack()));
+      assertThat(
+              admin
+                  .describeFeatures()
+                  .featureMetadata()
+                  .get()
+                  .finalizedFeatures()
+                  .get("metadata.version")
+                  .maxVersionLevel())
+          .as("4.3")
+          .isEqualTo((short) 30);
+      QuorumInfo quorum = admin.describeMetadataQuorum().quorumInfo().get();
+      assertThat(quorum.voters()).extracting(QuorumInfo.ReplicaState::replicaId).containsExactly(0);
+      assertThat(quorum.observers()).extracting(QuorumInfo.ReplicaState::replicaId).contains(1, 2);
+      assertThat(first.report().freeBytes()).isPositive().isLessThan(first.report().totalBytes());
 
-assertThat(broker.log()).doesNotContain("DEBUG");
-broker.logLevel("DEBUG");
-patiently().until(() -> broker.log().contains("DEBUG"));
-broker.logLevel("WARN");
+      assertThat(broker.log()).doesNotContain("DEBUG");
+      broker.logLevel("DEBUG");
+      patiently().until(() -> broker.log().contains("DEBUG"));
+      broker.logLevel("WARN");
 
-first.terminate();
-first.awaitExit();
-assertStoppedCleanly(first);
-patiently().until(() -> !controller.passes(PodLayout.READY_PATH));
-assertThat(broker.passes(PodLayout.READY_PATH)).as("a broker serves without the quorum").isTrue();
-broker.terminate();
+      first.terminate();
+      first.awaitExit();
+      assertStoppedCleanly(first);
+      patiently().until(() -> !controller.passes(PodLayout.READY_PATH));
+      assertThat(broker.passes(PodLayout.READY_PATH))
+          .as("a broker serves without the quorum")
+          .isTrue();
+      broker.terminate();
 
-// The first node loses its volume while its files still say that it may found.
-controller.close();
-Files.move(first.at(PodLayout.LOG_DIR), pods.resolve("lost"));
-first.start();
-first.awaitPhase(Phase.EMPTY_VOLUME);
-assertThat(first.at(PodLayout.LOG_DIR)).doesNotExist();
+      // The first node loses its volume while its files still say that it may found.
+      controller.close();
+      Files.move(first.at(PodLayout.LOG_DIR), pods.resolve("lost"));
+      first.start();
+      first.awaitPhase(Phase.EMPTY_VOLUME);
+      assertThat(first.at(PodLayout.LOG_DIR)).doesNotExist();
 
-broker.awaitExit();
-assertStoppedCleanly(broker);
-}
-}
+      broker.awaitExit();
+      assertStoppedCleanly(broker);
+    }
+  }
 
-@Test void aVolumeOfAnotherNodeIsLeftUntouched() throws Exception {
-try (LocalPod pod = new LocalPod(pods, 0)) {
-Path identity = Files.createDirectories(pod.at(PodLayout.LOG_DIR)).resolve("meta.properties");
-Files.writeString(identity, "version=1\nnode.id=7\ncluster.id=" + CLUSTER_ID);
-pod.configure(FOUNDED, BOTH, pod.controller, Map.of());
-pod.start();
-assertThat(pod.awaitExit()).isEqualTo(PodLayout.EXIT_VOLUME_REFUSED);
-assertThat(pod.at("/dev/termination-log")).content().contains("belongs to node 7", "this is node 0");
-assertThat(identity.getParent().toFile().list()).containsExactly("meta.properties");
-}
-}
+  @Test
+  void aVolumeOfAnotherNodeIsLeftUntouched() throws Exception {
+    try (LocalPod pod = new LocalPod(pods, 0)) {
+      Path identity = Files.createDirectories(pod.at(PodLayout.LOG_DIR)).resolve("meta.properties");
+      Files.writeString(identity, "version=1\nnode.id=7\ncluster.id=" + CLUSTER_ID);
+      pod.configure(FOUNDED, BOTH, pod.controller, Map.of());
+      pod.start();
+      assertThat(pod.awaitExit()).isEqualTo(PodLayout.EXIT_VOLUME_REFUSED);
+      assertThat(pod.at("/dev/termination-log"))
+          .content()
+          .contains("belongs to node 7", "this is node 0");
+      assertThat(identity.getParent().toFile().list()).containsExactly("meta.properties");
+    }
+  }
 
-@Test void aSettingThatKafkaRefusesBecomesTheTerminationMessage() throws Exception {
-try (LocalPod pod = new LocalPod(pods, 0)) {
-pod.configure(new LaunchOrders(REVISION, CLUSTER_ID, "4.4", 0, false), BOTH, pod.controller, Map.of("replica.fetch.wait.max.ms", "600000"));
-pod.start();
-assertThat(pod.awaitExit()).isEqualTo(1);
-assertThat(pod.at("/dev/termination-log")).content().contains("Kafka did not start", "replica.fetch.wait.max.ms");
-}
-}
+  @Test
+  void aSettingThatKafkaRefusesBecomesTheTerminationMessage() throws Exception {
+    try (LocalPod pod = new LocalPod(pods, 0)) {
+      pod.configure(
+          new LaunchOrders(REVISION, CLUSTER_ID, "4.4", 0, false),
+          BOTH,
+          pod.controller,
+          Map.of("replica.fetch.wait.max.ms", "600000"));
+      pod.start();
+      assertThat(pod.awaitExit()).isEqualTo(1);
+      assertThat(pod.at("/dev/termination-log"))
+          .content()
+          .contains("Kafka did not start", "replica.fetch.wait.max.ms");
+    }
+  }
 
-@Test void aRestartedContainerKeepsTheSettingsOfItsPodButNotTheRightToFound() throws Exception {
-try (LocalPod pod = new LocalPod(pods, 0)) {
-pod.configure(new LaunchOrders("older", CLUSTER_ID, "4.4", 0, false), BOTH, pod.controller, Map.of());
-assertThat(pod.files().settings()).isEmpty();
+  @Test
+  void aRestartedContainerKeepsTheSettingsOfItsPodButNotTheRightToFound() throws Exception {
+    try (LocalPod pod = new LocalPod(pods, 0)) {
+      pod.configure(
+          new LaunchOrders("older", CLUSTER_ID, "4.4", 0, false), BOTH, pod.controller, Map.of());
+      assertThat(pod.files().settings()).isEmpty();
 
-pod.configure(new LaunchOrders(REVISION, CLUSTER_ID, "4.4", 0, false), BOTH, pod.controller, Map.of("num.partitions", "2"));
-pod.files().keep(pod.files().settings().orElseThrow());
-pod.configure(new LaunchOrders("newer", CLUSTER_ID, "4.4", 0, false), BOTH, pod.controller, Map.of("num.partitions", "3"));
-NodeSettings settings = pod.files().settings().orElseThrow();
-assertThat(settings.kafka()).containsEntry("num.partitions", "2");
-assertThat(settings.orders().founder()).isNull();
-}
-}
+      pod.configure(
+          new LaunchOrders(REVISION, CLUSTER_ID, "4.4", 0, false),
+          BOTH,
+          pod.controller,
+          Map.of("num.partitions", "2"));
+      pod.files().keep(pod.files().settings().orElseThrow());
+      pod.configure(
+          new LaunchOrders("newer", CLUSTER_ID, "4.4", 0, false),
+          BOTH,
+          pod.controller,
+          Map.of("num.partitions", "3"));
+      NodeSettings settings = pod.files().settings().orElseThrow();
+      assertThat(settings.kafka()).containsEntry("num.partitions", "2");
+      assertThat(settings.orders().founder()).isNull();
+    }
+  }
 
-@Test void recordsOfAnotherClusterOrOfNoKnownOwnerAreRefused() throws Exception {
-DataVolume volume = new DataVolume(pods, pods);
-assertThat(volume.holdsDataOf(CLUSTER_ID, 0)).isFalse();
-Files.writeString(Files.createDirectory(pods.resolve("orders-0")).resolve("00000000000000000000.log"), "a record");
-assertThatThrownBy(() -> volume.holdsDataOf(CLUSTER_ID, 0)).hasMessageContaining("no meta.properties");
-Files.writeString(pods.resolve("meta.properties"), "node.id=0\ncluster.id=" + CLUSTER_ID);
-assertThat(volume.holdsDataOf(CLUSTER_ID, 0)).isTrue();
-assertThatThrownBy(() -> volume.holdsDataOf("another", 0)).isInstanceOf(VolumeRefusedException.class);
-}
+  @Test
+  void recordsOfAnotherClusterOrOfNoKnownOwnerAreRefused() throws Exception {
+    DataVolume volume = new DataVolume(pods, pods);
+    assertThat(volume.holdsDataOf(CLUSTER_ID, 0)).isFalse();
+    Files.writeString(
+        Files.createDirectory(pods.resolve("orders-0")).resolve("00000000000000000000.log"),
+        "a record");
+    assertThatThrownBy(() -> volume.holdsDataOf(CLUSTER_ID, 0))
+        .hasMessageContaining("no meta.properties");
+    Files.writeString(pods.resolve("meta.properties"), "node.id=0\ncluster.id=" + CLUSTER_ID);
+    assertThat(volume.holdsDataOf(CLUSTER_ID, 0)).isTrue();
+    assertThatThrownBy(() -> volume.holdsDataOf("another", 0))
+        .isInstanceOf(VolumeRefusedException.class);
+  }
 
-private static void assertStoppedCleanly(LocalPod pod) {
-assertThat(pod.at(PodLayout.LOG_DIR).resolve(".kafka_cleanshutdown")).as(pod::log).exists();
-}
+  private static void assertStoppedCleanly(LocalPod pod) {
+    assertThat(pod.at(PodLayout.LOG_DIR).resolve(".kafka_cleanshutdown")).as(pod::log).exists();
+  }
 }

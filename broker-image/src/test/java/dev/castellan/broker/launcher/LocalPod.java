@@ -1,8 +1,12 @@
 package dev.castellan.broker.launcher;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.castellan.broker.testing.FreePorts;
 import dev.castellan.core.launch.LaunchOrders;
 import dev.castellan.core.launch.NodeReport;
+import dev.castellan.core.launch.NodeReport.Phase;
 import dev.castellan.core.launch.PodLayout;
 import dev.castellan.core.launch.PropertiesText;
 import java.io.IOException;
@@ -22,103 +26,177 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import dev.castellan.core.launch.NodeReport.Phase;
 import org.awaitility.core.ConditionFactory;
-/** A directory that stands for a pod's file system, and the launcher's process in it, on loopback. */
+
+/**
+ * A directory that stands for a pod's file system, and the launcher's process in it, on loopback.
+ */
 final class LocalPod implements AutoCloseable {
-static final String CLUSTER_ID = "q1Sh-9_ISia_zwGINzRvyQ";
-static final String REVISION = "r1";
+  static final String CLUSTER_ID = "q1Sh-9_ISia_zwGINzRvyQ";
+  static final String REVISION = "r1";
 
-private static final HttpClient HTTP = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
 
-final int nodeId;
-final String controller = "127.0.0.1:" + FreePorts.next();
-final String internal = "127.0.0.1:" + FreePorts.next();
-private final Path root;
-private final int healthPort = FreePorts.next();
-private Process process;
+  final int nodeId;
+  final String controller = "127.0.0.1:" + FreePorts.next();
+  final String internal = "127.0.0.1:" + FreePorts.next();
+  private final Path root;
+  private final int healthPort = FreePorts.next();
+  private Process process;
 
-LocalPod(Path parent, int nodeId) throws IOException {
-this.nodeId = nodeId;
-root = parent.resolve(name());
-for (String directory : List.of(PodLayout.SETTINGS_DIR, PodLayout.POD_DIR, PodLayout.VOLUME_DIR + "/lost+found", PodLayout.TMP_DIR, "/dev")) {
-Files.createDirectories(at(directory));
-}
-logLevel("WARN");
-}
+  LocalPod(Path parent, int nodeId) throws IOException {
+    this.nodeId = nodeId;
+    root = parent.resolve(name());
+    for (String directory :
+        List.of(
+            PodLayout.SETTINGS_DIR,
+            PodLayout.POD_DIR,
+            PodLayout.VOLUME_DIR + "/lost+found",
+            PodLayout.TMP_DIR,
+            "/dev")) {
+      Files.createDirectories(at(directory));
+    }
+    logLevel("WARN");
+  }
 
-static ConditionFactory patiently() { return await().atMost(Duration.ofMinutes(2)).pollInSameThread().ignoreExceptions(); }
+  static ConditionFactory patiently() {
+    return await().atMost(Duration.ofMinutes(2)).pollInSameThread().ignoreExceptions();
+  }
 
-Path at(String absolute) { return root.resolve(absolute.substring(1)); }
+  Path at(String absolute) {
+    return root.resolve(absolute.substring(1));
+  }
 
-PodFiles files() { return new PodFiles(root, environment()); }
+  PodFiles files() {
+    return new PodFiles(root, environment());
+  }
 
-/** Writes the ConfigMap's files. */
-void configure(LaunchOrders orders, String roles, String controllers, Map<String, String> more) throws IOException {
-Map<String, String> shared = new HashMap<>(Map.of("process.roles", roles, "log.dirs", at(PodLayout.LOG_DIR).toString(), "controller.quorum.bootstrap.servers", controllers,
-"controller.listener.names", "CONTROLLER", "inter.broker.listener.name", "INTERNAL", "listener.security.protocol.map", "CONTROLLER:PLAINTEXT,INTERNAL:PLAINTEXT",
-"log.cleaner.dedupe.buffer.size", "2097152", "broker.heartbeat.interval.ms", "500"));
-shared.putAll(more);
-String listeners = Stream.of(roles.split(",")).map(role -> role.equals("broker") ? "INTERNAL://" + internal : "CONTROLLER://" + controller).collect(Collectors.joining(","));
-mount(PodLayout.SHARED_SETTINGS, PropertiesText.write(shared));
-mount(PodLayout.nodeSettings(name()), PropertiesText.write(Map.of("node.id", "" + nodeId, "listeners", listeners, "advertised.listeners", listeners)));
-mount(PodLayout.ORDERS, orders.toText());
-}
+  /** Writes the ConfigMap's files. */
+  void configure(LaunchOrders orders, String roles, String controllers, Map<String, String> more)
+      throws IOException {
+    Map<String, String> shared =
+        new HashMap<>(
+            Map.of(
+                "process.roles",
+                roles,
+                "log.dirs",
+                at(PodLayout.LOG_DIR).toString(),
+                "controller.quorum.bootstrap.servers",
+                controllers,
+                "controller.listener.names",
+                "CONTROLLER",
+                "inter.broker.listener.name",
+                "INTERNAL",
+                "listener.security.protocol.map",
+                "CONTROLLER:PLAINTEXT,INTERNAL:PLAINTEXT",
+                "log.cleaner.dedupe.buffer.size",
+                "2097152",
+                "broker.heartbeat.interval.ms",
+                "500"));
+    shared.putAll(more);
+    String listeners =
+        Stream.of(roles.split(","))
+            .map(
+                role ->
+                    role.equals("broker") ? "INTERNAL://" + internal : "CONTROLLER://" + controller)
+            .collect(Collectors.joining(","));
+    mount(PodLayout.SHARED_SETTINGS, PropertiesText.write(shared));
+    mount(
+        PodLayout.nodeSettings(name()),
+        PropertiesText.write(
+            Map.of(
+                "node.id",
+                "" + nodeId,
+                "listeners",
+                listeners,
+                "advertised.listeners",
+                listeners)));
+    mount(PodLayout.ORDERS, orders.toText());
+  }
 
-void logLevel(String level) throws IOException {
-mount(PodLayout.LOGGING, "monitorInterval=1\nappender.out.type=Console\nappender.out.name=out\nappender.out.layout.type=PatternLayout\n"
-+ "appender.out.layout.pattern=%p %m%n\nrootLogger.appenderRef.out.ref=out\nrootLogger.level=" + level);
-}
+  void logLevel(String level) throws IOException {
+    mount(
+        PodLayout.LOGGING,
+        "monitorInterval=1\nappender.out.type=Console\nappender.out.name=out\nappender.out.layout.type=PatternLayout\n"
+            + "appender.out.layout.pattern=%p %m%n\nrootLogger.appenderRef.out.ref=out\nrootLogger.level="
+            + level);
+  }
 
-/** Starts a container. */
-void start() throws IOException {
-ProcessBuilder java = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
-"-cp", System.getProperty("java.class.path"), Launcher.class.getName(), root.toString(), "127.0.0.1", "" + healthPort, "" + FreePorts.next());
-java.environment().putAll(environment());
-process = java.redirectErrorStream(true).redirectOutput(root.resolve("log").toFile()).start();
-}
+  /** Starts a container. */
+  void start() throws IOException {
+    ProcessBuilder java =
+        new ProcessBuilder(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "-Xmx256m",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-cp",
+            System.getProperty("java.class.path"),
+            Launcher.class.getName(),
+            root.toString(),
+            "127.0.0.1",
+            "" + healthPort,
+            "" + FreePorts.next());
+    java.environment().putAll(environment());
+    process = java.redirectErrorStream(true).redirectOutput(root.resolve("log").toFile()).start();
+  }
 
-void awaitPhase(Phase phase) {
-patiently().untilAsserted(() -> assertThat(report().phase()).as(this::log).isEqualTo(phase));
-}
+  void awaitPhase(Phase phase) {
+    patiently().untilAsserted(() -> assertThat(report().phase()).as(this::log).isEqualTo(phase));
+  }
 
-NodeReport report() throws Exception { return NodeReport.parse(get(PodLayout.REPORT_PATH).body()).orElseThrow(); }
+  NodeReport report() throws Exception {
+    return NodeReport.parse(get(PodLayout.REPORT_PATH).body()).orElseThrow();
+  }
 
-boolean passes(String probe) throws Exception { return get(probe).statusCode() == HttpURLConnection.HTTP_OK; }
+  boolean passes(String probe) throws Exception {
+    return get(probe).statusCode() == HttpURLConnection.HTTP_OK;
+  }
 
-/** Sends SIGTERM. */
-void terminate() { process.destroy(); }
+  /** Sends SIGTERM. */
+  void terminate() {
+    process.destroy();
+  }
 
-int awaitExit() throws InterruptedException {
-assertThat(process.waitFor(2, TimeUnit.MINUTES)).as(this::log).isTrue();
-return process.exitValue();
-}
+  int awaitExit() throws InterruptedException {
+    assertThat(process.waitFor(2, TimeUnit.MINUTES)).as(this::log).isTrue();
+    return process.exitValue();
+  }
 
-String log() {
-try {
-return Files.readString(root.resolve("log"));
-} catch (IOException unreadable) {
-throw new UncheckedIOException(unreadable);
-}
-}
+  String log() {
+    try {
+      return Files.readString(root.resolve("log"));
+    } catch (IOException unreadable) {
+      throw new UncheckedIOException(unreadable);
+    }
+  }
 
-@Override public void close() throws InterruptedException {
-if (process != null) {
-process.destroyForcibly().waitFor();
-}
-}
+  @Override
+  public void close() throws InterruptedException {
+    if (process != null) {
+      process.destroyForcibly().waitFor();
+    }
+  }
 
-private String name() { return "pod-" + nodeId; }
+  private String name() {
+    return "pod-" + nodeId;
+  }
 
-private Map<String, String> environment() { return Map.of(PodLayout.POD_NAME_VARIABLE, name(), PodLayout.REVISION_VARIABLE, REVISION); }
+  private Map<String, String> environment() {
+    return Map.of(PodLayout.POD_NAME_VARIABLE, name(), PodLayout.REVISION_VARIABLE, REVISION);
+  }
 
-private void mount(String file, String text) throws IOException {
-Files.move(Files.writeString(root.resolve("staged"), text), at(PodLayout.SETTINGS_DIR).resolve(file), StandardCopyOption.ATOMIC_MOVE);
-}
+  private void mount(String file, String text) throws IOException {
+    Files.move(
+        Files.writeString(root.resolve("staged"), text),
+        at(PodLayout.SETTINGS_DIR).resolve(file),
+        StandardCopyOption.ATOMIC_MOVE);
+  }
 
-private HttpResponse<String> get(String path) throws Exception {
-return HTTP.send(HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + healthPort + path)).build(), HttpResponse.BodyHandlers.ofString());
-}
+  private HttpResponse<String> get(String path) throws Exception {
+    return HTTP.send(
+        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + healthPort + path)).build(),
+        HttpResponse.BodyHandlers.ofString());
+  }
 }

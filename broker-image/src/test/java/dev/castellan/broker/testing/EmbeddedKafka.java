@@ -1,6 +1,4 @@
 package dev.castellan.broker.testing;
-import org.apache.kafka.server.common.MetadataVersion;
-
 
 import static org.awaitility.Awaitility.await;
 
@@ -23,6 +21,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.server.common.MetadataVersion;
 
 /**
  * Real KRaft nodes in this JVM, on loopback, with the guard. Brokers are numbered from 0.
@@ -58,7 +57,7 @@ public final class EmbeddedKafka implements AutoCloseable {
     private int brokers = 1;
     private boolean guard = true;
     private boolean dedicatedController;
-private MetadataVersion metadataVersion = MetadataVersion.latestProduction();
+    private MetadataVersion metadataVersion = MetadataVersion.latestProduction();
 
     public Builder nodes(int count) {
       brokers = count;
@@ -78,12 +77,12 @@ private MetadataVersion metadataVersion = MetadataVersion.latestProduction();
     }
 
     /** Formats the nodes as an earlier release would have, such as "4.3". */
-public Builder metadataVersion(String release) {
-metadataVersion = MetadataVersion.fromVersionString(release, false);
-return this;
-}
+    public Builder metadataVersion(String release) {
+      metadataVersion = MetadataVersion.fromVersionString(release, false);
+      return this;
+    }
 
-/** The rack of each broker, in order. */
+    /** The rack of each broker, in order. */
     public Builder racks(String... names) {
       racks = List.of(names);
       return this;

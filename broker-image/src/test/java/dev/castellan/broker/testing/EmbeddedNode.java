@@ -1,6 +1,4 @@
 package dev.castellan.broker.testing;
-import org.apache.kafka.server.common.MetadataVersion;
-
 
 import dev.castellan.broker.guard.Guard;
 import dev.castellan.broker.guard.GuardPrincipalBuilder;
@@ -17,6 +15,7 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.raft.DynamicVoters;
+import org.apache.kafka.server.common.MetadataVersion;
 
 /** One node of an {@link EmbeddedKafka}: its ports, settings, directory and server. */
 final class EmbeddedNode {
@@ -108,7 +107,8 @@ final class EmbeddedNode {
         new Formatter()
             .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
             .setNodeId(id)
-            .setClusterId(clusterId).setReleaseVersion(metadataVersion)
+            .setClusterId(clusterId)
+            .setReleaseVersion(metadataVersion)
             .addDirectory(dataDir.toString())
             .setMetadataLogDirectory(dataDir.toString())
             .setControllerListenerName("CONTROLLER")

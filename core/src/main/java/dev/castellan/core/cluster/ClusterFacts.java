@@ -102,13 +102,26 @@ public record ClusterFacts(
   }
 
   /**
-   * The newest facts of a cluster; empty for a new one. The resource's own copy says which cluster id is meant, unless the other objects all know another: then it came with a manifest from elsewhere.
+   * The newest facts of a cluster; empty for a new one. The resource's own copy says which cluster
+   * id is meant, unless the other objects all know another: then it came with a manifest from
+   * elsewhere.
    */
-  public static Optional<ClusterFacts> recover(KafkaCluster cluster, List<? extends HasMetadata> others) {
+  public static Optional<ClusterFacts> recover(
+      KafkaCluster cluster, List<? extends HasMetadata> others) {
     Predicate<ClusterFacts> named = facts -> facts.name.equals(cluster.getMetadata().getName());
-    List<ClusterFacts> copies = others.stream().flatMap(other -> on(other).stream()).filter(named).toList();
-    Optional<ClusterFacts> own = on(cluster).filter(named).filter(facts -> copies.isEmpty()
-        || copies.stream().anyMatch(copy -> copy.clusterId.equals(facts.clusterId) || copy.clusterId.equals(facts.replaces)));
+    List<ClusterFacts> copies =
+        others.stream().flatMap(other -> on(other).stream()).filter(named).toList();
+    Optional<ClusterFacts> own =
+        on(cluster)
+            .filter(named)
+            .filter(
+                facts ->
+                    copies.isEmpty()
+                        || copies.stream()
+                            .anyMatch(
+                                copy ->
+                                    copy.clusterId.equals(facts.clusterId)
+                                        || copy.clusterId.equals(facts.replaces)));
     return Stream.concat(own.stream(), copies.stream())
         .filter(facts -> own.isEmpty() || own.get().clusterId.equals(facts.clusterId))
         .max(Comparator.comparingLong(ClusterFacts::serial));

@@ -139,7 +139,9 @@ public final class Diagnosis {
                       claim.getMetadata().getName())));
     }
     // The scheduler's last word on a claim outlives the claim's wait.
-if (unschedulable.filter(why -> !why.contains("unbound immediate") && !why.contains("not found")).isPresent()) {
+    if (unschedulable
+        .filter(why -> !why.contains("unbound immediate") && !why.contains("not found"))
+        .isPresent()) {
       return Optional.of(
           new Outcome(
               Reason.POD_UNSCHEDULABLE,

@@ -26,8 +26,10 @@ final class OwnedSettings {
           new Rule(
               "authorizer\\.class\\.name|principal\\.builder\\.class|super\\.users|allow\\.everyone\\.if\\.no\\.acl\\.found|castellan\\..*",
               "Remove it, and use spec.authorization and KafkaUsers."),
-          new Rule("metadata\\.max\\.idle\\.interval\\.ms", "Remove it; the controllers' readiness depends on it."),
-new Rule("broker\\.rack", "Remove it, and use spec.rack."),
+          new Rule(
+              "metadata\\.max\\.idle\\.interval\\.ms",
+              "Remove it; the controllers' readiness depends on it."),
+          new Rule("broker\\.rack", "Remove it, and use spec.rack."),
           new Rule(
               "(leader|follower)\\.replication\\.throttled\\.rate",
               "Remove it, and use spec.reassignment.throttle."),

@@ -1,5 +1,8 @@
 package dev.castellan.core.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.castellan.crds.cluster.KafkaCluster;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimBuilder;
@@ -10,70 +13,130 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 class ClusterPlannerTest {
-private static final String THREE = "pools: [{name: nodes, roles: [controller, broker], replicas: 3}]";
+  private static final String THREE =
+      "pools: [{name: nodes, roles: [controller, broker], replicas: 3}]";
 
-static KafkaCluster cluster(String spec) {
-return new KubernetesSerialization().unmarshal("---\n{apiVersion: castellan.dev/v1, kind: KafkaCluster, metadata: {name: main, namespace: kafka}, spec: {%s}}".formatted(spec), KafkaCluster.class);
-}
+  static KafkaCluster cluster(String spec) {
+    return new KubernetesSerialization()
+        .unmarshal(
+            "---\n{apiVersion: castellan.dev/v1, kind: KafkaCluster, metadata: {name: main, namespace: kafka}, spec: {%s}}"
+                .formatted(spec),
+            KafkaCluster.class);
+  }
 
-static ClusterPlan plan(String spec, ClusterFacts known) {
-return ClusterPlanner.plan(cluster(spec), known, known == null ? Map.of() : Map.of("nodes", new Quantity("10Gi")), () -> "new-id");
-}
+  static ClusterPlan plan(String spec, ClusterFacts known) {
+    return ClusterPlanner.plan(
+        cluster(spec),
+        known,
+        known == null ? Map.of() : Map.of("nodes", new Quantity("10Gi")),
+        () -> "new-id");
+  }
 
-static ClusterFacts running(String spec) {
-ClusterFacts facts = plan(spec, null).facts();
-return facts.running(facts.metadataVersion());
-}
+  static ClusterFacts running(String spec) {
+    ClusterFacts facts = plan(spec, null).facts();
+    return facts.running(facts.metadataVersion());
+  }
 
-@Test void aNewClusterGetsIdsAFounderAndDefaultsThatSuitItsSize() {
-ClusterPlan plan = plan("pools: [{name: b, roles: [broker], replicas: 2}, {name: old, roles: [broker], replicas: 0, firstNodeId: 1000}, {name: c, roles: [controller], replicas: 3}]", null);
-assertThat(plan.nodes()).extracting(ClusterNode::id).containsExactly(0, 1, 2000, 2001, 2002);
-assertThat(plan.facts().founder()).isEqualTo(2000);
-assertThat(plan.facts().version()).isEqualTo("4.4.0");
-assertThat(plan.settings().atStart()).containsEntry("default.replication.factor", "2").containsEntry("min.insync.replicas", "1").containsEntry("auto.create.topics.enable", "false");
-}
+  @Test
+  void aNewClusterGetsIdsAFounderAndDefaultsThatSuitItsSize() {
+    ClusterPlan plan =
+        plan(
+            "pools: [{name: b, roles: [broker], replicas: 2}, {name: old, roles: [broker], replicas: 0, firstNodeId: 1000}, {name: c, roles: [controller], replicas: 3}]",
+            null);
+    assertThat(plan.nodes()).extracting(ClusterNode::id).containsExactly(0, 1, 2000, 2001, 2002);
+    assertThat(plan.facts().founder()).isEqualTo(2000);
+    assertThat(plan.facts().version()).isEqualTo("4.4.0");
+    assertThat(plan.settings().atStart())
+        .containsEntry("default.replication.factor", "2")
+        .containsEntry("min.insync.replicas", "1")
+        .containsEntry("auto.create.topics.enable", "false");
+  }
 
-@Test void whatWasFixedAtCreationStaysWhenTheSpecIsSilentOrGrows() {
-ClusterFacts known = running("version: 4.3.2, pools: [{name: nodes, roles: [controller, broker], replicas: 1, firstNodeId: 5}]");
-ClusterPlan plan = plan(THREE, known);
-assertThat(plan.facts()).isEqualTo(known);
-assertThat(plan.metadataVersion()).isEqualTo("4.3");
-assertThat(plan.nodes()).extracting(ClusterNode::id).containsExactly(5, 6, 7);
-assertThat(plan.settings().atStart()).containsEntry("default.replication.factor", "1");
-}
+  @Test
+  void whatWasFixedAtCreationStaysWhenTheSpecIsSilentOrGrows() {
+    ClusterFacts known =
+        running(
+            "version: 4.3.2, pools: [{name: nodes, roles: [controller, broker], replicas: 1, firstNodeId: 5}]");
+    ClusterPlan plan = plan(THREE, known);
+    assertThat(plan.facts()).isEqualTo(known);
+    assertThat(plan.metadataVersion()).isEqualTo("4.3");
+    assertThat(plan.nodes()).extracting(ClusterNode::id).containsExactly(5, 6, 7);
+    assertThat(plan.settings().atStart()).containsEntry("default.replication.factor", "1");
+  }
 
-@Test void aRemovedPoolDrainsAndKeepsItsIds() {
-String controllers = "{name: c, roles: [controller], replicas: 1}, ";
-ClusterFacts known = running("pools: [" + controllers + "{name: old, roles: [broker], replicas: 2}]");
-ClusterPlan plan = plan("pools: [" + controllers + "{name: new, roles: [broker], replicas: 1}]", known);
-assertThat(plan.pools()).filteredOn(PoolPlan::leaving).extracting(PoolPlan::name).containsExactly("old");
-assertThat(plan.nodes()).extracting(ClusterNode::id).containsExactly(0, 2000, 1000, 1001);
-ClusterFacts drained = plan.facts().withReplicas(Map.of("c", 1, "new", 1));
-assertThat(plan("pools: [" + controllers + "{name: new, roles: [broker], replicas: 1}, {name: old, roles: [broker], replicas: 1}]", drained).nodes())
-.extracting(ClusterNode::id).containsExactly(0, 2000, 1000);
-}
+  @Test
+  void aRemovedPoolDrainsAndKeepsItsIds() {
+    String controllers = "{name: c, roles: [controller], replicas: 1}, ";
+    ClusterFacts known =
+        running("pools: [" + controllers + "{name: old, roles: [broker], replicas: 2}]");
+    ClusterPlan plan =
+        plan("pools: [" + controllers + "{name: new, roles: [broker], replicas: 1}]", known);
+    assertThat(plan.pools())
+        .filteredOn(PoolPlan::leaving)
+        .extracting(PoolPlan::name)
+        .containsExactly("old");
+    assertThat(plan.nodes()).extracting(ClusterNode::id).containsExactly(0, 2000, 1000, 1001);
+    ClusterFacts drained = plan.facts().withReplicas(Map.of("c", 1, "new", 1));
+    assertThat(
+            plan(
+                    "pools: ["
+                        + controllers
+                        + "{name: new, roles: [broker], replicas: 1}, {name: old, roles: [broker], replicas: 1}]",
+                    drained)
+                .nodes())
+        .extracting(ClusterNode::id)
+        .containsExactly(0, 2000, 1000);
+  }
 
-@Test void anUpgradeCanBeUndoneUntilTheMetadataVersionIsRaised() {
-ClusterFacts upgraded = plan("version: 4.4.0, " + THREE, running("version: 4.3.2, " + THREE)).facts();
-assertThat(upgraded.metadataVersion()).isEqualTo("4.3");
-assertThat(plan("version: 4.3.2, " + THREE, upgraded).facts().version()).isEqualTo("4.3.2");
-assertThatThrownBy(() -> plan("version: 4.3.2, " + THREE, upgraded.running("4.4"))).hasMessageContaining("cannot be lowered");
-assertThat(KafkaVersions.featuresRaised("4.3", "4.4")).containsOnlyKeys("metadata.version", "share.version");
-}
+  @Test
+  void anUpgradeCanBeUndoneUntilTheMetadataVersionIsRaised() {
+    ClusterFacts upgraded =
+        plan("version: 4.4.0, " + THREE, running("version: 4.3.2, " + THREE)).facts();
+    assertThat(upgraded.metadataVersion()).isEqualTo("4.3");
+    assertThat(plan("version: 4.3.2, " + THREE, upgraded).facts().version()).isEqualTo("4.3.2");
+    assertThatThrownBy(() -> plan("version: 4.3.2, " + THREE, upgraded.running("4.4")))
+        .hasMessageContaining("cannot be lowered");
+    assertThat(KafkaVersions.featuresRaised("4.3", "4.4"))
+        .containsOnlyKeys("metadata.version", "share.version");
+  }
 
-@Test void settingsAreSplitByHowTheyTakeEffect() {
-BrokerSettings settings = plan(THREE + ", config: {log.retention.ms: 1d, num.partitions: 3, num.io.threads: 16, num.network.threads: 12, min.insync.replicas: 3, log.retension.ms: 5}", null).settings();
-assertThat(settings.live()).isEqualTo(Map.of("log.retention.ms", "86400000", "num.io.threads", "16", "min.insync.replicas", "3"));
-assertThat(settings.atStart()).containsEntry("num.partitions", "3").containsEntry("num.network.threads", "12").containsEntry("min.insync.replicas", "2").doesNotContainKey("log.retention.ms");
-assertThat(settings.unknown()).singleElement().extracting(BrokerSettings::explainUnknown).asString().contains("Did you mean log.retention.ms?");
-assertThat(BrokerSettings.nextValue("num.io.threads", "4", "16")).isEqualTo("8");
-}
+  @Test
+  void settingsAreSplitByHowTheyTakeEffect() {
+    BrokerSettings settings =
+        plan(
+                THREE
+                    + ", config: {log.retention.ms: 1d, num.partitions: 3, num.io.threads: 16, num.network.threads: 12, min.insync.replicas: 3, log.retension.ms: 5}",
+                null)
+            .settings();
+    assertThat(settings.live())
+        .isEqualTo(
+            Map.of(
+                "log.retention.ms",
+                "86400000",
+                "num.io.threads",
+                "16",
+                "min.insync.replicas",
+                "3"));
+    assertThat(settings.atStart())
+        .containsEntry("num.partitions", "3")
+        .containsEntry("num.network.threads", "12")
+        .containsEntry("min.insync.replicas", "2")
+        .doesNotContainKey("log.retention.ms");
+    assertThat(settings.unknown())
+        .singleElement()
+        .extracting(BrokerSettings::explainUnknown)
+        .asString()
+        .contains("Did you mean log.retention.ms?");
+    assertThat(BrokerSettings.nextValue("num.io.threads", "4", "16")).isEqualTo("8");
+  }
 
-@ParameterizedTest
-@CsvSource(delimiter = '|', textBlock = """
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
     config: {node.id: 1}                         | spec.config[node.id]: the operator owns
     config: {listener.name.internal.ssl.client.auth: none} | use spec.listeners
     config: {log.dirs: /x}                       | spec.config[log.dirs]
@@ -90,12 +153,17 @@ assertThat(BrokerSettings.nextValue("num.io.threads", "4", "16")).isEqualTo("8")
     logging: {"${env:HOME}": INFO}               | no logger's name
     rack: {topologyKey: "a b"}                   | no label key
     """)
-void aBadFieldIsRefusedByName(String field, String message) {
-assertThatThrownBy(() -> plan(THREE + ", " + field, running(THREE))).isInstanceOf(RefusedException.class).hasMessageContaining(message);
-}
+  void aBadFieldIsRefusedByName(String field, String message) {
+    assertThatThrownBy(() -> plan(THREE + ", " + field, running(THREE)))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContaining(message);
+  }
 
-@ParameterizedTest
-@CsvSource(delimiter = '|', textBlock = """
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
     roles: [broker], replicas: 3                                          | has no controller
     roles: [controller], replicas: 3                                      | has no broker
     roles: [controller], replicas: 3}, {name: b, roles: [broker], replicas: 1 | spec.pools[nodes].roles was [controller, broker]
@@ -109,34 +177,53 @@ assertThatThrownBy(() -> plan(THREE + ", " + field, running(THREE))).isInstanceO
     %s}, {name: nodes, roles: [broker], replicas: 1                       | used twice
     %s}, {name: a123456789b123456789c123456789d123456789e1234567, roles: [broker], replicas: 1 | longer than 52
     """)
-void aBadPoolIsRefusedByName(String pool, String message) {
-String spec = "pools: [{name: nodes, " + pool.formatted("roles: [broker, controller], replicas: 3") + "}]";
-assertThatThrownBy(() -> plan(spec, running(THREE))).isInstanceOf(RefusedException.class).hasMessageContaining(message);
-}
+  void aBadPoolIsRefusedByName(String pool, String message) {
+    String spec =
+        "pools: [{name: nodes, "
+            + pool.formatted("roles: [broker, controller], replicas: 3")
+            + "}]";
+    assertThatThrownBy(() -> plan(spec, running(THREE)))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContaining(message);
+  }
 
-@Test void theFounderCannotBeSwappedBeforeTheQuorumStands() {
-assertThatThrownBy(() -> plan(THREE.replace("nodes", "other"), plan(THREE, null).facts())).hasMessageContaining("founds the quorum");
-}
+  @Test
+  void theFounderCannotBeSwappedBeforeTheQuorumStands() {
+    assertThatThrownBy(() -> plan(THREE.replace("nodes", "other"), plan(THREE, null).facts()))
+        .hasMessageContaining("founds the quorum");
+  }
 
-@Test void theNewestCopyOfTheFactsWinsAmongThoseOfTheSameCluster() {
-ClusterFacts unfounded = plan(THREE, null).facts();
-ClusterFacts founded = unfounded.running("4.4");
-ClusterFacts other = founded.startedOver("other-id", 0);
-KafkaCluster cluster = cluster(THREE);
-assertThat(ClusterFacts.recover(cluster, List.of(claim(unfounded), claim(founded)))).contains(founded);
-cluster.getMetadata().getAnnotations().put(ClusterFacts.ANNOTATION, unfounded.toJson());
-assertThat(ClusterFacts.recover(cluster, List.of(claim(founded), claim(other)))).contains(founded);
-ClusterFacts stranger = ClusterPlanner.plan(cluster, null, Map.of(), () -> "stranger").facts();
-assertThat(ClusterFacts.recover(cluster, List.of(claim(stranger)))).as("the data wins over a copied annotation").contains(stranger);
-cluster.getMetadata().getAnnotations().put(ClusterFacts.ANNOTATION, other.toJson());
-assertThat(ClusterFacts.recover(cluster, List.of(claim(founded)))).as("after an acknowledged loss").contains(other);
-cluster.getMetadata().setName("copy");
-assertThat(ClusterFacts.recover(cluster, List.of())).isEmpty();
-cluster.getMetadata().getAnnotations().put(ClusterFacts.ANNOTATION, "{}");
-assertThatThrownBy(() -> ClusterFacts.recover(cluster, List.of())).hasMessageContaining("cannot be read");
-}
+  @Test
+  void theNewestCopyOfTheFactsWinsAmongThoseOfTheSameCluster() {
+    ClusterFacts unfounded = plan(THREE, null).facts();
+    ClusterFacts founded = unfounded.running("4.4");
+    ClusterFacts other = founded.startedOver("other-id", 0);
+    KafkaCluster cluster = cluster(THREE);
+    assertThat(ClusterFacts.recover(cluster, List.of(claim(unfounded), claim(founded))))
+        .contains(founded);
+    cluster.getMetadata().getAnnotations().put(ClusterFacts.ANNOTATION, unfounded.toJson());
+    assertThat(ClusterFacts.recover(cluster, List.of(claim(founded), claim(other))))
+        .contains(founded);
+    ClusterFacts stranger = ClusterPlanner.plan(cluster, null, Map.of(), () -> "stranger").facts();
+    assertThat(ClusterFacts.recover(cluster, List.of(claim(stranger))))
+        .as("the data wins over a copied annotation")
+        .contains(stranger);
+    cluster.getMetadata().getAnnotations().put(ClusterFacts.ANNOTATION, other.toJson());
+    assertThat(ClusterFacts.recover(cluster, List.of(claim(founded))))
+        .as("after an acknowledged loss")
+        .contains(other);
+    cluster.getMetadata().setName("copy");
+    assertThat(ClusterFacts.recover(cluster, List.of())).isEmpty();
+    cluster.getMetadata().getAnnotations().put(ClusterFacts.ANNOTATION, "{}");
+    assertThatThrownBy(() -> ClusterFacts.recover(cluster, List.of()))
+        .hasMessageContaining("cannot be read");
+  }
 
-private static PersistentVolumeClaim claim(ClusterFacts facts) {
-return new PersistentVolumeClaimBuilder().withNewMetadata().addToAnnotations(ClusterFacts.ANNOTATION, facts.toJson()).endMetadata().build();
-}
+  private static PersistentVolumeClaim claim(ClusterFacts facts) {
+    return new PersistentVolumeClaimBuilder()
+        .withNewMetadata()
+        .addToAnnotations(ClusterFacts.ANNOTATION, facts.toJson())
+        .endMetadata()
+        .build();
+  }
 }

@@ -10,43 +10,78 @@ import dev.castellan.operator.kube.Events;
 import dev.castellan.operator.kube.Kube;
 import java.util.Objects;
 import java.util.Optional;
+
 /** Records a cluster's facts on its resource, and what is new in them as Events. */
 record Chronicle(Kube kube, KafkaCluster cluster) {
 
-/** Records the facts that a pass starts from. */
-void recordPlan(ClusterPlan plan, boolean newCluster) {
-ClusterFacts facts = plan.facts();
-boolean known = recorded(facts).isPresent();
-record(facts);
-if (newCluster) {
-kube.events().normal(cluster, "Created", "Creating cluster %s on Kafka %s. Node %s founds the quorum.".formatted(facts.clusterId(), facts.version(), facts.founder()));
-} else if (!known) {
-kube.events().normal(cluster, "Restored", "Found cluster %s, on Kafka %s, in the claims that were kept.".formatted(facts.clusterId(), facts.version()));
-}
-Long observed = Objects.requireNonNullElse(kube.status().latest(cluster), KafkaClusterStatus.EMPTY).observedGeneration();
-if (!Objects.equals(cluster.getMetadata().getGeneration(), observed)) {
-plan.settings().unknown().forEach(key -> kube.events().warning(cluster, "UnknownSetting", BrokerSettings.explainUnknown(key)));
-}
-}
+  /** Records the facts that a pass starts from. */
+  void recordPlan(ClusterPlan plan, boolean newCluster) {
+    ClusterFacts facts = plan.facts();
+    boolean known = recorded(facts).isPresent();
+    record(facts);
+    if (newCluster) {
+      kube.events()
+          .normal(
+              cluster,
+              "Created",
+              "Creating cluster %s on Kafka %s. Node %s founds the quorum."
+                  .formatted(facts.clusterId(), facts.version(), facts.founder()));
+    } else if (!known) {
+      kube.events()
+          .normal(
+              cluster,
+              "Restored",
+              "Found cluster %s, on Kafka %s, in the claims that were kept."
+                  .formatted(facts.clusterId(), facts.version()));
+    }
+    Long observed =
+        Objects.requireNonNullElse(kube.status().latest(cluster), KafkaClusterStatus.EMPTY)
+            .observedGeneration();
+    if (!Objects.equals(cluster.getMetadata().getGeneration(), observed)) {
+      plan.settings()
+          .unknown()
+          .forEach(
+              key ->
+                  kube.events()
+                      .warning(cluster, "UnknownSetting", BrokerSettings.explainUnknown(key)));
+    }
+  }
 
-void record(ClusterFacts facts) {
-Optional<ClusterFacts> before = recorded(facts);
-FactsRecord.write(kube.client(), cluster, facts);
-before.ifPresent(earlier -> announce(earlier, facts));
-}
+  void record(ClusterFacts facts) {
+    Optional<ClusterFacts> before = recorded(facts);
+    FactsRecord.write(kube.client(), cluster, facts);
+    before.ifPresent(earlier -> announce(earlier, facts));
+  }
 
-private void announce(ClusterFacts before, ClusterFacts facts) {
-Events events = kube.events();
-if (!before.clusterId().equals(facts.clusterId())) {
-events.warning(cluster, "Created", "The loss of cluster %s was acknowledged. Creating the empty cluster %s.".formatted(before.clusterId(), facts.clusterId()));
-}
-if (before.founder() != null && facts.founder() == null) {
-events.normal(cluster, "QuorumFounded", "The quorum stands. No node may found another, even on an empty volume.");
-}
-if (!before.version().equals(facts.version())) {
-events.normal(cluster, "Updated", "Moving from Kafka %s to %s, pod by pod. The metadata version is %s.".formatted(before.version(), facts.version(), facts.metadataVersion()));
-}
-}
+  private void announce(ClusterFacts before, ClusterFacts facts) {
+    Events events = kube.events();
+    if (!before.clusterId().equals(facts.clusterId())) {
+      events.warning(
+          cluster,
+          "Created",
+          "The loss of cluster %s was acknowledged. Creating the empty cluster %s."
+              .formatted(before.clusterId(), facts.clusterId()));
+    }
+    if (before.founder() != null && facts.founder() == null) {
+      events.normal(
+          cluster,
+          "QuorumFounded",
+          "The quorum stands. No node may found another, even on an empty volume.");
+    }
+    if (!before.version().equals(facts.version())) {
+      events.normal(
+          cluster,
+          "Updated",
+          "Moving from Kafka %s to %s, pod by pod. The metadata version is %s."
+              .formatted(before.version(), facts.version(), facts.metadataVersion()));
+    }
+  }
 
-private Optional<ClusterFacts> recorded(ClusterFacts like) { return ClusterFacts.on(cluster).filter(facts -> facts.clusterId().equals(like.clusterId()) || facts.clusterId().equals(like.replaces())); }
+  private Optional<ClusterFacts> recorded(ClusterFacts like) {
+    return ClusterFacts.on(cluster)
+        .filter(
+            facts ->
+                facts.clusterId().equals(like.clusterId())
+                    || facts.clusterId().equals(like.replaces()));
+  }
 }

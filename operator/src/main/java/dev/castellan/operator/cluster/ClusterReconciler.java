@@ -85,6 +85,10 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
         return UpdateControl.<KafkaCluster>noUpdate().rescheduleAfter(AFTER_CONFLICT);
       }
       if (failure.getCode() == HttpURLConnection.HTTP_FORBIDDEN && failure.getStatus() != null) {
+        if (String.valueOf(failure.getStatus().getMessage()).contains("is being terminated")) {
+          // The namespace is going, and this resource with it.
+          return UpdateControl.noUpdate();
+        }
         status.outcome(
             new Outcome(
                 Reason.NOT_ALLOWED,

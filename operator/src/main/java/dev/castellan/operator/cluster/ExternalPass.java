@@ -1,6 +1,7 @@
 package dev.castellan.operator.cluster;
 
 import dev.castellan.core.cluster.Outcome;
+import dev.castellan.core.deletion.DeletionRules;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
@@ -40,10 +41,11 @@ record ExternalPass(KafkaConnections kafka, KafkaCluster cluster, StatusReport s
       status.nodes(
           view.brokers().keySet().stream().map(id -> broker(id, view.rack(id), true)).toList(),
           view.activeController(admin).orElse(null));
+      List<String> problems = DeletionRules.of(cluster.spec()).problems();
       status.outcome(
-          new Outcome(
-              Reason.IN_SYNC,
-              "The external cluster answers, with %d brokers.".formatted(view.brokers().size())));
+          problems.isEmpty()
+              ? new Outcome(Reason.IN_SYNC, "The external cluster answers.")
+              : new Outcome(Reason.INVALID_SPEC, String.join(" ", problems)));
       return WHILE_UP;
     } catch (ClusterUnavailableException unavailable) {
       status.nodes(

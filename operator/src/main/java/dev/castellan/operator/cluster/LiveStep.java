@@ -1,7 +1,4 @@
 package dev.castellan.operator.cluster;
-import dev.castellan.operator.cluster.operations.Operations;
-import dev.castellan.operator.cluster.live.KafkaView;
-
 
 import dev.castellan.core.cluster.BrokerSettings;
 import dev.castellan.core.cluster.ClusterFacts;
@@ -11,7 +8,9 @@ import dev.castellan.core.cluster.RefusedException;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.access.ClusterAccess;
+import dev.castellan.operator.cluster.live.KafkaView;
 import dev.castellan.operator.cluster.live.LiveChanges;
+import dev.castellan.operator.cluster.operations.Operations;
 import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
 import java.util.HashSet;
 import java.util.List;
@@ -88,17 +87,25 @@ record LiveStep(Collaborators with, KafkaCluster cluster, Findings findings) {
     return facts;
   }
 
-  /** Ends the right to found as soon as the quorum has a leader, so that voters are added while the brokers still start. */
-ClusterFacts noteQuorum(ClusterFacts facts, Operations.Result step) {
-try {
-boolean founded = facts.founder() != null && step.activeController() != null && facts.clusterId().equals(KafkaView.clusterId(with.kafka().controllerAdmin(cluster)));
-return founded ? facts.running(facts.metadataVersion()) : facts;
-} catch (ClusterUnavailableException notYet) {
-return facts;
-}
-}
+  /**
+   * Ends the right to found as soon as the quorum has a leader, so that voters are added while the
+   * brokers still start.
+   */
+  ClusterFacts noteQuorum(ClusterFacts facts, Operations.Result step) {
+    try {
+      boolean founded =
+          facts.founder() != null
+              && step.activeController() != null
+              && facts
+                  .clusterId()
+                  .equals(KafkaView.clusterId(with.kafka().controllerAdmin(cluster)));
+      return founded ? facts.running(facts.metadataVersion()) : facts;
+    } catch (ClusterUnavailableException notYet) {
+      return facts;
+    }
+  }
 
-/** The live settings that differ, as far as Kafka will say. */
+  /** The live settings that differ, as far as Kafka will say. */
   List<LiveChanges.Change> pendingSettings(ClusterPlan plan) {
     try {
       return new LiveChanges(with.kafka().admin(cluster))

@@ -8,6 +8,7 @@ import dev.castellan.core.cluster.NodeState;
 import dev.castellan.core.cluster.Outcome;
 import dev.castellan.core.cluster.PoolPlan;
 import dev.castellan.core.cluster.RefusedException;
+import dev.castellan.core.deletion.DeletionRules;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.ClusterNames;
@@ -79,6 +80,9 @@ final class ManagedPass {
           .assignRacks(seen.objects().pods().values())
           .ifPresent(findings::add);
       planAndAct(seen);
+      DeletionRules.of(cluster.spec())
+          .problems()
+          .forEach(problem -> findings.add(Reason.INVALID_SPEC, problem));
     } catch (RefusedException refused) {
       findings.add(refused.outcome());
     }
@@ -141,7 +145,7 @@ final class ManagedPass {
     List<PoolObjects> pools =
         plan.pools().stream().map(pool -> render.pool(plan, pool, access)).toList();
     Chronicle chronicle = new Chronicle(kube, cluster);
-chronicle.recordPlan(plan, seen.facts() == null);
+    chronicle.recordPlan(plan, seen.facts() == null);
     List<NodeState> states = seen.objects().states(plan.facts().nodes(names), seen.reports());
     new Claims(kube, cluster).record(plan.facts(), states);
 
@@ -171,8 +175,8 @@ chronicle.recordPlan(plan, seen.facts() == null);
             .toList();
     Operations.Result step = advance(facts, seen, states, poolStates, facts.founder() != null);
     facts = live.noteQuorum(facts, step).withReplicas(replicas(plan, step, statefulSets));
-facts = live.raiseMetadataVersion(facts, plan.metadataVersion(), seen);
-chronicle.record(facts);
+    facts = live.raiseMetadataVersion(facts, plan.metadataVersion(), seen);
+    chronicle.record(facts);
     scale(pools, statefulSets, facts);
     workloads.removeOthers(
         plan.pools().stream().map(PoolPlan::name).collect(Collectors.toSet()), seen.objects());

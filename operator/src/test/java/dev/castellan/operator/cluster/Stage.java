@@ -1,10 +1,14 @@
 package dev.castellan.operator.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.core.cluster.ClusterFacts;
 import dev.castellan.core.cluster.ClusterPlanner;
 import dev.castellan.core.launch.LaunchOrders;
 import dev.castellan.core.launch.NodeReport;
+import dev.castellan.core.launch.NodeReport.Phase;
 import dev.castellan.core.launch.PodLayout;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.Reason;
@@ -15,6 +19,7 @@ import dev.castellan.operator.cluster.access.NodeAccess;
 import dev.castellan.operator.cluster.operations.StepwiseOperations;
 import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
+import dev.castellan.operator.kafka.reassign.ThrottledReassignments;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -43,162 +48,303 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import dev.castellan.core.launch.NodeReport.Phase;
-import dev.castellan.operator.kafka.reassign.ThrottledReassignments;
 import org.awaitility.core.ConditionFactory;
-/** The cluster feature on the mock API server, with the test in the parts of the StatefulSet controller and the kubelet. Every cluster is called "main", and one embedded Kafka answers for all. */
+
+/**
+ * The cluster feature on the mock API server, with the test in the parts of the StatefulSet
+ * controller and the kubelet. Every cluster is called "main", and one embedded Kafka answers for
+ * all.
+ */
 final class Stage implements AutoCloseable {
-static final String POD = "main-nodes-0";
-static final String CLAIM = "data-" + POD;
+  static final String POD = "main-nodes-0";
+  static final String CLAIM = "data-" + POD;
 
-final MockApi api = new MockApi();
-final KubernetesClient client = api.client();
-/** What each namespace's launcher says. */
-final Map<String, NodeReport> reports = new ConcurrentHashMap<>();
+  final MockApi api = new MockApi();
+  final KubernetesClient client = api.client();
 
-private final EmbeddedKafka kafka;
-private final Admin controllers;
-private TestOperator operator;
+  /** What each namespace's launcher says. */
+  final Map<String, NodeReport> reports = new ConcurrentHashMap<>();
 
-Stage(EmbeddedKafka kafka) {
-this.kafka = kafka;
-controllers = Admin.create(Map.of("bootstrap.controllers", kafka.controllerBootstrapServers()));
-startOperator();
-}
+  private final EmbeddedKafka kafka;
+  private final Admin controllers;
+  private TestOperator operator;
 
-static ConditionFactory patiently() { return await().atMost(Duration.ofMinutes(1)).pollInSameThread().ignoreExceptions(); }
+  Stage(EmbeddedKafka kafka) {
+    this.kafka = kafka;
+    controllers = Admin.create(Map.of("bootstrap.controllers", kafka.controllerBootstrapServers()));
+    startOperator();
+  }
 
-static String pool(String more) { return "pools: [{name: nodes, roles: [controller, broker], replicas: 1%s}]\n".formatted(more); }
+  static ConditionFactory patiently() {
+    return await().atMost(Duration.ofMinutes(1)).pollInSameThread().ignoreExceptions();
+  }
 
-void restartOperator() throws Exception {
-operator.close();
-startOperator();
-}
+  static String pool(String more) {
+    return "pools: [{name: nodes, roles: [controller, broker], replicas: 1%s}]\n".formatted(more);
+  }
 
-KafkaCluster apply(String namespace, String spec, Map<String, String> annotations) {
-return api.apply(KafkaCluster.class, "apiVersion: castellan.dev/v1\nkind: KafkaCluster\nmetadata: {name: main, namespace: %s, annotations: %s}\nspec:\n%s"
-.formatted(namespace, client.getKubernetesSerialization().asJson(annotations), spec.indent(2)));
-}
+  void restartOperator() throws Exception {
+    operator.close();
+    startOperator();
+  }
 
-KafkaCluster apply(String namespace, String spec) { return apply(namespace, spec, Map.of()); }
+  KafkaCluster apply(String namespace, String spec, Map<String, String> annotations) {
+    return api.apply(
+        KafkaCluster.class,
+        "apiVersion: castellan.dev/v1\nkind: KafkaCluster\nmetadata: {name: main, namespace: %s, annotations: %s}\nspec:\n%s"
+            .formatted(
+                namespace,
+                client.getKubernetesSerialization().asJson(annotations),
+                spec.indent(2)));
+  }
 
-/** Applies a new cluster that has drawn the embedded Kafka's id. */
-void applyWithKafkasId(String namespace, String spec) {
-KafkaCluster planned = client.getKubernetesSerialization().unmarshal("metadata: {name: main, namespace: %s}\nspec:\n%s".formatted(namespace, spec.indent(2)), KafkaCluster.class);
-apply(namespace, spec, Map.of(ClusterFacts.ANNOTATION, ClusterPlanner.plan(planned, null, Map.of(), kafka::clusterId).facts().toJson()));
-}
+  KafkaCluster apply(String namespace, String spec) {
+    return apply(namespace, spec, Map.of());
+  }
 
-<T extends HasMetadata> T get(Class<T> kind, String namespace, String name) { return client.resources(kind).inNamespace(namespace).withName(name).get(); }
+  /** Applies a new cluster that has drawn the embedded Kafka's id. */
+  void applyWithKafkasId(String namespace, String spec) {
+    KafkaCluster planned =
+        client
+            .getKubernetesSerialization()
+            .unmarshal(
+                "metadata: {name: main, namespace: %s}\nspec:\n%s"
+                    .formatted(namespace, spec.indent(2)),
+                KafkaCluster.class);
+    apply(
+        namespace,
+        spec,
+        Map.of(
+            ClusterFacts.ANNOTATION,
+            ClusterPlanner.plan(planned, null, Map.of(), kafka::clusterId).facts().toJson()));
+  }
 
-KafkaCluster cluster(String namespace) { return get(KafkaCluster.class, namespace, "main"); }
+  <T extends HasMetadata> T get(Class<T> kind, String namespace, String name) {
+    return client.resources(kind).inNamespace(namespace).withName(name).get();
+  }
 
-StatefulSet statefulSet(String namespace) { return patiently().until(() -> get(StatefulSet.class, namespace, "main-nodes"), Objects::nonNull); }
+  KafkaCluster cluster(String namespace) {
+    return get(KafkaCluster.class, namespace, "main");
+  }
 
-LaunchOrders orders(String namespace) {
-return patiently().until(() -> LaunchOrders.parse(get(ConfigMap.class, namespace, "main-nodes").getData().get(PodLayout.ORDERS)), Objects::nonNull);
-}
+  StatefulSet statefulSet(String namespace) {
+    return patiently()
+        .until(() -> get(StatefulSet.class, namespace, "main-nodes"), Objects::nonNull);
+  }
 
-/** Waits for Ready to give this reason, and these words, for the latest generation. */
-void awaitReason(String namespace, Reason reason, String... words) {
-patiently().untilAsserted(() -> {
-settle(namespace);
-KafkaCluster cluster = cluster(namespace);
-Condition ready = Condition.find(cluster.status().conditions(), Condition.READY).orElseThrow();
-assertThat(ready.reason() + ": " + ready.message()).startsWith(reason.text()).contains(Stream.concat(Stream.of(":"), Stream.of(words)).toList());
-assertThat(ready.observedGeneration()).isEqualTo(cluster.getMetadata().getGeneration());
-});
-}
+  LaunchOrders orders(String namespace) {
+    return patiently()
+        .until(
+            () ->
+                LaunchOrders.parse(
+                    get(ConfigMap.class, namespace, "main-nodes").getData().get(PodLayout.ORDERS)),
+            Objects::nonNull);
+  }
 
-void awaitEvent(String namespace, String... words) {
-patiently().untilAsserted(() -> assertThat(api.events(namespace, "main")).anySatisfy(event -> assertThat(event).contains(words)));
-}
+  /** Waits for Ready to give this reason, and these words, for the latest generation. */
+  void awaitReason(String namespace, Reason reason, String... words) {
+    patiently()
+        .untilAsserted(
+            () -> {
+              settle(namespace);
+              KafkaCluster cluster = cluster(namespace);
+              Condition ready =
+                  Condition.find(cluster.status().conditions(), Condition.READY).orElseThrow();
+              assertThat(ready.reason() + ": " + ready.message())
+                  .startsWith(reason.text())
+                  .contains(Stream.concat(Stream.of(":"), Stream.of(words)).toList());
+              assertThat(ready.observedGeneration())
+                  .isEqualTo(cluster.getMetadata().getGeneration());
+            });
+  }
 
-/** Makes the first pod, and its claim if there is none, from the StatefulSet as it is now. */
-void runPod(String namespace, Phase phase) {
-StatefulSet set = statefulSet(namespace);
-reports.put(namespace, new NodeReport(phase, 100, 90));
-if (get(PersistentVolumeClaim.class, namespace, CLAIM) == null) {
-client.resource(new PersistentVolumeClaimBuilder(set.getSpec().getVolumeClaimTemplates().get(0)).editMetadata().withNamespace(namespace).withName(CLAIM).endMetadata()
-.withNewStatus().withPhase("Bound").endStatus().build()).create();
-}
-client.pods().inNamespace(namespace).withName(POD).delete();
-PodTemplateSpec template = set.getSpec().getTemplate();
-client.resource(new PodBuilder().withNewMetadataLike(template.getMetadata()).withNamespace(namespace).withName(POD).addToLabels("controller-revision-hash", revision(set)).endMetadata()
-.withNewSpecLike(template.getSpec()).withNodeName("worker").endSpec()
-.withNewStatus().withPhase("Running").addNewCondition().withType("Ready").withStatus(phase == Phase.RUNNING ? "True" : "False").endCondition()
-.addNewContainerStatus().withName("kafka").withRestartCount(0).withNewState().withNewRunning().endRunning().endState().endContainerStatus().endStatus().build()).create();
-}
+  void awaitEvent(String namespace, String... words) {
+    patiently()
+        .untilAsserted(
+            () ->
+                assertThat(api.events(namespace, "main"))
+                    .anySatisfy(event -> assertThat(event).contains(words)));
+  }
 
-/** Makes the operator look now. */
-void poke(String namespace) {
-client.resource(cluster(namespace)).patch(PatchContext.of(PatchType.JSON_MERGE), "{\"metadata\":{\"annotations\":{\"poke\":\"" + UUID.randomUUID() + "\"}}}");
-}
+  /** Makes the first pod, and its claim if there is none, from the StatefulSet as it is now. */
+  void runPod(String namespace, Phase phase) {
+    StatefulSet set = statefulSet(namespace);
+    reports.put(namespace, new NodeReport(phase, 100, 90));
+    if (get(PersistentVolumeClaim.class, namespace, CLAIM) == null) {
+      client
+          .resource(
+              new PersistentVolumeClaimBuilder(set.getSpec().getVolumeClaimTemplates().get(0))
+                  .editMetadata()
+                  .withNamespace(namespace)
+                  .withName(CLAIM)
+                  .endMetadata()
+                  .withNewStatus()
+                  .withPhase("Bound")
+                  .endStatus()
+                  .build())
+          .create();
+    }
+    client.pods().inNamespace(namespace).withName(POD).delete();
+    PodTemplateSpec template = set.getSpec().getTemplate();
+    client
+        .resource(
+            new PodBuilder()
+                .withNewMetadataLike(template.getMetadata())
+                .withNamespace(namespace)
+                .withName(POD)
+                .addToLabels("controller-revision-hash", revision(set))
+                .endMetadata()
+                .withNewSpecLike(template.getSpec())
+                .withNodeName("worker")
+                .endSpec()
+                .withNewStatus()
+                .withPhase("Running")
+                .addNewCondition()
+                .withType("Ready")
+                .withStatus(phase == Phase.RUNNING ? "True" : "False")
+                .endCondition()
+                .addNewContainerStatus()
+                .withName("kafka")
+                .withRestartCount(0)
+                .withNewState()
+                .withNewRunning()
+                .endRunning()
+                .endState()
+                .endContainerStatus()
+                .endStatus()
+                .build())
+        .create();
+  }
 
-/** Deletes the resource, and what the garbage collector would. */
-void delete(String namespace) {
-client.resource(cluster(namespace)).delete();
-patiently().until(() -> {
-long deleted = 0;
-for (Class<? extends HasMetadata> kind : List.<Class<? extends HasMetadata>>of(StatefulSet.class, ConfigMap.class, Service.class, Secret.class, PodDisruptionBudget.class)) {
-deleted += client.resources(kind).inNamespace(namespace).list().getItems().stream().filter(object -> !object.getMetadata().getOwnerReferences().isEmpty())
-.mapToLong(object -> client.resource(object).delete().size()).sum();
-}
-return deleted == 0;
-});
-client.pods().inNamespace(namespace).delete();
-}
+  /** Makes the operator look now. */
+  void poke(String namespace) {
+    client
+        .resource(cluster(namespace))
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE),
+            "{\"metadata\":{\"annotations\":{\"poke\":\"" + UUID.randomUUID() + "\"}}}");
+  }
 
-@Override public void close() throws Exception {
-operator.close();
-controllers.close(Duration.ZERO);
-api.close();
-}
+  /** Deletes the resource, and what the garbage collector would. */
+  void delete(String namespace) {
+    client.resource(cluster(namespace)).delete();
+    patiently()
+        .until(
+            () -> {
+              long deleted = 0;
+              for (Class<? extends HasMetadata> kind :
+                  List.<Class<? extends HasMetadata>>of(
+                      StatefulSet.class,
+                      ConfigMap.class,
+                      Service.class,
+                      Secret.class,
+                      PodDisruptionBudget.class)) {
+                deleted +=
+                    client.resources(kind).inNamespace(namespace).list().getItems().stream()
+                        .filter(object -> !object.getMetadata().getOwnerReferences().isEmpty())
+                        .mapToLong(object -> client.resource(object).delete().size())
+                        .sum();
+              }
+              return deleted == 0;
+            });
+    client.pods().inNamespace(namespace).delete();
+  }
 
-/** Works out the StatefulSet's revision, as its controller would. */
-private void settle(String namespace) {
-StatefulSet set = get(StatefulSet.class, namespace, "main-nodes");
-if (set != null && (set.getStatus() == null || !set.getMetadata().getGeneration().equals(set.getStatus().getObservedGeneration()))) {
-client.resource(new StatefulSetBuilder(set).withNewStatus().withObservedGeneration(set.getMetadata().getGeneration()).withUpdateRevision(revision(set)).endStatus().build()).updateStatus();
-}
-}
+  @Override
+  public void close() throws Exception {
+    operator.close();
+    controllers.close(Duration.ZERO);
+    api.close();
+  }
 
-private String revision(StatefulSet set) { return Integer.toHexString(set.getSpec().getTemplate().hashCode()); }
+  /** Works out the StatefulSet's revision, as its controller would. */
+  private void settle(String namespace) {
+    StatefulSet set = get(StatefulSet.class, namespace, "main-nodes");
+    if (set != null
+        && (set.getStatus() == null
+            || !set.getMetadata()
+                .getGeneration()
+                .equals(set.getStatus().getObservedGeneration()))) {
+      client
+          .resource(
+              new StatefulSetBuilder(set)
+                  .withNewStatus()
+                  .withObservedGeneration(set.getMetadata().getGeneration())
+                  .withUpdateRevision(revision(set))
+                  .endStatus()
+                  .build())
+          .updateStatus();
+    }
+  }
 
-private void startOperator() {
-KafkaConnections connections = connections();
-operator = new TestOperator(api, (sdk, kube) -> {
-ThrottledReassignments reassignments = new ThrottledReassignments(kube, connections);
-Clusters.register(sdk, new Collaborators(kube, connections, withoutHandshakes(new ManagedAccess(kube)), new StepwiseOperations(kube, connections, reassignments),
-pods -> pods.stream().collect(Collectors.toMap(pod -> pod.getMetadata().getName(), pod -> reports.get(pod.getMetadata().getNamespace())))));
-return reassignments;
-});
-}
+  private String revision(StatefulSet set) {
+    return Integer.toHexString(set.getSpec().getTemplate().hashCode());
+  }
 
-/** The embedded Kafka has no certificates to confirm. */
-private static ClusterAccess withoutHandshakes(ClusterAccess real) {
-return new ClusterAccess() {
-@Override public NodeAccess ensure(KafkaCluster cluster, List<Node> nodes) { return real.ensure(cluster, nodes); }
+  private void startOperator() {
+    KafkaConnections connections = connections();
+    operator =
+        new TestOperator(
+            api,
+            (sdk, kube) -> {
+              ThrottledReassignments reassignments = new ThrottledReassignments(kube, connections);
+              Clusters.register(
+                  sdk,
+                  new Collaborators(
+                      kube,
+                      connections,
+                      withoutHandshakes(new ManagedAccess(kube)),
+                      new StepwiseOperations(kube, connections, reassignments),
+                      pods ->
+                          pods.stream()
+                              .collect(
+                                  Collectors.toMap(
+                                      pod -> pod.getMetadata().getName(),
+                                      pod -> reports.get(pod.getMetadata().getNamespace())))));
+              return reassignments;
+            });
+  }
 
-@Override public Optional<String> confirm(KafkaCluster cluster, List<Node> nodes) { return Optional.empty(); }
-};
-}
+  /** The embedded Kafka has no certificates to confirm. */
+  private static ClusterAccess withoutHandshakes(ClusterAccess real) {
+    return new ClusterAccess() {
+      @Override
+      public NodeAccess ensure(KafkaCluster cluster, List<Node> nodes) {
+        return real.ensure(cluster, nodes);
+      }
 
-private KafkaConnections connections() {
-return new KafkaConnections() {
-@Override public Admin admin(KafkaCluster cluster) {
-if (cluster.spec().external() != null && !cluster.spec().external().bootstrapServers().equals(kafka.bootstrapServers())) {
-throw new ClusterUnavailableException("No such host.");
-}
-return kafka.admin();
-}
+      @Override
+      public Optional<String> confirm(KafkaCluster cluster, List<Node> nodes) {
+        return Optional.empty();
+      }
+    };
+  }
 
-@Override public Admin controllerAdmin(KafkaCluster cluster) { return controllers; }
+  private KafkaConnections connections() {
+    return new KafkaConnections() {
+      @Override
+      public Admin admin(KafkaCluster cluster) {
+        if (cluster.spec().external() != null
+            && !cluster.spec().external().bootstrapServers().equals(kafka.bootstrapServers())) {
+          throw new ClusterUnavailableException("No such host.");
+        }
+        return kafka.admin();
+      }
 
-@Override public HttpClient guardClient(KafkaCluster cluster) { throw new UnsupportedOperationException(); }
+      @Override
+      public Admin controllerAdmin(KafkaCluster cluster) {
+        return controllers;
+      }
 
-@Override public URI guardUri(KafkaCluster cluster, String brokerHost, int nodeId) { throw new UnsupportedOperationException(); }
-};
-}
+      @Override
+      public HttpClient guardClient(KafkaCluster cluster) {
+        throw new UnsupportedOperationException();
+      }
+
+      @Override
+      public URI guardUri(KafkaCluster cluster, String brokerHost, int nodeId) {
+        throw new UnsupportedOperationException();
+      }
+    };
+  }
 }

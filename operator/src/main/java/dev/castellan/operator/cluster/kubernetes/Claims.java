@@ -1,6 +1,4 @@
 package dev.castellan.operator.cluster.kubernetes;
-import dev.castellan.operator.cluster.render.PodAnnotations;
-
 
 import dev.castellan.core.cluster.ClusterFacts;
 import dev.castellan.core.cluster.ClusterNode;
@@ -11,6 +9,7 @@ import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.render.Blueprint;
+import dev.castellan.operator.cluster.render.PodAnnotations;
 import dev.castellan.operator.kube.Kube;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Quantity;
@@ -50,8 +49,9 @@ public final class Claims {
       Optional<ClusterFacts> carried = ClusterFacts.on(claim);
       boolean foreign =
           carried.filter(other -> !other.clusterId().equals(facts.clusterId())).isPresent();
-      boolean proved = state.ready() && facts.clusterId().equals(state.annotation(PodAnnotations.CLUSTER_ID));
-if (!carried.equals(Optional.of(facts)) && (!foreign || proved)) {
+      boolean proved =
+          state.ready() && facts.clusterId().equals(state.annotation(PodAnnotations.CLUSTER_ID));
+      if (!carried.equals(Optional.of(facts)) && (!foreign || proved)) {
         Patches.merge(
             kube.client(),
             claim,

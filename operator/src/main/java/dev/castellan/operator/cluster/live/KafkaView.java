@@ -52,11 +52,14 @@ public record KafkaView(
   }
 
   /** The cluster id by the controllers' word, which needs no broker. */
-public static String clusterId(Admin controllers) {
-return Replies.await(controllers.describeCluster(new DescribeClusterOptions().timeoutMs(Replies.TIMEOUT_MS)).clusterId());
-}
+  public static String clusterId(Admin controllers) {
+    return Replies.await(
+        controllers
+            .describeCluster(new DescribeClusterOptions().timeoutMs(Replies.TIMEOUT_MS))
+            .clusterId());
+  }
 
-/** The active controller of a cluster that someone else runs; empty if it will not say. */
+  /** The active controller of a cluster that someone else runs; empty if it will not say. */
   public Optional<Integer> activeController(Admin admin) {
     try {
       return Optional.of(

@@ -32,8 +32,9 @@ record PoolFiles(String revision, Map<String, String> files) {
           "state.change.logger",
           "WARN",
           // Thousands of lines of settings at each start.
-"org.apache.kafka.common.config.AbstractConfig", "WARN",
-"kafka.request.logger",
+          "org.apache.kafka.common.config.AbstractConfig",
+          "WARN",
+          "kafka.request.logger",
           "WARN",
           "kafka.network.RequestChannel$",
           "WARN",
@@ -49,6 +50,10 @@ record PoolFiles(String revision, Map<String, String> files) {
     shared.put(
         "log.cleaner.dedupe.buffer.size",
         Long.toString(Math.min(CLEANER_BUFFER, pool.heapBytes() / CLEANER_SHARE_OF_HEAP)));
+    // The address of a pod that is gone swallows packets, and Kafka would try it for 10 to 30
+    // seconds.
+    shared.put("socket.connection.setup.timeout.ms", "2000");
+    shared.put("socket.connection.setup.timeout.max.ms", "8000");
     shared.putAll(plan.settings().atStart());
     shared.putAll(access.settings());
     shared.put(
