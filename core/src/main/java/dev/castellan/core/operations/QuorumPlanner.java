@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** Brings the voters to the controllers that the spec wants, one change at a time. */
 final class QuorumPlanner {
@@ -32,13 +33,16 @@ final class QuorumPlanner {
     if (!missing.isEmpty()) {
       return Optional.of(add(state, quorum, missing));
     }
+    // A pod that has just crashed and started again still passes for caught up.
+    Set<Integer> steady = new TreeSet<>(sound);
+    state.nodes().stream().filter(node -> !node.ready()).forEach(node -> steady.remove(node.id()));
     return quorum.voters().stream()
         .filter(voter -> released.contains(voter.id()) || state.node(voter.id()).isEmpty())
         .min(
-            Comparator.comparing((Quorum.Replica voter) -> sound.contains(voter.id()))
+            Comparator.comparing((Quorum.Replica voter) -> steady.contains(voter.id()))
                 .thenComparing(voter -> voter.id() == quorum.leader())
                 .thenComparingInt(voter -> -voter.id()))
-        .map(voter -> remove(quorum, sound, voter, false));
+        .map(voter -> remove(quorum, steady, voter, false));
   }
 
   private static Step add(ClusterState state, Quorum quorum, List<Node> missing) {

@@ -21,10 +21,10 @@ enum RestartRule {
             : Optional.empty();
       }
       for (Partition partition : brokers.partitions()) {
-        // A broker that has just died is listed in the ISR until its session ends.
+        // The ISR still lists a broker that has just died, and the last one even when fenced.
         List<Integer> inSync =
             partition.isr().stream()
-                .filter(id -> state.node(id).filter(Node::running).isPresent())
+                .filter(id -> brokers.isLive(id) && state.node(id).filter(Node::running).isPresent())
                 .toList();
         if (!inSync.contains(node.id()) || inSync.size() == partition.replicas().size()) {
           continue;
@@ -53,14 +53,8 @@ enum RestartRule {
     Optional<String> objection(ClusterState state, Node node) {
       Quorum quorum = state.quorum();
       if (quorum == null) {
-        // With most controllers unready the quorum is really down, and not just out of reach.
-        List<Node> controllers = state.nodes().stream().filter(Node::controller).toList();
-        boolean down =
-            controllers.stream().filter(Node::ready).count()
-                < Quorum.majorityOf(controllers.size());
-        return !node.ready() && (down || !node.controller())
-            ? Optional.empty()
-            : Optional.of("the quorum does not answer");
+        // The unready pod may be the very reason, and waiting for the quorum would never end.
+        return node.ready() ? Optional.of("the quorum does not answer") : Optional.empty();
       }
       Set<Integer> sound = state.soundVoters();
       int voters = quorum.voters().size();
@@ -78,7 +72,7 @@ enum RestartRule {
     @Override
     Optional<String> objection(ClusterState state, Node node) {
       return state.nodes().stream()
-          .filter(other -> node.ready() && !other.ready() && other.wanted())
+          .filter(other -> node.ready() && !other.ready())
           .findFirst()
           .map(other -> "pod " + other.pod() + " is not ready");
     }

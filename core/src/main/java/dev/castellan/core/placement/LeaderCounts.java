@@ -41,28 +41,54 @@ final class LeaderCounts implements Leveller.Measure {
 
   /**
    * For where reordering is not enough, as when a broker holds mostly partitions of one replica:
-   * trades a leader of a fuller broker for a follower of an emptier one, so that replica counts
+   * trades a leader of a fuller broker for a follower of another, so that replica counts
    * stay as they are.
    *
    * @return whether there was such a trade
    */
   boolean trade(List<Integer> brokers) {
-    List<Integer> fullestFirst =
-        brokers.stream().sorted(Comparator.comparingInt(b -> -count(b))).toList();
-    for (int from : fullestFirst) {
-      for (int i = fullestFirst.size() - 1; count(from) - count(fullestFirst.get(i)) >= 2; i--) {
-        int to = fullestFirst.get(i);
-        Optional<Entry> leader = cheapest(from, to, true);
-        Optional<Entry> follower = cheapest(to, from, false);
-        if (leader.isPresent() && follower.isPresent()) {
-          draft.replace(leader.get(), from, to);
-          draft.replace(follower.get(), to, from);
-          shift(from, to);
+    List<Integer> emptiestFirst = brokers.stream().sorted(Comparator.comparingInt(this::count)).toList();
+    for (int i = brokers.size() - 1; i > 0; i--) {
+      int from = emptiestFirst.get(i);
+      for (int to : emptiestFirst) {
+        if (to != from && count(from) - count(emptiestFirst.get(0)) >= 2 && trade(from, to, brokers)) {
           return true;
         }
       }
     }
     return false;
+  }
+
+  /** The partner need not be the emptier broker, if it can pass a leader on by reordering. */
+  private boolean trade(int from, int to, List<Integer> brokers) {
+    Optional<Entry> leader = cheapest(from, to, true);
+    Optional<Entry> follower = cheapest(to, from, false);
+    if (leader.isEmpty() || follower.isEmpty()) {
+      return false;
+    }
+    long before = unevenness();
+    Map<Entry, List<Integer>> saved = new HashMap<>();
+    if (count(from) - count(to) < 2) {
+      draft.entries().forEach(entry -> saved.put(entry, List.copyOf(entry.replicas)));
+    }
+    draft.replace(leader.get(), from, to);
+    draft.replace(follower.get(), to, from);
+    shift(from, to);
+    if (unevenness() >= before) {
+      Leveller.level(brokers, draft.entries(), this);
+    }
+    if (unevenness() < before) {
+      return true;
+    }
+    saved.forEach((entry, replicas) -> {
+      shift(entry.replicas.get(0), replicas.get(0));
+      draft.set(entry, replicas);
+    });
+    return false;
+  }
+
+  private long unevenness() {
+    return counts.values().stream().mapToLong(count -> (long) count * count).sum();
   }
 
   private Optional<Entry> cheapest(int from, int to, boolean leading) {
