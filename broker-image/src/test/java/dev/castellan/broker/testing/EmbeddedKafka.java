@@ -58,6 +58,7 @@ public final class EmbeddedKafka implements AutoCloseable {
     private boolean guard = true;
     private boolean dedicatedController;
     private MetadataVersion metadataVersion = MetadataVersion.latestProduction();
+    private boolean oneVoter;
 
     public Builder nodes(int count) {
       brokers = count;
@@ -67,6 +68,12 @@ public final class EmbeddedKafka implements AutoCloseable {
     /** One extra node is the only controller, so that any broker can be stopped. */
     public Builder dedicatedController() {
       dedicatedController = true;
+      return this;
+    }
+
+    /** Node 0 founds the quorum alone, and the other controllers start without a vote. */
+    public Builder oneVoter() {
+      oneVoter = true;
       return this;
     }
 
@@ -131,7 +138,7 @@ public final class EmbeddedKafka implements AutoCloseable {
     if (plan.dedicatedController) {
       nodes.put(DEDICATED_CONTROLLER, new EmbeddedNode(DEDICATED_CONTROLLER, false, true, root));
     }
-    String voters = join(true, EmbeddedNode::voter);
+    String voters = plan.oneVoter ? nodes.get(0).voter() : join(true, EmbeddedNode::voter);
     for (EmbeddedNode node : nodes.values()) {
       node.configure(controllerBootstrapServers(), Math.min(3, plan.brokers), plan.guard);
       if (node.id < plan.racks.size()) {
@@ -142,7 +149,7 @@ public final class EmbeddedKafka implements AutoCloseable {
           .forEach(listener -> node.settings.merge("listeners", "," + listener, String::concat));
       node.settings.putAll(plan.settings);
       node.settings.putAll(plan.nodeSettings.apply(node.id));
-      node.format(clusterId, voters, plan.metadataVersion);
+      node.format(clusterId, node.controller && voters.contains(node.voter()) ? voters : null, plan.metadataVersion);
     }
     inParallel(EmbeddedNode::start);
     admin = Admin.create(Map.of("bootstrap.servers", internalBootstrapServers()));
@@ -205,6 +212,12 @@ public final class EmbeddedKafka implements AutoCloseable {
     if (nodes.get(nodeId).broker) {
       awaitListed(nodeId, true);
     }
+  }
+
+  /** Gives a stopped node an empty volume, formatted to join the quorum. */
+  public void loseVolume(int nodeId) throws IOException {
+    Utils.delete(dataDir(nodeId).toFile());
+    nodes.get(nodeId).format(clusterId, null, MetadataVersion.latestProduction());
   }
 
   /** Stops every node, then starts them all. */

@@ -113,7 +113,7 @@ final class EmbeddedNode {
             .setMetadataLogDirectory(dataDir.toString())
             .setControllerListenerName("CONTROLLER")
             .setHasDynamicQuorum(true);
-    if (controller) {
+    if (voters != null) {
       formatter.setInitialControllers(DynamicVoters.parse(voters));
     }
     try {
