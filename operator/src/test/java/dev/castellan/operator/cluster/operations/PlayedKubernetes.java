@@ -42,7 +42,7 @@ final class PlayedKubernetes {
   PlayedKubernetes(MockApi api, EmbeddedKafka kafka) {
     this.api = api;
     this.kafka = kafka;
-    api.apply(KafkaCluster.class, "{apiVersion: castellan.dev/v1, kind: KafkaCluster, metadata: {name: main, namespace: kafka}, spec: {pools: [{name: nodes, roles: [controller, broker], replicas: 3}]}}");
+    api.apply(KafkaCluster.class, "--- {apiVersion: castellan.dev/v1, kind: KafkaCluster, metadata: {name: main, namespace: kafka}, spec: {pools: [{name: nodes, roles: [controller, broker], replicas: 3}]}}");
     settle();
   }
 

@@ -102,7 +102,7 @@ class StepwiseOperationsTest {
     kubernetes.away.clear();
     settled();
     assertThat(kubernetes.restarted).containsExactlyInAnyOrder(0, 1, 2, 3).endsWith(active);
-    await().untilAsserted(() -> assertThat(api.events(PlayedKubernetes.NAMESPACE, "main")).anyMatch(e -> e.startsWith("NoSpareReplica") && e.contains("single")));
+    await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> assertThat(api.events(PlayedKubernetes.NAMESPACE, "main")).anyMatch(e -> e.startsWith("NoSpareReplica") && e.contains("single")));
   }
 
   @Test

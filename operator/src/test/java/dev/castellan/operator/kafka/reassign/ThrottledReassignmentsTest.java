@@ -156,7 +156,7 @@ class ThrottledReassignmentsTest {
   }
 
   private void throttle(String rate) {
-    cluster = api.apply(KafkaCluster.class, "{apiVersion: castellan.dev/v1, kind: KafkaCluster, metadata: {name: main, namespace: kafka}, spec: {reassignment: {throttle: '%s'}}}".formatted(rate));
+    cluster = api.apply(KafkaCluster.class, "--- {apiVersion: castellan.dev/v1, kind: KafkaCluster, metadata: {name: main, namespace: kafka}, spec: {reassignment: {throttle: '%s'}}}".formatted(rate));
   }
 
   private void crash() {
