@@ -18,7 +18,7 @@ public final class DirectConnections implements KafkaConnections, AutoCloseable 
 
   public DirectConnections(EmbeddedKafka kafka) {
     this.kafka = kafka;
-    controllers = Admin.create(Map.of(AdminClientConfig.BOOTSTRAP_CONTROLLERS_CONFIG, kafka.controllerBootstrapServers()));
+    controllers = Admin.create(Map.of(AdminClientConfig.BOOTSTRAP_CONTROLLERS_CONFIG, kafka.controllerBootstrapServers(), AdminClientConfig.METADATA_MAX_AGE_CONFIG, 1000));
   }
 
   @Override

@@ -183,7 +183,7 @@ final class ClusterSteps {
       return new Activity(Reason.INVALID_SPEC, badThrottle.get());
     }
     if (!pods.revisionsKnown()) {
-      return new Activity(Reason.ROLLING, "Waiting for the StatefulSets to take up the spec.");
+      return new Activity(Reason.UPDATING, "Waiting for the StatefulSets to take up the spec.");
     }
     String rebalance = Triggers.rebalance(cluster);
     if (rebalance == null) {

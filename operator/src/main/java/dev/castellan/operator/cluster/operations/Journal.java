@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class Journal {
   private static final Duration BETWEEN_WAITS = Duration.ofSeconds(15);
 
+  private static final Set<Reason> STATUS_ONLY = Set.of(Reason.CLUSTER_UNAVAILABLE, Reason.UPDATING);
+
   private final Kube kube;
   private @Nullable Activity lastWait;
   private Instant lastWaitAt = Instant.EPOCH;
@@ -47,7 +49,7 @@ final class Journal {
     Instant now = kube.clock().instant();
     if (wait == null) {
       lastWait = null;
-    } else if (wait.reason() != Reason.CLUSTER_UNAVAILABLE
+    } else if (!STATUS_ONLY.contains(wait.reason())
         && !wait.equals(lastWait)
         && (lastWait == null
             || lastWait.reason() != wait.reason()
