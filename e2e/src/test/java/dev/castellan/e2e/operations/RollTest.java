@@ -24,6 +24,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -33,6 +35,7 @@ import org.apache.kafka.common.config.ConfigResource;
 @Order(1)
 class RollTest {
   private static final String NAMESPACE = "roll";
+  private static final String LOGGER = "kafka.server.ReplicaManager";
   private static final String NODES = TestCluster.nodes(3);
   private static final String NEEDS_A_RESTART = "config: {replica.fetch.wait.max.ms: 400%s}\n";
 
@@ -62,10 +65,10 @@ class RollTest {
   void liveSettingsLoggingAndAnOperatorRestartRollNothing() {
     Map<String, String> lives = busy.lives();
     Supplier<List<String>> inForce =
-        () -> List.of(cluster.config(ConfigResource.Type.BROKER, "1").get("log.retention.ms") + "", cluster.config(ConfigResource.Type.BROKER_LOGGER, "1").get("kafka.log"));
+        () -> List.of(cluster.config(ConfigResource.Type.BROKER, "1").get("log.retention.ms") + "", cluster.config(ConfigResource.Type.BROKER_LOGGER, "1").get(LOGGER));
     List<String> defaults = inForce.get();
 
-    cluster.apply(spec + "config: {log.retention.ms: 2d}\nlogging: {kafka.log: DEBUG}");
+    cluster.apply(spec + "config: {log.retention.ms: 2d}\nlogging: {" + LOGGER + ": DEBUG}");
     Wait.until("the settings").until(inForce::get, List.of("172800000", "DEBUG")::equals);
     Castellan.restart();
     cluster.apply(spec);
@@ -165,7 +168,10 @@ class RollTest {
   }
 
   private static boolean evict(String pod) {
-    return Kubernetes.CLIENT.pods().inNamespace(NAMESPACE).withName(pod).evict();
+    // The shared client would repeat a refused eviction until it is allowed.
+    try (var client = new KubernetesClientBuilder().withConfig(new ConfigBuilder().withRequestRetryBackoffLimit(0).build()).build()) {
+      return client.pods().inNamespace(NAMESPACE).withName(pod).evict();
+    }
   }
 
   private static void awaitEvictable() {
