@@ -149,7 +149,10 @@ public final class EmbeddedKafka implements AutoCloseable {
           .forEach(listener -> node.settings.merge("listeners", "," + listener, String::concat));
       node.settings.putAll(plan.settings);
       node.settings.putAll(plan.nodeSettings.apply(node.id));
-      node.format(clusterId, node.controller && voters.contains(node.voter()) ? voters : null, plan.metadataVersion);
+      node.format(
+          clusterId,
+          node.controller && voters.contains(node.voter()) ? voters : null,
+          plan.metadataVersion);
     }
     inParallel(EmbeddedNode::start);
     admin = Admin.create(Map.of("bootstrap.servers", internalBootstrapServers()));

@@ -24,7 +24,8 @@ enum RestartRule {
         // The ISR still lists a broker that has just died, and the last one even when fenced.
         List<Integer> inSync =
             partition.isr().stream()
-                .filter(id -> brokers.isLive(id) && state.node(id).filter(Node::running).isPresent())
+                .filter(
+                    id -> brokers.isLive(id) && state.node(id).filter(Node::running).isPresent())
                 .toList();
         if (!inSync.contains(node.id()) || inSync.size() == partition.replicas().size()) {
           continue;

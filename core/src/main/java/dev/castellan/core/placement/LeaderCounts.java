@@ -41,17 +41,20 @@ final class LeaderCounts implements Leveller.Measure {
 
   /**
    * For where reordering is not enough, as when a broker holds mostly partitions of one replica:
-   * trades a leader of a fuller broker for a follower of another, so that replica counts
-   * stay as they are.
+   * trades a leader of a fuller broker for a follower of another, so that replica counts stay as
+   * they are.
    *
    * @return whether there was such a trade
    */
   boolean trade(List<Integer> brokers) {
-    List<Integer> emptiestFirst = brokers.stream().sorted(Comparator.comparingInt(this::count)).toList();
+    List<Integer> emptiestFirst =
+        brokers.stream().sorted(Comparator.comparingInt(this::count)).toList();
     for (int i = brokers.size() - 1; i > 0; i--) {
       int from = emptiestFirst.get(i);
       for (int to : emptiestFirst) {
-        if (to != from && count(from) - count(emptiestFirst.get(0)) >= 2 && trade(from, to, brokers)) {
+        if (to != from
+            && count(from) - count(emptiestFirst.get(0)) >= 2
+            && trade(from, to, brokers)) {
           return true;
         }
       }
@@ -80,10 +83,11 @@ final class LeaderCounts implements Leveller.Measure {
     if (unevenness() < before) {
       return true;
     }
-    saved.forEach((entry, replicas) -> {
-      shift(entry.replicas.get(0), replicas.get(0));
-      draft.set(entry, replicas);
-    });
+    saved.forEach(
+        (entry, replicas) -> {
+          shift(entry.replicas.get(0), replicas.get(0));
+          draft.set(entry, replicas);
+        });
     return false;
   }
 

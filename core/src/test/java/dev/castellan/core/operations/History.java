@@ -1,12 +1,5 @@
 package dev.castellan.core.operations;
 
-import dev.castellan.crds.Reason;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import java.util.Set;
-import java.util.stream.IntStream;
 import dev.castellan.core.operations.OperationsPlanner.Decision;
 import dev.castellan.core.placement.Layout;
 import dev.castellan.core.placement.Layouts;
@@ -15,6 +8,13 @@ import dev.castellan.core.placement.Partition;
 import dev.castellan.core.placement.PlacementPlanner;
 import dev.castellan.core.placement.Wave;
 import dev.castellan.core.placement.Wishes;
+import dev.castellan.crds.Reason;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * One seeded life of a cluster: a time of failures and edits, then a calm. Every step that the
@@ -40,10 +40,15 @@ final class History {
     this.rules = rules;
     random = new Random(seed * 0x9E3779B97F4A7C15L);
     cluster =
-        new SimulatedCluster(random,
+        new SimulatedCluster(
+            random,
             random.nextBoolean()
-                ? List.of(new SimulatedPool("nodes", 0, true, true, 1 + random.nextInt(5)), new SimulatedPool("extra", 10, false, true, random.nextInt(2)))
-                : List.of(new SimulatedPool("controllers", 0, true, false, 1 + 2 * random.nextInt(2)), new SimulatedPool("brokers", 10, false, true, 3 + random.nextInt(2))));
+                ? List.of(
+                    new SimulatedPool("nodes", 0, true, true, 1 + random.nextInt(5)),
+                    new SimulatedPool("extra", 10, false, true, random.nextInt(2)))
+                : List.of(
+                    new SimulatedPool("controllers", 0, true, false, 1 + 2 * random.nextInt(2)),
+                    new SimulatedPool("brokers", 10, false, true, 3 + random.nextInt(2))));
     IntStream.range(0, 4).forEach(topic -> cluster.createTopic());
   }
 
@@ -61,7 +66,10 @@ final class History {
       // As a person would, the test answers a refusal by putting a replica back.
       decision = tick();
       if (decision.step() != null && decision.step().reason() == Reason.SCALE_IN_REFUSED) {
-        cluster.pools.stream().filter(pool -> pool.broker && pool.wanted < pool.replicas).findFirst().ifPresent(pool -> pool.wanted++);
+        cluster.pools.stream()
+            .filter(pool -> pool.broker && pool.wanted < pool.replicas)
+            .findFirst()
+            .ifPresent(pool -> pool.wanted++);
       } else if (decision.step() == null && decision.caughtUp() && matchesSpec()) {
         return;
       }
@@ -70,15 +78,21 @@ final class History {
   }
 
   private void trouble() {
-    List<SimulatedNode> running = cluster.nodes.values().stream().filter(SimulatedNode::alive).toList();
+    List<SimulatedNode> running =
+        cluster.nodes.values().stream().filter(SimulatedNode::alive).toList();
     SimulatedNode victim = running.isEmpty() ? null : running.get(random.nextInt(running.size()));
     SimulatedPool pool = cluster.pools.get(random.nextInt(cluster.pools.size()));
     int fault = random.nextInt(100);
     switch (fault) {
       case 0, 1, 2 -> cluster.template = ++lastGoodTemplate;
-      case 3 -> cluster.template = random.nextBoolean() ? SimulatedNode.CRASHES : SimulatedNode.HANGS;
+      case 3 ->
+          cluster.template = random.nextBoolean() ? SimulatedNode.CRASHES : SimulatedNode.HANGS;
       case 4, 5 -> cluster.template = lastGoodTemplate;
-      case 6, 7, 8 -> pool.wanted = pool.name.equals("extra") ? random.nextInt(3) : 1 + random.nextInt(SimulatedPool.LARGEST);
+      case 6, 7, 8 ->
+          pool.wanted =
+              pool.name.equals("extra")
+                  ? random.nextInt(3)
+                  : 1 + random.nextInt(SimulatedPool.LARGEST);
       case 9 -> cutOffFor = random.nextInt(10);
       case 10, 11 -> restartingFor = 1 + random.nextInt(4);
       case 12 -> cluster.createTopic();
@@ -100,13 +114,16 @@ final class History {
       victim.stop(Node.State.TERMINATING, 0);
       victim.loseVolume();
     } else if (fault == 18 && random.nextInt(5) == 0) {
-      cluster.nodes.values().stream().filter(SimulatedNode::alive).forEach(node -> node.stop(Node.State.TERMINATING, 2));
+      cluster.nodes.values().stream()
+          .filter(SimulatedNode::alive)
+          .forEach(node -> node.stop(Node.State.TERMINATING, 2));
     }
   }
 
   /** No operator can bring back a quorum that has lost half its volumes. */
   private boolean canLoseVolume(SimulatedNode victim) {
-    return !cluster.voters.containsKey(victim.id) || (cluster.voters.size() >= 3 && cluster.soundVoters().size() == cluster.voters.size());
+    return !cluster.voters.containsKey(victim.id)
+        || (cluster.voters.size() >= 3 && cluster.soundVoters().size() == cluster.voters.size());
   }
 
   private Decision tick() {
@@ -114,18 +131,24 @@ final class History {
     cluster.tick();
     cutOffFor = Math.max(0, cutOffFor - 1);
     restartingFor = Math.max(0, restartingFor - 1);
-    Decision decision = OperationsPlanner.plan(cluster.observe(cutOffFor == 0, restartingFor == 0), rules);
+    Decision decision =
+        OperationsPlanner.plan(cluster.observe(cutOffFor == 0, restartingFor == 0), rules);
     // An operator that is killed between planning and acting does neither step nor wave.
     if (restartingFor == 0 || random.nextBoolean()) {
       if (decision.step() != null) {
         take(decision.step());
       } else if (decision.caughtUp() && random.nextInt(20) == 0) {
-        List<SimulatedNode> pods = cluster.nodes.values().stream().filter(SimulatedNode::alive).toList();
+        List<SimulatedNode> pods =
+            cluster.nodes.values().stream().filter(SimulatedNode::alive).toList();
         disrupt(pods.get(random.nextInt(pods.size())), "an eviction");
       }
       if (decision.draining() != null && !decision.draining().isEmpty()) {
         Layout layout = cluster.layout();
-        for (Move move : Wave.next(layout, PlacementPlanner.plan(layout, new Wishes(Map.of(), Set.of(), decision.draining(), false)))) {
+        for (Move move :
+            Wave.next(
+                layout,
+                PlacementPlanner.plan(
+                    layout, new Wishes(Map.of(), Set.of(), decision.draining(), false)))) {
           cluster.partitions.set(cluster.partitions.indexOf(move.partition()), Layouts.start(move));
         }
       }
@@ -138,12 +161,18 @@ final class History {
     if (step instanceof Step.Restart restart) {
       SimulatedNode node = cluster.nodes.get(restart.node().id());
       require(
-          cluster.template >= 0 || node.state != Node.State.READY
-              || cluster.nodes.values().stream().noneMatch(other -> other.state != Node.State.ABSENT && other.revision == cluster.template),
+          cluster.template >= 0
+              || node.state != Node.State.READY
+              || cluster.nodes.values().stream()
+                  .noneMatch(
+                      other ->
+                          other.state != Node.State.ABSENT && other.revision == cluster.template),
           "a bad change reached a second pod, " + node.id);
       disrupt(node, "a restart");
     } else if (step instanceof Step.AddVoter add) {
-      require(cluster.voters.put(add.replica().id(), add.replica().directory()) == null, "two directories for one voter");
+      require(
+          cluster.voters.put(add.replica().id(), add.replica().directory()) == null,
+          "two directories for one voter");
       require(cluster.quorumUp(), "adding a voter cost the quorum");
     } else if (step instanceof Step.RemoveVoter remove) {
       cluster.voters.remove(remove.replica().id());
@@ -155,7 +184,10 @@ final class History {
     } else if (step instanceof Step.Shrink shrink) {
       shrink(shrink);
     } else if (step instanceof Step.Unregister gone) {
-      require(cluster.nodes.get(gone.id()).state == Node.State.ABSENT && (gone.controller() || !cluster.holds(gone.id())), "unregistered node " + gone.id() + ", which is in use");
+      require(
+          cluster.nodes.get(gone.id()).state == Node.State.ABSENT
+              && (gone.controller() || !cluster.holds(gone.id())),
+          "unregistered node " + gone.id() + ", which is in use");
       (gone.controller() ? cluster.controllers : cluster.brokers).remove(gone.id());
     }
   }
@@ -163,7 +195,9 @@ final class History {
   private void shrink(Step.Shrink shrink) {
     for (SimulatedNode node : cluster.nodes.values()) {
       if (node.pool.name.equals(shrink.pool()) && node.ordinal >= shrink.replicas()) {
-        require(!node.wanted() && !cluster.holds(node.id) && !cluster.voters.containsKey(node.id), "removed node " + node.id + ", which is in use");
+        require(
+            !node.wanted() && !cluster.holds(node.id) && !cluster.voters.containsKey(node.id),
+            "removed node " + node.id + ", which is in use");
         node.pool.replicas = shrink.replicas();
       }
     }
@@ -173,23 +207,35 @@ final class History {
     for (Partition partition : cluster.partitions) {
       List<Integer> inSync = partition.isr().stream().filter(cluster::serves).toList();
       int minimum = cluster.minIsr.get(partition.topic());
-      require(!inSync.contains(node.id) || partition.target().size() <= minimum || inSync.size() > minimum,
+      require(
+          !inSync.contains(node.id)
+              || partition.target().size() <= minimum
+              || inSync.size() > minimum,
           how + " of " + node.id + " took " + partition + " under its minimum ISR");
     }
-    // With Kafka out of reach, a pod that is starting looks like one that hangs, and may be restarted.
+    // With Kafka out of reach, a pod that is starting looks like one that hangs, and may be
+    // restarted.
     boolean hadQuorum = cluster.quorumUp() && (cutOffFor == 0 || node.state == Node.State.READY);
     node.stop(Node.State.TERMINATING, random.nextInt(2));
-    require(!hadQuorum || cluster.voters.size() < 3 || cluster.quorumUp(), how + " of " + node.id + " cost the quorum");
+    require(
+        !hadQuorum || cluster.voters.size() < 3 || cluster.quorumUp(),
+        how + " of " + node.id + " cost the quorum");
   }
 
   private boolean matchesSpec() {
     return cluster.cordoned.stream().noneMatch(id -> cluster.nodes.get(id).wanted())
         && cluster.nodes.values().stream()
-            .allMatch(node ->
-                (node.wanted() ? node.state == Node.State.READY && node.revision == cluster.template : node.state == Node.State.ABSENT)
-                    && node.directory.equals(cluster.voters.get(node.id)) == (node.wanted() && node.pool.controller)
-                    && cluster.controllers.contains(node.id) == (node.wanted() && node.pool.controller)
-                    && cluster.brokers.contains(node.id) == (node.wanted() && node.pool.broker));
+            .allMatch(
+                node ->
+                    (node.wanted()
+                            ? node.state == Node.State.READY && node.revision == cluster.template
+                            : node.state == Node.State.ABSENT)
+                        && node.directory.equals(cluster.voters.get(node.id))
+                            == (node.wanted() && node.pool.controller)
+                        && cluster.controllers.contains(node.id)
+                            == (node.wanted() && node.pool.controller)
+                        && cluster.brokers.contains(node.id)
+                            == (node.wanted() && node.pool.broker));
   }
 
   private void require(boolean holds, String otherwise) {

@@ -1,5 +1,8 @@
 package dev.castellan.core.operations;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.castellan.core.placement.Partition;
 import dev.castellan.crds.Reason;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -8,14 +11,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.castellan.core.placement.Partition;
-import java.util.function.IntFunction;
 
 /** The order of steps and the words of waits; {@link SimulationTest} covers their safety. */
 class OperationsPlannerTest {
@@ -23,6 +24,7 @@ class OperationsPlannerTest {
 
   /** Nodes 0 to 2 are controllers and brokers, 3 and 4 brokers only. */
   private final Map<Integer, Node.State> states = new HashMap<>();
+
   private final Set<Integer> outdated = new HashSet<>();
   private final Set<Integer> voters = new TreeSet<>(Set.of(0, 1, 2));
   private final List<Partition> partitions = new ArrayList<>();
@@ -52,7 +54,8 @@ class OperationsPlannerTest {
     add("orders", List.of(2, 3, 4), List.of(2, 3));
 
     assertThat(step().message())
-        .isEqualTo("Waiting to restart pod pod-3: partition orders-0 has only [2, 3] of its replicas [2, 3, 4] in sync, and min.insync.replicas is 2.");
+        .isEqualTo(
+            "Waiting to restart pod pod-3: partition orders-0 has only [2, 3] of its replicas [2, 3, 4] in sync, and min.insync.replicas is 2.");
   }
 
   @Test
@@ -72,7 +75,11 @@ class OperationsPlannerTest {
     assignments = Map.of("pinned", List.of(List.of(4)), "harmless", List.of(List.of(0)));
 
     assertThat(step().reason()).isEqualTo(Reason.SCALE_IN_REFUSED);
-    assertThat(step().message()).contains("factor of wide", "spec.assignment of pinned names", "offsets.topic.replication.factor");
+    assertThat(step().message())
+        .contains(
+            "factor of wide",
+            "spec.assignment of pinned names",
+            "offsets.topic.replication.factor");
     assertThat(OperationsPlanner.plan(state()).draining()).isEmpty();
   }
 
@@ -104,7 +111,9 @@ class OperationsPlannerTest {
   }
 
   private void add(String topic, List<Integer> replicas, List<Integer> isr) {
-    partitions.add(new Partition(new TopicPartition(topic, 0), replicas, List.of(), List.of(), isr, isr.get(0), 0));
+    partitions.add(
+        new Partition(
+            new TopicPartition(topic, 0), replicas, List.of(), List.of(), isr, isr.get(0), 0));
   }
 
   private Step step() {
@@ -115,12 +124,31 @@ class OperationsPlannerTest {
     IntFunction<Quorum.Replica> replica = id -> new Quorum.Replica(id, new Uuid(id, id), true);
     return new ClusterState(
         IntStream.range(0, 5)
-            .mapToObj(id -> new Node(id, "nodes", id, "pod-" + id, id < 3, true, id < wanted, true, states.getOrDefault(id, Node.State.READY), outdated.contains(id)))
+            .mapToObj(
+                id ->
+                    new Node(
+                        id,
+                        "nodes",
+                        id,
+                        "pod-" + id,
+                        id < 3,
+                        true,
+                        id < wanted,
+                        true,
+                        states.getOrDefault(id, Node.State.READY),
+                        outdated.contains(id)))
             .toList(),
-        new Quorum(LEADER, voters.stream().map(replica::apply).toList(),
-            IntStream.range(0, 5).filter(id -> !voters.contains(id)).mapToObj(replica).toList(), Set.of(0, 1, 2)),
-        new Brokers(Map.of(0, true, 1, true, 2, true, 3, true, 4, true), Set.of(), partitions,
-            partitions.stream().collect(Collectors.toMap(Partition::topic, partition -> 2)), offsetsFactor),
+        new Quorum(
+            LEADER,
+            voters.stream().map(replica::apply).toList(),
+            IntStream.range(0, 5).filter(id -> !voters.contains(id)).mapToObj(replica).toList(),
+            Set.of(0, 1, 2)),
+        new Brokers(
+            Map.of(0, true, 1, true, 2, true, 3, true, 4, true),
+            Set.of(),
+            partitions,
+            partitions.stream().collect(Collectors.toMap(Partition::topic, partition -> 2)),
+            offsetsFactor),
         assignments,
         founding);
   }

@@ -1,5 +1,9 @@
 package dev.castellan.core.operations;
 
+import dev.castellan.core.placement.Broker;
+import dev.castellan.core.placement.Layout;
+import dev.castellan.core.placement.Layouts;
+import dev.castellan.core.placement.Partition;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -12,12 +16,10 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
-import dev.castellan.core.placement.Broker;
-import dev.castellan.core.placement.Layout;
-import dev.castellan.core.placement.Layouts;
-import dev.castellan.core.placement.Partition;
 
-/** The truth about a simulated Kubernetes and Kafka, and the late view of it that the planners get. */
+/**
+ * The truth about a simulated Kubernetes and Kafka, and the late view of it that the planners get.
+ */
 final class SimulatedCluster {
   final List<SimulatedPool> pools;
   final Map<Integer, SimulatedNode> nodes = new TreeMap<>();
@@ -59,7 +61,11 @@ final class SimulatedCluster {
     if (!open.isEmpty() && quorumUp()) {
       Collections.shuffle(open, random);
       String topic = "t" + partitions.size();
-      partitions.add(Partition.healthy(new TopicPartition(topic, 0), List.copyOf(open.subList(0, Math.min(open.size(), 1 + random.nextInt(4)))), 0));
+      partitions.add(
+          Partition.healthy(
+              new TopicPartition(topic, 0),
+              List.copyOf(open.subList(0, Math.min(open.size(), 1 + random.nextInt(4)))),
+              0));
       minIsr.put(topic, 1 + random.nextInt(2));
     }
   }
@@ -99,27 +105,52 @@ final class SimulatedCluster {
       boolean counted = node.ordinal < node.pool.replicas;
       boolean exists = node.state != Node.State.ABSENT;
       if (counted || exists) {
-        seen.add(new Node(node.id, node.pool.name, node.ordinal, "pod-" + node.id, node.pool.controller, node.pool.broker,
-            node.wanted(), counted, node.state, exists && node.revision != template));
+        seen.add(
+            new Node(
+                node.id,
+                node.pool.name,
+                node.ordinal,
+                "pod-" + node.id,
+                node.pool.controller,
+                node.pool.broker,
+                node.wanted(),
+                counted,
+                node.state,
+                exists && node.revision != template));
       }
     }
     boolean answers = reachable && quorumUp();
     Brokers view =
         answers && brokers.stream().anyMatch(this::serves)
-            ? new Brokers(brokers.stream().collect(Collectors.toMap(id -> id, this::unfenced)), cordoned, partitions, minIsr, 1)
+            ? new Brokers(
+                brokers.stream().collect(Collectors.toMap(id -> id, this::unfenced)),
+                cordoned,
+                partitions,
+                minIsr,
+                1)
             : null;
-    return new ClusterState(seen, answers ? quorum() : null, view, topicsRead ? Map.of() : null, false);
+    return new ClusterState(
+        seen, answers ? quorum() : null, view, topicsRead ? Map.of() : null, false);
   }
 
   Layout layout() {
-    return new Layout(brokers.stream().map(id -> new Broker(id, "", serves(id), cordoned.contains(id), Long.MAX_VALUE)).toList(), partitions);
+    return new Layout(
+        brokers.stream()
+            .map(id -> new Broker(id, "", serves(id), cordoned.contains(id), Long.MAX_VALUE))
+            .toList(),
+        partitions);
   }
 
   private Quorum quorum() {
     Set<Integer> sound = soundVoters();
     return new Quorum(
         leader,
-        voters.keySet().stream().map(id -> new Quorum.Replica(id, voters.get(id), sound.contains(id) || nodes.get(id).unnoticedFor > 0)).toList(),
+        voters.keySet().stream()
+            .map(
+                id ->
+                    new Quorum.Replica(
+                        id, voters.get(id), sound.contains(id) || nodes.get(id).unnoticedFor > 0))
+            .toList(),
         nodes.values().stream()
             .filter(node -> node.alive() && !node.directory.equals(voters.get(node.id)))
             .map(node -> new Quorum.Replica(node.id, node.directory, node.followsLog))
@@ -142,7 +173,9 @@ final class SimulatedCluster {
     }
   }
 
-  /** Replicas leave the ISR, bar the last, and rejoin it after a while; a move ends once in sync. */
+  /**
+   * Replicas leave the ISR, bar the last, and rejoin it after a while; a move ends once in sync.
+   */
   Partition replicate(Partition partition) {
     List<Integer> isr = new ArrayList<>(partition.isr());
     for (int id : partition.isr()) {
@@ -152,11 +185,25 @@ final class SimulatedCluster {
     }
     int partitionLeader = isr.stream().filter(this::serves).findFirst().orElse(Partition.NO_LEADER);
     for (int id : partition.replicas()) {
-      if (partitionLeader != Partition.NO_LEADER && !isr.contains(id) && serves(id) && nodes.get(id).lagsFor == 0 && random.nextInt(4) == 0) {
+      if (partitionLeader != Partition.NO_LEADER
+          && !isr.contains(id)
+          && serves(id)
+          && nodes.get(id).lagsFor == 0
+          && random.nextInt(4) == 0) {
         isr.add(id);
       }
     }
-    Partition next = new Partition(partition.id(), partition.replicas(), partition.adding(), partition.removing(), isr, partitionLeader, 0);
-    return next.moving() && isr.containsAll(next.target()) ? Layouts.settle(next, next.target()) : next;
+    Partition next =
+        new Partition(
+            partition.id(),
+            partition.replicas(),
+            partition.adding(),
+            partition.removing(),
+            isr,
+            partitionLeader,
+            0);
+    return next.moving() && isr.containsAll(next.target())
+        ? Layouts.settle(next, next.target())
+        : next;
   }
 }

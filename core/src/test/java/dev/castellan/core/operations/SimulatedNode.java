@@ -2,7 +2,10 @@ package dev.castellan.core.operations;
 
 import java.util.Random;
 import org.apache.kafka.common.Uuid;
-/** One node id of a simulated cluster: its pod, if it has one, and its volume, which outlives pods. */
+
+/**
+ * One node id of a simulated cluster: its pod, if it has one, and its volume, which outlives pods.
+ */
 final class SimulatedNode {
   /** Pods of this revision never start Kafka. */
   static final int CRASHES = -1;
@@ -70,7 +73,8 @@ final class SimulatedNode {
               revision = template;
               yield ordinal < pool.replicas ? Node.State.STUCK : state;
             }
-            case STUCK -> revision == CRASHES || awayFor + unnoticedFor > 0 ? state : Node.State.STARTING;
+            case STUCK ->
+                revision == CRASHES || awayFor + unnoticedFor > 0 ? state : Node.State.STARTING;
             case STARTING -> followsLog && quorumUp ? Node.State.READY : state;
             case READY -> state;
           };

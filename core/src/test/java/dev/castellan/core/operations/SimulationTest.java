@@ -1,5 +1,8 @@
 package dev.castellan.core.operations;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.Map;
@@ -7,8 +10,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 /** Thousands of random histories. {@code -Dhistories=N} runs more. */
 class SimulationTest {
   private static final int HISTORIES = Integer.getInteger("histories", 2000);
@@ -22,7 +24,9 @@ class SimulationTest {
   void everyStepIsSafeAndTheClusterConvergesOnceFaultsStop() {
     Set<Class<?>> taken = run(EnumSet.allOf(RestartRule.class));
 
-    assertThat(taken).as("the kinds of step that the histories led to").containsExactlyInAnyOrder(Step.class.getPermittedSubclasses());
+    assertThat(taken)
+        .as("the kinds of step that the histories led to")
+        .containsExactlyInAnyOrder(Step.class.getPermittedSubclasses());
   }
 
   @ParameterizedTest

@@ -11,25 +11,32 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
+
 /** Builds layouts, and plays Kafka's part in a move. */
 public final class Layouts {
   private Layouts() {}
 
   /** Live brokers with endless room, dealt out over this many racks. */
   static List<Broker> brokers(int count, int racks) {
-    return IntStream.range(0, count).mapToObj(id -> new Broker(id, "rack" + id % racks, true, false, Long.MAX_VALUE)).toList();
+    return IntStream.range(0, count)
+        .mapToObj(id -> new Broker(id, "rack" + id % racks, true, false, Long.MAX_VALUE))
+        .toList();
   }
 
   static Partition partition(String topic, int index, Integer... replicas) {
-    return Partition.healthy(new TopicPartition(topic, index), List.of(replicas), 10 * Wave.SMALL_BYTES);
+    return Partition.healthy(
+        new TopicPartition(topic, index), List.of(replicas), 10 * Wave.SMALL_BYTES);
   }
 
   /** A topic thrown at random on the first {@code brokers} brokers. */
-  static List<Partition> scatter(Random random, String topic, int partitions, int factor, int brokers) {
+  static List<Partition> scatter(
+      Random random, String topic, int partitions, int factor, int brokers) {
     List<Partition> scattered = new ArrayList<>();
     for (int index = 0; index < partitions; index++) {
       List<Integer> replicas = random.ints(0, brokers).distinct().limit(factor).boxed().toList();
-      scattered.add(Partition.healthy(new TopicPartition(topic, index), replicas, random.nextInt(4) * Wave.SMALL_BYTES));
+      scattered.add(
+          Partition.healthy(
+              new TopicPartition(topic, index), replicas, random.nextInt(4) * Wave.SMALL_BYTES));
     }
     return scattered;
   }
@@ -40,9 +47,17 @@ public final class Layouts {
     if (move.cancels() || move.copies().isEmpty()) {
       return settle(before, move.target());
     }
-    List<Integer> removing = before.replicas().stream().filter(b -> !move.target().contains(b)).toList();
+    List<Integer> removing =
+        before.replicas().stream().filter(b -> !move.target().contains(b)).toList();
     List<Integer> replicas = Stream.concat(move.target().stream(), removing.stream()).toList();
-    return new Partition(before.id(), replicas, move.copies(), removing, before.isr(), before.leader(), before.bytes());
+    return new Partition(
+        before.id(),
+        replicas,
+        move.copies(),
+        removing,
+        before.isr(),
+        before.leader(),
+        before.bytes());
   }
 
   /** The partition with no move under way and these replicas. */
@@ -54,9 +69,14 @@ public final class Layouts {
 
   /** The layout once every move of the plan has ended and the preferred leaders lead. */
   static Layout after(Layout layout, Plan plan) {
-    Map<TopicPartition, List<Integer>> targets = plan.moves().stream().collect(Collectors.toMap(m -> m.partition().id(), Move::target));
-    return new Layout(layout.brokers(),
-        layout.partitions().stream().map(p -> Partition.healthy(p.id(), targets.getOrDefault(p.id(), p.target()), p.bytes())).toList());
+    Map<TopicPartition, List<Integer>> targets =
+        plan.moves().stream().collect(Collectors.toMap(m -> m.partition().id(), Move::target));
+    return new Layout(
+        layout.brokers(),
+        layout.partitions().stream()
+            .map(
+                p -> Partition.healthy(p.id(), targets.getOrDefault(p.id(), p.target()), p.bytes()))
+            .toList());
   }
 
   static List<Integer> replicaCounts(Layout layout) {

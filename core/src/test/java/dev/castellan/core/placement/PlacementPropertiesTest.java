@@ -1,5 +1,15 @@
 package dev.castellan.core.placement;
 
+import static dev.castellan.core.placement.Layouts.after;
+import static dev.castellan.core.placement.Layouts.brokers;
+import static dev.castellan.core.placement.Layouts.copies;
+import static dev.castellan.core.placement.Layouts.leaderCounts;
+import static dev.castellan.core.placement.Layouts.racks;
+import static dev.castellan.core.placement.Layouts.replicaCounts;
+import static dev.castellan.core.placement.Layouts.scatter;
+import static dev.castellan.core.placement.Layouts.spread;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -9,15 +19,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.castellan.core.placement.Layouts.after;
-import static dev.castellan.core.placement.Layouts.brokers;
-import static dev.castellan.core.placement.Layouts.copies;
-import static dev.castellan.core.placement.Layouts.leaderCounts;
-import static dev.castellan.core.placement.Layouts.racks;
-import static dev.castellan.core.placement.Layouts.replicaCounts;
-import static dev.castellan.core.placement.Layouts.scatter;
-import static dev.castellan.core.placement.Layouts.spread;
 
 /** What holds for every layout, checked on seeded random ones. */
 class PlacementPropertiesTest {
@@ -26,150 +27,217 @@ class PlacementPropertiesTest {
 
   @Test
   void aRebalanceEvensOutReplicasAndLeadersAndThenHasNothingToDo() {
-    forEachSeed(random -> {
-      int racks = 1 + random.nextInt(3);
-      Layout layout = mixed(random, brokers(racks * (3 + random.nextInt(2)), racks));
+    forEachSeed(
+        random -> {
+          int racks = 1 + random.nextInt(3);
+          Layout layout = mixed(random, brokers(racks * (3 + random.nextInt(2)), racks));
 
-      Layout balanced = after(layout, PlacementPlanner.plan(layout, REBALANCE));
+          Layout balanced = after(layout, PlacementPlanner.plan(layout, REBALANCE));
 
-      assertThat(spread(replicaCounts(balanced))).isLessThanOrEqualTo(1);
-      assertThat(spread(leaderCounts(balanced))).as("leaders of %s", balanced).isLessThanOrEqualTo(1);
-      assertThat(PlacementPlanner.plan(balanced, REBALANCE).isEmpty()).isTrue();
-    });
+          assertThat(spread(replicaCounts(balanced))).isLessThanOrEqualTo(1);
+          assertThat(spread(leaderCounts(balanced)))
+              .as("leaders of %s", balanced)
+              .isLessThanOrEqualTo(1);
+          assertThat(PlacementPlanner.plan(balanced, REBALANCE).isEmpty()).isTrue();
+        });
   }
 
   @Test
   void aRebalanceKeepsRacksApartEvenWhenTheyDifferInSize() {
-    forEachSeed(random -> {
-      int racks = 2 + random.nextInt(3);
-      Layout layout = mixed(random, brokers(racks + 1 + random.nextInt(4), racks));
+    forEachSeed(
+        random -> {
+          int racks = 2 + random.nextInt(3);
+          Layout layout = mixed(random, brokers(racks + 1 + random.nextInt(4), racks));
 
-      Layout balanced = after(layout, PlacementPlanner.plan(layout, REBALANCE));
+          Layout balanced = after(layout, PlacementPlanner.plan(layout, REBALANCE));
 
-      for (Partition partition : balanced.partitions()) {
-        assertThat(racks(balanced, partition.replicas())).isEqualTo(Math.min(racks, partition.replicas().size()));
-      }
-      List<Integer> counts = replicaCounts(balanced);
-      assertThat(Math.abs(counts.get(0) - counts.get(racks))).as("two brokers of one rack").isLessThanOrEqualTo(1);
-      assertThat(PlacementPlanner.plan(balanced, REBALANCE).isEmpty()).isTrue();
-    });
+          for (Partition partition : balanced.partitions()) {
+            assertThat(racks(balanced, partition.replicas()))
+                .isEqualTo(Math.min(racks, partition.replicas().size()));
+          }
+          List<Integer> counts = replicaCounts(balanced);
+          assertThat(Math.abs(counts.get(0) - counts.get(racks)))
+              .as("two brokers of one rack")
+              .isLessThanOrEqualTo(1);
+          assertThat(PlacementPlanner.plan(balanced, REBALANCE).isEmpty()).isTrue();
+        });
   }
 
   @Test
   void aRebalanceCopiesNoMoreThanTheCountsDemand() {
-    forEachSeed(random -> {
-      int size = 4 + random.nextInt(4);
-      Layout layout = new Layout(brokers(size, 1), scatter(random, "t", 1 + random.nextInt(60), 1 + random.nextInt(3), 3 + random.nextInt(size - 2)));
-      List<Integer> counts = replicaCounts(layout).stream().sorted(Comparator.reverseOrder()).toList();
-      int total = counts.stream().mapToInt(count -> count).sum();
-      int surplus = IntStream.range(0, size).map(i -> Math.max(0, counts.get(i) - total / size - (i < total % size ? 1 : 0))).sum();
+    forEachSeed(
+        random -> {
+          int size = 4 + random.nextInt(4);
+          Layout layout =
+              new Layout(
+                  brokers(size, 1),
+                  scatter(
+                      random,
+                      "t",
+                      1 + random.nextInt(60),
+                      1 + random.nextInt(3),
+                      3 + random.nextInt(size - 2)));
+          List<Integer> counts =
+              replicaCounts(layout).stream().sorted(Comparator.reverseOrder()).toList();
+          int total = counts.stream().mapToInt(count -> count).sum();
+          int surplus =
+              IntStream.range(0, size)
+                  .map(i -> Math.max(0, counts.get(i) - total / size - (i < total % size ? 1 : 0)))
+                  .sum();
 
-      assertThat(copies(PlacementPlanner.plan(layout, REBALANCE))).isEqualTo(surplus);
-    });
+          assertThat(copies(PlacementPlanner.plan(layout, REBALANCE))).isEqualTo(surplus);
+        });
   }
 
   @Test
   void aHigherFactorKeepsEveryReplicaAndLeaderAndFillsNewRacksFirst() {
-    forEachSeed(random -> {
-      int racks = 1 + random.nextInt(4);
-      int size = racks * (1 + random.nextInt(3));
-      int factor = 1 + random.nextInt(size);
-      List<Partition> before = IntStream.range(0, size * (1 + random.nextInt(5))).mapToObj(i -> Layouts.partition("t", i, i % size)).toList();
-      Layout layout = new Layout(brokers(size, racks), before);
+    forEachSeed(
+        random -> {
+          int racks = 1 + random.nextInt(4);
+          int size = racks * (1 + random.nextInt(3));
+          int factor = 1 + random.nextInt(size);
+          List<Partition> before =
+              IntStream.range(0, size * (1 + random.nextInt(5)))
+                  .mapToObj(i -> Layouts.partition("t", i, i % size))
+                  .toList();
+          Layout layout = new Layout(brokers(size, racks), before);
 
-      Layout grown = after(layout, PlacementPlanner.plan(layout, factor(factor)));
+          Layout grown = after(layout, PlacementPlanner.plan(layout, factor(factor)));
 
-      for (int i = 0; i < before.size(); i++) {
-        List<Integer> replicas = grown.partitions().get(i).replicas();
-        assertThat(replicas).hasSize(factor).doesNotHaveDuplicates().startsWith(i % size);
-        assertThat(racks(grown, replicas)).isEqualTo(Math.min(racks, factor));
-      }
-      assertThat(spread(replicaCounts(grown))).isZero();
-      assertThat(PlacementPlanner.plan(grown, factor(factor)).isEmpty()).isTrue();
-    });
+          for (int i = 0; i < before.size(); i++) {
+            List<Integer> replicas = grown.partitions().get(i).replicas();
+            assertThat(replicas).hasSize(factor).doesNotHaveDuplicates().startsWith(i % size);
+            assertThat(racks(grown, replicas)).isEqualTo(Math.min(racks, factor));
+          }
+          assertThat(spread(replicaCounts(grown))).isZero();
+          assertThat(PlacementPlanner.plan(grown, factor(factor)).isEmpty()).isTrue();
+        });
   }
 
   @Test
   void aLowerFactorCopiesNothingAndLeavesCountsEvenAndRacksApart() {
-    forEachSeed(random -> {
-      int racks = 1 + random.nextInt(3);
-      int size = racks * 2;
-      int factor = 1 + random.nextInt(size);
-      Layout layout = new Layout(brokers(size, racks), scatter(random, "t", 1 + random.nextInt(30), size, size));
+    forEachSeed(
+        random -> {
+          int racks = 1 + random.nextInt(3);
+          int size = racks * 2;
+          int factor = 1 + random.nextInt(size);
+          Layout layout =
+              new Layout(
+                  brokers(size, racks), scatter(random, "t", 1 + random.nextInt(30), size, size));
 
-      Plan plan = PlacementPlanner.plan(layout, factor(factor));
+          Plan plan = PlacementPlanner.plan(layout, factor(factor));
 
-      Layout shrunk = after(layout, plan);
-      assertThat(copies(plan)).isZero();
-      assertThat(spread(replicaCounts(shrunk))).isLessThanOrEqualTo(1);
-      for (Partition partition : shrunk.partitions()) {
-        assertThat(partition.replicas()).hasSize(factor);
-        assertThat(racks(shrunk, partition.replicas())).isEqualTo(Math.min(racks, factor));
-      }
-    });
+          Layout shrunk = after(layout, plan);
+          assertThat(copies(plan)).isZero();
+          assertThat(spread(replicaCounts(shrunk))).isLessThanOrEqualTo(1);
+          for (Partition partition : shrunk.partitions()) {
+            assertThat(partition.replicas()).hasSize(factor);
+            assertThat(racks(shrunk, partition.replicas())).isEqualTo(Math.min(racks, factor));
+          }
+        });
   }
 
   @Test
   void aDrainCopiesOnlyWhatTheLeavingBrokerHeldAndLosesNoRack() {
-    forEachSeed(random -> {
-      Layout layout = mixed(random, brokers(6, 1 + random.nextInt(3)));
-      int leaving = random.nextInt(6);
+    forEachSeed(
+        random -> {
+          Layout layout = mixed(random, brokers(6, 1 + random.nextInt(3)));
+          int leaving = random.nextInt(6);
 
-      Plan plan = PlacementPlanner.plan(layout, new Wishes(Map.of(), Set.of(), Set.of(leaving), false));
+          Plan plan =
+              PlacementPlanner.plan(layout, new Wishes(Map.of(), Set.of(), Set.of(leaving), false));
 
-      assertThat(replicaCounts(after(layout, plan)).get(leaving)).isZero();
-      assertThat(copies(plan)).isEqualTo(replicaCounts(layout).get(leaving));
-      for (Move move : plan.moves()) {
-        assertThat(move.target()).hasSameSizeAs(move.partition().replicas());
-        assertThat(racks(layout, move.target())).isGreaterThanOrEqualTo(racks(layout, move.partition().replicas()));
-      }
-    });
+          assertThat(replicaCounts(after(layout, plan)).get(leaving)).isZero();
+          assertThat(copies(plan)).isEqualTo(replicaCounts(layout).get(leaving));
+          for (Move move : plan.moves()) {
+            assertThat(move.target()).hasSameSizeAs(move.partition().replicas());
+            assertThat(racks(layout, move.target()))
+                .isGreaterThanOrEqualTo(racks(layout, move.partition().replicas()));
+          }
+        });
   }
 
   @Test
   void noPlanOverfillsADiskOrTouchesAPinnedTopic() {
-    forEachSeed(random -> {
-      List<Broker> tight = brokers(5, 2).stream().map(b -> new Broker(b.id(), b.rack(), true, false, random.nextInt(12) * Wave.SMALL_BYTES)).toList();
-      Layout layout = mixed(random, tight);
-      Wishes wishes = new Wishes(Map.of("t1", new Goal.Factor(4)), Set.of("t0"), random.nextBoolean() ? Set.of(0) : Set.of(), true);
+    forEachSeed(
+        random -> {
+          List<Broker> tight =
+              brokers(5, 2).stream()
+                  .map(
+                      b ->
+                          new Broker(
+                              b.id(), b.rack(), true, false, random.nextInt(12) * Wave.SMALL_BYTES))
+                  .toList();
+          Layout layout = mixed(random, tight);
+          Wishes wishes =
+              new Wishes(
+                  Map.of("t1", new Goal.Factor(4)),
+                  Set.of("t0"),
+                  random.nextBoolean() ? Set.of(0) : Set.of(),
+                  true);
 
-      Plan plan = PlacementPlanner.plan(layout, wishes);
+          Plan plan = PlacementPlanner.plan(layout, wishes);
 
-      assertThat(plan.moves()).noneMatch(move -> move.partition().topic().equals("t0"));
-      for (Broker broker : tight) {
-        assertThat(plan.moves().stream().filter(m -> m.copies().contains(broker.id())).mapToLong(m -> m.partition().bytes()).sum())
-            .isLessThanOrEqualTo(broker.room());
-      }
-    });
+          assertThat(plan.moves()).noneMatch(move -> move.partition().topic().equals("t0"));
+          for (Broker broker : tight) {
+            assertThat(
+                    plan.moves().stream()
+                        .filter(m -> m.copies().contains(broker.id()))
+                        .mapToLong(m -> m.partition().bytes())
+                        .sum())
+                .isLessThanOrEqualTo(broker.room());
+          }
+        });
   }
 
   @Test
   void planningAfreshForEachWaveEndsEvenAndNeverExceedsTheBound() {
-    forEachSeed(random -> {
-      List<Partition> partitions = new ArrayList<>(scatter(random, "t", 20 + random.nextInt(60), 2, 3));
-      partitions.replaceAll(partition -> partition.withBytes(Wave.SMALL_BYTES));
-      Layout layout = new Layout(brokers(6, 1 + random.nextInt(2)), partitions);
+    forEachSeed(
+        random -> {
+          List<Partition> partitions =
+              new ArrayList<>(scatter(random, "t", 20 + random.nextInt(60), 2, 3));
+          partitions.replaceAll(partition -> partition.withBytes(Wave.SMALL_BYTES));
+          Layout layout = new Layout(brokers(6, 1 + random.nextInt(2)), partitions);
 
-      for (int waves = 0; !finished(layout); waves++) {
-        assertThat(waves).isLessThan(100);
-        Plan plan = PlacementPlanner.plan(layout, REBALANCE);
-        plan.elections().forEach(id -> partitions.set(id.partition(), Partition.healthy(id, partitions.get(id.partition()).replicas(), Wave.SMALL_BYTES)));
-        Wave.next(layout, plan).forEach(move -> partitions.set(move.partition().id().partition(), Layouts.start(move)));
-        for (Broker broker : layout.brokers()) {
-          assertThat(partitions.stream().filter(p -> p.adding().contains(broker.id())).count()).isLessThanOrEqualTo(Wave.COPIES_PER_BROKER);
-        }
-        partitions.replaceAll(p -> p.moving() && random.nextBoolean() ? Partition.healthy(p.id(), p.target(), p.bytes()) : p);
-      }
+          for (int waves = 0; !finished(layout); waves++) {
+            assertThat(waves).isLessThan(100);
+            Plan plan = PlacementPlanner.plan(layout, REBALANCE);
+            plan.elections()
+                .forEach(
+                    id ->
+                        partitions.set(
+                            id.partition(),
+                            Partition.healthy(
+                                id, partitions.get(id.partition()).replicas(), Wave.SMALL_BYTES)));
+            Wave.next(layout, plan)
+                .forEach(
+                    move -> partitions.set(move.partition().id().partition(), Layouts.start(move)));
+            for (Broker broker : layout.brokers()) {
+              assertThat(partitions.stream().filter(p -> p.adding().contains(broker.id())).count())
+                  .isLessThanOrEqualTo(Wave.COPIES_PER_BROKER);
+            }
+            partitions.replaceAll(
+                p ->
+                    p.moving() && random.nextBoolean()
+                        ? Partition.healthy(p.id(), p.target(), p.bytes())
+                        : p);
+          }
 
-      assertThat(spread(replicaCounts(layout))).isLessThanOrEqualTo(1);
-      assertThat(spread(leaderCounts(layout))).isLessThanOrEqualTo(1);
-    });
+          assertThat(spread(replicaCounts(layout))).isLessThanOrEqualTo(1);
+          assertThat(spread(leaderCounts(layout))).isLessThanOrEqualTo(1);
+        });
   }
 
   @Test
   void tenThousandTopicsSpreadFromThreeBrokersToSix() {
     Random random = new Random(1);
-    Layout layout = new Layout(brokers(6, 3), IntStream.range(0, 10_000).boxed().flatMap(t -> scatter(random, "t" + t, 3, 3, 3).stream()).toList());
+    Layout layout =
+        new Layout(
+            brokers(6, 3),
+            IntStream.range(0, 10_000)
+                .boxed()
+                .flatMap(t -> scatter(random, "t" + t, 3, 3, 3).stream())
+                .toList());
 
     Plan plan = PlacementPlanner.plan(layout, REBALANCE);
 
@@ -179,7 +247,8 @@ class PlacementPropertiesTest {
   }
 
   private static boolean finished(Layout layout) {
-    return layout.partitions().stream().noneMatch(Partition::moving) && PlacementPlanner.plan(layout, REBALANCE).isEmpty();
+    return layout.partitions().stream().noneMatch(Partition::moving)
+        && PlacementPlanner.plan(layout, REBALANCE).isEmpty();
   }
 
   private static Wishes factor(int factor) {
@@ -191,7 +260,8 @@ class PlacementPropertiesTest {
     int used = 3 + random.nextInt(brokers.size() - 2);
     List<Partition> partitions = new ArrayList<>();
     for (int topic = random.nextInt(12); topic >= 0; topic--) {
-      partitions.addAll(scatter(random, "t" + topic, 1 + random.nextInt(8), 1 + random.nextInt(3), used));
+      partitions.addAll(
+          scatter(random, "t" + topic, 1 + random.nextInt(8), 1 + random.nextInt(3), used));
     }
     return new Layout(brokers, partitions);
   }

@@ -1,5 +1,7 @@
 package dev.castellan.e2e.operations;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.TestCluster;
@@ -7,6 +9,7 @@ import dev.castellan.e2e.harness.Traffic;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -19,9 +22,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.common.Uuid;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.fabric8.kubernetes.client.readiness.Readiness;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
@@ -30,6 +30,7 @@ import org.apache.kafka.clients.admin.QuorumInfo;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.Uuid;
 
 /** A cluster under checked traffic, with a watch on the traffic's in-sync replicas. */
 final class BusyCluster implements AutoCloseable {
@@ -46,20 +47,31 @@ final class BusyCluster implements AutoCloseable {
   BusyCluster(String namespace, String spec, int factor) {
     minIsr = Math.max(1, factor - 1);
     cluster = TestCluster.start(namespace, spec);
-    cluster.topic(TOPIC, "{partitions: 4, replicationFactor: %d, config: {min.insync.replicas: %d}}".formatted(factor, minIsr));
+    cluster.topic(
+        TOPIC,
+        "{partitions: 4, replicationFactor: %d, config: {min.insync.replicas: %d}}"
+            .formatted(factor, minIsr));
     traffic = new Traffic(cluster, TOPIC);
     watch.scheduleWithFixedDelay(this::look, 0, 300, TimeUnit.MILLISECONDS);
   }
 
   private void look() {
-    cluster.admin().describeTopics(List.of(TOPIC), new DescribeTopicsOptions().timeoutMs(2000)).allTopicNames()
-        .thenApply(topics -> {
-          topics.get(TOPIC).partitions().stream().filter(p -> p.isr().size() < minIsr).forEach(p -> underMinIsr.add(p.toString()));
-          return looks.incrementAndGet();
-        });
+    cluster
+        .admin()
+        .describeTopics(List.of(TOPIC), new DescribeTopicsOptions().timeoutMs(2000))
+        .allTopicNames()
+        .thenApply(
+            topics -> {
+              topics.get(TOPIC).partitions().stream()
+                  .filter(p -> p.isr().size() < minIsr)
+                  .forEach(p -> underMinIsr.add(p.toString()));
+              return looks.incrementAndGet();
+            });
   }
 
-  /** Asserts that, since the last call, no record was lost and no partition fell under its minimum. */
+  /**
+   * Asserts that, since the last call, no record was lost and no partition fell under its minimum.
+   */
   void assertUnharmed() {
     traffic.assertNothingLost();
     assertThat(traffic.errors()).isEmpty();
@@ -77,13 +89,18 @@ final class BusyCluster implements AutoCloseable {
   }
 
   void awaitInSync() {
-    Wait.until("every replica to be in sync").until(() -> partitions().stream().allMatch(p -> p.isr().size() == p.replicas().size()));
+    Wait.until("every replica to be in sync")
+        .until(() -> partitions().stream().allMatch(p -> p.isr().size() == p.replicas().size()));
   }
 
   /** Waits until Ready has this reason and holds these words. */
   void awaitStatus(String reason, String... words) {
-    Kubernetes.awaitCondition(KafkaCluster.class, cluster.namespace(), cluster.name(),
-        ready -> ready.reason().equals(reason) && Stream.of(words).allMatch(ready.message()::contains));
+    Kubernetes.awaitCondition(
+        KafkaCluster.class,
+        cluster.namespace(),
+        cluster.name(),
+        ready ->
+            ready.reason().equals(reason) && Stream.of(words).allMatch(ready.message()::contains));
   }
 
   void annotate(String annotation, String value) {
@@ -97,16 +114,27 @@ final class BusyCluster implements AutoCloseable {
   /** By pod: a text that changes when the pod is replaced or its container restarts. */
   Map<String, String> lives() {
     return cluster.pods().stream()
-        .collect(Collectors.toMap(
-            pod -> pod.getMetadata().getName(),
-            pod -> pod.getMetadata().getUid() + pod.getStatus().getContainerStatuses().stream().map(c -> c.getRestartCount()).toList()));
+        .collect(
+            Collectors.toMap(
+                pod -> pod.getMetadata().getName(),
+                pod ->
+                    pod.getMetadata().getUid()
+                        + pod.getStatus().getContainerStatuses().stream()
+                            .map(c -> c.getRestartCount())
+                            .toList()));
   }
 
   /** Waits until each of these pods has another life than before, and is ready. */
   void awaitReplaced(Map<String, String> before) {
     Wait.until("new pods")
         .atMost(Duration.ofMinutes(5))
-        .until(() -> before.keySet().stream().allMatch(name -> !lives().get(name).equals(before.get(name)) && Readiness.isPodReady(pod(name))));
+        .until(
+            () ->
+                before.keySet().stream()
+                    .allMatch(
+                        name ->
+                            !lives().get(name).equals(before.get(name))
+                                && Readiness.isPodReady(pod(name))));
   }
 
   /** Deletes a node's claim and pod, and waits until it votes or serves from an empty volume. */
@@ -126,19 +154,31 @@ final class BusyCluster implements AutoCloseable {
   void fill(String topic, int partition, int records) {
     try (var producer = cluster.producer(Map.of())) {
       IntStream.range(0, records)
-          .mapToObj(i -> producer.send(new ProducerRecord<>(topic, partition, null, "x".repeat(100_000))))
+          .mapToObj(
+              i -> producer.send(new ProducerRecord<>(topic, partition, null, "x".repeat(100_000))))
           .toList()
           .forEach(Wait::result);
     }
   }
 
   List<TopicPartitionInfo> partitions() {
-    Set<String> names = Wait.result(cluster.admin().listTopics(new ListTopicsOptions().listInternal(true)).names());
-    return Wait.result(cluster.admin().describeTopics(names).allTopicNames()).values().stream().flatMap(topic -> topic.partitions().stream()).toList();
+    Set<String> names =
+        Wait.result(cluster.admin().listTopics(new ListTopicsOptions().listInternal(true)).names());
+    return Wait.result(cluster.admin().describeTopics(names).allTopicNames()).values().stream()
+        .flatMap(topic -> topic.partitions().stream())
+        .toList();
   }
 
   List<Integer> registeredBrokers() {
-    return Wait.result(cluster.admin().describeCluster(new DescribeClusterOptions().includeFencedBrokers(true)).nodes()).stream().map(Node::id).sorted().toList();
+    return Wait.result(
+            cluster
+                .admin()
+                .describeCluster(new DescribeClusterOptions().includeFencedBrokers(true))
+                .nodes())
+        .stream()
+        .map(Node::id)
+        .sorted()
+        .toList();
   }
 
   QuorumInfo quorum() {
@@ -147,7 +187,10 @@ final class BusyCluster implements AutoCloseable {
 
   /** The voters' directories, by node id. */
   Map<Integer, Uuid> voters() {
-    return quorum().voters().stream().collect(Collectors.toMap(QuorumInfo.ReplicaState::replicaId, QuorumInfo.ReplicaState::replicaDirectoryId));
+    return quorum().voters().stream()
+        .collect(
+            Collectors.toMap(
+                QuorumInfo.ReplicaState::replicaId, QuorumInfo.ReplicaState::replicaDirectoryId));
   }
 
   @Override

@@ -1,19 +1,20 @@
 package dev.castellan.e2e.operations;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.kafka.clients.admin.NewTopic;
 
 /** A cluster whose controllers and brokers are pools of their own. */
 @Order(3)
@@ -98,6 +99,7 @@ class PoolsTest {
   }
 
   private static String pool(String name, String role, int firstNodeId, int replicas) {
-    return "- {name: %s, roles: [%s], firstNodeId: %d, replicas: %d, storage: {size: 1Gi}, podTemplate: %s}\n".formatted(name, role, firstNodeId, replicas, TestCluster.QUICK_POD);
+    return "- {name: %s, roles: [%s], firstNodeId: %d, replicas: %d, storage: {size: 1Gi}, podTemplate: %s}\n"
+        .formatted(name, role, firstNodeId, replicas, TestCluster.QUICK_POD);
   }
 }

@@ -1,5 +1,7 @@
 package dev.castellan.e2e.operations;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.e2e.harness.Castellan;
@@ -7,6 +9,10 @@ import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -14,6 +20,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -22,15 +32,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
-import io.fabric8.kubernetes.client.ConfigBuilder;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.fabric8.kubernetes.client.readiness.Readiness;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.common.config.ConfigResource;
 
 @Order(1)
 class RollTest {
@@ -65,7 +66,10 @@ class RollTest {
   void liveSettingsLoggingAndAnOperatorRestartRollNothing() {
     Map<String, String> lives = busy.lives();
     Supplier<List<String>> inForce =
-        () -> List.of(cluster.config(ConfigResource.Type.BROKER, "1").get("log.retention.ms") + "", cluster.config(ConfigResource.Type.BROKER_LOGGER, "1").get(LOGGER));
+        () ->
+            List.of(
+                cluster.config(ConfigResource.Type.BROKER, "1").get("log.retention.ms") + "",
+                cluster.config(ConfigResource.Type.BROKER_LOGGER, "1").get(LOGGER));
     List<String> defaults = inForce.get();
 
     cluster.apply(spec + "config: {log.retention.ms: 2d}\nlogging: {" + LOGGER + ": DEBUG}");
@@ -90,16 +94,22 @@ class RollTest {
     busy.awaitReplaced(lives);
 
     cluster.awaitReady();
-    assertThat(cluster.pods().stream().sorted(Comparator.comparing(pod -> pod.getMetadata().getCreationTimestamp())).map(pod -> pod.getMetadata().getName()))
+    assertThat(
+            cluster.pods().stream()
+                .sorted(Comparator.comparing(pod -> pod.getMetadata().getCreationTimestamp()))
+                .map(pod -> pod.getMetadata().getName()))
         .endsWith("main-nodes-" + active);
-    assertThat(cluster.config(ConfigResource.Type.BROKER, "0")).containsEntry("replica.fetch.wait.max.ms", "400");
+    assertThat(cluster.config(ConfigResource.Type.BROKER, "0"))
+        .containsEntry("replica.fetch.wait.max.ms", "400");
     Kubernetes.awaitEvent(NAMESPACE, "main", "NoSpareReplica", "single");
   }
 
   @Test
   @Order(3)
   void evictionsAndRollsWaitWhileABrokerIsDownOrLagging() {
-    busy.unmanaged(new NewTopic("backlog", Map.of(0, List.of(0, 1, 2))).configs(Map.of("follower.replication.throttled.replicas", "0:2")));
+    busy.unmanaged(
+        new NewTopic("backlog", Map.of(0, List.of(0, 1, 2)))
+            .configs(Map.of("follower.replication.throttled.replicas", "0:2")));
     throttleBrokerTwo(AlterConfigOp.OpType.SET);
     awaitEvictable();
     Map<String, String> others = new HashMap<>(busy.lives());
@@ -109,14 +119,23 @@ class RollTest {
     try {
       assertThat(evict("main-nodes-2")).isTrue();
       assertThat(evict("main-nodes-1")).as("while the first is down").isFalse();
-      Wait.until("broker 2 to leave").until(() -> cluster.describe("backlog").partitions().get(0).isr().size() == 2);
+      Wait.until("broker 2 to leave")
+          .until(() -> cluster.describe("backlog").partitions().get(0).isr().size() == 2);
       busy.fill("backlog", 0, 150);
     } finally {
       Kubernetes.kubectl("uncordon", "node");
     }
     Wait.until("only the backlog to lag")
-        .until(() -> Readiness.isPodReady(busy.pod("main-nodes-2")) && busy.partitions().stream().filter(p -> p.isr().size() < p.replicas().size()).count() == 1);
-    Wait.until("evictions to stay refused").during(Duration.ofSeconds(3)).until(() -> !evict("main-nodes-1"));
+        .until(
+            () ->
+                Readiness.isPodReady(busy.pod("main-nodes-2"))
+                    && busy.partitions().stream()
+                            .filter(p -> p.isr().size() < p.replicas().size())
+                            .count()
+                        == 1);
+    Wait.until("evictions to stay refused")
+        .during(Duration.ofSeconds(3))
+        .until(() -> !evict("main-nodes-1"));
 
     busy.annotate(Annotations.RESTART, "once");
     busy.awaitStatus("Rolling", "Waiting to restart", "partition backlog-0");
@@ -134,10 +153,21 @@ class RollTest {
     cluster.awaitReady();
     Map<String, String> lives = busy.lives();
 
-    cluster.apply(missingImage ? spec + "image: localhost/no-such-image:1" : NODES + NEEDS_A_RESTART.formatted(", replica.selector.class: no.such.Selector"));
-    Pod broken = Wait.until("a pod to fail").until(() -> cluster.pods().stream().filter(RollTest::hasFailed).findFirst().orElseThrow(), Objects::nonNull);
+    cluster.apply(
+        missingImage
+            ? spec + "image: localhost/no-such-image:1"
+            : NODES + NEEDS_A_RESTART.formatted(", replica.selector.class: no.such.Selector"));
+    Pod broken =
+        Wait.until("a pod to fail")
+            .until(
+                () -> cluster.pods().stream().filter(RollTest::hasFailed).findFirst().orElseThrow(),
+                Objects::nonNull);
     lives.remove(broken.getMetadata().getName());
-    Kubernetes.awaitCondition(KafkaCluster.class, NAMESPACE, "main", ready -> !ready.holds() && ready.message().contains(broken.getMetadata().getName()));
+    Kubernetes.awaitCondition(
+        KafkaCluster.class,
+        NAMESPACE,
+        "main",
+        ready -> !ready.holds() && ready.message().contains(broken.getMetadata().getName()));
     cluster.apply(spec);
 
     cluster.awaitReady();
@@ -164,23 +194,47 @@ class RollTest {
 
   private static boolean hasFailed(Pod pod) {
     return pod.getStatus().getContainerStatuses().stream()
-        .anyMatch(c -> c.getRestartCount() > 0 || (c.getState().getWaiting() != null && c.getState().getWaiting().getReason().contains("Image")));
+        .anyMatch(
+            c ->
+                c.getRestartCount() > 0
+                    || (c.getState().getWaiting() != null
+                        && c.getState().getWaiting().getReason().contains("Image")));
   }
 
   private static boolean evict(String pod) {
     // The shared client would repeat a refused eviction until it is allowed.
-    try (var client = new KubernetesClientBuilder().withConfig(new ConfigBuilder().withRequestRetryBackoffLimit(0).build()).build()) {
+    try (var client =
+        new KubernetesClientBuilder()
+            .withConfig(new ConfigBuilder().withRequestRetryBackoffLimit(0).build())
+            .build()) {
       return client.pods().inNamespace(NAMESPACE).withName(pod).evict();
     }
   }
 
   private static void awaitEvictable() {
     Wait.until("the budget to allow an eviction")
-        .until(() -> Kubernetes.CLIENT.resources(PodDisruptionBudget.class).inNamespace(NAMESPACE).list().getItems().get(0).getStatus().getDisruptionsAllowed() == 1);
+        .until(
+            () ->
+                Kubernetes.CLIENT
+                        .resources(PodDisruptionBudget.class)
+                        .inNamespace(NAMESPACE)
+                        .list()
+                        .getItems()
+                        .get(0)
+                        .getStatus()
+                        .getDisruptionsAllowed()
+                    == 1);
   }
 
   private static void throttleBrokerTwo(AlterConfigOp.OpType operation) {
-    var rate = new AlterConfigOp(new ConfigEntry("follower.replication.throttled.rate", "1000"), operation);
-    Wait.result(cluster.admin().incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.BROKER, "2"), List.of(rate))).all());
+    var rate =
+        new AlterConfigOp(
+            new ConfigEntry("follower.replication.throttled.rate", "1000"), operation);
+    Wait.result(
+        cluster
+            .admin()
+            .incrementalAlterConfigs(
+                Map.of(new ConfigResource(ConfigResource.Type.BROKER, "2"), List.of(rate)))
+            .all());
   }
 }

@@ -1,5 +1,7 @@
 package dev.castellan.e2e.operations;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.castellan.crds.Annotations;
 import dev.castellan.e2e.harness.Castellan;
 import dev.castellan.e2e.harness.Kubernetes;
@@ -15,20 +17,19 @@ import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.PartitionReassignment;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.admin.PartitionReassignment;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.Node;
-import org.apache.kafka.common.TopicPartitionInfo;
-import org.apache.kafka.common.config.ConfigResource;
 
 /** One cluster, from three nodes to four, to three, and to four again. */
 @Order(2)
@@ -48,7 +49,11 @@ class ScaleTest {
     cluster.topic("pinned", "assignment: [[0, 1, 2], [0, 2, 1]]");
     busy.unmanaged(new NewTopic("bulk", 4, (short) 3));
     IntStream.range(0, 4).forEach(partition -> busy.fill("bulk", partition, 60));
-    Wait.result(cluster.admin().alterConsumerGroupOffsets("group", Map.of(COMMITTED, new OffsetAndMetadata(1))).all());
+    Wait.result(
+        cluster
+            .admin()
+            .alterConsumerGroupOffsets("group", Map.of(COMMITTED, new OffsetAndMetadata(1)))
+            .all());
   }
 
   @AfterEach
@@ -73,7 +78,9 @@ class ScaleTest {
     cluster.apply(spec(4, FAST));
 
     awaitRebalanced("first");
-    assertThat(cluster.describe("pinned").partitions()).extracting(p -> ids(p.replicas())).containsExactly(List.of(0, 1, 2), List.of(0, 2, 1));
+    assertThat(cluster.describe("pinned").partitions())
+        .extracting(p -> ids(p.replicas()))
+        .containsExactly(List.of(0, 1, 2), List.of(0, 2, 1));
     assertThat(busy.lives()).as("scaling out restarts nothing").containsAllEntriesOf(lives);
   }
 
@@ -111,7 +118,15 @@ class ScaleTest {
     assertThat(busy.voters()).containsOnlyKeys(0, 1, 2);
     assertThat(busy.partitions()).noneMatch(partition -> ids(partition.replicas()).contains(3));
     assertThat(cluster.read("lonely")).hasSize(60);
-    assertThat(Wait.result(cluster.admin().listConsumerGroupOffsets("group").partitionsToOffsetAndMetadata()).get(COMMITTED).offset()).isOne();
+    assertThat(
+            Wait.result(
+                    cluster
+                        .admin()
+                        .listConsumerGroupOffsets("group")
+                        .partitionsToOffsetAndMetadata())
+                .get(COMMITTED)
+                .offset())
+        .isOne();
     awaitNoThrottle();
   }
 
@@ -142,17 +157,28 @@ class ScaleTest {
   }
 
   private static String spec(int nodes, String throttle) {
-    return TestCluster.nodes(nodes) + "config: {offsets.topic.num.partitions: 8}\nreassignment: {throttle: " + throttle + "}\n";
+    return TestCluster.nodes(nodes)
+        + "config: {offsets.topic.num.partitions: 8}\nreassignment: {throttle: "
+        + throttle
+        + "}\n";
   }
 
   /** Unthrottled, the copy would be over in a moment. */
   private static void awaitThrottledCopy() {
-    Callable<Map<TopicPartition, PartitionReassignment>> moving = () -> Wait.result(cluster.admin().listPartitionReassignments().reassignments());
-    Wait.until("a copy to crawl").during(Duration.ofSeconds(3)).until(moving, moves -> moves.keySet().stream().anyMatch(id -> Set.of("bulk", "lonely").contains(id.topic())));
+    Callable<Map<TopicPartition, PartitionReassignment>> moving =
+        () -> Wait.result(cluster.admin().listPartitionReassignments().reassignments());
+    Wait.until("a copy to crawl")
+        .during(Duration.ofSeconds(3))
+        .until(
+            moving,
+            moves ->
+                moves.keySet().stream()
+                    .anyMatch(id -> Set.of("bulk", "lonely").contains(id.topic())));
   }
 
   private static void awaitRebalanced(String value) {
-    Wait.until("the rebalance").until(() -> value.equals(Annotations.get(cluster.resource(), Annotations.REBALANCE_DONE)));
+    Wait.until("the rebalance")
+        .until(() -> value.equals(Annotations.get(cluster.resource(), Annotations.REBALANCE_DONE)));
     cluster.awaitReady();
     List<TopicPartitionInfo> partitions = busy.partitions();
     assertEven("replicas", partitions.stream().flatMap(partition -> partition.replicas().stream()));
@@ -161,17 +187,23 @@ class ScaleTest {
   }
 
   private static void assertEven(String what, Stream<Node> brokers) {
-    Map<Integer, Long> counts = brokers.collect(Collectors.groupingBy(Node::id, Collectors.counting()));
+    Map<Integer, Long> counts =
+        brokers.collect(Collectors.groupingBy(Node::id, Collectors.counting()));
     assertThat(counts).as(what).containsOnlyKeys(0, 1, 2, 3);
-    assertThat(Collections.max(counts.values()) - Collections.min(counts.values())).as("%s %s", what, counts).isLessThanOrEqualTo(1);
+    assertThat(Collections.max(counts.values()) - Collections.min(counts.values()))
+        .as("%s %s", what, counts)
+        .isLessThanOrEqualTo(1);
   }
 
   private static void awaitNoThrottle() {
     Wait.until("the throttles to go")
-        .untilAsserted(() -> {
-          assertThat(cluster.config(ConfigResource.Type.BROKER, "").keySet()).noneMatch(key -> key.contains("throttled"));
-          assertThat(cluster.config(ConfigResource.Type.TOPIC, "bulk")).containsEntry("follower.replication.throttled.replicas", "");
-        });
+        .untilAsserted(
+            () -> {
+              assertThat(cluster.config(ConfigResource.Type.BROKER, "").keySet())
+                  .noneMatch(key -> key.contains("throttled"));
+              assertThat(cluster.config(ConfigResource.Type.TOPIC, "bulk"))
+                  .containsEntry("follower.replication.throttled.replicas", "");
+            });
   }
 
   private static List<Integer> ids(List<Node> nodes) {

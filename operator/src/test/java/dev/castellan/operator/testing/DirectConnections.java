@@ -1,5 +1,6 @@
 package dev.castellan.operator.testing;
 
+import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
 import java.net.URI;
@@ -8,7 +9,6 @@ import java.time.Duration;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
-import dev.castellan.broker.testing.EmbeddedKafka;
 
 /** Connects every cluster to one embedded Kafka, with no Secrets. */
 public final class DirectConnections implements KafkaConnections, AutoCloseable {
@@ -18,7 +18,13 @@ public final class DirectConnections implements KafkaConnections, AutoCloseable 
 
   public DirectConnections(EmbeddedKafka kafka) {
     this.kafka = kafka;
-    controllers = Admin.create(Map.of(AdminClientConfig.BOOTSTRAP_CONTROLLERS_CONFIG, kafka.controllerBootstrapServers(), AdminClientConfig.METADATA_MAX_AGE_CONFIG, 1000));
+    controllers =
+        Admin.create(
+            Map.of(
+                AdminClientConfig.BOOTSTRAP_CONTROLLERS_CONFIG,
+                kafka.controllerBootstrapServers(),
+                AdminClientConfig.METADATA_MAX_AGE_CONFIG,
+                1000));
   }
 
   @Override

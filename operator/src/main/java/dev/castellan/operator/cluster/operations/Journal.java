@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class Journal {
   private static final Duration BETWEEN_WAITS = Duration.ofSeconds(15);
 
-  private static final Set<Reason> STATUS_ONLY = Set.of(Reason.CLUSTER_UNAVAILABLE, Reason.UPDATING);
+  private static final Set<Reason> STATUS_ONLY =
+      Set.of(Reason.CLUSTER_UNAVAILABLE, Reason.UPDATING);
 
   private final Kube kube;
   private @Nullable Activity lastWait;

@@ -1,23 +1,23 @@
 package dev.castellan.operator.cluster.operations;
 
+import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.Pool;
+import dev.castellan.operator.cluster.operations.Operations.Input;
+import dev.castellan.operator.cluster.operations.Operations.PoolState;
+import dev.castellan.operator.cluster.operations.Operations.Result;
 import dev.castellan.operator.testing.MockApi;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import dev.castellan.broker.testing.EmbeddedKafka;
-import dev.castellan.operator.cluster.operations.Operations.Input;
-import dev.castellan.operator.cluster.operations.Operations.PoolState;
-import dev.castellan.operator.cluster.operations.Operations.Result;
-import io.fabric8.kubernetes.api.model.PodBuilder;
-import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
 
 /**
  * Plays the StatefulSet controller and the kubelet, which the mock API server lacks, for an
@@ -42,7 +42,9 @@ final class PlayedKubernetes {
   PlayedKubernetes(MockApi api, EmbeddedKafka kafka) {
     this.api = api;
     this.kafka = kafka;
-    api.apply(KafkaCluster.class, "--- {apiVersion: castellan.dev/v1, kind: KafkaCluster, metadata: {name: main, namespace: kafka}, spec: {pools: [{name: nodes, roles: [controller, broker], replicas: 3}]}}");
+    api.apply(
+        KafkaCluster.class,
+        "--- {apiVersion: castellan.dev/v1, kind: KafkaCluster, metadata: {name: main, namespace: kafka}, spec: {pools: [{name: nodes, roles: [controller, broker], replicas: 3}]}}");
     settle();
   }
 
@@ -53,7 +55,9 @@ final class PlayedKubernetes {
   Input input() {
     return new Input(
         cluster(),
-        List.of(pool("nodes", 0, Pool.Role.CONTROLLER, Pool.Role.BROKER), pool("extra", 3, Pool.Role.BROKER)),
+        List.of(
+            pool("nodes", 0, Pool.Role.CONTROLLER, Pool.Role.BROKER),
+            pool("extra", 3, Pool.Role.BROKER)),
         api.client().pods().inNamespace(NAMESPACE).list().getItems(),
         false);
   }
@@ -92,9 +96,16 @@ final class PlayedKubernetes {
   private PoolState pool(String name, int firstId, Pool.Role... roles) {
     StatefulSet set =
         new StatefulSetBuilder()
-            .withNewMetadata().withGeneration(1L).endMetadata()
-            .withNewSpec().withReplicas(replicas.get(name)).endSpec()
-            .withNewStatus().withObservedGeneration(1L).withUpdateRevision("one").endStatus()
+            .withNewMetadata()
+            .withGeneration(1L)
+            .endMetadata()
+            .withNewSpec()
+            .withReplicas(replicas.get(name))
+            .endSpec()
+            .withNewStatus()
+            .withObservedGeneration(1L)
+            .withUpdateRevision("one")
+            .endStatus()
             .build();
     return new PoolState(name, List.of(roles), firstId, wanted.get(name), set, true);
   }
@@ -108,7 +119,10 @@ final class PlayedKubernetes {
         .addToLabels("controller-revision-hash", "one")
         .endMetadata()
         .withNewStatus()
-        .addNewCondition().withType("Ready").withStatus(ready ? "True" : "False").endCondition()
+        .addNewCondition()
+        .withType("Ready")
+        .withStatus(ready ? "True" : "False")
+        .endCondition()
         .endStatus()
         .build();
   }

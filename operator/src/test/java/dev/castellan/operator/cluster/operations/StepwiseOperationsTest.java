@@ -1,13 +1,27 @@
 package dev.castellan.operator.cluster.operations;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.castellan.broker.testing.Clients;
+import dev.castellan.broker.testing.EmbeddedKafka;
+import dev.castellan.core.placement.Partition;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
+import dev.castellan.operator.cluster.operations.Operations.Input;
+import dev.castellan.operator.cluster.operations.Operations.Result;
+import dev.castellan.operator.kafka.reassign.LayoutReader;
+import dev.castellan.operator.kafka.reassign.ThrottledReassignments;
+import dev.castellan.operator.testing.DirectConnections;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.QuorumInfo;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -15,19 +29,6 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import dev.castellan.operator.testing.DirectConnections;
-import dev.castellan.broker.testing.Clients;
-import dev.castellan.broker.testing.EmbeddedKafka;
-import dev.castellan.core.placement.Partition;
-import dev.castellan.operator.cluster.operations.Operations.Input;
-import dev.castellan.operator.cluster.operations.Operations.Result;
-import dev.castellan.operator.kafka.reassign.LayoutReader;
-import dev.castellan.operator.kafka.reassign.ThrottledReassignments;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.admin.QuorumInfo;
-import org.apache.kafka.common.Node;
 
 /** One real Kafka, taken through its life in order. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -43,13 +44,21 @@ class StepwiseOperationsTest {
 
   @BeforeAll
   static void start() throws Exception {
-    kafka = EmbeddedKafka.builder().nodes(4).oneVoter().setting("offsets.topic.replication.factor", "2").start();
+    kafka =
+        EmbeddedKafka.builder()
+            .nodes(4)
+            .oneVoter()
+            .setting("offsets.topic.replication.factor", "2")
+            .start();
     connections = new DirectConnections(kafka);
     api = new MockApi();
     operator = new TestOperator(api);
     kubernetes = new PlayedKubernetes(api, kafka);
     restartOperator();
-    create(new NewTopic("orders", Map.of(0, List.of(3, 1, 2), 1, List.of(0, 1, 2), 2, List.of(1, 2, 0))).configs(Map.of("min.insync.replicas", "2")));
+    create(
+        new NewTopic(
+                "orders", Map.of(0, List.of(3, 1, 2), 1, List.of(0, 1, 2), 2, List.of(1, 2, 0)))
+            .configs(Map.of("min.insync.replicas", "2")));
     create(new NewTopic("single", Map.of(0, List.of(3))));
     Clients.of(kafka).write("orders", "a", "b");
     Clients.of(kafka).write("single", "only");
@@ -102,7 +111,12 @@ class StepwiseOperationsTest {
     kubernetes.away.clear();
     settled();
     assertThat(kubernetes.restarted).containsExactlyInAnyOrder(0, 1, 2, 3).endsWith(active);
-    await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> assertThat(api.events(PlayedKubernetes.NAMESPACE, "main")).anyMatch(e -> e.startsWith("NoSpareReplica") && e.contains("single")));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(
+            () ->
+                assertThat(api.events(PlayedKubernetes.NAMESPACE, "main"))
+                    .anyMatch(e -> e.startsWith("NoSpareReplica") && e.contains("single")));
   }
 
   @Test
@@ -110,14 +124,17 @@ class StepwiseOperationsTest {
   void aPoolIsRefusedWhileAnAssignmentNamesItThenDrainedRemovedAndUnregistered() {
     assignments = Map.of("single", List.of(List.of(3)));
     kubernetes.wanted.put("extra", 0);
-    assertThat(until(Reason.SCALE_IN_REFUSED, "spec.assignment of single").replicas()).containsEntry("extra", 1);
+    assertThat(until(Reason.SCALE_IN_REFUSED, "spec.assignment of single").replicas())
+        .containsEntry("extra", 1);
 
     assignments = Map.of();
-    until(Reason.SCALING, "Draining");
+    until(Reason.SCALING, "Cordoning broker 3");
     restartOperator();
 
     assertThat(settled().replicas()).doesNotContainKey("extra");
-    assertThat(new LayoutReader(kafka.admin()).brokers()).extracting(Node::id).containsExactlyInAnyOrder(0, 1, 2);
+    assertThat(new LayoutReader(kafka.admin()).brokers())
+        .extracting(Node::id)
+        .containsExactlyInAnyOrder(0, 1, 2);
     assertThat(partitions()).noneMatch(partition -> partition.replicas().contains(3));
     assertThat(Clients.of(kafka).read("single", 1)).containsExactly("only");
   }
@@ -134,10 +151,15 @@ class StepwiseOperationsTest {
     List<Partition> partitions = partitions();
     for (int broker = 0; broker < 4; broker++) {
       int id = broker;
-      assertThat(partitions.stream().filter(p -> p.replicas().contains(id)).count()).as("of 26 replicas").isBetween(6L, 7L);
-      assertThat(partitions.stream().filter(p -> p.leader() == id).count()).as("of 12 leaders").isEqualTo(3);
+      assertThat(partitions.stream().filter(p -> p.replicas().contains(id)).count())
+          .as("of 26 replicas")
+          .isBetween(6L, 7L);
+      assertThat(partitions.stream().filter(p -> p.leader() == id).count())
+          .as("of 12 leaders")
+          .isEqualTo(3);
     }
-    assertThat(Annotations.get(kubernetes.cluster(), Annotations.REBALANCE_DONE)).isEqualTo("first");
+    assertThat(Annotations.get(kubernetes.cluster(), Annotations.REBALANCE_DONE))
+        .isEqualTo("first");
   }
 
   @Test
@@ -151,7 +173,9 @@ class StepwiseOperationsTest {
 
     assertThat(result.voters()).containsExactly(0);
     assertThat(result.replicas()).containsEntry("nodes", 1);
-    assertThat(connections.controllerAdmin(kubernetes.cluster()).describeCluster().nodes().get()).extracting(Node::id).containsExactly(0);
+    assertThat(connections.controllerAdmin(kubernetes.cluster()).describeCluster().nodes().get())
+        .extracting(Node::id)
+        .containsExactly(0);
     assertThat(Clients.of(kafka).read("single", 1)).containsExactly("only");
   }
 
@@ -176,18 +200,29 @@ class StepwiseOperationsTest {
   }
 
   private static Result until(Reason reason, String words) {
-    return until(result -> result.activity() != null && result.activity().reason() == reason && result.activity().message().contains(words));
+    return until(
+        result ->
+            result.activity() != null
+                && result.activity().reason() == reason
+                && result.activity().message().contains(words));
   }
 
   private static Result until(Predicate<Result> reached) {
-    return await().atMost(Duration.ofMinutes(3)).pollInSameThread().pollInterval(Duration.ofMillis(200)).until(StepwiseOperationsTest::pass, reached);
+    return await()
+        .atMost(Duration.ofMinutes(2))
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(200))
+        .until(StepwiseOperationsTest::pass, reached);
   }
 
   private static void annotate(String key, String value) {
-    api.client().resource(kubernetes.cluster()).edit(cluster -> {
-      cluster.getMetadata().getAnnotations().put(key, value);
-      return cluster;
-    });
+    api.client()
+        .resource(kubernetes.cluster())
+        .edit(
+            cluster -> {
+              cluster.getMetadata().getAnnotations().put(key, value);
+              return cluster;
+            });
   }
 
   private static void create(NewTopic topic) throws Exception {

@@ -1,6 +1,16 @@
 package dev.castellan.operator.kafka.reassign;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.castellan.broker.testing.Clients;
+import dev.castellan.broker.testing.EmbeddedKafka;
+import dev.castellan.core.placement.Goal;
+import dev.castellan.core.placement.Partition;
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.kafka.reassign.Reassignments.Progress;
+import dev.castellan.operator.kafka.reassign.Reassignments.Request;
+import dev.castellan.operator.testing.DirectConnections;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
 import java.time.Duration;
@@ -9,27 +19,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.ConfigResource;
+import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import dev.castellan.operator.testing.DirectConnections;
-import dev.castellan.broker.testing.Clients;
-import dev.castellan.broker.testing.EmbeddedKafka;
-import dev.castellan.core.placement.Goal;
-import dev.castellan.core.placement.Partition;
-import dev.castellan.operator.kafka.reassign.Reassignments.Progress;
-import dev.castellan.operator.kafka.reassign.Reassignments.Request;
-import org.apache.kafka.clients.admin.Config;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.common.config.ConfigResource;
-import org.awaitility.core.ConditionFactory;
 
 class ThrottledReassignmentsTest {
   private static final String FOLLOWERS = "follower.replication.throttled.replicas";
@@ -46,7 +47,12 @@ class ThrottledReassignmentsTest {
 
   @BeforeAll
   static void start() {
-    kafka = EmbeddedKafka.builder().nodes(3).racks("a", "a", "b").setting("replica.fetch.max.bytes", "100000").start();
+    kafka =
+        EmbeddedKafka.builder()
+            .nodes(3)
+            .racks("a", "a", "b")
+            .setting("replica.fetch.max.bytes", "100000")
+            .start();
     connections = new DirectConnections(kafka);
     api = new MockApi();
     operator = new TestOperator(api);
@@ -76,7 +82,8 @@ class ThrottledReassignmentsTest {
     Request two = new Request(filled("grow"), new Goal.Factor(2));
     throttle(CRAWL);
     awaitCopying("grow", two);
-    assertThat(config(ConfigResource.Type.TOPIC, "grow")).containsEntry(FOLLOWERS, "0:2," + Throttles.SIGNATURE);
+    assertThat(config(ConfigResource.Type.TOPIC, "grow"))
+        .containsEntry(FOLLOWERS, "0:2," + Throttles.SIGNATURE);
     patiently().during(Duration.ofSeconds(2)).until(() -> !partition(two).isr().contains(2));
 
     crash();
@@ -107,25 +114,38 @@ class ThrottledReassignmentsTest {
     throttle(CRAWL);
     awaitCopying("orphan", request);
     crash();
-    kafka.admin().alterPartitionReassignments(Map.of(new TopicPartition("orphan", 0), Optional.empty())).all().get();
+    kafka
+        .admin()
+        .alterPartitionReassignments(Map.of(new TopicPartition("orphan", 0), Optional.empty()))
+        .all()
+        .get();
 
-    patiently().untilAsserted(() -> {
-      reassignments.place(cluster, Map.of(), Map.of());
-      assertThat(config(ConfigResource.Type.BROKER, "")).doesNotContainKey(Throttles.MARK);
-      assertThat(config(ConfigResource.Type.TOPIC, "orphan")).containsEntry(LEADERS, "0:0").doesNotContainKey(FOLLOWERS);
-    });
+    patiently()
+        .untilAsserted(
+            () -> {
+              reassignments.place(cluster, Map.of(), Map.of());
+              assertThat(config(ConfigResource.Type.BROKER, "")).doesNotContainKey(Throttles.MARK);
+              assertThat(config(ConfigResource.Type.TOPIC, "orphan"))
+                  .containsEntry(LEADERS, "0:0")
+                  .doesNotContainKey(FOLLOWERS);
+            });
   }
 
   @Test
   void anAssignmentGetsItsOrderAndItsLeader() throws Exception {
-    Request reorder = new Request(create("order", List.of(0, 1, 2), Map.of()), new Goal.Assignment(List.of(List.of(2, 0))));
+    Request reorder =
+        new Request(
+            create("order", List.of(0, 1, 2), Map.of()),
+            new Goal.Assignment(List.of(List.of(2, 0))));
 
     awaitDone("order", reorder);
 
-    patiently().untilAsserted(() -> {
-      assertThat(partition(reorder).replicas()).containsExactly(2, 0);
-      assertThat(partition(reorder).leader()).isEqualTo(2);
-    });
+    patiently()
+        .untilAsserted(
+            () -> {
+              assertThat(partition(reorder).replicas()).containsExactly(2, 0);
+              assertThat(partition(reorder).leader()).isEqualTo(2);
+            });
   }
 
   @Test
@@ -137,11 +157,17 @@ class ThrottledReassignmentsTest {
             "reborn", new Request(Uuid.randomUuid(), new Goal.Factor(3)));
     Request reborn = new Request(create("reborn", List.of(0), Map.of()), new Goal.Factor(1));
 
-    Map<String, Progress> progress = patiently().until(() -> reassignments.place(cluster, requests, Map.of()), all -> all.get("fine").done());
+    Map<String, Progress> progress =
+        patiently()
+            .until(
+                () -> reassignments.place(cluster, requests, Map.of()),
+                all -> all.get("fine").done());
 
     assertThat(progress.get("wide").waitingFor()).contains("needs one more broker");
     assertThat(partition(requests.get("wide")).replicas()).containsExactly(0);
-    assertThat(partition(reborn).replicas()).as("a topic of the same name and another id").containsExactly(0);
+    assertThat(partition(reborn).replicas())
+        .as("a topic of the same name and another id")
+        .containsExactly(0);
   }
 
   @Test
@@ -156,7 +182,11 @@ class ThrottledReassignmentsTest {
   }
 
   private void throttle(String rate) {
-    cluster = api.apply(KafkaCluster.class, "--- {apiVersion: castellan.dev/v1, kind: KafkaCluster, metadata: {name: main, namespace: kafka}, spec: {reassignment: {throttle: '%s'}}}".formatted(rate));
+    cluster =
+        api.apply(
+            KafkaCluster.class,
+            "--- {apiVersion: castellan.dev/v1, kind: KafkaCluster, metadata: {name: main, namespace: kafka}, spec: {reassignment: {throttle: '%s'}}}"
+                .formatted(rate));
   }
 
   private void crash() {
@@ -169,7 +199,11 @@ class ThrottledReassignmentsTest {
   }
 
   private void awaitCopying(String topic, Request request) {
-    patiently().until(() -> place(topic, request).moving() == 1 && config(ConfigResource.Type.TOPIC, topic).containsKey(FOLLOWERS));
+    patiently()
+        .until(
+            () ->
+                place(topic, request).moving() == 1
+                    && config(ConfigResource.Type.TOPIC, topic).containsKey(FOLLOWERS));
   }
 
   private void awaitDone(String topic, Request request) {
@@ -177,10 +211,13 @@ class ThrottledReassignmentsTest {
   }
 
   private static void awaitNoThrottle(String topic) {
-    patiently().untilAsserted(() -> {
-      assertThat(config(ConfigResource.Type.TOPIC, topic)).isEmpty();
-      assertThat(config(ConfigResource.Type.BROKER, "").keySet()).noneMatch(key -> key.contains("throttle"));
-    });
+    patiently()
+        .untilAsserted(
+            () -> {
+              assertThat(config(ConfigResource.Type.TOPIC, topic)).isEmpty();
+              assertThat(config(ConfigResource.Type.BROKER, "").keySet())
+                  .noneMatch(key -> key.contains("throttle"));
+            });
   }
 
   private static Uuid filled(String topic) throws Exception {
@@ -190,12 +227,18 @@ class ThrottledReassignmentsTest {
   /** One partition of 3 MB on broker 0. */
   private static Uuid filled(String topic, Map<String, String> settings) throws Exception {
     Uuid id = create(topic, List.of(0), settings);
-    Clients.of(kafka).write(topic, Collections.nCopies(30, "x".repeat(100_000)).toArray(String[]::new));
+    Clients.of(kafka)
+        .write(topic, Collections.nCopies(30, "x".repeat(100_000)).toArray(String[]::new));
     return id;
   }
 
-  private static Uuid create(String topic, List<Integer> replicas, Map<String, String> settings) throws Exception {
-    return kafka.admin().createTopics(List.of(new NewTopic(topic, Map.of(0, replicas)).configs(settings))).topicId(topic).get();
+  private static Uuid create(String topic, List<Integer> replicas, Map<String, String> settings)
+      throws Exception {
+    return kafka
+        .admin()
+        .createTopics(List.of(new NewTopic(topic, Map.of(0, replicas)).configs(settings)))
+        .topicId(topic)
+        .get();
   }
 
   private static Partition partition(Request request) {
@@ -203,11 +246,14 @@ class ThrottledReassignmentsTest {
   }
 
   /** The settings made on this very resource. */
-  private static Map<String, String> config(ConfigResource.Type type, String name) throws Exception {
+  private static Map<String, String> config(ConfigResource.Type type, String name)
+      throws Exception {
     ConfigResource resource = new ConfigResource(type, name);
     Config config = kafka.admin().describeConfigs(List.of(resource)).all().get().get(resource);
     return config.entries().stream()
-        .filter(entry -> name.isEmpty() || entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG)
+        .filter(
+            entry ->
+                name.isEmpty() || entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG)
         .collect(Collectors.toMap(ConfigEntry::name, entry -> String.valueOf(entry.value())));
   }
 
