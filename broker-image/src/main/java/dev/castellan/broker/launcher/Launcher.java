@@ -143,7 +143,7 @@ public final class Launcher {
 
   private static void exit(PodFiles files, int code, String message, @Nullable Throwable cause) {
     LoggerFactory.getLogger(Launcher.class).error(message, cause);
-    files.leaveLastWords(message);
+    files.leaveLastWords(message.replace('\n', ' '));
     System.exit(code);
   }
 

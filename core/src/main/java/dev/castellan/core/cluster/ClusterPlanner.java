@@ -32,7 +32,7 @@ public final class ClusterPlanner {
    * Plans a cluster that Castellan runs.
    *
    * @param known null for a new cluster
-   * @param sizes the volume size that each pool's StatefulSet asks for now
+   * @param sizes for each pool that has a StatefulSet, the volume size that it asks for now
    * @throws RefusedException if any part of the spec cannot work
    */
   public static ClusterPlan plan(

@@ -203,7 +203,25 @@ public final class Diagnosis {
     return new Outcome(
         Reason.NODE_FAILING,
         "Pod %s exited with code %d. %s See `kubectl logs --previous %s -c %s`. If a change to the spec caused this, revert it."
-            .formatted(pod, end.getExitCode(), quote(end.getMessage()), pod, container));
+            .formatted(pod, end.getExitCode(), quote(lastWords(end)), pod, container));
+  }
+
+  /**
+   * Where a container left no message, Kubernetes gives the end of its log, which may begin within
+   * a stack trace.
+   */
+  private static String lastWords(ContainerStateTerminated end) {
+    List<String> lines =
+        Objects.requireNonNullElse(end.getMessage(), "")
+            .lines()
+            .filter(line -> !line.isBlank() && !line.startsWith("\t"))
+            .toList();
+    List<String> errors =
+        lines.stream()
+            .filter(line -> line.contains(" ERROR ") || line.contains(" FATAL "))
+            .toList();
+    List<String> best = errors.isEmpty() ? lines : errors;
+    return best.isEmpty() ? "" : best.get(best.size() - 1);
   }
 
   private static String progress(NodeState state) {

@@ -59,7 +59,8 @@ final class PoolRules {
     }
     known.forEach(
         (name, facts) -> {
-          if (facts.replicas() > 0 && specs.stream().noneMatch(spec -> spec.name().equals(name))) {
+          if ((facts.replicas() > 0 || sizes.containsKey(name))
+              && specs.stream().noneMatch(spec -> spec.name().equals(name))) {
             pools.add(
                 new PoolPlan(
                     new Pool(name, facts.roles(), 0, facts.firstNodeId(), null, null, null),

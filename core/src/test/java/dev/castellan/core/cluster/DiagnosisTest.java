@@ -81,6 +81,15 @@ class DiagnosisTest {
   }
 
   @Test
+  void ofALogsEndOnlyTheLastErrorIsQuoted() {
+    String status =
+        "containerStatuses: [{name: kafka, state: {terminated: {exitCode: 1, message: \"t a.B.c(B.java:1)\\n12:00 ERROR log dirs failed\\n12:01 INFO bye\"}}}]";
+    assertThat(
+            Diagnosis.fault(FACTS, List.of(node(0, status, "Bound", null))).orElseThrow().message())
+        .contains("code 1. 12:00 ERROR log dirs failed. See");
+  }
+
+  @Test
   void aNodeThatStartsAgainAfterOneCrashIsOnlyWaitedFor() {
     List<NodeState> nodes =
         List.of(

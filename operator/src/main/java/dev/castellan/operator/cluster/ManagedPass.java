@@ -178,8 +178,7 @@ final class ManagedPass {
     facts = live.raiseMetadataVersion(facts, plan.metadataVersion(), seen);
     chronicle.record(facts);
     scale(pools, statefulSets, facts);
-    workloads.removeOthers(
-        plan.pools().stream().map(PoolPlan::name).collect(Collectors.toSet()), seen.objects());
+    workloads.removeOthers(step.replicas().keySet(), seen.objects());
   }
 
   /** Returns the StatefulSets that stand, by pool. */

@@ -252,6 +252,27 @@ class ClustersTest {
   }
 
   @Test
+  void aPoolThatLeavesTheSpecGoesOnceTheScalerReleasesIt() {
+    runningCluster();
+    stage.apply(
+        ns, pool("}, {name: extra, roles: [broker], replicas: 1, storage: {ephemeral: true}"));
+    patiently()
+        .untilAsserted(
+            () ->
+                assertThat(stage.cluster(ns).status().nodes())
+                    .extracting(KafkaClusterStatus.Node::id)
+                    .containsExactly(0, 1000));
+    stage.apply(ns, pool(""));
+    stage.awaitEvent(ns, "Removed the drained pool extra");
+    stage.awaitReason(ns, Reason.IN_SYNC);
+    patiently()
+        .until(
+            () ->
+                stage.get(StatefulSet.class, ns, "main-extra") == null
+                    && stage.get(ConfigMap.class, ns, "main-extra") == null);
+  }
+
+  @Test
   void aClusterAppliedAgainFindsItselfInItsClaims() {
     stage.applyWithKafkasId(ns, pool(", firstNodeId: 0"));
     stage.runPod(ns, Phase.RUNNING);

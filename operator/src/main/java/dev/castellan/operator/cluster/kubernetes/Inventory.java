@@ -78,16 +78,19 @@ public record Inventory(
     return carriers;
   }
 
-  /** The volume size that each pool's StatefulSet asks for. */
+  /** The volume size that each pool's StatefulSet asks for; zero for an ephemeral one. */
   public Map<String, Quantity> sizes() {
     Map<String, Quantity> sizes = new HashMap<>();
     statefulSets
         .values()
         .forEach(
             set ->
-                set.getSpec()
-                    .getVolumeClaimTemplates()
-                    .forEach(claim -> sizes.put(poolOf(set), Claims.requested(claim))));
+                sizes.put(
+                    poolOf(set),
+                    set.getSpec().getVolumeClaimTemplates().stream()
+                        .map(Claims::requested)
+                        .findFirst()
+                        .orElse(new Quantity("0"))));
     return sizes;
   }
 
