@@ -6,6 +6,7 @@ import dev.castellan.operator.cluster.operations.StepwiseOperations;
 import dev.castellan.operator.kafka.connect.SecretConnections;
 import dev.castellan.operator.kafka.reassign.ThrottledReassignments;
 import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.query.Queries;
 import dev.castellan.operator.topic.Topics;
 import dev.castellan.operator.user.Users;
 import io.javaoperatorsdk.operator.Operator;
@@ -39,6 +40,7 @@ final class Wiring implements AutoCloseable {
             new ManagedAccess(kube),
             new StepwiseOperations(kube, kafka, reassignments)));
     parts.push(Users.start(kube, kafka));
+    parts.push(Queries.register(operator, kube, kafka, reassignments));
   }
 
   void start() {

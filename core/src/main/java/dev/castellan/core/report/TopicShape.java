@@ -1,0 +1,27 @@
+package dev.castellan.core.report;
+
+import dev.castellan.core.topic.TopicConfig;
+import dev.castellan.core.topic.TopicState;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a manifest must say to describe an existing topic.
+ *
+ * @param replicationFactor null when its partitions differ in it, or are being moved
+ * @param config its overrides
+ */
+public record TopicShape(
+    String name, int partitions, @Nullable Integer replicationFactor, Map<String, String> config) {
+
+  public static TopicShape of(TopicState topic, TopicConfig config) {
+    int factor = topic.replicationFactor();
+    boolean even = topic.count(partition -> partition.replicas().size() != factor) == 0;
+    return new TopicShape(
+        topic.name(),
+        topic.partitions().size(),
+        even ? factor : null,
+        new TreeMap<>(config.overrides()));
+  }
+}

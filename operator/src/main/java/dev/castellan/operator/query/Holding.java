@@ -1,0 +1,79 @@
+package dev.castellan.operator.query;
+
+import dev.castellan.core.marker.Marker;
+import dev.castellan.core.topic.Claim;
+import dev.castellan.crds.Api;
+import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.crds.topic.KafkaTopicStatus;
+import dev.castellan.operator.kube.ClusterKey;
+import dev.castellan.operator.kube.Kube;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a KafkaTopic says of its hold on a topic, without the bulk of its status.
+ *
+ * @param cluster null until it has a topic
+ */
+record Holding(
+    String namespace,
+    String name,
+    String topic,
+    @Nullable ClusterKey cluster,
+    Claim claim,
+    Map<String, String> annotations,
+    Instant created) {
+  private static final long PAGE = 500;
+
+  /** Reads the KafkaTopics of a namespace, or of all that are watched, a page at a time. */
+  static List<Holding> list(Kube kube, @Nullable String namespace) {
+    if (namespace == null && !kube.settings().watched().isEmpty()) {
+      return kube.settings().watched().stream()
+          .flatMap(watched -> list(kube, watched).stream())
+          .toList();
+    }
+    var resources = kube.client().resources(KafkaTopic.class);
+    List<Holding> holdings = new ArrayList<>();
+    String next = null;
+    do {
+      var options = new ListOptionsBuilder().withLimit(PAGE).withContinue(next).build();
+      var page =
+          namespace == null
+              ? resources.inAnyNamespace().list(options)
+              : resources.inNamespace(namespace).list(options);
+      page.getItems().forEach(resource -> holdings.add(of(resource)));
+      next = page.getMetadata() == null ? null : page.getMetadata().getContinue();
+    } while (next != null && !next.isEmpty());
+    return holdings;
+  }
+
+  String resource() {
+    return namespace + "/" + name;
+  }
+
+  Marker.Owner marker() {
+    return new Marker.Owner(topic, namespace, name, claim.topicId(), claim.keys(), false);
+  }
+
+  private static Holding of(KafkaTopic resource) {
+    KafkaTopicStatus status = resource.status();
+    String namespace = resource.getMetadata().getNamespace();
+    Map<String, String> annotations = new HashMap<>(resource.getMetadata().getAnnotations());
+    annotations.keySet().removeIf(key -> !key.startsWith(Api.GROUP));
+    return new Holding(
+        namespace,
+        resource.getMetadata().getName(),
+        resource.topicName(),
+        status.topicId() == null || status.cluster() == null
+            ? null
+            : ClusterKey.of(status.cluster(), namespace),
+        Claim.of(status),
+        Map.copyOf(annotations),
+        Instant.parse(resource.getMetadata().getCreationTimestamp()));
+  }
+}

@@ -1,0 +1,75 @@
+package dev.castellan.operator.query;
+
+import dev.castellan.core.marker.Marker;
+import dev.castellan.core.report.DeletedReport;
+import dev.castellan.core.report.DeletedReport.DeletedTopic;
+import dev.castellan.core.report.TopicShape;
+import dev.castellan.core.report.UnmanagedReport;
+import dev.castellan.core.topic.TopicConfig;
+import dev.castellan.core.topic.TopicState;
+import dev.castellan.operator.kafka.TopicReader;
+import dev.castellan.operator.kafka.TopicReading;
+import dev.castellan.operator.kafka.TrafficReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** The topics that have no KafkaTopic: those that never had one, and those just deleted. */
+final class ListAnswers {
+  private ListAnswers() {}
+
+  static UnmanagedReport unmanaged(Inquiry inquiry) {
+    Set<String> names =
+        inquiry.listed().stream()
+            .map(TopicState::name)
+            .filter(name -> inquiry.owner(name) == null && !name.startsWith("__"))
+            .collect(Collectors.toSet());
+    TopicReading reading = new TopicReader(inquiry.admin()).read(names, names);
+    return new UnmanagedReport(
+        inquiry.reference(),
+        names.stream().sorted().flatMap(name -> shape(reading, name).stream()).toList());
+  }
+
+  static DeletedReport deleted(Inquiry inquiry) {
+    Set<String> names =
+        inquiry.markers().all(Marker.Closed.class).stream()
+            .map(Marker.Closed::topic)
+            .filter(inquiry::sees)
+            .collect(Collectors.toSet());
+    TopicReading reading = new TopicReader(inquiry.admin()).read(names, names);
+    Map<String, Long> sizes =
+        names.isEmpty() ? Map.of() : new TrafficReader(inquiry.admin()).sizes(inquiry.brokers());
+    List<DeletedTopic> deleted = new ArrayList<>();
+    for (TopicState topic : new TreeMap<>(reading.topics()).values()) {
+      Marker.Closed closed = inquiry.closed(topic);
+      if (closed != null) {
+        shape(reading, topic.name())
+            .ifPresent(
+                shape ->
+                    deleted.add(
+                        new DeletedTopic(
+                            shape,
+                            topic.id(),
+                            closed.namespace(),
+                            closed.name(),
+                            closed.closedAt().toString(),
+                            closed.purgeAt().toString(),
+                            sizes.get(topic.name()))));
+      }
+    }
+    return new DeletedReport(inquiry.reference(), deleted);
+  }
+
+  /** Empty for a topic that went while it was being read. */
+  private static Optional<TopicShape> shape(TopicReading reading, String name) {
+    TopicState topic = reading.topics().get(name);
+    TopicConfig config = reading.configs().get(name);
+    return topic == null || config == null
+        ? Optional.empty()
+        : Optional.of(TopicShape.of(topic, config));
+  }
+}

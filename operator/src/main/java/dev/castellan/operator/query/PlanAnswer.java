@@ -1,0 +1,138 @@
+package dev.castellan.operator.query;
+
+import dev.castellan.core.report.Packed;
+import dev.castellan.core.report.PlanReport;
+import dev.castellan.core.report.PlanReport.Step;
+import dev.castellan.core.topic.Claim;
+import dev.castellan.core.topic.ClusterPlanner;
+import dev.castellan.core.topic.Contender;
+import dev.castellan.core.topic.DesiredTopic;
+import dev.castellan.core.topic.TopicDecision;
+import dev.castellan.core.topic.TopicValidation;
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.ClusterRef;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.operator.kafka.connect.KafkaConnections;
+import dev.castellan.operator.kube.ClusterKey;
+import dev.castellan.operator.kube.Kube;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts manifests that nobody has applied through the topic planner. One instance plans for one
+ * cluster.
+ */
+final class PlanAnswer {
+  private final Inquiry inquiry;
+  private final FreshFacts facts;
+  private final ClusterPlanner planner;
+
+  private PlanAnswer(Inquiry inquiry, List<KafkaTopic> topics, Collection<Holding> existing) {
+    this.inquiry = inquiry;
+    facts =
+        new FreshFacts(
+            inquiry,
+            topics.stream().map(KafkaTopic::topicName).collect(Collectors.toSet()),
+            existing);
+    planner = new ClusterPlanner(facts);
+  }
+
+  static PlanReport plan(Kube kube, KafkaConnections kafka, String namespace, String manifests) {
+    Map<String, Holding> existing =
+        Holding.list(kube, namespace).stream()
+            .collect(Collectors.toMap(Holding::name, holding -> holding));
+    Map<Optional<ClusterRef>, List<KafkaTopic>> byCluster = new LinkedHashMap<>();
+    for (KafkaTopic topic : unpack(manifests)) {
+      // A manifest's own namespace is not proof of anything: the query's is.
+      topic.getMetadata().setNamespace(namespace);
+      byCluster
+          .computeIfAbsent(
+              binding(kube, topic, existing.get(topic.getMetadata().getName())),
+              any -> new ArrayList<>())
+          .add(topic);
+    }
+    List<Step> steps = new ArrayList<>();
+    byCluster.forEach(
+        (cluster, topics) -> {
+          try {
+            PlanAnswer answer =
+                new PlanAnswer(
+                    Inquiry.open(kube, kafka, namespace, cluster.orElse(null)),
+                    topics,
+                    existing.values());
+            topics.forEach(
+                topic ->
+                    steps.add(answer.step(topic, existing.get(topic.getMetadata().getName()))));
+          } catch (UnanswerableException noCluster) {
+            topics.forEach(
+                topic -> steps.add(Step.refused(topic, String.valueOf(noCluster.getMessage()))));
+          }
+        });
+    return new PlanReport(steps);
+  }
+
+  private static List<KafkaTopic> unpack(String manifests) {
+    try {
+      List<KafkaTopic> topics = Arrays.asList(Packed.unpack(manifests, KafkaTopic[].class));
+      if (topics.stream()
+          .anyMatch(
+              topic ->
+                  topic == null
+                      || topic.getMetadata() == null
+                      || topic.getMetadata().getName() == null)) {
+        throw new IllegalArgumentException("a KafkaTopic has no name");
+      }
+      return topics;
+    } catch (IllegalArgumentException e) {
+      throw new UnanswerableException("spec.manifests cannot be read: " + e.getMessage() + ".");
+    }
+  }
+
+  private static Optional<ClusterRef> binding(
+      Kube kube, KafkaTopic topic, @Nullable Holding existing) {
+    String namespace = topic.getMetadata().getNamespace();
+    List<KafkaCluster> local = kube.clusters().inNamespace(namespace);
+    return Optional.ofNullable(existing)
+        .map(Holding::cluster)
+        .or(
+            () ->
+                Optional.ofNullable(topic.spec().cluster())
+                    .map(reference -> ClusterKey.of(reference, namespace)))
+        .or(() -> local.size() == 1 ? Optional.of(ClusterKey.of(local.get(0))) : Optional.empty())
+        .map(ClusterKey::toRef);
+  }
+
+  private Step step(KafkaTopic resource, @Nullable Holding existing) {
+    String name = resource.topicName();
+    if (existing != null && !existing.topic().equals(name)) {
+      return Step.refused(
+          resource,
+          "spec.topicName cannot change from "
+              + existing.topic()
+              + ", because Kafka cannot rename a topic. Create another KafkaTopic.");
+    }
+    if (existing != null) {
+      // Applying keeps the annotations that were set by hand, such as an approval.
+      existing.annotations().forEach(resource.getMetadata().getAnnotations()::putIfAbsent);
+    }
+    DesiredTopic desired = TopicValidation.check(resource, facts::knows);
+    Contender contender =
+        new Contender(resource, desired, existing == null ? Claim.NONE : existing.claim(), 0);
+    TopicDecision decision = planner.plan(List.of(contender)).get(0).decision();
+    Step step = Step.of(resource, decision);
+    boolean paused =
+        Annotations.isTrue(resource, Annotations.PAUSED)
+            || Annotations.isTrue(inquiry.cluster, Annotations.PAUSED);
+    return paused && !step.changes().isEmpty()
+        ? step.withWarning("Nothing happens until " + Annotations.PAUSED + " is removed.")
+        : step;
+  }
+}
