@@ -1269,6 +1269,25 @@ spec:
 
 
 ---
+# Source: castellan/templates/plugin-role.yaml
+# What kubectl castellan needs in order to look. Bind it in a namespace, or cluster-wide for -A.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: castellan.castellan.plugin
+  labels:
+    app.kubernetes.io/name: castellan
+    app.kubernetes.io/instance: "castellan"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: [castellan.dev]
+    resources: [kafkaclusters, kafkatopics]
+    verbs: [get, list]
+  - apiGroups: [castellan.dev]
+    resources: [kafkaqueries]
+    verbs: [create, get, delete]
+
+---
 # Source: castellan/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -24,6 +24,16 @@ logging:
   # plain or json.
   format: plain
 
+monitoring:
+  # PodMonitors for the operator and for every Kafka node. Needs the Prometheus Operator, as rules does.
+  podMonitor: false
+  # A PrometheusRule with the alerts.
+  rules: false
+  # A ConfigMap with the dashboard, labelled for Grafana's sidecar.
+  dashboard: false
+  # On all of these, for your Prometheus to select them by.
+  labels: {}
+
 resources:
   requests: {cpu: 100m, memory: 256Mi}
   limits: {memory: 512Mi}
