@@ -1,0 +1,99 @@
+package dev.castellan.cli.command;
+
+import dev.castellan.cli.kube.Scope.TopicTarget;
+import dev.castellan.cli.manifest.Finding;
+import dev.castellan.cli.manifest.Lint;
+import dev.castellan.cli.manifest.Manifest;
+import dev.castellan.cli.manifest.ManifestFiles;
+import dev.castellan.cli.terminal.CommandException;
+import dev.castellan.cli.view.PlanView;
+import dev.castellan.cli.view.TopicView;
+import dev.castellan.core.report.PlanReport;
+import dev.castellan.core.report.PlanReport.Step;
+import dev.castellan.core.report.TopicReport;
+import dev.castellan.crds.topic.KafkaTopic;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "plan",
+    description =
+        "Show what applying KafkaTopics, or deleting one, would do in Kafka. Exits 0 for no change, 2 for changes, 1 for errors.")
+final class PlanCommand extends Subcommand {
+  @Option(
+      names = {"-f", "--filename"},
+      paramLabel = "FILE|DIR",
+      description = "The manifests: a file, a directory with all below it, or -. May be repeated.")
+  private List<String> files = new ArrayList<>();
+
+  @Option(
+      names = "--delete",
+      paramLabel = "TOPIC",
+      description = "Show what deleting this topic would discard, and who would notice.")
+  private @Nullable String delete;
+
+  /** The output of --delete for programs. */
+  record Deletion(
+      String outcome, boolean discardsData, long records, long bytes, TopicReport topic) {}
+
+  @Override
+  int run(Plugin plugin) {
+    if (files.isEmpty() == (delete == null)) {
+      throw new CommandException("Give either -f FILE or --delete TOPIC.");
+    }
+    return delete == null ? apply(plugin) : delete(plugin, plugin.scope().topic(delete));
+  }
+
+  private int apply(Plugin plugin) {
+    // Whether the cluster knows a setting is for the operator to say.
+    Lint lint =
+        Lint.of(ManifestFiles.read(files, plugin.terminal.in()), plugin.namespace(), key -> true);
+    LintCommand.requireSomething(lint, files);
+    List<Finding> errors = lint.findings().stream().filter(Finding::fails).toList();
+    Map<String, List<KafkaTopic>> byNamespace = new LinkedHashMap<>();
+    for (Manifest manifest : lint.sound()) {
+      if (manifest.is(KafkaTopic.class)) {
+        byNamespace
+            .computeIfAbsent(manifest.namespace(plugin.namespace()), namespace -> new ArrayList<>())
+            .add(manifest.as(KafkaTopic.class));
+      } else {
+        plugin.terminal.note(
+            manifest.warning("Checked, but not planned: plan covers KafkaTopics.").text());
+      }
+    }
+    List<Step> steps = new ArrayList<>();
+    byNamespace.forEach(
+        (namespace, topics) -> steps.addAll(plugin.questions().plan(namespace, topics).topics()));
+    PlanReport plan = new PlanReport(steps);
+    plugin.print(
+        new TreeMap<>(Map.of("errors", errors, "topics", steps)),
+        () -> {
+          LintCommand.print(plugin.terminal, errors);
+          if (!steps.isEmpty() || errors.isEmpty()) {
+            PlanView.print(plugin.terminal, plan);
+          }
+        });
+    if (!errors.isEmpty() || plan.count(Step.REFUSE) > 0) {
+      return Exit.ERROR;
+    }
+    return plan.count(Step.CREATE) + plan.count(Step.UPDATE) == 0 ? Exit.OK : Exit.CHANGES;
+  }
+
+  private static int delete(Plugin plugin, TopicTarget topic) {
+    TopicReport report = plugin.questions().describe(topic.target(), topic.topic());
+    TopicReport.Deletion deletion = report.deletion();
+    plugin.print(
+        new Deletion(
+            deletion.outcome(), deletion.discards(), report.records(), report.bytes(), report),
+        () ->
+            new TopicView(plugin.terminal, report, plugin.clock.instant())
+                .deletion(deletion.outcome(), deletion.discards()));
+    return deletion.discards() ? Exit.CHANGES : Exit.OK;
+  }
+}

@@ -1,0 +1,63 @@
+package dev.castellan.cli.command;
+
+import dev.castellan.cli.kube.Scope;
+import dev.castellan.cli.kube.Target;
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.Labels;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.readiness.Readiness;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "restart",
+    description = "Restart a cluster's nodes, one at a time and only when that is safe.")
+final class RestartCommand extends ClusterSubcommand {
+  @Option(
+      names = "--wait",
+      description = "Return when every node is back. Needs permission to list pods.")
+  private boolean wait;
+
+  @Override
+  int run(Plugin plugin, Scope scope) {
+    Target target = scope.cluster();
+    Set<String> old =
+        wait
+            ? pods(plugin, target).stream()
+                .map(pod -> pod.getMetadata().getUid())
+                .collect(Collectors.toSet())
+            : Set.of();
+    Trigger trigger = Trigger.pull(plugin, target, Annotations.RESTART);
+    if (wait) {
+      trigger.await(
+          (cluster, progress) -> {
+            List<Pod> pods = pods(plugin, target);
+            long back =
+                pods.stream()
+                    .filter(
+                        pod ->
+                            !old.contains(pod.getMetadata().getUid()) && Readiness.isPodReady(pod))
+                    .count();
+            progress.show("nodes restarted", back, old.size());
+            return back > 0 && back == pods.size();
+          });
+    }
+    trigger.report(
+        wait, "Restarted " + target + ".", "Asked for a rolling restart of " + target + ".");
+    return Exit.OK;
+  }
+
+  private static List<Pod> pods(Plugin plugin, Target target) {
+    return plugin
+        .client()
+        .pods()
+        .inNamespace(target.clusterNamespace())
+        .withLabel(Labels.CLUSTER, target.clusterName())
+        .withLabel(Labels.POOL)
+        .list()
+        .getItems();
+  }
+}

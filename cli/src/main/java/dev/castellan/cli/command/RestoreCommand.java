@@ -1,0 +1,27 @@
+package dev.castellan.cli.command;
+
+import dev.castellan.cli.kube.Scope.TopicTarget;
+import dev.castellan.cli.terminal.Tone;
+import dev.castellan.crds.topic.KafkaTopic;
+import java.util.Map;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "restore",
+    description =
+        "Bring a deleted topic back, with its records and offsets, by creating its KafkaTopic again.")
+final class RestoreCommand extends TopicSubcommand {
+  @Override
+  int run(Plugin plugin, TopicTarget topic) {
+    Restoration restoration = Restoration.of(plugin, topic);
+    KafkaTopic restored = restoration.restore(Map.of());
+    plugin.print(
+        restored,
+        () ->
+            plugin.terminal.line(
+                Tone.GOOD,
+                "Restored %s as KafkaTopic %s. If git holds your manifests, put it back there too."
+                    .formatted(restored.topicName(), restoration.name())));
+    return Exit.OK;
+  }
+}

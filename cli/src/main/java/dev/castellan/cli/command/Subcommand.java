@@ -1,0 +1,18 @@
+package dev.castellan.cli.command;
+
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ParentCommand;
+
+/** A command under {@link Plugin}. It returns an {@link Exit} code, or throws CommandException. */
+abstract class Subcommand implements Callable<Integer> {
+  @ParentCommand private @Nullable Plugin parent;
+
+  @Override
+  public final Integer call() {
+    return run(Objects.requireNonNull(parent));
+  }
+
+  abstract int run(Plugin plugin);
+}

@@ -1,0 +1,82 @@
+package dev.castellan.cli.command;
+
+import dev.castellan.cli.kube.Target;
+import dev.castellan.cli.terminal.CommandException;
+import dev.castellan.cli.terminal.Progress;
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.ClusterRef;
+import dev.castellan.crds.Condition;
+import dev.castellan.crds.cluster.KafkaCluster;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.function.BiPredicate;
+
+/** A request to a cluster through one of its annotations, and the wait for the work to end. */
+record Trigger(Plugin plugin, Target target, String annotation, String value) {
+  private static final Duration PATIENCE = Duration.ofHours(1);
+
+  /** The output for programs. */
+  record Outcome(ClusterRef cluster, String annotation, String value, boolean finished) {}
+
+  /** Sets the annotation to a new value. */
+  static Trigger pull(Plugin plugin, Target target, String annotation) {
+    KafkaCluster cluster = ClusterSubcommand.read(plugin, target);
+    if (cluster.spec().external() != null) {
+      throw new CommandException(
+          target
+              + " is an external cluster, whose nodes Castellan does not run. Ask whoever does.");
+    }
+    if (Annotations.isTrue(cluster, Annotations.PAUSED)) {
+      throw new CommandException(
+          target + " is paused. Remove the annotation " + Annotations.PAUSED + " first.");
+    }
+    String value = plugin.clock.instant().truncatedTo(ChronoUnit.MILLIS).toString();
+    String patch =
+        plugin
+            .client()
+            .getKubernetesSerialization()
+            .asJson(Map.of("metadata", Map.of("annotations", Map.of(annotation, value))));
+    plugin.client().resource(cluster).patch(PatchContext.of(PatchType.JSON_MERGE), patch);
+    return new Trigger(plugin, target, annotation, value);
+  }
+
+  /** Returns once the cluster is Ready and passes the check, which also draws the progress. */
+  void await(BiPredicate<KafkaCluster, Progress> finished) {
+    plugin
+        .waiting()
+        .until(
+            plugin.timeout(PATIENCE),
+            progress -> {
+              KafkaCluster cluster = ClusterSubcommand.read(plugin, target);
+              Condition.find(cluster.status().conditions(), Condition.STALLED)
+                  .filter(Condition::holds)
+                  .ifPresent(
+                      stalled -> {
+                        throw new CommandException(
+                            target + " is " + stalled.reason() + ": " + stalled.message());
+                      });
+              boolean done = finished.test(cluster, progress);
+              return Condition.find(cluster.status().conditions(), Condition.READY)
+                  .filter(ready -> done && ready.holds());
+            })
+        .orElseThrow(
+            () ->
+                new CommandException(
+                    "The work on "
+                        + target
+                        + " goes on, but --timeout is up. Follow it with: kubectl castellan status"));
+  }
+
+  void report(boolean finished, String whenFinished, String whenStarted) {
+    plugin.print(
+        new Outcome(target.cluster(), annotation, value, finished),
+        () ->
+            plugin.terminal.line(
+                finished
+                    ? whenFinished
+                    : whenStarted + " Follow it with: kubectl castellan status"));
+  }
+}

@@ -1,0 +1,122 @@
+package dev.castellan.cli.manifest;
+
+import dev.castellan.core.settings.Spelling;
+import dev.castellan.core.topic.TopicNames;
+import dev.castellan.crds.Api;
+import dev.castellan.crds.ClusterRef;
+import dev.castellan.crds.topic.KafkaTopic;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * Manifests, checked as far as that needs no cluster, by the rules that the operator applies.
+ *
+ * @param sound Castellan's resources that have no error
+ * @param checked how many of the resources were Castellan's
+ */
+public record Lint(List<Finding> findings, List<Manifest> sound, int checked) {
+  private static final List<String> KINDS = List.of("KafkaCluster", "KafkaTopic", "KafkaUser");
+  private static final String API_VERSION = Api.GROUP + "/" + Api.VERSION;
+
+  /**
+   * Checks the files. Resources of other API groups are passed over.
+   *
+   * @param namespace for the resources that name none
+   * @param knownToCluster whether a topic setting that our Kafka lacks is let through
+   */
+  public static Lint of(ManifestFiles files, String namespace, Predicate<String> knownToCluster) {
+    List<Finding> findings = new ArrayList<>(files.unreadable());
+    List<Manifest> sound = new ArrayList<>();
+    Map<String, Manifest> claimed = new HashMap<>();
+    List<Manifest> ours = files.manifests().stream().filter(Lint::isMeantAsOurs).toList();
+    for (Manifest manifest : ours) {
+      List<Finding> own = form(manifest);
+      if (own.stream().noneMatch(Finding::fails)) {
+        own.addAll(ResourceRules.check(manifest, manifest.namespace(namespace), knownToCluster));
+        conflict(manifest, manifest.namespace(namespace), claimed).ifPresent(own::add);
+      }
+      if (own.stream().noneMatch(Finding::fails)) {
+        sound.add(manifest);
+      }
+      findings.addAll(own);
+    }
+    findings.sort(Comparator.comparing(Finding::file).thenComparingInt(Finding::line));
+    return new Lint(findings, sound, ours.size());
+  }
+
+  public long errors() {
+    return findings.stream().filter(Finding::fails).count();
+  }
+
+  /** Also a resource of ours with a slip in its apiVersion, which must not pass unchecked. */
+  private static boolean isMeantAsOurs(Manifest manifest) {
+    boolean nearly = Spelling.closest(manifest.group(), List.of(Api.GROUP)).isPresent();
+    return nearly || KINDS.contains(manifest.kind()) && !manifest.apiVersion().contains("/");
+  }
+
+  private static List<Finding> form(Manifest manifest) {
+    List<Finding> findings = new ArrayList<>();
+    if (!manifest.apiVersion().equals(API_VERSION)) {
+      findings.add(
+          manifest.error(
+              "apiVersion is \"" + manifest.apiVersion() + "\". Set it to " + API_VERSION + "."));
+    } else if (!KINDS.contains(manifest.kind())) {
+      findings.add(
+          manifest.error(
+              "kind is \""
+                  + manifest.kind()
+                  + "\". Set it to one of "
+                  + String.join(", ", KINDS)
+                  + "."));
+    } else {
+      findings.addAll(Metadata.check(manifest));
+      Schema.problems(manifest).forEach(problem -> findings.add(manifest.error(problem)));
+    }
+    return findings;
+  }
+
+  private static Optional<Finding> conflict(
+      Manifest manifest, String namespace, Map<String, Manifest> claimed) {
+    Manifest first =
+        claimed.putIfAbsent(manifest.kind() + " " + namespace + "/" + manifest.name(), manifest);
+    if (first != null) {
+      return Optional.of(
+          manifest.error(
+              "metadata.name is also used at "
+                  + first.place()
+                  + ", so one would overwrite the other. Keep one."));
+    }
+    if (!manifest.is(KafkaTopic.class)) {
+      return Optional.empty();
+    }
+    KafkaTopic topic = manifest.as(KafkaTopic.class);
+    ClusterRef cluster =
+        Objects.requireNonNullElse(topic.spec().cluster(), new ClusterRef("", null));
+    String home = Objects.requireNonNullElse(cluster.namespace(), namespace);
+    first =
+        claimed.putIfAbsent(
+            home + "/" + cluster.name() + "/" + TopicNames.collisionKey(topic.topicName()),
+            manifest);
+    if (first == null) {
+      return Optional.empty();
+    }
+    String other = first.as(KafkaTopic.class).topicName();
+    return Optional.of(
+        manifest.error(
+            "%s %s is taken by %s at %s%s. Choose another name."
+                .formatted(
+                    topic.spec().topicName() == null ? "metadata.name" : "spec.topicName",
+                    topic.topicName(),
+                    other,
+                    first.place(),
+                    other.equals(topic.topicName())
+                        ? ""
+                        : ", because Kafka does not tell '.' from '_'")));
+  }
+}

@@ -1,0 +1,73 @@
+package dev.castellan.cli.manifest;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.castellan.crds.Api;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.Comparator;
+import java.util.Map;
+
+/**
+ * One resource in a file.
+ *
+ * @param lines the line of each field, by a path such as {@code spec.pools[0].name}; "" is the
+ *     resource
+ */
+public record Manifest(String file, ObjectNode content, Map<String, Integer> lines) {
+  private static final KubernetesSerialization JSON = new KubernetesSerialization();
+
+  public String apiVersion() {
+    return content.path("apiVersion").asText();
+  }
+
+  public String group() {
+    return apiVersion().replaceFirst("/.*", "");
+  }
+
+  public String kind() {
+    return content.path("kind").asText();
+  }
+
+  public String name() {
+    return content.path("metadata").path("name").asText();
+  }
+
+  public String namespace(String whenAbsent) {
+    String namespace = content.path("metadata").path("namespace").asText("");
+    return namespace.isEmpty() ? whenAbsent : namespace;
+  }
+
+  /** Whether this is a resource of Castellan's of that type. */
+  public boolean is(Class<? extends HasMetadata> type) {
+    return group().equals(Api.GROUP) && kind().equals(type.getSimpleName());
+  }
+
+  /** The resource, for a manifest that has passed its schema. */
+  public <R extends HasMetadata> R as(Class<R> type) {
+    return JSON.convertValue(content.deepCopy().without("status"), type);
+  }
+
+  public String place() {
+    return file + ":" + lineOf("");
+  }
+
+  /** An error at the field that the message starts with. */
+  public Finding error(String message) {
+    return new Finding(Finding.ERROR, file, lineOf(message), kind() + "/" + name(), message);
+  }
+
+  /** A warning at the field that the message starts with. */
+  public Finding warning(String message) {
+    return new Finding(Finding.WARNING, file, lineOf(message), kind() + "/" + name(), message);
+  }
+
+  /** The line of the longest path that starts the message, so a missing field gets its parent's. */
+  private int lineOf(String message) {
+    String dotted = message.replaceFirst("^(spec\\.(?:config|logging))\\[([^]]*)]", "$1.$2");
+    return lines.entrySet().stream()
+        .filter(field -> dotted.startsWith(field.getKey()))
+        .max(Comparator.comparingInt(field -> field.getKey().length()))
+        .map(Map.Entry::getValue)
+        .orElse(1);
+  }
+}

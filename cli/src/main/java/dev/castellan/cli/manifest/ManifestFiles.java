@@ -1,0 +1,125 @@
+package dev.castellan.cli.manifest;
+
+import dev.castellan.cli.terminal.CommandException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.ReaderException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.Node;
+
+/**
+ * What {@code -f} names, read.
+ *
+ * @param unreadable an error for each file that is not YAML to its end
+ */
+public record ManifestFiles(List<Manifest> manifests, List<Finding> unreadable) {
+  private static final Pattern EXTENSION = Pattern.compile("(?i).*\\.(ya?ml|json)");
+  private static final LoadSettings SETTINGS =
+      LoadSettings.builder()
+          .setCodePointLimit(256 << 20)
+          .setAllowNonScalarKeys(true)
+          .setMaxAliasesForCollections(100_000)
+          .build();
+
+  /** Reads files, directories with all below them, and {@code -} for the standard input. */
+  public static ManifestFiles read(List<String> names, InputStream standardInput) {
+    ManifestFiles files = new ManifestFiles(new ArrayList<>(), new ArrayList<>());
+    for (String name : names) {
+      try {
+        if (name.equals("-")) {
+          files.add("(standard input)", standardInput.readAllBytes());
+        } else {
+          for (Path file : filesIn(Path.of(name))) {
+            files.add(file.toString(), Files.readAllBytes(file));
+          }
+        }
+      } catch (IOException | UncheckedIOException e) {
+        throw new CommandException(
+            "Cannot read "
+                + name
+                + " ("
+                + e.getClass().getSimpleName()
+                + ": "
+                + e.getMessage()
+                + "). Check its permissions.");
+      }
+    }
+    return files;
+  }
+
+  private static List<Path> filesIn(Path path) throws IOException {
+    if (!Files.exists(path)) {
+      throw new CommandException(
+          path + " does not exist. Give -f a file, a directory, or - for the standard input.");
+    }
+    if (!Files.isDirectory(path)) {
+      return List.of(path);
+    }
+    try (Stream<Path> all = Files.walk(path, FileVisitOption.FOLLOW_LINKS)) {
+      return all.filter(file -> EXTENSION.matcher(file.toString()).matches())
+          .filter(file -> !("/" + path.relativize(file)).replace('\\', '/').contains("/."))
+          .filter(Files::isRegularFile)
+          .sorted()
+          .toList();
+    }
+  }
+
+  private void add(String file, byte[] bytes) {
+    String text = decode(bytes);
+    try {
+      for (Node root : new Compose(SETTINGS).composeAllFromString(text)) {
+        manifests.addAll(Document.manifests(file, root));
+      }
+    } catch (Document.MalformedException e) {
+      refuse(file, e.line, String.valueOf(e.getMessage()));
+    } catch (MarkedYamlEngineException e) {
+      int line = e.getProblemMark().map(Mark::getLine).orElse(0) + 1;
+      refuse(
+          file,
+          line,
+          "This is not YAML: "
+              + e.getProblem().lines().findFirst().orElse("")
+              + ". Check the indentation and quotes up to here.");
+    } catch (ReaderException e) {
+      int line = (int) text.chars().limit(e.getPosition()).filter(c -> c == '\n').count() + 1;
+      refuse(
+          file,
+          line,
+          "The character U+%04X cannot be in YAML. Remove it, and save the file as UTF-8."
+              .formatted(e.getCodePoint()));
+    } catch (YamlEngineException e) {
+      refuse(file, 1, "This is not YAML: " + e.getMessage());
+    } catch (StackOverflowError e) {
+      refuse(file, 1, "The file nests too deeply to be a manifest.");
+    }
+  }
+
+  private void refuse(String file, int line, String message) {
+    unreadable.add(new Finding(Finding.ERROR, file, line, null, message));
+  }
+
+  /** PowerShell writes UTF-16, and files joined by cat have a byte-order mark in the middle. */
+  private static String decode(byte[] bytes) {
+    boolean wide =
+        bytes.length >= 2 && (bytes[0] == -1 && bytes[1] == -2 || bytes[0] == -2 && bytes[1] == -1);
+    Charset charset = wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8;
+    String text =
+        new String(bytes, charset).replaceAll("(?m)^\uFEFF", "").replaceAll("\r\n?", "\n");
+    // JSON may be indented with tabs, and has none inside its strings.
+    return text.stripLeading().startsWith("{") ? text.replace('\t', ' ') : text;
+  }
+}

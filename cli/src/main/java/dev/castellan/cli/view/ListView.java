@@ -1,0 +1,80 @@
+package dev.castellan.cli.view;
+
+import dev.castellan.cli.terminal.Table;
+import dev.castellan.cli.terminal.Terminal;
+import dev.castellan.cli.terminal.Tone;
+import dev.castellan.core.report.DeletedReport;
+import dev.castellan.core.report.UsageReport;
+import dev.castellan.core.report.UsageReport.Usage;
+import dev.castellan.core.settings.Durations;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/** Lists of topics across clusters. */
+public final class ListView {
+  private ListView() {}
+
+  /**
+   * Topics with no known use since the cutoff, with those set apart that were not watched that
+   * long.
+   */
+  public static void unused(
+      Terminal terminal, List<UsageReport> reports, Instant cutoff, Instant now) {
+    String period = Durations.format(Duration.between(cutoff, now));
+    Table table =
+        new Table(
+            "CLUSTER",
+            "TOPIC",
+            "OWNER",
+            "SIZE",
+            "LAST READ",
+            "LAST WRITE",
+            "KNOWN FROM",
+            "VERDICT");
+    long unsure = 0;
+    for (UsageReport report : reports) {
+      Words.gaps(terminal, report.gaps());
+      for (Usage topic : report.topics()) {
+        boolean sure = topic.watchedSince(cutoff);
+        unsure += sure ? 0 : 1;
+        table.add(
+            sure ? Tone.PLAIN : Tone.WARNING,
+            Words.name(report.cluster()),
+            topic.topic(),
+            topic.owner(),
+            Words.size(topic.bytes()),
+            Words.when(topic.lastRead(), now),
+            Words.when(topic.lastWrite(), now),
+            Words.when(topic.knownSince(), now),
+            sure ? "unused" : "cannot tell");
+      }
+    }
+    table.print(terminal, "Every topic was used within " + period + ".");
+    if (unsure > 0) {
+      terminal.line("");
+      terminal.line(
+          "For %s no use is known, but the record does not reach back %s."
+              .formatted(Words.count(unsure, "topic"), period));
+    }
+  }
+
+  public static void deleted(Terminal terminal, List<DeletedReport> reports, Instant now) {
+    Table table = new Table("CLUSTER", "TOPIC", "RESOURCE", "SIZE", "DELETED", "PURGE");
+    reports.forEach(
+        report ->
+            report
+                .topics()
+                .forEach(
+                    topic ->
+                        table.add(
+                            Tone.PLAIN,
+                            Words.name(report.cluster()),
+                            topic.topic().name(),
+                            topic.namespace() + "/" + topic.resource(),
+                            Words.size(topic.bytes()),
+                            Words.when(topic.deletedAt(), now),
+                            Words.when(topic.purgeAt(), now))));
+    table.print(terminal, "No topic is in its grace period.");
+  }
+}

@@ -1,0 +1,73 @@
+package dev.castellan.cli.view;
+
+import dev.castellan.cli.terminal.Table;
+import dev.castellan.cli.terminal.Terminal;
+import dev.castellan.cli.terminal.Tone;
+import dev.castellan.core.report.PlanReport;
+import dev.castellan.core.report.PlanReport.Step;
+import dev.castellan.core.report.RebalanceReport;
+import dev.castellan.core.settings.Sizes;
+
+/** What would change: a plan of manifests, or of a rebalance. */
+public final class PlanView {
+  private PlanView() {}
+
+  public static void print(Terminal terminal, PlanReport plan) {
+    for (Step step : plan.topics()) {
+      String title = step.topic() + " (KafkaTopic " + step.resource() + ")";
+      switch (step.action()) {
+        case Step.CREATE -> terminal.line(Tone.GOOD, "+ " + title);
+        case Step.UPDATE -> terminal.line(Tone.WARNING, "~ " + title);
+        case Step.ADOPT -> terminal.line("= " + title);
+        case Step.REFUSE -> terminal.line(Tone.BAD, "x " + title);
+        default -> {
+          continue;
+        }
+      }
+      step.changes().forEach(change -> terminal.line("    " + change));
+      step.losses().forEach(loss -> terminal.line(Tone.BAD, "    ! DISCARDS DATA: " + loss));
+      step.warnings().forEach(warning -> terminal.line(Tone.WARNING, "    warning: " + warning));
+      if (step.refusal() != null) {
+        terminal.line("    " + step.refusal());
+      }
+    }
+    terminal.line(
+        Tone.HEADING,
+        "Plan: %d to create, %d to change (%d discarding data), %d to adopt unchanged, %d in sync, %d refused."
+            .formatted(
+                plan.count(Step.CREATE),
+                plan.count(Step.UPDATE),
+                plan.topics().stream().filter(step -> !step.losses().isEmpty()).count(),
+                plan.count(Step.ADOPT),
+                plan.count(Step.KEEP),
+                plan.count(Step.REFUSE)));
+  }
+
+  public static void print(Terminal terminal, RebalanceReport plan) {
+    Table brokers = new Table("BROKER", "REPLICAS", "LEADERS");
+    plan.brokers()
+        .forEach(
+            b ->
+                brokers.add(
+                    Tone.PLAIN,
+                    b.id(),
+                    b.replicas() + " -> " + b.replicasAfter(),
+                    b.leaders() + " -> " + b.leadersAfter()));
+    brokers.print(terminal, "No broker is known.");
+    terminal.line("");
+    Table moves = new Table("TOPIC", "PARTITION", "FROM", "TO");
+    plan.moves()
+        .forEach(
+            move -> moves.add(Tone.PLAIN, move.topic(), move.partition(), move.from(), move.to()));
+    moves.print(terminal, "No replica needs to move.");
+    StatusView.more(terminal, plan.moveCount() - plan.moves().size());
+    terminal.line(
+        Tone.HEADING,
+        "Rebalance of %s: %s to move, %s to copy, %s."
+            .formatted(
+                Words.name(plan.cluster()),
+                Words.count(plan.moveCount(), "partition"),
+                Sizes.format(plan.bytes()),
+                Words.count(plan.elections(), "leader election")));
+  }
+}

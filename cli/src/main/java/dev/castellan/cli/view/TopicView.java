@@ -1,0 +1,127 @@
+package dev.castellan.cli.view;
+
+import dev.castellan.cli.terminal.Table;
+import dev.castellan.cli.terminal.Terminal;
+import dev.castellan.cli.terminal.Tone;
+import dev.castellan.core.report.TopicReport;
+import dev.castellan.core.settings.SettingValues;
+import dev.castellan.core.settings.Sizes;
+import dev.castellan.core.topic.TopicConfig;
+import java.time.Instant;
+
+/** One topic: all of it, who uses it, or what its deletion would cost. */
+public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
+
+  /** Everything; Kafka's untouched defaults only on request, as there are some thirty. */
+  public void describe(boolean allSettings) {
+    heading();
+    if (topic.id() != null) {
+      terminal.section("Partitions");
+      Table partitions =
+          new Table("PARTITION", "LEADER", "REPLICAS", "ISR", "ELR", "START", "END", "SIZE");
+      topic
+          .partitions()
+          .forEach(
+              p ->
+                  partitions.add(
+                      p.leader() == null
+                          ? Tone.BAD
+                          : p.isr().size() < p.replicas().size() ? Tone.WARNING : Tone.PLAIN,
+                      p.partition(),
+                      p.leader(),
+                      p.replicas(),
+                      p.isr(),
+                      p.elr(),
+                      p.startOffset(),
+                      p.endOffset(),
+                      Words.size(p.bytes())));
+      partitions.print(terminal, "None.");
+      terminal.section("Settings");
+      Table settings = new Table("KEY", "VALUE", "SOURCE");
+      topic.settings().stream()
+          .filter(
+              s ->
+                  allSettings
+                      || !s.source().equals("default")
+                      || TopicConfig.CONSEQUENTIAL.contains(s.key()))
+          .forEach(
+              s ->
+                  settings.add(
+                      Tone.PLAIN, s.key(), SettingValues.describe(s.key(), s.value()), s.source()));
+      settings.print(terminal, "None.");
+    }
+    users();
+  }
+
+  public void who() {
+    heading();
+    users();
+  }
+
+  /** What a deletion would discard, and who would notice. */
+  public void deletion(String outcome, boolean discards) {
+    heading();
+    terminal.line("");
+    terminal.line(outcome);
+    if (discards) {
+      terminal.line(
+          Tone.BAD,
+          "! DISCARDS DATA: up to %s (%s) in %s, and the offsets of %s."
+              .formatted(
+                  Words.count(topic.records(), "record"),
+                  Sizes.format(topic.bytes()),
+                  Words.count(topic.partitions().size(), "partition"),
+                  Words.count(
+                      topic.groups().stream().filter(group -> group.lag() != null).count(),
+                      "group")));
+    }
+    users();
+  }
+
+  private void heading() {
+    terminal.line(Tone.HEADING, "Topic " + topic.name() + " on " + Words.name(topic.cluster()));
+    if (topic.id() == null) {
+      terminal.line(Tone.WARNING, "Deleted " + Words.when(topic.deletedAt(), now) + ".");
+    } else if (topic.purgeAt() != null) {
+      terminal.line(
+          Tone.WARNING,
+          "Deleted %s and closed to clients. Its records go %s, unless you restore it."
+              .formatted(Words.when(topic.deletedAt(), now), Words.when(topic.purgeAt(), now)));
+    } else {
+      terminal.line(
+          "Id "
+              + topic.id()
+              + ", "
+              + (topic.owner() == null
+                  ? "unmanaged."
+                  : "managed by KafkaTopic " + topic.owner() + "."));
+    }
+    Words.gaps(terminal, topic.gaps());
+  }
+
+  private void users() {
+    terminal.section("Groups");
+    Table groups = new Table("GROUP", "STATE", "MEMBERS", "LAG");
+    topic.groups().forEach(g -> groups.add(Tone.PLAIN, g.name(), g.state(), g.members(), g.lag()));
+    groups.print(terminal, "None.");
+    terminal.section(
+        "Clients"
+            + (topic.knownSince() == null
+                ? ""
+                : " (known from " + Words.when(topic.knownSince(), now) + ")"));
+    Table clients = new Table("ACTION", "CLIENT ID", "PRINCIPAL", "ADDRESS", "POD", "LAST SEEN");
+    topic
+        .clients()
+        .forEach(
+            c ->
+                clients.add(
+                    c.action().equals("recreate") ? Tone.WARNING : Tone.PLAIN,
+                    c.action() + (c.ignored() ? " (ignored)" : ""),
+                    c.clientId(),
+                    c.principal(),
+                    c.address(),
+                    c.pod(),
+                    Words.when(c.lastSeen(), now)));
+    clients.print(terminal, topic.knownSince() == null ? "Not known." : "None.");
+  }
+}

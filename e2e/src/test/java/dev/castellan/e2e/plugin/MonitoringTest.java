@@ -1,0 +1,196 @@
+package dev.castellan.e2e.plugin;
+
+import static dev.castellan.e2e.plugin.Shop.NAMESPACE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.e2e.harness.Command;
+import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.TestCluster;
+import dev.castellan.e2e.harness.Wait;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.yaml.snakeyaml.Yaml;
+
+/** Runs after the commands, since it leaves resources that are not Ready. */
+@Order(2)
+class MonitoringTest {
+  private static final String ELSEWHERE = "elsewhere";
+  private static final TestCluster CLUSTER = Shop.cluster();
+
+  /** Brings about each state that an alert or a health check tells apart. */
+  @BeforeAll
+  static void provoke() {
+    Kubernetes.namespace(ELSEWHERE, Map.of());
+    String external = "external: {bootstrapServers: '" + CLUSTER.bootstrap() + "'%s}";
+    Kubernetes.apply(
+        ELSEWHERE, TestCluster.manifest("KafkaCluster", "old", external.formatted("")));
+    Kubernetes.apply(
+        ELSEWHERE,
+        TestCluster.manifest(
+            "KafkaCluster", "locked", external.formatted(", clientSecret: absent")));
+    Kubernetes.apply(
+        ELSEWHERE, TestCluster.manifest("KafkaTopic", "unreachable", "cluster: {name: locked}"));
+    Kubernetes.apply(
+        NAMESPACE, TestCluster.manifest("KafkaTopic", "invalid", "config: {retension.ms: 1}"));
+    Kubernetes.apply(
+        NAMESPACE, TestCluster.manifest("KafkaUser", "billing", "authentication: scram-sha-512"));
+    Kubernetes.apply(
+        NAMESPACE,
+        TestCluster.manifest("KafkaTopic", "paused", "partitions: 1")
+            .replace(
+                "{name: paused}", "{name: paused, annotations: {castellan.dev/paused: 'true'}}"));
+    Wait.result(CLUSTER.admin().createTopics(List.of(new NewTopic("lost", 1, (short) 1))).all());
+    Kubernetes.apply(ELSEWHERE, TestCluster.manifest("KafkaTopic", "lost", "cluster: {name: old}"));
+    Kubernetes.awaitReady(KafkaTopic.class, ELSEWHERE, "lost");
+    Wait.result(CLUSTER.admin().deleteTopics(List.of("lost")).all());
+  }
+
+  @Test
+  @Tag("slice")
+  void everyAlertPassesItsPromtoolTest() throws IOException {
+    String tests = "e2e/src/test/resources/plugin/rules-test.yaml";
+
+    Command.run("promtool", "test", "rules", tests);
+
+    assertThat(new YAMLMapper().readTree(new File(tests)).findValuesAsText("alertname"))
+        .hasSameElementsAs(Prometheus.rendered("PrometheusRule").get(0).findValuesAsText("alert"));
+  }
+
+  @Test
+  @Tag("slice")
+  void everyQueryOfTheRulesAndTheDashboardReturnsData(@TempDir Path directory) throws Exception {
+    List<String> queries = new ArrayList<>();
+    // An alert returns data only while it fires, so its threshold is taken off.
+    Prometheus.rendered("PrometheusRule")
+        .get(0)
+        .findValuesAsText("expr")
+        .forEach(
+            rule ->
+                queries.add(rule.replaceFirst("^absent", "").replaceFirst(" (==|<|>) [^)]*$", "")));
+    JsonNode dashboard =
+        new ObjectMapper()
+            .readTree(
+                Prometheus.rendered("ConfigMap")
+                    .get(0)
+                    .path("data")
+                    .path("castellan.json")
+                    .asText());
+    queries.addAll(dashboard.findValuesAsText("expr"));
+    dashboard.findValuesAsText("query").stream()
+        .filter(query -> query.startsWith("label_values"))
+        .forEach(
+            query ->
+                queries.add(
+                    query.replaceFirst("label_values\\((.*), (\\w+)\\)", "count by ($2) ($1)")));
+    queries.replaceAll(
+        query ->
+            query
+                .replace("$namespace", NAMESPACE)
+                .replace("$cluster", "main")
+                .replace("$__rate_interval", "5m"));
+    assertThat(queries).hasSizeGreaterThan(30);
+
+    try (Prometheus prometheus = new Prometheus(directory)) {
+      Wait.until("the first scrape")
+          .until(() -> prometheus.query("up").equals(List.of(1.0, 1.0, 1.0)));
+      CLUSTER.topic("scraped", "partitions: 1");
+      CLUSTER.write("scraped", "a");
+
+      Wait.until("data for every query")
+          .atMost(Duration.ofSeconds(90))
+          .pollInterval(Duration.ofSeconds(2))
+          .untilAsserted(
+              () -> {
+                for (String query : List.copyOf(queries)) {
+                  if (!prometheus.query(query).isEmpty()) {
+                    queries.remove(query);
+                  }
+                }
+                assertThat(queries).as("queries with no data").isEmpty();
+              });
+      assertThat(prometheus.query("castellan_group_lag{group=\"billing\"}")).containsExactly(3.0);
+    }
+  }
+
+  @ParameterizedTest
+  @Tag("slice")
+  @CsvSource({
+    "KafkaCluster, kafka, main, Healthy InSync",
+    "KafkaTopic, kafka, order.paid, Healthy InSync",
+    "KafkaUser, kafka, billing, Healthy InSync",
+    "KafkaTopic, kafka, invalid, Degraded InvalidSpec",
+    "KafkaTopic, kafka, paused, Suspended Paused",
+    "KafkaTopic, elsewhere, unreachable, Progressing ClusterUnavailable"
+  })
+  void argoCdReadsARealStatus(String kind, String namespace, String name, String health) {
+    Wait.until(name + " to be " + health)
+        .untilAsserted(
+            () -> {
+              ObjectNode resource =
+                  (ObjectNode)
+                      new ObjectMapper()
+                          .readTree(
+                              Kubernetes.kubectl("get", kind, name, "-n", namespace, "-o", "json"));
+              assertThat(argoHealth(resource)).startsWith(health);
+
+              resource.withObjectProperty("metadata").put("generation", 99);
+              assertThat(argoHealth(resource)).startsWith("Progressing Waiting");
+              assertThat(argoHealth(resource.without("status"))).startsWith("Progressing Waiting");
+            });
+  }
+
+  /**
+   * Runs the kind's check as Argo CD does: in Lua 5.1, with the resource as obj and no string
+   * library.
+   */
+  private static String argoHealth(JsonNode resource) throws IOException {
+    Map<String, Map<String, String>> patch =
+        new Yaml().load(Files.readString(Path.of("manifests/argocd/argocd-cm.yaml")));
+    String check =
+        patch
+            .get("data")
+            .get("resource.customizations.health.castellan.dev_" + resource.path("kind").asText());
+    String script =
+        "obj = %s\nstring = nil\nlocal health = (function()\n%s\nend)()\nprint(health.status .. ' ' .. health.message)"
+            .formatted(lua(resource), check);
+    return Command.attempt(script, "lua5.1", "-").require();
+  }
+
+  private static String lua(JsonNode value) {
+    if (value.isArray()) {
+      return value
+          .valueStream()
+          .map(MonitoringTest::lua)
+          .collect(Collectors.joining(",", "{", "}"));
+    }
+    if (value.isObject()) {
+      return value
+          .propertyStream()
+          .map(field -> "['" + field.getKey() + "']=" + lua(field.getValue()))
+          .collect(Collectors.joining(",", "{", "}"));
+    }
+    return value.isTextual()
+        ? "[=====[" + value.asText() + "]=====]"
+        : value.isNull() ? "nil" : value.toString();
+  }
+}
