@@ -1,4 +1,6 @@
 package dev.castellan.operator.topic;
+import dev.castellan.operator.cluster.live.KafkaView;
+
 
 import static dev.castellan.operator.topic.TopicRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -60,7 +62,15 @@ class ExternalTopicsTest {
     }
 
     @Test
-    void zooKeeperOverMutualTls() throws Exception {
+void zooKeeperDescribesItselfForTheClustersStatus() throws Exception {
+KafkaView view = KafkaView.read(old.admin());
+assertThat(view.clusterId()).isEqualTo(old.admin().describeCluster().clusterId().get());
+assertThat(view.metadataVersion()).isNull();
+assertThat(view.activeController(old.admin()).orElseThrow()).isIn(view.brokers().keySet());
+}
+
+@Test
+void zooKeeperOverMutualTls() throws Exception {
       lifecycle("mtls", old.address("SSL"), trusting(old.clientCertificate()), old.admin());
     }
 
