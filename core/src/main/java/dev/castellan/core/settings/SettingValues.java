@@ -38,7 +38,8 @@ public final class SettingValues {
       key.validator.ensureValid(key.name, ConfigDef.parseType(key.name, text, key.type));
     } catch (ConfigException e) {
       String cause =
-          e.getMessage().replaceFirst("(?s)^Invalid value .*? for configuration \\S+: ", "");
+          String.valueOf(e.getMessage())
+              .replaceFirst("(?s)^Invalid value .*? for configuration \\S+: ", "");
       throw new InvalidValueException(
           scalarOrList(value),
           "is refused by Kafka: " + InvalidValueException.printable(cause) + ".");

@@ -288,8 +288,15 @@ final class Stage implements AutoCloseable {
             api,
             (sdk, kube) -> {
               ThrottledReassignments reassignments = new ThrottledReassignments(kube, connections);
-// In the topic feature's place: no drain starts before it has declared the assignments.
-kube.clusters().onChange(key -> kube.clusters().get(key).ifPresent(cluster -> reassignments.place(cluster, Map.of(), Map.of())));
+              // In the topic feature's place: no drain starts before it has declared the
+              // assignments.
+              kube.clusters()
+                  .onChange(
+                      key ->
+                          kube.clusters()
+                              .get(key)
+                              .ifPresent(
+                                  cluster -> reassignments.place(cluster, Map.of(), Map.of())));
               Clusters.register(
                   sdk,
                   new Collaborators(

@@ -1,6 +1,4 @@
 package dev.castellan.operator.topic;
-import dev.castellan.operator.cluster.live.KafkaView;
-
 
 import static dev.castellan.operator.topic.TopicRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
+import dev.castellan.operator.cluster.live.KafkaView;
 import dev.castellan.operator.kafka.Answer;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.io.IOException;
@@ -62,15 +61,15 @@ class ExternalTopicsTest {
     }
 
     @Test
-void zooKeeperDescribesItselfForTheClustersStatus() throws Exception {
-KafkaView view = KafkaView.read(old.admin());
-assertThat(view.clusterId()).isEqualTo(old.admin().describeCluster().clusterId().get());
-assertThat(view.metadataVersion()).isNull();
-assertThat(view.activeController(old.admin()).orElseThrow()).isIn(view.brokers().keySet());
-}
+    void zooKeeperDescribesItselfForTheClustersStatus() throws Exception {
+      KafkaView view = KafkaView.read(old.admin());
+      assertThat(view.clusterId()).isEqualTo(old.admin().describeCluster().clusterId().get());
+      assertThat(view.metadataVersion()).isNull();
+      assertThat(view.activeController(old.admin()).orElseThrow()).isIn(view.brokers().keySet());
+    }
 
-@Test
-void zooKeeperOverMutualTls() throws Exception {
+    @Test
+    void zooKeeperOverMutualTls() throws Exception {
       lifecycle("mtls", old.address("SSL"), trusting(old.clientCertificate()), old.admin());
     }
 
