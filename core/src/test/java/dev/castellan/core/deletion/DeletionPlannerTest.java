@@ -1,0 +1,235 @@
+package dev.castellan.core.deletion;
+
+import static dev.castellan.crds.topic.DeletionPolicy.DELETE;
+import static dev.castellan.crds.topic.DeletionPolicy.PROTECT;
+import static dev.castellan.crds.topic.DeletionPolicy.RETAIN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.castellan.core.deletion.DeletionPlanner.Plan;
+import dev.castellan.core.marker.Marker.Closed;
+import dev.castellan.core.marker.Marker.Deleted;
+import dev.castellan.core.marker.Marker.Owner;
+import dev.castellan.core.marker.Marker.Tombstone;
+import dev.castellan.core.marker.MarkerSet;
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.cluster.KafkaClusterSpec;
+import dev.castellan.crds.topic.DeletionPolicy;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class DeletionPlannerTest {
+  private static final Instant NOW = Instant.parse("2030-01-01T12:00:00Z");
+  private static final Instant EARLIER = NOW.minusSeconds(60);
+  private static final Busy BUSY = new Busy("Somebody reads it.", null);
+
+  private KafkaCluster cluster = cluster("{}");
+  private MarkerSet markers = MarkerSet.of();
+
+  @Test
+  void whenTheGroundGoesEveryTopicIsKept() {
+    for (Ground ground : List.of(Ground.NAMESPACE_GOING, Ground.DEFINITION_GOING, Ground.CLUSTER_GOING)) {
+      for (DeletionPolicy policy : DeletionPolicy.values()) {
+        assertThat(screen(new Wish("a", NOW, policy, true, true, true), ground)).isEqualTo("Keep");
+      }
+    }
+  }
+
+  @Test
+  void protectAndPauseHoldEvenAgainstForceButRetainReleases() {
+    assertThat(screen(new Wish("a", NOW, PROTECT, true, true, false), Ground.FIRM)).isEqualTo("Protected");
+    assertThat(screen(new Wish("a", NOW, DELETE, true, true, true), Ground.FIRM)).isEqualTo("Paused");
+    assertThat(screen(new Wish("a", NOW, RETAIN, true, true, true), Ground.FIRM)).isEqualTo("Keep");
+    assertThat(screen(wish("a", NOW), Ground.FIRM)).isEqualTo("passes");
+  }
+
+  @Test
+  void rulesThatCannotBeReadDeleteNothing() {
+    cluster = cluster("{'topics': {'gracePeriod': '1 month'}}");
+
+    assertThat(new DeletionPlanner(cluster, NOW).screen(wish("a", NOW), Ground.FIRM))
+        .hasValueSatisfying(
+            step -> assertThat(((Step.Wait) step).message()).contains("spec.topics.gracePeriod"));
+  }
+
+  @Test
+  void recordsGetALingerAndAGracePeriodAndAnEmptyTopicNeither() {
+    assertThat(step(candidate("a", NOW, false, null))).isEqualTo(new Step.Delete(false));
+    assertThat(step(candidate("a", NOW, true, null)))
+        .isEqualTo(new Step.Linger(NOW.plus(DeletionPlanner.LINGER)));
+    assertThat(step(candidate("a", EARLIER, true, null)))
+        .isEqualTo(new Step.Close(NOW.plus(Duration.ofHours(24))));
+  }
+
+  @Test
+  void forceOverridesUseAloneAndPurgeTheGracePeriodAlone() {
+    Wish force = new Wish("a", EARLIER, DELETE, true, false, false);
+    Wish purge = new Wish("a", EARLIER, DELETE, false, true, false);
+
+    assertThat(name(step(withRecords(force, Ground.FIRM, EARLIER, BUSY)))).isEqualTo("Close");
+    assertThat(name(step(withRecords(purge, Ground.FIRM, EARLIER, BUSY)))).isEqualTo("InUse");
+    assertThat(step(withRecords(purge, Ground.FIRM, EARLIER, null))).isEqualTo(new Step.Delete(true));
+    cluster = cluster("{'topics': {'massDeletion': {'limit': 0}}}");
+    assertThat(name(step(withRecords(force, Ground.FIRM, EARLIER, BUSY)))).isEqualTo("MassDeletionHeld");
+  }
+
+  @Test
+  void anExternalClusterWaitsOutItsGracePeriod() {
+    cluster = cluster("{'external': {'bootstrapServers': 'k:1'}, 'topics': {'gracePeriod': '2m'}}");
+
+    assertThat(((Step.Wait) step(candidate("a", EARLIER, true, null))).notBefore())
+        .isEqualTo(NOW.plusSeconds(60));
+    assertThat(name(step(candidate("a", NOW.minusSeconds(120), true, null)))).isEqualTo("Delete");
+  }
+
+  @Test
+  void anEphemeralNamespaceTakesItsTopicsButNeverHangsOnThem() {
+    Ground going = Ground.EPHEMERAL_NAMESPACE_GOING;
+    cluster = cluster("{'topics': {'massDeletion': {'limit': 0}}}");
+
+    assertThat(step(withRecords(wish("a", NOW), going, NOW, null))).isEqualTo(new Step.Delete(false));
+    assertThat(name(step(withRecords(wish("a", NOW), going, NOW, BUSY)))).isEqualTo("InUse");
+    assertThat(name(step(withRecords(wish("a", NOW), going, NOW.minusSeconds(600), BUSY)))).isEqualTo("Keep");
+    assertThat(screen(new Wish("a", NOW, PROTECT, false, false, false), going)).isEqualTo("Keep");
+  }
+
+  @Test
+  void theLimitCountsBusyTopicsAndRecentDeletionsButNotEmptyTopics() {
+    List<Candidate> all = burst(8);
+    all.add(candidate("busy", EARLIER, true, BUSY));
+    all.add(candidate("empty", EARLIER, false, null));
+    markers =
+        MarkerSet.of(
+            new Tombstone("recent", "1", EARLIER, true),
+            new Tombstone("t0", "cut-short", EARLIER, true),
+            new Tombstone("was-empty", "2", EARLIER, false),
+            new Tombstone("long-ago", "3", NOW.minusSeconds(601), true));
+    assertThat(plan(all).hold()).isNull();
+
+    markers.add(markers.successor(new Closed("closed", "4", "n", "r", EARLIER, NOW)));
+    Plan plan = plan(all);
+
+    assertThat(plan.hold().topics()).hasSize(9).contains("busy");
+    assertThat(name(plan.steps().get("t0"))).isEqualTo("MassDeletionHeld");
+    assertThat(name(plan.steps().get("empty"))).isEqualTo("Delete");
+  }
+
+  @Test
+  void oneLateArrivalMakesTheWholeBurstLinger() {
+    List<Candidate> all = burst(5);
+    all.add(candidate("late", NOW, true, null));
+
+    assertThat(plan(all).steps().values()).allMatch(Step.Linger.class::isInstance);
+  }
+
+  @Test
+  void aHoldOutlastsItsCause() {
+    Candidate last = new Candidate("a", wish("a", EARLIER), Ground.FIRM, NOW, true, null, true);
+
+    assertThat(name(step(last))).isEqualTo("MassDeletionHeld");
+  }
+
+  @Test
+  void anAnswerCoversItsHoldWhileItShrinksAndNothingLater() {
+    List<Candidate> all = burst(11);
+    cluster.getMetadata().getAnnotations().put(Annotations.DELETE_HELD, plan(all).hold().id());
+    assertThat(plan(all).steps().values()).allMatch(Step.Close.class::isInstance);
+    assertThat(name(step(all.get(3)))).isEqualTo("Close");
+
+    all.add(candidate("later", EARLIER.plusSeconds(1), true, null));
+    assertThat(plan(all).hold().topics()).containsExactly("later");
+  }
+
+  @Test
+  void keepingWinsAndAMistypedAnswerDoesNothing() {
+    List<Candidate> all = burst(11);
+    String id = plan(all).hold().id();
+    for (String wrong : List.of("true", "", "-", id.replace("2030", "2031"), HoldId.of("other", EARLIER))) {
+      cluster.getMetadata().getAnnotations().put(Annotations.DELETE_HELD, wrong);
+      assertThat(plan(all).held()).as(wrong).isEqualTo(11);
+    }
+
+    cluster.getMetadata().getAnnotations().put(Annotations.DELETE_HELD, id);
+    cluster.getMetadata().getAnnotations().put(Annotations.KEEP_HELD, id);
+    assertThat(plan(all).steps().values()).allMatch(Step.Keep.class::isInstance);
+  }
+
+  @Test
+  void theSweeperLeavesMarkersThatStillHaveWorkToDo() {
+    Instant old = NOW.minus(Duration.ofDays(8));
+    Owner released = new Owner("released", "n", "released", "1", Set.of(), false);
+    Tombstone expired = new Tombstone("expired", "3", old, true);
+    Deleted lifted = new Deleted("lifted", "5", old, true);
+    Closed due = new Closed("closed", "2", "n", "closed", old, NOW);
+    markers =
+        MarkerSet.of(
+            released,
+            new Owner("live", "n", "live", "0", Set.of(), false),
+            new Owner("closed", "n", "closed", "2", Set.of(), false),
+            due,
+            new Closed("early", "6", "n", "early", old, NOW.plusSeconds(1)),
+            expired,
+            new Deleted("expired", "3", old, true),
+            new Tombstone("has-offsets", "4", old, true),
+            new Deleted("has-offsets", "4", old, false),
+            lifted);
+    SweepPlanner sweep = new SweepPlanner(markers, DeletionRules.of(cluster.spec()), NOW);
+
+    assertThat(sweep.spent((namespace, name) -> name.equals("live"), null))
+        .containsExactlyInAnyOrder(released, expired);
+    assertThat(sweep.spent((namespace, name) -> true, old)).containsExactlyInAnyOrder(expired, lifted);
+    assertThat(sweep.dueForPurge((namespace, topic) -> false)).containsExactly(due);
+    assertThat(sweep.dueForPurge((namespace, topic) -> true)).isEmpty();
+  }
+
+  private String screen(Wish wish, Ground ground) {
+    return new DeletionPlanner(cluster, NOW).screen(wish, ground).map(DeletionPlannerTest::name).orElse("passes");
+  }
+
+  private Plan plan(List<Candidate> candidates) {
+    return new DeletionPlanner(cluster, NOW).plan(candidates, markers);
+  }
+
+  private Step step(Candidate candidate) {
+    return plan(List.of(candidate)).steps().get(candidate.wish().uid());
+  }
+
+  private static String name(Step step) {
+    return step instanceof Step.Wait wait ? wait.reason().text() : step.getClass().getSimpleName();
+  }
+
+  private static List<Candidate> burst(int size) {
+    return new ArrayList<>(IntStream.range(0, size).mapToObj(i -> candidate("t" + i, EARLIER, true, null)).toList());
+  }
+
+  private static Candidate candidate(String name, Instant at, boolean records, Busy busy) {
+    return new Candidate(name, wish(name, at), Ground.FIRM, at, records, busy, false);
+  }
+
+  private static Candidate withRecords(Wish wish, Ground ground, Instant arrived, Busy busy) {
+    return new Candidate(wish.uid(), wish, ground, arrived, true, busy, false);
+  }
+
+  private static Wish wish(String uid, Instant at) {
+    return new Wish(uid, at, DELETE, false, false, false);
+  }
+
+  private static KafkaCluster cluster(String spec) {
+    KafkaCluster cluster = new KafkaCluster();
+    cluster.setMetadata(new ObjectMetaBuilder().withNamespace("kafka").withName("main").withUid("u").build());
+    try {
+      cluster.setSpec(new ObjectMapper().readValue(spec.replace('\'', '"'), KafkaClusterSpec.class));
+    } catch (IOException e) {
+      throw new IllegalArgumentException(spec, e);
+    }
+    return cluster;
+  }
+}

@@ -1,0 +1,60 @@
+package dev.castellan.operator.topic.deletion;
+
+import static dev.castellan.operator.topic.TopicRig.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.castellan.broker.testing.Clients;
+import dev.castellan.broker.testing.EmbeddedKafka;
+import dev.castellan.crds.Annotations;
+import dev.castellan.operator.topic.TopicResource;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.junit.jupiter.api.Test;
+
+/** A broker is down during a deletion, with a replica of the topic and the group's offsets. */
+class DeletionDuringOutageTest {
+
+  @Test
+  void whatKafkaLeavesBehindIsRemovedAndUseSurvivesTheRestart() throws Exception {
+    try (EmbeddedKafka kafka = EmbeddedKafka.builder().nodes(2).dedicatedController().start();
+        Scene scene = new Scene(kafka, "topics: {inUseWindow: 1h, gracePeriod: 0s}")) {
+      NewTopic offsets = new NewTopic("__consumer_offsets", Map.of(0, List.of(1)));
+      kafka.admin().createTopics(List.of(offsets)).all().get();
+      TopicResource orders = scene.rig.topic("orders").apply("assignment: [[0, 1]]");
+      TopicResource busy = scene.rig.topic("busy").apply("assignment: [[1]]");
+      orders.awaitReady();
+      busy.awaitReady();
+      Clients billing = scene.clients.with("group.id", "billing");
+      scene.clients.write("orders", "1", "2", "3", "4", "5");
+      billing.read("orders", 5);
+      scene.clients.named("before-restart").write("busy", "one");
+
+      kafka.stop(1);
+      orders.annotate(Annotations.FORCE_DELETE, "true").delete().awaitGone();
+      assertThat(orders.apply("assignment: [[0]]").awaitReason("WaitingForDeletion")).contains("__consumer_offsets");
+      assertThat(directories(kafka.dataDir(1))).contains("orders-0");
+      kafka.start(1);
+
+      orders.awaitReady();
+      scene.awaitEvent("OffsetsRemoved", "group \"billing\"", "orders");
+      String[] fresh = {"a", "b", "c", "d", "e", "f", "g"};
+      scene.clients.write("orders", fresh);
+      assertThat(billing.read("orders", 1)).startsWith("a");
+      eventually()
+          .untilAsserted(
+              () -> assertThat(directories(kafka.dataDir(1))).contains("busy-0").noneMatch(name -> name.startsWith("orders")));
+      assertThat(busy.delete().awaitReason("InUse")).contains("before-restart");
+    }
+  }
+
+  private static List<String> directories(Path volume) throws IOException {
+    try (Stream<Path> entries = Files.list(volume)) {
+      return entries.map(entry -> entry.getFileName().toString()).toList();
+    }
+  }
+}

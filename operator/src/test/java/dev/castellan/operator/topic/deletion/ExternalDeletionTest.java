@@ -1,0 +1,62 @@
+package dev.castellan.operator.topic.deletion;
+
+import static dev.castellan.operator.topic.TopicRig.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.castellan.broker.testing.EmbeddedKafka;
+import dev.castellan.crds.Annotations;
+import dev.castellan.operator.topic.TopicResource;
+import java.util.List;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
+
+/** Deletion on a Kafka that someone else runs, without the guard. */
+class ExternalDeletionTest {
+
+  @Test
+  void anIdleProducerBringsADeletedTopicBackAndThatIsReported() throws Exception {
+    try (EmbeddedKafka kafka =
+            EmbeddedKafka.builder().withoutGuard().setting("auto.create.topics.enable", "true").start();
+        Scene scene = new Scene(kafka, external(kafka), "topics: {inUseWindow: 3s, gracePeriod: 1h}");
+        var idle = scene.clients.with("metadata.max.age.ms", 200).producer()) {
+      TopicResource topic = scene.filled("orders").get(0);
+      String id = topic.status().topicId();
+      topic.delete();
+      eventually()
+          .until(
+              () -> {
+                idle.send(new ProducerRecord<>("orders", "more")).get();
+                return topic.ready().filter(ready -> ready.message().contains("end offsets")).isPresent();
+              });
+
+      topic.awaitReason("GracePeriod");
+      assertThat(topic.status().deletion().notBefore()).isNotNull();
+      topic.annotate(Annotations.PURGE, "true").awaitGone();
+
+      scene.awaitEvent("TopicReappeared", "orders");
+      assertThat(kafka.admin().describeTopics(List.of("orders")).allTopicNames().get().get("orders").topicId().toString())
+          .isNotEqualTo(id);
+      eventually().until(() -> scene.tombstone("orders").map(one -> one.reappearedAt()).isPresent());
+      assertThat(scene.status().limitations()).anyMatch(line -> line.contains("auto-create"));
+    }
+  }
+
+  @Test
+  void withDeletionDisabledTheResourceSaysHowToGetOut() throws Exception {
+    try (EmbeddedKafka kafka =
+            EmbeddedKafka.builder().withoutGuard().setting("delete.topic.enable", "false").start();
+        Scene scene = new Scene(kafka, external(kafka))) {
+      TopicResource topic = scene.rig.topic("stuck").apply("");
+      topic.awaitReady();
+
+      assertThat(topic.delete().awaitReason("DeletionDisabled")).contains("delete.topic.enable", "Retain");
+      topic.apply("deletionPolicy: Retain").awaitGone();
+
+      assertThat(scene.topicsInKafka()).contains("stuck");
+    }
+  }
+
+  private static String external(EmbeddedKafka kafka) {
+    return "external: {bootstrapServers: '%s'}".formatted(kafka.bootstrapServers());
+  }
+}
