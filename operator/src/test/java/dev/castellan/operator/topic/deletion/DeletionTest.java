@@ -58,7 +58,6 @@ class DeletionTest {
   void aTopicInUseWaitsAndNamesItsUsers() throws Exception {
     String rules = "topics: {inUseWindow: %s, gracePeriod: 0s, inUseIgnore: {groups: [mirror]}, " + NO_LIMIT + "}";
     scene = new Scene(kafka, rules.formatted("1h"));
-    createClientPod();
     List<TopicResource> topics = scene.filled("use.read", "use.forced", "use.kept");
     TopicResource read = topics.get(0);
     var billing = scene.clients.with("group.id", "billing").consumer();
@@ -75,7 +74,7 @@ class DeletionTest {
         topics.forEach(TopicResource::delete);
 
         assertThat(read.awaitReason("InUse"))
-            .contains("Group \"billing\"", "\"loner\" at 127.0.0.1 (pod shop/web) read it", "\"writer\"")
+            .contains("Group \"billing\"", "\"loner\" at 127.0.0.1 read it", "\"writer\"")
             .doesNotContain("mirror");
         topics.get(1).awaitReason("InUse");
         topics.get(1).annotate(Annotations.FORCE_DELETE, "true");
@@ -94,16 +93,15 @@ class DeletionTest {
   @Test
   void aBlockedResurrectionIsReportedOnceAndADeliberateCreateLiftsTheTombstone() throws Exception {
     scene = new Scene(kafka, AT_ONCE);
-    createClientPod();
-    try (var idle = scene.clients.named("idle\n").with("metadata.max.age.ms", 200).producer()) {
+    try (var idle = scene.clients.named("idle\nline").with("metadata.max.age.ms", 200).producer()) {
       idle.send(new ProducerRecord<>("unmanaged", "one")).get();
       kafka.clientAdmin().deleteTopics(List.of("unmanaged")).all().get();
 
       eventually()
           .until(
               () -> scene.tombstone("unmanaged").map(tombstone -> tombstone.blockedClients()).orElse(List.of()),
-              List.of(new BlockedClient("idle\\u000a", "127.0.0.1", "shop/web"))::equals);
-      scene.awaitEvent("ResurrectionBlocked", "idle\\u000a", "127.0.0.1", "shop/web", "unmanaged");
+              List.of(new BlockedClient("idle\\u000aline", "127.0.0.1", null))::equals);
+      scene.awaitEvent("ResurrectionBlocked", "idle\\u000aline", "127.0.0.1", "unmanaged");
       assertThat(blockedCount()).isEqualTo(1);
       scene.restart();
 
@@ -259,11 +257,5 @@ class DeletionTest {
   private static <T extends HasMetadata> void startDeleting(Resource<T> resource) {
     resource.accept(live -> live.addFinalizer("example.test/hold"));
     resource.delete();
-  }
-
-  private void createClientPod() {
-    var pod = new PodBuilder().withNewMetadata().withNamespace("shop").withName("web").endMetadata()
-        .withNewStatus().withPodIP("127.0.0.1").withPhase("Running").endStatus().build();
-    scene.rig.api.client().resource(pod).create();
   }
 }
