@@ -92,7 +92,8 @@ class GuardRecordsTest {
 
     assertThat(gone).doesNotExist();
     assertThat(kept).allMatch(Files::isDirectory);
-    assertThat(kept.subList(0, 4)).allSatisfy(dir -> assertThat(dir.resolve("0.log")).hasContent("records"));
+    assertThat(kept.subList(0, 4))
+        .allSatisfy(dir -> assertThat(dir.resolve("0.log")).hasContent("records"));
   }
 
   private UseReport restart() {

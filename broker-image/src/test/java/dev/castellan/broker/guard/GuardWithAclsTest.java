@@ -57,14 +57,21 @@ class GuardWithAclsTest {
     guarded = new GuardedKafka(kafka);
     var scram = new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096);
     for (String user : List.of("ann", "root", IMPOSTOR)) {
-      kafka.admin().alterUserScramCredentials(List.of(new UserScramCredentialUpsertion(user, scram, "pw"))).all().get();
+      kafka
+          .admin()
+          .alterUserScramCredentials(List.of(new UserScramCredentialUpsertion(user, scram, "pw")))
+          .all()
+          .get();
     }
     List<AclBinding> acls =
         List.of(
             allow("ann", new ResourcePattern(ResourceType.TOPIC, "ann.", PatternType.PREFIXED)),
-            allow("root", new ResourcePattern(ResourceType.CLUSTER, "kafka-cluster", PatternType.LITERAL)));
+            allow(
+                "root",
+                new ResourcePattern(ResourceType.CLUSTER, "kafka-cluster", PatternType.LITERAL)));
     kafka.admin().createAcls(acls).all().get();
-    eventually().until(() -> kafka.admin().describeAcls(AclBindingFilter.ANY).values().get().size() == 2);
+    eventually()
+        .until(() -> kafka.admin().describeAcls(AclBindingFilter.ANY).values().get().size() == 2);
   }
 
   @AfterAll
@@ -80,7 +87,8 @@ class GuardWithAclsTest {
         assertThatThrownBy(() -> as(user).with("enable.idempotence", false).write(topic, "no"))
             .hasCauseInstanceOf(TopicAuthorizationException.class);
       }
-      assertThatThrownBy(() -> delete(user, "private")).hasCauseInstanceOf(TopicAuthorizationException.class);
+      assertThatThrownBy(() -> delete(user, "private"))
+          .hasCauseInstanceOf(TopicAuthorizationException.class);
     }
 
     assertThat(guarded.use(0, "private").clients()).isEmpty();
@@ -93,15 +101,19 @@ class GuardWithAclsTest {
     guarded.mark(new Owner("owned", "shop", "owned", guarded.create("owned"), Set.of(), false));
 
     delete("root", "loose");
-    assertThatThrownBy(() -> delete("root", "owned")).hasCauseInstanceOf(TopicAuthorizationException.class);
+    assertThatThrownBy(() -> delete("root", "owned"))
+        .hasCauseInstanceOf(TopicAuthorizationException.class);
   }
 
   @Test
   void aUserAutoCreatesItsTopicsButNotADeletedOneAcrossReauthentication() throws Exception {
-    try (Producer<String, String> ann = as("ann").named("app").with("metadata.max.age.ms", 200).producer()) {
+    try (Producer<String, String> ann =
+        as("ann").named("app").with("metadata.max.age.ms", 200).producer()) {
       ann.send(new ProducerRecord<>("ann.old", "one")).get();
       delete("ann", "ann.old");
-      eventually().until(() -> !guarded.changes(EmbeddedKafka.DEDICATED_CONTROLLER, null).blocked().isEmpty());
+      eventually()
+          .until(
+              () -> !guarded.changes(EmbeddedKafka.DEDICATED_CONTROLLER, null).blocked().isEmpty());
       eventually().until(() -> metric(ann, "successful-reauthentication-total") > 0);
 
       ann.send(new ProducerRecord<>("ann.new", "two")).get();
@@ -109,7 +121,9 @@ class GuardWithAclsTest {
     }
 
     assertThat(guarded.topics()).doesNotContain("ann.old");
-    assertThat(guarded.use(0, "ann.new").clients()).extracting(ClientUse::principal).containsExactly("User:ann");
+    assertThat(guarded.use(0, "ann.new").clients())
+        .extracting(ClientUse::principal)
+        .containsExactly("User:ann");
   }
 
   private static double metric(Producer<String, String> producer, String name) {
@@ -137,6 +151,7 @@ class GuardWithAclsTest {
 
   private static AclBinding allow(String user, ResourcePattern resource) {
     return new AclBinding(
-        resource, new AccessControlEntry("User:" + user, "*", AclOperation.ALL, AclPermissionType.ALLOW));
+        resource,
+        new AccessControlEntry("User:" + user, "*", AclOperation.ALL, AclPermissionType.ALLOW));
   }
 }

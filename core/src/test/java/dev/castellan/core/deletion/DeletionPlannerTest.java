@@ -36,7 +36,8 @@ class DeletionPlannerTest {
 
   @Test
   void whenTheGroundGoesEveryTopicIsKept() {
-    for (Ground ground : List.of(Ground.NAMESPACE_GOING, Ground.DEFINITION_GOING, Ground.CLUSTER_GOING)) {
+    for (Ground ground :
+        List.of(Ground.NAMESPACE_GOING, Ground.DEFINITION_GOING, Ground.CLUSTER_GOING)) {
       for (DeletionPolicy policy : DeletionPolicy.values()) {
         assertThat(screen(new Wish("a", NOW, policy, true, true, true), ground)).isEqualTo("Keep");
       }
@@ -45,8 +46,10 @@ class DeletionPlannerTest {
 
   @Test
   void protectAndPauseHoldEvenAgainstForceButRetainReleases() {
-    assertThat(screen(new Wish("a", NOW, PROTECT, true, true, false), Ground.FIRM)).isEqualTo("Protected");
-    assertThat(screen(new Wish("a", NOW, DELETE, true, true, true), Ground.FIRM)).isEqualTo("Paused");
+    assertThat(screen(new Wish("a", NOW, PROTECT, true, true, false), Ground.FIRM))
+        .isEqualTo("Protected");
+    assertThat(screen(new Wish("a", NOW, DELETE, true, true, true), Ground.FIRM))
+        .isEqualTo("Paused");
     assertThat(screen(new Wish("a", NOW, RETAIN, true, true, true), Ground.FIRM)).isEqualTo("Keep");
     assertThat(screen(wish("a", NOW), Ground.FIRM)).isEqualTo("passes");
   }
@@ -76,9 +79,11 @@ class DeletionPlannerTest {
 
     assertThat(name(step(withRecords(force, Ground.FIRM, EARLIER, BUSY)))).isEqualTo("Close");
     assertThat(name(step(withRecords(purge, Ground.FIRM, EARLIER, BUSY)))).isEqualTo("InUse");
-    assertThat(step(withRecords(purge, Ground.FIRM, EARLIER, null))).isEqualTo(new Step.Delete(true));
+    assertThat(step(withRecords(purge, Ground.FIRM, EARLIER, null)))
+        .isEqualTo(new Step.Delete(true));
     cluster = cluster("{'topics': {'massDeletion': {'limit': 0}}}");
-    assertThat(name(step(withRecords(force, Ground.FIRM, EARLIER, BUSY)))).isEqualTo("MassDeletionHeld");
+    assertThat(name(step(withRecords(force, Ground.FIRM, EARLIER, BUSY))))
+        .isEqualTo("MassDeletionHeld");
   }
 
   @Test
@@ -95,9 +100,11 @@ class DeletionPlannerTest {
     Ground going = Ground.EPHEMERAL_NAMESPACE_GOING;
     cluster = cluster("{'topics': {'massDeletion': {'limit': 0}}}");
 
-    assertThat(step(withRecords(wish("a", NOW), going, NOW, null))).isEqualTo(new Step.Delete(false));
+    assertThat(step(withRecords(wish("a", NOW), going, NOW, null)))
+        .isEqualTo(new Step.Delete(false));
     assertThat(name(step(withRecords(wish("a", NOW), going, NOW, BUSY)))).isEqualTo("InUse");
-    assertThat(name(step(withRecords(wish("a", NOW), going, NOW.minusSeconds(600), BUSY)))).isEqualTo("Keep");
+    assertThat(name(step(withRecords(wish("a", NOW), going, NOW.minusSeconds(600), BUSY))))
+        .isEqualTo("Keep");
     assertThat(screen(new Wish("a", NOW, PROTECT, false, false, false), going)).isEqualTo("Keep");
   }
 
@@ -152,7 +159,8 @@ class DeletionPlannerTest {
   void keepingWinsAndAMistypedAnswerDoesNothing() {
     List<Candidate> all = burst(11);
     String id = plan(all).hold().id();
-    for (String wrong : List.of("true", "", "-", id.replace("2030", "2031"), HoldId.of("other", EARLIER))) {
+    for (String wrong :
+        List.of("true", "", "-", id.replace("2030", "2031"), HoldId.of("other", EARLIER))) {
       cluster.getMetadata().getAnnotations().put(Annotations.DELETE_HELD, wrong);
       assertThat(plan(all).held()).as(wrong).isEqualTo(11);
     }
@@ -185,13 +193,17 @@ class DeletionPlannerTest {
 
     assertThat(sweep.spent((namespace, name) -> name.equals("live"), null))
         .containsExactlyInAnyOrder(released, expired);
-    assertThat(sweep.spent((namespace, name) -> true, old)).containsExactlyInAnyOrder(expired, lifted);
+    assertThat(sweep.spent((namespace, name) -> true, old))
+        .containsExactlyInAnyOrder(expired, lifted);
     assertThat(sweep.dueForPurge((namespace, topic) -> false)).containsExactly(due);
     assertThat(sweep.dueForPurge((namespace, topic) -> true)).isEmpty();
   }
 
   private String screen(Wish wish, Ground ground) {
-    return new DeletionPlanner(cluster, NOW).screen(wish, ground).map(DeletionPlannerTest::name).orElse("passes");
+    return new DeletionPlanner(cluster, NOW)
+        .screen(wish, ground)
+        .map(DeletionPlannerTest::name)
+        .orElse("passes");
   }
 
   private Plan plan(List<Candidate> candidates) {
@@ -207,7 +219,8 @@ class DeletionPlannerTest {
   }
 
   private static List<Candidate> burst(int size) {
-    return new ArrayList<>(IntStream.range(0, size).mapToObj(i -> candidate("t" + i, EARLIER, true, null)).toList());
+    return new ArrayList<>(
+        IntStream.range(0, size).mapToObj(i -> candidate("t" + i, EARLIER, true, null)).toList());
   }
 
   private static Candidate candidate(String name, Instant at, boolean records, Busy busy) {
@@ -224,9 +237,11 @@ class DeletionPlannerTest {
 
   private static KafkaCluster cluster(String spec) {
     KafkaCluster cluster = new KafkaCluster();
-    cluster.setMetadata(new ObjectMetaBuilder().withNamespace("kafka").withName("main").withUid("u").build());
+    cluster.setMetadata(
+        new ObjectMetaBuilder().withNamespace("kafka").withName("main").withUid("u").build());
     try {
-      cluster.setSpec(new ObjectMapper().readValue(spec.replace('\'', '"'), KafkaClusterSpec.class));
+      cluster.setSpec(
+          new ObjectMapper().readValue(spec.replace('\'', '"'), KafkaClusterSpec.class));
     } catch (IOException e) {
       throw new IllegalArgumentException(spec, e);
     }

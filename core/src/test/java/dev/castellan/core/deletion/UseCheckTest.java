@@ -35,7 +35,9 @@ class UseCheckTest {
     reports.put(1, report(read("app\n", 299)));
     assertThat(check())
         .contains(
-            new Busy("Client \"app\\u000a\" at 10.0.0.1 (pod shop/web) read it lately.", NOW.plusSeconds(1)));
+            new Busy(
+                "Client \"app\\u000a\" at 10.0.0.1 (pod shop/web) read it lately.",
+                NOW.plusSeconds(1)));
 
     reports.put(1, report(read("app", 300)));
     assertThat(check()).isEmpty();
@@ -68,10 +70,14 @@ class UseCheckTest {
 
   @Test
   void theTimeThatABrokerWasDownIsNotIdleTime() {
-    reports.put(0, new UseReport(NOW, LONG_AGO, ago(3600), ago(10), null, true, List.of(read("app", 3601))));
+    reports.put(
+        0,
+        new UseReport(NOW, LONG_AGO, ago(3600), ago(10), null, true, List.of(read("app", 3601))));
     assertThat(check().orElseThrow().until()).isEqualTo(NOW.plusSeconds(290));
 
-    reports.put(0, new UseReport(NOW, LONG_AGO, ago(3600), ago(10), null, true, List.of(read("app", 7200))));
+    reports.put(
+        0,
+        new UseReport(NOW, LONG_AGO, ago(3600), ago(10), null, true, List.of(read("app", 7200))));
     assertThat(check()).isEmpty();
   }
 
@@ -103,9 +109,15 @@ class UseCheckTest {
   private Optional<Busy> check() {
     List<Integer> replicas = List.of(0, 1);
     TopicState topic =
-        new TopicState("t", "id", List.of(new Partition(0, leader, replicas, replicas, null, List.of(), List.of())));
-    var facts = new UseCheck.Facts(members, groupsComplete, new ClusterUse(reports, Map.of()), down, Map.of());
-    return new UseCheck(ignore, facts, address -> Optional.of("shop/web"), NOW).check(topic, WINDOW);
+        new TopicState(
+            "t",
+            "id",
+            List.of(new Partition(0, leader, replicas, replicas, null, List.of(), List.of())));
+    var facts =
+        new UseCheck.Facts(
+            members, groupsComplete, new ClusterUse(reports, Map.of()), down, Map.of());
+    return new UseCheck(ignore, facts, address -> Optional.of("shop/web"), NOW)
+        .check(topic, WINDOW);
   }
 
   private static UseReport report(ClientUse... clients) {

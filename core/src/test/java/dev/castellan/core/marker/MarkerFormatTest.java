@@ -30,7 +30,9 @@ class MarkerFormatTest {
         "castellan.closed/a.b",
         "namespace=shop&name=ab&id=ID&at=1000&purgeAt=2000");
     assertStored(
-        new Tombstone("a.b", "ID", AT, true), "castellan.tombstone/a.b", "id=ID&at=1000&counted=true");
+        new Tombstone("a.b", "ID", AT, true),
+        "castellan.tombstone/a.b",
+        "id=ID&at=1000&counted=true");
     assertStored(
         new Deleted("a.b", "ID", AT, false),
         "castellan.deleted/ID",
@@ -74,7 +76,8 @@ class MarkerFormatTest {
     Random random = new Random(4);
     int[] alphabet = "ab&=,%+ \n\r\"\\\u001b\u202e\u2028😀".codePoints().toArray();
     for (int round = 0; round < 500; round++) {
-      int[] points = random.ints(random.nextInt(300), 0, alphabet.length).map(i -> alphabet[i]).toArray();
+      int[] points =
+          random.ints(random.nextInt(300), 0, alphabet.length).map(i -> alphabet[i]).toArray();
       String id = ClientText.truncate(new String(points, 0, points.length));
       ClientUse use = new ClientUse("t", id, "User:" + id, "10.0.0.1", AT, null);
       UseReport report = new UseReport(AT, AT, null, AT, null, true, List.of(use));
@@ -97,6 +100,8 @@ class MarkerFormatTest {
     StoredMarker stored = StoredMarker.of(marker, 7);
     assertThat(stored.resourceName()).isEqualTo(name);
     assertThat(stored.principal()).isEqualTo("CastellanV1:serial=7&" + fields);
-    assertThat(StoredMarker.parse(name, stored.principal())).map(StoredMarker::marker).contains(marker);
+    assertThat(StoredMarker.parse(name, stored.principal()))
+        .map(StoredMarker::marker)
+        .contains(marker);
   }
 }

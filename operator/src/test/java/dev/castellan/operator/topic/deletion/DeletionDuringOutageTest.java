@@ -36,7 +36,8 @@ class DeletionDuringOutageTest {
 
       kafka.stop(1);
       orders.annotate(Annotations.FORCE_DELETE, "true").delete().awaitGone();
-      assertThat(orders.apply("assignment: [[0]]").awaitReason("WaitingForDeletion")).contains("__consumer_offsets");
+      assertThat(orders.apply("assignment: [[0]]").awaitReason("WaitingForDeletion"))
+          .contains("__consumer_offsets");
       assertThat(directories(kafka.dataDir(1))).contains("orders-0");
       kafka.start(1);
 
@@ -47,7 +48,10 @@ class DeletionDuringOutageTest {
       assertThat(billing.read("orders", 1)).startsWith("a");
       eventually()
           .untilAsserted(
-              () -> assertThat(directories(kafka.dataDir(1))).contains("busy-0").noneMatch(name -> name.startsWith("orders")));
+              () ->
+                  assertThat(directories(kafka.dataDir(1)))
+                      .contains("busy-0")
+                      .noneMatch(name -> name.startsWith("orders")));
       assertThat(busy.delete().awaitReason("InUse")).contains("before-restart");
     }
   }

@@ -14,7 +14,6 @@ import dev.castellan.crds.cluster.KafkaClusterStatus.Hold;
 import dev.castellan.operator.kafka.guard.Markers;
 import dev.castellan.operator.topic.TopicResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import java.time.Instant;
 import java.util.List;
@@ -34,7 +33,8 @@ import org.junit.jupiter.api.Test;
 /** Deletion on one node with the guard. Each test has its own operator and its own topics. */
 class DeletionTest {
   private static final String NO_LIMIT = "massDeletion: {limit: 1000}";
-  private static final String AT_ONCE = "topics: {inUseWindow: 0s, gracePeriod: 0s, " + NO_LIMIT + "}";
+  private static final String AT_ONCE =
+      "topics: {inUseWindow: 0s, gracePeriod: 0s, " + NO_LIMIT + "}";
 
   private static EmbeddedKafka kafka;
   private Scene scene;
@@ -56,7 +56,10 @@ class DeletionTest {
 
   @Test
   void aTopicInUseWaitsAndNamesItsUsers() throws Exception {
-    String rules = "topics: {inUseWindow: %s, gracePeriod: 0s, inUseIgnore: {groups: [mirror]}, " + NO_LIMIT + "}";
+    String rules =
+        "topics: {inUseWindow: %s, gracePeriod: 0s, inUseIgnore: {groups: [mirror]}, "
+            + NO_LIMIT
+            + "}";
     scene = new Scene(kafka, rules.formatted("1h"));
     List<TopicResource> topics = scene.filled("use.read", "use.forced", "use.kept");
     TopicResource read = topics.get(0);
@@ -70,7 +73,10 @@ class DeletionTest {
     try (Polling mirroring = new Polling(mirror)) {
       try (Polling group = new Polling(billing);
           Polling alone = new Polling(loner)) {
-        eventually().until(() -> mirroring.values().size() + group.values().size() + alone.values().size() == 5);
+        eventually()
+            .until(
+                () ->
+                    mirroring.values().size() + group.values().size() + alone.values().size() == 5);
         topics.forEach(TopicResource::delete);
 
         assertThat(read.awaitReason("InUse"))
@@ -99,7 +105,11 @@ class DeletionTest {
 
       eventually()
           .until(
-              () -> scene.tombstone("unmanaged").map(tombstone -> tombstone.blockedClients()).orElse(List.of()),
+              () ->
+                  scene
+                      .tombstone("unmanaged")
+                      .map(tombstone -> tombstone.blockedClients())
+                      .orElse(List.of()),
               List.of(new BlockedClient("idle\\u000aline", "127.0.0.1", null))::equals);
       scene.awaitEvent("ResurrectionBlocked", "idle\\u000aline", "127.0.0.1", "unmanaged");
       assertThat(blockedCount()).isEqualTo(1);
@@ -126,7 +136,8 @@ class DeletionTest {
     topics.forEach(TopicResource::delete);
     topics.forEach(TopicResource::awaitGone);
     scene.awaitDeleted("hasty");
-    eventually().until(() -> scene.tombstone("undo").map(tombstone -> tombstone.purgeAt()).isPresent());
+    eventually()
+        .until(() -> scene.tombstone("undo").map(tombstone -> tombstone.purgeAt()).isPresent());
     assertThatThrownBy(() -> group.read("undo", 1)).isInstanceOf(TopicAuthorizationException.class);
 
     assertThat(undo.apply("").awaitReady().topicId()).isEqualTo(id);
@@ -146,14 +157,19 @@ class DeletionTest {
 
   @Test
   void aMassDeletionIsHeldUntilAPersonAnswers() throws Exception {
-    scene = new Scene(kafka, "topics: {inUseWindow: 0s, gracePeriod: 0s, massDeletion: {limit: 2, window: 1ms}}");
+    scene =
+        new Scene(
+            kafka,
+            "topics: {inUseWindow: 0s, gracePeriod: 0s, massDeletion: {limit: 2, window: 1ms}}");
     List<TopicResource> kept = scene.filled("kept.0", "kept.1", "kept.2");
     List<TopicResource> gone = scene.filled("gone.0", "gone.1", "gone.2");
 
     gone.forEach(TopicResource::delete);
     Hold first = awaitHold("gone.0", "gone.1", "gone.2");
     assertThat(gone.get(0).awaitReason("MassDeletionHeld")).contains(first.id());
-    eventually().until(() -> scene.rig.kube().meters().get("castellan.deletions.held").gauge().value() == 3);
+    eventually()
+        .until(
+            () -> scene.rig.kube().meters().get("castellan.deletions.held").gauge().value() == 3);
     scene.annotateCluster(Annotations.DELETE_HELD, first.id());
     scene.awaitDeleted("gone.0", "gone.1", "gone.2");
 
@@ -178,7 +194,8 @@ class DeletionTest {
     var client = scene.rig.api.client();
     for (String kind : List.of("team", "preview")) {
       scene.rig.api.createNamespace(kind, Map.of("kind", kind));
-      TopicResource topic = scene.rig.topic(kind, kind + ".t").apply("cluster: {name: main, namespace: kafka}");
+      TopicResource topic =
+          scene.rig.topic(kind, kind + ".t").apply("cluster: {name: main, namespace: kafka}");
       topic.awaitReady();
       scene.clients.write(topic.name(), "one");
       startDeleting(client.namespaces().withName(kind));
@@ -186,7 +203,12 @@ class DeletionTest {
     }
     TopicResource own = scene.rig.topic("under-crd").apply("");
     own.awaitReady();
-    startDeleting(client.apiextensions().v1().customResourceDefinitions().withName("kafkatopics.castellan.dev"));
+    startDeleting(
+        client
+            .apiextensions()
+            .v1()
+            .customResourceDefinitions()
+            .withName("kafkatopics.castellan.dev"));
     own.delete().awaitGone();
 
     scene.awaitDeleted("preview.t");
@@ -214,7 +236,8 @@ class DeletionTest {
   @Test
   void aDeletionCutShortAtAnyStepEndsTheSame() throws Exception {
     scene = new Scene(kafka, AT_ONCE);
-    List<TopicResource> topics = scene.filled("cut.asked", "cut.marked", "cut.deleted", "cut.closed");
+    List<TopicResource> topics =
+        scene.filled("cut.asked", "cut.marked", "cut.deleted", "cut.closed");
     List<String> ids = topics.stream().map(topic -> topic.status().topicId()).toList();
     scene.rig.stop();
     topics.forEach(TopicResource::delete);
@@ -226,27 +249,39 @@ class DeletionTest {
                     new Marker.Tombstone("cut.marked", ids.get(1), now, true),
                     new Marker.Tombstone("cut.deleted", ids.get(2), now, true),
                     new Marker.Closed("cut.closed", ids.get(3), "kafka", "cut.closed", now, now))));
-    kafka.admin().deleteTopics(TopicCollection.ofTopicIds(List.of(Uuid.fromString(ids.get(2))))).all().get();
+    kafka
+        .admin()
+        .deleteTopics(TopicCollection.ofTopicIds(List.of(Uuid.fromString(ids.get(2)))))
+        .all()
+        .get();
 
     scene.rig.start();
 
     for (TopicResource topic : topics) {
       topic.awaitGone();
       scene.awaitDeleted(topic.name());
-      eventually().until(() -> scene.tombstone(topic.name()).filter(one -> one.purgeAt() == null).isPresent());
+      eventually()
+          .until(
+              () -> scene.tombstone(topic.name()).filter(one -> one.purgeAt() == null).isPresent());
     }
     Markers left = Markers.inKafka(kafka::admin);
     eventually()
         .untilAsserted(
             () -> {
               left.refresh();
-              assertThat(left.current().all(Marker.Owner.class)).noneMatch(owner -> owner.topic().startsWith("cut."));
-              assertThat(left.current().all(Marker.Deleted.class)).extracting(Marker.Deleted::topicId).containsAll(ids);
+              assertThat(left.current().all(Marker.Owner.class))
+                  .noneMatch(owner -> owner.topic().startsWith("cut."));
+              assertThat(left.current().all(Marker.Deleted.class))
+                  .extracting(Marker.Deleted::topicId)
+                  .containsAll(ids);
             });
   }
 
   private Hold awaitHold(String... topics) {
-    return eventually().until(() -> scene.status().hold(), hold -> hold != null && hold.topics().equals(List.of(topics)));
+    return eventually()
+        .until(
+            () -> scene.status().hold(),
+            hold -> hold != null && hold.topics().equals(List.of(topics)));
   }
 
   private double blockedCount() {

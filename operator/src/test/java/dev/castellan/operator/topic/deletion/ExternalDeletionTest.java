@@ -16,8 +16,12 @@ class ExternalDeletionTest {
   @Test
   void anIdleProducerBringsADeletedTopicBackAndThatIsReported() throws Exception {
     try (EmbeddedKafka kafka =
-            EmbeddedKafka.builder().withoutGuard().setting("auto.create.topics.enable", "true").start();
-        Scene scene = new Scene(kafka, external(kafka), "topics: {inUseWindow: 3s, gracePeriod: 1h}");
+            EmbeddedKafka.builder()
+                .withoutGuard()
+                .setting("auto.create.topics.enable", "true")
+                .start();
+        Scene scene =
+            new Scene(kafka, external(kafka), "topics: {inUseWindow: 3s, gracePeriod: 1h}");
         var idle = scene.clients.with("metadata.max.age.ms", 200).producer()) {
       TopicResource topic = scene.filled("orders").get(0);
       String id = topic.status().topicId();
@@ -26,7 +30,10 @@ class ExternalDeletionTest {
           .until(
               () -> {
                 idle.send(new ProducerRecord<>("orders", "more")).get();
-                return topic.ready().filter(ready -> ready.message().contains("end offsets")).isPresent();
+                return topic
+                    .ready()
+                    .filter(ready -> ready.message().contains("end offsets"))
+                    .isPresent();
               });
 
       topic.awaitReason("GracePeriod");
@@ -34,9 +41,18 @@ class ExternalDeletionTest {
       topic.annotate(Annotations.PURGE, "true").awaitGone();
 
       scene.awaitEvent("TopicReappeared", "orders");
-      assertThat(kafka.admin().describeTopics(List.of("orders")).allTopicNames().get().get("orders").topicId().toString())
+      assertThat(
+              kafka
+                  .admin()
+                  .describeTopics(List.of("orders"))
+                  .allTopicNames()
+                  .get()
+                  .get("orders")
+                  .topicId()
+                  .toString())
           .isNotEqualTo(id);
-      eventually().until(() -> scene.tombstone("orders").map(one -> one.reappearedAt()).isPresent());
+      eventually()
+          .until(() -> scene.tombstone("orders").map(one -> one.reappearedAt()).isPresent());
       assertThat(scene.status().limitations()).anyMatch(line -> line.contains("auto-create"));
     }
   }
@@ -49,7 +65,8 @@ class ExternalDeletionTest {
       TopicResource topic = scene.rig.topic("stuck").apply("");
       topic.awaitReady();
 
-      assertThat(topic.delete().awaitReason("DeletionDisabled")).contains("delete.topic.enable", "Retain");
+      assertThat(topic.delete().awaitReason("DeletionDisabled"))
+          .contains("delete.topic.enable", "Retain");
       topic.apply("deletionPolicy: Retain").awaitGone();
 
       assertThat(scene.topicsInKafka()).contains("stuck");

@@ -49,7 +49,9 @@ final class Scene implements AutoCloseable {
   }
 
   void awaitEvent(String... parts) {
-    eventually().untilAsserted(() -> assertThat(events()).anySatisfy(event -> assertThat(event).contains(parts)));
+    eventually()
+        .untilAsserted(
+            () -> assertThat(events()).anySatisfy(event -> assertThat(event).contains(parts)));
   }
 
   List<String> events() {
@@ -61,7 +63,9 @@ final class Scene implements AutoCloseable {
   }
 
   Optional<KafkaClusterStatus.Tombstone> tombstone(String topic) {
-    return Objects.requireNonNullElse(status().tombstones(), List.<KafkaClusterStatus.Tombstone>of()).stream()
+    return Objects.requireNonNullElse(
+            status().tombstones(), List.<KafkaClusterStatus.Tombstone>of())
+        .stream()
         .filter(tombstone -> tombstone.topic().equals(topic))
         .findFirst();
   }

@@ -1,0 +1,136 @@
+package dev.castellan.e2e.deletion;
+
+import static dev.castellan.e2e.deletion.Stage.CLUSTER;
+import static dev.castellan.e2e.deletion.Stage.NAMESPACE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.castellan.crds.Annotations;
+import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Wait;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicCollection;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.kstream.Repartitioned;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+/** What other tools may and may not delete, and what becomes of offsets. */
+@Order(2)
+class SafeguardsTest {
+  @BeforeAll
+  static void start() {
+    Stage.ensure();
+  }
+
+  @Test
+  @Execution(ExecutionMode.CONCURRENT)
+  void aManagedTopicCannotBeDeletedByNameOrById() {
+    Uuid id = Uuid.fromString(Stage.filled("managed", "one").status().topicId());
+
+    assertThat(
+            CLUSTER.tool("main-nodes-0", "kafka-topics.sh", "--delete", "--topic", "managed").all())
+        .containsIgnoringCase("authorization failed");
+    assertThatThrownBy(
+            () ->
+                Wait.result(
+                    CLUSTER.admin().deleteTopics(TopicCollection.ofTopicIds(List.of(id))).all()))
+        .isInstanceOf(TopicAuthorizationException.class);
+
+    assertThat(CLUSTER.read("managed")).containsExactly("one");
+    Wait.until("the reason in the log")
+        .until(() -> Stage.brokerLog().anyMatch(line -> line.contains("kafka/managed manages it")));
+  }
+
+  @Test
+  @Execution(ExecutionMode.CONCURRENT)
+  void protectHoldsAgainstForceAndAgainstDeleteRecords() {
+    CLUSTER.topic("ledger", "partitions: 1\ndeletionPolicy: Protect");
+    CLUSTER.write("ledger", "one");
+
+    Stage.annotate("ledger", Annotations.FORCE_DELETE);
+    Stage.delete("ledger");
+    Stage.awaitReason("ledger", "Protected");
+    var all = Map.of(new TopicPartition("ledger", 0), RecordsToDelete.beforeOffset(1));
+    assertThatThrownBy(() -> Wait.result(CLUSTER.admin().deleteRecords(all).all()))
+        .isInstanceOf(TopicAuthorizationException.class);
+    assertThat(CLUSTER.read("ledger")).containsExactly("one");
+
+    Stage.setPolicy("ledger", "Delete");
+    Stage.awaitDeleted("ledger");
+  }
+
+  @Test
+  @Execution(ExecutionMode.CONCURRENT)
+  void aGroupSkipsNothingOnATopicThatIsAppliedAgain() {
+    Stage.filled("reborn", "1", "2", "3", "4", "5");
+    assertThat(Stage.consume("reborn", "accounts")).hasSize(5);
+
+    Stage.delete("reborn");
+    Stage.awaitDeleted("reborn");
+    Kubernetes.awaitEvent(NAMESPACE, "main", "Deleted", "reborn", "group \"accounts\"");
+    Stage.filled("reborn", "a", "b", "c", "d", "e", "f", "g");
+
+    assertThat(Stage.consume("reborn", "accounts"))
+        .containsExactly("a", "b", "c", "d", "e", "f", "g");
+    Wait.until("the tombstone to be lifted").until(() -> Stage.tombstone("reborn").isEmpty());
+  }
+
+  @Test
+  @Execution(ExecutionMode.CONCURRENT)
+  void aStreamsApplicationStartsAgainAfterItsResetTool(@TempDir Path state) {
+    String internal = "counter-by-word-repartition";
+    Stage.filled("words", "one");
+    CLUSTER.topic("words.out", "partitions: 1");
+    runStreams(state, List.of("one"));
+
+    CLUSTER
+        .tool(
+            "main-nodes-1",
+            "kafka-streams-application-reset.sh",
+            "--application-id",
+            "counter",
+            "--input-topics",
+            "words",
+            "--force")
+        .require();
+    Wait.until("a tombstone").until(() -> Stage.tombstone(internal).isPresent());
+
+    runStreams(state, List.of("one", "one"));
+    Wait.until("the tombstone to be lifted").until(() -> Stage.tombstone(internal).isEmpty());
+  }
+
+  private static void runStreams(Path state, List<String> expected) {
+    StreamsBuilder builder = new StreamsBuilder();
+    builder.stream("words").repartition(Repartitioned.as("by-word")).to("words.out");
+    var settings =
+        CLUSTER.settings(
+            Map.of(
+                "application.id",
+                "counter",
+                "state.dir",
+                state.toString(),
+                "default.key.serde",
+                Serdes.StringSerde.class,
+                "default.value.serde",
+                Serdes.StringSerde.class));
+    try (KafkaStreams streams = new KafkaStreams(builder.build(), new StreamsConfig(settings))) {
+      streams.start();
+      Wait.until("the application's output")
+          .until(() -> CLUSTER.read("words.out"), expected::equals);
+    }
+  }
+}
