@@ -25,10 +25,19 @@ class LintTest {
       "  pools:\n    - {name: a, roles: [controller, broker], replicas: 1}\n";
   private static final String USER = TOPIC.replace("KafkaTopic", "KafkaUser");
 
-  @Test
-  void passesTheExampleManifests() {
-    assertThat(Run.of("", "lint", "--strict", "-f", "../manifests").out(0))
-        .containsPattern("Checked [1-9]\\d* resources: 0 errors");
+  /** One at a time, since several examples describe the same cluster. */
+  static Stream<Path> examples() throws IOException {
+    try (Stream<Path> files = Files.walk(Path.of("../manifests"))) {
+      return files.filter(file -> file.toString().endsWith(".yaml")).toList().stream();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("examples")
+  void passesEachExampleThatHasAResourceOfOurs(Path file) throws IOException {
+    boolean ours = Files.readAllLines(file).contains("apiVersion: castellan.dev/v1");
+
+    Run.of("", "lint", "--strict", "-f", file.toString()).out(ours ? 0 : 1);
   }
 
   static Stream<Arguments> faults() {

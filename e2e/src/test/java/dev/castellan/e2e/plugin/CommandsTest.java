@@ -51,7 +51,7 @@ class CommandsTest {
         TestCluster.manifest(
             "KafkaTopic", "order.paid", "partitions: 6\nconfig: {retention.ms: 7d}");
 
-    assertThat(expect(0, "", "lint -f manifests")).contains("0 errors");
+    assertThat(expect(0, "", "lint -f manifests/quickstart.yaml")).contains("0 errors");
     assertThat(expect(2, shorter, "plan -f -")).contains("DISCARDS DATA", "from 3 to 6");
     assertThat(expect(2, "", "plan --delete order.paid")).contains("up to 5 records", "billing");
     assertThat(cluster.describe("order.paid").partitions()).hasSize(3);
