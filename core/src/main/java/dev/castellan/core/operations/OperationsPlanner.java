@@ -19,7 +19,12 @@ public final class OperationsPlanner {
    * @param draining the brokers to move replicas off; null when that cannot be told
    * @param caughtUp whether every node serves and is in sync, so that one may be taken away
    */
-  public record Decision(@Nullable Step step, @Nullable Set<Integer> draining, boolean caughtUp) {}
+  public record Decision(@Nullable Step step, @Nullable Set<Integer> draining, boolean caughtUp) {
+    /** Whether the step changes something. */
+    public boolean acts() {
+      return step != null && !(step instanceof Step.Wait);
+    }
+  }
 
   private OperationsPlanner() {}
 

@@ -62,6 +62,10 @@ final class Draft {
     return brokers.keySet().stream().filter(this::isOpen).toList();
   }
 
+  List<Integer> staying() {
+    return brokers.keySet().stream().filter(id -> !isLeaving(id)).toList();
+  }
+
   boolean isOpen(int id) {
     Broker broker = brokers.get(id);
     return broker != null && !broker.cordoned() && !leaving.contains(id);

@@ -149,9 +149,10 @@ public final class PlacementPlanner {
 
   private @Nullable String rebalance() {
     List<Integer> brokers = draft.open();
-    for (int broker : brokers) {
-      if (!draft.isLive(broker)) {
-        return "The rebalance waits for broker " + broker + ", which is down.";
+    for (int broker : draft.staying()) {
+      if (!draft.isLive(broker) || !draft.isOpen(broker)) {
+        return "The rebalance waits for broker %d, which is %s."
+            .formatted(broker, draft.isLive(broker) ? "cordoned" : "down");
       }
     }
     // Room that a later choice frees can let a crowded rack be relieved after all.

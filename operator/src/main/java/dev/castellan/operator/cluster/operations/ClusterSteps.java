@@ -62,10 +62,15 @@ final class ClusterSteps {
     PodView pods = new PodView(input);
     ClusterState state = observe(input, pods.nodes());
     Decision decision = OperationsPlanner.plan(state);
-    Step step = decision.step();
     boolean paused = Annotations.isTrue(cluster, Annotations.PAUSED);
+    // A remembered view is good enough to wait on, but not to act on.
+    if (!paused && decision.acts() && observer.dropIfReused()) {
+      state = observe(input, pods.nodes());
+      decision = OperationsPlanner.plan(state);
+    }
+    Step step = decision.step();
     boolean rolling = state.nodes().stream().anyMatch(node -> node.outdated() && node.wanted());
-    boolean acting = !paused && step != null && !(step instanceof Step.Wait);
+    boolean acting = !paused && decision.acts();
 
     Map<String, Integer> replicas = pods.replicas();
     Progress moves = steer(cluster, state, decision, paused);
@@ -126,7 +131,9 @@ final class ClusterSteps {
       return Progress.PENDING;
     }
     Optional<Node> away =
-        state.nodes().stream().filter(n -> n.broker() && !brokers.isLive(n.id())).findFirst();
+        state.nodes().stream()
+            .filter(n -> n.broker() && !(n.ready() && brokers.isLive(n.id())))
+            .findFirst();
     boolean mayRebalance = !paused && decision.step() == null && away.isEmpty();
     Progress progress =
         reassignments.spread(cluster, draining, mayRebalance ? Triggers.rebalance(cluster) : null);
@@ -227,10 +234,10 @@ final class ClusterSteps {
     return pools != null && pools.stream().anyMatch(declared -> declared.name().equals(pool));
   }
 
-  private Duration recheck(boolean acting, boolean atRest) {
+  private static Duration recheck(boolean acting, boolean atRest) {
     if (atRest) {
       return AT_REST;
     }
-    return acting ? SOON : WHILE_WAITING.plus(observer.cost().multipliedBy(2));
+    return acting ? SOON : WHILE_WAITING;
   }
 }

@@ -26,6 +26,9 @@ final class Observer {
   /** At rest, reading every partition takes at most one part in this many of the time. */
   private static final int REST_PER_READ = 100;
 
+  /** The same while something is awaited. */
+  private static final int WAIT_PER_READ = 4;
+
   final QuorumClient quorumClient = new QuorumClient();
   final BrokerClient brokerClient = new BrokerClient();
 
@@ -36,6 +39,7 @@ final class Observer {
   private Instant readAt = Instant.EPOCH;
   private Duration cost = Duration.ZERO;
   private boolean atRest;
+  private boolean reused;
 
   Observer(KafkaConnections kafka, Clock clock) {
     this.kafka = kafka;
@@ -58,8 +62,11 @@ final class Observer {
    */
   @Nullable Brokers brokers(KafkaCluster cluster, List<Node> nodes, Object circumstances) {
     Instant now = clock.instant();
-    Duration rest = Collections.min(List.of(cost.multipliedBy(REST_PER_READ), LONGEST_REST));
-    if (!atRest || !readWith.equals(circumstances) || !now.isBefore(readAt.plus(rest))) {
+    Duration rest =
+        Collections.min(
+            List.of(cost.multipliedBy(atRest ? REST_PER_READ : WAIT_PER_READ), LONGEST_REST));
+    reused = readWith.equals(circumstances) && now.isBefore(readAt.plus(rest));
+    if (!reused) {
       boolean reachable = nodes.stream().anyMatch(node -> node.broker() && node.ready());
       brokers = reachable ? ask(() -> brokerClient.read(kafka.admin(cluster), nodes)) : null;
       readWith = circumstances;
@@ -74,9 +81,12 @@ final class Observer {
     atRest = resting;
   }
 
-  /** How long the last read of the partitions took. */
-  Duration cost() {
-    return cost;
+  /** If the last answer about the brokers was a remembered one, forgets it and says so. */
+  boolean dropIfReused() {
+    if (reused) {
+      readAt = Instant.EPOCH;
+    }
+    return reused;
   }
 
   private static <T> @Nullable T ask(Supplier<T> question) {

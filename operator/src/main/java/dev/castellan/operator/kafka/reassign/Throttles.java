@@ -135,8 +135,14 @@ final class Throttles {
     }
     List<AlterConfigOp> changes = new ArrayList<>(List.of(change(MARK, "true")));
     RATES.forEach(key -> changes.add(change(key, Long.toString(bytesPerSecond))));
+    boolean before = marked;
     marked = true;
-    alterBrokers(admin, changes);
+    try {
+      alterBrokers(admin, changes);
+    } catch (AuthorizationException certainlyNotSet) {
+      marked = before;
+      throw certainlyNotSet;
+    }
     rate = bytesPerSecond;
   }
 
