@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param serial rises with every change, so that the newest copy can be told
  * @param name the KafkaCluster's, so that a copied manifest starts a cluster of its own
  * @param founder the node that may found the quorum; null once a quorum has existed
- * @param replaces the id of the cluster whose loss was acknowledged to make this one
+ * @param replaces the id of the cluster whose loss was accepted to make this one
  * @param version the Kafka version last asked for
  * @param metadataVersion the highest that has been in force
  * @param defaults the broker defaults chosen at creation
@@ -148,6 +148,14 @@ public record ClusterFacts(
             ? metadataVersionInForce
             : metadataVersion;
     return next(clusterId, null, replaces, version, highest, pools, liveKeys);
+  }
+
+  /**
+   * Whether every pool that there has been is ephemeral, so that losing everything is what the user
+   * chose.
+   */
+  public boolean keepsNoData() {
+    return pools.values().stream().allMatch(PoolFacts::ephemeral);
   }
 
   /** An empty cluster in place of this one. */

@@ -59,7 +59,7 @@ record Chronicle(Kube kube, KafkaCluster cluster) {
       events.warning(
           cluster,
           "Created",
-          "The loss of cluster %s was acknowledged. Creating the empty cluster %s."
+          "Cluster %s has lost its data. Creating the empty cluster %s in its place."
               .formatted(before.clusterId(), facts.clusterId()));
     }
     if (before.founder() != null && facts.founder() == null) {

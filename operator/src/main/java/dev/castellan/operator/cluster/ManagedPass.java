@@ -108,7 +108,7 @@ final class ManagedPass {
       ClusterPlan plan =
           ClusterPlanner.plan(
               cluster,
-              startOverIfAsked(seen),
+              startOverIfLossIsAccepted(seen),
               seen.objects().sizes(),
               ClusterPlanner::randomClusterId);
       if (!paused) {
@@ -291,14 +291,17 @@ final class ManagedPass {
         templateApplied && statefulSet != null);
   }
 
-  private @Nullable ClusterFacts startOverIfAsked(Observation seen) {
+  private @Nullable ClusterFacts startOverIfLossIsAccepted(Observation seen) {
     ClusterFacts facts = seen.facts();
-    if (facts != null
-        && facts.clusterId().equals(Annotations.get(cluster, Annotations.ACKNOWLEDGE_LOSS))
-        && Diagnosis.dataLost(facts, seen.nodes())) {
-      return facts.startedOver(
-          ClusterPlanner.randomClusterId(), ClusterPlanner.founder(facts.nodes(names)));
+    if (facts == null || !Diagnosis.dataLost(facts, seen.nodes())) {
+      return facts;
     }
-    return facts;
+    boolean accepted =
+        facts.keepsNoData()
+            || facts.clusterId().equals(Annotations.get(cluster, Annotations.ACKNOWLEDGE_LOSS));
+    return accepted
+        ? facts.startedOver(
+            ClusterPlanner.randomClusterId(), ClusterPlanner.founder(facts.nodes(names)))
+        : facts;
   }
 }

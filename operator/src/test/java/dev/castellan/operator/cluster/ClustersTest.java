@@ -29,6 +29,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.ConfigResource;
@@ -99,6 +100,18 @@ class ClustersTest {
         .extracting(KafkaClusterStatus.ListenerAddress::bootstrapServers)
         .isEqualTo("main-bootstrap." + ns + ".svc:9092");
     stage.awaitEvent(ns, "QuorumFounded");
+
+    patiently()
+        .until(
+            () ->
+                Stream.of(
+                            stage.cluster(ns),
+                            stage.get(Service.class, ns, "main-headless"),
+                            stage.get(PersistentVolumeClaim.class, ns, CLAIM))
+                        .map(ClusterFacts::on)
+                        .distinct()
+                        .count()
+                    == 1);
 
     // The warning shows that the new operator has made a whole pass.
     int before = stage.api.writes().size();
@@ -296,6 +309,17 @@ class ClustersTest {
     stage.apply(ns, pool(""), Map.of(Annotations.ACKNOWLEDGE_LOSS, kafka.clusterId()));
     patiently().until(() -> stage.get(Pod.class, ns, POD) == null);
     assertThat(stage.orders(ns).clusterId()).isNotEqualTo(kafka.clusterId());
+    assertThat(stage.orders(ns).founder()).isZero();
+  }
+
+  @Test
+  void anEphemeralClusterThatLostItsDataStartsOverByItself() {
+    stage.applyWithKafkasId(ns, pool(", storage: {ephemeral: true}"));
+    stage.runPod(ns, Phase.RUNNING);
+    stage.awaitReason(ns, Reason.IN_SYNC);
+    stage.runPod(ns, Phase.EMPTY_VOLUME);
+    stage.awaitEvent(ns, kafka.clusterId() + " has lost its data");
+    patiently().until(() -> stage.get(Pod.class, ns, POD) == null);
     assertThat(stage.orders(ns).founder()).isZero();
   }
 

@@ -170,7 +170,8 @@ final class Stage implements AutoCloseable {
   void runPod(String namespace, Phase phase) {
     StatefulSet set = statefulSet(namespace);
     reports.put(namespace, new NodeReport(phase, 100, 90));
-    if (get(PersistentVolumeClaim.class, namespace, CLAIM) == null) {
+    if (!set.getSpec().getVolumeClaimTemplates().isEmpty()
+        && get(PersistentVolumeClaim.class, namespace, CLAIM) == null) {
       client
           .resource(
               new PersistentVolumeClaimBuilder(set.getSpec().getVolumeClaimTemplates().get(0))
