@@ -42,12 +42,13 @@ final class Mover {
   private static final Logger LOG = LoggerFactory.getLogger(Mover.class);
 
   private final Throttles throttles = new Throttles();
+  private final StaleLeaders staleLeaders = new StaleLeaders();
   private Set<TopicPartition> underWay = Set.of();
   private boolean acted;
 
   /** Whether nothing of ours is left in Kafka, so that with no work there is no call to make. */
   boolean idle() {
-    return throttles.clear();
+    return throttles.clear() && staleLeaders.unchecked().isEmpty();
   }
 
   /** Whether the last pass did something, or a move has ended since. Costs one small request. */
@@ -63,7 +64,7 @@ final class Mover {
     acted = false;
     underWay = Set.of();
     throttles.recover(admin);
-    if (work.isEmpty() && throttles.clear()) {
+    if (work.isEmpty() && idle()) {
       return new Report(work, Map.of(), new Progress(true, 0, 0, null));
     }
     LayoutReader reader = new LayoutReader(admin);
@@ -97,6 +98,12 @@ final class Mover {
       acted = true;
       return new Report(work, Map.of(), Progress.PENDING);
     }
+    // A throttle also marks the moves that an earlier process started.
+    layout.partitions().stream()
+        .filter(p -> throttles.covers(p.topic()))
+        .forEach(p -> staleLeaders.unchecked().add(p.id()));
+    start(admin, staleLeaders.repairs(admin, layout), false, new HashMap<>());
+    wave.forEach(move -> staleLeaders.unchecked().add(move.partition().id()));
     throttle(admin, layout, wave, ThrottleRate.orDefault(cluster), obstacles);
     // Against a view that lagged, Kafka's own check keeps a drain from changing a factor.
     start(
@@ -210,6 +217,7 @@ final class Mover {
     wave.forEach(move -> moving.add(move.partition().id()));
     Set<TopicPartition> remaining = new LinkedHashSet<>(obstacles.keySet());
     remaining.addAll(moving);
+    remaining.addAll(staleLeaders.unchecked());
     remaining.addAll(plan.elections());
     plan.moves().forEach(move -> remaining.add(move.partition().id()));
 

@@ -149,6 +149,41 @@ class ThrottledReassignmentsTest {
   }
 
   @Test
+  void noRemovedBrokerStaysEligibleToLead() throws Exception {
+    Map<String, String> moreThanItHas = Map.of("min.insync.replicas", "2");
+    Map<String, Request> requests =
+        Map.of(
+            "moved",
+                new Request(
+                    create("moved", List.of(0), moreThanItHas),
+                    new Goal.Assignment(List.of(List.of(1)))),
+            "lowered",
+                new Request(
+                    create("lowered", List.of(0, 1, 2), moreThanItHas), new Goal.Factor(1)));
+
+    patiently()
+        .until(
+            () ->
+                reassignments.place(cluster, requests, Map.of()).values().stream()
+                    .allMatch(Progress::done));
+
+    patiently()
+        .untilAsserted(
+            () ->
+                assertThat(
+                        kafka
+                            .admin()
+                            .describeTopics(requests.keySet())
+                            .allTopicNames()
+                            .get()
+                            .values())
+                    .extracting(topic -> topic.partitions().get(0))
+                    .allMatch(
+                        partition ->
+                            partition.replicas().size() == 1 && partition.elr().isEmpty()));
+  }
+
+  @Test
   void aGoalThatCannotBeMetSaysWhyAndHoldsUpNoOther() throws Exception {
     Map<String, Request> requests =
         Map.of(
