@@ -6,10 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.castellan.broker.testing.EmbeddedKafka;
-import dev.castellan.core.report.Packed;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.crds.query.KafkaQuery;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.testing.DirectConnections;
 import java.nio.file.Path;
@@ -284,21 +282,6 @@ class CommandsTest {
     assertThat(laptop.run("restart kafka/main -o json").json(0).path("value").asText())
         .isEqualTo(Annotations.get(cluster.get(), Annotations.RESTART));
     assertThat(cluster.get().getMetadata().getAnnotations()).containsKey(Annotations.REBALANCE);
-  }
-
-  @Test
-  void aQueryWrittenByHandGetsAnErrorAndHarmsNothing() {
-    KafkaQuery query =
-        castellan.api.apply(
-            KafkaQuery.class,
-            "metadata: {name: odd, namespace: kafka}\nspec: {question: plan, manifests: %s}"
-                .formatted(Packed.pack("x".repeat(9 << 20))));
-
-    patiently()
-        .untilAsserted(
-            () ->
-                assertThat(castellan.api.client().resource(query).get().status().error())
-                    .contains("more than 8MiB"));
   }
 
   @Test

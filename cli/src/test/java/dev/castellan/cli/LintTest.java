@@ -65,6 +65,9 @@ class LintTest {
         arguments(TOPIC + "  partitions: {{ .Values.partitions }}\n", 6, "render it first"),
         arguments(TOPIC + "  config: &self {a: *self}\n", 6, "alias that contains itself"),
         arguments(TOPIC + "  topicName: \u0001\n", 6, "U+0001"),
+        arguments(TOPIC.replace("kind: ", "kind:\u00a0"), 2, "no-break space"),
+        arguments("```yaml\n" + TOPIC + "```\n", 1, "code fence"),
+        arguments(TOPIC.replace("spec:", "  namespace: Team A"), 5, "metadata.namespace may hold"),
         arguments(TOPIC + TOPIC, 6, "put --- between two resources"),
         arguments(TOPIC + "---\n" + TOPIC, 10, "also used at (standard input):1"),
         arguments(

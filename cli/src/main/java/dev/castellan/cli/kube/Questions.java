@@ -3,6 +3,7 @@ package dev.castellan.cli.kube;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.core.report.Packed;
 import dev.castellan.core.report.PlanReport;
+import dev.castellan.core.report.Proposal;
 import dev.castellan.core.report.TopicReport;
 import dev.castellan.core.settings.Durations;
 import dev.castellan.crds.query.KafkaQuery;
@@ -44,7 +45,7 @@ public final class Questions {
 
   /** Each topic is planned on the cluster that applying it would bind it to. */
   public PlanReport plan(String namespace, List<KafkaTopic> topics) {
-    String manifests = Packed.pack(topics);
+    String manifests = Packed.pack(topics.stream().map(Proposal::of).toList());
     if (manifests.length() > KafkaQuerySpec.MAX_PACKED) {
       throw new CommandException(
           topics.size() + " KafkaTopics are too much for one plan. Plan them in parts.");

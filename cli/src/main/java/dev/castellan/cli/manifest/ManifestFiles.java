@@ -87,13 +87,7 @@ public record ManifestFiles(List<Manifest> manifests, List<Finding> unreadable) 
     } catch (Document.MalformedException e) {
       refuse(file, e.line, String.valueOf(e.getMessage()));
     } catch (MarkedYamlEngineException e) {
-      int line = e.getProblemMark().map(Mark::getLine).orElse(0) + 1;
-      refuse(
-          file,
-          line,
-          "This is not YAML: "
-              + e.getProblem().lines().findFirst().orElse("")
-              + ". Check the indentation and quotes up to here.");
+      refuseSyntax(file, text, e);
     } catch (ReaderException e) {
       int line = (int) text.chars().limit(e.getPosition()).filter(c -> c == '\n').count() + 1;
       refuse(
@@ -106,6 +100,31 @@ public record ManifestFiles(List<Manifest> manifests, List<Finding> unreadable) 
     } catch (StackOverflowError e) {
       refuse(file, 1, "The file nests too deeply to be a manifest.");
     }
+  }
+
+  /** The parser blames a later line for a no-break space, which looks like any other. */
+  private void refuseSyntax(String file, String text, MarkedYamlEngineException failure) {
+    int line = failure.getProblemMark().map(Mark::getLine).orElse(0) + 1;
+    List<String> lines = text.lines().limit(line).toList();
+    for (int i = 0; i < lines.size(); i++) {
+      if (lines.get(i).matches("[^#]*\u00a0.*")) {
+        refuse(
+            file,
+            i + 1,
+            "This line has a no-break space, as text from a web page often does. Type a plain space in its place.");
+        return;
+      }
+      if (lines.get(i).startsWith("```")) {
+        refuse(
+            file, i + 1, "This line is a Markdown code fence. Remove it, and the one at the end.");
+        return;
+      }
+    }
+    String problem = failure.getProblem().lines().findFirst().orElse("");
+    refuse(
+        file,
+        line,
+        "This is not YAML: " + problem + ". Check the indentation and quotes up to here.");
   }
 
   private void refuse(String file, int line, String message) {

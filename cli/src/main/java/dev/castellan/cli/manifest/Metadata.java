@@ -15,6 +15,7 @@ public final class Metadata {
   private static final Pattern NAME =
       Pattern.compile(
           "(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*");
+  private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
   private static final List<String> FIELDS =
       List.of(
           "name",
@@ -68,6 +69,10 @@ public final class Metadata {
     }
     if (metadata.hasNonNull("namespace") && !metadata.get("namespace").isTextual()) {
       findings.add(manifest.error("metadata.namespace must be text. Put it in quotes."));
+    } else if (!NAMESPACE.matcher(manifest.namespace("default")).matches()) {
+      findings.add(
+          manifest.error(
+              "metadata.namespace may hold only 63 lower-case letters, digits and '-'. Correct it."));
     }
     metadata.properties().stream()
         .map(Map.Entry::getKey)

@@ -1,6 +1,8 @@
 package dev.castellan.core.report;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.ByteArrayInputStream;
@@ -18,9 +20,15 @@ public final class Packed {
   /** Anyone who may ask a question chooses what the operator unpacks. */
   private static final int MAX_UNPACKED_BYTES = 8 << 20;
 
+  private static final int MAX_TOKENS = 1_000_000;
+
   /** The plugin and the operator may be of different releases. */
   private static final ObjectMapper JSON =
-      new ObjectMapper()
+      new ObjectMapper(
+              JsonFactory.builder()
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder().maxTokenCount(MAX_TOKENS).build())
+                  .build())
           .setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL)
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
@@ -46,7 +54,7 @@ public final class Packed {
       }
       return JSON.readValue(json, type);
     } catch (IOException e) {
-      throw new IllegalArgumentException("it is not gzipped JSON of the expected form", e);
+      throw new IllegalArgumentException("it is not gzipped JSON of the expected form and size", e);
     }
   }
 }

@@ -37,6 +37,19 @@ class CommandsTest {
     assertThat(expect(0, "", "describe order.paid"))
         .containsPattern("retention.ms +2592000000 \\(30d\\) +spec")
         .containsPattern("billing +Empty +0 +3");
+    cluster.topic("audit", "partitions: 1");
+    cluster
+        .exec(
+            "main-more-0",
+            "a\n",
+            "kafka-console-producer.sh",
+            "--bootstrap-server",
+            "main-bootstrap:9092",
+            "--topic",
+            "audit")
+        .require();
+    assertThat(expect(0, "", "who audit"))
+        .containsPattern("write +console-producer .* kafka/main-more-0");
     assertThat(expect(0, "", "who order.paid"))
         .containsPattern("write +checkout")
         .containsPattern("read +billing-1");

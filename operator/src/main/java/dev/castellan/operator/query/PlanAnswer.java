@@ -3,6 +3,7 @@ package dev.castellan.operator.query;
 import dev.castellan.core.report.Packed;
 import dev.castellan.core.report.PlanReport;
 import dev.castellan.core.report.PlanReport.Step;
+import dev.castellan.core.report.Proposal;
 import dev.castellan.core.topic.Claim;
 import dev.castellan.core.topic.ClusterPlanner;
 import dev.castellan.core.topic.Contender;
@@ -22,6 +23,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  * cluster.
  */
 final class PlanAnswer {
+  private static final int MOST_TOPICS = 20_000;
+
   private final Inquiry inquiry;
   private final FreshFacts facts;
   private final ClusterPlanner planner;
@@ -50,9 +54,7 @@ final class PlanAnswer {
         Holding.list(kube, namespace).stream()
             .collect(Collectors.toMap(Holding::name, holding -> holding));
     Map<Optional<ClusterRef>, List<KafkaTopic>> byCluster = new LinkedHashMap<>();
-    for (KafkaTopic topic : unpack(manifests)) {
-      // A manifest's own namespace is not proof of anything: the query's is.
-      topic.getMetadata().setNamespace(namespace);
+    for (KafkaTopic topic : unpack(manifests, namespace)) {
       byCluster
           .computeIfAbsent(
               binding(kube, topic, existing.get(topic.getMetadata().getName())),
@@ -79,18 +81,17 @@ final class PlanAnswer {
     return new PlanReport(steps);
   }
 
-  private static List<KafkaTopic> unpack(String manifests) {
+  /** A manifest's own namespace would be no proof of anything: the query's is. */
+  private static List<KafkaTopic> unpack(String manifests, String namespace) {
     try {
-      List<KafkaTopic> topics = Arrays.asList(Packed.unpack(manifests, KafkaTopic[].class));
-      if (topics.stream()
-          .anyMatch(
-              topic ->
-                  topic == null
-                      || topic.getMetadata() == null
-                      || topic.getMetadata().getName() == null)) {
-        throw new IllegalArgumentException("a KafkaTopic has no name");
+      Proposal[] proposals = Packed.unpack(manifests, Proposal[].class);
+      if (proposals.length > MOST_TOPICS) {
+        throw new IllegalArgumentException("it holds more than " + MOST_TOPICS + " KafkaTopics");
       }
-      return topics;
+      return Arrays.stream(proposals)
+          .filter(Objects::nonNull)
+          .map(proposal -> proposal.in(namespace))
+          .toList();
     } catch (IllegalArgumentException e) {
       throw new UnanswerableException("spec.manifests cannot be read: " + e.getMessage() + ".");
     }
