@@ -59,7 +59,7 @@ class CommandsTest {
         metadata: {name: main, namespace: kafka}
         spec:
           pools: [{name: nodes, roles: [controller, broker], replicas: 2}]
-          tenants: [{namespaceSelector: {matchLabels: {kafka: main}}, prefix: "{namespace}-", maxPartitions: 3}]
+          tenants: [{namespaceSelector: {matchLabels: {kafka: main}}, prefix: shop-, maxPartitions: 3}]
           topics: {inUseWindow: 1s, ignore: ["*-changelog"], inUseIgnore: {clientIds: [backup]}}
         """);
     castellan.apply(
