@@ -67,6 +67,7 @@ spec:
                     minimum: -2147483648
                   type: array
                 maxItems: 10000
+                minItems: 1
                 type: array
               cluster:
                 description: "The KafkaCluster that holds the topic. Default: the only one in this namespace. Bound once."
@@ -122,6 +123,12 @@ spec:
               rule: '!has(self.replicas) || !has(self.replicationFactor) || self.replicas == self.replicationFactor'
             - message: "spec.topicName may hold only ASCII letters, digits, '.', '_' and '-', and cannot be '.' or '..'. Choose another name."
               rule: "!has(self.topicName) || (self.topicName.matches('^[a-zA-Z0-9._-]+$') && self.topicName != '.' && self.topicName != '..')"
+            - message: "spec.topicName is one of Kafka's own topics, such as __consumer_offsets. Remove this KafkaTopic, and use broker settings to tune that topic."
+              rule: "!has(self.topicName) || !(self.topicName in ['__consumer_offsets', '__transaction_state', '__share_group_state', '__cluster_metadata', '__remote_log_metadata'])"
+            - message: spec.assignment and spec.partitions disagree. Give one list of node ids per partition.
+              rule: '!has(self.assignment) || !has(self.partitions) || size(self.assignment) == self.partitions'
+            - message: "The lists in spec.assignment must all have as many node ids as the replication factor, and at least one. Add or remove ids."
+              rule: "!has(self.assignment) || self.assignment.all(nodes, size(nodes) > 0 && size(nodes) == (has(self.replicationFactor) ? self.replicationFactor : has(self.replicas) ? self.replicas : size(self.assignment[0])))"
           status:
             properties:
               cluster:
@@ -266,6 +273,8 @@ spec:
         x-kubernetes-validations:
         - message: "spec.topicName cannot change, because Kafka cannot rename a topic. Create another KafkaTopic."
           rule: "(has(self.spec) && has(self.spec.topicName) ? self.spec.topicName : self.metadata.name) == (has(oldSelf.spec) && has(oldSelf.spec.topicName) ? oldSelf.spec.topicName : oldSelf.metadata.name)"
+        - message: metadata.name is longer than the 249 characters that Kafka allows a topic. Set a shorter spec.topicName.
+          rule: (has(self.spec) && has(self.spec.topicName)) || size(self.metadata.name) <= 249
     served: true
     storage: true
     subresources:

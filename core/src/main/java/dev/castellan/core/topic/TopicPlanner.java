@@ -154,7 +154,12 @@ public final class TopicPlanner {
           "With %d partitions in place of %d, keys map to other partitions, so records of one key may be read out of order."
               .formatted(growth.to(), growth.from()));
     }
-    if (set.containsKey(TopicConfig.MIN_ISR)) {
+    String minIsr = set.get(TopicConfig.MIN_ISR);
+    if (minIsr != null && !minIsr.equals(desired.config().get(TopicConfig.MIN_ISR))) {
+      warnings.add(
+          "min.insync.replicas is held at %s until the replicas have moved, since Kafka would otherwise refuse acks=all writes meanwhile."
+              .formatted(minIsr));
+    } else if (minIsr != null) {
       warnings.addAll(TopicValidation.warnings(desired, factor(desired, observed)));
     }
     return new Update(

@@ -51,6 +51,10 @@ import java.util.Objects;
     message =
         "spec.topicName cannot change, because Kafka cannot rename a topic. Create "
             + "another KafkaTopic.")
+@ValidationRule(
+    value = "(has(self.spec) && has(self.spec.topicName)) || size(self.metadata.name) <= 249",
+    message =
+        "metadata.name is longer than the 249 characters that Kafka allows a topic. Set a shorter spec.topicName.")
 public class KafkaTopic extends CustomResource<KafkaTopicSpec, KafkaTopicStatus>
     implements Namespaced {
   private static final long serialVersionUID = 1L;

@@ -29,6 +29,21 @@ import org.jspecify.annotations.Nullable;
     message =
         "spec.topicName may hold only ASCII letters, digits, '.', '_' and '-', and cannot"
             + " be '.' or '..'. Choose another name.")
+@ValidationRule(
+    value =
+        "!has(self.topicName) || !(self.topicName in ['__consumer_offsets', '__transaction_state', '__share_group_state', '__cluster_metadata', '__remote_log_metadata'])",
+    message =
+        "spec.topicName is one of Kafka's own topics, such as __consumer_offsets. Remove this KafkaTopic, and use broker settings to tune that topic.")
+@ValidationRule(
+    value =
+        "!has(self.assignment) || !has(self.partitions) || size(self.assignment) == self.partitions",
+    message =
+        "spec.assignment and spec.partitions disagree. Give one list of node ids per partition.")
+@ValidationRule(
+    value =
+        "!has(self.assignment) || self.assignment.all(nodes, size(nodes) > 0 && size(nodes) == (has(self.replicationFactor) ? self.replicationFactor : has(self.replicas) ? self.replicas : size(self.assignment[0])))",
+    message =
+        "The lists in spec.assignment must all have as many node ids as the replication factor, and at least one. Add or remove ids.")
 public record KafkaTopicSpec(
     @JsonPropertyDescription(
             "The KafkaCluster that holds the topic. Default: the only one in this namespace. "
@@ -52,7 +67,7 @@ public record KafkaTopicSpec(
     @JsonPropertyDescription("Another spelling of replicationFactor.") @Min(1) @Max(Short.MAX_VALUE)
         @Nullable Integer replicas,
     @JsonPropertyDescription("The node ids that hold each partition, preferred leader first.")
-        @Size(max = KafkaTopicSpec.MAX_PARTITIONS)
+        @Size(min = 1, max = KafkaTopicSpec.MAX_PARTITIONS)
         // Long, because the schema admits any 64-bit integer and one that does not fit would stop
         // the informer for every topic.
         @Nullable List<List<Long>> assignment,

@@ -28,10 +28,12 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /**
  * Reads topics and their settings in bulk. Every method throws Kafka's exception when the cluster
@@ -178,6 +180,10 @@ public final class TopicReader {
 
   private static TopicState state(
       TopicDescription topic, Map<TopicPartition, PartitionReassignment> moves) {
+    if (Uuid.ZERO_UUID.equals(topic.topicId())) {
+      throw new UnsupportedVersionException(
+          "Its topics have no ids, so a lost topic could not be told from a new one. Upgrade it, and its inter.broker.protocol.version, to Kafka 2.8 or later.");
+    }
     List<Partition> partitions = new ArrayList<>(topic.partitions().size());
     for (TopicPartitionInfo info : topic.partitions()) {
       PartitionReassignment move =

@@ -110,8 +110,9 @@ final class ClusterLoop implements AutoCloseable {
     inbox.add(() -> enrol(resource));
   }
 
-  void withdraw(KafkaTopic resource) {
+  void withdraw(KafkaTopic resource, Runnable afterwards) {
     inbox.add(() -> dismiss(resource));
+    inbox.add(afterwards);
   }
 
   void offer(KafkaCluster cluster) {

@@ -133,6 +133,10 @@ final class Member {
     refusedUntil = until;
   }
 
+  void forgetRefusal() {
+    refusal = null;
+  }
+
   @Nullable Refuse refusal(Instant now) {
     return now.isBefore(refusedUntil) ? refusal : null;
   }

@@ -24,8 +24,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -33,6 +33,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,11 +51,14 @@ final class Observer implements AutoCloseable {
   /** Settings are also read in turn, this many a round, in case an alteration is ever missed. */
   private static final int REREAD_PER_ROUND = 100;
 
-  /** The loop's side. Each call blocks until the loop has answered, so readings never pile up. */
+  /** The loop's side. A full reading blocks until the loop has taken it, so they never pile up. */
   interface Listener {
     Interest interest();
 
     void observed(List<Broker> brokers, @Nullable BrokerDefaults defaults, TopicReading topics);
+
+    /** Some topics, out of turn. */
+    void observed(TopicReading topics);
 
     void failed(Instant since, String cause);
 
@@ -77,7 +81,7 @@ final class Observer implements AutoCloseable {
   private final Listener listener;
   private final LoopMetrics metrics;
   private final ScheduledExecutorService threads;
-  private final Set<String> altered = ConcurrentHashMap.newKeySet();
+
   private final AtomicBoolean anyMayBeAltered = new AtomicBoolean();
   private final Deque<String> turns = new ArrayDeque<>();
   private volatile @Nullable Interest latest;
@@ -105,16 +109,16 @@ final class Observer implements AutoCloseable {
    * each has its own round.
    */
   void start() {
-    repeat(this::readTopics);
-    repeat(this::readGroups);
-    repeat(this::askGuards);
+    repeat(this::readTopics, MAX_INTERVAL_MS);
+    repeat(this::readGroups, MAX_INTERVAL_MS);
+    repeat(this::readAltered, MIN_INTERVAL_MS);
   }
 
-  private void repeat(BooleanSupplier round) {
-    threads.execute(() -> runAndRepeat(round));
+  private void repeat(BooleanSupplier round, long maxInterval) {
+    threads.execute(() -> runAndRepeat(round, maxInterval));
   }
 
-  private void runAndRepeat(BooleanSupplier round) {
+  private void runAndRepeat(BooleanSupplier round, long maxInterval) {
     AtomicBoolean succeeded = new AtomicBoolean();
     LogContext.run(
         "KafkaCluster",
@@ -131,10 +135,12 @@ final class Observer implements AutoCloseable {
     long interval =
         Math.max(
             MIN_INTERVAL_MS,
-            Math.min(MAX_INTERVAL_MS, interest == null ? 0 : interest.known().size() / 2));
+            Math.min(maxInterval, interest == null ? 0 : interest.known().size() / 2));
     if (!threads.isShutdown()) {
       threads.schedule(
-          () -> runAndRepeat(round), succeeded.get() ? interval : RETRY_MS, TimeUnit.MILLISECONDS);
+          () -> runAndRepeat(round, maxInterval),
+          succeeded.get() ? interval : RETRY_MS,
+          TimeUnit.MILLISECONDS);
     }
   }
 
@@ -156,6 +162,8 @@ final class Observer implements AutoCloseable {
           new TopicReader(admin).readAll(interest.known(), settingsToRead(interest)));
       latest = new Interest(interest.cluster(), brokers, interest.known(), interest.managed());
       return true;
+    } catch (InterruptException stopping) {
+      return false;
     } catch (KafkaException | ClusterUnavailableException failure) {
       latest = null;
       anyMayBeAltered.set(true);
@@ -166,11 +174,11 @@ final class Observer implements AutoCloseable {
 
   /** Settings are the costly part, so where guards name the altered topics, only those are read. */
   private Set<String> settingsToRead(Interest interest) {
-    Set<String> names = new HashSet<>(altered);
-    altered.removeAll(names);
+
     if (anyMayBeAltered.getAndSet(false) || interest.cluster().spec().external() != null) {
       return interest.managed();
     }
+    Set<String> names = new HashSet<>();
     if (turns.isEmpty()) {
       turns.addAll(interest.managed());
     }
@@ -181,14 +189,25 @@ final class Observer implements AutoCloseable {
     return names;
   }
 
-  private boolean askGuards() {
+  private boolean readAltered() {
     Interest interest = latest;
-    if (interest != null && interest.cluster().spec().external() == null) {
-
-      feed.poll(interest.cluster())
-          .ifPresentOrElse(altered::addAll, () -> anyMayBeAltered.set(true));
+    if (interest == null || interest.cluster().spec().external() != null) {
+      return interest != null;
     }
-    return interest != null;
+    boolean known = false;
+    try {
+      Optional<Set<String>> altered = feed.poll(interest.cluster());
+      Set<String> names = altered.orElse(Set.of());
+      if (!names.isEmpty()) {
+        listener.observed(new TopicReader(kafka.admin(interest.cluster())).read(names, names));
+      }
+      known = altered.isPresent();
+    } finally {
+      if (!known) {
+        anyMayBeAltered.set(true);
+      }
+    }
+    return true;
   }
 
   private boolean readGroups() {

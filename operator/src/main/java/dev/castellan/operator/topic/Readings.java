@@ -97,6 +97,9 @@ final class Readings implements Observer.Listener {
           failingSince = null;
           seen = true;
           fresh = true;
+          if (!brokers.equals(state.brokers)) {
+            state.roster.all().forEach(Member::forgetRefusal);
+          }
           state.brokers = brokers;
           state.defaults = Objects.requireNonNullElse(defaults, state.defaults);
           state.snapshot.merge(topics).forEach(this::wake);
@@ -104,6 +107,11 @@ final class Readings implements Observer.Listener {
           wakeUnsettled();
           return true;
         });
+  }
+
+  @Override
+  public void observed(TopicReading topics) {
+    loop.execute(() -> state.snapshot.merge(topics).forEach(this::wake));
   }
 
   @Override

@@ -150,6 +150,9 @@ final class Reports {
     } else {
       List<String> notes = new ArrayList<>(List.of("Kafka matches the spec."));
       notes.addAll(TopicValidation.warnings(member.desired(), topic.replicationFactor()));
+      if (member.paused()) {
+        notes.add("It is paused by %s, so it is only observed.".formatted(Annotations.PAUSED));
+      }
       conclude(plan, Reason.IN_SYNC, String.join(" ", notes));
     }
   }

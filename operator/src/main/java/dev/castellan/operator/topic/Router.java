@@ -57,8 +57,10 @@ final class Router implements AutoCloseable {
     if (before != null
         && (resource == null
             || !before.resource().getMetadata().getUid().equals(resource.getMetadata().getUid()))) {
-      leave(before);
-      statuses.forget(before.resource());
+      KafkaTopic gone = before.resource();
+      statuses.forget(gone);
+      // The loop may report on it once more before it hears of this.
+      leave(before, () -> statuses.forget(gone));
       before = null;
     }
     if (resource == null) {
@@ -67,7 +69,7 @@ final class Router implements AutoCloseable {
     ClusterKey cluster = clusterOf(resource, before == null ? null : before.cluster());
     ClusterLoop loop = cluster == null ? null : loops.get(cluster);
     if (before != null && before.loop() != loop) {
-      leave(before);
+      leave(before, () -> {});
     }
     routes.put(id, new Route(resource, cluster, loop));
     if (loop == null) {
@@ -82,9 +84,9 @@ final class Router implements AutoCloseable {
     return Optional.ofNullable(cache).flatMap(filled -> filled.get(id));
   }
 
-  private static void leave(Route route) {
+  private static void leave(Route route, Runnable afterwards) {
     if (route.loop() != null) {
-      route.loop().withdraw(route.resource());
+      route.loop().withdraw(route.resource(), afterwards);
     }
   }
 

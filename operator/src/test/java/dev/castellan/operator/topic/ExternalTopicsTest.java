@@ -48,14 +48,15 @@ class ExternalTopicsTest {
   }
 
   @Nested
-  @Execution(ExecutionMode.CONCURRENT)
   class Connections {
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void kraftInPlaintext() throws Exception {
       lifecycle("kraft", current.bootstrapServers(), Map.of(), current.clientAdmin());
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void zooKeeperInPlaintext() throws Exception {
       lifecycle("plain", old.address("PLAINTEXT"), Map.of(), old.admin());
     }
@@ -69,16 +70,19 @@ class ExternalTopicsTest {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void zooKeeperOverMutualTls() throws Exception {
       lifecycle("mtls", old.address("SSL"), trusting(old.clientCertificate()), old.admin());
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void zooKeeperWithSasl() throws Exception {
       lifecycle("sasl", old.address("SASL_SSL"), login(ZooKeeperKafka.PASSWORD), old.admin());
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aSecretThatIsWrongIsExplainedAndHeals() throws Exception {
       try (TopicRig rig =
           connect(old.address("SASL_SSL"), Map.of("metric.reporters", "example.Reporter"))) {
@@ -99,6 +103,7 @@ class ExternalTopicsTest {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void theClusterDecidesWhichKeysThereAre() throws Exception {
       try (TopicRig rig = connect(old.address("PLAINTEXT"), Map.of())) {
         TopicResource dated =
@@ -113,6 +118,7 @@ class ExternalTopicsTest {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void unmanagedTopicsAreCountedApartFromIgnoredOnes() throws Exception {
       try (EmbeddedKafka own = EmbeddedKafka.builder().withoutGuard().start();
           TopicRig rig = new TopicRig(null)) {

@@ -52,6 +52,7 @@ public final class TopicRig implements AutoCloseable {
   public static ConditionFactory eventually() {
     return await()
         .atMost(Duration.ofSeconds(90))
+        .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(200))
         .pollInSameThread();
   }
