@@ -11,7 +11,6 @@ data:
     listeners=CONTROLLER://:9090,INTERNAL://:9091,PLAIN://:9092
     listener.security.protocol.map=CONTROLLER:PLAINTEXT,INTERNAL:PLAINTEXT,PLAIN:PLAINTEXT
     log.dirs=/data/logs
-    @SETTINGS@
   log4j2.properties: |
     appender.out.type=Console
     appender.out.name=out
@@ -27,6 +26,7 @@ data:
     advertised.listeners=INTERNAL://$host:9091,PLAIN://$host:9092
     END
     kafka-storage.sh format --ignore-formatted --config /tmp/server.properties --cluster-id bWVhc3VyZWQtYnktaGFuZA
+    echo "@SETTINGS@" >>/tmp/server.properties
     exec java -XX:MaxRAM=2g -XX:MaxRAMPercentage=50 -Dsun.net.inetaddr.ttl=3 -Dsun.net.inetaddr.negative.ttl=0 \
       -Dlog4j2.configurationFile=/settings/log4j2.properties -cp '/opt/kafka/classpath/*:/opt/kafka/libs/*' \
       kafka.Kafka /tmp/server.properties

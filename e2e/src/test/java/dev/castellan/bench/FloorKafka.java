@@ -16,6 +16,11 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.acl.AccessControlEntryFilter;
+import org.apache.kafka.common.resource.ResourcePatternFilter;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Collection;
@@ -26,6 +31,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -128,7 +134,14 @@ final class FloorKafka {
   }
 
   void awaitLeaders(List<String> topics) {
-    result(admin.listOffsets(ends(topics)).all());
+    for (long pause = 1; ; pause *= 2) {
+      try {
+        result(admin.listOffsets(ends(topics)).all());
+        return;
+      } catch (UnknownTopicOrPartitionException brokerLags) {
+        Rig.pause(Duration.ofMillis(pause));
+      }
+    }
   }
 
   void alter(List<String> topics) {
@@ -154,17 +167,7 @@ final class FloorKafka {
   }
 
   void markDeleted(List<String> topics) {
-    result(
-        admin
-            .createAcls(
-                topics.stream()
-                    .map(
-                        topic ->
-                            acl(
-                                new Marker.Tombstone(
-                                    topic, id(topic).toString(), Instant.now(), false)))
-                    .toList())
-            .all());
+    result(admin.createAcls(topics.stream().map(this::tombstone).toList()).all());
   }
 
   void delete(List<String> topics) {
@@ -174,9 +177,11 @@ final class FloorKafka {
             .all());
   }
 
-  /** Nobody waits for this, so it is outside the floor's time. */
+  /** Removes the markers, or the operator would tidy up after them. Nobody waits for this. */
   void forget(List<String> topics) {
-    result(admin.deleteAcls(topics.stream().map(topic -> owner(topic).toFilter()).toList()).all());
+    List<AclBindingFilter> markers = topics.stream().flatMap(topic -> Stream.of(owner(topic), tombstone(topic)))
+        .map(acl -> new AclBindingFilter(acl.pattern().toFilter(), AccessControlEntryFilter.ANY)).toList();
+    result(admin.deleteAcls(markers).all());
   }
 
   private UseReport use(List<String> topics) {
@@ -196,6 +201,10 @@ final class FloorKafka {
     return topics.stream()
         .collect(
             Collectors.toMap(topic -> new TopicPartition(topic, 0), topic -> OffsetSpec.latest()));
+  }
+
+  private AclBinding tombstone(String topic) {
+    return acl(new Marker.Tombstone(topic, id(topic).toString(), Instant.now(), false));
   }
 
   private static AclBinding owner(String topic) {

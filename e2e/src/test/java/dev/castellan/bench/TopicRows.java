@@ -16,7 +16,7 @@ final class TopicRows {
   static final int BATCH = 1_000;
   private static final int WARM_UP = 300;
   private static final int SINGLES = 41;
-  private static final Duration QUIET = Duration.ofMillis(1_500);
+  private static final Duration QUIET = Duration.ofMillis(2_200);
 
   /** Fewer, larger requests cost Kafka less than the wait loses. */
   private static final Duration BURST_LINGER = Duration.ofMillis(Integer.getInteger("linger", 200));
