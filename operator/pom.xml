@@ -155,7 +155,9 @@
             <jvmFlags>
               <jvmFlag>-XX:+UseSerialGC</jvmFlag>
               <jvmFlag>-XX:TieredStopAtLevel=1</jvmFlag>
-              <jvmFlag>-Xms32m</jvmFlag>
+              <jvmFlag>-Xms48m</jvmFlag>
+              <jvmFlag>-Xmn24m</jvmFlag>
+              <jvmFlag>-XX:MinHeapFreeRatio=20</jvmFlag>
               <jvmFlag>-XX:MaxRAMPercentage=60</jvmFlag>
               <jvmFlag>-XX:+ExitOnOutOfMemoryError</jvmFlag>
             </jvmFlags>

@@ -17,10 +17,6 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.apache.kafka.common.acl.AclBindingFilter;
-import org.apache.kafka.common.acl.AccessControlEntryFilter;
-import org.apache.kafka.common.resource.ResourcePatternFilter;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Collection;
@@ -41,10 +37,13 @@ import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AccessControlEntryFilter;
 import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclBindingFilter;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
@@ -179,8 +178,12 @@ final class FloorKafka {
 
   /** Removes the markers, or the operator would tidy up after them. Nobody waits for this. */
   void forget(List<String> topics) {
-    List<AclBindingFilter> markers = topics.stream().flatMap(topic -> Stream.of(owner(topic), tombstone(topic)))
-        .map(acl -> new AclBindingFilter(acl.pattern().toFilter(), AccessControlEntryFilter.ANY)).toList();
+    List<AclBindingFilter> markers =
+        topics.stream()
+            .flatMap(topic -> Stream.of(owner(topic), tombstone(topic)))
+            .map(
+                acl -> new AclBindingFilter(acl.pattern().toFilter(), AccessControlEntryFilter.ANY))
+            .toList();
     result(admin.deleteAcls(markers).all());
   }
 

@@ -4,8 +4,6 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.net.HttpURLConnection;
 import java.util.List;
 import java.util.Map;
@@ -67,15 +65,12 @@ public final class StatusWriter {
   private void patch(CustomResource<?, ?> resource, Object status) {
     String uid = resource.getMetadata().getUid();
     // The test keeps a late write off a new resource of the same name.
-    String patch =
-        client
-            .getKubernetesSerialization()
-            .asJson(
-                List.of(
-                    Map.of("op", "test", "path", "/metadata/uid", "value", uid),
-                    Map.of("op", "add", "path", "/status", "value", status)));
+    List<Map<String, Object>> patch =
+        List.of(
+            Map.of("op", "test", "path", "/metadata/uid", "value", uid),
+            Map.of("op", "add", "path", "/status", "value", status));
     try {
-      client.resource(resource).subresource("status").patch(PatchContext.of(PatchType.JSON), patch);
+      new LeanCalls(client).patchStatus(resource, patch);
     } catch (KubernetesClientException failure) {
       if (failure.getCode() != HttpURLConnection.HTTP_NOT_FOUND
           && (failure.getCode() != 422 || stillExists(resource))) {

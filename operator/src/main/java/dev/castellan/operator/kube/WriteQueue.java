@@ -26,6 +26,10 @@ public final class WriteQueue implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(WriteQueue.class);
   private static final int WORKERS = 8;
   private static final long LOW_PRIORITY_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(4);
+
+  /** While more urgent writes keep coming, the others wait up to this long between turns. */
+  private static final long YIELD_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
   private static final long MAX_BACKOFF_MILLIS = 5_000;
 
   private record Write(String key, Priority priority, Runnable call, int failures) {}
@@ -43,6 +47,7 @@ public final class WriteQueue implements AutoCloseable {
   private final ScheduledExecutorService retries =
       Executors.newSingleThreadScheduledExecutor(Threads.daemons("api-retries"));
   private long nextLowPriorityAt = System.nanoTime();
+  private long lastUrgentAt = System.nanoTime() - YIELD_NANOS;
   private boolean newestFirst;
 
   WriteQueue(MeterRegistry meters) {
@@ -116,8 +121,11 @@ public final class WriteQueue implements AutoCloseable {
       Write write = busy.contains(key) ? null : waiting.remove(key);
       if (write != null) {
         busy.add(key);
+        long now = System.nanoTime();
         if (limited) {
-          nextLowPriorityAt = System.nanoTime() + LOW_PRIORITY_GAP_NANOS;
+          nextLowPriorityAt = Math.max(now + LOW_PRIORITY_GAP_NANOS, lastUrgentAt + YIELD_NANOS);
+        } else {
+          lastUrgentAt = now;
         }
         return write;
       }

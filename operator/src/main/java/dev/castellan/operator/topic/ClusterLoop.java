@@ -38,6 +38,15 @@ final class ClusterLoop implements AutoCloseable {
   private static final int BATCH = 500;
   private static final Duration MAX_IDLE = Duration.ofSeconds(1);
 
+  /** A batch of this many topics is taken for part of a burst. */
+  private static final int BURST = 4;
+
+  /**
+   * In a burst, each request costs Kafka a commit and a new image of its metadata, however little
+   * it holds.
+   */
+  private static final Duration GATHER = Duration.ofMillis(80);
+
   private final Kube kube;
   private final KafkaCluster origin;
   private final Statuses statuses;
@@ -57,6 +66,9 @@ final class ClusterLoop implements AutoCloseable {
 
   /** Every resource has been planned once, so what the loop asks of others is complete. */
   private boolean caughtUp;
+
+  /** Owner markers are being given their ids, a few at each turn, until there is other work. */
+  private boolean completing;
 
   private volatile boolean closed;
 
@@ -179,6 +191,9 @@ final class ClusterLoop implements AutoCloseable {
           gate.admitWaiting().forEach(member -> agenda.asked(member.key));
           batch = agenda.take(BATCH);
           work(batch);
+          if (batch.size() >= BURST && batch.size() < BATCH) {
+            Thread.sleep(GATHER.toMillis());
+          }
         }
       } catch (InterruptedException stopped) {
         return;
@@ -194,7 +209,7 @@ final class ClusterLoop implements AutoCloseable {
     Duration idle =
         !readings.any()
             ? MAX_IDLE
-            : gate.hasRoomForWaiting() ? Duration.ZERO : agenda.idleFor(MAX_IDLE);
+            : gate.hasRoomForWaiting() || completing ? Duration.ZERO : agenda.idleFor(MAX_IDLE);
     for (Runnable message = inbox.poll(idle.toNanos(), TimeUnit.NANOSECONDS);
         message != null;
         message = inbox.poll()) {
@@ -203,6 +218,8 @@ final class ClusterLoop implements AutoCloseable {
   }
 
   private void work(List<String> batch) {
+    boolean wasCompleting = completing;
+    completing = false;
     String outage = readings.outage();
     if (outage != null) {
       pass.withoutKafka(batch, outage);
@@ -221,6 +238,9 @@ final class ClusterLoop implements AutoCloseable {
       if (fresh) {
         keepHouse();
       }
+      if ((fresh || wasCompleting) && agenda.size() == 0 && gate.load() == 0) {
+        completing = state.ownership.complete(state.roster);
+      }
     }
   }
 
@@ -237,9 +257,6 @@ final class ClusterLoop implements AutoCloseable {
             status ->
                 status.withTopics(
                     counts, summary.hold(), summary.tombstones(), summary.limitations()));
-    if (agenda.size() == 0 && gate.load() == 0) {
-      state.ownership.complete(state.roster);
-    }
   }
 
   /**

@@ -2,10 +2,9 @@ package dev.castellan.operator.topic;
 
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kube.LeanCalls;
 import dev.castellan.operator.kube.Priority;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.net.HttpURLConnection;
 import java.util.ArrayList;
@@ -70,21 +69,18 @@ final class Finalizer {
     if (on) {
       finalizers.add(NAME);
     }
-    String patch =
-        kube.client()
-            .getKubernetesSerialization()
-            .asJson(
-                List.of(
-                    Map.of(
-                        "op",
-                        "replace",
-                        "path",
-                        "/metadata/resourceVersion",
-                        "value",
-                        resource.getMetadata().getResourceVersion()),
-                    Map.of("op", "add", "path", "/metadata/finalizers", "value", finalizers)));
+    List<Map<String, Object>> patch =
+        List.of(
+            Map.of(
+                "op",
+                "replace",
+                "path",
+                "/metadata/resourceVersion",
+                "value",
+                resource.getMetadata().getResourceVersion()),
+            Map.of("op", "add", "path", "/metadata/finalizers", "value", finalizers));
     try {
-      kube.client().resource(resource).patch(PatchContext.of(PatchType.JSON), patch);
+      new LeanCalls(kube.client()).patch(resource, patch);
     } catch (KubernetesClientException failure) {
       if (failure.getCode() != HttpURLConnection.HTTP_NOT_FOUND) {
         throw failure;

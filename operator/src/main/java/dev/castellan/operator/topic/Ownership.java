@@ -97,11 +97,14 @@ final class Ownership {
 
   /**
    * Adds the id to some markers that lack it. Nobody waits for that, so it is for quiet moments.
+   *
+   * @return whether to go on at once
    */
-  void complete(Roster roster) {
+  boolean complete(Roster roster) {
     incomplete.removeIf(member -> member.leaving() || !roster.contains(member));
     List<Marker.Owner> owners = new ArrayList<>();
-    for (Member member : incomplete.stream().limit(COMPLETED_AT_ONCE).toList()) {
+    List<Member> some = incomplete.stream().limit(COMPLETED_AT_ONCE).toList();
+    for (Member member : some) {
       Marker.Owner owner = markers.current().owner(member.topicName);
       if (owner != null
           && owner.topicId() == null
@@ -109,11 +112,13 @@ final class Ownership {
           && member.serving > 0
           && owner.isResource(member.namespace(), member.name())) {
         owners.add(marker(member, member.topicId, owner.keys()));
-      } else {
-        incomplete.remove(member);
       }
     }
-    put(owners);
+    if (!put(owners).isEmpty()) {
+      return false;
+    }
+    some.forEach(incomplete::remove);
+    return !incomplete.isEmpty();
   }
 
   private Map<Marker, Throwable> put(List<Marker.Owner> owners) {

@@ -72,6 +72,8 @@ final class ClusterClients {
     // expires, whatever calls fail meanwhile. The refresh names no topic, so it is cheap.
     boolean toControllers = bootstrapSetting.equals(AdminClientConfig.BOOTSTRAP_CONTROLLERS_CONFIG);
     settings.put(AdminClientConfig.METADATA_MAX_AGE_CONFIG, toControllers ? 2_000 : 30_000);
+    // A new leader serves within milliseconds. Further tries back off, to a second.
+    settings.put(AdminClientConfig.RETRY_BACKOFF_MS_CONFIG, 10);
     settings.put(AdminClientConfig.METRIC_REPORTER_CLASSES_CONFIG, "");
     Admin admin = CountedAdmin.around(create(cluster, settings, addresses), kube.meters(), key);
     admins.put(bootstrapSetting, new Made<>(from, admin));

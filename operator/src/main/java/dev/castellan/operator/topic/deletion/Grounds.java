@@ -7,6 +7,7 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kube.LeanCalls;
 import dev.castellan.operator.kube.Threads;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespace;
@@ -106,12 +107,7 @@ final class Grounds {
   }
 
   private @Nullable HasMetadata definition(Class<? extends HasMetadata> kind) {
-    return kube.client()
-        .apiextensions()
-        .v1()
-        .customResourceDefinitions()
-        .withName(HasMetadata.getFullResourceName(kind))
-        .get();
+    return new LeanCalls(kube.client()).definition(kind);
   }
 
   private static boolean isGoing(@Nullable HasMetadata resource) {

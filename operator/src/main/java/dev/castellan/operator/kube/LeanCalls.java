@@ -1,0 +1,105 @@
+package dev.castellan.operator.kube;
+
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Status;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.internal.OperationSupport;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.fabric8.kubernetes.client.utils.URLUtils;
+import java.net.HttpURLConnection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls that a burst makes thousands of times. The client's usual way has the API server send
+ * the whole object, and parses it; these ask for its metadata only. They keep the client's
+ * credentials and retries, and throw as it does.
+ */
+public final class LeanCalls {
+  private static final String ONLY_METADATA =
+      "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
+
+  private final KubernetesClient client;
+
+  public LeanCalls(KubernetesClient client) {
+    this.client = client;
+  }
+
+  /** Applies a JSON patch to one of our resources. */
+  public void patch(HasMetadata resource, List<Map<String, Object>> operations) {
+    patch(path(resource), operations);
+  }
+
+  void patchStatus(HasMetadata resource, List<Map<String, Object>> operations) {
+    patch(path(resource) + "/status", operations);
+  }
+
+  /** The CustomResourceDefinition of a kind, without its spec; null if there is none. */
+  public @Nullable HasMetadata definition(Class<? extends HasMetadata> kind) {
+    try {
+      String answer =
+          send(
+              request(
+                  "apis/apiextensions.k8s.io/v1/customresourcedefinitions/"
+                      + HasMetadata.getFullResourceName(kind)));
+      return client.getKubernetesSerialization().unmarshal(answer, GenericKubernetesResource.class);
+    } catch (KubernetesClientException failure) {
+      if (failure.getCode() == HttpURLConnection.HTTP_NOT_FOUND) {
+        return null;
+      }
+      throw failure;
+    }
+  }
+
+  private void patch(String path, List<Map<String, Object>> operations) {
+    send(
+        request(path)
+            .patch(
+                "application/json-patch+json",
+                client.getKubernetesSerialization().asJson(operations)));
+  }
+
+  private static String path(HasMetadata resource) {
+    return String.join(
+        "/",
+        "apis",
+        resource.getApiVersion(),
+        "namespaces",
+        resource.getMetadata().getNamespace(),
+        resource.getPlural(),
+        resource.getMetadata().getName());
+  }
+
+  private HttpRequest.Builder request(String path) {
+    return client
+        .getHttpClient()
+        .newHttpRequestBuilder()
+        .uri(URLUtils.join(client.getMasterUrl().toString(), path))
+        .header("Accept", ONLY_METADATA)
+        .timeout(client.getConfiguration().getRequestTimeout(), TimeUnit.MILLISECONDS);
+  }
+
+  private String send(HttpRequest.Builder builder) {
+    HttpRequest request = builder.build();
+    try {
+      HttpResponse<String> response = client.getHttpClient().sendAsync(request, String.class).get();
+      if (!response.isSuccessful()) {
+        Status refusal =
+            OperationSupport.createStatus(response, client.getKubernetesSerialization());
+        throw OperationSupport.requestFailure(request, refusal);
+      }
+      return response.body();
+    } catch (ExecutionException failed) {
+      throw OperationSupport.requestException(request, failed);
+    } catch (InterruptedException stopped) {
+      Thread.currentThread().interrupt();
+      throw OperationSupport.requestException(request, stopped);
+    }
+  }
+}
