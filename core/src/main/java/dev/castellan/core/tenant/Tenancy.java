@@ -15,10 +15,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param home whether this is the cluster's own namespace, which no rule binds
  * @param prefix what its topics, groups and transactional ids must start with; may be empty
+ * @param overlaps whether the prefix can also begin another namespace's names
  */
 public record Tenancy(
-    boolean home, String prefix, @Nullable Integer maxPartitions, boolean ephemeral) {
-  public static final Tenancy HOME = new Tenancy(true, "", null, false);
+    boolean home,
+    String prefix,
+    @Nullable Integer maxPartitions,
+    boolean ephemeral,
+    boolean overlaps) {
+  public static final Tenancy HOME = new Tenancy(true, "", null, false, false);
   private static final String PLACEHOLDER = "{namespace}";
 
   /** The terms of the first rule in spec.tenants that selects the namespace; empty if none does. */
@@ -34,7 +39,8 @@ public record Tenancy(
                     false,
                     template(rule).replace(PLACEHOLDER, namespace),
                     rule.maxPartitions(),
-                    Boolean.TRUE.equals(rule.ephemeral())));
+                    Boolean.TRUE.equals(rule.ephemeral()),
+                    !staysApart(cluster, labels)));
   }
 
   /**

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a topic gets where its spec is silent.
  *
- * @param settings the values of {@link TopicConfig#CONSEQUENTIAL}; none if the brokers do not tell
+ * @param settings the values that a {@link TopicConfig} inherits; none if the brokers do not tell
  */
 public record BrokerDefaults(
     int partitions, @Nullable Integer replicationFactor, Map<String, String> settings) {

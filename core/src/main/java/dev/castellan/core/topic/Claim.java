@@ -15,9 +15,15 @@ import org.jspecify.annotations.Nullable;
  * @param topicId the id that it created or adopted; null before that
  * @param keys the settings that it has set
  * @param reported the overrides that its status last showed
+ * @param marked whether the topic's owner marker names the resource
  */
-public record Claim(@Nullable String topicId, Set<String> keys, Map<String, String> reported) {
+public record Claim(
+    @Nullable String topicId, Set<String> keys, Map<String, String> reported, boolean marked) {
   public static final Claim NONE = new Claim(null, Set.of(), Map.of());
+
+  public Claim(@Nullable String topicId, Set<String> keys, Map<String, String> reported) {
+    this(topicId, keys, reported, false);
+  }
 
   public static Claim of(KafkaTopicStatus status) {
     return new Claim(
@@ -36,6 +42,6 @@ public record Claim(@Nullable String topicId, Set<String> keys, Map<String, Stri
     }
     Set<String> both = new HashSet<>(keys);
     both.addAll(ownMarker.keys());
-    return new Claim(topicId != null ? topicId : ownMarker.topicId(), both, reported);
+    return new Claim(topicId != null ? topicId : ownMarker.topicId(), both, reported, true);
   }
 }

@@ -37,17 +37,9 @@ public final class ClusterPlanner {
     Map<String, Integer> partitionsOf(String namespace);
   }
 
-  /**
-   * A decision, and what it was based on.
-   *
-   * @param marked whether the topic's owner marker names this resource
-   */
+  /** A decision, and what it was based on. */
   public record Planned(
-      Contender contender,
-      Claim claim,
-      boolean marked,
-      Observed observed,
-      TopicDecision decision) {}
+      Contender contender, Claim claim, Observed observed, TopicDecision decision) {}
 
   private final Facts facts;
   private final Map<String, Map<String, Integer>> usageByNamespace = new HashMap<>();
@@ -75,7 +67,7 @@ public final class ClusterPlanner {
     for (Contender contender : ranked) {
       Planned plan = plan(contender, holder);
       plans.add(plan);
-      boolean has = plan.marked() || plan.claim().topicId() != null;
+      boolean has = plan.claim().marked() || plan.claim().topicId() != null;
       boolean takes =
           !(plan.decision() instanceof TopicDecision.Refuse)
               && !contender.resource().isMarkedForDeletion();
@@ -120,8 +112,7 @@ public final class ClusterPlanner {
             tenancy,
             tenancy == null || tenancy.maxPartitions() == null ? 0 : partitionsElsewhere(desired));
     Claim claim = contender.claim().with(marked ? owner : null);
-    return new Planned(
-        contender, claim, marked, observed, TopicPlanner.plan(desired, claim, observed));
+    return new Planned(contender, claim, observed, TopicPlanner.plan(desired, claim, observed));
   }
 
   /**

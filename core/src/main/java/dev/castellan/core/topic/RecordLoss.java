@@ -20,7 +20,12 @@ final class RecordLoss {
    */
   static List<String> between(TopicConfig before, TopicConfig after) {
     List<String> losses = new ArrayList<>();
-    for (String key : List.of(TopicConfig.RETENTION_MS, TopicConfig.RETENTION_BYTES)) {
+    List<String> limits =
+        new ArrayList<>(List.of(TopicConfig.RETENTION_MS, TopicConfig.RETENTION_BYTES));
+    if (policies(after.effective(TopicConfig.CLEANUP_POLICY)).contains("compact")) {
+      limits.addAll(TopicConfig.COMPACTION_DELAYS);
+    }
+    for (String key : limits) {
       String was = before.effective(key);
       String is = after.effective(key);
       if (!Objects.equals(was, is)

@@ -120,6 +120,13 @@ final class Refusals {
             .formatted(wanted, observed.partitionsElsewhere(), desired.namespace(), limit));
   }
 
+  static Refuse mayBeAnothers(TopicState topic, Tenancy tenancy) {
+    return new Refuse(
+        Reason.NOT_ALLOWED,
+        "Topic %s exists and may be another tenant's, since the prefix \"%s\" can also begin another namespace's names. Choose another name, or ask the cluster's owner to put '.' or '_' after {namespace} in spec.tenants."
+            .formatted(topic.name(), tenancy.prefix()));
+  }
+
   static Refuse needsApproval(TopicState topic, List<String> consequences) {
     return new Refuse(
         Reason.ADOPTION_NEEDS_APPROVAL,

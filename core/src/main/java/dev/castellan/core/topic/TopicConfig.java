@@ -1,6 +1,7 @@
 package dev.castellan.core.topic;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -10,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * A topic's settings.
  *
  * @param overrides those set on the topic itself
- * @param inherited of {@link #CONSEQUENTIAL}, the values that come from the brokers
+ * @param inherited of {@link #CONSEQUENTIAL} and {@link #COMPACTION_DELAYS}, the values that come
+ *     from the brokers
  */
 public record TopicConfig(Map<String, String> overrides, Map<String, String> inherited) {
   public static final String MIN_ISR = "min.insync.replicas";
@@ -21,6 +23,10 @@ public record TopicConfig(Map<String, String> overrides, Map<String, String> inh
   /** The settings that decide whether writes succeed and records stay, whoever set them. */
   public static final Set<String> CONSEQUENTIAL =
       Set.of(MIN_ISR, CLEANUP_POLICY, RETENTION_MS, RETENTION_BYTES);
+
+  /** How long compaction spares old values and tombstones. */
+  public static final List<String> COMPACTION_DELAYS =
+      List.of("min.compaction.lag.ms", "delete.retention.ms");
 
   public static final TopicConfig NONE = new TopicConfig(Map.of(), Map.of());
 

@@ -1,6 +1,7 @@
 package dev.castellan.core.topic;
 
 import dev.castellan.core.settings.TopicSettings;
+import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.topic.TopicDecision.Create;
 import dev.castellan.core.topic.TopicDecision.Growth;
 import dev.castellan.core.topic.TopicDecision.Keep;
@@ -58,6 +59,10 @@ public final class TopicPlanner {
     }
     if (observed.closed() != null) {
       return update(desired, Claim.NONE, observed, topic, Takeover.RESTORE);
+    }
+    Tenancy tenancy = observed.tenancy();
+    if (!owned && !claim.marked() && tenancy != null && tenancy.overlaps()) {
+      return Refusals.mayBeAnothers(topic, tenancy);
     }
     return owned
         ? update(desired, claim, observed, topic, Takeover.NONE)

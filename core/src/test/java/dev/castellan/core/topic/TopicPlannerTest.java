@@ -75,6 +75,22 @@ class TopicPlannerTest {
     assertThat(decision).isInstanceOf(needsApproval ? Refuse.class : Update.class);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "min.compaction.lag.ms, compact, true",
+    "delete.retention.ms, compact, true",
+    "min.compaction.lag.ms, delete, false"
+  })
+  void compactingSoonerNeedsApprovalToo(String key, String policy, boolean needsApproval) {
+    TopicDecision decision =
+        TopicPlanner.plan(
+            desired("config: {" + key + ": 0}"),
+            Claim.NONE,
+            observed(TWO_BY_TWO, config(Map.of(key, "86400000", "cleanup.policy", policy))));
+
+    assertThat(decision).isInstanceOf(needsApproval ? Refuse.class : Update.class);
+  }
+
   @Test
   void theMinimumIsrWaitsForTheCopiesThatItNeeds() {
     DesiredTopic desired = desired("replicationFactor: 3, config: {min.insync.replicas: 2}");
@@ -123,7 +139,7 @@ class TopicPlannerTest {
             null,
             Specs.BROKERS,
             Specs.DEFAULTS,
-            new Tenancy(false, "", 1, false),
+            new Tenancy(false, "", 1, false, false),
             10);
 
     assertThat(TopicPlanner.plan(desired("config: {segment.ms: 1h}"), OWNER, overLimit))

@@ -76,6 +76,9 @@ public final class BrokerReader {
         .ifPresent(value -> settings.put(TopicConfig.CLEANUP_POLICY, value));
     value(config, "log.retention.bytes")
         .ifPresent(value -> settings.put(TopicConfig.RETENTION_BYTES, value));
+    for (String key : TopicConfig.COMPACTION_DELAYS) {
+      value(config, "log.cleaner." + key).ifPresent(value -> settings.put(key, value));
+    }
     value(config, "log.retention.ms")
         .map(Long::valueOf)
         .or(

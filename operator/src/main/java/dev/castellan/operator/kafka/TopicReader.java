@@ -169,7 +169,9 @@ public final class TopicReader {
       if (entry.value() != null
           && entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG) {
         overrides.put(entry.name(), entry.value());
-      } else if (entry.value() != null && TopicConfig.CONSEQUENTIAL.contains(entry.name())) {
+      } else if (entry.value() != null
+          && (TopicConfig.CONSEQUENTIAL.contains(entry.name())
+              || TopicConfig.COMPACTION_DELAYS.contains(entry.name()))) {
         inherited.put(entry.name(), entry.value());
       }
     }

@@ -97,6 +97,12 @@ final class Changes {
                     answer.orThrow());
               }
             });
+    state.ownership.disclaim(creates.keySet().stream().filter(this::isRefused).toList());
+  }
+
+  private boolean isRefused(String topic) {
+    KafkaException failure = failures.get(topic);
+    return failure != null && KafkaRefusals.of(failure) != null;
   }
 
   private void created(Member member, Create create, TopicWriter.Created topic) {

@@ -2,6 +2,7 @@ package dev.castellan.operator.topic;
 
 import dev.castellan.core.topic.DesiredTopic;
 import dev.castellan.core.topic.TopicValidation;
+import dev.castellan.crds.Annotations;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
@@ -132,11 +133,19 @@ final class ClusterLoop implements AutoCloseable {
         () -> {
           KafkaCluster before = state.cluster;
           state.cluster = cluster;
+          if (isPaused(before) != isPaused(cluster)) {
+            state.roster.all().forEach(member -> member.clusterPaused = isPaused(cluster));
+            readings.wakeAll();
+          }
           if (!Objects.equals(before.spec().tenants(), cluster.spec().tenants())) {
             state.tenancies.forget();
             readings.wakeAll();
           }
         });
+  }
+
+  private static boolean isPaused(KafkaCluster cluster) {
+    return Annotations.isTrue(cluster, Annotations.PAUSED);
   }
 
   private void enrol(KafkaTopic resource) {
@@ -147,6 +156,7 @@ final class ClusterLoop implements AutoCloseable {
             && !resource.isMarkedForDeletion();
     if (member == null) {
       member = new Member(resource, read(resource), status, arrivals++);
+      member.clusterPaused = isPaused(state.cluster);
       state.roster.add(member);
       if (answered) {
         agenda.routine(member.key);

@@ -1,6 +1,7 @@
 package dev.castellan.operator.topic;
 
 import dev.castellan.core.tenant.Tenancy;
+import dev.castellan.core.topic.TopicDecision;
 import dev.castellan.core.topic.TopicState;
 import dev.castellan.operator.topic.deletion.Deletions;
 import dev.castellan.operator.topic.deletion.Leaving;
@@ -44,8 +45,15 @@ final class Departures {
   void add(Plan plan) {
     Member member = plan.member();
     Tenancy tenancy = plan.observed().tenancy();
-    // A marker without an id is a creation that was cut short before its status.
-    boolean cutShort = plan.claim().topicId() == null && plan.marked() && plan.holdsName();
+    // A marker without an id is a creation that was cut short before its status, if the topic is
+    // just as that creation would have left it.
+    boolean cutShort =
+        plan.claim().topicId() == null
+            && plan.claim().marked()
+            && plan.decision() instanceof TopicDecision.Update update
+            && update.settings().isEmpty()
+            && update.growth() == null
+            && update.goal() == null;
     TopicState topic = cutShort ? plan.observed().topic() : plan.ownTopic();
     boolean admitted = tenancy != null && tenancy.covers(member.topicName);
     waiting.put(member, new Leaving(member.resource(), admitted ? topic : null));

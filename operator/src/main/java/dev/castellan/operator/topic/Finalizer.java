@@ -83,7 +83,10 @@ final class Finalizer {
       new LeanCalls(kube.client()).patch(resource, patch);
     } catch (KubernetesClientException failure) {
       if (failure.getCode() != HttpURLConnection.HTTP_NOT_FOUND) {
-        throw failure;
+        // Without its code, so that the queue also outlasts a refusal by a webhook or by RBAC.
+        // Nothing
+        // else would ask again.
+        throw new KubernetesClientException(String.valueOf(failure.getMessage()), failure);
       }
     }
   }

@@ -52,6 +52,8 @@ final class Member {
   /** Its deletion is settled and its finalizer is on the way out. */
   boolean released;
 
+  boolean clusterPaused;
+
   private KafkaTopic resource;
   private DesiredTopic desired;
   private @Nullable Refuse refusal;
@@ -95,7 +97,7 @@ final class Member {
   }
 
   boolean paused() {
-    return Annotations.isTrue(resource, Annotations.PAUSED);
+    return clusterPaused || Annotations.isTrue(resource, Annotations.PAUSED);
   }
 
   boolean owns(@Nullable TopicState topic) {

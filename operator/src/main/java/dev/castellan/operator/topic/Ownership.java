@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.KafkaException;
@@ -79,7 +80,7 @@ final class Ownership {
           || topic == null
           || member.paused()
           || plan.observed().closed() != null
-          || (member.leaving() && !plan.marked())) {
+          || (member.leaving() && !plan.claim().marked())) {
         continue;
       }
       Set<String> keys =
@@ -93,6 +94,18 @@ final class Ownership {
       }
     }
     return put(owners).keySet().stream().map(Marker::subject).collect(Collectors.toSet());
+  }
+
+  /**
+   * Takes back the markers of topics that Kafka refused to create, or a topic that someone else
+   * makes would pass for ours.
+   */
+  void disclaim(List<String> topics) {
+    List<Marker.Owner> owners =
+        topics.stream().map(markers.current()::owner).filter(Objects::nonNull).toList();
+    if (!owners.isEmpty()) {
+      markers.remove(owners);
+    }
   }
 
   /**
@@ -110,6 +123,7 @@ final class Ownership {
           && owner.topicId() == null
           && member.topicId != null
           && member.serving > 0
+          && !member.paused()
           && owner.isResource(member.namespace(), member.name())) {
         owners.add(marker(member, member.topicId, owner.keys()));
       }

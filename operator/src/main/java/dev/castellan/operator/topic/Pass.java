@@ -31,7 +31,7 @@ final class Pass {
    */
   private static final Duration OTHER_ID_PATIENCE = Duration.ofSeconds(4);
 
-  private static final Duration REFUSAL_MEMORY = Duration.ofSeconds(10);
+  private static final Duration REFUSAL_MEMORY = Duration.ofSeconds(30);
 
   private final Kube kube;
   private final ClusterState state;
@@ -145,7 +145,8 @@ final class Pass {
       return false;
     }
     if (member.leaving()) {
-      return !departures.isWaiting(member) && (plan.claim().topicId() != null || plan.marked());
+      return !departures.isWaiting(member)
+          && (plan.claim().topicId() != null || plan.claim().marked());
     }
     if (plan.decision() instanceof Create) {
       return member.troubledSince != null && !member.paused();

@@ -12,12 +12,8 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A resource, what its decision was based on, and the decision.
- *
- * @param marked whether the topic's owner marker names this resource
- */
-record Plan(Member member, Claim claim, boolean marked, Observed observed, TopicDecision decision) {
+/** A resource, what its decision was based on, and the decision. */
+record Plan(Member member, Claim claim, Observed observed, TopicDecision decision) {
 
   /** Plans every resource that has one of these keys. */
   static List<Plan> forKeys(List<String> keys, ClusterState state, Statuses statuses) {
@@ -31,9 +27,7 @@ record Plan(Member member, Claim claim, boolean marked, Observed observed, Topic
       for (ClusterPlanner.Planned planned : planner.plan(rivals)) {
         Member member =
             Objects.requireNonNull(state.roster.get(Member.idOf(planned.contender().resource())));
-        plans.add(
-            new Plan(
-                member, planned.claim(), planned.marked(), planned.observed(), planned.decision()));
+        plans.add(new Plan(member, planned.claim(), planned.observed(), planned.decision()));
       }
     }
     return plans;

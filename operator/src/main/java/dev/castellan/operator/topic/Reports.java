@@ -78,9 +78,10 @@ final class Reports {
       conclude(
           plan,
           Reason.PAUSED,
-          "Paused by %s. Removing it would %s.%s"
+          "Paused by %s on the %s. Removing it would %s.%s"
               .formatted(
                   Annotations.PAUSED,
+                  member.clusterPaused ? "KafkaCluster" : "resource",
                   String.join("; ", plan.decision().changes()),
                   losses.map(loss -> " " + loss).collect(Collectors.joining())));
     } else {

@@ -106,7 +106,10 @@ final class Router implements AutoCloseable {
         kube.clusters().all().stream()
             .collect(Collectors.toMap(ClusterKey::of, cluster -> cluster));
     List<ClusterKey> ended =
-        loops.keySet().stream().filter(key -> !loops.get(key).serves(clusters.get(key))).toList();
+        loops.entrySet().stream()
+            .filter(loop -> !loop.getValue().serves(clusters.get(loop.getKey())))
+            .map(Map.Entry::getKey)
+            .toList();
     ended.forEach(key -> Objects.requireNonNull(loops.remove(key)).close());
     List<ClusterLoop> added = new ArrayList<>();
     clusters.forEach(

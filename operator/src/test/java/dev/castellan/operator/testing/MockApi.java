@@ -36,6 +36,8 @@ public final class MockApi implements AutoCloseable {
   private final KubernetesClient client;
   private volatile Predicate<String> failing = request -> false;
 
+  private volatile int failureCode;
+
   public MockApi() {
     REQUEST_LOG.setLevel(java.util.logging.Level.OFF);
     var dispatcher =
@@ -44,7 +46,7 @@ public final class MockApi implements AutoCloseable {
           public MockResponse dispatch(RecordedRequest request) {
             String line = request.getMethod() + " " + request.getPath();
             if (failing.test(line)) {
-              return new MockResponse().setResponseCode(503);
+              return new MockResponse().setResponseCode(failureCode);
             }
             if (!request.getMethod().equals("GET")) {
               writes.add(line);
@@ -168,6 +170,11 @@ public final class MockApi implements AutoCloseable {
 
   /** Answers 503 to each request whose "METHOD path" matches, from now on. */
   public void fail(Predicate<String> requests) {
+    fail(requests, 503);
+  }
+
+  public void fail(Predicate<String> requests, int code) {
+    failureCode = code;
     failing = requests;
   }
 

@@ -92,6 +92,18 @@ abstract class IdentityCases {
   }
 
   @Test
+  void aResourceThatKafkaRefusedDoesNotOwnTheTopicThatSomeoneElseThenMakes() {
+    TopicResource topic = rig.topic("never-mine").apply("config: {remote.storage.enable: true}");
+    topic.awaitReason("InvalidSpec");
+    tools.create("never-mine", 1, 1, Map.of());
+
+    topic.apply("config: {remote.storage.enable: true, segment.ms: 1h}").awaitReason("InvalidSpec");
+    topic.delete().awaitGone();
+
+    assertThat(tools.list()).contains("never-mine");
+  }
+
+  @Test
   void theOwnerKeepsItsNameUntilItLetsGo() {
     TopicResource owner = rig.topic("contested").apply("deletionPolicy: Retain");
     String id = owner.awaitReady().topicId();

@@ -61,6 +61,18 @@ abstract class TenantCases {
   }
 
   @Test
+  void underAPrefixThatOverlapsAnothersATenantCreatesButNeverAdopts() {
+    rig.api.createNamespace("shop", Map.of("kafka", "dashed"));
+    tools.create("shop-eu-orders", 1, 1, Map.of());
+    TopicResource theirs = rig.topic("shop", "shop-eu-orders").apply(MAIN);
+
+    rig.topic("shop", "shop-orders").apply(MAIN).awaitReady();
+    assertThat(theirs.awaitReason("NotAllowed")).contains("another tenant's");
+    theirs.delete().awaitGone();
+    assertThat(tools.list()).contains("shop-eu-orders");
+  }
+
+  @Test
   void thePartitionLimitCountsAllOfANamespaceAndFreesUpAgain() {
     rig.api.createNamespace("small", Map.of("kafka", "main"));
     TopicResource first = rig.topic("small", "small.a").apply(MAIN + ", partitions: 3");

@@ -9,6 +9,7 @@ import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.broker.testing.FreePorts;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.topic.TopicDecision;
+import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopicStatus;
 import dev.castellan.crds.topic.KafkaTopicStatus.PartitionState;
@@ -257,6 +258,40 @@ class TopicDisruptionTest {
   }
 
   @Test
+  void aPausedClusterPausesItsTopics() {
+    TopicResource topic = rig.topic("under-a-pause").apply("");
+    topic.awaitReady();
+    pauseCluster(true);
+    try {
+      topic.awaitStatus(
+          status -> assertThat(status.conditions().get(0).message()).contains("paused"));
+      assertThat(topic.apply("config: {retention.ms: 1h}").awaitReason("Paused"))
+          .contains("KafkaCluster");
+      assertThat(tools.overrides("under-a-pause")).isEmpty();
+    } finally {
+      pauseCluster(false);
+    }
+    tools.awaitOverrides("under-a-pause", Map.of("retention.ms", "3600000"));
+  }
+
+  @Test
+  void aFinalizerPatchThatIsRefusedIsTriedAgain() {
+    AtomicInteger patches = new AtomicInteger();
+    rig.api.fail(
+        request ->
+            request.startsWith("PATCH")
+                && request.endsWith("/vetoed")
+                && patches.incrementAndGet() % 2 == 1,
+        403);
+    TopicResource topic = rig.topic("vetoed").apply("");
+
+    topic.awaitReady();
+    topic.delete().awaitGone();
+
+    assertThat(patches).hasValueGreaterThanOrEqualTo(4);
+  }
+
+  @Test
   void aRequestPastKafkasLimitIsSplit() {
     Map<String, TopicDecision.Growth> growths = new HashMap<>();
     for (String name : List.of("wide-a", "wide-b", "wide-c")) {
@@ -275,6 +310,18 @@ class TopicDisruptionTest {
                     .values()))
         .isNotEmpty();
     assertThat(new TopicWriter(kafka.admin()).grow(growths, true)).isEmpty();
+  }
+
+  private static void pauseCluster(boolean paused) {
+    rig.api
+        .client()
+        .resources(KafkaCluster.class)
+        .inNamespace("kafka")
+        .withName("main")
+        .patch(
+            PatchContext.of(PatchType.JSON),
+            "[{\"op\": \"add\", \"path\": \"/metadata/annotations\", \"value\": {\"%s\": \"%s\"}}]"
+                .formatted(Annotations.PAUSED, paused));
   }
 
   private static List<Object> awaitQuiet() {

@@ -44,7 +44,8 @@ class TopicsTest {
         "topics: {inUseWindow: 0s, gracePeriod: 0s, ignore: [\"app-*\"]}",
         """
         tenants: [{namespaceSelector: {matchLabels: {kafka: main}}, maxPartitions: 5},
-                  {namespaceSelector: {matchLabels: {kafka: shared}}, prefix: shared.}]""");
+                  {namespaceSelector: {matchLabels: {kafka: shared}}, prefix: shared.},
+                  {namespaceSelector: {matchLabels: {kafka: dashed}}, prefix: "{namespace}-"}]""");
   }
 
   @AfterAll
