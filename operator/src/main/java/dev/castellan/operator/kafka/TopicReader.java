@@ -34,6 +34,7 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads topics and their settings in bulk. Every method throws Kafka's exception when the cluster
@@ -120,13 +121,20 @@ public final class TopicReader {
           .forEach(
               (name, future) -> {
                 Answer<Void> answer = Answer.to(future);
-                if (answer.failure() instanceof UnknownTopicOrPartitionException) {
+                if (saysGone(answer.failure())) {
                   reading.gone().add(name);
                 } else if (answer.failure() instanceof AuthorizationException failure) {
                   reading.hidden().put(name, Answer.explain(failure));
                 }
               });
     }
+  }
+
+  /** A deletion that ZooKeeper has queued cannot be called off. */
+  private static boolean saysGone(@Nullable KafkaException failure) {
+    return failure instanceof UnknownTopicOrPartitionException
+        || (failure instanceof InvalidTopicException
+            && Answer.explain(failure).contains("queued for deletion"));
   }
 
   private void readSettings(List<String> names, TopicReading reading) {

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.TopicExistsException;
 
 /**
  * Carries out a batch of plans in Kafka, records each change as an Event, and lays it over the
@@ -102,7 +103,8 @@ final class Changes {
 
   private boolean isRefused(String topic) {
     KafkaException failure = failures.get(topic);
-    return failure != null && KafkaRefusals.of(failure) != null;
+    return failure instanceof TopicExistsException
+        || (failure != null && KafkaRefusals.of(failure) != null);
   }
 
   private void created(Member member, Create create, TopicWriter.Created topic) {

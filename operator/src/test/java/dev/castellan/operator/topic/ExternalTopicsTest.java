@@ -149,6 +149,7 @@ class ExternalTopicsTest {
     try (TopicRig rig = connect(old.address("PLAINTEXT"), Map.of())) {
       KafkaTools tools = new KafkaTools(old.admin());
       String id = tools.create("lingering", 1, 2, Map.of());
+      rig.topic("predecessor").apply("topicName: lingering").awaitReady();
       old.stop(1);
       TopicResource topic = rig.topic("lingering");
       try {
@@ -158,6 +159,9 @@ class ExternalTopicsTest {
                 .deleteTopics(List.of("lingering"), new DeleteTopicsOptions().timeoutMs(2_000))
                 .all());
         tools.awaitAbsent("lingering");
+
+        rig.topic("predecessor").awaitReason("TopicLost");
+        rig.topic("predecessor").delete().awaitGone();
 
         topic.apply("").awaitReason("WaitingForDeletion");
       } finally {
