@@ -48,10 +48,16 @@ data:
   node.main-controllers-0.properties: |
     listeners=those of main-controllers-0
     node.id=0
+  node.main-controllers-1.properties: |
+    listeners=those of main-controllers-1
+    node.id=1
+  node.main-controllers-2.properties: |
+    listeners=those of main-controllers-2
+    node.id=2
   server.properties: |
     auto.create.topics.enable=false
     controller.listener.names=CONTROLLER
-    controller.quorum.bootstrap.servers=main-controllers-0.main-headless.kafka.svc:9090,main-headless.kafka.svc:9090
+    controller.quorum.bootstrap.servers=main-controllers-0.main-headless.kafka.svc:9090,main-controllers-1.main-headless.kafka.svc:9090,main-controllers-2.main-headless.kafka.svc:9090,main-headless.kafka.svc:9090
     default.replication.factor=2
     log.cleaner.dedupe.buffer.size=33554432
     log.dirs=/var/lib/kafka/data
@@ -88,7 +94,7 @@ spec:
     whenDeleted: "Retain"
     whenScaled: "Retain"
   podManagementPolicy: "Parallel"
-  replicas: 1
+  replicas: 3
   selector:
     matchLabels:
       castellan.dev/cluster: "main"
@@ -263,7 +269,7 @@ data:
   server.properties: |
     auto.create.topics.enable=false
     controller.listener.names=CONTROLLER
-    controller.quorum.bootstrap.servers=main-controllers-0.main-headless.kafka.svc:9090,main-headless.kafka.svc:9090
+    controller.quorum.bootstrap.servers=main-controllers-0.main-headless.kafka.svc:9090,main-controllers-1.main-headless.kafka.svc:9090,main-controllers-2.main-headless.kafka.svc:9090,main-headless.kafka.svc:9090
     default.replication.factor=2
     log.cleaner.dedupe.buffer.size=134217728
     log.dirs=/var/lib/kafka/data
@@ -460,12 +466,12 @@ metadata:
       :\"2\",\"transaction.state.log.min.isr\":\"1\",\"transaction.state.log.replication.factor\"\
       :\"2\"},\"pools\":{\"brokers\":{\"firstNodeId\":1000,\"roles\":[\"broker\"],\"\
       ephemeral\":false,\"replicas\":2},\"controllers\":{\"firstNodeId\":0,\"roles\"\
-      :[\"controller\"],\"ephemeral\":true,\"replicas\":1}},\"liveKeys\":[]}"
+      :[\"controller\"],\"ephemeral\":true,\"replicas\":3}},\"liveKeys\":[]}"
     castellan.dev/applied: |
       spec.config=06b80fe9800ec1f6
       spec.logging=08ea5b2109035f98
       spec.pools[brokers]=eb6cd4150aaa4f99
-      spec.pools[controllers]=158cd379cd71c129
+      spec.pools[controllers]=1dfb16adf7a55e70
       spec.rack=4b1e2c75805cba93
       spec.version=27f275c0a3edb528
   labels:

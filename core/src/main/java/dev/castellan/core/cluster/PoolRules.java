@@ -34,6 +34,7 @@ final class PoolRules {
       Map<String, PoolFacts> known,
       Map<String, Quantity> sizes) {
     checkShape(names, specs);
+    checkQuorumOutlivesARestart(specs);
     Set<Integer> takenThousands = new HashSet<>();
     Stream.concat(
             known.values().stream().map(PoolFacts::firstNodeId),
@@ -97,6 +98,25 @@ final class PoolRules {
             "name",
             "makes the StatefulSet's name %s longer than %d characters. Shorten it or metadata.name."
                 .formatted(statefulSet, MAX_STATEFUL_SET_NAME));
+      }
+    }
+  }
+
+  /** A lone controller may lose its log only in a cluster that keeps no data and so starts over. */
+  private static void checkQuorumOutlivesARestart(List<Pool> specs) {
+    List<Pool> used = specs.stream().filter(spec -> spec.replicas() > 0).toList();
+    List<Pool> controllers = used.stream().filter(spec -> spec.has(Pool.Role.CONTROLLER)).toList();
+    int voters = controllers.stream().mapToInt(Pool::replicas).sum();
+    if (voters >= 3 || (voters == 1 && used.stream().allMatch(PoolRules::isEphemeral))) {
+      return;
+    }
+    for (Pool spec : controllers) {
+      if (isEphemeral(spec)) {
+        throw refuse(
+            spec,
+            "storage.ephemeral",
+            "loses a controller's log at every restart, which a quorum of %d cannot survive. Use 3 controllers, or give them volumes."
+                .formatted(voters));
       }
     }
   }

@@ -67,7 +67,12 @@ final class Scaler {
   }
 
   private boolean mayProceed() {
-    return !refused() && state.assignments() != null;
+    return !refused() && state.assignments() != null && joining().isEmpty();
+  }
+
+  /** Cordoning the old brokers before these exist could leave no room for any new partition. */
+  private List<Integer> joining() {
+    return staying.stream().filter(id -> !brokers.registered().containsKey(id)).sorted().toList();
   }
 
   private boolean needsCordon(int id) {
@@ -129,6 +134,11 @@ final class Scaler {
           "Waiting for the cluster's KafkaTopics to be read before draining brokers "
               + leaving
               + ".");
+    }
+    if (!leaving.isEmpty() && !joining().isEmpty()) {
+      return scaling(
+          "Waiting for the new brokers %s to join before draining brokers %s."
+              .formatted(joining(), leaving));
     }
     if (left > 0) {
       return scaling(

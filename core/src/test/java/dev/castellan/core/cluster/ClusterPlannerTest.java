@@ -169,6 +169,8 @@ class ClusterPlannerTest {
     roles: [controller], replicas: 3}, {name: b, roles: [broker], replicas: 1 | spec.pools[nodes].roles was [controller, broker]
     %s, firstNodeId: 4                                                    | firstNodeId was 0
     %s, storage: {ephemeral: true}                                        | storage.ephemeral was false
+    roles: [broker, controller], replicas: 2, storage: {ephemeral: true}  | a quorum of 2 cannot survive
+    roles: [broker], replicas: 3}, {name: c, roles: [controller], replicas: 1, storage: {ephemeral: true} | a quorum of 1 cannot survive
     %s, storage: {size: 9Gi}                                              | cannot shrink
     %s, storage: {size: 10GB}                                             | no Kubernetes quantity
     %s, storage: {size: 10}                                               | Give it a unit

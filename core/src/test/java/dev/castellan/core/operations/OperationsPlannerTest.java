@@ -29,6 +29,8 @@ class OperationsPlannerTest {
   private final Set<Integer> voters = new TreeSet<>(Set.of(0, 1, 2));
   private final List<Partition> partitions = new ArrayList<>();
   private Map<String, List<List<Integer>>> assignments = Map.of();
+  private final Map<Integer, Boolean> registered =
+      new HashMap<>(Map.of(0, true, 1, true, 2, true, 3, true, 4, true));
   private int wanted = 5;
   private int offsetsFactor = 1;
   private boolean founding;
@@ -94,6 +96,16 @@ class OperationsPlannerTest {
   }
 
   @Test
+  void noBrokerIsCordonedBeforeTheNewOnesHaveJoined() {
+    wanted = 4;
+    registered.remove(3);
+
+    assertThat(step().message())
+        .isEqualTo("Waiting for the new brokers [3] to join before draining brokers [4].");
+    assertThat(OperationsPlanner.plan(state()).draining()).isEmpty();
+  }
+
+  @Test
   void noVoterIsAddedWhileANodeMayStillFoundTheQuorum() {
     voters.retainAll(Set.of(LEADER));
     founding = true;
@@ -144,7 +156,7 @@ class OperationsPlannerTest {
             IntStream.range(0, 5).filter(id -> !voters.contains(id)).mapToObj(replica).toList(),
             Set.of(0, 1, 2)),
         new Brokers(
-            Map.of(0, true, 1, true, 2, true, 3, true, 4, true),
+            registered,
             Set.of(),
             partitions,
             partitions.stream().collect(Collectors.toMap(Partition::topic, partition -> 2)),

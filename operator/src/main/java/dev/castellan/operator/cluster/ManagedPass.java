@@ -26,6 +26,8 @@ import dev.castellan.operator.cluster.render.Blueprint;
 import dev.castellan.operator.cluster.render.PoolObjects;
 import dev.castellan.operator.kube.Kube;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -56,6 +58,7 @@ final class ManagedPass {
   private final LiveStep live;
   private final boolean paused;
   private Duration recheck = WHILE_READY;
+  private boolean advanced;
 
   ManagedPass(Collaborators with, KafkaCluster cluster, StatusReport status) {
     this.with = with;
@@ -128,6 +131,14 @@ final class ManagedPass {
       findings.add(refused.outcome());
     } catch (AccessRefusedException refused) {
       findings.add(Reason.INVALID_SPEC, String.valueOf(refused.getMessage()));
+    } catch (KubernetesClientException failure) {
+      // A quota or a policy can forbid a step for days, and the budget must be kept meanwhile.
+      if (failure.getCode() == HttpURLConnection.HTTP_FORBIDDEN
+          && !advanced
+          && seen.facts() != null) {
+        holdStill(seen.facts(), seen);
+      }
+      throw failure;
     }
     if (seen.facts() != null) {
       holdStill(seen.facts(), seen);
@@ -269,9 +280,9 @@ final class ManagedPass {
                 new Operations.Input(
                     cluster, pools, List.copyOf(seen.objects().pods().values()), founding));
     recheck = step.recheckAfter();
-    if (!paused) {
-      new OwnedObjects(kube, cluster).apply(render.disruptionBudget(step.maxUnavailable()), null);
-    }
+    advanced = true;
+    // Also while paused: a budget that stood still would block every drain, or guard none.
+    new OwnedObjects(kube, cluster).apply(render.disruptionBudget(step.maxUnavailable()), null);
     new NodesReport(facts, seen, states, step).into(status, findings);
     return step;
   }

@@ -254,6 +254,9 @@ class ClustersTest {
     stage.client.configMaps().inNamespace(ns).withName("main-nodes").delete();
     stage.awaitReason(ns, Reason.PAUSED, "create ConfigMap main-nodes");
     assertThat(stage.statefulSet(ns).getSpec().getMinReadySeconds()).isEqualTo(9);
+    var budgets = stage.client.policy().v1().podDisruptionBudget().inNamespace(ns);
+    budgets.delete();
+    Stage.patiently().until(() -> !budgets.list().getItems().isEmpty());
 
     stage.apply(ns, pool(""), Map.of(Annotations.PAUSED, "false"));
     stage.awaitReason(ns, Reason.IN_SYNC);

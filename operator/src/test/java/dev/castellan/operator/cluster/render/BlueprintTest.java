@@ -52,7 +52,7 @@ class BlueprintTest {
     config: {num.partitions: 3, log.retention.ms: 1d}
     logging: {root: warn, kafka.server: DEBUG}
     pools:
-      - {name: controllers, roles: [controller], replicas: 1, storage: {ephemeral: true}, resources: {limits: {memory: 512Mi}}}
+      - {name: controllers, roles: [controller], replicas: 3, storage: {ephemeral: true}, resources: {limits: {memory: 512Mi}}}
       - name: brokers
         roles: [broker]
         replicas: 2
