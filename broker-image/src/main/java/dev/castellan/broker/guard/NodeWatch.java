@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -53,6 +54,8 @@ final class NodeWatch {
   private int guards;
   private boolean started;
   private boolean brokerStarted;
+  private Instant strayScansUntil = Instant.MIN;
+  private Set<Deleted> cleared = Set.of();
 
   private interface Chore {
     void run() throws IOException;
@@ -111,6 +114,7 @@ final class NodeWatch {
     // A broker starts its authorizer once its logs are loaded; until then they are Kafka's alone.
     if (!brokerStarted && endpoints.stream().anyMatch(e -> e.listener().equals("INTERNAL"))) {
       brokerStarted = true;
+      strayScansUntil = Instant.now().plus(Duration.ofMinutes(1));
       every(5, this::clearDeletedTopics);
     }
   }
@@ -147,11 +151,14 @@ final class NodeWatch {
   }
 
   private void clearDeletedTopics() throws IOException {
-    List<Deleted> deleted = markers.current().all(Deleted.class);
-    if (!deleted.isEmpty()) {
+    Set<Deleted> deleted = new HashSet<>(markers.current().all(Deleted.class));
+    // Kafka makes strays only while it starts, so after that only a new marker can mean work.
+    boolean starting = Instant.now().isBefore(strayScansUntil);
+    if (!deleted.isEmpty() && (starting || !cleared.containsAll(deleted))) {
       deleted.forEach(topic -> use.forget(topic.topic(), topic.deletedAt()));
       directories.removeStrays(markers.current());
     }
+    cleared = deleted;
   }
 
   private void pruneAndSave() throws IOException {

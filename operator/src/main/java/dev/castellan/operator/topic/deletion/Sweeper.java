@@ -2,6 +2,7 @@ package dev.castellan.operator.topic.deletion;
 
 import dev.castellan.core.deletion.DeletionRules;
 import dev.castellan.core.deletion.SweepPlanner;
+import dev.castellan.core.marker.Marker;
 import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
 import dev.castellan.operator.kube.Kube;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -16,6 +17,9 @@ import org.slf4j.LoggerFactory;
 final class Sweeper {
   private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
   private static final Duration REREAD = Duration.ofMinutes(5);
+
+  /** Thousands can expire together, and the loop must not keep new topics waiting for that. */
+  private static final int REMOVALS_PER_SWEEP = 500;
 
   private final Kube kube;
   private final Purger purger;
@@ -50,10 +54,7 @@ final class Sweeper {
     attempt(() -> writePolicy(view, rules));
     attempt(() -> purger.purge(planner(view, rules).dueForPurge(view::isDeclaredIn), view, rules));
     attempt(() -> aftermath.settle(view));
-    attempt(
-        () ->
-            view.markers()
-                .remove(planner(view, rules).spent(view::hasResource, brokers.allUpSince())));
+    attempt(() -> removeSpent(view, rules));
   }
 
   static void attempt(Runnable chore) {
@@ -68,6 +69,11 @@ final class Sweeper {
     if (rules.problems().isEmpty() && !rules.policy().equals(view.markers().current().policy())) {
       view.markers().put(List.of(rules.policy()));
     }
+  }
+
+  private void removeSpent(ClusterView view, DeletionRules rules) {
+    List<Marker> spent = planner(view, rules).spent(view::hasResource, brokers.allUpSince());
+    view.markers().remove(spent.subList(0, Math.min(spent.size(), REMOVALS_PER_SWEEP)));
   }
 
   private SweepPlanner planner(ClusterView view, DeletionRules rules) {
