@@ -16,7 +16,9 @@ import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.SecureKafka;
 import dev.castellan.operator.testing.ShiftedClock;
 import dev.castellan.operator.testing.TestOperator;
+import java.io.IOException;
 import java.net.URI;
+import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
@@ -126,6 +128,12 @@ class CertificatesTest {
   }
 
   @Test
+  void theGuardsPortRefusesAUsersCertificate() {
+    Credential impostor = issue(authorities().clients(), Subject.OPERATOR);
+    assertThatThrownBy(() -> askGuard(impostor)).isInstanceOf(IOException.class);
+  }
+
+  @Test
   void clientsReachThePlainAndTheTlsListener() throws Exception {
     connect(Map.of("bootstrap.servers", kafka.address(0, 9092)));
     connect(tls(0, 9093, publicCa(), null));
@@ -232,6 +240,8 @@ class CertificatesTest {
         .isPositive()
         .isEqualTo(sent.size());
     assertRefused(tls(0, ClusterNames.INTERNAL_PORT, oldCa, oldOperator));
+    Credential newOperator = Credential.read(kafka.secret("main-operator-tls")).orElseThrow();
+    await().atMost(PATIENCE).ignoreExceptions().until(() -> askGuard(newOperator).contains("principal=User%3Aalice"));
 
     CLOCK.advance(Duration.ofDays(1));
     kafka.reconcile();
@@ -288,6 +298,16 @@ class CertificatesTest {
     assertThat(publicCa()).isNotEqualTo(oldCa);
     connect(tls(1, 9094, oldCa, oldUser));
     connect(tls(1, 9094, publicCa(), newUser));
+  }
+
+  /** Node 0's record of use. */
+  private static String askGuard(Credential credential) throws Exception {
+    URI use = URI.create("https://" + kafka.address(0, ClusterNames.GUARD_PORT) + "/v1/use");
+    return HttpClient.newBuilder()
+        .sslContext(credential.tls(Pem.certificates(publicCa())))
+        .build()
+        .send(HttpRequest.newBuilder(use).build(), HttpResponse.BodyHandlers.ofString())
+        .body();
   }
 
   private static double expiry(String certificate) {
