@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -67,8 +68,12 @@ final class UseLog {
     final AtomicReference<Client[]> clients = new AtomicReference<>(new Client[0]);
     final Client others = new Client("", "", null);
 
+    Client[] known() {
+      return Objects.requireNonNull(clients.get());
+    }
+
     long last() {
-      return Arrays.stream(clients.get()).mapToLong(Client::last).reduce(others.last(), Math::max);
+      return Arrays.stream(known()).mapToLong(Client::last).reduce(others.last(), Math::max);
     }
   }
 
@@ -113,7 +118,7 @@ final class UseLog {
 
   private Client place(Topic topic, String id, String principal, InetAddress address, long now) {
     while (true) {
-      Client[] known = topic.clients.get();
+      Client[] known = topic.known();
       int oldest = -1;
       for (int i = 0; i < known.length; i++) {
         Client client = known[i];
@@ -158,7 +163,7 @@ final class UseLog {
   void forget(String name, Instant idleSince) {
     Topic topic = topics.get(name);
     if (topic != null && topic.last() <= idleSince.toEpochMilli() && topics.remove(name, topic)) {
-      clientCount.addAndGet(-topic.clients.get().length);
+      clientCount.addAndGet(-topic.known().length);
     }
   }
 
@@ -167,7 +172,7 @@ final class UseLog {
     for (String name : names) {
       Topic topic = topics.get(name);
       if (topic != null) {
-        Arrays.stream(topic.clients.get()).forEach(client -> add(uses, name, client));
+        Arrays.stream(topic.known()).forEach(client -> add(uses, name, client));
         add(uses, name, topic.others);
       }
     }
