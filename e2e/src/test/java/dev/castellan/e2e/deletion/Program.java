@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 
 /** A client in a process of its own, which runs until it is closed. */
 final class Program implements AutoCloseable {
@@ -63,11 +64,14 @@ final class Program implements AutoCloseable {
 
   /** A program in a pod ends with its input; any other gets SIGTERM. */
   @Override
-  public void close() throws IOException {
+  public void close() throws IOException, InterruptedException {
     process.getOutputStream().close();
     if (!process.info().command().orElse("").endsWith("kubectl")) {
       process.destroy();
     }
-    Wait.until("a client to stop").until(() -> !process.isAlive());
+    // librdkafka can hang on its last commit when the topic is gone.
+    if (!process.waitFor(10, TimeUnit.SECONDS)) {
+      process.destroyForcibly().waitFor();
+    }
   }
 }
