@@ -22,6 +22,7 @@ public record Candidate(
 
   /** Whether it counts towards a mass deletion, and can be held as part of one. */
   boolean counts() {
-    return holdsRecords && ground == Ground.FIRM;
+    // Retention may empty a held topic, and that must not take the answer out of a person's hands.
+    return (holdsRecords || wasHeld) && ground == Ground.FIRM;
   }
 }

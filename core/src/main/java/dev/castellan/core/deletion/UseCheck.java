@@ -127,7 +127,9 @@ public final class UseCheck {
         replicas(topic).stream().map(guards.reports()::get).filter(Objects::nonNull).toList();
     for (ClientUse use : guards.clients(topic.name())) {
       if (!isIgnored(use)) {
-        Instant last = use.lastUse();
+        // A group only reads. A producer beside it may well have the same default client id.
+        Instant written = use.lastWrite();
+        Instant last = written != null && isOfIgnoredGroup(use) ? written : use.lastUse();
         Instant at = last;
         for (UseReport report : reports) {
           // While a broker is down its clients cannot show themselves, so that time is not idle.
@@ -163,7 +165,7 @@ public final class UseCheck {
   /** Whether {@code inUseIgnore} covers this client, by its group, client id or principal. */
   public boolean isIgnored(ClientUse use) {
     return use.identified()
-        && (ignored.contains(new Client(use.clientId(), use.address()))
+        && ((use.lastWrite() == null && isOfIgnoredGroup(use))
             || Globs.anyMatches(ignore.clientIds(), use.clientId())
             || isIgnoredPrincipal(use.principal()));
   }
@@ -179,6 +181,10 @@ public final class UseCheck {
             .filter(use -> use.clientId().equals(ClientText.truncate(member.clientId())))
             .filter(use -> use.address().equals(member.address()))
             .anyMatch(use -> isIgnoredPrincipal(use.principal()));
+  }
+
+  private boolean isOfIgnoredGroup(ClientUse use) {
+    return ignored.contains(new Client(use.clientId(), use.address()));
   }
 
   private boolean isIgnoredPrincipal(String principal) {

@@ -138,8 +138,8 @@ class DeletionPlannerTest {
   }
 
   @Test
-  void aHoldOutlastsItsCause() {
-    Candidate last = new Candidate("a", wish("a", EARLIER), Ground.FIRM, NOW, true, null, true);
+  void aHoldOutlastsItsCauseAndTheTopicsRecords() {
+    Candidate last = new Candidate("a", wish("a", EARLIER), Ground.FIRM, NOW, false, null, true);
 
     assertThat(name(step(last))).isEqualTo("MassDeletionHeld");
   }

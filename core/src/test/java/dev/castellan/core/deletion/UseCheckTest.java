@@ -61,6 +61,17 @@ class UseCheckTest {
   }
 
   @Test
+  void ignoringAGroupDoesNotHideAProducerWithTheSameClientId() {
+    ignore = new InUseIgnore(List.of("mirror"), null, null);
+    members = List.of(new GroupMember("mirror", "rdkafka", "10.0.0.1", Set.of("t")));
+
+    reports.put(0, report(new ClientUse("t", "rdkafka", "User:ann", "10.0.0.1", NOW, ago(299))));
+    assertThat(check()).isPresent();
+    reports.put(0, report(new ClientUse("t", "rdkafka", "User:ann", "10.0.0.1", NOW, ago(300))));
+    assertThat(check()).isEmpty();
+  }
+
+  @Test
   void clientsThatCouldNotBeNamedAreNeverIgnored() {
     ignore = new InUseIgnore(List.of("*"), List.of("*"), List.of("*"));
     reports.put(0, report(new ClientUse("t", "", "", "", ago(10), null)));

@@ -2,6 +2,7 @@ package dev.castellan.operator.kube;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.informers.cache.ItemStore;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
@@ -65,6 +66,23 @@ public record Kube(
    */
   public <R extends HasMetadata> void register(Operator operator, Reconciler<R> reconciler) {
     operator.register(reconciler, this::configure);
+  }
+
+  /**
+   * The same, with a store for the informer's cache. It is used only where there is one informer:
+   * the SDK would hand it to that of each watched namespace, and each would evict what the others
+   * have listed.
+   */
+  public <R extends HasMetadata> void register(
+      Operator operator, Reconciler<R> reconciler, ItemStore<R> store) {
+    operator.register(
+        reconciler,
+        controller -> {
+          configure(controller);
+          if (settings.watched().size() <= 1) {
+            controller.withItemStore(store);
+          }
+        });
   }
 
   private void configure(ControllerConfigurationOverrider<?> controller) {

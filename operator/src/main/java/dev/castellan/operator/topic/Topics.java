@@ -28,11 +28,7 @@ import java.util.Set;
     generationAwareEventProcessing = false,
     triggerReconcilerOnAllEvents = true,
     maxReconciliationInterval = @MaxReconciliationInterval(interval = 0),
-    informer =
-        @Informer(
-            comparableResourceVersions = false,
-            informerListLimit = 500,
-            itemStore = LeanStore.class))
+    informer = @Informer(comparableResourceVersions = false, informerListLimit = 500))
 public final class Topics implements Reconciler<KafkaTopic> {
   private final Router router;
 
@@ -43,7 +39,7 @@ public final class Topics implements Reconciler<KafkaTopic> {
   public static AutoCloseable register(
       Operator operator, Kube kube, KafkaConnections kafka, Reassignments reassignments) {
     Router router = new Router(kube, kafka, reassignments);
-    kube.register(operator, new Topics(router));
+    kube.register(operator, new Topics(router), new LeanStore());
     return router;
   }
 

@@ -108,14 +108,15 @@ public final class Deletions implements AutoCloseable {
     }
     if (new DeletionPlanner(cluster, now).screen(wish, ground).orElse(null)
         instanceof Step.Keep keep) {
-      return Execution.retained(kube, cluster, resource, keep.cause());
+      return ground == Ground.FIRM && judge.mayBeClosed(resource)
+          ? new Verdict.Wait(
+              Reason.CLUSTER_UNAVAILABLE,
+              cause
+                  + " The topic may already be closed, so Retain takes effect once Kafka answers.",
+              null)
+          : Execution.retained(kube, cluster, resource, keep.cause());
     }
-    if (ground != Ground.FIRM
-        && now.isAfter(wish.requestedAt().plus(DeletionPlanner.EPHEMERAL_PATIENCE))) {
-      return Execution.retained(
-          kube, cluster, resource, ground.cause() + ", and Kafka does not answer");
-    }
-    return Execution.unavailable(cause);
+    return Execution.failed(kube, cluster, resource, ground, cause);
   }
 
   /** Why a name cannot be created again yet, if there is a reason. */

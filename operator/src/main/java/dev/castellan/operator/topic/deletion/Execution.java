@@ -1,7 +1,9 @@
 package dev.castellan.operator.topic.deletion;
 
 import dev.castellan.core.deletion.DeletionPlanner;
+import dev.castellan.core.deletion.Ground;
 import dev.castellan.core.deletion.Step;
+import dev.castellan.core.deletion.Wish;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.Marker.Closed;
 import dev.castellan.core.marker.Marker.Owner;
@@ -34,6 +36,8 @@ final class Execution {
   private final Eraser eraser;
   private final ClusterView view;
   private final Map<Leaving, Verdict> verdicts = new HashMap<>();
+  private final Map<Leaving, Ground> grounds = new HashMap<>();
+  private final Set<Leaving> closesInDoubt = new HashSet<>();
   private final Map<Screened, Step> going = new LinkedHashMap<>();
 
   Execution(Kube kube, Eraser eraser, ClusterView view) {
@@ -66,7 +70,33 @@ final class Execution {
   }
 
   void failedUnlessDecided(Leaving leaving, String cause) {
-    verdicts.putIfAbsent(leaving, unavailable(cause));
+    verdicts.computeIfAbsent(
+        leaving,
+        undecided ->
+            failed(
+                kube,
+                view.cluster(),
+                leaving.resource(),
+                grounds.getOrDefault(leaving, Ground.FIRM),
+                cause));
+  }
+
+  void knows(Screened one) {
+    grounds.put(one.leaving(), one.ground());
+  }
+
+  /** The resources for which a marker may have been written, though Kafka did not say so. */
+  Set<Leaving> closesInDoubt() {
+    return closesInDoubt;
+  }
+
+  /** The verdict on a failure. An ephemeral namespace does not wait for ever. */
+  static Verdict failed(
+      Kube kube, KafkaCluster cluster, KafkaTopic resource, Ground ground, String cause) {
+    Instant deadline = Wish.of(resource).requestedAt().plus(DeletionPlanner.EPHEMERAL_PATIENCE);
+    return ground == Ground.EPHEMERAL_NAMESPACE_GOING && kube.clock().instant().isAfter(deadline)
+        ? retained(kube, cluster, resource, ground.cause() + ", and Kafka did not delete the topic")
+        : unavailable(cause);
   }
 
   /** Settles a step that destroys nothing, and keeps any other for {@link #destroy}. */
@@ -143,13 +173,13 @@ final class Execution {
   }
 
   private Set<Leaving> confirm() {
-    Grounds grounds = new Grounds(kube, view.cluster());
+    Grounds fresh = new Grounds(kube, view.cluster());
     List<Leaving> standing =
         going.keySet().stream()
-            .filter(one -> grounds.under(one.leaving().resource()) == one.ground())
+            .filter(one -> fresh.under(one.leaving().resource()) == one.ground())
             .map(Screened::leaving)
             .toList();
-    return grounds.confirmsCluster() ? new HashSet<>(grounds.unchanged(standing)) : Set.of();
+    return fresh.confirmsCluster() ? new HashSet<>(fresh.unchanged(standing)) : Set.of();
   }
 
   private void close(Map<Closed, Leaving> closing) {
@@ -165,6 +195,7 @@ final class Execution {
         (closed, leaving) -> {
           Throwable failure = failures.get(closed);
           if (failure != null) {
+            closesInDoubt.add(leaving);
             failedUnlessDecided(leaving, Answer.explain(failure));
             return;
           }

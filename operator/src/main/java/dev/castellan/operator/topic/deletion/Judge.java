@@ -6,13 +6,17 @@ import dev.castellan.core.deletion.Ground;
 import dev.castellan.core.deletion.HoldId;
 import dev.castellan.core.deletion.Step;
 import dev.castellan.core.deletion.Wish;
+import dev.castellan.core.marker.Marker.Closed;
 import dev.castellan.core.topic.TopicState;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Hold;
+import dev.castellan.crds.topic.DeletionPolicy;
+import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.Answer;
 import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
+import dev.castellan.operator.kafka.guard.Markers;
 import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.topic.deletion.Evidence.Screened;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -24,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +40,7 @@ final class Judge {
   private final Map<Leaving, Instant> arrivals = new HashMap<>();
   private @Nullable Hold hold;
   private int held;
+  private Set<Leaving> closesInDoubt = Set.of();
 
   /** The hold in the cluster's status carries over, so that a restart does not end it. */
   Judge(Kube kube, Evidence evidence, Eraser eraser, KafkaCluster cluster) {
@@ -50,6 +56,11 @@ final class Judge {
 
   int held() {
     return held;
+  }
+
+  /** Whether Kafka may hold a marker that closes this resource's topic, unknown to us. */
+  boolean mayBeClosed(KafkaTopic resource) {
+    return closesInDoubt.contains(new Leaving(resource, null));
   }
 
   void endHold() {
@@ -81,6 +92,7 @@ final class Judge {
     } catch (KafkaException | ClusterUnavailableException | KubernetesClientException failure) {
       all.forEach(leaving -> execution.failedUnlessDecided(leaving, Answer.explain(failure)));
     }
+    closesInDoubt = execution.closesInDoubt();
     return execution.finish();
   }
 
@@ -91,7 +103,7 @@ final class Judge {
     Grounds grounds = null;
     for (Leaving leaving : all) {
       TopicState topic = leaving.topic();
-      if (topic == null || view.markers().current().closed(topic.name()) != null) {
+      if (topic == null || staysClosed(leaving, view)) {
         execution.release(leaving);
         continue;
       }
@@ -102,9 +114,25 @@ final class Judge {
       Instant arrivedAt = early.isEmpty() ? arrivals.computeIfAbsent(leaving, first -> now) : now;
       Screened one =
           new Screened(leaving, topic, wish, ground, arrivedAt, wasHeld(leaving, wish, view));
+      execution.knows(one);
       early.ifPresentOrElse(step -> execution.take(one, step), () -> screened.add(one));
     }
     return screened;
+  }
+
+  /** A resource can outlast the closing of its topic, and call the deletion off meanwhile. */
+  private static boolean staysClosed(Leaving leaving, ClusterView view) {
+    KafkaTopic resource = leaving.resource();
+    Closed closed = view.markers().current().closed(resource.topicName());
+    if (closed == null) {
+      return false;
+    }
+    if (Wish.of(resource).policy() == DeletionPolicy.DELETE
+        || !closed.namespace().equals(resource.getMetadata().getNamespace())) {
+      return true;
+    }
+    Markers.require(view.markers().remove(List.of(closed)));
+    return false;
   }
 
   private boolean wasHeld(Leaving leaving, Wish wish, ClusterView view) {

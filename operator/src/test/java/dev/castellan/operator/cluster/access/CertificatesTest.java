@@ -241,7 +241,10 @@ class CertificatesTest {
         .isEqualTo(sent.size());
     assertRefused(tls(0, ClusterNames.INTERNAL_PORT, oldCa, oldOperator));
     Credential newOperator = Credential.read(kafka.secret("main-operator-tls")).orElseThrow();
-    await().atMost(PATIENCE).ignoreExceptions().until(() -> askGuard(newOperator).contains("principal=User%3Aalice"));
+    await()
+        .atMost(PATIENCE)
+        .ignoreExceptions()
+        .until(() -> askGuard(newOperator).contains("principal=User%3Aalice"));
 
     CLOCK.advance(Duration.ofDays(1));
     kafka.reconcile();

@@ -277,6 +277,27 @@ class DeletionTest {
             });
   }
 
+  @Test
+  void retainReopensATopicThatWasClosedBeforeItsResourceWent() throws Exception {
+    scene = new Scene(kafka, AT_ONCE);
+    TopicResource topic = scene.filled("called-off").get(0);
+    String id = topic.status().topicId();
+    scene.rig.stop();
+    topic.delete();
+    Instant now = Instant.now();
+    Marker closed =
+        new Marker.Closed("called-off", id, "kafka", "called-off", now, now.plusSeconds(3600));
+    Markers.require(Markers.inKafka(kafka::admin).put(List.of(closed)));
+    topic.apply("deletionPolicy: Retain");
+
+    scene.rig.start();
+
+    topic.awaitGone();
+    eventually()
+        .ignoreExceptions()
+        .until(() -> scene.clients.read("called-off", 1), List.of("one")::equals);
+  }
+
   private Hold awaitHold(String... topics) {
     return eventually()
         .until(
