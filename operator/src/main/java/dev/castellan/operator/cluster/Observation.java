@@ -37,7 +37,7 @@ record Observation(
 
   static Observation of(Collaborators with, KafkaCluster cluster) {
     ClusterNames names = ClusterNames.of(cluster);
-    Inventory objects = Inventory.read(with.kube().client(), names);
+    Inventory objects = Inventory.read(with.kube().client(), cluster);
     ClusterFacts facts =
         ClusterFacts.recover(cluster, objects.carriers(cluster))
             .map(known -> withoutStillbornPools(known, cluster, objects))

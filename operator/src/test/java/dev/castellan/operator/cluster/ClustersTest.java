@@ -294,6 +294,17 @@ class ClustersTest {
     stage.runPod(ns, Phase.RUNNING);
     stage.awaitReason(ns, Reason.IN_SYNC);
     stage.delete(ns);
+    // As a restore by hand leaves them: with their annotations, and no labels.
+    stage
+        .client
+        .persistentVolumeClaims()
+        .inNamespace(ns)
+        .resources()
+        .forEach(
+            claim ->
+                claim.edit(
+                    restored ->
+                        restored.edit().editMetadata().withLabels(Map.of()).endMetadata().build()));
     stage.apply(ns, pool(""));
     assertThat(stage.orders(ns).clusterId()).isEqualTo(kafka.clusterId());
     assertThat(stage.orders(ns).founder()).isNull();

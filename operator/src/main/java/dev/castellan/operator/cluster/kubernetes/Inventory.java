@@ -8,6 +8,7 @@ import dev.castellan.core.launch.PodLayout;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.cluster.Pool;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -20,7 +21,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,33 +40,56 @@ public record Inventory(
     Map<String, PersistentVolumeClaim> claims,
     @Nullable Service headless) {
 
-  public static Inventory read(KubernetesClient client, ClusterNames names) {
+  public static Inventory read(KubernetesClient client, KafkaCluster cluster) {
+    ClusterNames names = ClusterNames.of(cluster);
     Map<String, Pod> pods = list(client, Pod.class, names);
     Map<String, PersistentVolumeClaim> claims = list(client, PersistentVolumeClaim.class, names);
-    // A claim that a user made beforehand, or restored by hand, has no labels yet.
-    pods.values().stream()
-        .flatMap(pod -> pod.getSpec().getVolumes().stream())
-        .filter(
-            volume ->
-                ClusterNames.DATA_VOLUME.equals(volume.getName())
-                    && volume.getPersistentVolumeClaim() != null)
-        .map(volume -> volume.getPersistentVolumeClaim().getClaimName())
+    // A claim that a user made beforehand, or restored by hand, has no labels yet. It must be found
+    // before there is a pod, or the cluster would be given a new id.
+    Stream<String> mounted =
+        pods.values().stream()
+            .flatMap(pod -> pod.getSpec().getVolumes().stream())
+            .filter(
+                volume ->
+                    ClusterNames.DATA_VOLUME.equals(volume.getName())
+                        && volume.getPersistentVolumeClaim() != null)
+            .map(volume -> volume.getPersistentVolumeClaim().getClaimName());
+    Stream.concat(mounted, pods.isEmpty() ? claimsWanted(cluster) : Stream.empty())
         .forEach(
-            claim ->
-                claims.computeIfAbsent(
-                    claim,
-                    name ->
-                        client
-                            .persistentVolumeClaims()
-                            .inNamespace(names.namespace())
-                            .withName(name)
-                            .get()));
+            claim -> claims.computeIfAbsent(claim, name -> unlabelledClaim(client, names, name)));
     return new Inventory(
         list(client, StatefulSet.class, names),
         list(client, ConfigMap.class, names),
         pods,
         claims,
         client.services().inNamespace(names.namespace()).withName(names.headlessService()).get());
+  }
+
+  private static Stream<String> claimsWanted(KafkaCluster cluster) {
+    ClusterNames names = ClusterNames.of(cluster);
+    return Objects.requireNonNullElse(cluster.spec().pools(), List.<Pool>of()).stream()
+        .flatMap(
+            pool ->
+                IntStream.range(0, pool.replicas())
+                    .mapToObj(ordinal -> names.pod(pool.name(), ordinal)))
+        .map(ClusterNames::claim);
+  }
+
+  /**
+   * Two clusters' names can join to the same claim name; one labelled for the other is not ours.
+   */
+  private static @Nullable PersistentVolumeClaim unlabelledClaim(
+      KubernetesClient client, ClusterNames names, String name) {
+    PersistentVolumeClaim claim =
+        client.persistentVolumeClaims().inNamespace(names.namespace()).withName(name).get();
+    return claim != null
+            && claim
+                .getMetadata()
+                .getLabels()
+                .getOrDefault(Labels.CLUSTER, names.cluster())
+                .equals(names.cluster())
+        ? claim
+        : null;
   }
 
   /**
