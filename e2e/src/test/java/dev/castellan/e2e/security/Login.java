@@ -109,7 +109,10 @@ record Login(Map<String, String> files) {
 
   /** Writes a record with Java's client, which throws when it is refused. */
   void write(String topic, String value) {
-    try (var producer = Production.CLUSTER.producer(java())) {
+    Map<String, Object> settings = new HashMap<>(java());
+// An idempotent producer that may write nowhere fails earlier, with a vaguer error.
+settings.put("enable.idempotence", false);
+try (var producer = Production.CLUSTER.producer(settings)) {
       Wait.result(producer.send(new ProducerRecord<>(topic, value, value)));
     }
   }

@@ -49,17 +49,19 @@ final class Production {
     started = true;
     Kubernetes.namespace(NAMESPACE, Map.of());
     issueOwnCertificate();
-    String example = Files.readString(Path.of("manifests/production.yaml"));
+    Kubernetes.namespace("shop", Map.of());
+Kubernetes.kubectl("apply", "--dry-run=server", "-f", "manifests/production.yaml");
+String example = Files.readString(Path.of("manifests/production.yaml"));
     Command.attempt(
             Stream.of(example.split("(?m)^---$"))
                 .map(Production::shrink)
-                .collect(Collectors.joining("\n---\n")),
+                .collect(Collectors.joining("\n")),
             "kubectl",
             "apply",
             "-f",
             "-")
         .require();
-    Command.attempt(example, "kubectl", "apply", "--dry-run=server", "-f", "-").require();
+    
     actAsLoadBalancer();
     CLUSTER.awaitReady();
     Kubernetes.awaitReady(KafkaTopic.class, NAMESPACE, "order.paid");

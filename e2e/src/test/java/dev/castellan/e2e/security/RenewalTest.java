@@ -67,7 +67,7 @@ class RenewalTest {
       before.assertWorks("order.paid");
 
       patch(
-          "{metadata: {annotations: {%s: once}}, spec: {certificates: {validity: 30d}}}"
+          "metadata: {annotations: {%s: once}}\nspec: {certificates: {validity: 30d}}"
               .formatted(Annotations.REPLACE_CA));
       Wait.until("the old CA to be dropped")
           .until(
