@@ -104,6 +104,7 @@ public final class ListenerSettings {
       requireClientCertificate(settings, name, trustFile(listener));
     }
     if (listener.authentication() == Authentication.SCRAM_SHA_512) {
+      settings.put("security.providers", "dev.castellan.broker.scram.ScramProvider");
       settings.put(prefix(name) + "sasl.enabled.mechanisms", ClientFiles.SCRAM_SHA_512);
       settings.put(
           prefix(name) + "scram-sha-512.sasl.jaas.config", ClientFiles.SCRAM_MODULE + " required;");

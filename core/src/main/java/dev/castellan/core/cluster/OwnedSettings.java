@@ -13,7 +13,7 @@ final class OwnedSettings {
               "node\\.id|broker\\.id.*|process\\.roles",
               "Remove it; spec.pools decides node ids and roles."),
           new Rule(
-              "(advertised\\.|early\\.start\\.)?listeners|listener\\..*|.*\\.listener\\.names?|security\\.inter\\.broker\\.protocol"
+              "(advertised\\.|early\\.start\\.)?listeners|listener\\..*|.*\\.listener\\.names?|security\\.(inter\\.broker\\.protocol|providers)"
                   + "|ssl\\.(keystore\\..*|truststore\\..*|key\\.password|client\\.auth|engine\\.factory\\.class|principal\\.mapping\\.rules|endpoint\\.identification\\.algorithm)"
                   + "|sasl\\.(enabled\\.mechanisms|jaas\\.config|mechanism\\..*)",
               "Remove it, and use spec.listeners."),

@@ -110,9 +110,9 @@ record Login(Map<String, String> files) {
   /** Writes a record with Java's client, which throws when it is refused. */
   void write(String topic, String value) {
     Map<String, Object> settings = new HashMap<>(java());
-// An idempotent producer that may write nowhere fails earlier, with a vaguer error.
-settings.put("enable.idempotence", false);
-try (var producer = Production.CLUSTER.producer(settings)) {
+    // An idempotent producer that may write nowhere fails earlier, with a vaguer error.
+    settings.put("enable.idempotence", false);
+    try (var producer = Production.CLUSTER.producer(settings)) {
       Wait.result(producer.send(new ProducerRecord<>(topic, value, value)));
     }
   }

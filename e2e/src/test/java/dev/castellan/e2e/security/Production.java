@@ -50,8 +50,8 @@ final class Production {
     Kubernetes.namespace(NAMESPACE, Map.of());
     issueOwnCertificate();
     Kubernetes.namespace("shop", Map.of());
-Kubernetes.kubectl("apply", "--dry-run=server", "-f", "manifests/production.yaml");
-String example = Files.readString(Path.of("manifests/production.yaml"));
+    Kubernetes.kubectl("apply", "--dry-run=server", "-f", "manifests/production.yaml");
+    String example = Files.readString(Path.of("manifests/production.yaml"));
     Command.attempt(
             Stream.of(example.split("(?m)^---$"))
                 .map(Production::shrink)
@@ -61,7 +61,7 @@ String example = Files.readString(Path.of("manifests/production.yaml"));
             "-f",
             "-")
         .require();
-    
+
     actAsLoadBalancer();
     CLUSTER.awaitReady();
     Kubernetes.awaitReady(KafkaTopic.class, NAMESPACE, "order.paid");

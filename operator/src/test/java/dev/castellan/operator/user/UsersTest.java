@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.castellan.broker.testing.Clients;
 import dev.castellan.core.access.ClientFiles;
@@ -21,6 +22,8 @@ import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -48,6 +51,7 @@ import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * KafkaUsers against real nodes that deny by default. Clients connect with nothing but a user's
@@ -194,6 +198,24 @@ class UsersTest {
         .doesNotContain("third");
     assertThat(api.events("kafka", "supplied"))
         .noneMatch(event -> event.contains("second") || event.contains("c=d"));
+  }
+
+  @Test
+  void kcatTakesTheSecretAsItIs(@TempDir Path mounted) throws Exception {
+    assumeTrue(Files.isExecutable(Path.of("/usr/bin/kcat")), "kcat is not installed");
+    putSecret("kafka", "for-kcat", "a\"b'c\\d=e; #f");
+    ready(
+        "kafka", "kcat", "passwordSecret: for-kcat, access: [{topic: order.paid, allow: [read]}]");
+    assertLogin(clients("kafka", "kcat"));
+    for (Map.Entry<String, String> file : secret("kafka", "kcat").entrySet()) {
+      Files.writeString(mounted.resolve(file.getKey()), file.getValue());
+    }
+    Process kcat =
+        new ProcessBuilder("/usr/bin/kcat", "-F", "kcat.conf", "-L", "-m", "60")
+            .directory(mounted.toFile())
+            .redirectErrorStream(true)
+            .start();
+    assertThat(new String(kcat.getInputStream().readAllBytes(), UTF_8)).contains("order.paid");
   }
 
   @Test
