@@ -90,7 +90,7 @@ public final class UserPlanner {
     UserDecision decision = admitted(user, tenancy, principal, owners);
     return holds && !home
         ? new UserDecision.Confine(
-            principal, acl -> staysApart(namespace) && Grants.within(acl, tenancy), decision)
+            principal, acl -> !tenancy.overlaps() && Grants.within(acl, tenancy), decision)
         : decision;
   }
 
@@ -168,11 +168,11 @@ public final class UserPlanner {
       return Optional.empty();
     }
     Map<String, List<AclBinding>> grants = grants(user.spec(), principal);
-    if (!grants.isEmpty() && !staysApart(user.getMetadata().getNamespace())) {
+    if (!grants.isEmpty() && tenancy.overlaps()) {
       return Optional.of(
           "spec.access cannot be granted: under the cluster's tenant rule, the prefix "
               + tenancy.prefix()
-              + " could also begin another namespace's names. Ask the cluster's owner to put '.' or '_' after {namespace}.");
+              + " could also begin another namespace's names. Ask the cluster's owner to put '.' or '_' after {namespace}, and to keep it apart from the other rules' prefixes.");
     }
     return grants.entrySet().stream()
         .filter(grant -> !grant.getValue().stream().allMatch(acl -> Grants.within(acl, tenancy)))
@@ -191,10 +191,6 @@ public final class UserPlanner {
                             "spec.principalName is only for the cluster's own namespace. Create the resource without it; its principal will be "
                                 + principal
                                 + "."));
-  }
-
-  private boolean staysApart(String namespace) {
-    return Tenancy.staysApart(cluster, namespaceLabels.apply(namespace));
   }
 
   private static Map<String, List<AclBinding>> grants(KafkaUserSpec spec, String principal) {

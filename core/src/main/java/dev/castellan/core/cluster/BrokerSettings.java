@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.ConfigKey;
 import org.apache.kafka.server.config.AbstractKafkaConfig;
 import org.apache.kafka.server.config.DynamicBrokerConfig;
@@ -126,6 +127,10 @@ public record BrokerSettings(
               throw new RefusedException("the operator owns this setting. " + wayOut);
             });
     ConfigKey definition = KEYS.get(key);
+    if (definition != null && definition.type == ConfigDef.Type.PASSWORD) {
+      throw new RefusedException(
+          "this setting is a secret, and spec.config is stored in a ConfigMap. Remove it.");
+    }
     return definition == null
         ? SettingValues.canonical(key, typed)
         : SettingValues.canonical(definition, typed);

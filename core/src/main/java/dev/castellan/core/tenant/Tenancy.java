@@ -40,20 +40,26 @@ public record Tenancy(
                     template(rule).replace(PLACEHOLDER, namespace),
                     rule.maxPartitions(),
                     Boolean.TRUE.equals(rule.ephemeral()),
-                    !staysApart(cluster, labels)));
+                    overlaps(cluster, template(rule), namespace)));
   }
 
   /**
-   * False when one namespace's prefix can begin another's: under "{namespace}-", the names of
-   * "shop-eu" would lie within the prefix of "shop".
+   * Under "{namespace}-", the names of "shop-eu" would lie within the prefix of "shop". Across
+   * rules, "team-a" under "{namespace}." would get the names of "a" under "team-{namespace}.";
+   * there the rule with less text before the placeholder gives way.
    */
-  public static boolean staysApart(KafkaCluster cluster, Map<String, String> labels) {
-    return rule(cluster, labels)
-        .map(Tenancy::template)
-        .filter(prefix -> prefix.contains(PLACEHOLDER))
-        .map(prefix -> prefix.substring(prefix.indexOf(PLACEHOLDER)).replace(PLACEHOLDER, ""))
-        .filter(rest -> rest.matches("[-a-z0-9]*"))
-        .isEmpty();
+  private static boolean overlaps(KafkaCluster cluster, String template, String namespace) {
+    int start = template.indexOf(PLACEHOLDER);
+    if (start < 0) {
+      return false;
+    }
+    String prefix = template.replace(PLACEHOLDER, namespace);
+    return template.substring(start).replace(PLACEHOLDER, "").matches("[-a-z0-9]*")
+        || Objects.requireNonNullElse(cluster.spec().tenants(), List.<Tenant>of()).stream()
+            .map(Tenancy::template)
+            .filter(other -> other.indexOf(PLACEHOLDER) > start)
+            .map(other -> other.substring(0, other.indexOf(PLACEHOLDER)))
+            .anyMatch(head -> prefix.startsWith(head) || head.startsWith(prefix));
   }
 
   private static Optional<Tenant> rule(KafkaCluster cluster, Map<String, String> labels) {

@@ -26,6 +26,8 @@ class UserPlannerTest {
           - {namespaceSelector: {matchLabels: {name: shop}}}
           - {namespaceSelector: {matchLabels: {name: dash}}, prefix: "{namespace}-"}
           - {namespaceSelector: {matchLabels: {name: free}}, prefix: ""}
+          - {namespaceSelector: {matchLabels: {name: team-a}}}
+          - {namespaceSelector: {matchLabels: {name: a}}, prefix: "team-{namespace}."}
       """;
 
   @ParameterizedTest
@@ -43,6 +45,7 @@ class UserPlannerTest {
       free  | access: [{cluster: true, allow: [describe]}]           | NotAllowed  | spec.access[0]
       shop  | principalName: admin                                   | NotAllowed  | spec.principalName
       dash  | access: [{topic: dash-eu-orders, allow: [read]}]       | NotAllowed  | after {namespace}
+      team-a | access: [{topic: team-a.orders, allow: [read]}]       | NotAllowed  | other rules' prefixes
       kafka | principalName: 'castellan:operator'                    | InvalidSpec | spec.principalName
       kafka | principalName: '*'                                     | InvalidSpec | spec.principalName
       kafka | access: [{topic: 'a*b', allow: [read]}]                | InvalidSpec | spec.access[0].topic
@@ -63,6 +66,15 @@ class UserPlannerTest {
               assertThat(refusal.reason().text()).isEqualTo(reason);
               assertThat(refusal.message()).contains(message);
             });
+  }
+
+  @Test
+  void aPrefixThatNoOtherRuleCanReachIsGranted() {
+    assertThat(
+            plan(
+                user("a", "app", "access: [{topic: 'team-a.*', allow: [read]}]", null),
+                user("shop", "app", "access: [{topic: 'shop.*', allow: [read]}]", null)))
+        .hasOnlyElementsOfType(UserDecision.Apply.class);
   }
 
   @Test

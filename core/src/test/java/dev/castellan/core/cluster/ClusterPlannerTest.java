@@ -142,6 +142,7 @@ class ClusterPlannerTest {
     config: {log.dirs: /x}                       | spec.config[log.dirs]
     config: {controller.quorum.voters: 1@a}      | the quorum follows
     config: {super.users: x}                     | spec.authorization
+    config: {delegation.token.secret.key: x}     | stored in a ConfigMap
     config: {num.partitions: 0}                  | spec.config[num.partitions]
     config: {"a=b": 1}                           | may hold only
     version: 3.9.1                               | no image for

@@ -116,7 +116,9 @@ final class UserPass {
               held,
               held.withAcls(
                   held.acls().stream().filter(confine.keep()).collect(Collectors.toSet())));
-      if (!change.isEmpty()) {
+      if (!change.isEmpty() && clusterPaused()) {
+        reportPaused(user, change.describe());
+      } else if (!change.isEmpty()) {
         outbox.add(user, new Write(change, null), user, "Revoked");
       } else if (confine.then() instanceof UserDecision.Refuse refuse) {
         reports.report(
@@ -146,13 +148,13 @@ final class UserPass {
     UserChange change =
         new UserChange(
             decision.principal(), held, decision.wanted().withScram(secret.iterations()));
-    if (Annotations.isTrue(user, Annotations.PAUSED) && (secret.differs() || !change.isEmpty())) {
+    if ((clusterPaused() || Annotations.isTrue(user, Annotations.PAUSED))
+        && (secret.differs() || !change.isEmpty())) {
       String steps =
           Stream.of(secret.differs() ? "write the Secret" : "", change.describe())
               .filter(step -> !step.isEmpty())
               .collect(Collectors.joining(", "));
-      reports.report(
-          user, Reason.PAUSED, "Paused by " + Annotations.PAUSED + ". Would: " + steps + ".");
+      reportPaused(user, steps);
       return;
     }
     if (!decision.principal().equals(user.status().principal())) {
@@ -199,11 +201,9 @@ final class UserPass {
     boolean deleting = user.isMarkedForDeletion();
     // A tenant's annotation must not keep alive what the cluster's owner may want gone.
     boolean home = user.getMetadata().getNamespace().equals(cluster.getMetadata().getNamespace());
-    if (home && Annotations.isTrue(user, Annotations.PAUSED) && !change.isEmpty()) {
-      reports.report(
-          user,
-          Reason.PAUSED,
-          "Paused by " + Annotations.PAUSED + ". Would: " + change.describe() + ".");
+    if ((clusterPaused() || (home && Annotations.isTrue(user, Annotations.PAUSED)))
+        && !change.isEmpty()) {
+      reportPaused(user, change.describe());
     } else if (!change.isEmpty()) {
       outbox.add(
           user,
@@ -215,6 +215,22 @@ final class UserPass {
     } else if (!outbox.overtook(change)) {
       release(user);
     }
+  }
+
+  private boolean clusterPaused() {
+    return Annotations.isTrue(cluster, Annotations.PAUSED);
+  }
+
+  private void reportPaused(KafkaUser user, String steps) {
+    reports.report(
+        user,
+        Reason.PAUSED,
+        "Paused by "
+            + Annotations.PAUSED
+            + (clusterPaused() ? " on the cluster" : "")
+            + ". Would: "
+            + steps
+            + ".");
   }
 
   private void release(KafkaUser user) {

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.castellan.broker.testing.Clients;
 import dev.castellan.core.access.ClientFiles;
 import dev.castellan.core.access.UserState;
+import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -19,6 +20,7 @@ import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.SecureKafka;
 import dev.castellan.operator.testing.TestOperator;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.io.IOException;
@@ -29,6 +31,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -353,6 +356,49 @@ class UsersTest {
         .contains("write the Secret", "allow read topic secret");
     assertThat(held("paused")).isEqualTo(UserState.NONE);
     assertThat(secret("kafka", "paused")).isEmpty();
+  }
+
+  @Test
+  void aPausedClusterPausesItsUsers() throws Exception {
+    Consumer<String> pause =
+        value ->
+            api.apply(
+                KafkaCluster.class,
+                CLUSTER.replaceFirst(
+                    "namespace: kafka",
+                    "namespace: kafka, annotations: {castellan.dev/paused: '" + value + "'}"));
+    ready("kafka", "waiting", "");
+    pause.accept("true");
+    try {
+      patiently()
+          .until(
+              () ->
+                  Annotations.isTrue(operator.kube().clusters().all().get(0), Annotations.PAUSED));
+      apply("kafka", "waiting", "access: [{topic: secret, allow: [read]}]");
+      assertThat(awaitReason("kafka", "waiting", Reason.PAUSED)).contains("on the cluster");
+      assertThat(held("waiting").acls()).isEmpty();
+    } finally {
+      pause.accept("false");
+    }
+    awaitReason("kafka", "waiting", Reason.IN_SYNC);
+  }
+
+  @Test
+  void aRestoredSecretKeepsItsPassword() throws Exception {
+    api.client()
+        .resource(
+            new SecretBuilder()
+                .withNewMetadata()
+                .withNamespace("kafka")
+                .withName("restored")
+                .withLabels(UserSecrets.LABELS)
+                .endMetadata()
+                .withData(Secrets.data(Map.of("password", "from-backup")))
+                .build())
+        .create();
+    ready("kafka", "restored", "");
+    assertThat(secret("kafka", "restored")).containsEntry("password", "from-backup");
+    assertLogin(clients("kafka", "restored"));
   }
 
   @Test
