@@ -58,14 +58,18 @@ final class Api {
    * The writes that the API server has counted, refused ones too, apart from ours and the
    * heartbeats of nodes and leaders.
    */
-  long othersWrites(boolean withEvents) {
-    String ignored = "leases|nodes|serviceaccounts|\\w+reviews" + (withEvents ? "" : "|events");
-    return writesTo("(?!(" + ignored + ")\")");
+  long othersWrites() {
+    return writesTo("(?!(leases|nodes|serviceaccounts|\\w+reviews)\")");
   }
 
   /** Those of them that went to Castellan's kinds. */
   long castellanWrites() {
     return writesTo("kafka");
+  }
+
+  /** Those of them that went to KafkaTopics. */
+  long topicWrites() {
+    return writesTo("kafkatopics");
   }
 
   private long writesTo(String resourceStart) {

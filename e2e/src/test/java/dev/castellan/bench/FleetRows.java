@@ -66,7 +66,7 @@ final class FleetRows {
   }
 
   void idle() {
-    long writes = rig.api.othersWrites(true);
+    long writes = rig.api.othersWrites();
     double cpu = rig.operator().cpuSeconds();
     long start = System.nanoTime();
     rig.scrape();
@@ -75,7 +75,7 @@ final class FleetRows {
     String detail =
         "%d s at %d topics, with one scrape of the metrics"
             .formatted(IDLE.toSeconds(), names.size());
-    figures.add("idle_api_writes", rig.api.othersWrites(true) - writes, 0, detail);
+    figures.add("idle_api_writes", rig.api.othersWrites() - writes, 0, detail);
     figures.add("idle_cpu_percent", percent, 3, detail);
 
     List<Double> repairs = new ArrayList<>();

@@ -2,7 +2,6 @@ package dev.castellan.bench;
 
 import dev.castellan.e2e.harness.Castellan;
 import dev.castellan.e2e.harness.TestCluster;
-import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,10 +11,8 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.DoubleSupplier;
 import java.util.stream.Collectors;
 
@@ -28,6 +25,7 @@ final class Rig {
   private static final String KAFKA_WRITES =
       ".*call=\"(create|delete|alter|incremental|elect|add|remove|unregister|update).*";
   private static final double QUIET_BROKER_CORES = 0.3;
+  private static final int LONGEST_SETTLING_SECONDS = 240;
 
   final Api api = new Api();
 
@@ -78,22 +76,23 @@ final class Rig {
    */
   void settle(Duration quiet) {
     long start = System.nanoTime();
-    AtomicReference<List<Double>> last = new AtomicReference<>();
-    Wait.until("the operator and the broker to rest")
-        .atMost(Duration.ofMinutes(6))
-        .pollInterval(quiet)
-        .until(
-            () -> {
-              Metrics metrics = scrape();
-              List<Double> now = List.of(kafkaWrites(metrics), broker.cpuSeconds());
-              List<Double> before = last.getAndSet(now);
-              return before != null
-                  && before.get(0).equals(now.get(0))
-                  && now.get(1) - before.get(1) < QUIET_BROKER_CORES * quiet.toMillis() / 1000
-                  && metrics.sum("castellan_api_writes_waiting")
-                          + metrics.sum("castellan_topic_queue_depth")
-                      == 0;
-            });
+    double writes = -1;
+    double cpu = 0;
+    while (true) {
+      Metrics metrics = scrape();
+      double waiting = metrics.sum("castellan_api_writes_waiting") + metrics.sum("castellan_topic_queue_depth");
+      double brokerCores = (broker.cpuSeconds() - cpu) * 1000 / quiet.toMillis();
+      if (kafkaWrites(metrics) == writes && waiting == 0 && brokerCores < QUIET_BROKER_CORES) {
+        break;
+      }
+      if (Figures.secondsSince(start) > LONGEST_SETTLING_SECONDS) {
+        throw new IllegalStateException("No rest: %.0f Kafka writes in %s, %.0f items wait, and the broker takes %.2f cores"
+            .formatted(kafkaWrites(metrics) - writes, quiet, waiting, brokerCores));
+      }
+      writes = kafkaWrites(metrics);
+      cpu = broker.cpuSeconds();
+      pause(quiet);
+    }
     Figures.say("       at rest after %.1f s", Figures.secondsSince(start));
   }
 

@@ -80,7 +80,7 @@ final class TopicRows {
         "batch_create_writes_per_topic",
         Collections.max(writesPerTopic),
         2,
-        "%s, Events aside, worst round",
+        "to the KafkaTopics, %s, worst round",
         work);
     figures.ratio("batch_change_ratio", ours.change(), bare.change(), 1.5, work);
     figures.ratio("batch_delete_ratio", ours.delete(), bare.delete(), 1.5, work);
@@ -107,10 +107,10 @@ final class TopicRows {
   private List<String> cycle(String who, Team team, int size, Times times) {
     List<String> names = team.names(size);
     rig.settle(QUIET);
-    long writes = rig.api.othersWrites(false);
+    long writes = rig.api.topicWrites();
     times.create().add(step(who + " creates", () -> team.create(names)));
     if (team == rig.team) {
-      writesPerTopic.add((rig.api.othersWrites(false) - writes) / (double) size);
+      writesPerTopic.add((rig.api.topicWrites() - writes) / (double) size);
     }
     assertThat(rig.kafka.topicNames().containsAll(names)).as("all topics exist").isTrue();
 
