@@ -2,6 +2,7 @@ package dev.castellan.operator;
 
 import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.kube.Settings;
+import dev.castellan.operator.kube.SharedStrings;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.micrometer.core.instrument.Gauge;
@@ -44,7 +45,10 @@ public final class Main {
     java.security.Security.setProperty("networkaddress.cache.negative.ttl", "1");
     Settings settings = Settings.from(environment);
     String name = environment.getOrDefault("CASTELLAN_NAME", "castellan");
-    KubernetesClient client = new KubernetesClientBuilder().build();
+    KubernetesClient client =
+        new KubernetesClientBuilder()
+            .withKubernetesSerialization(SharedStrings.serialization())
+            .build();
     PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     new JvmMemoryMetrics().bindTo(meters);
     new ProcessorMetrics().bindTo(meters);

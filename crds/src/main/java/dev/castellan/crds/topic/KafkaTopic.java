@@ -8,7 +8,9 @@ import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Categories;
 import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Plural;
 import io.fabric8.kubernetes.model.annotation.ShortNames;
+import io.fabric8.kubernetes.model.annotation.Singular;
 import io.fabric8.kubernetes.model.annotation.Version;
 import java.util.Objects;
 
@@ -16,6 +18,9 @@ import java.util.Objects;
 @JsonClassDescription("A Kafka topic, kept as its spec declares it.")
 @Group(Api.GROUP)
 @Version(Api.VERSION)
+// Left to the client, the plural is worked out again for every instance.
+@Plural("kafkatopics")
+@Singular("kafkatopic")
 @ShortNames("ckt")
 @Categories(Api.CATEGORY)
 @AdditionalPrinterColumn(name = "Cluster", jsonPath = ".status.cluster.name")

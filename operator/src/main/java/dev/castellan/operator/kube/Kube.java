@@ -1,5 +1,6 @@
 package dev.castellan.operator.kube;
 
+import dev.castellan.crds.topic.KafkaTopic;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.cache.ItemStore;
@@ -52,6 +53,7 @@ public record Kube(
         sdk ->
             sdk.withKubernetesClient(client)
                 .withCloseClientOnStop(false)
+                .withResourceCloner(this::copyForReconciler)
                 .withConcurrentReconciliationThreads(16)
                 .withReconciliationTerminationTimeout(Duration.ofSeconds(5))
                 // A chosen namespace that was deleted must not keep the others from being served.
@@ -83,6 +85,15 @@ public record Kube(
             controller.withItemStore(store);
           }
         });
+  }
+
+  /**
+   * The reconciler of KafkaTopics takes only the name, and a copy costs more than all else it does.
+   */
+  private <R extends HasMetadata> R copyForReconciler(R resource) {
+    return resource instanceof KafkaTopic
+        ? resource
+        : client.getKubernetesSerialization().clone(resource);
   }
 
   private void configure(ControllerConfigurationOverrider<?> controller) {

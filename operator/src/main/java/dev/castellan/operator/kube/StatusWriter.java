@@ -53,8 +53,16 @@ public final class StatusWriter {
             writes.submit(
                 "the status of " + describe(resource), priority, () -> patch(resource, after));
           }
-          return after;
+          return after.equals(resource.getStatus()) ? resource.getStatus() : after;
         });
+  }
+
+  /** Takes note of a newer copy of a resource, so that a status that has arrived is held once. */
+  public void seen(CustomResource<?, ?> resource) {
+    latestByUid.computeIfPresent(
+        resource.getMetadata().getUid(),
+        (uid, remembered) ->
+            remembered.equals(resource.getStatus()) ? resource.getStatus() : remembered);
   }
 
   /** Frees what is remembered of a resource that is gone. */

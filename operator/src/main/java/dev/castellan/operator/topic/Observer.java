@@ -46,6 +46,10 @@ final class Observer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Observer.class);
   private static final long MIN_INTERVAL_MS = 2_000;
   private static final long MAX_INTERVAL_MS = 5_000;
+
+  /** Where guards name the altered topics, only status waits for the full reading. */
+  private static final long MAX_GUARDED_INTERVAL_MS = 8_000;
+
   private static final long RETRY_MS = 500;
 
   /** Settings are also read in turn, this many a round, in case an alteration is ever missed. */
@@ -109,7 +113,7 @@ final class Observer implements AutoCloseable {
    * each has its own round.
    */
   void start() {
-    repeat(this::readTopics, MAX_INTERVAL_MS);
+    repeat(this::readTopics, MAX_GUARDED_INTERVAL_MS);
     repeat(this::readGroups, MAX_INTERVAL_MS);
     repeat(this::readAltered, MIN_INTERVAL_MS);
   }
@@ -132,10 +136,11 @@ final class Observer implements AutoCloseable {
           }
         });
     Interest interest = latest;
-    long interval =
-        Math.max(
-            MIN_INTERVAL_MS,
-            Math.min(maxInterval, interest == null ? 0 : interest.known().size() / 2));
+    long bySize = interest == null ? 0 : interest.known().size();
+    if (interest != null && interest.cluster().spec().external() != null) {
+      bySize = Math.min(MAX_INTERVAL_MS, bySize / 2);
+    }
+    long interval = Math.max(MIN_INTERVAL_MS, Math.min(maxInterval, bySize));
     if (!threads.isShutdown()) {
       threads.schedule(
           () -> runAndRepeat(round, maxInterval),

@@ -66,6 +66,7 @@ final class Router implements AutoCloseable {
     if (resource == null) {
       return;
     }
+    kube.status().seen(resource);
     ClusterKey cluster = clusterOf(resource, before == null ? null : before.cluster());
     ClusterLoop loop = cluster == null ? null : loops.get(cluster);
     if (before != null && before.loop() != loop) {
