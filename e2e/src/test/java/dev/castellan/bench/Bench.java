@@ -25,11 +25,10 @@ public final class Bench {
   }
 
   private void run() {
-    List.of(Rig.NAMESPACE, Floor.NAMESPACE, HandWritten.NAMESPACE)
+    List.of(Rig.NAMESPACE, Floor.NAMESPACE)
         .forEach(namespace -> Kubernetes.namespace(namespace, Map.of()));
     // The floor's resources are real KafkaTopics, so the operator must not see its namespace.
-    Castellan.install(
-        "--set", "watchNamespaces={" + Rig.NAMESPACE + "," + HandWritten.NAMESPACE + "}");
+    Castellan.install("--set", "watchNamespaces={" + Rig.NAMESPACE + "}");
     row("guard", () -> GuardRow.run(options, figures));
     row("cluster", () -> ClusterRow.run(options, figures));
     HandWritten.removeAll();

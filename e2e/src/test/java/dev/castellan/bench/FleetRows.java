@@ -26,7 +26,7 @@ final class FleetRows {
   private static final int FLEET = 10_000;
 
   /** Longer than the operator ever goes between two readings of Kafka. */
-  private static final Duration QUIET = Duration.ofSeconds(6);
+  private static final Duration QUIET = Duration.ofSeconds(9);
 
   private static final Duration IDLE = Duration.ofSeconds(30);
   private static final Duration BETWEEN_LONE_TOPICS = Duration.ofSeconds(2);

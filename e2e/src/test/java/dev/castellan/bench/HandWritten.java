@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 
 /** A plain StatefulSet of Castellan's broker image, which the operator knows nothing of. */
 record HandWritten(String name, int nodes) {
-  static final String NAMESPACE = "clusters";
+  static final String NAMESPACE = Rig.NAMESPACE;
 
   void apply(String... settings) {
     String image =

@@ -80,14 +80,16 @@ final class Rig {
     double cpu = 0;
     while (true) {
       Metrics metrics = scrape();
-      double waiting = metrics.sum("castellan_api_writes_waiting") + metrics.sum("castellan_topic_queue_depth");
+      double waiting =
+          metrics.sum("castellan_api_writes_waiting") + metrics.sum("castellan_topic_queue_depth");
       double brokerCores = (broker.cpuSeconds() - cpu) * 1000 / quiet.toMillis();
       if (kafkaWrites(metrics) == writes && waiting == 0 && brokerCores < QUIET_BROKER_CORES) {
         break;
       }
       if (Figures.secondsSince(start) > LONGEST_SETTLING_SECONDS) {
-        throw new IllegalStateException("No rest: %.0f Kafka writes in %s, %.0f items wait, and the broker takes %.2f cores"
-            .formatted(kafkaWrites(metrics) - writes, quiet, waiting, brokerCores));
+        throw new IllegalStateException(
+            "No rest: %.0f Kafka writes in %s, %.0f items wait, and the broker takes %.2f cores"
+                .formatted(kafkaWrites(metrics) - writes, quiet, waiting, brokerCores));
       }
       writes = kafkaWrites(metrics);
       cpu = broker.cpuSeconds();

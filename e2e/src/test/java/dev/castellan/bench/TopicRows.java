@@ -18,8 +18,8 @@ final class TopicRows {
   private static final int SINGLES = 41;
   private static final Duration QUIET = Duration.ofMillis(2_200);
 
-  /** Fewer, larger requests cost Kafka less than the wait loses. */
-  private static final Duration BURST_LINGER = Duration.ofMillis(Integer.getInteger("linger", 200));
+  /** Each request costs Kafka a commit, however little it holds, so the floor gathers a burst. */
+  private static final Duration BURST_LINGER = Duration.ofMillis(200);
 
   /** The seconds of each round. */
   private record Times(List<Double> create, List<Double> change, List<Double> delete) {
