@@ -59,7 +59,8 @@ class CommandsTest {
         metadata: {name: main, namespace: kafka}
         spec:
           pools: [{name: nodes, roles: [controller, broker], replicas: 2}]
-          tenants: [{namespaceSelector: {matchLabels: {kafka: main}}, prefix: shop-, maxPartitions: 3}]
+          tenants: [{namespaceSelector: {matchLabels: {kafka: main}}, prefix: shop-, maxPartitions: 3},
+            {namespaceSelector: {matchLabels: {kafka: loose}}, prefix: "{namespace}-"}]
           topics: {inUseWindow: 1s, ignore: ["*-changelog"], inUseIgnore: {clientIds: [backup]}}
         """);
     castellan.apply(
@@ -209,6 +210,21 @@ class CommandsTest {
         .contains("cluster's own namespace");
     assertThat(laptop.run("unused -n stranger --cluster kafka/main").error())
         .contains("does not admit the namespace stranger");
+  }
+
+  @Test
+  void aTenantWhosePrefixBeginsAnothersSeesNoUnmanagedTopic() throws Exception {
+    castellan.api.createNamespace("team", Map.of("kafka", "loose"));
+    castellan
+        .kafka
+        .clientAdmin()
+        .createTopics(List.of(new NewTopic("team-eu-pay", 1, (short) 1)))
+        .all()
+        .get();
+    patiently().until(() -> laptop.run("describe team-eu-pay").exit() == 0);
+
+    assertThat(laptop.run("describe team-eu-pay -n team --cluster kafka/main").error())
+        .contains("has no topic");
   }
 
   @Test

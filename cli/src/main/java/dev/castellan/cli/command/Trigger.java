@@ -12,6 +12,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiPredicate;
 
 /** A request to a cluster through one of its annotations, and the wait for the work to end. */
@@ -45,29 +46,30 @@ record Trigger(Plugin plugin, Target target, String annotation, String value) {
 
   /** Returns once the cluster is Ready and passes the check, which also draws the progress. */
   void await(BiPredicate<KafkaCluster, Progress> finished) {
-    plugin
-        .waiting()
-        .until(
-            plugin.timeout(PATIENCE),
-            progress -> {
-              KafkaCluster cluster = ClusterSubcommand.read(plugin, target);
-              Condition.find(cluster.status().conditions(), Condition.STALLED)
-                  .filter(Condition::holds)
-                  .ifPresent(
-                      stalled -> {
-                        throw new CommandException(
-                            target + " is " + stalled.reason() + ": " + stalled.message());
-                      });
-              boolean done = finished.test(cluster, progress);
-              return Condition.find(cluster.status().conditions(), Condition.READY)
-                  .filter(ready -> done && ready.holds());
-            })
-        .orElseThrow(
-            () ->
-                new CommandException(
-                    "The work on "
-                        + target
-                        + " goes on, but --timeout is up. Follow it with: kubectl castellan status"));
+    Optional<Condition> end =
+        plugin
+            .waiting()
+            .until(
+                plugin.timeout(PATIENCE),
+                progress -> {
+                  KafkaCluster cluster = ClusterSubcommand.read(plugin, target);
+                  Condition.find(cluster.status().conditions(), Condition.STALLED)
+                      .filter(Condition::holds)
+                      .ifPresent(
+                          stalled -> {
+                            throw new CommandException(
+                                target + " is " + stalled.reason() + ": " + stalled.message());
+                          });
+                  boolean done = finished.test(cluster, progress);
+                  return Condition.find(cluster.status().conditions(), Condition.READY)
+                      .filter(ready -> done && ready.holds());
+                });
+    if (end.isEmpty()) {
+      throw new CommandException(
+          "The work on "
+              + target
+              + " goes on, but --timeout is up. Follow it with: kubectl castellan status");
+    }
   }
 
   void report(boolean finished, String whenFinished, String whenStarted) {

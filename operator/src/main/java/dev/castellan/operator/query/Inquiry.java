@@ -160,8 +160,8 @@ final class Inquiry {
     }
     Marker.Owner owner = owner(topic);
     Marker.Closed closed = markers().closed(topic);
-    return (owner == null || owner.namespace().equals(namespace))
-        && (closed == null || closed.namespace().equals(namespace));
+    String holder = owner != null ? owner.namespace() : closed != null ? closed.namespace() : null;
+    return holder == null ? !tenancy.overlaps() : holder.equals(namespace);
   }
 
   /** The topics that belong in a list: visible, and not internal, ignored or deleted. */
