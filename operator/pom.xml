@@ -159,6 +159,8 @@
               <jvmFlag>-Xmn24m</jvmFlag>
               <jvmFlag>-XX:MinHeapFreeRatio=20</jvmFlag>
               <jvmFlag>-XX:MaxRAMPercentage=60</jvmFlag>
+              <!-- On two cores or fewer, the JDK would start a thread for each HTTP response. -->
+              <jvmFlag>-Djava.util.concurrent.ForkJoinPool.common.parallelism=4</jvmFlag>
               <jvmFlag>-XX:+ExitOnOutOfMemoryError</jvmFlag>
             </jvmFlags>
             <environment>

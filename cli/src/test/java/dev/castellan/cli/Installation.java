@@ -45,7 +45,7 @@ final class Installation implements AutoCloseable {
               List<AutoCloseable> parts =
                   List.of(
                       Queries.register(sdk, kube, connections, moves),
-                      Topics.register(sdk, kube, connections, moves),
+                      Topics.start(kube, connections, moves),
                       moves,
                       (AutoCloseable) connections);
               return () -> {

@@ -28,7 +28,33 @@ final class Api {
           .proxy(HttpClient.Builder.NO_PROXY)
           .executor(Runnable::run)
           .build();
-  private final AtomicLong writes = new AtomicLong();
+  private final String token;
+  private final AtomicLong writes;
+
+  /** As the administrator. */
+  Api() {
+    token = config.getAutoOAuthToken();
+    writes = new AtomicLong();
+  }
+
+  private Api(String token, AtomicLong writes) {
+    this.token = token;
+    this.writes = writes;
+  }
+
+  /** As a new ServiceAccount, which like any operator's passes RBAC and flow control. */
+  Api asServiceAccount(String namespace, String name) {
+    Kubernetes.kubectl("create", "serviceaccount", name, "-n", namespace);
+    Kubernetes.kubectl(
+        "create",
+        "clusterrolebinding",
+        name,
+        "--clusterrole=cluster-admin",
+        "--serviceaccount=" + namespace + ":" + name);
+    return new Api(
+        Kubernetes.kubectl("create", "token", name, "-n", namespace, "--duration=6h").strip(),
+        writes);
+  }
 
   static String topics(String namespace) {
     return "apis/castellan.dev/v1/namespaces/" + namespace + "/kafkatopics";
@@ -90,7 +116,7 @@ final class Api {
 
   private HttpRequest.Builder request(String path) {
     return HttpRequest.newBuilder(URI.create(config.getMasterUrl() + path))
-        .header("Authorization", "Bearer " + config.getAutoOAuthToken());
+        .header("Authorization", "Bearer " + token);
   }
 
   private <T> T send(HttpRequest.Builder request, HttpResponse.BodyHandler<T> body) {

@@ -46,9 +46,14 @@ final class FleetRows {
         CompletableFuture.supplyAsync(
             () -> rig.profile("operator creates fleet", () -> rig.team.create(names)));
     List<Double> lone = new ArrayList<>();
+    List<Double> afterTheBurst = new ArrayList<>();
     do {
       Rig.pause(BETWEEN_LONE_TOPICS);
-      lone.add(rig.team.createOne());
+      lone.add(rig.tenant.createOne());
+      // Until then, one more topic of the same namespace is part of the burst.
+      if (!rig.team.isSending()) {
+        afterTheBurst.add(rig.team.createOne());
+      }
     } while (!burst.isDone());
     double perTopic = burst.join() / names.size();
     assertThat(rig.kafka.topicNames().containsAll(names)).as("all topics exist").isTrue();
@@ -62,6 +67,9 @@ final class FleetRows {
         secondsPerTopicOfBatch * 1000,
         options.scaled(TopicRows.BATCH));
     worst("lone_topic_in_burst_seconds", lone, 5);
+    if (!afterTheBurst.isEmpty()) {
+      worst("lone_topic_behind_burst_seconds", afterTheBurst, 5);
+    }
     rig.settle(QUIET);
   }
 

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -82,6 +81,12 @@ final class GuardRow {
     HandWritten.removeAll();
   }
 
+  private static AclBinding acl(String user, AclOperation operation, AclPermissionType permission) {
+    return new AclBinding(
+        new ResourcePattern(ResourceType.TOPIC, TOPIC, PatternType.LITERAL),
+        new AccessControlEntry(user, "*", operation, permission));
+  }
+
   /** One broker's producer and consumer, each allowed by an ACL. */
   private static final class Clients implements AutoCloseable {
     private final KafkaProducer<byte[], byte[]> producer;
@@ -95,19 +100,13 @@ final class GuardRow {
       String address = kafka.host(0) + ":9092";
       try (Admin admin = Admin.create(Map.of("bootstrap.servers", address))) {
         Wait.result(admin.createTopics(List.of(new NewTopic(TOPIC, 1, (short) 1))).all());
-        Wait.result(
-            admin
-                .createAcls(
-                    Stream.of(AclOperation.READ, AclOperation.WRITE)
-                        .map(
-                            operation ->
-                                new AclBinding(
-                                    new ResourcePattern(
-                                        ResourceType.TOPIC, TOPIC, PatternType.LITERAL),
-                                    new AccessControlEntry(
-                                        "User:ANONYMOUS", "*", operation, AclPermissionType.ALLOW)))
-                        .toList())
-                .all());
+        // With no DENY at all, the guard of an open cluster would skip the StandardAuthorizer.
+        List<AclBinding> acls =
+            List.of(
+                acl("User:ANONYMOUS", AclOperation.READ, AclPermissionType.ALLOW),
+                acl("User:ANONYMOUS", AclOperation.WRITE, AclPermissionType.ALLOW),
+                acl("User:other", AclOperation.WRITE, AclPermissionType.DENY));
+        Wait.result(admin.createAcls(acls).all());
       }
       // Only a flush sends, so that both brokers get the same batches.
       producer =

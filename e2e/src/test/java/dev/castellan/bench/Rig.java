@@ -12,7 +12,6 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.DoubleSupplier;
 import java.util.stream.Collectors;
 
@@ -22,6 +21,7 @@ import java.util.stream.Collectors;
  */
 final class Rig {
   static final String NAMESPACE = "bench";
+  static final String TENANT = "tenant";
   private static final String KAFKA_WRITES =
       ".*call=\"(create|delete|alter|incremental|elect|add|remove|unregister|update).*";
   private static final double QUIET_BROKER_CORES = 0.3;
@@ -33,9 +33,16 @@ final class Rig {
   // measurement.
   final TestCluster kafka =
       TestCluster.start(
-          NAMESPACE, TestCluster.nodes(1) + "config: {log.segment.delete.delay.ms: 1000}\n");
+          NAMESPACE,
+          TestCluster.nodes(1)
+              +
+"""
+config: {log.segment.delete.delay.ms: 1000}
+tenants: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: tenant}}, prefix: tenant-}]
+""");
 
-  final Team team = new Team(api, NAMESPACE, Team.Follower.NONE, new CompletableFuture<>());
+  final Team team = new Team(api, NAMESPACE, Team.Target.MAIN);
+  final Team tenant = new Team(api, TENANT, Team.Target.MAIN);
 
   private Pod operatorPod;
   private NodeProcess operator;

@@ -6,6 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -31,20 +32,38 @@ final class Team {
     default void deleted(String name) {}
   }
 
+  /** The cluster that the topics are for, and their replication factor. */
+  record Target(String cluster, int factor) {
+    static final Target MAIN = new Target("main", 1);
+  }
+
   private final Api api;
   private final String namespace;
+  private final Target target;
   private final Follower follower;
   private final CompletableFuture<Void> failure;
   private final TopicWatch watch;
   private final ExecutorService senders = Executors.newFixedThreadPool(IN_FLIGHT);
+  private final AtomicInteger unsent = new AtomicInteger();
   private int named;
+
+  /** A team that the operator serves. */
+  Team(Api api, String namespace, Target target) {
+    this(api, namespace, target, Follower.NONE, new CompletableFuture<>());
+  }
 
   /**
    * @param failure ends every wait, should the follower fail
    */
-  Team(Api api, String namespace, Follower follower, CompletableFuture<Void> failure) {
+  Team(
+      Api api,
+      String namespace,
+      Target target,
+      Follower follower,
+      CompletableFuture<Void> failure) {
     this.api = api;
     this.namespace = namespace;
+    this.target = target;
     this.follower = follower;
     this.failure = failure;
     watch = new TopicWatch(api, namespace);
@@ -62,9 +81,7 @@ final class Team {
     return time(names, name -> watch.ready(name, 1), this::post);
   }
 
-  /**
-   * Applies one topic past any burst of ours, as another team would. Completes when it is Ready.
-   */
+  /** Applies one topic past any burst of ours. Completes when it is Ready. */
   CompletableFuture<Void> startOne() {
     String name = names(1).get(0);
     CompletableFuture<Void> ready = watch.ready(name, 1);
@@ -100,6 +117,17 @@ final class Team {
         });
   }
 
+  /** Completes when the status of each shows a replica out of sync. Ask before that happens. */
+  CompletableFuture<Void> underReplicated(List<String> names) {
+    return CompletableFuture.allOf(
+        names.stream().map(watch::underReplicated).toArray(CompletableFuture[]::new));
+  }
+
+  /** Whether a burst is still being applied. */
+  boolean isSending() {
+    return unsent.get() > 0;
+  }
+
   void await(CompletableFuture<Void> outcome, int topics) {
     CompletableFuture.anyOf(outcome, failure).orTimeout(120 + topics / 10, TimeUnit.SECONDS).join();
   }
@@ -109,8 +137,9 @@ final class Team {
         Api.topics(namespace),
         """
         {"apiVersion":"castellan.dev/v1","kind":"KafkaTopic","metadata":{"name":"%s"},\
-        "spec":{"partitions":1,"replicationFactor":1,"config":{"retention.ms":"%s"}}}"""
-            .formatted(name, FIRST_RETENTION));
+        "spec":{"cluster":{"name":"%s","namespace":"%s"},"partitions":1,"replicationFactor":%d,\
+        "config":{"retention.ms":"%s"}}}"""
+            .formatted(name, target.cluster(), Rig.NAMESPACE, target.factor(), FIRST_RETENTION));
     follower.created(name);
   }
 
@@ -120,10 +149,12 @@ final class Team {
       Consumer<String> write) {
     List<CompletableFuture<Void>> outcomes = new ArrayList<>();
     long start = System.nanoTime();
+    unsent.addAndGet(names.size());
     for (String name : names) {
       CompletableFuture<Void> reached = outcome.apply(name);
       outcomes.add(
           CompletableFuture.runAsync(() -> write.accept(name), senders)
+              .thenRun(unsent::decrementAndGet)
               .thenCompose(written -> reached));
     }
     await(CompletableFuture.allOf(outcomes.toArray(CompletableFuture[]::new)), names.size());

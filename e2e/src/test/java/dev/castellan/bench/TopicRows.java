@@ -42,9 +42,8 @@ final class TopicRows {
     this.rig = rig;
     this.options = options;
     this.figures = figures;
-    floor =
-        new Team(
-            rig.api, Floor.NAMESPACE, new Floor(rig.api, floorKafka, stages), stages.failure());
+    Floor bare = new Floor(rig.api.asServiceAccount(Floor.NAMESPACE, "floor"), floorKafka, stages);
+    floor = new Team(rig.api, Floor.NAMESPACE, Team.Target.MAIN, bare, stages.failure());
     for (Team team : List.of(floor, rig.team)) {
       List<String> names = team.names(options.scaled(WARM_UP));
       rig.profile("warm-up", () -> team.create(names) + team.change(names) + team.delete(names));

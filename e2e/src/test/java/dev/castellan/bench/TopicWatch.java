@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 final class TopicWatch {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final long GONE = -1;
+  private static final long UNDER_REPLICATED = -2;
 
   private record Outcome(String name, long generation) {}
 
@@ -36,6 +37,10 @@ final class TopicWatch {
 
   CompletableFuture<Void> gone(String name) {
     return ready(name, GONE);
+  }
+
+  CompletableFuture<Void> underReplicated(String name) {
+    return ready(name, UNDER_REPLICATED);
   }
 
   private void follow(Api api, String path) {
@@ -65,6 +70,9 @@ final class TopicWatch {
     }
     if (type.equals("DELETED")) {
       reached(new Outcome(name, GONE));
+    }
+    if (topic.at("/status/underReplicatedPartitions").asInt() > 0) {
+      reached(new Outcome(name, UNDER_REPLICATED));
     }
     for (JsonNode condition : topic.at("/status/conditions")) {
       if (condition.path("type").asText().equals("Ready")

@@ -7,9 +7,11 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfigBuilder;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElector;
+import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaderElectionRecord;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLock;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
@@ -32,6 +34,7 @@ final class Election implements Leadership, AutoCloseable {
   private final CountDownLatch won = new CountDownLatch(1);
   private volatile @Nullable LeaderElector elector;
   private volatile @Nullable Future<?> contest;
+  private volatile Instant renewedAt = Instant.EPOCH;
   private volatile boolean closed;
 
   Election(KubernetesClient client, String namespace, String name, String identity, Clock clock) {
@@ -56,7 +59,7 @@ final class Election implements Leadership, AutoCloseable {
             .withConfig(
                 new LeaderElectionConfigBuilder()
                     .withName(name)
-                    .withLock(new LeaseLock(namespace, name, identity))
+                    .withLock(new NotingLock())
                     .withLeaseDuration(LEASE)
                     .withRenewDeadline(RENEW_DEADLINE)
                     .withRetryPeriod(RETRY)
@@ -87,11 +90,34 @@ final class Election implements Leadership, AutoCloseable {
     }
   }
 
+  @Override
+  public boolean lapsed() {
+    return clock.instant().isAfter(renewedAt.plus(LEASE));
+  }
+
   /** Gives the lease up, so that the next replica need not wait for it to expire. */
   @Override
   public void close() {
     closed = true;
     Optional.ofNullable(contest).ifPresent(running -> running.cancel(true));
     Optional.ofNullable(elector).ifPresent(LeaderElector::release);
+  }
+
+  private final class NotingLock extends LeaseLock {
+    NotingLock() {
+      super(namespace, Election.this.name, identity);
+    }
+
+    @Override
+    public synchronized void create(KubernetesClient api, LeaderElectionRecord record) {
+      super.create(api, record);
+      renewedAt = record.getRenewTime().toInstant();
+    }
+
+    @Override
+    public synchronized void update(KubernetesClient api, LeaderElectionRecord record) {
+      super.update(api, record);
+      renewedAt = record.getRenewTime().toInstant();
+    }
   }
 }

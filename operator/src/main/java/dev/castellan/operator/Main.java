@@ -1,10 +1,9 @@
 package dev.castellan.operator;
 
 import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kube.LeanClient;
 import dev.castellan.operator.kube.Settings;
-import dev.castellan.operator.kube.SharedStrings;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
@@ -45,10 +44,7 @@ public final class Main {
     java.security.Security.setProperty("networkaddress.cache.negative.ttl", "1");
     Settings settings = Settings.from(environment);
     String name = environment.getOrDefault("CASTELLAN_NAME", "castellan");
-    KubernetesClient client =
-        new KubernetesClientBuilder()
-            .withKubernetesSerialization(SharedStrings.serialization())
-            .build();
+    KubernetesClient client = LeanClient.create();
     PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     new JvmMemoryMetrics().bindTo(meters);
     new ProcessorMetrics().bindTo(meters);

@@ -31,7 +31,7 @@ final class Wiring implements AutoCloseable {
     parts.push(kafka);
     ThrottledReassignments reassignments = new ThrottledReassignments(kube, kafka);
     parts.push(reassignments);
-    parts.push(Topics.register(operator, kube, kafka, reassignments));
+    parts.push(Topics.start(kube, kafka, reassignments));
     parts.push(
         Clusters.register(
             operator,

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.operator.kube.Threads;
 import dev.castellan.operator.testing.MockApi;
+import dev.castellan.operator.testing.ShiftedClock;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -37,6 +39,19 @@ class ElectionTest {
       api.fail(request -> true);
       assertThat(second.confirm()).as("what cannot be found out is not confirmed").isFalse();
       api.fail(request -> false);
+    }
+  }
+
+  @Test
+  void aLeaderThatWakesAfterItsLeaseKnowsItWithoutAsking() throws Exception {
+    ShiftedClock clock = new ShiftedClock(Duration.ZERO);
+    try (MockApi api = new MockApi();
+        Election election = new Election(api.client(), "castellan", "castellan", "only", clock)) {
+      election.await(() -> {});
+      assertThat(election.lapsed()).isFalse();
+
+      clock.advance(Duration.ofSeconds(21));
+      assertThat(election.lapsed()).isTrue();
     }
   }
 }

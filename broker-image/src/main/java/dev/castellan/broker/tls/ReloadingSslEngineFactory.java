@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.SslConfigs;
 import org.apache.kafka.common.security.auth.SslEngineFactory;
@@ -45,7 +46,17 @@ public final class ReloadingSslEngineFactory implements SslEngineFactory {
 
   @Override
   public SSLEngine createServerSslEngine(String host, int port) {
-    return current().createServerSslEngine(host, port);
+    SSLEngine engine = current().createServerSslEngine(host, port);
+    SSLParameters parameters = engine.getSSLParameters();
+    // A peer that must show a certificate, such as the operator, may pick the suite that is
+    // cheapest for it, unless the user has listed them in an order of their own.
+    if (parameters.getNeedClientAuth()
+        && !(configs.get(SslConfigs.SSL_CIPHER_SUITES_CONFIG) instanceof List<?> listed
+            && !listed.isEmpty())) {
+      parameters.setUseCipherSuitesOrder(false);
+      engine.setSSLParameters(parameters);
+    }
+    return engine;
   }
 
   @Override

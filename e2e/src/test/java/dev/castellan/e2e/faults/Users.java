@@ -16,6 +16,8 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigResource;
 
 /**
@@ -41,6 +43,10 @@ final class Users {
   private final Map<String, String> kept = new TreeMap<>();
 
   private final Set<String> deleted = new TreeSet<>();
+
+  /** Stays connected, and asks for the first topics by name for as long as the seed lasts. */
+  private final KafkaProducer<String, String> idleClient;
+
   private int created;
 
   /** Starts with some topics that are Ready and hold a record. */
@@ -48,21 +54,24 @@ final class Users {
     this.cluster = cluster;
     this.random = random;
     this.prefix = prefix;
-    IntStream.range(0, SETTLED_TOPICS).forEach(i -> create(3, i % 3 == 0));
+    IntStream.range(0, SETTLED_TOPICS).forEach(i -> create(prefix + created++, 3, i % 3 == 0));
+    idleClient = cluster.producer(Map.of("client.id", "idle", "metadata.max.age.ms", 1000));
     for (String name : wanted.keySet()) {
       kept.put(
           name,
           Kubernetes.awaitReady(KafkaTopic.class, cluster.namespace(), name).status().topicId());
-      cluster.write(name, name);
+      Wait.result(idleClient.send(new ProducerRecord<>(name, name)));
     }
   }
 
   /** A few requests, none of which waits for its result. */
   void work() {
     for (int i = 0; i < 4; i++) {
-      int dice = random.nextInt(10);
+      int dice = random.nextInt(11);
       if (dice < 4 || wanted.isEmpty()) {
-        create(2 + random.nextInt(2), false);
+        create(prefix + created++, 2 + random.nextInt(2), false);
+      } else if (dice == 10) {
+        applyADeletedNameAgain();
       } else {
         String name = List.copyOf(wanted.keySet()).get(random.nextInt(wanted.size()));
         if (dice < 8) {
@@ -78,8 +87,18 @@ final class Users {
     return Duration.ofHours(1 + random.nextInt(1000)).toMillis();
   }
 
-  private void create(int factor, boolean retain) {
-    String name = prefix + created++;
+  private void applyADeletedNameAgain() {
+    deleted.stream()
+        .filter(name -> Kubernetes.get(KafkaTopic.class, cluster.namespace(), name) == null)
+        .findFirst()
+        .ifPresent(
+            name -> {
+              deleted.remove(name);
+              create(name, 3, false);
+            });
+  }
+
+  private void create(String name, int factor, boolean retain) {
     Wish wish = new Wish(1 + random.nextInt(2), factor, retention(), retain);
     wanted.put(name, wish);
     Kubernetes.CLIENT
@@ -151,13 +170,16 @@ final class Users {
   }
 
   private void assertMatches(String name, Wish wish) {
-    String id =
-        Kubernetes.awaitReady(KafkaTopic.class, cluster.namespace(), name).status().topicId();
+    Kubernetes.awaitReady(KafkaTopic.class, cluster.namespace(), name);
     Wait.until(name + " to match " + wish)
         .untilAsserted(
             () -> {
               var topic = cluster.describe(name);
-              assertThat(topic.topicId()).hasToString(id);
+              var status = Kubernetes.get(KafkaTopic.class, cluster.namespace(), name).status();
+              assertThat(topic.topicId()).hasToString(status.topicId());
+              assertThat(status.partitions()).isEqualTo(wish.partitions());
+              assertThat(status.replicationFactor()).isEqualTo(wish.factor());
+              assertThat(status.underReplicatedPartitions()).isZero();
               assertThat(topic.partitions())
                   .hasSize(wish.partitions())
                   .allMatch(partition -> partition.replicas().size() == wish.factor());
@@ -168,6 +190,7 @@ final class Users {
 
   /** Deletes the rest, so that the next seed starts as light as this one did. */
   void leave() {
+    idleClient.close();
     List.copyOf(wanted.keySet()).forEach(this::delete);
   }
 }

@@ -87,7 +87,11 @@ public final class Events {
     if (recent.size() > REMEMBERED) {
       recent.remove(recent.keySet().iterator().next());
     }
-    writes.submit("Event " + series.name(), Priority.EVENT, () -> send(occurrence, series));
+    writes.submit(
+        occurrence.about().getNamespace(),
+        "Event " + series.name(),
+        Priority.EVENT,
+        () -> send(occurrence, series));
   }
 
   private void send(Occurrence occurrence, Series series) {
@@ -109,7 +113,7 @@ public final class Events {
             .endSource()
             .build();
     try {
-      client.resource(event).create();
+      new LeanCalls(client).create(event);
     } catch (KubernetesClientException failure) {
       switch (failure.getCode()) {
         case HttpURLConnection.HTTP_CONFLICT ->

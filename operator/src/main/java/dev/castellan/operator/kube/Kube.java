@@ -1,9 +1,7 @@
 package dev.castellan.operator.kube;
 
-import dev.castellan.crds.topic.KafkaTopic;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.informers.cache.ItemStore;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
@@ -34,16 +32,19 @@ public record Kube(
       MeterRegistry meters,
       Leadership leadership) {
     WriteQueue writes = new WriteQueue(meters);
+    StatusWriter status = new StatusWriter(client, writes);
+    ClusterCache clusters = new ClusterCache(client, settings);
+    clusters.onChange(key -> clusters.get(key).ifPresent(status::seen));
     return new Kube(
         client,
         settings,
         clock,
         meters,
         leadership,
-        new ClusterCache(client, settings),
+        clusters,
         new Namespaces(client, clock),
         writes,
-        new StatusWriter(client, writes),
+        status,
         new Events(client, writes, clock));
   }
 
@@ -53,7 +54,6 @@ public record Kube(
         sdk ->
             sdk.withKubernetesClient(client)
                 .withCloseClientOnStop(false)
-                .withResourceCloner(this::copyForReconciler)
                 .withConcurrentReconciliationThreads(16)
                 .withReconciliationTerminationTimeout(Duration.ofSeconds(5))
                 // A chosen namespace that was deleted must not keep the others from being served.
@@ -68,32 +68,6 @@ public record Kube(
    */
   public <R extends HasMetadata> void register(Operator operator, Reconciler<R> reconciler) {
     operator.register(reconciler, this::configure);
-  }
-
-  /**
-   * The same, with a store for the informer's cache. It is used only where there is one informer:
-   * the SDK would hand it to that of each watched namespace, and each would evict what the others
-   * have listed.
-   */
-  public <R extends HasMetadata> void register(
-      Operator operator, Reconciler<R> reconciler, ItemStore<R> store) {
-    operator.register(
-        reconciler,
-        controller -> {
-          configure(controller);
-          if (settings.watched().size() <= 1) {
-            controller.withItemStore(store);
-          }
-        });
-  }
-
-  /**
-   * The reconciler of KafkaTopics takes only the name, and a copy costs more than all else it does.
-   */
-  private <R extends HasMetadata> R copyForReconciler(R resource) {
-    return resource instanceof KafkaTopic
-        ? resource
-        : client.getKubernetesSerialization().clone(resource);
   }
 
   private void configure(ControllerConfigurationOverrider<?> controller) {

@@ -8,4 +8,12 @@ public interface Leadership {
    * Call it right before a step that cannot be undone. False when that cannot be found out.
    */
   boolean confirm();
+
+  /**
+   * Whether the last renewal is too old, by the clock alone. A process that wakes from a pause
+   * would otherwise act on stale plans in the moment before it learns of its loss.
+   */
+  default boolean lapsed() {
+    return false;
+  }
 }

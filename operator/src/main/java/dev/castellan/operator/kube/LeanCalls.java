@@ -1,5 +1,9 @@
 package dev.castellan.operator.kube;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Status;
@@ -24,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class LeanCalls {
   private static final String ONLY_METADATA =
       "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
+  private static final ObjectReader VERSION =
+      new ObjectMapper().readerFor(String.class).at("/metadata/resourceVersion");
 
   private final KubernetesClient client;
 
@@ -36,8 +42,21 @@ public final class LeanCalls {
     patch(path(resource), operations);
   }
 
-  void patchStatus(HasMetadata resource, List<Map<String, Object>> operations) {
-    patch(path(resource) + "/status", operations);
+  /** Returns the resource's new version. */
+  String patchStatus(HasMetadata resource, List<Map<String, Object>> operations) {
+    return versionIn(patch(path(resource) + "/status", operations));
+  }
+
+  /** Whether this copy of one of our resources is still the latest. Throws if it is gone. */
+  public boolean isLatest(HasMetadata resource) {
+    return versionIn(send(request(path(resource))))
+        .equals(resource.getMetadata().getResourceVersion());
+  }
+
+  void create(Event event) {
+    send(
+        request("api/v1/namespaces/" + event.getMetadata().getNamespace() + "/events")
+            .post("application/json", client.getKubernetesSerialization().asJson(event)));
   }
 
   /** The CustomResourceDefinition of a kind, without its spec; null if there is none. */
@@ -57,12 +76,20 @@ public final class LeanCalls {
     }
   }
 
-  private void patch(String path, List<Map<String, Object>> operations) {
-    send(
+  private String patch(String path, List<Map<String, Object>> operations) {
+    return send(
         request(path)
             .patch(
                 "application/json-patch+json",
                 client.getKubernetesSerialization().asJson(operations)));
+  }
+
+  private static String versionIn(String answer) {
+    try {
+      return VERSION.readValue(answer);
+    } catch (JsonProcessingException garbled) {
+      throw new KubernetesClientException("The API server's answer has no version", garbled);
+    }
   }
 
   private static String path(HasMetadata resource) {

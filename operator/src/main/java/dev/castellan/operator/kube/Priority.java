@@ -4,6 +4,8 @@ package dev.castellan.operator.kube;
 public enum Priority {
   /** A new generation, or a deletion: someone is waiting for it. */
   URGENT,
+  /** Taking on a new resource. A burst waits here, so that what has begun is finished first. */
+  INTAKE,
   /** Ready changed. */
   READINESS,
   /** Leaders, ISR and the like. Rate-limited. */

@@ -17,9 +17,17 @@ import org.jspecify.annotations.Nullable;
  * because it can swallow a user's edit that lands during a reconcile.
  */
 public final class StatusWriter {
+  private static final long UNWRITTEN = Long.MAX_VALUE;
+
+  /**
+   * @param version the resource's version from which on it should hold this status
+   * @param seen the newest copy given to {@link #seen} while the write is under way
+   */
+  private record Wanted(Object status, long version, @Nullable CustomResource<?, ?> seen) {}
+
   private final KubernetesClient client;
   private final WriteQueue writes;
-  private final Map<String, Object> latestByUid = new ConcurrentHashMap<>();
+  private final Map<String, Wanted> wantedByUid = new ConcurrentHashMap<>();
 
   StatusWriter(KubernetesClient client, WriteQueue writes) {
     this.client = client;
@@ -29,7 +37,8 @@ public final class StatusWriter {
   /** The status last given to this writer, or else the resource's own. */
   @SuppressWarnings("unchecked")
   public <S> @Nullable S latest(CustomResource<?, S> resource) {
-    return (S) latestByUid.getOrDefault(resource.getMetadata().getUid(), resource.getStatus());
+    Wanted wanted = wantedByUid.get(resource.getMetadata().getUid());
+    return wanted == null ? resource.getStatus() : (S) wanted.status();
   }
 
   /** Replaces the status, soon. Never blocks. */
@@ -44,30 +53,51 @@ public final class StatusWriter {
    */
   public <S> void update(
       CustomResource<?, S> resource, Priority priority, S empty, UnaryOperator<S> change) {
-    latestByUid.compute(
+    wantedByUid.compute(
         resource.getMetadata().getUid(),
-        (uid, remembered) -> {
+        (uid, wanted) -> {
           S before = latest(resource);
           S after = change.apply(before == null ? empty : before);
           if (!after.equals(before)) {
-            writes.submit(
-                "the status of " + describe(resource), priority, () -> patch(resource, after));
+            return submit(resource, priority, after);
           }
-          return after.equals(resource.getStatus()) ? resource.getStatus() : after;
+          return wanted != null ? wanted : new Wanted(before, versionOf(resource), null);
         });
   }
 
-  /** Takes note of a newer copy of a resource, so that a status that has arrived is held once. */
+  /**
+   * Takes note of a newer copy of a resource, and puts its status back if another has replaced it.
+   * A write that timed out, or one of the previous leader, can arrive after a newer one.
+   */
   public void seen(CustomResource<?, ?> resource) {
-    latestByUid.computeIfPresent(
-        resource.getMetadata().getUid(),
-        (uid, remembered) ->
-            remembered.equals(resource.getStatus()) ? resource.getStatus() : remembered);
+    wantedByUid.computeIfPresent(
+        resource.getMetadata().getUid(), (uid, wanted) -> compare(wanted, resource));
   }
 
   /** Frees what is remembered of a resource that is gone. */
   public void forget(HasMetadata resource) {
-    latestByUid.remove(resource.getMetadata().getUid());
+    wantedByUid.remove(resource.getMetadata().getUid());
+  }
+
+  private Wanted compare(Wanted wanted, CustomResource<?, ?> resource) {
+    boolean arrived = wanted.status().equals(resource.getStatus());
+    // The resource's own copy is kept, so that a status is held once.
+    Object status = arrived ? resource.getStatus() : wanted.status();
+    if (wanted.version() == UNWRITTEN) {
+      return new Wanted(status, UNWRITTEN, resource);
+    }
+    return !arrived && versionOf(resource) > wanted.version()
+        ? submit(resource, Priority.DETAIL, status)
+        : new Wanted(status, wanted.version(), null);
+  }
+
+  private Wanted submit(CustomResource<?, ?> resource, Priority priority, Object status) {
+    writes.submit(
+        resource.getMetadata().getNamespace(),
+        "the status of " + describe(resource),
+        priority,
+        () -> patch(resource, status));
+    return new Wanted(status, UNWRITTEN, null);
   }
 
   private void patch(CustomResource<?, ?> resource, Object status) {
@@ -78,13 +108,33 @@ public final class StatusWriter {
             Map.of("op", "test", "path", "/metadata/uid", "value", uid),
             Map.of("op", "add", "path", "/status", "value", status));
     try {
-      new LeanCalls(client).patchStatus(resource, patch);
+      long version = number(new LeanCalls(client).patchStatus(resource, patch));
+      wantedByUid.computeIfPresent(
+          uid, (any, wanted) -> wanted.status().equals(status) ? written(wanted, version) : wanted);
     } catch (KubernetesClientException failure) {
       if (failure.getCode() != HttpURLConnection.HTTP_NOT_FOUND
           && (failure.getCode() != 422 || stillExists(resource))) {
         throw failure;
       }
-      latestByUid.remove(uid);
+      wantedByUid.remove(uid);
+    }
+  }
+
+  private Wanted written(Wanted wanted, long version) {
+    Wanted written = new Wanted(wanted.status(), version, null);
+    return wanted.seen() == null ? written : compare(written, wanted.seen());
+  }
+
+  private static long versionOf(HasMetadata resource) {
+    return number(resource.getMetadata().getResourceVersion());
+  }
+
+  /** A version that is no number counts as never newer. */
+  private static long number(@Nullable String version) {
+    try {
+      return Long.parseLong(String.valueOf(version));
+    } catch (NumberFormatException opaque) {
+      return 0;
     }
   }
 

@@ -3,17 +3,17 @@ package dev.castellan.operator.kube;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,30 +25,36 @@ import org.slf4j.LoggerFactory;
 public final class WriteQueue implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(WriteQueue.class);
   private static final int WORKERS = 8;
-  private static final long LOW_PRIORITY_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(4);
+  private static final long LOW_PRIORITY_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
-  /** While more urgent writes keep coming, the others wait up to this long between turns. */
-  private static final long YIELD_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+  /** Intake gets at least one of this many turns. */
+  private static final int INTAKE_SHARE = 4;
 
+  /** Each urgent write holds Events back this much longer, so that they outwait a burst. */
+  private static final long EVENT_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+  private static final long MAX_EVENT_DELAY_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long MAX_BACKOFF_MILLIS = 5_000;
 
-  private record Write(String key, Priority priority, Runnable call, int failures) {}
+  private record Write(
+      String namespace, String key, Priority priority, Runnable call, int failures) {}
 
   private final Map<String, Write> waiting = new HashMap<>();
 
   /** Keys whose write is under way or backing off. */
   private final Set<String> busy = new HashSet<>();
 
-  /** May hold writes that were replaced since; {@link #waiting} decides. */
-  private final Map<Priority, Deque<Write>> lanes = new EnumMap<>(Priority.class);
+  /** Keys, some of whose writes may be done; {@link #waiting} decides. */
+  private final Map<Priority, FairQueue<String>> lanes = new EnumMap<>(Priority.class);
 
   private final ExecutorService workers =
       Executors.newFixedThreadPool(WORKERS, Threads.daemons("api-writes"));
   private final ScheduledExecutorService retries =
       Executors.newSingleThreadScheduledExecutor(Threads.daemons("api-retries"));
   private long nextLowPriorityAt = System.nanoTime();
-  private long lastUrgentAt = System.nanoTime() - YIELD_NANOS;
-  private boolean newestFirst;
+  private long nextEventAt = System.nanoTime();
+  private long arrivals;
+  private long turns;
 
   WriteQueue(MeterRegistry meters) {
     Gauge.builder("castellan.api.writes.waiting", this, WriteQueue::size)
@@ -63,13 +69,13 @@ public final class WriteQueue implements AutoCloseable {
    * Queues a call in place of any that waits under the same key, keeping the higher priority. The
    * call must be safe to repeat.
    */
-  public synchronized void submit(String key, Priority priority, Runnable call) {
+  public synchronized void submit(String namespace, String key, Priority priority, Runnable call) {
     Write replaced = waiting.get(key);
     Priority highest =
         replaced != null && replaced.priority().compareTo(priority) < 0
             ? replaced.priority()
             : priority;
-    Write write = new Write(key, highest, call, 0);
+    Write write = new Write(namespace, key, highest, call, 0);
     waiting.put(key, write);
     if (!busy.contains(key) && (replaced == null || replaced.priority() != highest)) {
       enqueue(write);
@@ -82,7 +88,9 @@ public final class WriteQueue implements AutoCloseable {
   }
 
   private void enqueue(Write write) {
-    lanes.computeIfAbsent(write.priority(), priority -> new ArrayDeque<>()).addLast(write);
+    lanes
+        .computeIfAbsent(write.priority(), priority -> new FairQueue<>())
+        .add(write.namespace(), arrivals++, write.key());
     notify();
   }
 
@@ -98,37 +106,50 @@ public final class WriteQueue implements AutoCloseable {
 
   private synchronized Write take() throws InterruptedException {
     while (true) {
-      var lane =
-          lanes.entrySet().stream()
-              .filter(entry -> !entry.getValue().isEmpty())
-              .findFirst()
-              .orElse(null);
-      if (lane == null) {
+      Priority priority = nextLane();
+      if (priority == null) {
         wait();
         continue;
       }
-      boolean limited = lane.getKey().compareTo(Priority.DETAIL) >= 0;
-      long early = nextLowPriorityAt - System.nanoTime();
-      if (limited && early > 0) {
+      long early = delay(priority);
+      if (early > 0) {
         TimeUnit.NANOSECONDS.timedWait(this, early);
         continue;
       }
-      // Serving both ends in turn lets one new resource pass a burst, without starving the burst.
-      newestFirst = !newestFirst;
-      String key =
-          (newestFirst && !limited ? lane.getValue().removeLast() : lane.getValue().removeFirst())
-              .key();
+      String key = Objects.requireNonNull(lanes.get(priority)).take();
       Write write = busy.contains(key) ? null : waiting.remove(key);
       if (write != null) {
         busy.add(key);
-        long now = System.nanoTime();
-        if (limited) {
-          nextLowPriorityAt = Math.max(now + LOW_PRIORITY_GAP_NANOS, lastUrgentAt + YIELD_NANOS);
-        } else {
-          lastUrgentAt = now;
-        }
+        noteTurn(priority);
         return write;
       }
+    }
+  }
+
+  private @Nullable Priority nextLane() {
+    lanes.values().removeIf(FairQueue::isEmpty);
+    return turns % INTAKE_SHARE == 0 && lanes.containsKey(Priority.INTAKE)
+        ? Priority.INTAKE
+        : lanes.keySet().stream().findFirst().orElse(null);
+  }
+
+  private long delay(Priority priority) {
+    long now = System.nanoTime();
+    return switch (priority) {
+      case DETAIL -> nextLowPriorityAt - now;
+      case EVENT -> Math.max(nextLowPriorityAt - now, nextEventAt - now);
+      default -> 0;
+    };
+  }
+
+  private void noteTurn(Priority priority) {
+    long now = System.nanoTime();
+    turns++;
+    if (priority == Priority.DETAIL || priority == Priority.EVENT) {
+      nextLowPriorityAt = now + LOW_PRIORITY_GAP_NANOS;
+    } else {
+      long held = Math.max(0, nextEventAt - now);
+      nextEventAt = now + Math.min(MAX_EVENT_DELAY_NANOS, held + EVENT_DELAY_NANOS);
     }
   }
 
@@ -158,7 +179,9 @@ public final class WriteQueue implements AutoCloseable {
       LOG.warn("Cannot write {} yet, and will keep trying: {}", write.key(), failure.getMessage());
     }
     waiting.putIfAbsent(
-        write.key(), new Write(write.key(), write.priority(), write.call(), write.failures() + 1));
+        write.key(),
+        new Write(
+            write.namespace(), write.key(), write.priority(), write.call(), write.failures() + 1));
     long delay = Math.min(MAX_BACKOFF_MILLIS, 100L << Math.min(write.failures(), 10));
     retries.schedule(() -> release(write.key()), delay, TimeUnit.MILLISECONDS);
   }

@@ -46,7 +46,7 @@ final class ClusterLoop implements AutoCloseable {
    * In a burst, each request costs Kafka a commit and a new image of its metadata, however little
    * it holds.
    */
-  private static final Duration GATHER = Duration.ofMillis(80);
+  private static final Duration GATHER = Duration.ofMillis(200);
 
   private final Kube kube;
   private final KafkaCluster origin;

@@ -1,14 +1,13 @@
 package dev.castellan.operator.topic;
 
+import dev.castellan.operator.kube.FairQueue;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /**
  * Bounds the partitions that have been created but do not serve yet. The controller accepts
@@ -21,14 +20,14 @@ final class CreationGate {
   /** A topic that cannot settle, say for a dead broker, must not keep others out. */
   private static final Duration MAX_STAY = Duration.ofSeconds(10);
 
+  private record Applicant(Member member, int partitions) {}
+
   private record Stay(int partitions, Instant until) {}
 
   private final Clock clock;
   private final Map<Member, Stay> inside = new LinkedHashMap<>();
-  private final TreeMap<Member, Integer> waiting =
-      new TreeMap<>(Comparator.comparingLong(member -> member.arrival));
+  private final FairQueue<Applicant> waiting = new FairQueue<>();
   private int load;
-  private boolean newestNext;
 
   CreationGate(Clock clock) {
     this.clock = clock;
@@ -38,7 +37,7 @@ final class CreationGate {
   boolean admits(Member member, int partitions) {
     if (!inside.containsKey(member)) {
       if (!waiting.isEmpty() || load >= MAX_PARTITIONS) {
-        waiting.put(member, partitions);
+        waiting.add(member.namespace(), member.arrival, new Applicant(member, partitions));
         return false;
       }
       enter(member, partitions);
@@ -48,12 +47,12 @@ final class CreationGate {
 
   /** The topic serves, or will not be created. */
   void leave(Member member) {
-    waiting.remove(member);
+    waiting.remove(member.namespace(), member.arrival);
     Stay stay = inside.remove(member);
     load -= stay == null ? 0 : stay.partitions();
   }
 
-  /** Lets in as many as there is room for, the newest and the oldest in turn. */
+  /** Lets in as many as there is room for. */
   List<Member> admitWaiting() {
     Instant now = clock.instant();
     inside.entrySet().stream()
@@ -63,11 +62,9 @@ final class CreationGate {
         .forEach(this::leave);
     List<Member> admitted = new ArrayList<>();
     while (load < MAX_PARTITIONS && !waiting.isEmpty()) {
-      newestNext = !newestNext;
-      Map.Entry<Member, Integer> next =
-          newestNext ? waiting.pollLastEntry() : waiting.pollFirstEntry();
-      enter(next.getKey(), next.getValue());
-      admitted.add(next.getKey());
+      Applicant next = waiting.take();
+      enter(next.member(), next.partitions());
+      admitted.add(next.member());
     }
     return admitted;
   }

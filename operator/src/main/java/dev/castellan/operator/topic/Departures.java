@@ -33,7 +33,6 @@ final class Departures {
       Finalizer finalizer,
       Agenda agenda,
       Deletions deletions) {
-
     this.state = state;
     this.statuses = statuses;
     this.finalizer = finalizer;
@@ -105,7 +104,6 @@ final class Departures {
     } else if (verdict instanceof Verdict.Linger linger) {
       agenda.at(linger.until(), member.key);
     } else {
-
       member.released = true;
       waiting.remove(member);
       finalizer.remove(member.resource());

@@ -4,14 +4,12 @@ import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.kube.LeanCalls;
 import dev.castellan.operator.kube.Priority;
+import dev.castellan.operator.kube.ResourceCache;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.net.HttpURLConnection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
 
 /**
  * Adds and removes the finalizer through the write queue, so that a burst of resources does not
@@ -21,9 +19,9 @@ final class Finalizer {
   private static final String NAME = "castellan.dev/topic";
 
   private final Kube kube;
-  private final Function<ResourceID, Optional<KafkaTopic>> cache;
+  private final ResourceCache<KafkaTopic> cache;
 
-  Finalizer(Kube kube, Function<ResourceID, Optional<KafkaTopic>> cache) {
+  Finalizer(Kube kube, ResourceCache<KafkaTopic> cache) {
     this.kube = kube;
     this.cache = cache;
   }
@@ -42,16 +40,17 @@ final class Finalizer {
 
   private void set(KafkaTopic resource, boolean on) {
     if (needsChange(resource, on)) {
-      ResourceID id = ResourceID.fromResource(resource);
+      String id = Member.idOf(resource);
       String uid = resource.getMetadata().getUid();
       // The queue repeats the call after a conflict, by when the cache has the newer version.
       kube.writes()
           .submit(
-              "the finalizer of KafkaTopic " + Member.idOf(resource),
-              Priority.URGENT,
+              resource.getMetadata().getNamespace(),
+              "the finalizer of KafkaTopic " + id,
+              on ? Priority.INTAKE : Priority.URGENT,
               () ->
                   cache
-                      .apply(id)
+                      .get(id)
                       .filter(
                           latest ->
                               uid.equals(latest.getMetadata().getUid()) && needsChange(latest, on))
@@ -84,8 +83,7 @@ final class Finalizer {
     } catch (KubernetesClientException failure) {
       if (failure.getCode() != HttpURLConnection.HTTP_NOT_FOUND) {
         // Without its code, so that the queue also outlasts a refusal by a webhook or by RBAC.
-        // Nothing
-        // else would ask again.
+        // Nothing else would ask again.
         throw new KubernetesClientException(String.valueOf(failure.getMessage()), failure);
       }
     }

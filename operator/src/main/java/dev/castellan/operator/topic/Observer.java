@@ -31,6 +31,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InterruptException;
@@ -51,6 +52,9 @@ final class Observer implements AutoCloseable {
   private static final long MAX_GUARDED_INTERVAL_MS = 8_000;
 
   private static final long RETRY_MS = 500;
+
+  /** With this many writes waiting, a further reading would show in status no sooner. */
+  private static final int BACKLOG = 100;
 
   /** Settings are also read in turn, this many a round, in case an alteration is ever missed. */
   private static final int REREAD_PER_ROUND = 100;
@@ -90,6 +94,7 @@ final class Observer implements AutoCloseable {
   private final Deque<String> turns = new ArrayDeque<>();
   private volatile @Nullable Interest latest;
   private @Nullable BrokerDefaults defaults;
+  private int committedOffsets;
   private Instant trafficDue = Instant.MIN;
 
   Observer(
@@ -113,16 +118,27 @@ final class Observer implements AutoCloseable {
    * each has its own round.
    */
   void start() {
-    repeat(this::readTopics, MAX_GUARDED_INTERVAL_MS);
-    repeat(this::readGroups, MAX_INTERVAL_MS);
-    repeat(this::readAltered, MIN_INTERVAL_MS);
+    repeat(this::readTopics, this::topicsInterval);
+    repeat(this::readGroups, () -> Math.min(MAX_INTERVAL_MS, committedOffsets));
+    repeat(this::readAltered, () -> 0);
   }
 
-  private void repeat(BooleanSupplier round, long maxInterval) {
-    threads.execute(() -> runAndRepeat(round, maxInterval));
+  /** In milliseconds: the larger the cluster, the longer. */
+  private long topicsInterval() {
+    Interest interest = latest;
+    if (interest == null) {
+      return 0;
+    }
+    return interest.cluster().spec().external() == null
+        ? Math.min(MAX_GUARDED_INTERVAL_MS, interest.known().size())
+        : Math.min(MAX_INTERVAL_MS, interest.known().size() / 2);
   }
 
-  private void runAndRepeat(BooleanSupplier round, long maxInterval) {
+  private void repeat(BooleanSupplier round, LongSupplier interval) {
+    threads.execute(() -> runAndRepeat(round, interval));
+  }
+
+  private void runAndRepeat(BooleanSupplier round, LongSupplier interval) {
     AtomicBoolean succeeded = new AtomicBoolean();
     LogContext.run(
         "KafkaCluster",
@@ -135,21 +151,15 @@ final class Observer implements AutoCloseable {
             ClusterLoop.log(LOG, "Could not read the cluster", failure, threads.isShutdown());
           }
         });
-    Interest interest = latest;
-    long bySize = interest == null ? 0 : interest.known().size();
-    if (interest != null && interest.cluster().spec().external() != null) {
-      bySize = Math.min(MAX_INTERVAL_MS, bySize / 2);
-    }
-    long interval = Math.max(MIN_INTERVAL_MS, Math.min(maxInterval, bySize));
     if (!threads.isShutdown()) {
       threads.schedule(
-          () -> runAndRepeat(round, maxInterval),
-          succeeded.get() ? interval : RETRY_MS,
+          () -> runAndRepeat(round, interval),
+          succeeded.get() ? Math.max(MIN_INTERVAL_MS, interval.getAsLong()) : RETRY_MS,
           TimeUnit.MILLISECONDS);
     }
   }
 
-  private boolean readTopics() {
+  private synchronized boolean readTopics() {
     Interest interest = listener.interest();
     Instant started = kube.clock().instant();
     try {
@@ -179,7 +189,6 @@ final class Observer implements AutoCloseable {
 
   /** Settings are the costly part, so where guards name the altered topics, only those are read. */
   private Set<String> settingsToRead(Interest interest) {
-
     if (anyMayBeAltered.getAndSet(false) || interest.cluster().spec().external() != null) {
       return interest.managed();
     }
@@ -212,6 +221,12 @@ final class Observer implements AutoCloseable {
         anyMayBeAltered.set(true);
       }
     }
+    // Many changes take seconds to write, so they cannot wait for a large cluster's next reading.
+    if (feed.stirred()
+        && interest.known().size() > MIN_INTERVAL_MS
+        && kube.writes().size() < BACKLOG) {
+      readTopics();
+    }
     return true;
   }
 
@@ -223,6 +238,7 @@ final class Observer implements AutoCloseable {
     Admin admin = kafka.admin(interest.cluster());
     GroupReading groups = GroupReader.read(admin);
     listener.observed(groups);
+    committedOffsets = groups.offsets().values().stream().mapToInt(Map::size).sum();
     Instant now = kube.clock().instant();
     if (!now.isBefore(trafficDue)) {
       trafficDue = now.plusSeconds(10).plusMillis(5L * interest.known().size());

@@ -8,8 +8,7 @@ import dev.castellan.operator.kafka.connect.KafkaConnections;
 import dev.castellan.operator.kafka.reassign.Reassignments;
 import dev.castellan.operator.kube.ClusterKey;
 import dev.castellan.operator.kube.Kube;
-import io.javaoperatorsdk.operator.processing.event.ResourceID;
-import io.javaoperatorsdk.operator.processing.event.source.Cache;
+import dev.castellan.operator.kube.ResourceCache;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,26 +32,36 @@ final class Router implements AutoCloseable {
   private final Statuses statuses;
   private final Finalizer finalizer;
   private final Map<ClusterKey, ClusterLoop> loops = new HashMap<>();
-  private final Map<ResourceID, Route> routes = new HashMap<>();
-  private volatile @Nullable Cache<KafkaTopic> cache;
+  private final Map<String, Route> routes = new HashMap<>();
+  private final ResourceCache<KafkaTopic> cache;
+  private boolean closed;
 
-  Router(Kube kube, KafkaConnections kafka, Reassignments reassignments) {
+  Router(
+      Kube kube,
+      KafkaConnections kafka,
+      Reassignments reassignments,
+      ResourceCache<KafkaTopic> cache) {
     this.kube = kube;
     this.kafka = kafka;
     this.reassignments = reassignments;
+    this.cache = cache;
     statuses = new Statuses(kube);
-    finalizer = new Finalizer(kube, this::current);
+    finalizer = new Finalizer(kube, cache);
   }
 
-  synchronized void start(Cache<KafkaTopic> filled) {
-    cache = filled;
-    followClusters();
-    filled.keys().forEach(this::changed);
+  /** The listeners wait for the lock, so they find every loop in place and miss no removal. */
+  synchronized void start() {
+    cache.onChange(this::changed);
     kube.clusters().onChange(this::clusterChanged);
+    followClusters();
   }
 
-  synchronized void changed(ResourceID id) {
-    KafkaTopic resource = current(id).orElse(null);
+  private synchronized void changed(KafkaTopic some) {
+    if (closed) {
+      return;
+    }
+    String id = Member.idOf(some);
+    KafkaTopic resource = cache.get(id).orElse(null);
     Route before = routes.remove(id);
     if (before != null
         && (resource == null
@@ -81,10 +90,6 @@ final class Router implements AutoCloseable {
     }
   }
 
-  private Optional<KafkaTopic> current(ResourceID id) {
-    return Optional.ofNullable(cache).flatMap(filled -> filled.get(id));
-  }
-
   private static void leave(Route route, Runnable afterwards) {
     if (route.loop() != null) {
       route.loop().withdraw(route.resource(), afterwards);
@@ -92,7 +97,7 @@ final class Router implements AutoCloseable {
   }
 
   private synchronized void clusterChanged(ClusterKey key) {
-    if (cache != null) {
+    if (!closed) {
       followClusters();
       kube.clusters()
           .get(key)
@@ -124,7 +129,7 @@ final class Router implements AutoCloseable {
                   return loop;
                 }));
     if (!ended.isEmpty() || !added.isEmpty()) {
-      Objects.requireNonNull(cache).keys().forEach(this::changed);
+      cache.all().forEach(this::changed);
       added.forEach(ClusterLoop::start);
     }
   }
@@ -197,7 +202,7 @@ final class Router implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    cache = null;
+    closed = true;
     loops.values().forEach(ClusterLoop::close);
     loops.clear();
   }

@@ -106,12 +106,17 @@ public final class Users implements AutoCloseable {
                     kube.client().secrets().inNamespace(namespace).withLabels(UserSecrets.LABELS)));
     // Only now is every cache full; a pass over some of the users could give a principal away
     // twice.
-    userInformers.forEach(informer -> informer.addEventHandler(on(this::wake, this::gone)));
+    userInformers.forEach(informer -> informer.addEventHandler(on(this::changed, this::gone)));
     Consumer<Secret> wakeOwner = secret -> sameName(userInformers, secret).ifPresent(this::wake);
     secretInformers.forEach(informer -> informer.addEventHandler(on(wakeOwner, wakeOwner)));
     kube.clusters().onChange(this::wake);
     timer.scheduleWithFixedDelay(
         this::wakeAll, INTERVAL.toSeconds(), INTERVAL.toSeconds(), TimeUnit.SECONDS);
+  }
+
+  private void changed(KafkaUser user) {
+    kube.status().seen(user);
+    wake(user);
   }
 
   private void gone(KafkaUser user) {

@@ -83,6 +83,28 @@ class StatusWriterTest {
   }
 
   @Test
+  void aWriteThatArrivesAfterANewerOneIsUndone() {
+    kube.status().write(cluster, Priority.URGENT, counting(2));
+    KafkaCluster late = settled();
+    late.setStatus(counting(1));
+    assertThat(api.client().resource(late).updateStatus().getStatus()).isEqualTo(counting(1));
+
+    await()
+        .atMost(Duration.ofSeconds(60))
+        .untilAsserted(() -> assertThat(settled().getStatus()).isEqualTo(counting(2)));
+  }
+
+  @Test
+  void aCopyFromBeforeTheWriteCausesNoOther() {
+    kube.status().write(cluster, Priority.URGENT, counting(1));
+    settled();
+    int writes = api.writes().size();
+    kube.status().seen(cluster);
+    settled();
+    assertThat(api.writes()).hasSize(writes);
+  }
+
+  @Test
   void aRepeatedEventRaisesItsCount() {
     kube.events().normal(cluster, "Updated", "same");
     settled();

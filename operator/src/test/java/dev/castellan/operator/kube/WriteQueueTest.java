@@ -16,13 +16,10 @@ class WriteQueueTest {
   @Test
   void urgentWritesGoFirstAndTheNewestPassesABurst() {
     try (WriteQueue queue = new WriteQueue(new SimpleMeterRegistry())) {
-      Semaphore workers = new Semaphore(0);
-      IntStream.range(0, 8)
-          .forEach(i -> queue.submit("busy" + i, Priority.URGENT, workers::acquireUninterruptibly));
-      await().atMost(Duration.ofSeconds(60)).until(() -> workers.getQueueLength() == 8);
+      Semaphore workers = occupy(queue);
       List<String> done = new CopyOnWriteArrayList<>();
       BiConsumer<String, Priority> submit =
-          (key, priority) -> queue.submit(key, priority, () -> done.add(key));
+          (key, priority) -> queue.submit("ns", key, priority, () -> done.add(key));
       submit.accept("event", Priority.EVENT);
       submit.accept("detail", Priority.DETAIL);
       IntStream.range(0, 100).forEach(i -> submit.accept("burst" + i, Priority.URGENT));
@@ -34,5 +31,35 @@ class WriteQueueTest {
       assertThat(done.subList(0, 2)).containsExactlyInAnyOrder("burst0", "newest");
       assertThat(done).endsWith("detail", "event");
     }
+  }
+
+  @Test
+  void neitherIntakeNorAnotherNamespaceWaitsForABurstThatGoesOn() {
+    try (WriteQueue queue = new WriteQueue(new SimpleMeterRegistry())) {
+      Semaphore workers = occupy(queue);
+      List<String> done = new CopyOnWriteArrayList<>();
+      for (int i = 0; i < 100; i++) {
+        queue.submit("big", "burst" + i, Priority.URGENT, () -> done.add("burst"));
+        if (i == 50) {
+          queue.submit("small", "other", Priority.URGENT, () -> done.add("other"));
+          queue.submit("big", "intake", Priority.INTAKE, () -> done.add("intake"));
+        }
+      }
+
+      workers.release();
+      await().atMost(Duration.ofSeconds(60)).until(() -> done.size() == 102);
+      workers.release(7);
+      assertThat(done.subList(0, 4)).contains("other", "intake");
+    }
+  }
+
+  /** Blocks every worker, until the semaphore lets it go. */
+  private static Semaphore occupy(WriteQueue queue) {
+    Semaphore workers = new Semaphore(0);
+    IntStream.range(0, 8)
+        .forEach(
+            i -> queue.submit("ns", "busy" + i, Priority.URGENT, workers::acquireUninterruptibly));
+    await().atMost(Duration.ofSeconds(60)).until(() -> workers.getQueueLength() == 8);
+    return workers;
   }
 }

@@ -1,6 +1,7 @@
 package dev.castellan.operator.testing;
 
 import dev.castellan.crds.Api;
+import dev.castellan.operator.kube.LeanSerialization;
 import dev.castellan.operator.pki.Secrets;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
@@ -101,7 +102,12 @@ public final class MockApi implements AutoCloseable {
   /** A further client, which the caller closes. */
   public KubernetesClient newClient() {
     return server.createClient(
-        builder -> builder.editOrNewConfig().withRequestRetryBackoffLimit(0).endConfig());
+        builder ->
+            builder
+                .withKubernetesSerialization(new LeanSerialization())
+                .editOrNewConfig()
+                .withRequestRetryBackoffLimit(0)
+                .endConfig());
   }
 
   public void createNamespace(String name, Map<String, String> labels) {

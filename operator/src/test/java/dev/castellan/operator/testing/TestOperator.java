@@ -19,7 +19,7 @@ public final class TestOperator implements AutoCloseable {
   public static final Settings SETTINGS =
       new Settings("0.1.0", "castellan", Set.of(), "example.test/castellan", List.of());
 
-  /** Registers a feature, as {@code (operator, kube) -> Topics.register(operator, kube, ...)}. */
+  /** Registers a feature, as {@code (operator, kube) -> Queries.register(operator, kube, ...)}. */
   public interface Feature {
     AutoCloseable register(Operator operator, Kube kube);
   }

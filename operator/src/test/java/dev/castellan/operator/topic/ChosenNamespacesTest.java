@@ -21,7 +21,7 @@ class ChosenNamespacesTest {
         (sdk, kube) -> {
           SecretConnections connections = new SecretConnections(kube);
           var reassignments = new ThrottledReassignments(kube, connections);
-          AutoCloseable feature = Topics.register(sdk, kube, connections, reassignments);
+          AutoCloseable feature = Topics.start(kube, connections, reassignments);
           return () -> {
             feature.close();
             reassignments.close();

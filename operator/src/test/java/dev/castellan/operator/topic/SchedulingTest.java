@@ -45,20 +45,22 @@ class SchedulingTest {
   }
 
   @Test
-  void brokersGetABoundedLoadAndTheNewestTopicGoesNext() {
+  void brokersGetABoundedLoadAndTheNewestTopicAndOtherNamespacesGoNext() {
     CreationGate gate = new CreationGate(CLOCK);
     List<Member> burst = IntStream.range(0, 5_000).mapToObj(SchedulingTest::member).toList();
     List<Member> admitted = burst.stream().filter(member -> gate.admits(member, 3)).toList();
     assertThat(admitted).hasSize(200);
     assertThat(gate.admitWaiting()).isEmpty();
 
-    admitted.subList(0, 2).forEach(gate::leave);
+    admitted.subList(0, 3).forEach(gate::leave);
 
-    assertThat(gate.admitWaiting()).containsExactly(burst.get(4_999), burst.get(200));
+    assertThat(gate.admitWaiting())
+        .containsExactly(burst.get(4_999), burst.get(2_500), burst.get(200));
   }
 
   private static Member member(int arrival) {
     KafkaTopic resource = new KafkaTopic();
+    resource.getMetadata().setNamespace(arrival == 2_500 ? "small" : "big");
     resource.getMetadata().setName("topic-" + arrival);
     return new Member(resource, TopicValidation.check(resource), KafkaTopicStatus.EMPTY, arrival);
   }

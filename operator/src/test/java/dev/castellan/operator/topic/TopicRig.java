@@ -65,7 +65,7 @@ public final class TopicRig implements AutoCloseable {
               SecretConnections external = new SecretConnections(kube);
               KafkaConnections connections = new Connections(external);
               ThrottledReassignments reassignments = new ThrottledReassignments(kube, connections);
-              AutoCloseable topics = Topics.register(sdk, kube, connections, reassignments);
+              AutoCloseable topics = Topics.start(kube, connections, reassignments);
               return () -> {
                 topics.close();
                 reassignments.close();

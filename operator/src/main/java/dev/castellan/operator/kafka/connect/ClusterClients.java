@@ -5,6 +5,7 @@ import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
+import dev.castellan.operator.kube.Ciphers;
 import dev.castellan.operator.kube.ClusterKey;
 import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.pki.Credential;
@@ -68,14 +69,16 @@ final class ClusterClients {
     settings.put(AdminClientConfig.SOCKET_CONNECTION_SETUP_TIMEOUT_MS_CONFIG, 3_000);
     settings.put(AdminClientConfig.SOCKET_CONNECTION_SETUP_TIMEOUT_MAX_MS_CONFIG, 10_000);
     // A client that asked during an election believes that there is no controller until its
-    // metadata
-    // expires, whatever calls fail meanwhile. The refresh names no topic, so it is cheap.
+    // metadata expires, whatever calls fail meanwhile. The refresh names no topic, so it is cheap.
     boolean toControllers = bootstrapSetting.equals(AdminClientConfig.BOOTSTRAP_CONTROLLERS_CONFIG);
     settings.put(AdminClientConfig.METADATA_MAX_AGE_CONFIG, toControllers ? 2_000 : 30_000);
     // A new leader serves within milliseconds. Further tries back off, to a second.
     settings.put(AdminClientConfig.RETRY_BACKOFF_MS_CONFIG, 10);
     settings.put(AdminClientConfig.METRIC_REPORTER_CLASSES_CONFIG, "");
-    Admin admin = CountedAdmin.around(create(cluster, settings, addresses), kube.meters(), key);
+    if (cluster.spec().external() == null) {
+      settings.put(SslConfigs.SSL_CIPHER_SUITES_CONFIG, Ciphers.cheapestFirst());
+    }
+    Admin admin = CountedAdmin.around(create(cluster, settings, addresses), kube, key);
     admins.put(bootstrapSetting, new Made<>(from, admin));
     if (made != null) {
       retire.accept(made.client());

@@ -1,6 +1,7 @@
 package dev.castellan.operator.kafka.connect;
 
 import dev.castellan.operator.kube.ClusterKey;
+import dev.castellan.operator.kube.Kube;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import java.lang.reflect.InvocationTargetException;
@@ -8,13 +9,15 @@ import java.lang.reflect.Proxy;
 import java.util.Objects;
 import org.apache.kafka.clients.admin.Admin;
 
-/** Counts the calls made to Kafka, by cluster and kind. */
+/**
+ * Counts the calls made to Kafka, by cluster and kind, and makes none once the lease has lapsed.
+ */
 final class CountedAdmin {
   static final String METRIC = "castellan.kafka.calls";
 
   private CountedAdmin() {}
 
-  static Admin around(Admin admin, MeterRegistry meters, ClusterKey cluster) {
+  static Admin around(Admin admin, Kube kube, ClusterKey cluster) {
     return (Admin)
         Proxy.newProxyInstance(
             Admin.class.getClassLoader(),
@@ -24,7 +27,12 @@ final class CountedAdmin {
                 return proxy == arguments[0];
               }
               if (method.getReturnType().getSimpleName().endsWith("Result")) {
-                meters.counter(METRIC, tags(cluster).and("call", method.getName())).increment();
+                if (kube.leadership().lapsed()) {
+                  throw new ClusterUnavailableException("The operator's lease has run out.");
+                }
+                kube.meters()
+                    .counter(METRIC, tags(cluster).and("call", method.getName()))
+                    .increment();
               }
               try {
                 return method.invoke(admin, arguments);

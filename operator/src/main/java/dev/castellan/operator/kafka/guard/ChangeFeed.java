@@ -27,11 +27,13 @@ import org.slf4j.LoggerFactory;
  */
 public final class ChangeFeed {
   private static final Logger LOG = LoggerFactory.getLogger(ChangeFeed.class);
-  private static final Duration QUORUM_TTL = Duration.ofSeconds(30);
   private static final int QUORUM_TIMEOUT_MS = 5_000;
 
   /** A broker may serve the old value for a moment, so a topic is named for this long. */
   private static final Duration RECENT = Duration.ofSeconds(6);
+
+  /** The metadata log of an idle cluster grows by two records a second. */
+  private static final long MANY_RECORDS = 50;
 
   private final KafkaConnections connections;
   private final GuardClient guards;
@@ -39,7 +41,8 @@ public final class ChangeFeed {
   private final Map<String, Instant> altered = new HashMap<>();
   private Map<Integer, String> controllers = Map.of();
   private int active = -1;
-  private Instant quorumReadAt = Instant.EPOCH;
+  private long metadataOffset = Long.MAX_VALUE;
+  private volatile Instant stirredAt = Instant.EPOCH;
   private volatile List<Blocked> blocked = List.of();
   private volatile String markerVersion = "";
 
@@ -65,6 +68,11 @@ public final class ChangeFeed {
     }
   }
 
+  /** Whether much of the cluster's metadata, such as leaders and ISR, has just changed. */
+  public boolean stirred() {
+    return Instant.now().isBefore(stirredAt.plus(RECENT.dividedBy(2)));
+  }
+
   /** The refused auto-creations that had no marker at the last poll. */
   public List<Blocked> blocked() {
     return blocked;
@@ -76,9 +84,7 @@ public final class ChangeFeed {
   }
 
   private boolean askControllers(KafkaCluster cluster) {
-    if (quorumReadAt.plus(QUORUM_TTL).isBefore(Instant.now())) {
-      readQuorum(cluster);
-    }
+    readQuorum(cluster);
     Map<Integer, CompletableFuture<ChangeReport>> asked = new HashMap<>();
     controllers.forEach(
         (id, host) -> {
@@ -94,9 +100,8 @@ public final class ChangeFeed {
         complete &= report.complete();
       } catch (CompletionException e) {
         LOG.debug("The guard of node {} does not answer", answer.getKey(), e);
-        // A standby alters nothing, but it takes a fresh look to know that it still is one.
+        // A standby alters nothing.
         complete &= answer.getKey() != active;
-        quorumReadAt = Instant.EPOCH;
       }
     }
     blocked = reports.values().stream().flatMap(r -> r.blocked().stream()).distinct().toList();
@@ -123,6 +128,9 @@ public final class ChangeFeed {
     controllers = hosts;
     active = quorum.leaderId();
     reports.keySet().retainAll(hosts.keySet());
-    quorumReadAt = Instant.now();
+    if (quorum.highWatermark() - MANY_RECORDS > metadataOffset) {
+      stirredAt = Instant.now();
+    }
+    metadataOffset = quorum.highWatermark();
   }
 }

@@ -98,6 +98,9 @@ final class Grounds {
   }
 
   private boolean isUnchanged(KafkaTopic resource) {
+    if (new LeanCalls(kube.client()).isLatest(resource)) {
+      return true;
+    }
     KafkaTopic now = kube.client().resource(resource).get();
     return now != null && now.isMarkedForDeletion() && Wish.of(now).equals(Wish.of(resource));
   }

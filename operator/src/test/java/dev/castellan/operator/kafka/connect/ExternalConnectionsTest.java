@@ -9,6 +9,7 @@ import dev.castellan.broker.testing.FreePorts;
 import dev.castellan.core.access.ClientFiles;
 import dev.castellan.core.access.ExternalSettings;
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.kube.Leadership;
 import dev.castellan.operator.pki.Authority;
 import dev.castellan.operator.pki.Credential;
 import dev.castellan.operator.pki.Pem;
@@ -25,9 +26,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
 import org.apache.kafka.clients.admin.ScramMechanism;
 import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
@@ -131,6 +134,32 @@ class ExternalConnectionsTest {
                 .counter()
                 .count())
         .isPositive();
+  }
+
+  @Test
+  void aClientMakesNoCallOnceTheLeaseHasLapsed() throws Exception {
+    AtomicBoolean lapsed = new AtomicBoolean();
+    Leadership leadership =
+        new Leadership() {
+          @Override
+          public boolean confirm() {
+            return !lapsed.get();
+          }
+
+          @Override
+          public boolean lapsed() {
+            return lapsed.get();
+          }
+        };
+    try (TestOperator paused = new TestOperator(api, TestOperator.SETTINGS, CLOCK, leadership);
+        SecretConnections its = new SecretConnections(paused.kube())) {
+      Admin admin = its.admin(cluster("lapsing", address("TLS"), Map.of("ca.crt", CA_CRT)));
+      assertThat(admin.describeCluster().clusterId().get()).isEqualTo(kafka.clusterId());
+
+      lapsed.set(true);
+      assertThatThrownBy(() -> admin.createTopics(List.of(new NewTopic("stale", 1, (short) 1))))
+          .isInstanceOf(ClusterUnavailableException.class);
+    }
   }
 
   @Test

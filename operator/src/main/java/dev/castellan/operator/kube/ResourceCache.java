@@ -1,0 +1,102 @@
+package dev.castellan.operator.kube;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.Informable;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Every resource of one kind in the watched namespaces. Callers must not change the objects. */
+public final class ResourceCache<T extends HasMetadata> implements AutoCloseable {
+  private static final long PAGE = 500;
+
+  private final List<SharedIndexInformer<T>> informers = new ArrayList<>();
+
+  /** Returns once it is filled. */
+  public ResourceCache(KubernetesClient client, Settings settings, Class<T> kind) {
+    var resources = client.resources(kind);
+    if (settings.watched().isEmpty()) {
+      fill(resources.inAnyNamespace());
+    }
+    settings.watched().forEach(namespace -> fill(resources.inNamespace(namespace)));
+  }
+
+  private void fill(Informable<T> resources) {
+    SharedIndexInformer<T> informer = resources.withLimit(PAGE).runnableInformer(0);
+    informer.removeNamespaceIndex();
+    informer.itemStore(new LeanStore<>());
+    // By default it would stop for good at a watch that fails, and leave the cache stale.
+    informer.exceptionHandler((started, failure) -> started);
+    informers.add(informer);
+    informer.run();
+  }
+
+  /**
+   * @param id "namespace/name"
+   */
+  public Optional<T> get(String id) {
+    return informers.stream()
+        .map(informer -> informer.getStore().getByKey(id))
+        .filter(Objects::nonNull)
+        .findFirst();
+  }
+
+  public List<T> all() {
+    return informers.stream().flatMap(informer -> informer.getStore().list().stream()).toList();
+  }
+
+  /**
+   * Calls the listener for each resource that exists, and then for every change (of status too) and
+   * removal. It must not block.
+   */
+  public void onChange(Consumer<T> listener) {
+    var handler =
+        new ResourceEventHandler<T>() {
+          @Override
+          public void onAdd(T resource) {
+            listener.accept(resource);
+          }
+
+          @Override
+          public void onUpdate(T before, T resource) {
+            listener.accept(resource);
+          }
+
+          @Override
+          public void onDelete(T resource, boolean finalStateUnknown) {
+            listener.accept(resource);
+          }
+        };
+    informers.forEach(informer -> informer.addEventHandler(handler));
+  }
+
+  @Override
+  public void close() {
+    informers.forEach(SharedIndexInformer::close);
+  }
+
+  /** Drops kubectl's copy of the manifest. Our resources are only patched, so it is not lost. */
+  private static final class LeanStore<T extends HasMetadata> extends BasicItemStore<T> {
+    LeanStore() {
+      super(Cache::metaNamespaceKeyFunc);
+    }
+
+    @Override
+    public @Nullable T put(String key, T resource) {
+      Map<String, String> annotations = resource.getMetadata().getAnnotations();
+      if (annotations != null) {
+        annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+      }
+      return super.put(key, resource);
+    }
+  }
+}
