@@ -40,7 +40,6 @@ public final class ChangeFeed {
   private final Map<Integer, ChangeReport> reports = new TreeMap<>();
   private final Map<String, Instant> altered = new HashMap<>();
   private Map<Integer, String> controllers = Map.of();
-  private int active = -1;
   private long metadataOffset = Long.MAX_VALUE;
   private volatile Instant stirredAt = Instant.EPOCH;
   private volatile List<Blocked> blocked = List.of();
@@ -84,7 +83,7 @@ public final class ChangeFeed {
   }
 
   private boolean askControllers(KafkaCluster cluster) {
-    readQuorum(cluster);
+    Optional<Integer> active = findActive(cluster);
     Map<Integer, CompletableFuture<ChangeReport>> asked = new HashMap<>();
     controllers.forEach(
         (id, host) -> {
@@ -101,7 +100,7 @@ public final class ChangeFeed {
       } catch (CompletionException e) {
         LOG.debug("The guard of node {} does not answer", answer.getKey(), e);
         // A standby alters nothing.
-        complete &= answer.getKey() != active;
+        complete &= active.filter(id -> !id.equals(answer.getKey())).isPresent();
       }
     }
     blocked = reports.values().stream().flatMap(r -> r.blocked().stream()).distinct().toList();
@@ -109,7 +108,19 @@ public final class ChangeFeed {
     return complete;
   }
 
-  private void readQuorum(KafkaCluster cluster) {
+  /** The question may go to a broker that is down; the controllers known so far are then asked. */
+  private Optional<Integer> findActive(KafkaCluster cluster) {
+    try {
+      return Optional.of(readQuorum(cluster).leaderId());
+    } catch (CompletionException unanswered) {
+      if (controllers.isEmpty()) {
+        throw unanswered;
+      }
+      return Optional.empty();
+    }
+  }
+
+  private QuorumInfo readQuorum(KafkaCluster cluster) {
     QuorumInfo quorum =
         connections
             .admin(cluster)
@@ -126,11 +137,11 @@ public final class ChangeFeed {
             (id, node) ->
                 node.endpoints().stream().findFirst().ifPresent(at -> hosts.put(id, at.host())));
     controllers = hosts;
-    active = quorum.leaderId();
     reports.keySet().retainAll(hosts.keySet());
     if (quorum.highWatermark() - MANY_RECORDS > metadataOffset) {
       stirredAt = Instant.now();
     }
     metadataOffset = quorum.highWatermark();
+    return quorum;
   }
 }
