@@ -65,21 +65,13 @@ record ExternalPass(KafkaConnections kafka, KafkaCluster cluster, StatusReport s
   }
 
   private static List<String> ownClustersOnly(KafkaClusterSpec spec) {
-    Map<String, Boolean> given =
-        new TreeMap<>(
-            Map.of(
-                "spec.version",
-                spec.version() != null,
-                "spec.metadataVersion",
-                spec.metadataVersion() != null,
-                "spec.image",
-                spec.image() != null,
-                "spec.config",
-                spec.config() != null && !spec.config().isEmpty(),
-                "spec.logging",
-                spec.logging() != null && !spec.logging().isEmpty(),
-                "spec.rack",
-                spec.rack() != null));
+    Map<String, Boolean> given = new TreeMap<>();
+    given.put("spec.version", spec.version() != null);
+    given.put("spec.metadataVersion", spec.metadataVersion() != null);
+    given.put("spec.image", spec.image() != null);
+    given.put("spec.config", spec.config() != null && !spec.config().isEmpty());
+    given.put("spec.logging", spec.logging() != null && !spec.logging().isEmpty());
+    given.put("spec.rack", spec.rack() != null);
     return given.entrySet().stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).toList();
   }
 }

@@ -42,17 +42,15 @@ final class Findings {
   Optional<Outcome> summary() {
     return found.stream()
         .min(Comparator.comparingInt(outcome -> rank(outcome.reason())))
-        .map(
-            first ->
-                FAULTS.contains(first.reason())
-                    ? found.stream()
-                        .filter(other -> isStep(other.reason()))
-                        .findFirst()
-                        .map(
-                            step ->
-                                new Outcome(first.reason(), first.message() + " " + step.message()))
-                        .orElse(first)
-                    : first);
+        .map(gravest -> FAULTS.contains(gravest.reason()) ? withHeldStep(gravest) : gravest);
+  }
+
+  private Outcome withHeldStep(Outcome fault) {
+    return found.stream()
+        .filter(other -> isStep(other.reason()))
+        .findFirst()
+        .map(step -> new Outcome(fault.reason(), fault.message() + " " + step.message()))
+        .orElse(fault);
   }
 
   private static boolean isStep(Reason reason) {
@@ -68,6 +66,9 @@ final class Findings {
     if (reason.kind() == Reason.Kind.PAUSED) {
       return 1;
     }
-    return FAULTS.contains(reason) ? 2 : 4 + WAITS.indexOf(reason);
+    if (FAULTS.contains(reason)) {
+      return 2;
+    }
+    return WAITS.contains(reason) ? 4 + WAITS.indexOf(reason) : 3;
   }
 }

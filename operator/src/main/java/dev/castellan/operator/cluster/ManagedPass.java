@@ -1,5 +1,6 @@
 package dev.castellan.operator.cluster;
 
+import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.core.cluster.ClusterFacts;
 import dev.castellan.core.cluster.ClusterPlan;
 import dev.castellan.core.cluster.ClusterPlanner;
@@ -13,7 +14,6 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.cluster.access.AccessRefusedException;
 import dev.castellan.operator.cluster.access.ClusterAccess;
 import dev.castellan.operator.cluster.access.NodeAccess;
 import dev.castellan.operator.cluster.kubernetes.Claims;
@@ -34,7 +34,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +51,9 @@ final class ManagedPass {
   private final KafkaCluster cluster;
   private final ClusterNames names;
   private final StatusReport status;
-  private final Blueprint render;
+  private final Blueprint blueprint;
+  private final OwnedObjects owned;
+  private final PodNotes podNotes;
   private final PoolWorkloads workloads;
   private final Findings findings = new Findings();
   private final LiveStep live;
@@ -66,7 +67,9 @@ final class ManagedPass {
     this.status = status;
     kube = with.kube();
     names = ClusterNames.of(cluster);
-    render = new Blueprint(cluster, kube.settings());
+    blueprint = new Blueprint(cluster, kube.settings());
+    owned = new OwnedObjects(kube, cluster);
+    podNotes = new PodNotes(kube.client());
     workloads = new PoolWorkloads(kube, cluster);
     live = new LiveStep(with, cluster, findings);
     paused = Annotations.isTrue(cluster, Annotations.PAUSED);
@@ -79,9 +82,7 @@ final class ManagedPass {
       Observation seen = Observation.of(with, cluster);
       nodes = seen.nodes().size();
       // Also while paused or refused, or a pod that restarts meanwhile would never start.
-      new PodNotes(kube.client())
-          .assignRacks(seen.objects().pods().values())
-          .ifPresent(findings::add);
+      podNotes.assignRacks(seen.objects().pods().values()).ifPresent(findings::add);
       planAndAct(seen);
       DeletionRules.of(cluster.spec())
           .problems()
@@ -129,7 +130,7 @@ final class ManagedPass {
       }
     } catch (RefusedException refused) {
       findings.add(refused.outcome());
-    } catch (AccessRefusedException refused) {
+    } catch (InvalidAccessException refused) {
       findings.add(Reason.INVALID_SPEC, String.valueOf(refused.getMessage()));
     } catch (KubernetesClientException failure) {
       // A quota or a policy can forbid a step for days, and the budget must be kept meanwhile.
@@ -154,19 +155,19 @@ final class ManagedPass {
             .toList();
     NodeAccess access = with.access().ensure(cluster, nodes);
     List<PoolObjects> pools =
-        plan.pools().stream().map(pool -> render.pool(plan, pool, access)).toList();
+        plan.pools().stream().map(pool -> blueprint.pool(plan, pool, access)).toList();
     Chronicle chronicle = new Chronicle(kube, cluster);
     chronicle.recordPlan(plan, seen.facts() == null);
     List<NodeState> states = seen.objects().states(plan.facts().nodes(names), seen.reports());
     new Claims(kube, cluster).record(plan.facts(), states);
 
     Map<String, StatefulSet> statefulSets = applyPools(pools, seen, states);
-    new OwnedObjects(kube, cluster)
-        .apply(render.headlessService(plan.facts()), seen.objects().headless());
-    new PodNotes(kube.client()).deleteReplaced(plan.facts(), seen.objects().pods().values());
+    owned.apply(blueprint.headlessService(plan.facts()), seen.objects().headless());
+    podNotes.deleteReplaced(plan.facts(), seen.objects().pods().values());
     status.listeners(access.listeners());
-    Optional.ofNullable(access.waitingFor())
-        .ifPresent(wait -> findings.add(Reason.WAITING_FOR_LISTENERS, wait));
+    if (access.waitingFor() != null) {
+      findings.add(Reason.WAITING_FOR_LISTENERS, access.waitingFor());
+    }
 
     ClusterFacts facts = plan.facts();
     if (seen.kafka() != null) {
@@ -199,17 +200,18 @@ final class ManagedPass {
     for (PoolObjects wanted : pools) {
       String pool = wanted.pool().name();
       PoolWorkloads.Applied applied = workloads.apply(wanted, seen.objects());
-      Optional.ofNullable(applied.problem()).ifPresent(findings::add);
-      Optional.ofNullable(applied.statefulSet())
-          .ifPresentOrElse(
-              set -> statefulSets.put(pool, set),
-              () ->
-                  findings.add(
-                      Reason.UPDATING,
-                      "StatefulSet " + names.statefulSet(pool) + " is being made anew."));
+      if (applied.problem() != null) {
+        findings.add(applied.problem());
+      }
+      if (applied.statefulSet() != null) {
+        statefulSets.put(pool, applied.statefulSet());
+      } else {
+        findings.add(
+            Reason.UPDATING, "StatefulSet " + names.statefulSet(pool) + " is being made anew.");
+      }
       states.stream()
           .filter(state -> state.node().pool().equals(pool))
-          .forEach(state -> new PodNotes(kube.client()).refreshFiles(state, applied.configMap()));
+          .forEach(state -> podNotes.refreshFiles(state, applied.configMap()));
     }
     return statefulSets;
   }
@@ -282,7 +284,7 @@ final class ManagedPass {
     recheck = step.recheckAfter();
     advanced = true;
     // Also while paused: a budget that stood still would block every drain, or guard none.
-    new OwnedObjects(kube, cluster).apply(render.disruptionBudget(step.maxUnavailable()), null);
+    owned.apply(blueprint.disruptionBudget(step.maxUnavailable()), null);
     new NodesReport(facts, seen, states, step).into(status, findings);
     return step;
   }

@@ -44,37 +44,23 @@ record Observation(
             .orElse(null);
     Map<String, NodeReport> reports = with.launchers().ask(objects.pods().values());
     List<NodeState> nodes = facts == null ? List.of() : objects.states(facts.nodes(names), reports);
-    if (facts == null
-        || nodes.stream().noneMatch(state -> state.node().broker() && state.ready())) {
-      return new Observation(objects, reports, facts, nodes, null, "No broker is ready.");
-    }
-    try {
-      KafkaView kafka = KafkaView.read(with.kafka().admin(cluster));
-      if (!kafka.clusterId().equals(facts.clusterId())) {
-        return new Observation(
-            objects,
-            reports,
-            facts,
-            nodes,
-            null,
-            "The brokers that answer belong to cluster "
-                + kafka.clusterId()
-                + ", not to "
-                + facts.clusterId()
-                + ".");
+    String silence = "No broker is ready.";
+    if (facts != null && nodes.stream().anyMatch(state -> state.node().broker() && state.ready())) {
+      try {
+        KafkaView kafka = KafkaView.read(with.kafka().admin(cluster));
+        if (kafka.clusterId().equals(facts.clusterId())) {
+          String inForce =
+              Objects.requireNonNullElse(kafka.metadataVersion(), facts.metadataVersion());
+          return new Observation(objects, reports, facts.running(inForce), nodes, kafka, "");
+        }
+        silence =
+            "The brokers that answer belong to cluster %s, not to %s."
+                .formatted(kafka.clusterId(), facts.clusterId());
+      } catch (ClusterUnavailableException unavailable) {
+        silence = String.valueOf(unavailable.getMessage());
       }
-      return new Observation(
-          objects,
-          reports,
-          facts.running(
-              Objects.requireNonNullElse(kafka.metadataVersion(), facts.metadataVersion())),
-          nodes,
-          kafka,
-          "");
-    } catch (ClusterUnavailableException unavailable) {
-      return new Observation(
-          objects, reports, facts, nodes, null, String.valueOf(unavailable.getMessage()));
     }
+    return new Observation(objects, reports, facts, nodes, null, silence);
   }
 
   /** The Kafka version, once every node is ready on the same one. */

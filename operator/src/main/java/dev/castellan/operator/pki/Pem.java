@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
 import org.bouncycastle.openssl.PEMKeyPair;
@@ -41,8 +42,7 @@ public final class Pem {
   /** The first unencrypted private key in a text, as PKCS #8, PKCS #1 or SEC 1. */
   public static Optional<PrivateKey> key(@Nullable String text) {
     JcaPEMKeyConverter converter =
-        new JcaPEMKeyConverter()
-            .setAlgorithmMapping(org.bouncycastle.asn1.x9.X9ObjectIdentifiers.id_ecPublicKey, "EC");
+        new JcaPEMKeyConverter().setAlgorithmMapping(X9ObjectIdentifiers.id_ecPublicKey, "EC");
     try {
       for (Object entry : entries(text)) {
         Object key = entry instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : entry;

@@ -256,7 +256,7 @@ class ClustersTest {
     assertThat(stage.statefulSet(ns).getSpec().getMinReadySeconds()).isEqualTo(9);
     var budgets = stage.client.policy().v1().podDisruptionBudget().inNamespace(ns);
     budgets.delete();
-    Stage.patiently().until(() -> !budgets.list().getItems().isEmpty());
+    patiently().until(() -> !budgets.list().getItems().isEmpty());
 
     stage.apply(ns, pool(""), Map.of(Annotations.PAUSED, "false"));
     stage.awaitReason(ns, Reason.IN_SYNC);

@@ -289,8 +289,7 @@ final class Stage implements AutoCloseable {
             api,
             (sdk, kube) -> {
               ThrottledReassignments reassignments = new ThrottledReassignments(kube, connections);
-              // In the topic feature's place: no drain starts before it has declared the
-              // assignments.
+              // In the topic feature's place: no drain starts before it declares assignments.
               kube.clusters()
                   .onChange(
                       key ->

@@ -1,5 +1,6 @@
 package dev.castellan.operator.cluster.access;
 
+import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.core.access.Lifetimes;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -34,67 +35,65 @@ final class AuthoritySecret {
     KafkaCluster cluster = objects.cluster();
     String name = Secrets.authorities(objects.names());
     Secret current = objects.get(Secret.class, name);
-    String asked = Annotations.get(cluster, Annotations.REPLACE_CA);
-    Authorities authorities;
-    Runnable report = () -> {};
     if (current == null) {
-      authorities = Authorities.create(now, lifetimes.caValidity());
-      if (objects.get(Secret.class, Secrets.nodes(objects.names())) != null) {
-        report =
-            () ->
-                events.warning(
-                    cluster,
-                    "CaLost",
-                    "The Secret "
-                        + name
-                        + " was gone, so new CAs were made. Clients with TLS need the new ca.crt, and mtls users their new certificates.");
+      boolean lost = objects.get(Secret.class, Secrets.nodes(objects.names())) != null;
+      Authorities created = store(objects, null, Authorities.create(now, lifetimes.caValidity()));
+      if (lost) {
+        events.warning(
+            cluster,
+            "CaLost",
+            "The Secret "
+                + name
+                + " was gone, so new CAs were made. Clients with TLS need the new ca.crt, and mtls users their new certificates.");
       }
-    } else {
-      Authorities held =
-          Authorities.read(Secrets.text(current))
-              .orElseThrow(
-                  () ->
-                      new AccessRefusedException(
-                          "The Secret "
-                              + name
-                              + " no longer holds two CAs with their keys. Restore it from a backup, or delete it to get new CAs, which every client must then be given."));
-      boolean isAsked =
-          asked != null && !asked.equals(Annotations.get(current, Annotations.REPLACE_CA));
-      if (isAsked || held.cluster().isDue(now) || held.clients().isDue(now)) {
-        authorities = held.replaced(now, lifetimes.caValidity());
-        report =
-            () ->
-                events.normal(
-                    cluster,
-                    "CaReplaced",
-                    "Replaced the CAs, "
-                        + (isAsked ? "as asked" : "which were near their end")
-                        + ". Clients that trust the old ca.crt keep working until "
-                        + held.cluster().signer().expires()
-                        + ".");
-      } else {
-        authorities = retire(held, lifetimes, now, served);
-        if (authorities.clients().former().size() < held.clients().former().size()) {
-          report =
-              () ->
-                  events.normal(
-                      cluster,
-                      "CaRetired",
-                      "Users' certificates from a replaced CA are no longer accepted.");
-        }
-      }
+      return created;
     }
-    // No owner: the CAs outlive the resource, like the volumes. The request is recorded in the
-    // write that answers it.
+    Authorities held =
+        Authorities.read(Secrets.text(current))
+            .orElseThrow(
+                () ->
+                    new InvalidAccessException(
+                        "The Secret "
+                            + name
+                            + " no longer holds two CAs with their keys. Restore it from a backup, or delete it to get new CAs, which every client must then be given."));
+    String request = Annotations.get(cluster, Annotations.REPLACE_CA);
+    boolean asked =
+        request != null && !request.equals(Annotations.get(current, Annotations.REPLACE_CA));
+    if (asked || held.cluster().isDue(now) || held.clients().isDue(now)) {
+      Authorities replaced = store(objects, current, held.replaced(now, lifetimes.caValidity()));
+      events.normal(
+          cluster,
+          "CaReplaced",
+          "Replaced the CAs, "
+              + (asked ? "as asked" : "which were near their end")
+              + ". Clients that trust the old ca.crt keep working until "
+              + held.cluster().signer().expires()
+              + ".");
+      return replaced;
+    }
+    Authorities kept = store(objects, current, retire(held, lifetimes, now, served));
+    if (kept.clients().former().size() < held.clients().former().size()) {
+      events.normal(
+          cluster, "CaRetired", "Users' certificates from a replaced CA are no longer accepted.");
+    }
+    return kept;
+  }
+
+  private static Authorities store(
+      ClusterObjects objects, @Nullable Secret current, Authorities authorities) {
+    // No owner: the CAs outlive the resource, like the volumes.
     ObjectMetaBuilder metadata =
-        objects.metadata(current, name, Map.of()).withOwnerReferences(List.of());
+        objects
+            .metadata(current, Secrets.authorities(objects.names()), Map.of())
+            .withOwnerReferences(List.of());
     // Argo CD prunes whatever carries an application's name in this label.
     metadata.removeFromLabels("app.kubernetes.io/instance");
-    if (asked != null) {
-      metadata.addToAnnotations(Annotations.REPLACE_CA, asked);
+    // A request is recorded in the write that answers it.
+    String request = Annotations.get(objects.cluster(), Annotations.REPLACE_CA);
+    if (request != null) {
+      metadata.addToAnnotations(Annotations.REPLACE_CA, request);
     }
     objects.writeSecret(current, metadata.build(), authorities.files());
-    report.run();
     return authorities;
   }
 

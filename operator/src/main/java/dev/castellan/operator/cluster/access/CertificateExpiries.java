@@ -34,13 +34,9 @@ final class CertificateExpiries {
   }
 
   void show(ClusterKey cluster, Authorities authorities, Map<String, String> nodeFiles) {
-    Map<String, Instant> expiries =
-        new HashMap<>(
-            Map.of(
-                "cluster-ca",
-                authorities.cluster().signer().expires(),
-                "clients-ca",
-                authorities.clients().signer().expires()));
+    Map<String, Instant> expiries = new HashMap<>();
+    expiries.put("cluster-ca", authorities.cluster().signer().expires());
+    expiries.put("clients-ca", authorities.clients().signer().expires());
     nodeFiles.forEach(
         (file, pem) -> {
           if (file.endsWith(".pem")) {

@@ -1,5 +1,6 @@
 package dev.castellan.operator.cluster.access;
 
+import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.crds.cluster.KafkaCluster;
 import java.util.List;
 import java.util.Optional;
@@ -11,7 +12,7 @@ public interface ClusterAccess {
    * the spec. Writes only what differs, and needs no running Kafka.
    *
    * @param nodes every node that has or is about to get a pod, draining ones included
-   * @throws AccessRefusedException when a person must act; the nodes must then be left as they are
+   * @throws InvalidAccessException when a person must act; the nodes must then be left as they are
    */
   NodeAccess ensure(KafkaCluster cluster, List<Node> nodes);
 

@@ -1,5 +1,6 @@
 package dev.castellan.operator.cluster.access;
 
+import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
@@ -42,13 +43,13 @@ final class ClusterObjects {
   }
 
   /**
-   * @throws AccessRefusedException when the name is taken by an object that is not this cluster's
+   * @throws InvalidAccessException when the name is taken by an object that is not this cluster's
    */
   <T extends HasMetadata> @Nullable T get(Class<T> type, String name) {
     T found = client.resources(type).inNamespace(names().namespace()).withName(name).get();
     if (found != null
         && !found.getMetadata().getLabels().entrySet().containsAll(selector().entrySet())) {
-      throw new AccessRefusedException(
+      throw new InvalidAccessException(
           "The "
               + found.getKind()
               + " "
@@ -67,7 +68,7 @@ final class ClusterObjects {
         .getItems();
   }
 
-  Map<String, String> selector() {
+  private Map<String, String> selector() {
     return Map.of(Labels.CLUSTER, names().cluster(), Labels.MANAGED_BY, Labels.CASTELLAN);
   }
 
@@ -133,7 +134,7 @@ final class ClusterObjects {
   }
 
   /** The text of a Secret that the spec names. */
-  Map<String, String> usersSecret(String field, String name) {
+  Map<String, String> namedSecret(String field, String name) {
     return Secrets.named(client, names().namespace(), field, name);
   }
 }

@@ -3,6 +3,7 @@ package dev.castellan.operator.cluster.access;
 import dev.castellan.core.access.Address;
 import dev.castellan.core.access.AddressBook;
 import dev.castellan.core.access.ClientListener;
+import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.Listener.Type;
@@ -12,6 +13,7 @@ import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.ServiceBuilder;
 import io.fabric8.kubernetes.api.model.ServicePort;
 import io.fabric8.kubernetes.api.model.ServicePortBuilder;
+import io.fabric8.kubernetes.api.model.ServiceStatus;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -91,7 +93,7 @@ final class ListenerServices {
   Optional<String> loadBalancer(ClientListener listener, String target) {
     return service(listener, target)
         .map(Service::getStatus)
-        .map(status -> status.getLoadBalancer())
+        .map(ServiceStatus::getLoadBalancer)
         .flatMap(balancer -> balancer.getIngress().stream().findFirst())
         .map(ingress -> ingress.getHostname() != null ? ingress.getHostname() : ingress.getIp());
   }
@@ -157,7 +159,7 @@ final class ListenerServices {
             List.of(port(listener.name(), listener.port(), formerPort)),
             unready);
         return;
-      } catch (AccessRefusedException taken) {
+      } catch (InvalidAccessException taken) {
         LOG.warn(
             "The node port {} of the Service {} is taken; its broker will restart with a new one",
             formerPort,
@@ -198,7 +200,7 @@ final class ListenerServices {
       ensured.put(metadata.getName(), objects.write(current, wanted));
     } catch (KubernetesClientException failure) {
       if (failure.getCode() == 422) {
-        throw new AccessRefusedException(
+        throw new InvalidAccessException(
             "Kubernetes refuses a Service for spec.listeners: "
                 + failure.getStatus().getMessage()
                 + ". Correct the listener.");

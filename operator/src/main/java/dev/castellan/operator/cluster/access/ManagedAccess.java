@@ -77,33 +77,14 @@ public final class ManagedAccess implements ClusterAccess {
 
   @Override
   public NodeAccess ensure(KafkaCluster cluster, List<Node> nodes) {
-    try {
-      return ensure(new ClusterObjects(kube.client(), cluster), nodes);
-    } catch (InvalidAccessException invalid) {
-      throw new AccessRefusedException(String.valueOf(invalid.getMessage()));
-    }
-  }
-
-  @Override
-  public Optional<String> confirm(KafkaCluster cluster, List<Node> nodes) {
-    return Optional.ofNullable(rollouts.get(ClusterKey.of(cluster)))
-        .map(rollout -> rollout.advance(kube, routes, cluster, nodes))
-        .filter(behind -> !behind.isEmpty())
-        .map(
-            behind ->
-                "Waiting for "
-                    + String.join(", ", behind)
-                    + " to load new certificates, which needs no restart.");
-  }
-
-  private NodeAccess ensure(ClusterObjects objects, List<Node> nodes) {
-    KafkaClusterSpec spec = objects.cluster().spec();
+    ClusterObjects objects = new ClusterObjects(kube.client(), cluster);
+    KafkaClusterSpec spec = cluster.spec();
     List<ClientListener> listeners = ClientListener.of(spec);
     List<Node> brokers = nodes.stream().filter(Node::broker).toList();
     List<String> problems =
         ListenerRules.problems(objects.names(), listeners, brokers.stream().map(Node::id).toList());
     if (!problems.isEmpty()) {
-      throw new AccessRefusedException(String.join(" ", problems));
+      throw new InvalidAccessException(String.join(" ", problems));
     }
     Lifetimes lifetimes = Lifetimes.of(spec);
     NodeFiles.Supplied supplied = NodeFiles.Supplied.read(objects, listeners);
@@ -122,7 +103,7 @@ public final class ManagedAccess implements ClusterAccess {
     AddressBook book = addressing.book(open);
 
     Instant now = kube.clock().instant();
-    Rollout rollout = rollouts.get(ClusterKey.of(objects.cluster()));
+    Rollout rollout = rollouts.get(ClusterKey.of(cluster));
     Authorities authorities =
         AuthoritySecret.ensure(
             objects,
@@ -149,14 +130,26 @@ public final class ManagedAccess implements ClusterAccess {
     if (nodeSecret != null && !files.files().equals(Secrets.text(nodeSecret))) {
       kube.events()
           .normal(
-              objects.cluster(),
+              cluster,
               "CertificatesUpdated",
               "Gave the nodes new certificates; their own is valid until "
                   + files.node().expires()
                   + ".");
     }
-    follow(objects.cluster(), authorities, files, operator);
+    follow(cluster, authorities, files, operator);
     return describe(objects, listeners, open, addressing, book);
+  }
+
+  @Override
+  public Optional<String> confirm(KafkaCluster cluster, List<Node> nodes) {
+    return Optional.ofNullable(rollouts.get(ClusterKey.of(cluster)))
+        .map(rollout -> rollout.advance(kube, routes, cluster, nodes))
+        .filter(behind -> !behind.isEmpty())
+        .map(
+            behind ->
+                "Waiting for "
+                    + String.join(", ", behind)
+                    + " to load new certificates, which needs no restart.");
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.castellan.operator.cluster.access;
 
 import dev.castellan.core.access.ClientListener;
+import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.operator.kube.Settings;
@@ -74,7 +75,7 @@ final class NetworkRules {
               .build());
     } catch (KubernetesClientException failure) {
       if (failure.getCode() == 422) {
-        throw new AccessRefusedException(
+        throw new InvalidAccessException(
             "Kubernetes refuses an allowFrom of spec.listeners: "
                 + failure.getStatus().getMessage()
                 + ". Correct it.");

@@ -41,7 +41,7 @@ record NodeFiles(Map<String, String> files, Credential node) {
           String field = listener.field() + ".certificateSecret";
           supplied.keys.put(
               listener.name(),
-              Credential.read(objects.usersSecret(field, keyName))
+              Credential.read(objects.namedSecret(field, keyName))
                   .orElseThrow(
                       () ->
                           new InvalidAccessException(
@@ -54,7 +54,7 @@ record NodeFiles(Map<String, String> files, Credential node) {
         if (caName != null) {
           String field = listener.field() + ".clientCaSecret";
           List<X509Certificate> cas =
-              Pem.certificates(objects.usersSecret(field, caName).get(Secrets.CA_CRT));
+              Pem.certificates(objects.namedSecret(field, caName).get(Secrets.CA_CRT));
           if (cas.isEmpty()) {
             throw new InvalidAccessException(
                 field
@@ -110,7 +110,6 @@ record NodeFiles(Map<String, String> files, Credential node) {
     Credential node =
         ca.keepOrIssue(keepable, Subject.node(addressing.internalHosts()), now, validity);
     files.put(ListenerSettings.NODE_FILE, node.pem());
-
     return new NodeFiles(files, node);
   }
 

@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLSocket;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -89,7 +90,7 @@ final class Rollout {
       socket.setSoTimeout(TIMEOUT_MS);
       socket.startHandshake();
       return expected.equals(socket.getSession().getPeerCertificates()[0]);
-    } catch (javax.net.ssl.SSLHandshakeException expiredOrForeign) {
+    } catch (SSLHandshakeException expiredOrForeign) {
       return false;
     }
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
@@ -264,7 +265,7 @@ class ManagedAccessTest {
     api.putSecret(namespace, name, Map.of("theirs", "kept"));
     apply("");
     assertThatThrownBy(() -> ensure(1))
-        .isInstanceOf(AccessRefusedException.class)
+        .isInstanceOf(InvalidAccessException.class)
         .hasMessageContaining("The Secret " + name + " exists");
     assertThat(Secrets.text(get(Secret.class, name))).isEqualTo(Map.of("theirs", "kept"));
   }
@@ -303,7 +304,7 @@ class ManagedAccessTest {
     apply(spec);
     int writes = api.writes().size();
     assertThatThrownBy(() -> ensure(2))
-        .isInstanceOf(AccessRefusedException.class)
+        .isInstanceOf(InvalidAccessException.class)
         .hasMessageContaining(message);
     assertThat(api.writes().stream().skip(writes))
         .noneMatch(write -> write.contains("/" + namespace + "/"));
