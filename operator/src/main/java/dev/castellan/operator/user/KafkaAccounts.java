@@ -3,6 +3,7 @@ package dev.castellan.operator.user;
 import dev.castellan.core.access.Grants;
 import dev.castellan.core.access.UserChange;
 import dev.castellan.core.access.UserState;
+import dev.castellan.operator.kafka.Batches;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,7 +15,6 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
 import org.apache.kafka.clients.admin.ScramMechanism;
@@ -100,19 +100,19 @@ final class KafkaAccounts {
   /** Returns Kafka's complaint for each principal whose change failed. */
   Map<String, String> apply(List<Write> writes) throws InterruptedException {
     Map<String, String> failures = new HashMap<>();
-    for (List<Write> batch : chunks(writes, USERS_PER_BATCH)) {
+    for (List<Write> batch : Batches.of(writes, USERS_PER_BATCH)) {
       // Limits before the password that they limit, and a new permission before the one that it
       // replaces goes.
       alterQuotas(batch, failures);
       for (List<AclBinding> added :
-          chunks(
+          Batches.of(
               batch.stream().flatMap(write -> write.change().addedAcls().stream()).toList(),
               ACLS_PER_CALL)) {
         collect(
             admin.createAcls(added).values(), acl -> Grants.holder(acl).orElseThrow(), failures);
       }
       for (List<AclBinding> removed :
-          chunks(
+          Batches.of(
               batch.stream().flatMap(write -> write.change().removedAcls().stream()).toList(),
               ACLS_PER_CALL)) {
         Map<AclBindingFilter, AclBinding> filters =
@@ -185,11 +185,5 @@ final class KafkaAccounts {
         failures.putIfAbsent(principal.apply(result.getKey()), String.valueOf(failure.getCause()));
       }
     }
-  }
-
-  private static <T> List<List<T>> chunks(List<T> items, int size) {
-    return IntStream.iterate(0, start -> start < items.size(), start -> start + size)
-        .mapToObj(start -> items.subList(start, Math.min(items.size(), start + size)))
-        .toList();
   }
 }

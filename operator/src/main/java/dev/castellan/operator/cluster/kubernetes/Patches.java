@@ -8,7 +8,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.Map;
 
 /** Small changes that cannot conflict with other writers. */
-final class Patches {
+public final class Patches {
   static final int UNPROCESSABLE = 422;
 
   private Patches() {}
@@ -21,7 +21,7 @@ final class Patches {
             client.getKubernetesSerialization().asJson(change));
   }
 
-  static <T extends HasMetadata> T annotate(
+  public static <T extends HasMetadata> T annotate(
       KubernetesClient client, T object, Map<String, String> annotations) {
     return merge(client, object, Map.of("metadata", Map.of("annotations", annotations)));
   }

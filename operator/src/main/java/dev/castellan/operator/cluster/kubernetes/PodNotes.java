@@ -64,14 +64,15 @@ public final class PodNotes {
    * ConfigMap's, so a launcher that still waits is told twice.
    */
   public void refreshFiles(NodeState state, ConfigMap files) {
+    Pod pod = state.pod();
+    if (pod == null) {
+      return;
+    }
     String digest = Digest.of(new TreeMap<>(files.getData()).toString());
     String told = String.valueOf(state.annotation(PodAnnotations.FILES));
-    Pod pod = state.pod();
-    if (pod != null && !told.startsWith(digest)) {
+    if (!told.startsWith(digest)) {
       annotate(pod, PodAnnotations.FILES, digest);
-    } else if (pod != null
-        && told.equals(digest)
-        && state.isIn(NodeReport.Phase.WAITING_FOR_SETTINGS)) {
+    } else if (told.equals(digest) && state.isIn(NodeReport.Phase.WAITING_FOR_SETTINGS)) {
       annotate(pod, PodAnnotations.FILES, digest + AGAIN);
     }
   }
@@ -86,14 +87,13 @@ public final class PodNotes {
             pod ->
                 facts.replaces() != null
                     && facts.replaces().equals(Annotations.get(pod, PodAnnotations.CLUSTER_ID))
-                    && pod.getMetadata().getDeletionTimestamp() == null)
+                    && !pod.isMarkedForDeletion())
         .forEach(pod -> client.resource(pod).delete());
   }
 
   private void annotate(Pod pod, String annotation, String value) {
     try {
-      // With the uid, the patch fails on a successor of the same name, which may be on another
-      // node.
+      // The uid keeps the patch off a successor of the same name, which may be on another node.
       Patches.merge(
           client,
           pod,

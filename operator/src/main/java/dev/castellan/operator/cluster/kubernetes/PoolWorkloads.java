@@ -55,8 +55,7 @@ public final class PoolWorkloads {
         wanted.pool().leaving()
             ? Optional.empty()
             : new Claims(kube, cluster).grow(wanted.pool(), seen);
-    // The StatefulSet goes first: if it is refused, its pods must still find the settings they were
-    // made for.
+    // The StatefulSet goes first: if it is refused, its pods must still find their own settings.
     StatefulSet applied = applyStatefulSet(wanted, live, cannotGrow.isEmpty());
     return new Applied(objects.apply(wanted.configMap(), files), applied, cannotGrow.orElse(null));
   }
@@ -104,7 +103,7 @@ public final class PoolWorkloads {
     if (live == null) {
       return objects.apply(wanted.statefulSet(), null);
     }
-    if (live.getMetadata().getDeletionTimestamp() != null) {
+    if (live.isMarkedForDeletion()) {
       return null;
     }
     // Applied even if it is to be replaced, so that one which Kubernetes would refuse is found out

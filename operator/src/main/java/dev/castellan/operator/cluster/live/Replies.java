@@ -25,8 +25,7 @@ final class Replies {
       return answer.get(2L * TIMEOUT_MS, TimeUnit.MILLISECONDS);
     } catch (ExecutionException failure) {
       Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
-      // A timeout's text differs from one try to the next, which would rewrite the status each
-      // time.
+      // A timeout's text differs with each try, and would rewrite the status every time.
       throw new ClusterUnavailableException(
           cause instanceof org.apache.kafka.common.errors.TimeoutException
               ? "Kafka does not answer."

@@ -3,6 +3,7 @@ package dev.castellan.operator.cluster.operations;
 import dev.castellan.core.operations.Brokers;
 import dev.castellan.core.operations.Node;
 import dev.castellan.core.placement.Partition;
+import dev.castellan.operator.kafka.Batches;
 import dev.castellan.operator.kafka.connect.Answers;
 import dev.castellan.operator.kafka.reassign.LayoutReader;
 import java.util.HashMap;
@@ -61,10 +62,11 @@ final class BrokerClient {
           }
         });
     List<Partition> partitions = reader.partitions(reader.topics().values());
-    partitions =
-        nodes.stream().allMatch(Node::wanted)
-            ? forgetFactors(partitions)
-            : steadyFactors(partitions);
+    if (nodes.stream().allMatch(Node::wanted)) {
+      lastFactors = Map.of();
+    } else {
+      partitions = steadyFactors(partitions);
+    }
     Set<String> lagging =
         nodes.stream().anyMatch(Node::outdated)
             ? partitions.stream()
@@ -88,10 +90,10 @@ final class BrokerClient {
     Map<String, Integer> minimums = new HashMap<>();
     List<ConfigResource> all =
         topics.stream().map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic)).toList();
-    for (int from = 0; from < all.size(); from += TOPICS_PER_REQUEST) {
+    for (List<ConfigResource> batch : Batches.of(all, TOPICS_PER_REQUEST)) {
       describe(
           admin,
-          all.subList(from, Math.min(all.size(), from + TOPICS_PER_REQUEST)),
+          batch,
           (topic, config) ->
               minimums.put(topic, number(config, TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG)));
     }
@@ -132,11 +134,6 @@ final class BrokerClient {
         admin
             .unregisterBroker(id, new UnregisterBrokerOptions().timeoutMs(LayoutReader.TIMEOUT_MS))
             .all());
-  }
-
-  private List<Partition> forgetFactors(List<Partition> partitions) {
-    lastFactors = Map.of();
-    return partitions;
   }
 
   /**

@@ -220,10 +220,15 @@ final class ClusterSteps {
       return new Activity(step.reason(), step.message());
     }
     List<String> due = new ArrayList<>();
-    Optional.ofNullable(step).ifPresent(next -> due.add(next.message()));
-    Optional.ofNullable(Triggers.restart(cluster))
-        .ifPresent(value -> due.add("Restarting every pod."));
-    Optional.ofNullable(Triggers.rebalance(cluster)).ifPresent(value -> due.add("Rebalancing."));
+    if (step != null) {
+      due.add(step.message());
+    }
+    if (Triggers.restart(cluster) != null) {
+      due.add("Restarting every pod.");
+    }
+    if (Triggers.rebalance(cluster) != null) {
+      due.add("Rebalancing.");
+    }
     return due.isEmpty()
         ? null
         : new Activity(Reason.PAUSED, Annotations.PAUSED + " holds back: " + String.join(" ", due));

@@ -1,5 +1,6 @@
 package dev.castellan.operator.cluster.operations;
 
+import dev.castellan.core.access.ListenerSettings;
 import dev.castellan.core.operations.Quorum;
 import dev.castellan.operator.kafka.connect.Answers;
 import java.util.Comparator;
@@ -22,7 +23,6 @@ import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /** Reads and changes one cluster's quorum, through its controllers, so that it needs no broker. */
 final class QuorumClient {
-  private static final String LISTENER = "CONTROLLER";
   private static final int READ_TIMEOUT_MS = 4_000;
   private static final int WRITE_TIMEOUT_MS = 10_000;
 
@@ -81,7 +81,9 @@ final class QuorumClient {
             .addRaftVoter(
                 replica.id(),
                 replica.directory(),
-                Set.of(new RaftVoterEndpoint(LISTENER, address.host(), address.port())),
+                Set.of(
+                    new RaftVoterEndpoint(
+                        ListenerSettings.CONTROLLER, address.host(), address.port())),
                 new AddRaftVoterOptions().timeoutMs(WRITE_TIMEOUT_MS))
             .all());
   }

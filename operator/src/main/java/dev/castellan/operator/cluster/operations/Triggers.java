@@ -2,11 +2,10 @@ package dev.castellan.operator.cluster.operations;
 
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.cluster.kubernetes.Patches;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -20,7 +19,7 @@ final class Triggers {
   /** On a pod: it was there when a restart was asked for. Its replacement does not carry it. */
   static final String RESTART_DUE = "castellan.dev/restart-due";
 
-  static final String RESTART_ACCEPTED = "castellan.dev/restart-accepted";
+  private static final String RESTART_ACCEPTED = "castellan.dev/restart-accepted";
 
   private final KubernetesClient client;
 
@@ -52,12 +51,6 @@ final class Triggers {
   }
 
   private void annotate(HasMetadata resource, String key, String value) {
-    client
-        .resource(resource)
-        .patch(
-            PatchContext.of(PatchType.JSON_MERGE),
-            client
-                .getKubernetesSerialization()
-                .asJson(Map.of("metadata", Map.of("annotations", Map.of(key, value)))));
+    Patches.annotate(client, resource, Map.of(key, value));
   }
 }

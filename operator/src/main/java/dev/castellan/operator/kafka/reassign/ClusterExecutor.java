@@ -89,7 +89,7 @@ final class ClusterExecutor {
   }
 
   /** Whether both callers have fallen silent, as they do when the cluster is deleted. */
-  synchronized boolean abandoned() {
+  private synchronized boolean abandoned() {
     return lapsed(placedAt) && lapsed(spreadAt);
   }
 

@@ -3,6 +3,7 @@ package dev.castellan.operator.kafka.reassign;
 import dev.castellan.core.placement.Broker;
 import dev.castellan.core.placement.Layout;
 import dev.castellan.core.placement.Partition;
+import dev.castellan.operator.kafka.Batches;
 import dev.castellan.operator.kafka.connect.Answers;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -72,10 +73,7 @@ public final class LayoutReader {
     // known, or it would pass for a higher replication factor.
     Map<TopicPartition, PartitionReassignment> moving = new HashMap<>(moving());
     List<Partition> described = new ArrayList<>();
-    List<Uuid> ids = List.copyOf(topics);
-    for (int from = 0; from < ids.size(); from += TOPICS_PER_REQUEST) {
-      describe(ids.subList(from, Math.min(ids.size(), from + TOPICS_PER_REQUEST)), described);
-    }
+    Batches.of(topics, TOPICS_PER_REQUEST).forEach(batch -> describe(batch, described));
     moving.putAll(moving());
     described.replaceAll(
         partition -> {

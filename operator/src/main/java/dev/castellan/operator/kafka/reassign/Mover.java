@@ -48,7 +48,7 @@ final class Mover {
 
   /** Whether nothing of ours is left in Kafka, so that with no work there is no call to make. */
   boolean idle() {
-    return throttles.clear() && staleLeaders.unchecked().isEmpty();
+    return throttles.isClear() && staleLeaders.unchecked().isEmpty();
   }
 
   /** Whether the last pass did something, or a move has ended since. Costs one small request. */
@@ -241,7 +241,7 @@ final class Mover {
     return new Report(
         work,
         topics,
-        progress(remaining, moving, obstacles, throttles.clear(), plan.rebalanceObstacle()));
+        progress(remaining, moving, obstacles, throttles.isClear(), plan.rebalanceObstacle()));
   }
 
   private static Progress progress(

@@ -24,7 +24,7 @@ public final class ThrottleRate {
   }
 
   /** Bytes per broker and second. */
-  static long of(KafkaCluster cluster) {
+  private static long of(KafkaCluster cluster) {
     var reassignment = cluster.spec().reassignment();
     String throttle = reassignment == null ? null : reassignment.throttle();
     return throttle == null ? DEFAULT : Sizes.parse(throttle);

@@ -1,6 +1,7 @@
 package dev.castellan.operator.kafka.reassign;
 
 import dev.castellan.core.placement.Partition;
+import dev.castellan.operator.kafka.Batches;
 import dev.castellan.operator.kafka.connect.Answers;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -55,7 +56,7 @@ final class Throttles {
   private long rate = UNKNOWN_RATE;
 
   /** Whether Kafka is known to hold no throttle of ours. */
-  boolean clear() {
+  boolean isClear() {
     return recovered && !marked;
   }
 
@@ -177,14 +178,8 @@ final class Throttles {
 
   private static void read(Admin admin, Set<String> names, BiConsumer<String, Config> each) {
     List<ConfigResource> all = names.stream().map(Throttles::resource).toList();
-    for (int from = 0; from < all.size(); from += TOPICS_PER_REQUEST) {
-      for (var answer :
-          admin
-              .describeConfigs(
-                  all.subList(from, Math.min(all.size(), from + TOPICS_PER_REQUEST)),
-                  describeOptions())
-              .values()
-              .entrySet()) {
+    for (List<ConfigResource> batch : Batches.of(all, TOPICS_PER_REQUEST)) {
+      for (var answer : admin.describeConfigs(batch, describeOptions()).values().entrySet()) {
         try {
           each.accept(answer.getKey().name(), Answers.await(answer.getValue()));
         } catch (UnknownTopicOrPartitionException | AuthorizationException goneOrNotOurs) {
