@@ -63,8 +63,7 @@ final class KafkaNode {
       }
       return System.nanoTime() - lastCommitNanos < QUORUM_SILENCE.toNanos();
     } catch (JMException notPublished) {
-      // metric.reporters can turn JMX off. The controller did reach the quorum, or it would not
-      // have started.
+      // metric.reporters can turn JMX off. A controller that has started did reach the quorum.
       return true;
     }
   }
@@ -72,8 +71,7 @@ final class KafkaNode {
   /** Hands leadership to other brokers, and closes the logs cleanly. */
   void stop() {
     try {
-      // Only the broker's own shutdown takes a time limit, and the server does not give the broker
-      // out.
+      // Only the broker's own shutdown takes a time limit, and the server hides its broker.
       Field field = KafkaRaftServer.class.getDeclaredField("broker");
       field.setAccessible(true);
       if (field.get(server) instanceof Option<?> option && option.isDefined()) {

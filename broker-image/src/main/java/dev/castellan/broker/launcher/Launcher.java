@@ -39,10 +39,10 @@ public final class Launcher {
   public static void main(String[] arguments) {
     PodFiles files =
         new PodFiles(Path.of(arguments.length > 0 ? arguments[0] : "/"), System.getenv());
-    // Both must be set before anything logs or resolves a name. A peer's name follows its pod to a
-    // new address.
+    // These must be set before anything logs or resolves a name.
     System.setProperty("log4j2.configurationFile", files.logging().toString());
     System.setProperty("log4j2.shutdownHookEnabled", "false");
+    // A peer's name follows its pod to a new address.
     Security.setProperty("networkaddress.cache.ttl", "3");
     Security.setProperty("networkaddress.cache.negative.ttl", "0");
     try {

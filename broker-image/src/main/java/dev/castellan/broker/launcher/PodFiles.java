@@ -113,14 +113,13 @@ final class PodFiles {
   }
 
   private Optional<NodeSettings> keptSettings() {
-    return read(kept.resolve(PodLayout.SHARED_SETTINGS))
-        .flatMap(
-            kafka ->
-                read(kept.resolve(PodLayout.ORDERS))
-                    .map(
-                        orders ->
-                            new NodeSettings(
-                                LaunchOrders.parse(orders), PropertiesText.read(kafka))));
+    Optional<String> kafka = read(kept.resolve(PodLayout.SHARED_SETTINGS));
+    Optional<String> orders = read(kept.resolve(PodLayout.ORDERS));
+    if (kafka.isEmpty() || orders.isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new NodeSettings(LaunchOrders.parse(orders.get()), PropertiesText.read(kafka.get())));
   }
 
   private Path replace(String name, String text) throws IOException {

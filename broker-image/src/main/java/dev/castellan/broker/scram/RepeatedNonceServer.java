@@ -82,8 +82,7 @@ final class RepeatedNonceServer implements SaslServer {
     byte[] asExpected =
         ScramFormatter.authMessage(first.group(1), serverFirst, standard).getBytes(UTF_8);
     try {
-      // A proof is the client's key XOR a signature, so a wrong one stays wrong under the other
-      // signature.
+      // A proof is the client's key XOR a signature, so a wrong one stays wrong under another.
       byte[] claimedKey =
           ScramFormatter.xor(
               Base64.getDecoder().decode(last.group(3)),

@@ -6,12 +6,13 @@ import dev.castellan.core.access.Lifetimes;
 import dev.castellan.core.access.UserFiles;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.crds.cluster.KafkaClusterStatus;
+import dev.castellan.crds.cluster.KafkaClusterStatus.ListenerAddress;
 import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
 import dev.castellan.operator.pki.Authorities;
 import dev.castellan.operator.pki.Authority;
 import dev.castellan.operator.pki.Pem;
 import dev.castellan.operator.pki.Secrets;
+import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.util.HashMap;
@@ -41,9 +42,8 @@ final class ClusterTrust {
    * @throws ClusterUnavailableException while the listener has no address
    */
   UserFiles files(ClientListener listener) {
-    KafkaClusterStatus.ListenerAddress address =
-        Objects.requireNonNullElse(
-                cluster.status().listeners(), List.<KafkaClusterStatus.ListenerAddress>of())
+    ListenerAddress address =
+        Objects.requireNonNullElse(cluster.status().listeners(), List.<ListenerAddress>of())
             .stream()
             .filter(known -> known.name().equals(listener.name()))
             .findFirst()
@@ -85,19 +85,15 @@ final class ClusterTrust {
   }
 
   private Map<String, String> secret(String name) {
-    return secrets.computeIfAbsent(
-        name,
-        unused ->
-            Secrets.text(
-                Optional.ofNullable(
-                        client
-                            .secrets()
-                            .inNamespace(cluster.getMetadata().getNamespace())
-                            .withName(name)
-                            .get())
-                    .orElseThrow(
-                        () ->
-                            new ClusterUnavailableException(
-                                "The cluster's Secret " + name + " does not exist."))));
+    return secrets.computeIfAbsent(name, this::read);
+  }
+
+  private Map<String, String> read(String name) {
+    Secret secret =
+        client.secrets().inNamespace(cluster.getMetadata().getNamespace()).withName(name).get();
+    if (secret == null) {
+      throw new ClusterUnavailableException("The cluster's Secret " + name + " does not exist.");
+    }
+    return Secrets.text(secret);
   }
 }

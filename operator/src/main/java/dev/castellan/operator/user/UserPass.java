@@ -174,7 +174,15 @@ final class UserPass {
       }
     }
 
-    if (change.isEmpty() && !outbox.overtook(change)) {
+    if (!change.isEmpty()) {
+      // A new password, or a new tenant rule, changes what is wanted with no new generation.
+      boolean drift = !secret.differs() && reports.wasInSync(user, change.wanted());
+      outbox.add(
+          user,
+          new Write(change, secret.password()),
+          user,
+          drift ? "DriftCorrected" : held.equals(UserState.NONE) ? "Created" : "Updated");
+    } else if (!outbox.overtook(change)) {
       boolean unenforced =
           cluster.spec().authorization() != KafkaClusterSpec.Authorization.ACL
               && !decision.wanted().acls().isEmpty();
@@ -186,14 +194,6 @@ final class UserPass {
               : "Kafka and the Secret match the spec.",
           held,
           secret.expires());
-    } else if (!change.isEmpty()) {
-      // A new password, or a new tenant rule, changes what is wanted with no new generation.
-      boolean drift = !secret.differs() && reports.wasInSync(user, change.wanted());
-      outbox.add(
-          user,
-          new Write(change, secret.password()),
-          user,
-          drift ? "DriftCorrected" : held.equals(UserState.NONE) ? "Created" : "Updated");
     }
   }
 

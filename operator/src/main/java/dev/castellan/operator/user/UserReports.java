@@ -46,7 +46,6 @@ final class UserReports {
     Map<String, Long> quotas = new TreeMap<>();
     held.quotas()
         .forEach((quota, rate) -> quotas.put(UserState.QUOTA_FIELDS.get(quota), rate.longValue()));
-
     write(
         user,
         reason,

@@ -106,8 +106,7 @@ final class UserSecrets {
   Wanted plan(KafkaUser user, UserDecision.Apply decision, UserState held, ClusterTrust trust) {
     Secret current = current(user);
     String rotation = Annotations.get(user, Annotations.ROTATE);
-    // A Secret still on its way out after an earlier user of this name must not pass its
-    // credentials on.
+    // The Secret of an earlier user of this name, still on its way out, must pass nothing on.
     boolean keep =
         current != null
             && current.getMetadata().getOwnerReferences().stream()
@@ -237,10 +236,13 @@ final class UserSecrets {
                     .withUid(user.getMetadata().getUid())
                     .withController(true)
                     .build());
-    Optional.ofNullable(iterations)
-        .ifPresent(value -> metadata.addToAnnotations(ITERATIONS, value.toString()));
-    Optional.ofNullable(Annotations.get(user, Annotations.ROTATE))
-        .ifPresent(value -> metadata.addToAnnotations(Annotations.ROTATE, value));
+    if (iterations != null) {
+      metadata.addToAnnotations(ITERATIONS, iterations.toString());
+    }
+    String rotation = Annotations.get(user, Annotations.ROTATE);
+    if (rotation != null) {
+      metadata.addToAnnotations(Annotations.ROTATE, rotation);
+    }
     return metadata.endMetadata().build();
   }
 

@@ -104,8 +104,7 @@ public final class Users implements AutoCloseable {
                 inform(
                     users.inNamespace(namespace),
                     kube.client().secrets().inNamespace(namespace).withLabels(UserSecrets.LABELS)));
-    // Only now is every cache full; a pass over some of the users could give a principal away
-    // twice.
+    // Only now is every cache full. A pass over some users could give a principal away twice.
     userInformers.forEach(informer -> informer.addEventHandler(on(this::wake, this::gone)));
     Consumer<Secret> wakeOwner = secret -> sameName(userInformers, secret).ifPresent(this::wake);
     secretInformers.forEach(informer -> informer.addEventHandler(on(wakeOwner, wakeOwner)));

@@ -23,6 +23,7 @@ import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -499,8 +500,7 @@ class UsersTest {
   private static Clients clients(String namespace, String name) throws IOException {
     Properties file = new Properties();
     file.load(
-        new java.io.ByteArrayInputStream(
-            secret(namespace, name).get("client.properties").getBytes(UTF_8)));
+        new ByteArrayInputStream(secret(namespace, name).get("client.properties").getBytes(UTF_8)));
     return new Clients(
         file.stringPropertyNames().stream().collect(Collectors.toMap(key -> key, file::get)));
   }

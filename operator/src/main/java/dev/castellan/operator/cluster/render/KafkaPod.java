@@ -77,8 +77,7 @@ record KafkaPod(
             .withVolumes(volumes())
             .endSpec()
             .build();
-    // The user's template may add labels and annotations, but not change those that the operator
-    // goes by.
+    // The user's template may add labels and annotations, but not change the operator's.
     return new PodTemplateSpecBuilder(TemplateMerge.merge(ours, pool.spec()))
         .editOrNewMetadata()
         .addToLabels(labels())
@@ -95,13 +94,9 @@ record KafkaPod(
   }
 
   private Map<String, String> annotations() {
-    Map<String, String> annotations =
-        new TreeMap<>(
-            Map.of(
-                PodAnnotations.CLUSTER_ID,
-                plan.facts().clusterId(),
-                PodAnnotations.KAFKA_VERSION,
-                plan.facts().version()));
+    Map<String, String> annotations = new TreeMap<>();
+    annotations.put(PodAnnotations.CLUSTER_ID, plan.facts().clusterId());
+    annotations.put(PodAnnotations.KAFKA_VERSION, plan.facts().version());
     if (rackKey != null) {
       annotations.put(PodAnnotations.RACK_KEY, rackKey);
     }

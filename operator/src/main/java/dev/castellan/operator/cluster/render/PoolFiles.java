@@ -28,30 +28,23 @@ record PoolFiles(String revision, Map<String, String> files) {
   private static final int CLEANER_SHARE_OF_HEAP = 8;
 
   private static final Map<String, String> QUIET_LOGGERS =
-      Map.of(
-          "state.change.logger",
-          "WARN",
+      Map.ofEntries(
+          Map.entry("state.change.logger", "WARN"),
           // Thousands of lines of settings at each start.
-          "org.apache.kafka.common.config.AbstractConfig",
-          "WARN",
-          "kafka.request.logger",
-          "WARN",
-          "kafka.network.RequestChannel$",
-          "WARN",
-          // A line for each of the guard's markers, and two a second for each auto-creation it
-          // refuses.
-          "org.apache.kafka.controller.AclControlManager",
-          "WARN",
-          "org.apache.kafka.server.DefaultAutoTopicCreationManager",
-          "ERROR");
+          Map.entry("org.apache.kafka.common.config.AbstractConfig", "WARN"),
+          Map.entry("kafka.request.logger", "WARN"),
+          Map.entry("kafka.network.RequestChannel$", "WARN"),
+          // A line for each of the guard's markers.
+          Map.entry("org.apache.kafka.controller.AclControlManager", "WARN"),
+          // Two lines a second for each auto-creation that the guard refuses.
+          Map.entry("org.apache.kafka.server.DefaultAutoTopicCreationManager", "ERROR"));
 
   static PoolFiles of(ClusterPlan plan, PoolPlan pool, NodeAccess access, boolean needsRack) {
     Map<String, String> shared = new TreeMap<>();
     shared.put(
         "log.cleaner.dedupe.buffer.size",
         Long.toString(Math.min(CLEANER_BUFFER, pool.heapBytes() / CLEANER_SHARE_OF_HEAP)));
-    // The address of a pod that is gone swallows packets, and Kafka would try it for 10 to 30
-    // seconds.
+    // A gone pod's address swallows packets, and Kafka would try it for 10 to 30 seconds.
     shared.put("socket.connection.setup.timeout.ms", "2000");
     shared.put("socket.connection.setup.timeout.max.ms", "8000");
     shared.putAll(plan.settings().atStart());
@@ -108,23 +101,14 @@ record PoolFiles(String revision, Map<String, String> files) {
   }
 
   private static String logging(Map<String, String> levels) {
-    Map<String, String> config =
-        new TreeMap<>(
-            Map.of(
-                "monitorInterval",
-                "2",
-                "appender.out.type",
-                "Console",
-                "appender.out.name",
-                "out",
-                "appender.out.layout.type",
-                "PatternLayout",
-                "appender.out.layout.pattern",
-                "%d{ISO8601} %-5p %m (%c)%n",
-                "rootLogger.level",
-                levels.getOrDefault("root", "INFO"),
-                "rootLogger.appenderRef.out.ref",
-                "out"));
+    Map<String, String> config = new TreeMap<>();
+    config.put("monitorInterval", "2");
+    config.put("appender.out.type", "Console");
+    config.put("appender.out.name", "out");
+    config.put("appender.out.layout.type", "PatternLayout");
+    config.put("appender.out.layout.pattern", "%d{ISO8601} %-5p %m (%c)%n");
+    config.put("rootLogger.level", levels.getOrDefault("root", "INFO"));
+    config.put("rootLogger.appenderRef.out.ref", "out");
     Map<String, String> loggers = new TreeMap<>(QUIET_LOGGERS);
     loggers.putAll(levels);
     loggers.remove("root");

@@ -23,21 +23,14 @@ import java.util.stream.IntStream;
  */
 final class TemplateMerge {
   private static final Map<String, String> MERGE_KEYS =
-      Map.of(
-          "containers",
-          "name",
-          "initContainers",
-          "name",
-          "volumes",
-          "name",
-          "env",
-          "name",
-          "ports",
-          "name",
-          "imagePullSecrets",
-          "name",
-          "volumeMounts",
-          "mountPath");
+      Map.ofEntries(
+          Map.entry("containers", "name"),
+          Map.entry("initContainers", "name"),
+          Map.entry("volumes", "name"),
+          Map.entry("env", "name"),
+          Map.entry("ports", "name"),
+          Map.entry("imagePullSecrets", "name"),
+          Map.entry("volumeMounts", "mountPath"));
 
   /**
    * fabric8 keeps unknown fields and the API server drops them, so a typo would do nothing and say
