@@ -13,9 +13,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
+import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 @Order(7)
 class InstallTest {
@@ -29,7 +31,7 @@ class InstallTest {
 
   @Test
   @Order(1)
-  void anUpgradeUpgradesTheCrds(@org.junit.jupiter.api.io.TempDir Path chart) throws IOException {
+  void anUpgradeUpgradesTheCrds(@TempDir Path chart) throws IOException {
     Command.run("cp", "-r", "helm/castellan/.", chart.toString());
     Path crd = chart.resolve("files/crds/kafkatopics.yaml");
     Files.writeString(crd, Files.readString(crd).replace("A Kafka topic,", "A newer topic,"));
@@ -101,7 +103,7 @@ class InstallTest {
       assertThat(split.topic("defaults", "config: {}").status().partitions())
           .as("the example's num.partitions")
           .isEqualTo(2);
-      assertThat(split.config(org.apache.kafka.common.config.ConfigResource.Type.TOPIC, "defaults"))
+      assertThat(split.config(ConfigResource.Type.TOPIC, "defaults"))
           .containsEntry("retention.ms", "259200000");
       split.write("defaults", "record");
       assertThat(split.read("defaults")).containsExactly("record");

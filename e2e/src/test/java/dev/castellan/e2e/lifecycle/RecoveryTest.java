@@ -10,6 +10,7 @@ import dev.castellan.e2e.harness.Traffic;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeAll;
@@ -110,11 +111,7 @@ class RecoveryTest {
     Set<String> pods = Quickstart.podLives();
     Kubernetes.kubectl("delete", "pods", "-n", NAMESPACE, "--all");
     Wait.until("new pods")
-        .untilAsserted(
-            () ->
-                assertThat(CLUSTER.pods())
-                    .hasSize(3)
-                    .allMatch(io.fabric8.kubernetes.client.readiness.Readiness::isPodReady));
+        .untilAsserted(() -> assertThat(CLUSTER.pods()).hasSize(3).allMatch(Readiness::isPodReady));
     CLUSTER.awaitReady();
     assertThat(Quickstart.podLives()).doesNotContainAnyElementsOf(pods);
     assertThat(Kubernetes.awaitReady(KafkaTopic.class, NAMESPACE, "durable").status().topicId())

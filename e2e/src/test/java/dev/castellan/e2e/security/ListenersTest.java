@@ -47,7 +47,8 @@ class ListenersTest {
             NAMESPACE,
             "via-" + listener,
             "listener: %s\nauthentication: %s\n%s".formatted(listener, authentication, ACCESS));
-    assertThat(login.files()).containsEntry("bootstrap.servers", Production.bootstrap(listener));
+    assertThat(login.files())
+        .containsEntry("bootstrap.servers", Production.address(listener).bootstrapServers());
     login.assertWorks("order.paid");
   }
 
@@ -55,11 +56,7 @@ class ListenersTest {
   @ParameterizedTest
   @ValueSource(strings = {"plain", "tls", "np-plain"})
   void statusTellsAClientWithoutCredentialsAllItNeeds(String listener) {
-    var address =
-        CLUSTER.resource().status().listeners().stream()
-            .filter(found -> found.name().equals(listener))
-            .findFirst()
-            .orElseThrow();
+    var address = Production.address(listener);
     Login.anonymous(
             address.bootstrapServers(),
             address.caSecret() == null

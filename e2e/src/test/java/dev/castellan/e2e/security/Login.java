@@ -22,6 +22,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.utils.Utils;
 
 /** The files of a user's Secret, and what Java's client and kcat can do with nothing else. */
 record Login(Map<String, String> files) {
@@ -132,7 +133,7 @@ record Login(Map<String, String> files) {
                     Stream.of(arguments))
                 .toArray(String[]::new));
       } finally {
-        org.apache.kafka.common.utils.Utils.delete(directory.toFile());
+        Utils.delete(directory.toFile());
       }
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);

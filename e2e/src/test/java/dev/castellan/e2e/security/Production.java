@@ -2,6 +2,7 @@ package dev.castellan.e2e.security;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.castellan.crds.cluster.KafkaClusterStatus.ListenerAddress;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.e2e.harness.Command;
 import dev.castellan.e2e.harness.Kubernetes;
@@ -100,12 +101,11 @@ final class Production {
     return Login.of(namespace, name);
   }
 
-  static String bootstrap(String listener) {
+  static ListenerAddress address(String listener) {
     return CLUSTER.resource().status().listeners().stream()
         .filter(address -> address.name().equals(listener))
         .findFirst()
-        .orElseThrow()
-        .bootstrapServers();
+        .orElseThrow();
   }
 
   private static String shrink(String document) {

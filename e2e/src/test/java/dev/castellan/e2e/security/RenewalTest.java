@@ -12,6 +12,7 @@ import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.Traffic;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.security.cert.CertificateException;
@@ -81,12 +82,7 @@ class RenewalTest {
       Kubernetes.kubectl("delete", "pod", "main-nodes-1", "-n", NAMESPACE);
       CLUSTER.topic("after-replacement", "partitions: 3");
       Wait.until("the node to rejoin")
-          .until(
-              () ->
-                  CLUSTER.pods().stream()
-                          .filter(io.fabric8.kubernetes.client.readiness.Readiness::isPodReady)
-                          .count()
-                      == 3);
+          .until(() -> CLUSTER.pods().stream().filter(Readiness::isPodReady).count() == 3);
       System.out.println(traffic.assertNothingLost() + " records acknowledged, none lost");
       assertThat(traffic.errors()).isEmpty();
     }
