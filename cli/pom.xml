@@ -100,6 +100,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/plugin.jar</outputFile>
               <artifactSet>
                 <!-- Kafka's compression codecs: the plugin never touches a record. -->
