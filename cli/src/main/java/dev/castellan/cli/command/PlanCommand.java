@@ -93,7 +93,7 @@ final class PlanCommand extends Subcommand {
             deletion.outcome(), deletion.discards(), report.records(), report.bytes(), report),
         () ->
             new TopicView(plugin.terminal, report, plugin.clock.instant())
-                .deletion(deletion.outcome(), deletion.discards()));
+                .deletion());
     return deletion.discards() ? Exit.CHANGES : Exit.OK;
   }
 }

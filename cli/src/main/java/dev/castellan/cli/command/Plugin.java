@@ -220,7 +220,7 @@ public final class Plugin {
     }
   }
 
-  static ClusterRef clusterRef(String text) {
+  private static ClusterRef clusterRef(String text) {
     String[] parts = text.split("/", -1);
     if (parts.length > 2 || !Arrays.stream(parts).allMatch(Metadata::isName)) {
       throw new CommandLine.TypeConversionException(

@@ -23,12 +23,8 @@ public final class Scope {
   private final boolean allNamespaces;
   private final @Nullable ClusterRef named;
 
-  /**
-   * A topic in Kafka.
-   *
-   * @param resource its KafkaTopic, where the user can see one
-   */
-  public record TopicTarget(Target target, String topic, @Nullable KafkaTopic resource) {}
+  /** A topic in Kafka. */
+  public record TopicTarget(Target target, String topic) {}
 
   public Scope(
       KubernetesClient client,
@@ -80,14 +76,14 @@ public final class Scope {
             .flatMap(
                 resource ->
                     targetOf(resource)
-                        .map(target -> new TopicTarget(target, resource.topicName(), resource))
+                        .map(target -> new TopicTarget(target, resource.topicName()))
                         .stream())
             .filter(topic -> named == null || isNamed(topic.target(), named))
             .toList();
     if (found.size() > 1) {
       theOnly(found.stream().map(TopicTarget::target).distinct().toList());
     }
-    return found.isEmpty() ? new TopicTarget(cluster(), name, null) : found.get(0);
+    return found.isEmpty() ? new TopicTarget(cluster(), name) : found.get(0);
   }
 
   /** The cluster that a KafkaTopic is bound to, or names. */

@@ -59,11 +59,11 @@ public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
   }
 
   /** What a deletion would discard, and who would notice. */
-  public void deletion(String outcome, boolean discards) {
+  public void deletion() {
     heading();
     terminal.line("");
-    terminal.line(outcome);
-    if (discards) {
+    terminal.line(topic.deletion().outcome());
+ if (topic.deletion().discards()) {
       terminal.line(
           Tone.BAD,
           "! DISCARDS DATA: up to %s (%s) in %s, and the offsets of %s."

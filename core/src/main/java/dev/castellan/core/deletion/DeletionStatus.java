@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a cluster's status says about deletion. */
 public final class DeletionStatus {
-  static final int MAX_TOMBSTONES = 100;
+  private static final int MAX_TOMBSTONES = 100;
 
   private static final List<String> WITHOUT_GUARD =
       List.of(

@@ -14,7 +14,5 @@ public record Move(Partition partition, List<Integer> target) {
     return partition.moving();
   }
 
-  public boolean changesFactor() {
-    return target.size() != partition.target().size();
-  }
+  
 }

@@ -20,10 +20,7 @@ public record Partition(
     long bytes) {
   public static final int NO_LEADER = -1;
 
-  /** A partition that is not moving, is wholly in sync and is led by its preferred leader. */
-  public static Partition healthy(TopicPartition id, List<Integer> replicas, long bytes) {
-    return new Partition(id, replicas, List.of(), List.of(), replicas, replicas.get(0), bytes);
-  }
+  
 
   public String topic() {
     return id.topic();

@@ -1,6 +1,6 @@
 package dev.castellan.core.settings;
 
-import dev.castellan.core.settings.ParsedSettings.Problem;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -36,7 +36,7 @@ public final class TopicSettings {
   public static ParsedSettings parse(
       @Nullable Map<String, ?> config, Predicate<String> knownToCluster) {
     SortedMap<String, String> values = new TreeMap<>();
-    List<Problem> problems = new ArrayList<>();
+    List<String> problems = new ArrayList<>();
     Map<String, ?> sorted = config == null ? Map.of() : new TreeMap<>(config);
     sorted.forEach(
         (key, value) -> {
@@ -48,10 +48,10 @@ public final class TopicSettings {
                 || TopicKeys.misplaced(key).isEmpty() && knownToCluster.test(key)) {
               values.put(key, SettingValues.canonical(key, value));
             } else {
-              problems.add(new Problem(key, explainUnknown(key)));
+              problems.add(explainUnknown(key));
             }
           } catch (InvalidValueException e) {
-            problems.add(new Problem(key, field(key) + ": " + e.getMessage()));
+            problems.add(field(key) + ": " + e.getMessage());
           }
         });
     contradiction(values).ifPresent(problems::add);
@@ -78,13 +78,9 @@ public final class TopicSettings {
     return field(key) + " " + TopicKeys.misplaced(key).orElseGet(() -> TopicKeys.unknown(key));
   }
 
-  /** Kafka's built-in default, which a broker's own settings may override. */
-  public static Optional<String> kafkaDefault(String key) {
-    return Optional.ofNullable(TopicKeys.KNOWN.get(key))
-        .map(known -> ConfigDef.convertToString(known.defaultValue, known.type));
-  }
+  
 
-  private static Optional<Problem> contradiction(Map<String, String> values) {
+  private static Optional<String> contradiction(Map<String, String> values) {
     if (values.isEmpty()) {
       return Optional.empty();
     }
@@ -101,9 +97,7 @@ public final class TopicSettings {
       return Optional.empty();
     } catch (InvalidConfigurationException e) {
       return Optional.of(
-          new Problem(
-              TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG,
-              "spec.config is refused by Kafka: " + e.getMessage() + ". Change one of them."));
+          "spec.config is refused by Kafka: " + e.getMessage() + ". Change one of them.");
     }
   }
 

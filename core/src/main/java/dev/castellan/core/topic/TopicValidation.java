@@ -171,7 +171,7 @@ public final class TopicValidation {
 
   private Map<String, String> config(Map<String, Object> typed) {
     ParsedSettings parsed = TopicSettings.parse(typed, knownToCluster);
-    problems.addAll(parsed.messages());
+    problems.addAll(parsed.problems());
     parsed
         .values()
         .forEach(

@@ -62,7 +62,7 @@ final class SimulatedCluster {
       Collections.shuffle(open, random);
       String topic = "t" + partitions.size();
       partitions.add(
-          Partition.healthy(
+          Layouts.healthy(
               new TopicPartition(topic, 0),
               List.copyOf(open.subList(0, Math.min(open.size(), 1 + random.nextInt(4)))),
               0));

@@ -23,8 +23,13 @@ public final class Layouts {
         .toList();
   }
 
+  /** A partition that is not moving, is wholly in sync and is led by its preferred leader. */
+  public static Partition healthy(TopicPartition id, List<Integer> replicas, long bytes) {
+    return new Partition(id, replicas, List.of(), List.of(), replicas, replicas.get(0), bytes);
+  }
+
   static Partition partition(String topic, int index, Integer... replicas) {
-    return Partition.healthy(
+    return healthy(
         new TopicPartition(topic, index), List.of(replicas), 10 * Wave.SMALL_BYTES);
   }
 
@@ -35,7 +40,7 @@ public final class Layouts {
     for (int index = 0; index < partitions; index++) {
       List<Integer> replicas = random.ints(0, brokers).distinct().limit(factor).boxed().toList();
       scattered.add(
-          Partition.healthy(
+          healthy(
               new TopicPartition(topic, index), replicas, random.nextInt(4) * Wave.SMALL_BYTES));
     }
     return scattered;
@@ -75,7 +80,7 @@ public final class Layouts {
         layout.brokers(),
         layout.partitions().stream()
             .map(
-                p -> Partition.healthy(p.id(), targets.getOrDefault(p.id(), p.target()), p.bytes()))
+                p -> healthy(p.id(), targets.getOrDefault(p.id(), p.target()), p.bytes()))
             .toList());
   }
 

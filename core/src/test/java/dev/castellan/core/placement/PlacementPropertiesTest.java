@@ -207,7 +207,7 @@ class PlacementPropertiesTest {
                     id ->
                         partitions.set(
                             id.partition(),
-                            Partition.healthy(
+                            Layouts.healthy(
                                 id, partitions.get(id.partition()).replicas(), Wave.SMALL_BYTES)));
             Wave.next(layout, plan)
                 .forEach(
@@ -219,7 +219,7 @@ class PlacementPropertiesTest {
             partitions.replaceAll(
                 p ->
                     p.moving() && random.nextBoolean()
-                        ? Partition.healthy(p.id(), p.target(), p.bytes())
+                        ? Layouts.healthy(p.id(), p.target(), p.bytes())
                         : p);
           }
 

@@ -1,5 +1,7 @@
 package dev.castellan.core.settings;
 
+import org.apache.kafka.common.config.ConfigDef.ConfigKey;
+import org.apache.kafka.common.config.ConfigDef;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
@@ -106,7 +108,7 @@ class TopicSettingsTest {
     ParsedSettings parsed = TopicSettings.parse(Collections.singletonMap(key, typed));
 
     assertThat(parsed.values()).isEmpty();
-    assertThat(parsed.messages())
+    assertThat(parsed.problems())
         .singleElement()
         .asString()
         .startsWith("spec.config." + key)
@@ -118,7 +120,7 @@ class TopicSettingsTest {
     ParsedSettings parsed =
         TopicSettings.parse(Map.of("min.compaction.lag.ms", "2d", "max.compaction.lag.ms", "1d"));
 
-    assertThat(parsed.messages())
+    assertThat(parsed.problems())
         .singleElement()
         .asString()
         .contains("min.compaction.lag.ms", "max.compaction.lag.ms");
@@ -140,14 +142,14 @@ class TopicSettingsTest {
     assertThat(parsed.values())
         .isEqualTo(Map.of("message.format.version", "2.8", "vendor.hotset.ms", "3600000"));
     assertThat(parsed.problems())
-        .extracting(ParsedSettings.Problem::key)
-        .containsExactly("log.retention.hours");
+        .singleElement().asString().startsWith("spec.config.log.retention.hours is a broker setting.");
   }
 
   @Test
   void readsEveryDefaultOfKafkaAsItself() {
     for (String key : LogConfig.nonInternalConfigNames()) {
-      String value = TopicSettings.kafkaDefault(key).orElseThrow();
+      ConfigKey known = TopicKeys.KNOWN.get(key);
+String value = ConfigDef.convertToString(known.defaultValue, known.type);
 
       assertThat(TopicSettings.parse(Map.of(key, value)).values()).isEqualTo(Map.of(key, value));
     }
