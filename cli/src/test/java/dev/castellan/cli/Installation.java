@@ -79,8 +79,7 @@ final class Installation implements AutoCloseable {
                     .until(
                         () -> api.client().resource(topic).get(),
                         now ->
-                            Condition.find(now.status().conditions(), Condition.READY)
-                                .filter(Condition::holds)
+                            Condition.holding(now.status().conditions(), Condition.READY)
                                 .isPresent()))
         .toList();
   }

@@ -36,6 +36,11 @@ public record Condition(
         : conditions.stream().filter(c -> c.type().equals(type)).findFirst();
   }
 
+  /** The condition of this type, if its status is True. */
+  public static Optional<Condition> holding(@Nullable List<Condition> conditions, String type) {
+    return find(conditions, type).filter(Condition::holds);
+  }
+
   /** Whether the status is True. */
   public boolean holds() {
     return TRUE.equals(status);

@@ -57,7 +57,7 @@ record Restoration(Plugin plugin, Target target, DeletedTopic deleted) {
             deleted.namespace(),
             target.cluster(),
             plugin.terminal::note);
-    KafkaTopic wanted = new Manifest("", manifest, Map.of()).as(KafkaTopic.class);
+    KafkaTopic wanted = Manifest.resource(manifest, KafkaTopic.class);
     wanted.getMetadata().setAnnotations(annotations);
     var resource = plugin.client().resource(wanted);
     if (resource.get() != null) {
@@ -89,18 +89,10 @@ record Restoration(Plugin plugin, Target target, DeletedTopic deleted) {
                             + " "
                             + deleted.resource()
                             + " -o wide"));
-    Condition.find(restored.status().conditions(), Condition.STALLED)
-        .filter(Condition::holds)
-        .ifPresent(
-            stalled -> {
-              throw new CommandException(
-                  "KafkaTopic "
-                      + name()
-                      + " was created, but is "
-                      + stalled.reason()
-                      + ": "
-                      + stalled.message());
-            });
+    Condition stalled = Condition.holding(restored.status().conditions(), Condition.STALLED).orElse(null);
+if (stalled != null) {
+throw new CommandException("KafkaTopic %s was created, but is %s: %s".formatted(name(), stalled.reason(), stalled.message()));
+}
     if (!deleted.id().equals(restored.status().topicId())) {
       throw new CommandException(
           "The grace period of "
@@ -120,8 +112,7 @@ record Restoration(Plugin plugin, Target target, DeletedTopic deleted) {
     return Stream.of(Condition.READY, Condition.STALLED)
         .anyMatch(
             type ->
-                Condition.find(topic.status().conditions(), type)
-                    .filter(Condition::holds)
+                Condition.holding(topic.status().conditions(), type)
                     .isPresent());
   }
 }

@@ -1,5 +1,6 @@
 package dev.castellan.cli.command;
 
+import java.util.List;
 import dev.castellan.cli.kube.Target;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.cli.terminal.Progress;
@@ -46,31 +47,19 @@ record Trigger(Plugin plugin, Target target, String annotation, String value) {
 
   /** Returns once the cluster is Ready and passes the check, which also draws the progress. */
   void await(BiPredicate<KafkaCluster, Progress> finished) {
-    Optional<Condition> end =
-        plugin
-            .waiting()
-            .until(
-                plugin.timeout(PATIENCE),
-                progress -> {
-                  KafkaCluster cluster = ClusterSubcommand.read(plugin, target);
-                  Condition.find(cluster.status().conditions(), Condition.STALLED)
-                      .filter(Condition::holds)
-                      .ifPresent(
-                          stalled -> {
-                            throw new CommandException(
-                                target + " is " + stalled.reason() + ": " + stalled.message());
-                          });
-                  boolean done = finished.test(cluster, progress);
-                  return Condition.find(cluster.status().conditions(), Condition.READY)
-                      .filter(ready -> done && ready.holds());
-                });
-    if (end.isEmpty()) {
-      throw new CommandException(
-          "The work on "
-              + target
-              + " goes on, but --timeout is up. Follow it with: kubectl castellan status");
-    }
-  }
+    plugin.waiting().until(plugin.timeout(PATIENCE), progress -> readyAndFinished(finished, progress))
+.orElseThrow(() -> new CommandException("The work on %s goes on, but --timeout is up. Follow it with: kubectl castellan status".formatted(target)));
+}
+
+private Optional<Condition> readyAndFinished(BiPredicate<KafkaCluster, Progress> finished, Progress progress) {
+KafkaCluster cluster = ClusterSubcommand.read(plugin, target);
+List<Condition> conditions = cluster.status().conditions();
+Condition stalled = Condition.holding(conditions, Condition.STALLED).orElse(null);
+if (stalled != null) {
+throw new CommandException(target + " is " + stalled.reason() + ": " + stalled.message());
+}
+return finished.test(cluster, progress) ? Condition.holding(conditions, Condition.READY) : Optional.empty();
+}
 
   void report(boolean finished, String whenFinished, String whenStarted) {
     plugin.print(

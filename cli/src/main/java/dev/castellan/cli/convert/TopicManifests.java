@@ -85,7 +85,7 @@ public final class TopicManifests {
   }
 
   static List<String> problems(ObjectNode manifest) {
-    return TopicValidation.check(new Manifest("", manifest, Map.of()).as(KafkaTopic.class))
+    return TopicValidation.check(Manifest.resource(manifest, KafkaTopic.class))
         .problems();
   }
 

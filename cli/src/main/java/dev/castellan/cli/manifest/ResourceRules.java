@@ -103,7 +103,7 @@ final class ResourceRules {
         .put(
             "authentication",
             manifest.content().at("/spec/authentication").asText("scram-sha-512"));
-    KafkaCluster cluster = new Manifest("", content, Map.of()).as(KafkaCluster.class);
+    KafkaCluster cluster = Manifest.resource(content, KafkaCluster.class);
     user.getMetadata().setNamespace(cluster.getMetadata().getNamespace());
     UserDecision decision =
         new UserPlanner(cluster, any -> Map.of()).plan(List.of(user)).get(0).decision();

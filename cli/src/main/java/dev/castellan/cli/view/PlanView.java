@@ -60,7 +60,7 @@ public final class PlanView {
         .forEach(
             move -> moves.add(Tone.PLAIN, move.topic(), move.partition(), move.from(), move.to()));
     moves.print(terminal, "No replica needs to move.");
-    StatusView.more(terminal, plan.moveCount() - plan.moves().size());
+    Words.more(terminal, plan.moveCount() - plan.moves().size());
     terminal.line(
         Tone.HEADING,
         "Rebalance of %s: %s to move, %s to copy, %s."

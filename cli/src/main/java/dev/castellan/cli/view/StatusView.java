@@ -123,7 +123,7 @@ public final class StatusView {
         .forEach(
             p -> table.add(Tone.BAD, p.topic(), p.partition(), p.problem(), p.replicas(), p.isr()));
     table.print(terminal, "None.");
-    more(terminal, report.unhealthyCount() - report.unhealthy().size());
+    Words.more(terminal, report.unhealthyCount() - report.unhealthy().size());
   }
 
   private static void waiting(Terminal terminal, ClusterReport report, List<WaitingTopic> waiting) {
@@ -141,12 +141,8 @@ public final class StatusView {
         .forEach(
             topic -> table.add(Tone.WARNING, topic.resource(), topic.reason(), topic.message()));
     table.print(terminal, "None.");
-    more(terminal, waiting.size() - MOST_TOPICS);
+    Words.more(terminal, waiting.size() - MOST_TOPICS);
   }
 
-  static void more(Terminal terminal, int unlisted) {
-    if (unlisted > 0) {
-      terminal.line("... and " + unlisted + " more.");
-    }
-  }
+  
 }

@@ -38,7 +38,13 @@ public final class Words {
     return cluster.namespace() + "/" + cluster.name();
   }
 
-  static void gaps(Terminal terminal, List<String> gaps) {
+  static void more(Terminal terminal, int unlisted) {
+if (unlisted > 0) {
+terminal.line("... and " + unlisted + " more.");
+}
+}
+
+static void gaps(Terminal terminal, List<String> gaps) {
     gaps.forEach(gap -> terminal.line(Tone.WARNING, "Not known: " + gap));
   }
 }

@@ -1,5 +1,6 @@
 package dev.castellan.core.access;
 
+import dev.castellan.core.text.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -8,7 +9,7 @@ import org.apache.kafka.common.acl.AclBinding;
 
 /** What takes one principal from what Kafka holds to what it should. */
 public record UserChange(String principal, UserState held, UserState wanted) {
-  private static final int MAX_NAMED = 10;
+  
 
   public boolean isEmpty() {
     return held.equals(wanted);
@@ -51,7 +52,6 @@ public record UserChange(String principal, UserState held, UserState wanted) {
         .map(acl -> "revoke " + Grants.describe(acl))
         .sorted()
         .forEach(steps::add);
-    return steps.stream().limit(MAX_NAMED).collect(Collectors.joining(", "))
-        + (steps.size() > MAX_NAMED ? " and " + (steps.size() - MAX_NAMED) + " more" : "");
+    return Names.some(steps);
   }
 }

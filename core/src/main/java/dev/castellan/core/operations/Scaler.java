@@ -1,5 +1,6 @@
 package dev.castellan.core.operations;
 
+import dev.castellan.core.text.Names;
 import dev.castellan.core.placement.Partition;
 import dev.castellan.crds.Reason;
 import java.util.ArrayList;

@@ -63,7 +63,7 @@ public record ClusterReport(
    * Whether the cluster is Ready, was seen whole, and has no unhealthy partition or held deletion.
    */
   public boolean healthy() {
-    return Condition.find(conditions, Condition.READY).filter(Condition::holds).isPresent()
+    return Condition.holding(conditions, Condition.READY).isPresent()
         && unhealthyCount == 0
         && hold == null
         && gaps.isEmpty();

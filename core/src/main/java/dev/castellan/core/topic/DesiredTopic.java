@@ -61,6 +61,6 @@ public record DesiredTopic(
   /** Whether a partition is not yet, or not only, where this asks. */
   public boolean misplaces(Partition partition) {
     return !accepts(partition.id(), partition.origin())
-        || !accepts(partition.id(), partition.destination());
+        || !accepts(partition.id(), partition.target());
   }
 }

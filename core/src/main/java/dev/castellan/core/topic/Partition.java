@@ -39,7 +39,7 @@ public record Partition(
   }
 
   /** The replicas after the current move. */
-  public List<Integer> destination() {
+  public List<Integer> target() {
     return without(removing);
   }
 

@@ -1,5 +1,6 @@
 package dev.castellan.core.topic;
 
+import dev.castellan.core.text.Names;
 import dev.castellan.crds.Reason;
 import java.util.List;
 import java.util.Optional;
@@ -7,7 +8,7 @@ import java.util.function.Predicate;
 
 /** Whether a topic's partitions would take a write. */
 public final class TopicHealth {
-  private static final int NAMED = 10;
+  
 
   /** Why writes would fail now. */
   public record Ailment(Reason reason, String message) {}
@@ -43,9 +44,6 @@ public final class TopicHealth {
             .filter(test)
             .map(partition -> Integer.toString(partition.id()))
             .toList();
-    String named = String.join(", ", ids.subList(0, Math.min(ids.size(), NAMED)));
-    return (ids.size() == 1 ? "partition " : "partitions ")
-        + named
-        + (ids.size() > NAMED ? " and " + (ids.size() - NAMED) + " more" : "");
+    return (ids.size() == 1 ? "partition " : "partitions ") + Names.some(ids);
   }
 }

@@ -1,6 +1,6 @@
 package dev.castellan.operator.cluster.operations;
 
-import dev.castellan.core.operations.Names;
+import dev.castellan.core.text.Names;
 import dev.castellan.core.operations.Step;
 import dev.castellan.core.placement.Partition;
 import dev.castellan.crds.Reason;

@@ -1,4 +1,4 @@
-package dev.castellan.core.operations;
+package dev.castellan.core.text;
 
 import java.util.Collection;
 import java.util.stream.Collectors;
