@@ -26,14 +26,14 @@ public final class Waiting {
   public <T> Optional<T> until(Duration timeout, Function<Progress, Optional<T>> check) {
     Instant deadline = clock.instant().plus(timeout);
     try (Progress progress = new Progress(terminal, clock)) {
-      for (long pause = FIRST_PAUSE_MILLIS;
-          ;
-          pause = Math.min(pause * 3 / 2, LONGEST_PAUSE_MILLIS)) {
+      long pause = FIRST_PAUSE_MILLIS;
+while (true) {
         Optional<T> result = check.apply(progress);
         if (result.isPresent() || clock.instant().isAfter(deadline)) {
           return result;
         }
         Thread.sleep(pause);
+pause = Math.min(pause * 3 / 2, LONGEST_PAUSE_MILLIS);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -118,10 +118,9 @@ public final class StatusView {
   private static void partitions(Terminal terminal, ClusterReport report) {
     terminal.section("Unhealthy partitions");
     Table table = new Table("TOPIC", "PARTITION", "PROBLEM", "REPLICAS", "ISR");
-    report
-        .unhealthy()
-        .forEach(
-            p -> table.add(Tone.BAD, p.topic(), p.partition(), p.problem(), p.replicas(), p.isr()));
+    for (ClusterReport.UnhealthyPartition p : report.unhealthy()) {
+table.add(Tone.BAD, p.topic(), p.partition(), p.problem(), p.replicas(), p.isr());
+}
     table.print(terminal, "None.");
     Words.more(terminal, report.unhealthyCount() - report.unhealthy().size());
   }

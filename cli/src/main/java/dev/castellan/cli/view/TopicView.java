@@ -16,42 +16,11 @@ public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
   public void describe(boolean allSettings) {
     heading();
     if (topic.id() != null) {
-      terminal.section("Partitions");
-      Table partitions =
-          new Table("PARTITION", "LEADER", "REPLICAS", "ISR", "ELR", "START", "END", "SIZE");
-      topic
-          .partitions()
-          .forEach(
-              p ->
-                  partitions.add(
-                      p.leader() == null
-                          ? Tone.BAD
-                          : p.isr().size() < p.replicas().size() ? Tone.WARNING : Tone.PLAIN,
-                      p.partition(),
-                      p.leader(),
-                      p.replicas(),
-                      p.isr(),
-                      p.elr(),
-                      p.startOffset(),
-                      p.endOffset(),
-                      Words.size(p.bytes())));
-      partitions.print(terminal, "None.");
-      terminal.section("Settings");
-      Table settings = new Table("KEY", "VALUE", "SOURCE");
-      topic.settings().stream()
-          .filter(
-              s ->
-                  allSettings
-                      || !s.source().equals("default")
-                      || TopicConfig.CONSEQUENTIAL.contains(s.key()))
-          .forEach(
-              s ->
-                  settings.add(
-                      Tone.PLAIN, s.key(), SettingValues.describe(s.key(), s.value()), s.source()));
-      settings.print(terminal, "None.");
-    }
-    users();
-  }
+      partitions();
+settings(allSettings);
+}
+users();
+}
 
   public void who() {
     heading();
@@ -99,7 +68,28 @@ public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
     Words.gaps(terminal, topic.gaps());
   }
 
-  private void users() {
+  private void partitions() {
+terminal.section("Partitions");
+Table table = new Table("PARTITION", "LEADER", "REPLICAS", "ISR", "ELR", "START", "END", "SIZE");
+for (TopicReport.PartitionDetail p : topic.partitions()) {
+Tone whenLed = p.isr().size() < p.replicas().size() ? Tone.WARNING : Tone.PLAIN;
+table.add(p.leader() == null ? Tone.BAD : whenLed, p.partition(), p.leader(), p.replicas(), p.isr(), p.elr(), p.startOffset(), p.endOffset(), Words.size(p.bytes()));
+}
+table.print(terminal, "None.");
+}
+
+private void settings(boolean all) {
+terminal.section("Settings");
+Table table = new Table("KEY", "VALUE", "SOURCE");
+for (TopicReport.Setting s : topic.settings()) {
+if (all || !s.source().equals("default") || TopicConfig.CONSEQUENTIAL.contains(s.key())) {
+table.add(Tone.PLAIN, s.key(), SettingValues.describe(s.key(), s.value()), s.source());
+}
+}
+table.print(terminal, "None.");
+}
+
+private void users() {
     terminal.section("Groups");
     Table groups = new Table("GROUP", "STATE", "MEMBERS", "LAG");
     topic.groups().forEach(g -> groups.add(Tone.PLAIN, g.name(), g.state(), g.members(), g.lag()));
@@ -110,18 +100,9 @@ public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
                 ? ""
                 : " (known from " + Words.when(topic.knownSince(), now) + ")"));
     Table clients = new Table("ACTION", "CLIENT ID", "PRINCIPAL", "ADDRESS", "POD", "LAST SEEN");
-    topic
-        .clients()
-        .forEach(
-            c ->
-                clients.add(
-                    c.action().equals("recreate") ? Tone.WARNING : Tone.PLAIN,
-                    c.action() + (c.ignored() ? " (ignored)" : ""),
-                    c.clientId(),
-                    c.principal(),
-                    c.address(),
-                    c.pod(),
-                    Words.when(c.lastSeen(), now)));
+    for (TopicReport.Client c : topic.clients()) {
+clients.add(c.action().equals("recreate") ? Tone.WARNING : Tone.PLAIN, c.action() + (c.ignored() ? " (ignored)" : ""), c.clientId(), c.principal(), c.address(), c.pod(), Words.when(c.lastSeen(), now));
+}
     clients.print(terminal, topic.knownSince() == null ? "Not known." : "None.");
   }
 }

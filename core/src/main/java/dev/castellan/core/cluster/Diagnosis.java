@@ -117,14 +117,11 @@ public final class Diagnosis {
             .condition("PodScheduled")
             .filter(scheduled -> "False".equals(scheduled.getStatus()))
             .map(scheduled -> quote(scheduled.getMessage()));
-    boolean unbound =
-        claim != null
-            && (claim.getStatus() == null || !"Bound".equals(claim.getStatus().getPhase()));
+    
     // A claim that waits for its first consumer is unbound because the pod has no node, not the
     // other way round.
     if (claim != null
-        && unbound
-        && state.pod() != null
+        && (claim.getStatus() == null || !"Bound".equals(claim.getStatus().getPhase())) && state.pod() != null
         && unschedulable
             .map(why -> why.toLowerCase(Locale.ROOT).matches(".*(volume|storage).*"))
             .orElse(state.containers().isEmpty())) {
@@ -228,10 +225,13 @@ public final class Diagnosis {
     if (state.pod() == null) {
       return "has no pod (if that lasts, its StatefulSet's Events say why)";
     }
-    NodeReport report = state.report();
-    if (terminating(state) || report == null) {
-      return terminating(state) ? "is stopping" : "is starting";
-    }
+    if (terminating(state)) {
+return "is stopping";
+}
+NodeReport report = state.report();
+if (report == null) {
+return "is starting";
+}
     return switch (report.phase()) {
       case WAITING_FOR_SETTINGS -> "waits for its settings";
       case WAITING_FOR_RACK -> "waits for its rack";
