@@ -1,5 +1,6 @@
 package dev.castellan.cli;
 
+import dev.castellan.crds.Annotations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
@@ -134,8 +135,17 @@ class LintTest {
     assertThat(Run.of(yaml, "lint", "-f", "-", "--strict").exit()).isEqualTo(1);
   }
 
-  @Test
-  void letsAnExternalClustersSettingThroughOnRequest() {
+  @ParameterizedTest
+@ValueSource(strings = {Annotations.ROTATE, Annotations.REPLACE_CA, Annotations.REBALANCE_DONE})
+void takesNoRealAnnotationForASlipButFindsOneInIt(String annotation) {
+String yaml = USER.replace("spec:", "  annotations: {%s: a}");
+
+assertThat(Run.of(yaml.formatted(annotation), "lint", "-f", "-").out(0)).contains("0 warnings");
+assertThat(Run.of(yaml.formatted(annotation + "s"), "lint", "-f", "-").out(0)).contains("Did you mean " + annotation + "?");
+}
+
+@Test
+void letsAnExternalClustersSettingThroughOnRequest() {
     String yaml = TOPIC + "  config: {vendor.tier: cold}\n";
 
     assertThat(Run.of(yaml, "lint", "-f", "-").exit()).isEqualTo(1);

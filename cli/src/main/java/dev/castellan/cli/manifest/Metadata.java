@@ -43,7 +43,10 @@ public final class Metadata {
           Annotations.DELETE_HELD,
           Annotations.KEEP_HELD,
           Annotations.RESTART,
-          Annotations.REBALANCE);
+          Annotations.REBALANCE,
+          Annotations.REBALANCE_DONE,
+          Annotations.REPLACE_CA,
+          Annotations.ROTATE);
 
   private Metadata() {}
 
