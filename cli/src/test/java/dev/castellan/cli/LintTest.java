@@ -1,10 +1,10 @@
 package dev.castellan.cli;
 
-import dev.castellan.crds.Annotations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.castellan.crds.Annotations;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -136,16 +136,17 @@ class LintTest {
   }
 
   @ParameterizedTest
-@ValueSource(strings = {Annotations.ROTATE, Annotations.REPLACE_CA, Annotations.REBALANCE_DONE})
-void takesNoRealAnnotationForASlipButFindsOneInIt(String annotation) {
-String yaml = USER.replace("spec:", "  annotations: {%s: a}");
+  @ValueSource(strings = {Annotations.ROTATE, Annotations.REPLACE_CA, Annotations.REBALANCE_DONE})
+  void takesNoRealAnnotationForASlipButFindsOneInIt(String annotation) {
+    String yaml = USER.replace("spec:", "  annotations: {%s: a}");
 
-assertThat(Run.of(yaml.formatted(annotation), "lint", "-f", "-").out(0)).contains("0 warnings");
-assertThat(Run.of(yaml.formatted(annotation + "s"), "lint", "-f", "-").out(0)).contains("Did you mean " + annotation + "?");
-}
+    assertThat(Run.of(yaml.formatted(annotation), "lint", "-f", "-").out(0)).contains("0 warnings");
+    assertThat(Run.of(yaml.formatted(annotation + "s"), "lint", "-f", "-").out(0))
+        .contains("Did you mean " + annotation + "?");
+  }
 
-@Test
-void letsAnExternalClustersSettingThroughOnRequest() {
+  @Test
+  void letsAnExternalClustersSettingThroughOnRequest() {
     String yaml = TOPIC + "  config: {vendor.tier: cold}\n";
 
     assertThat(Run.of(yaml, "lint", "-f", "-").exit()).isEqualTo(1);

@@ -91,9 +91,7 @@ final class PlanCommand extends Subcommand {
     plugin.print(
         new Deletion(
             deletion.outcome(), deletion.discards(), report.records(), report.bytes(), report),
-        () ->
-            new TopicView(plugin.terminal, report, plugin.clock.instant())
-                .deletion());
+        () -> new TopicView(plugin.terminal, report, plugin.clock.instant()).deletion());
     return deletion.discards() ? Exit.CHANGES : Exit.OK;
   }
 }

@@ -89,10 +89,13 @@ record Restoration(Plugin plugin, Target target, DeletedTopic deleted) {
                             + " "
                             + deleted.resource()
                             + " -o wide"));
-    Condition stalled = Condition.holding(restored.status().conditions(), Condition.STALLED).orElse(null);
-if (stalled != null) {
-throw new CommandException("KafkaTopic %s was created, but is %s: %s".formatted(name(), stalled.reason(), stalled.message()));
-}
+    Condition stalled =
+        Condition.holding(restored.status().conditions(), Condition.STALLED).orElse(null);
+    if (stalled != null) {
+      throw new CommandException(
+          "KafkaTopic %s was created, but is %s: %s"
+              .formatted(name(), stalled.reason(), stalled.message()));
+    }
     if (!deleted.id().equals(restored.status().topicId())) {
       throw new CommandException(
           "The grace period of "
@@ -110,9 +113,6 @@ throw new CommandException("KafkaTopic %s was created, but is %s: %s".formatted(
 
   private static boolean settled(KafkaTopic topic) {
     return Stream.of(Condition.READY, Condition.STALLED)
-        .anyMatch(
-            type ->
-                Condition.holding(topic.status().conditions(), type)
-                    .isPresent());
+        .anyMatch(type -> Condition.holding(topic.status().conditions(), type).isPresent());
   }
 }

@@ -1,6 +1,5 @@
 package dev.castellan.cli.command;
 
-import java.util.List;
 import dev.castellan.cli.kube.Target;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.cli.terminal.Progress;
@@ -12,6 +11,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiPredicate;
@@ -47,19 +47,28 @@ record Trigger(Plugin plugin, Target target, String annotation, String value) {
 
   /** Returns once the cluster is Ready and passes the check, which also draws the progress. */
   void await(BiPredicate<KafkaCluster, Progress> finished) {
-    plugin.waiting().until(plugin.timeout(PATIENCE), progress -> readyAndFinished(finished, progress))
-.orElseThrow(() -> new CommandException("The work on %s goes on, but --timeout is up. Follow it with: kubectl castellan status".formatted(target)));
-}
+    plugin
+        .waiting()
+        .until(plugin.timeout(PATIENCE), progress -> readyAndFinished(finished, progress))
+        .orElseThrow(
+            () ->
+                new CommandException(
+                    "The work on %s goes on, but --timeout is up. Follow it with: kubectl castellan status"
+                        .formatted(target)));
+  }
 
-private Optional<Condition> readyAndFinished(BiPredicate<KafkaCluster, Progress> finished, Progress progress) {
-KafkaCluster cluster = ClusterSubcommand.read(plugin, target);
-List<Condition> conditions = cluster.status().conditions();
-Condition stalled = Condition.holding(conditions, Condition.STALLED).orElse(null);
-if (stalled != null) {
-throw new CommandException(target + " is " + stalled.reason() + ": " + stalled.message());
-}
-return finished.test(cluster, progress) ? Condition.holding(conditions, Condition.READY) : Optional.empty();
-}
+  private Optional<Condition> readyAndFinished(
+      BiPredicate<KafkaCluster, Progress> finished, Progress progress) {
+    KafkaCluster cluster = ClusterSubcommand.read(plugin, target);
+    List<Condition> conditions = cluster.status().conditions();
+    Condition stalled = Condition.holding(conditions, Condition.STALLED).orElse(null);
+    if (stalled != null) {
+      throw new CommandException(target + " is " + stalled.reason() + ": " + stalled.message());
+    }
+    return finished.test(cluster, progress)
+        ? Condition.holding(conditions, Condition.READY)
+        : Optional.empty();
+  }
 
   void report(boolean finished, String whenFinished, String whenStarted) {
     plugin.print(

@@ -85,8 +85,7 @@ public final class TopicManifests {
   }
 
   static List<String> problems(ObjectNode manifest) {
-    return TopicValidation.check(Manifest.resource(manifest, KafkaTopic.class))
-        .problems();
+    return TopicValidation.check(Manifest.resource(manifest, KafkaTopic.class)).problems();
   }
 
   /**

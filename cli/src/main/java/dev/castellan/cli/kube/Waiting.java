@@ -27,13 +27,13 @@ public final class Waiting {
     Instant deadline = clock.instant().plus(timeout);
     try (Progress progress = new Progress(terminal, clock)) {
       long pause = FIRST_PAUSE_MILLIS;
-while (true) {
+      while (true) {
         Optional<T> result = check.apply(progress);
         if (result.isPresent() || clock.instant().isAfter(deadline)) {
           return result;
         }
         Thread.sleep(pause);
-pause = Math.min(pause * 3 / 2, LONGEST_PAUSE_MILLIS);
+        pause = Math.min(pause * 3 / 2, LONGEST_PAUSE_MILLIS);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -45,12 +45,12 @@ public record Manifest(String file, ObjectNode content, Map<String, Integer> lin
   /** The resource, for a manifest that has passed its schema. */
   public <R extends HasMetadata> R as(Class<R> type) {
     return resource(content, type);
-}
+  }
 
-/** The same for content that comes from no file. */
-public static <R extends HasMetadata> R resource(ObjectNode content, Class<R> type) {
-return JSON.convertValue(content.deepCopy().without("status"), type);
-}
+  /** The same for content that comes from no file. */
+  public static <R extends HasMetadata> R resource(ObjectNode content, Class<R> type) {
+    return JSON.convertValue(content.deepCopy().without("status"), type);
+  }
 
   public String place() {
     return file + ":" + lineOf("");

@@ -22,18 +22,12 @@ final class Schema {
   private static final Map<String, JsonNode> BY_KIND = new ConcurrentHashMap<>();
   private static final Map<String, String> NOUNS =
       Map.of(
-          "object",
-          "a map",
-          "array",
-          "a list",
-          "string",
-          "text",
-          "integer",
-          "a whole number",
-          "number",
-          "a number",
-          "boolean",
-          "true or false");
+          "object", "a map",
+          "array", "a list",
+          "string", "text",
+          "integer", "a whole number",
+          "number", "a number",
+          "boolean", "true or false");
 
   private final List<String> problems = new ArrayList<>();
 

@@ -1,10 +1,10 @@
 package dev.castellan.cli.view;
 
-import dev.castellan.core.report.DeletedReport.DeletedTopic;
 import dev.castellan.cli.terminal.Table;
 import dev.castellan.cli.terminal.Terminal;
 import dev.castellan.cli.terminal.Tone;
 import dev.castellan.core.report.DeletedReport;
+import dev.castellan.core.report.DeletedReport.DeletedTopic;
 import dev.castellan.core.report.UsageReport;
 import dev.castellan.core.report.UsageReport.Usage;
 import dev.castellan.core.settings.Durations;
@@ -63,10 +63,17 @@ public final class ListView {
   public static void deleted(Terminal terminal, List<DeletedReport> reports, Instant now) {
     Table table = new Table("CLUSTER", "TOPIC", "RESOURCE", "SIZE", "DELETED", "PURGE");
     for (DeletedReport report : reports) {
-for (DeletedTopic topic : report.topics()) {
-table.add(Tone.PLAIN, Words.name(report.cluster()), topic.topic().name(), topic.namespace() + "/" + topic.resource(), Words.size(topic.bytes()), Words.when(topic.deletedAt(), now), Words.when(topic.purgeAt(), now));
-}
-}
+      for (DeletedTopic topic : report.topics()) {
+        table.add(
+            Tone.PLAIN,
+            Words.name(report.cluster()),
+            topic.topic().name(),
+            topic.namespace() + "/" + topic.resource(),
+            Words.size(topic.bytes()),
+            Words.when(topic.deletedAt(), now),
+            Words.when(topic.purgeAt(), now));
+      }
+    }
     table.print(terminal, "No topic is in its grace period.");
   }
 }

@@ -46,14 +46,18 @@ public final class PlanView {
   public static void print(Terminal terminal, RebalanceReport plan) {
     Table brokers = new Table("BROKER", "REPLICAS", "LEADERS");
     for (RebalanceReport.Shift broker : plan.brokers()) {
-brokers.add(Tone.PLAIN, broker.id(), broker.replicas() + " -> " + broker.replicasAfter(), broker.leaders() + " -> " + broker.leadersAfter());
-}
+      brokers.add(
+          Tone.PLAIN,
+          broker.id(),
+          broker.replicas() + " -> " + broker.replicasAfter(),
+          broker.leaders() + " -> " + broker.leadersAfter());
+    }
     brokers.print(terminal, "No broker is known.");
     terminal.line("");
     Table moves = new Table("TOPIC", "PARTITION", "FROM", "TO");
     for (RebalanceReport.PartitionMove move : plan.moves()) {
-moves.add(Tone.PLAIN, move.topic(), move.partition(), move.from(), move.to());
-}
+      moves.add(Tone.PLAIN, move.topic(), move.partition(), move.from(), move.to());
+    }
     moves.print(terminal, "No replica needs to move.");
     Words.more(terminal, plan.moveCount() - plan.moves().size());
     terminal.line(

@@ -119,8 +119,8 @@ public final class StatusView {
     terminal.section("Unhealthy partitions");
     Table table = new Table("TOPIC", "PARTITION", "PROBLEM", "REPLICAS", "ISR");
     for (ClusterReport.UnhealthyPartition p : report.unhealthy()) {
-table.add(Tone.BAD, p.topic(), p.partition(), p.problem(), p.replicas(), p.isr());
-}
+      table.add(Tone.BAD, p.topic(), p.partition(), p.problem(), p.replicas(), p.isr());
+    }
     table.print(terminal, "None.");
     Words.more(terminal, report.unhealthyCount() - report.unhealthy().size());
   }
@@ -142,6 +142,4 @@ table.add(Tone.BAD, p.topic(), p.partition(), p.problem(), p.replicas(), p.isr()
     table.print(terminal, "None.");
     Words.more(terminal, waiting.size() - MOST_TOPICS);
   }
-
-  
 }

@@ -17,10 +17,10 @@ public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
     heading();
     if (topic.id() != null) {
       partitions();
-settings(allSettings);
-}
-users();
-}
+      settings(allSettings);
+    }
+    users();
+  }
 
   public void who() {
     heading();
@@ -32,7 +32,7 @@ users();
     heading();
     terminal.line("");
     terminal.line(topic.deletion().outcome());
- if (topic.deletion().discards()) {
+    if (topic.deletion().discards()) {
       terminal.line(
           Tone.BAD,
           "! DISCARDS DATA: up to %s (%s) in %s, and the offsets of %s."
@@ -69,27 +69,37 @@ users();
   }
 
   private void partitions() {
-terminal.section("Partitions");
-Table table = new Table("PARTITION", "LEADER", "REPLICAS", "ISR", "ELR", "START", "END", "SIZE");
-for (TopicReport.PartitionDetail p : topic.partitions()) {
-Tone whenLed = p.isr().size() < p.replicas().size() ? Tone.WARNING : Tone.PLAIN;
-table.add(p.leader() == null ? Tone.BAD : whenLed, p.partition(), p.leader(), p.replicas(), p.isr(), p.elr(), p.startOffset(), p.endOffset(), Words.size(p.bytes()));
-}
-table.print(terminal, "None.");
-}
+    terminal.section("Partitions");
+    Table table =
+        new Table("PARTITION", "LEADER", "REPLICAS", "ISR", "ELR", "START", "END", "SIZE");
+    for (TopicReport.PartitionDetail p : topic.partitions()) {
+      Tone whenLed = p.isr().size() < p.replicas().size() ? Tone.WARNING : Tone.PLAIN;
+      table.add(
+          p.leader() == null ? Tone.BAD : whenLed,
+          p.partition(),
+          p.leader(),
+          p.replicas(),
+          p.isr(),
+          p.elr(),
+          p.startOffset(),
+          p.endOffset(),
+          Words.size(p.bytes()));
+    }
+    table.print(terminal, "None.");
+  }
 
-private void settings(boolean all) {
-terminal.section("Settings");
-Table table = new Table("KEY", "VALUE", "SOURCE");
-for (TopicReport.Setting s : topic.settings()) {
-if (all || !s.source().equals("default") || TopicConfig.CONSEQUENTIAL.contains(s.key())) {
-table.add(Tone.PLAIN, s.key(), SettingValues.describe(s.key(), s.value()), s.source());
-}
-}
-table.print(terminal, "None.");
-}
+  private void settings(boolean all) {
+    terminal.section("Settings");
+    Table table = new Table("KEY", "VALUE", "SOURCE");
+    for (TopicReport.Setting s : topic.settings()) {
+      if (all || !s.source().equals("default") || TopicConfig.CONSEQUENTIAL.contains(s.key())) {
+        table.add(Tone.PLAIN, s.key(), SettingValues.describe(s.key(), s.value()), s.source());
+      }
+    }
+    table.print(terminal, "None.");
+  }
 
-private void users() {
+  private void users() {
     terminal.section("Groups");
     Table groups = new Table("GROUP", "STATE", "MEMBERS", "LAG");
     topic.groups().forEach(g -> groups.add(Tone.PLAIN, g.name(), g.state(), g.members(), g.lag()));
@@ -101,8 +111,15 @@ private void users() {
                 : " (known from " + Words.when(topic.knownSince(), now) + ")"));
     Table clients = new Table("ACTION", "CLIENT ID", "PRINCIPAL", "ADDRESS", "POD", "LAST SEEN");
     for (TopicReport.Client c : topic.clients()) {
-clients.add(c.action().equals("recreate") ? Tone.WARNING : Tone.PLAIN, c.action() + (c.ignored() ? " (ignored)" : ""), c.clientId(), c.principal(), c.address(), c.pod(), Words.when(c.lastSeen(), now));
-}
+      clients.add(
+          c.action().equals("recreate") ? Tone.WARNING : Tone.PLAIN,
+          c.action() + (c.ignored() ? " (ignored)" : ""),
+          c.clientId(),
+          c.principal(),
+          c.address(),
+          c.pod(),
+          Words.when(c.lastSeen(), now));
+    }
     clients.print(terminal, topic.knownSince() == null ? "Not known." : "None.");
   }
 }

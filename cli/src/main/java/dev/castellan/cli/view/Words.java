@@ -39,12 +39,12 @@ public final class Words {
   }
 
   static void more(Terminal terminal, int unlisted) {
-if (unlisted > 0) {
-terminal.line("... and " + unlisted + " more.");
-}
-}
+    if (unlisted > 0) {
+      terminal.line("... and " + unlisted + " more.");
+    }
+  }
 
-static void gaps(Terminal terminal, List<String> gaps) {
+  static void gaps(Terminal terminal, List<String> gaps) {
     gaps.forEach(gap -> terminal.line(Tone.WARNING, "Not known: " + gap));
   }
 }

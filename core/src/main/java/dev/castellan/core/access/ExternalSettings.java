@@ -40,12 +40,9 @@ public final class ExternalSettings {
           ClientFiles.SCRAM_MODULE);
   private static final Map<String, String> PEM_FILES =
       Map.of(
-          "ca.crt",
-          SslConfigs.SSL_TRUSTSTORE_CERTIFICATES_CONFIG,
-          "tls.crt",
-          SslConfigs.SSL_KEYSTORE_CERTIFICATE_CHAIN_CONFIG,
-          "tls.key",
-          SslConfigs.SSL_KEYSTORE_KEY_CONFIG);
+          "ca.crt", SslConfigs.SSL_TRUSTSTORE_CERTIFICATES_CONFIG,
+          "tls.crt", SslConfigs.SSL_KEYSTORE_CERTIFICATE_CHAIN_CONFIG,
+          "tls.key", SslConfigs.SSL_KEYSTORE_KEY_CONFIG);
   private static final Set<String> STORE_TYPES =
       Set.of(SslConfigs.SSL_TRUSTSTORE_TYPE_CONFIG, SslConfigs.SSL_KEYSTORE_TYPE_CONFIG);
   private static final Set<String> PASSED =

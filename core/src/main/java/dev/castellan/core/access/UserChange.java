@@ -4,12 +4,10 @@ import dev.castellan.core.text.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import org.apache.kafka.common.acl.AclBinding;
 
 /** What takes one principal from what Kafka holds to what it should. */
 public record UserChange(String principal, UserState held, UserState wanted) {
-  
 
   public boolean isEmpty() {
     return held.equals(wanted);

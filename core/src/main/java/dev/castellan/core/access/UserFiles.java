@@ -44,12 +44,9 @@ public record UserFiles(ClientListener listener, String bootstrapServers, @Nulla
             "sasl.jaas.config",
             ClientFiles.jaas(ClientFiles.SCRAM_MODULE, username, password)),
         Map.of(
-            "sasl.mechanism",
-            ClientFiles.SCRAM_SHA_512,
-            "sasl.username",
-            username,
-            "sasl.password",
-            password));
+            "sasl.mechanism", ClientFiles.SCRAM_SHA_512,
+            "sasl.username", username,
+            "sasl.password", password));
   }
 
   public Map<String, String> mtls(String key, String chain) {

@@ -117,11 +117,12 @@ public final class Diagnosis {
             .condition("PodScheduled")
             .filter(scheduled -> "False".equals(scheduled.getStatus()))
             .map(scheduled -> quote(scheduled.getMessage()));
-    
+
     // A claim that waits for its first consumer is unbound because the pod has no node, not the
     // other way round.
     if (claim != null
-        && (claim.getStatus() == null || !"Bound".equals(claim.getStatus().getPhase())) && state.pod() != null
+        && (claim.getStatus() == null || !"Bound".equals(claim.getStatus().getPhase()))
+        && state.pod() != null
         && unschedulable
             .map(why -> why.toLowerCase(Locale.ROOT).matches(".*(volume|storage).*"))
             .orElse(state.containers().isEmpty())) {
@@ -226,12 +227,12 @@ public final class Diagnosis {
       return "has no pod (if that lasts, its StatefulSet's Events say why)";
     }
     if (terminating(state)) {
-return "is stopping";
-}
-NodeReport report = state.report();
-if (report == null) {
-return "is starting";
-}
+      return "is stopping";
+    }
+    NodeReport report = state.report();
+    if (report == null) {
+      return "is starting";
+    }
     return switch (report.phase()) {
       case WAITING_FOR_SETTINGS -> "waits for its settings";
       case WAITING_FOR_RACK -> "waits for its rack";

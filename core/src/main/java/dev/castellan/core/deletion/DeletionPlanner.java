@@ -149,7 +149,12 @@ public final class DeletionPlanner {
     Step.Wait wait =
         new Step.Wait(
             Reason.IN_USE,
-            "%s The deletion goes on once the topic has been idle for %s. To delete it anyway, set the annotation %s=true. %s".formatted(busy.evidence(), Durations.format(rules.inUseWindow()), Annotations.FORCE_DELETE, CALL_OFF),
+            "%s The deletion goes on once the topic has been idle for %s. To delete it anyway, set the annotation %s=true. %s"
+                .formatted(
+                    busy.evidence(),
+                    Durations.format(rules.inUseWindow()),
+                    Annotations.FORCE_DELETE,
+                    CALL_OFF),
             busy.until());
     boolean patient = now.isBefore(candidate.arrivedAt().plus(EPHEMERAL_PATIENCE));
     return patient ? wait : unlessEphemeral(candidate.ground(), wait);
@@ -160,7 +165,8 @@ public final class DeletionPlanner {
     return now.isBefore(end)
         ? new Step.Wait(
             Reason.GRACE_PERIOD,
-            "The topic holds records and is kept until %s. To delete it now, set the annotation %s=true. %s".formatted(end, Annotations.PURGE, CALL_OFF),
+            "The topic holds records and is kept until %s. To delete it now, set the annotation %s=true. %s"
+                .formatted(end, Annotations.PURGE, CALL_OFF),
             end)
         : new Step.Delete(true);
   }

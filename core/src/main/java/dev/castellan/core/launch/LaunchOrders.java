@@ -22,16 +22,11 @@ public record LaunchOrders(
   public String toText() {
     return PropertiesText.write(
         Map.of(
-            "revision",
-            revision,
-            "cluster.id",
-            clusterId,
-            "metadata.version",
-            metadataVersion,
-            "founder",
-            Objects.toString(founder, ""),
-            "needs.rack",
-            Boolean.toString(needsRack)));
+            "revision", revision,
+            "cluster.id", clusterId,
+            "metadata.version", metadataVersion,
+            "founder", Objects.toString(founder, ""),
+            "needs.rack", Boolean.toString(needsRack)));
   }
 
   public static LaunchOrders parse(String text) {

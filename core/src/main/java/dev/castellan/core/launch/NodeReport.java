@@ -33,12 +33,9 @@ public record NodeReport(Phase phase, long totalBytes, long freeBytes) {
   public String toText() {
     return PropertiesText.write(
         Map.of(
-            "phase",
-            phase.name(),
-            "volume.total",
-            Long.toString(totalBytes),
-            "volume.free",
-            Long.toString(freeBytes)));
+            "phase", phase.name(),
+            "volume.total", Long.toString(totalBytes),
+            "volume.free", Long.toString(freeBytes)));
   }
 
   /** Empty for text that is no report. */

@@ -1,7 +1,7 @@
 package dev.castellan.core.operations;
 
-import dev.castellan.core.text.Names;
 import dev.castellan.core.placement.Partition;
+import dev.castellan.core.text.Names;
 import dev.castellan.crds.Reason;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -13,6 +13,4 @@ public record Move(Partition partition, List<Integer> target) {
   public boolean cancels() {
     return partition.moving();
   }
-
-  
 }

@@ -20,8 +20,6 @@ public record Partition(
     long bytes) {
   public static final int NO_LEADER = -1;
 
-  
-
   public String topic() {
     return id.topic();
   }

@@ -1,6 +1,5 @@
 package dev.castellan.core.settings;
 
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -13,7 +12,6 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.ConfigKey;
-import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.storage.internals.log.LogConfig;
 import org.jspecify.annotations.Nullable;
@@ -77,8 +75,6 @@ public final class TopicSettings {
   public static String explainUnknown(String key) {
     return field(key) + " " + TopicKeys.misplaced(key).orElseGet(() -> TopicKeys.unknown(key));
   }
-
-  
 
   private static Optional<String> contradiction(Map<String, String> values) {
     if (values.isEmpty()) {

@@ -32,16 +32,16 @@ public final class TopicPlanner {
 
   public static TopicDecision plan(DesiredTopic desired, Claim claim, Observed observed) {
     Refuse refusal = Refusals.notAdmitted(desired, observed.tenancy());
-if (refusal != null) {
-return refusal;
-}
-if (!desired.problems().isEmpty()) {
-return new Refuse(Reason.INVALID_SPEC, String.join(" ", desired.problems()));
-}
-refusal = Refusals.nameTaken(desired, observed);
-if (refusal != null) {
-return refusal;
-}
+    if (refusal != null) {
+      return refusal;
+    }
+    if (!desired.problems().isEmpty()) {
+      return new Refuse(Reason.INVALID_SPEC, String.join(" ", desired.problems()));
+    }
+    refusal = Refusals.nameTaken(desired, observed);
+    if (refusal != null) {
+      return refusal;
+    }
     TopicState topic = observed.topic();
     String knownId = claim.topicId();
     boolean owned = topic != null && topic.id().equals(knownId);
@@ -50,9 +50,11 @@ return refusal;
     }
     refusal = Refusals.wrongShape(desired, observed);
     if (refusal != null) {
-return refusal;
-}
-refusal = Refusals.overLimit(desired, observed, topic != null && owned ? topic.partitions().size() : 0);
+      return refusal;
+    }
+    refusal =
+        Refusals.overLimit(
+            desired, observed, topic != null && owned ? topic.partitions().size() : 0);
     if (refusal != null) {
       return refusal;
     }

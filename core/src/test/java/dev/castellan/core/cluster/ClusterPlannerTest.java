@@ -113,12 +113,9 @@ class ClusterPlannerTest {
     assertThat(settings.live())
         .isEqualTo(
             Map.of(
-                "log.retention.ms",
-                "86400000",
-                "num.io.threads",
-                "16",
-                "min.insync.replicas",
-                "3"));
+                "log.retention.ms", "86400000",
+                "num.io.threads", "16",
+                "min.insync.replicas", "3"));
     assertThat(settings.atStart())
         .containsEntry("num.partitions", "3")
         .containsEntry("num.network.threads", "12")

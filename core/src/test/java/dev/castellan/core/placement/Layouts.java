@@ -29,8 +29,7 @@ public final class Layouts {
   }
 
   static Partition partition(String topic, int index, Integer... replicas) {
-    return healthy(
-        new TopicPartition(topic, index), List.of(replicas), 10 * Wave.SMALL_BYTES);
+    return healthy(new TopicPartition(topic, index), List.of(replicas), 10 * Wave.SMALL_BYTES);
   }
 
   /** A topic thrown at random on the first {@code brokers} brokers. */
@@ -79,8 +78,7 @@ public final class Layouts {
     return new Layout(
         layout.brokers(),
         layout.partitions().stream()
-            .map(
-                p -> healthy(p.id(), targets.getOrDefault(p.id(), p.target()), p.bytes()))
+            .map(p -> healthy(p.id(), targets.getOrDefault(p.id(), p.target()), p.bytes()))
             .toList());
   }
 

@@ -1,7 +1,5 @@
 package dev.castellan.core.settings;
 
-import org.apache.kafka.common.config.ConfigDef.ConfigKey;
-import org.apache.kafka.common.config.ConfigDef;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
@@ -10,6 +8,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.ConfigKey;
 import org.apache.kafka.storage.internals.log.LogConfig;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -142,14 +142,16 @@ class TopicSettingsTest {
     assertThat(parsed.values())
         .isEqualTo(Map.of("message.format.version", "2.8", "vendor.hotset.ms", "3600000"));
     assertThat(parsed.problems())
-        .singleElement().asString().startsWith("spec.config.log.retention.hours is a broker setting.");
+        .singleElement()
+        .asString()
+        .startsWith("spec.config.log.retention.hours is a broker setting.");
   }
 
   @Test
   void readsEveryDefaultOfKafkaAsItself() {
     for (String key : LogConfig.nonInternalConfigNames()) {
       ConfigKey known = TopicKeys.KNOWN.get(key);
-String value = ConfigDef.convertToString(known.defaultValue, known.type);
+      String value = ConfigDef.convertToString(known.defaultValue, known.type);
 
       assertThat(TopicSettings.parse(Map.of(key, value)).values()).isEqualTo(Map.of(key, value));
     }

@@ -27,16 +27,11 @@ class ConvergenceTest {
   private static final Map<String, List<String>> VALUES =
       new TreeMap<>(
           Map.of(
-              "retention.ms",
-              List.of("1d", "forever", "2.16e+07"),
-              "cleanup.policy",
-              List.of("compact", "[delete, compact]"),
-              "min.insync.replicas",
-              List.of("1", "2", "3"),
-              "min.cleanable.dirty.ratio",
-              List.of("0", "0.5"),
-              "segment.bytes",
-              List.of("1GiB", "100MB")));
+              "retention.ms", List.of("1d", "forever", "2.16e+07"),
+              "cleanup.policy", List.of("compact", "[delete, compact]"),
+              "min.insync.replicas", List.of("1", "2", "3"),
+              "min.cleanable.dirty.ratio", List.of("0", "0.5"),
+              "segment.bytes", List.of("1GiB", "100MB")));
   private static final String FOREIGN_KEY = "max.message.bytes";
 
   private List<List<Integer>> replicas;

@@ -17,14 +17,10 @@ final class Specs {
           1,
           3,
           Map.of(
-              "min.insync.replicas",
-              "2",
-              "retention.ms",
-              "604800000",
-              "retention.bytes",
-              "-1",
-              "cleanup.policy",
-              "delete"));
+              "min.insync.replicas", "2",
+              "retention.ms", "604800000",
+              "retention.bytes", "-1",
+              "cleanup.policy", "delete"));
   private static final KubernetesSerialization YAML = new KubernetesSerialization();
 
   private Specs() {}

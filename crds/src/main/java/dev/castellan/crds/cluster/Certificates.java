@@ -21,7 +21,6 @@ public record Certificates(
         @SchemaFrom(type = IntOrString.class)
         @Nullable String caValidity,
     @JsonPropertyDescription(
-            "How long users' certificates from a replaced CA are still accepted. Default: the"
-                + " same as validity.")
+            "How long users' certificates from a replaced CA are still accepted. Default: the same as validity.")
         @SchemaFrom(type = IntOrString.class)
         @Nullable String caOverlap) {}

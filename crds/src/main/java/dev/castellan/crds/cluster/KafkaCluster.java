@@ -14,7 +14,7 @@ import java.util.Objects;
 
 /** An Apache Kafka cluster that Castellan runs, or an external one whose topics it manages. */
 @JsonClassDescription(
-    "An Apache Kafka cluster that Castellan runs, or an external one whose topics it " + "manages.")
+    "An Apache Kafka cluster that Castellan runs, or an external one whose topics it manages.")
 @Group(Api.GROUP)
 @Version(Api.VERSION)
 @ShortNames("ckc")
@@ -43,8 +43,7 @@ import java.util.Objects;
 @ValidationRule(
     value = "has(self.spec)",
     message =
-        "spec is missing. Give spec.pools, or spec.external for a Kafka that someone else"
-            + " runs.")
+        "spec is missing. Give spec.pools, or spec.external for a Kafka that someone else runs.")
 @ValidationRule(
     value = "self.metadata.name.matches('^[a-z]([-a-z0-9]*[a-z0-9])?$')",
     message =
@@ -52,8 +51,7 @@ import java.util.Objects;
             + "hold only lower-case letters, digits and '-'. Choose another name.")
 @ValidationRule(
     value =
-        "!has(self.spec) || !has(self.spec.pools) || self.spec.pools.all(p, "
-            + "size(self.metadata.name) + size(p.name) <= 51)",
+        "!has(self.spec) || !has(self.spec.pools) || self.spec.pools.all(p, size(self.metadata.name) + size(p.name) <= 51)",
     message =
         "metadata.name and a name in spec.pools are too long: together they name a "
             + "StatefulSet, which may have 52 characters. Shorten one of them.")

@@ -22,31 +22,24 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(
     value = "has(self.external) == has(oldSelf.external)",
     message =
-        "A cluster cannot change between spec.pools and spec.external. Create another "
-            + "KafkaCluster.")
+        "A cluster cannot change between spec.pools and spec.external. Create another KafkaCluster.")
 @ValidationRule(
-    value =
-        "!has(self.pools) || self.pools.exists(p, p.replicas > 0 && 'controller' in " + "p.roles)",
+    value = "!has(self.pools) || self.pools.exists(p, p.replicas > 0 && 'controller' in p.roles)",
     message =
-        "spec.pools has no controller. Give the controller role to a pool with at least "
-            + "one replica.")
+        "spec.pools has no controller. Give the controller role to a pool with at least one replica.")
 @ValidationRule(
     value = "!has(self.pools) || self.pools.exists(p, p.replicas > 0 && 'broker' in p.roles)",
-    message =
-        "spec.pools has no broker. Give the broker role to a pool with at least one " + "replica.")
+    message = "spec.pools has no broker. Give the broker role to a pool with at least one replica.")
 @ValidationRule(
-    value =
-        "!has(self.pools) || self.pools.all(p, self.pools.exists_one(o, o.name == " + "p.name))",
+    value = "!has(self.pools) || self.pools.all(p, self.pools.exists_one(o, o.name == p.name))",
     message = "spec.pools has two pools of one name. Rename one of them.")
 public record KafkaClusterSpec(
     @JsonPropertyDescription(
-            "The Kafka version. Omitted: fixed at creation, so a new operator never upgrades "
-                + "Kafka unasked.")
+            "The Kafka version. Omitted: fixed at creation, so a new operator never upgrades Kafka unasked.")
         @Size(max = 32)
         @Nullable String version,
     @JsonPropertyDescription(
-            "The metadata version, quoted, such as \"4.4\". Omitted: fixed at creation. Raising"
-                + " it ends the way back.")
+            "The metadata version, quoted, such as \"4.4\". Omitted: fixed at creation. Raising it ends the way back.")
         @Size(max = 32)
         @Nullable String metadataVersion,
     @JsonPropertyDescription(
@@ -58,8 +51,7 @@ public record KafkaClusterSpec(
     @JsonPropertyDescription("In place of pools: a Kafka that someone else runs.")
         @Nullable External external,
     @JsonPropertyDescription(
-            "Broker settings, typed as leniently as topic settings. Those that the operator "
-                + "owns are refused.")
+            "Broker settings, typed as leniently as topic settings. Those that the operator owns are refused.")
         @Size(max = 500)
         @Nullable Map<String, Object> config,
     @JsonPropertyDescription("Log levels by logger name, applied without a restart.")
@@ -68,8 +60,7 @@ public record KafkaClusterSpec(
     @JsonPropertyDescription("Rack awareness. Off when omitted.") @Nullable Rack rack,
     @JsonPropertyDescription("How replicas are moved.") @Nullable Reassignment reassignment,
     @JsonPropertyDescription(
-            "none (default): every client may do everything. acl: whatever no KafkaUser "
-                + "allows is denied.")
+            "none (default): every client may do everything. acl: whatever no KafkaUser allows is denied.")
         @Nullable Authorization authorization,
     @JsonPropertyDescription(
             "How clients connect. Default: plain, on port 9092, inside Kubernetes.")

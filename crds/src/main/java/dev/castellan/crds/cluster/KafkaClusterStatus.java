@@ -29,8 +29,7 @@ public record KafkaClusterStatus(
     @JsonPropertyDescription("Recently deleted topics; a bounded list.")
         @Nullable List<Tombstone> tombstones,
     @JsonPropertyDescription(
-            "What cannot be promised on this cluster, such as an external one without the "
-                + "guard.")
+            "What cannot be promised on this cluster, such as an external one without the guard.")
         @Nullable List<String> limitations) {
   public static final KafkaClusterStatus EMPTY =
       new KafkaClusterStatus(
@@ -72,8 +71,7 @@ public record KafkaClusterStatus(
   @JsonIgnoreProperties(ignoreUnknown = true)
   public record Hold(
       @JsonPropertyDescription(
-              "The value for the annotation castellan.dev/delete-held or "
-                  + "castellan.dev/keep-held.")
+              "The value for the annotation castellan.dev/delete-held or castellan.dev/keep-held.")
           String id,
       @JsonPropertyDescription("The topics that are held.") List<String> topics) {}
 

@@ -35,8 +35,7 @@ public record Listener(
     @JsonPropertyDescription("none (default), scram-sha-512 or mtls.")
         @Nullable Authentication authentication,
     @JsonPropertyDescription(
-            "A Secret with tls.crt and tls.key to serve in place of the operator's "
-                + "certificate.")
+            "A Secret with tls.crt and tls.key to serve in place of the operator's certificate.")
         @Nullable String certificateSecret,
     @JsonPropertyDescription(
             "A Secret whose ca.crt signs client certificates that mtls accepts besides KafkaUsers'.")

@@ -32,8 +32,7 @@ public record Pool(
         List<Role> roles,
     @JsonPropertyDescription("The number of nodes.") @Required @Min(0) @Max(1000) int replicas,
     @JsonPropertyDescription(
-            "The node id of the first pod. Omitted: the next free thousand. Fixed at "
-                + "creation.")
+            "The node id of the first pod. Omitted: the next free thousand. Fixed at creation.")
         @Min(0)
         @Max(2_000_000_000)
         @Nullable Integer firstNodeId,

@@ -16,14 +16,12 @@ public record Tenant(
     @JsonPropertyDescription("The namespaces that this rule admits.") @Required
         LabelSelector namespaceSelector,
     @JsonPropertyDescription(
-            "What their topics, groups and transactional ids must start with. Default: "
-                + "\"{namespace}.\".")
+            "What their topics, groups and transactional ids must start with. Default: \"{namespace}.\".")
         @Nullable String prefix,
     @JsonPropertyDescription("The most partitions per namespace. Omitted: no limit.")
         @Min(0)
         @Max(Integer.MAX_VALUE)
         @Nullable Integer maxPartitions,
     @JsonPropertyDescription(
-            "true, for previews: topics go with their namespace, with no hold or grace "
-                + "period.")
+            "true, for previews: topics go with their namespace, with no hold or grace period.")
         @Nullable Boolean ephemeral) {}

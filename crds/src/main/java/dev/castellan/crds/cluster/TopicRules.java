@@ -24,8 +24,7 @@ public record TopicRules(
     @JsonPropertyDescription("Clients that never count as use: mirrors, backups, UIs.")
         @Nullable InUseIgnore inUseIgnore,
     @JsonPropertyDescription(
-            "A deleted topic that holds records is closed to clients and kept this long. "
-                + "Default: 24h; 0s on an external cluster.")
+            "A deleted topic that holds records is closed to clients and kept this long. Default: 24h; 0s on an external cluster.")
         @SchemaFrom(type = IntOrString.class)
         @Nullable String gracePeriod,
     @JsonPropertyDescription("How long a deleted name cannot be auto-created. Default: 7d.")

@@ -54,8 +54,7 @@ import java.util.Objects;
             + "self.metadata.name) == (has(oldSelf.spec) && has(oldSelf.spec.topicName) ? "
             + "oldSelf.spec.topicName : oldSelf.metadata.name)",
     message =
-        "spec.topicName cannot change, because Kafka cannot rename a topic. Create "
-            + "another KafkaTopic.")
+        "spec.topicName cannot change, because Kafka cannot rename a topic. Create another KafkaTopic.")
 @ValidationRule(
     value = "(has(self.spec) && has(self.spec.topicName)) || size(self.metadata.name) <= 249",
     message =

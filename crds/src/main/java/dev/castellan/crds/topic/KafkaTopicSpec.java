@@ -17,18 +17,14 @@ import org.jspecify.annotations.Nullable;
 @JsonIgnoreProperties(ignoreUnknown = true)
 @ValidationRule(
     value =
-        "!has(self.replicas) || !has(self.replicationFactor) || self.replicas == "
-            + "self.replicationFactor",
+        "!has(self.replicas) || !has(self.replicationFactor) || self.replicas == self.replicationFactor",
     message =
-        "spec.replicas and spec.replicationFactor are one setting and disagree. Keep one "
-            + "of them.")
+        "spec.replicas and spec.replicationFactor are one setting and disagree. Keep one of them.")
 @ValidationRule(
     value =
-        "!has(self.topicName) || (self.topicName.matches('^[a-zA-Z0-9._-]+$') && "
-            + "self.topicName != '.' && self.topicName != '..')",
+        "!has(self.topicName) || (self.topicName.matches('^[a-zA-Z0-9._-]+$') && self.topicName != '.' && self.topicName != '..')",
     message =
-        "spec.topicName may hold only ASCII letters, digits, '.', '_' and '-', and cannot"
-            + " be '.' or '..'. Choose another name.")
+        "spec.topicName may hold only ASCII letters, digits, '.', '_' and '-', and cannot be '.' or '..'. Choose another name.")
 @ValidationRule(
     value =
         "!has(self.topicName) || !(self.topicName in ['__consumer_offsets', '__transaction_state', '__share_group_state', '__cluster_metadata', '__remote_log_metadata'])",
@@ -46,21 +42,18 @@ import org.jspecify.annotations.Nullable;
         "The lists in spec.assignment must all have as many node ids as the replication factor, and at least one. Add or remove ids.")
 public record KafkaTopicSpec(
     @JsonPropertyDescription(
-            "The KafkaCluster that holds the topic. Default: the only one in this namespace. "
-                + "Bound once.")
+            "The KafkaCluster that holds the topic. Default: the only one in this namespace. Bound once.")
         @Nullable ClusterRef cluster,
     @JsonPropertyDescription("The name in Kafka. Default: metadata.name. Cannot change.")
         @Size(min = 1, max = 249)
         @Nullable String topicName,
     @JsonPropertyDescription(
-            "Can grow but not shrink. Omitted: the broker's default at creation, then left "
-                + "alone.")
+            "Can grow but not shrink. Omitted: the broker's default at creation, then left alone.")
         @Min(1)
         @Max(KafkaTopicSpec.MAX_PARTITIONS)
         @Nullable Integer partitions,
     @JsonPropertyDescription(
-            "Copies of each partition. Omitted: the broker's default at creation, then left "
-                + "alone.")
+            "Copies of each partition. Omitted: the broker's default at creation, then left alone.")
         @Min(1)
         @Max(Short.MAX_VALUE)
         @Nullable Integer replicationFactor,

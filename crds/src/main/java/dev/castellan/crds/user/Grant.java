@@ -19,8 +19,7 @@ import org.jspecify.annotations.Nullable;
             + "(has(self.transactionalId) ? 1 : 0) + (has(self.cluster) && self.cluster ? 1 : "
             + "0) == 1",
     message =
-        "An entry of spec.access needs exactly one of topic, group, transactionalId and "
-            + "cluster: true. Give each its own entry.")
+        "An entry of spec.access needs exactly one of topic, group, transactionalId and cluster: true. Give each its own entry.")
 public record Grant(
     @JsonPropertyDescription("A topic's name. A trailing * makes it a prefix.")
         @Size(min = 1, max = 250)

@@ -16,24 +16,20 @@ import org.jspecify.annotations.Nullable;
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record KafkaUserSpec(
     @JsonPropertyDescription(
-            "The KafkaCluster that the user is for. Default: the only one in this namespace. "
-                + "Bound once.")
+            "The KafkaCluster that the user is for. Default: the only one in this namespace. Bound once.")
         @Nullable ClusterRef cluster,
     @JsonPropertyDescription("scram-sha-512 (default) or mtls.")
         @Nullable Authentication authentication,
     @JsonPropertyDescription(
-            "A Secret in this namespace whose key \"password\" holds the password. Omitted: one"
-                + " is generated.")
+            "A Secret in this namespace whose key \"password\" holds the password. Omitted: one is generated.")
         @Size(min = 1, max = 253)
         @Nullable String passwordSecret,
     @JsonPropertyDescription(
-            "The name in Kafka, to keep an existing identity. Only in the cluster's own "
-                + "namespace. Cannot change.")
+            "The name in Kafka, to keep an existing identity. Only in the cluster's own namespace. Cannot change.")
         @Size(min = 1, max = 253)
         @Nullable String principalName,
     @JsonPropertyDescription(
-            "The listener that the user's Secret points to. Default: the first with this "
-                + "authentication.")
+            "The listener that the user's Secret points to. Default: the first with this authentication.")
         @Size(max = 15)
         @Nullable String listener,
     @JsonPropertyDescription("What the user may do when the cluster has authorization: acl.")

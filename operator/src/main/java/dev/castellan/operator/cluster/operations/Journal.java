@@ -1,8 +1,8 @@
 package dev.castellan.operator.cluster.operations;
 
-import dev.castellan.core.text.Names;
 import dev.castellan.core.operations.Step;
 import dev.castellan.core.placement.Partition;
+import dev.castellan.core.text.Names;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.operations.Operations.Activity;
