@@ -8,7 +8,6 @@ import org.apache.kafka.common.acl.AclBinding;
 
 /** What takes one principal from what Kafka holds to what it should. */
 public record UserChange(String principal, UserState held, UserState wanted) {
-
   public boolean isEmpty() {
     return held.equals(wanted);
   }

@@ -117,7 +117,6 @@ public final class Diagnosis {
             .condition("PodScheduled")
             .filter(scheduled -> "False".equals(scheduled.getStatus()))
             .map(scheduled -> quote(scheduled.getMessage()));
-
     // A claim that waits for its first consumer is unbound because the pod has no node, not the
     // other way round.
     if (claim != null

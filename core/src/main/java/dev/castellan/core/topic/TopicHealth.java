@@ -8,7 +8,6 @@ import java.util.function.Predicate;
 
 /** Whether a topic's partitions would take a write. */
 public final class TopicHealth {
-
   /** Why writes would fail now. */
   public record Ailment(Reason reason, String message) {}
 

@@ -26,7 +26,6 @@ public final class TopicValidation {
       List.of("leader.replication.throttled.replicas", "follower.replication.throttled.replicas");
 
   private final List<String> problems = new ArrayList<>();
-
   private final Predicate<String> knownToCluster;
 
   private TopicValidation(Predicate<String> knownToCluster) {
