@@ -47,14 +47,16 @@ record Trigger(Plugin plugin, Target target, String annotation, String value) {
 
   /** Returns once the cluster is Ready and passes the check, which also draws the progress. */
   void await(BiPredicate<KafkaCluster, Progress> finished) {
-    plugin
-        .waiting()
-        .until(plugin.timeout(PATIENCE), progress -> readyAndFinished(finished, progress))
-        .orElseThrow(
-            () ->
-                new CommandException(
-                    "The work on %s goes on, but --timeout is up. Follow it with: kubectl castellan status"
-                        .formatted(target)));
+    Optional<Condition> end =
+        plugin
+            .waiting()
+            .until(plugin.timeout(PATIENCE), progress -> readyAndFinished(finished, progress));
+    if (end.isEmpty()) {
+      throw new CommandException(
+          "The work on "
+              + target
+              + " goes on, but --timeout is up. Follow it with: kubectl castellan status");
+    }
   }
 
   private Optional<Condition> readyAndFinished(
