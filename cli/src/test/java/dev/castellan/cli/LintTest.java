@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.castellan.crds.Annotations;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -132,6 +133,16 @@ class LintTest {
     assertThat(Run.of(yaml, "lint", "-f", "-").out(0))
         .contains(":3: warning: KafkaTopic/b", "2 resources: 0 errors, 1 warning");
     assertThat(Run.of(yaml, "lint", "-f", "-", "--strict").exit()).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {Annotations.ROTATE, Annotations.REPLACE_CA, Annotations.REBALANCE_DONE})
+  void takesNoRealAnnotationForASlipButFindsOneInIt(String annotation) {
+    String yaml = USER.replace("spec:", "  annotations: {%s: a}");
+
+    assertThat(Run.of(yaml.formatted(annotation), "lint", "-f", "-").out(0)).contains("0 warnings");
+    assertThat(Run.of(yaml.formatted(annotation + "s"), "lint", "-f", "-").out(0))
+        .contains("Did you mean " + annotation + "?");
   }
 
   @Test

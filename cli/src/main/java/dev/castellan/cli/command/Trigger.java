@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiPredicate;
@@ -49,27 +50,26 @@ record Trigger(Plugin plugin, Target target, String annotation, String value) {
     Optional<Condition> end =
         plugin
             .waiting()
-            .until(
-                plugin.timeout(PATIENCE),
-                progress -> {
-                  KafkaCluster cluster = ClusterSubcommand.read(plugin, target);
-                  Condition.find(cluster.status().conditions(), Condition.STALLED)
-                      .filter(Condition::holds)
-                      .ifPresent(
-                          stalled -> {
-                            throw new CommandException(
-                                target + " is " + stalled.reason() + ": " + stalled.message());
-                          });
-                  boolean done = finished.test(cluster, progress);
-                  return Condition.find(cluster.status().conditions(), Condition.READY)
-                      .filter(ready -> done && ready.holds());
-                });
+            .until(plugin.timeout(PATIENCE), progress -> readyAndFinished(finished, progress));
     if (end.isEmpty()) {
       throw new CommandException(
           "The work on "
               + target
               + " goes on, but --timeout is up. Follow it with: kubectl castellan status");
     }
+  }
+
+  private Optional<Condition> readyAndFinished(
+      BiPredicate<KafkaCluster, Progress> finished, Progress progress) {
+    KafkaCluster cluster = ClusterSubcommand.read(plugin, target);
+    List<Condition> conditions = cluster.status().conditions();
+    Condition stalled = Condition.holding(conditions, Condition.STALLED).orElse(null);
+    if (stalled != null) {
+      throw new CommandException(target + " is " + stalled.reason() + ": " + stalled.message());
+    }
+    return finished.test(cluster, progress)
+        ? Condition.holding(conditions, Condition.READY)
+        : Optional.empty();
   }
 
   void report(boolean finished, String whenFinished, String whenStarted) {

@@ -45,22 +45,21 @@ public final class PlanView {
 
   public static void print(Terminal terminal, RebalanceReport plan) {
     Table brokers = new Table("BROKER", "REPLICAS", "LEADERS");
-    plan.brokers()
-        .forEach(
-            b ->
-                brokers.add(
-                    Tone.PLAIN,
-                    b.id(),
-                    b.replicas() + " -> " + b.replicasAfter(),
-                    b.leaders() + " -> " + b.leadersAfter()));
+    for (RebalanceReport.Shift broker : plan.brokers()) {
+      brokers.add(
+          Tone.PLAIN,
+          broker.id(),
+          broker.replicas() + " -> " + broker.replicasAfter(),
+          broker.leaders() + " -> " + broker.leadersAfter());
+    }
     brokers.print(terminal, "No broker is known.");
     terminal.line("");
     Table moves = new Table("TOPIC", "PARTITION", "FROM", "TO");
-    plan.moves()
-        .forEach(
-            move -> moves.add(Tone.PLAIN, move.topic(), move.partition(), move.from(), move.to()));
+    for (RebalanceReport.PartitionMove move : plan.moves()) {
+      moves.add(Tone.PLAIN, move.topic(), move.partition(), move.from(), move.to());
+    }
     moves.print(terminal, "No replica needs to move.");
-    StatusView.more(terminal, plan.moveCount() - plan.moves().size());
+    Words.more(terminal, plan.moveCount() - plan.moves().size());
     terminal.line(
         Tone.HEADING,
         "Rebalance of %s: %s to move, %s to copy, %s."

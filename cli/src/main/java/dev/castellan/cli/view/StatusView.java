@@ -118,12 +118,11 @@ public final class StatusView {
   private static void partitions(Terminal terminal, ClusterReport report) {
     terminal.section("Unhealthy partitions");
     Table table = new Table("TOPIC", "PARTITION", "PROBLEM", "REPLICAS", "ISR");
-    report
-        .unhealthy()
-        .forEach(
-            p -> table.add(Tone.BAD, p.topic(), p.partition(), p.problem(), p.replicas(), p.isr()));
+    for (ClusterReport.UnhealthyPartition p : report.unhealthy()) {
+      table.add(Tone.BAD, p.topic(), p.partition(), p.problem(), p.replicas(), p.isr());
+    }
     table.print(terminal, "None.");
-    more(terminal, report.unhealthyCount() - report.unhealthy().size());
+    Words.more(terminal, report.unhealthyCount() - report.unhealthy().size());
   }
 
   private static void waiting(Terminal terminal, ClusterReport report, List<WaitingTopic> waiting) {
@@ -141,12 +140,6 @@ public final class StatusView {
         .forEach(
             topic -> table.add(Tone.WARNING, topic.resource(), topic.reason(), topic.message()));
     table.print(terminal, "None.");
-    more(terminal, waiting.size() - MOST_TOPICS);
-  }
-
-  static void more(Terminal terminal, int unlisted) {
-    if (unlisted > 0) {
-      terminal.line("... and " + unlisted + " more.");
-    }
+    Words.more(terminal, waiting.size() - MOST_TOPICS);
   }
 }

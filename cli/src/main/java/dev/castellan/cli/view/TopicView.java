@@ -16,39 +16,8 @@ public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
   public void describe(boolean allSettings) {
     heading();
     if (topic.id() != null) {
-      terminal.section("Partitions");
-      Table partitions =
-          new Table("PARTITION", "LEADER", "REPLICAS", "ISR", "ELR", "START", "END", "SIZE");
-      topic
-          .partitions()
-          .forEach(
-              p ->
-                  partitions.add(
-                      p.leader() == null
-                          ? Tone.BAD
-                          : p.isr().size() < p.replicas().size() ? Tone.WARNING : Tone.PLAIN,
-                      p.partition(),
-                      p.leader(),
-                      p.replicas(),
-                      p.isr(),
-                      p.elr(),
-                      p.startOffset(),
-                      p.endOffset(),
-                      Words.size(p.bytes())));
-      partitions.print(terminal, "None.");
-      terminal.section("Settings");
-      Table settings = new Table("KEY", "VALUE", "SOURCE");
-      topic.settings().stream()
-          .filter(
-              s ->
-                  allSettings
-                      || !s.source().equals("default")
-                      || TopicConfig.CONSEQUENTIAL.contains(s.key()))
-          .forEach(
-              s ->
-                  settings.add(
-                      Tone.PLAIN, s.key(), SettingValues.describe(s.key(), s.value()), s.source()));
-      settings.print(terminal, "None.");
+      partitions();
+      settings(allSettings);
     }
     users();
   }
@@ -59,11 +28,11 @@ public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
   }
 
   /** What a deletion would discard, and who would notice. */
-  public void deletion(String outcome, boolean discards) {
+  public void deletion() {
     heading();
     terminal.line("");
-    terminal.line(outcome);
-    if (discards) {
+    terminal.line(topic.deletion().outcome());
+    if (topic.deletion().discards()) {
       terminal.line(
           Tone.BAD,
           "! DISCARDS DATA: up to %s (%s) in %s, and the offsets of %s."
@@ -99,6 +68,37 @@ public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
     Words.gaps(terminal, topic.gaps());
   }
 
+  private void partitions() {
+    terminal.section("Partitions");
+    Table table =
+        new Table("PARTITION", "LEADER", "REPLICAS", "ISR", "ELR", "START", "END", "SIZE");
+    for (TopicReport.PartitionDetail p : topic.partitions()) {
+      Tone whenLed = p.isr().size() < p.replicas().size() ? Tone.WARNING : Tone.PLAIN;
+      table.add(
+          p.leader() == null ? Tone.BAD : whenLed,
+          p.partition(),
+          p.leader(),
+          p.replicas(),
+          p.isr(),
+          p.elr(),
+          p.startOffset(),
+          p.endOffset(),
+          Words.size(p.bytes()));
+    }
+    table.print(terminal, "None.");
+  }
+
+  private void settings(boolean all) {
+    terminal.section("Settings");
+    Table table = new Table("KEY", "VALUE", "SOURCE");
+    for (TopicReport.Setting s : topic.settings()) {
+      if (all || !s.source().equals("default") || TopicConfig.CONSEQUENTIAL.contains(s.key())) {
+        table.add(Tone.PLAIN, s.key(), SettingValues.describe(s.key(), s.value()), s.source());
+      }
+    }
+    table.print(terminal, "None.");
+  }
+
   private void users() {
     terminal.section("Groups");
     Table groups = new Table("GROUP", "STATE", "MEMBERS", "LAG");
@@ -110,18 +110,16 @@ public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
                 ? ""
                 : " (known from " + Words.when(topic.knownSince(), now) + ")"));
     Table clients = new Table("ACTION", "CLIENT ID", "PRINCIPAL", "ADDRESS", "POD", "LAST SEEN");
-    topic
-        .clients()
-        .forEach(
-            c ->
-                clients.add(
-                    c.action().equals("recreate") ? Tone.WARNING : Tone.PLAIN,
-                    c.action() + (c.ignored() ? " (ignored)" : ""),
-                    c.clientId(),
-                    c.principal(),
-                    c.address(),
-                    c.pod(),
-                    Words.when(c.lastSeen(), now)));
+    for (TopicReport.Client c : topic.clients()) {
+      clients.add(
+          c.action().equals("recreate") ? Tone.WARNING : Tone.PLAIN,
+          c.action() + (c.ignored() ? " (ignored)" : ""),
+          c.clientId(),
+          c.principal(),
+          c.address(),
+          c.pod(),
+          Words.when(c.lastSeen(), now));
+    }
     clients.print(terminal, topic.knownSince() == null ? "Not known." : "None.");
   }
 }

@@ -13,8 +13,4 @@ public record Move(Partition partition, List<Integer> target) {
   public boolean cancels() {
     return partition.moving();
   }
-
-  public boolean changesFactor() {
-    return target.size() != partition.target().size();
-  }
 }

@@ -32,10 +32,13 @@ public final class TopicPlanner {
 
   public static TopicDecision plan(DesiredTopic desired, Claim claim, Observed observed) {
     Refuse refusal = Refusals.notAdmitted(desired, observed.tenancy());
-    if (refusal == null && !desired.problems().isEmpty()) {
-      refusal = new Refuse(Reason.INVALID_SPEC, String.join(" ", desired.problems()));
+    if (refusal != null) {
+      return refusal;
     }
-    refusal = refusal != null ? refusal : Refusals.nameTaken(desired, observed);
+    if (!desired.problems().isEmpty()) {
+      return new Refuse(Reason.INVALID_SPEC, String.join(" ", desired.problems()));
+    }
+    refusal = Refusals.nameTaken(desired, observed);
     if (refusal != null) {
       return refusal;
     }
@@ -46,11 +49,12 @@ public final class TopicPlanner {
       return Refusals.lost(desired.name(), knownId, topic);
     }
     refusal = Refusals.wrongShape(desired, observed);
+    if (refusal != null) {
+      return refusal;
+    }
     refusal =
-        refusal != null
-            ? refusal
-            : Refusals.overLimit(
-                desired, observed, topic != null && owned ? topic.partitions().size() : 0);
+        Refusals.overLimit(
+            desired, observed, topic != null && owned ? topic.partitions().size() : 0);
     if (refusal != null) {
       return refusal;
     }

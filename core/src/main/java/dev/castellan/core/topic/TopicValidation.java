@@ -26,7 +26,6 @@ public final class TopicValidation {
       List.of("leader.replication.throttled.replicas", "follower.replication.throttled.replicas");
 
   private final List<String> problems = new ArrayList<>();
-
   private final Predicate<String> knownToCluster;
 
   private TopicValidation(Predicate<String> knownToCluster) {
@@ -171,7 +170,7 @@ public final class TopicValidation {
 
   private Map<String, String> config(Map<String, Object> typed) {
     ParsedSettings parsed = TopicSettings.parse(typed, knownToCluster);
-    problems.addAll(parsed.messages());
+    problems.addAll(parsed.problems());
     parsed
         .values()
         .forEach(
