@@ -22,6 +22,8 @@
   <logger name="dev.castellan" level="INFO"/>
   <!-- Kafka's clients warn of every refused connection; status reports an unreachable cluster once. -->
   <logger name="org.apache.kafka" level="ERROR"/>
+  <!-- An error for each new topic that a broker does not know yet, which the operator expects. -->
+  <logger name="org.apache.kafka.clients.admin.internals" level="OFF"/>
   <root level="WARN">
     <appender-ref ref="${CASTELLAN_LOG_FORMAT:-plain}"/>
   </root>

@@ -6,11 +6,9 @@ import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.DescribeClusterOptions;
 
 /** How soon a thousand statuses show that a broker has gone silent, as when its node dies. */
 final class StatusRow {
@@ -35,12 +33,11 @@ final class StatusRow {
 
     CompletableFuture<Void> shown = team.underReplicated(names);
     Kubernetes.signal(Kubernetes.get(Pod.class, Rig.NAMESPACE, "pair-more-0"), "SIGSTOP");
-    awaitFencing(Kubernetes.get(Pod.class, Rig.NAMESPACE, "pair-nodes-0"));
-    long start = System.nanoTime();
     team.await(shown, names.size());
+    Instant shownAt = Instant.now();
     figures.add(
         "status_follows_seconds",
-        Figures.secondsSince(start),
+        Duration.between(fencedAt(pair), shownAt).toMillis() / 1000.0,
         10,
         "from Kafka's fencing of a broker, to the last of %d statuses",
         names.size());
@@ -51,14 +48,14 @@ final class StatusRow {
     Wait.until("the topics to go").until(() -> topics.list().getItems().isEmpty());
   }
 
-  /** Each question is short, since the client may put it to the silent broker. */
-  private static void awaitFencing(Pod survivor) {
-    String address = survivor.getStatus().getPodIP() + ":9092";
-    try (Admin admin = Admin.create(Map.of("bootstrap.servers", address))) {
-      var briefly = new DescribeClusterOptions().timeoutMs(200);
-      Wait.until("the broker to be fenced")
-          .pollInterval(Duration.ofMillis(50))
-          .until(() -> Wait.result(admin.describeCluster(briefly).nodes()).size() == 1);
-    }
+  /** From the controller's log, since a client that asked might be asking the silent broker. */
+  private static Instant fencedAt(TestCluster pair) {
+    String line =
+        pair.log("pair-nodes-0")
+            .lines()
+            .filter(logged -> logged.contains("because its session has timed out"))
+            .reduce((earlier, later) -> later)
+            .orElseThrow();
+    return Instant.parse(line.split(" ")[0].replace(',', '.') + "Z");
   }
 }

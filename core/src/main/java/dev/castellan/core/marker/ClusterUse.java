@@ -13,12 +13,10 @@ import org.jspecify.annotations.Nullable;
 /** What the guards of a cluster's brokers know of the use of its topics. */
 public final class ClusterUse {
   private final Map<Integer, UseReport> reports;
-  private final Map<Integer, String> unanswered;
   private final Map<String, List<ClientUse>> byTopic;
 
-  public ClusterUse(Map<Integer, UseReport> reports, Map<Integer, String> unanswered) {
+  public ClusterUse(Map<Integer, UseReport> reports) {
     this.reports = Map.copyOf(reports);
-    this.unanswered = Map.copyOf(unanswered);
     Map<List<String>, ClientUse> merged = new HashMap<>();
     for (UseReport report : reports.values()) {
       for (ClientUse use : report.clients()) {
@@ -34,14 +32,9 @@ public final class ClusterUse {
             .collect(Collectors.groupingBy(ClientUse::topic));
   }
 
-  /** By node id. */
+  /** By node id. A broker that did not answer has none. */
   public Map<Integer, UseReport> reports() {
     return reports;
-  }
-
-  /** The brokers that were asked and gave no report, each with the cause. */
-  public Map<Integer, String> unanswered() {
-    return unanswered;
   }
 
   /** The topic's clients on all brokers, the latest first. */

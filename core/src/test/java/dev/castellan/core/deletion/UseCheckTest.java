@@ -125,8 +125,7 @@ class UseCheckTest {
             "id",
             List.of(new Partition(0, leader, replicas, replicas, null, List.of(), List.of())));
     var facts =
-        new UseCheck.Facts(
-            members, groupsComplete, new ClusterUse(reports, Map.of()), down, Map.of());
+        new UseCheck.Facts(members, groupsComplete, new ClusterUse(reports), down, Map.of());
     return new UseCheck(ignore, facts, address -> Optional.of("shop/web"), NOW)
         .check(topic, WINDOW);
   }

@@ -2,9 +2,9 @@ package dev.castellan.operator.query;
 
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.tenant.Tenancy;
+import dev.castellan.core.topic.BatchPlanner;
 import dev.castellan.core.topic.Broker;
 import dev.castellan.core.topic.BrokerDefaults;
-import dev.castellan.core.topic.ClusterPlanner;
 import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.core.topic.TopicNames;
 import dev.castellan.core.topic.TopicState;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the topic planner needs to know of a cluster, read now rather than from the loop's snapshot.
  */
-final class FreshFacts implements ClusterPlanner.Facts {
+final class FreshFacts implements BatchPlanner.Facts {
   private final Inquiry inquiry;
   private final TopicReading reading;
   private final BrokerDefaults defaults;

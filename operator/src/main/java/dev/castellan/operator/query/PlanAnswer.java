@@ -4,8 +4,8 @@ import dev.castellan.core.report.Packed;
 import dev.castellan.core.report.PlanReport;
 import dev.castellan.core.report.PlanReport.Step;
 import dev.castellan.core.report.Proposal;
+import dev.castellan.core.topic.BatchPlanner;
 import dev.castellan.core.topic.Claim;
-import dev.castellan.core.topic.ClusterPlanner;
 import dev.castellan.core.topic.Contender;
 import dev.castellan.core.topic.DesiredTopic;
 import dev.castellan.core.topic.TopicDecision;
@@ -37,7 +37,7 @@ final class PlanAnswer {
 
   private final Inquiry inquiry;
   private final FreshFacts facts;
-  private final ClusterPlanner planner;
+  private final BatchPlanner planner;
 
   private PlanAnswer(Inquiry inquiry, List<KafkaTopic> topics, Collection<Holding> existing) {
     this.inquiry = inquiry;
@@ -46,7 +46,7 @@ final class PlanAnswer {
             inquiry,
             topics.stream().map(KafkaTopic::topicName).collect(Collectors.toSet()),
             existing);
-    planner = new ClusterPlanner(facts);
+    planner = new BatchPlanner(facts);
   }
 
   static PlanReport plan(Kube kube, KafkaConnections kafka, String namespace, String manifests) {

@@ -3,9 +3,9 @@ package dev.castellan.operator.topic;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.settings.Globs;
 import dev.castellan.core.tenant.Tenancy;
+import dev.castellan.core.topic.BatchPlanner;
 import dev.castellan.core.topic.Broker;
 import dev.castellan.core.topic.BrokerDefaults;
-import dev.castellan.core.topic.ClusterPlanner;
 import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.core.topic.TopicNames;
 import dev.castellan.core.topic.TopicState;
@@ -57,7 +57,7 @@ final class ClusterState implements ClusterView {
     changes = new ChangeFeed(kafka);
   }
 
-  ClusterPlanner.Facts facts() {
+  BatchPlanner.Facts facts() {
     return new PlanningFacts();
   }
 
@@ -150,7 +150,7 @@ final class ClusterState implements ClusterView {
     snapshot.deleted(topic, topicId);
   }
 
-  private final class PlanningFacts implements ClusterPlanner.Facts {
+  private final class PlanningFacts implements BatchPlanner.Facts {
     @Override
     public @Nullable TopicState topic(String name) {
       return snapshot.topic(name);

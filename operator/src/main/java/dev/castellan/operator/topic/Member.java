@@ -67,8 +67,7 @@ final class Member {
     key = TopicNames.collisionKey(topicName);
     topicId = status.topicId();
     keys = Set.copyOf(Objects.requireNonNullElse(status.declaredKeys(), List.of()));
-    boolean ready =
-        Condition.find(status.conditions(), Condition.READY).filter(Condition::holds).isPresent();
+    boolean ready = Condition.holding(status.conditions(), Condition.READY).isPresent();
     serving = ready && status.partitions() != null ? status.partitions() : 0;
   }
 

@@ -1,7 +1,7 @@
 package dev.castellan.operator.topic;
 
+import dev.castellan.core.topic.BatchPlanner;
 import dev.castellan.core.topic.Claim;
-import dev.castellan.core.topic.ClusterPlanner;
 import dev.castellan.core.topic.Contender;
 import dev.castellan.core.topic.Observed;
 import dev.castellan.core.topic.TopicDecision;
@@ -17,14 +17,14 @@ record Plan(Member member, Claim claim, Observed observed, TopicDecision decisio
 
   /** Plans every resource that has one of these keys. */
   static List<Plan> forKeys(List<String> keys, ClusterState state, Statuses statuses) {
-    ClusterPlanner planner = new ClusterPlanner(state.facts());
+    BatchPlanner planner = new BatchPlanner(state.facts());
     List<Plan> plans = new ArrayList<>();
     for (String key : keys) {
       List<Contender> rivals =
           state.roster.withKey(key).stream()
               .map(member -> member.asContender(statuses.latest(member.resource())))
               .toList();
-      for (ClusterPlanner.Planned planned : planner.plan(rivals)) {
+      for (BatchPlanner.Planned planned : planner.plan(rivals)) {
         Member member =
             Objects.requireNonNull(state.roster.get(Member.idOf(planned.contender().resource())));
         plans.add(new Plan(member, planned.claim(), planned.observed(), planned.decision()));

@@ -7,10 +7,12 @@ import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
 import dev.castellan.operator.kube.ClusterKey;
 import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kube.LogContext;
 import dev.castellan.operator.kube.Threads;
 import dev.castellan.operator.pki.ExpiryGauges;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.Informable;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
@@ -31,12 +33,16 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The KafkaUser feature: watches the resources and their Secrets, and hands each to its cluster's
  * loop.
  */
 public final class Users implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Users.class);
+
   /** How often Kafka is compared with the specs when nothing else happens. */
   private static final Duration INTERVAL = Duration.ofSeconds(5);
 
@@ -189,8 +195,13 @@ public final class Users implements AutoCloseable {
 
   private void withoutCluster(KafkaUser user, ClusterKey key) {
     if (user.isMarkedForDeletion()) {
-      reports.release(user);
-      vanished.remove(user.getMetadata().getUid(), user);
+      try {
+        reports.release(user);
+        vanished.remove(user.getMetadata().getUid(), user);
+      } catch (KubernetesClientException refused) {
+        LogContext.run(
+            user, () -> LOG.warn("Cannot remove the finalizer yet: {}", refused.getMessage()));
+      }
     } else if (!key.name().equals(UNDECIDED)) {
       reports.report(
           user,

@@ -410,6 +410,27 @@ class UsersTest {
   }
 
   @Test
+  void aFinalizerThatCannotBeRemovedHoldsUpNoOtherUser() {
+    List<String> names = List.of("a", "b", "c", "d", "e");
+    var users = api.client().resources(KafkaUser.class).inNamespace("stranger");
+    for (String name : names) {
+      api.apply(
+          KafkaUser.class,
+          "metadata: {name: %s, namespace: stranger, finalizers: [castellan.dev/user]}\nspec: {}"
+              .formatted(name));
+    }
+    api.fail(request -> request.matches("PATCH .*/stranger/kafkausers/[a-d](\\?.*)?"), 403);
+    try {
+      names.subList(0, 4).forEach(name -> users.withName(name).delete());
+      delete("stranger", "e");
+      assertThat(user("stranger", "a")).isNotNull();
+    } finally {
+      api.fail(request -> false);
+    }
+    patiently().until(() -> names.stream().allMatch(name -> user("stranger", name) == null));
+  }
+
+  @Test
   void aRestartedOperatorWritesNothingForUsersInSync() throws Exception {
     ready(
         "kafka",

@@ -68,10 +68,9 @@ final class ClusterClients {
     // The address of a pod that is gone swallows packets; move on to the next one soon.
     settings.put(AdminClientConfig.SOCKET_CONNECTION_SETUP_TIMEOUT_MS_CONFIG, 3_000);
     settings.put(AdminClientConfig.SOCKET_CONNECTION_SETUP_TIMEOUT_MAX_MS_CONFIG, 10_000);
-    // A client that asked during an election believes that there is no controller until its
-    // metadata expires, whatever calls fail meanwhile. The refresh names no topic, so it is cheap.
-    boolean toControllers = bootstrapSetting.equals(AdminClientConfig.BOOTSTRAP_CONTROLLERS_CONFIG);
-    settings.put(AdminClientConfig.METADATA_MAX_AGE_CONFIG, toControllers ? 2_000 : 30_000);
+    // Until its metadata expires, a client keeps calling a broker that has died, or believes after
+    // an election that there is no controller. The refresh names no topic, so it is cheap.
+    settings.put(AdminClientConfig.METADATA_MAX_AGE_CONFIG, 2_000);
     // A new leader serves within milliseconds. Further tries back off, to a second.
     settings.put(AdminClientConfig.RETRY_BACKOFF_MS_CONFIG, 10);
     settings.put(AdminClientConfig.METRIC_REPORTER_CLASSES_CONFIG, "");

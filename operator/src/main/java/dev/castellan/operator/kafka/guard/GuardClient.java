@@ -14,14 +14,16 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Asks the guards of a cluster that Castellan runs what they have seen. It keeps no state. */
 public final class GuardClient {
+  private static final Logger LOG = LoggerFactory.getLogger(GuardClient.class);
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
   /** Less than this cannot be told from the time that the answer took. */
@@ -50,17 +52,15 @@ public final class GuardClient {
                 ask(cluster, host, id, "/v1/use", query)
                     .thenApply(text -> onOurClock(UseReport.parse(text)))));
     Map<Integer, UseReport> reports = new HashMap<>();
-    Map<Integer, String> unanswered = new HashMap<>();
     asked.forEach(
         (id, answer) -> {
           try {
             reports.put(id, answer.join());
           } catch (CompletionException e) {
-            unanswered.put(
-                id, Objects.requireNonNullElse(e.getCause(), e).getClass().getSimpleName());
+            LOG.debug("The guard of node {} does not answer", id, e);
           }
         });
-    return new ClusterUse(reports, unanswered);
+    return new ClusterUse(reports);
   }
 
   /** What one controller has seen since the cursor of its last report. */

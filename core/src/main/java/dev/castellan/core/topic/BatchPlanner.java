@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Settles who holds each name and what each tenant has used, and plans every resource on that
  * footing. One instance plans one batch, and counts its own plans towards the tenants' limits.
  */
-public final class ClusterPlanner {
+public final class BatchPlanner {
   /** What is known of a cluster. */
   public interface Facts {
     @Nullable TopicState topic(String name);
@@ -44,7 +44,7 @@ public final class ClusterPlanner {
   private final Facts facts;
   private final Map<String, Map<String, Integer>> usageByNamespace = new HashMap<>();
 
-  public ClusterPlanner(Facts facts) {
+  public BatchPlanner(Facts facts) {
     this.facts = facts;
   }
 
