@@ -156,8 +156,8 @@
               <jvmFlag>-XX:+UseSerialGC</jvmFlag>
               <jvmFlag>-XX:TieredStopAtLevel=1</jvmFlag>
               <jvmFlag>-Xms48m</jvmFlag>
-              <jvmFlag>-Xmn24m</jvmFlag>
-              <jvmFlag>-XX:MinHeapFreeRatio=20</jvmFlag>
+              <jvmFlag>-Xmn20m</jvmFlag>
+              <jvmFlag>-XX:MinHeapFreeRatio=15</jvmFlag>
               <jvmFlag>-XX:MaxRAMPercentage=60</jvmFlag>
               <!-- On two cores or fewer, the JDK would start a thread for each HTTP response. -->
               <jvmFlag>-Djava.util.concurrent.ForkJoinPool.common.parallelism=4</jvmFlag>

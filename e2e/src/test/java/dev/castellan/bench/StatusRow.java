@@ -31,16 +31,20 @@ final class StatusRow {
     team.create(names);
     pair.awaitReady();
 
-    CompletableFuture<Void> shown = team.underReplicated(names);
+    CompletableFuture<?>[] shown = team.underReplicated(names);
+    CompletableFuture<Instant> first =
+        CompletableFuture.anyOf(shown).thenApply(any -> Instant.now());
     Kubernetes.signal(Kubernetes.get(Pod.class, Rig.NAMESPACE, "pair-more-0"), "SIGSTOP");
-    team.await(shown, names.size());
-    Instant shownAt = Instant.now();
+    team.await(CompletableFuture.allOf(shown), names.size());
+    Instant last = Instant.now();
+    Instant fenced = fencedAt(pair);
     figures.add(
         "status_follows_seconds",
-        Duration.between(fencedAt(pair), shownAt).toMillis() / 1000.0,
+        Duration.between(fenced, last).toMillis() / 1000.0,
         10,
-        "from Kafka's fencing of a broker, to the last of %d statuses",
-        names.size());
+        "from Kafka's fencing of a broker, to the last of %d statuses; the first took %.1f s",
+        names.size(),
+        Duration.between(fenced, first.join()).toMillis() / 1000.0);
 
     HandWritten.removeAll();
     var topics = Kubernetes.CLIENT.resources(KafkaTopic.class).inNamespace(Rig.NAMESPACE);

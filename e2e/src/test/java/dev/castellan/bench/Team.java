@@ -117,10 +117,9 @@ final class Team {
         });
   }
 
-  /** Completes when the status of each shows a replica out of sync. Ask before that happens. */
-  CompletableFuture<Void> underReplicated(List<String> names) {
-    return CompletableFuture.allOf(
-        names.stream().map(watch::underReplicated).toArray(CompletableFuture[]::new));
+  /** Each completes when its status shows a replica out of sync. Ask before that happens. */
+  CompletableFuture<?>[] underReplicated(List<String> names) {
+    return names.stream().map(watch::underReplicated).toArray(CompletableFuture[]::new);
   }
 
   /** Whether a burst is still being applied. */

@@ -6,6 +6,7 @@ import dev.castellan.core.topic.TopicState;
 import dev.castellan.operator.kafka.connect.Answers;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -32,6 +34,7 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.LeaderNotAvailableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
@@ -56,9 +59,11 @@ public final class TopicReader {
   /**
    * Reads every topic that a broker lists, and asks after the known ones that it does not.
    *
+   * @param known the last states. Those that still hold are used again, so that a reading of a
+   *     large cluster leaves little for the garbage collector's slow path.
    * @param withSettings the topics whose settings are read too
    */
-  public TopicReading readAll(Set<String> known, Set<String> withSettings) {
+  public TopicReading readAll(Map<String, TopicState> known, Set<String> withSettings) {
     TopicReading reading = TopicReading.start();
     Set<String> names =
         new HashSet<>(
@@ -66,16 +71,21 @@ public final class TopicReader {
                 admin
                     .listTopics(new ListTopicsOptions().listInternal(true).timeoutMs(TIMEOUT_MS))
                     .names()));
-    names.addAll(known);
-    return fill(reading, names, withSettings);
+    names.removeAll(known.keySet());
+    List<String> all = Stream.concat(known.keySet().stream(), names.stream()).toList();
+    return fill(reading, all, known, withSettings);
   }
 
   /** Reads some topics, and of those the settings of some. */
   public TopicReading read(Set<String> names, Set<String> withSettings) {
-    return fill(TopicReading.start(), names, withSettings);
+    return fill(TopicReading.start(), names, Map.of(), withSettings);
   }
 
-  private TopicReading fill(TopicReading reading, Set<String> names, Set<String> withSettings) {
+  private TopicReading fill(
+      TopicReading reading,
+      Collection<String> names,
+      Map<String, TopicState> known,
+      Set<String> withSettings) {
     var moves =
         admin
             .listPartitionReassignments(
@@ -96,7 +106,9 @@ public final class TopicReader {
             if (answer.failure() instanceof UnknownTopicOrPartitionException) {
               unseen.add(name);
             } else if (!unreadable(name, answer, reading)) {
-              reading.topics().put(name, state(answer.orThrow(), current));
+              TopicState state = state(answer.orThrow(), current);
+              TopicState last = known.get(name);
+              reading.topics().put(name, last != null && last.equals(state) ? last : state);
             }
           });
     }
@@ -164,7 +176,7 @@ public final class TopicReader {
     }
     // A ZooKeeper cluster says either of a topic that it is still creating or deleting.
     return failure instanceof InvalidTopicException
-        || failure instanceof org.apache.kafka.common.errors.LeaderNotAvailableException;
+        || failure instanceof LeaderNotAvailableException;
   }
 
   /**

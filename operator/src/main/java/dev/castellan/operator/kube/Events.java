@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * Records what the operator did: a log line now, and a Kubernetes Event once more urgent writes are
@@ -27,10 +28,10 @@ public final class Events {
   private static final int MAX_MESSAGE = 1024;
   private static final int REMEMBERED = 1024;
 
-  /**
-   * Past this many waiting writes an Event is only logged, so that an outage cannot fill the heap.
-   */
-  private static final int MAX_BACKLOG = 30_000;
+  /** Past this many waiting, an Event is only logged, so that a burst cannot fill the heap. */
+  private static final int MAX_BACKLOG = 20_000;
+
+  private static final int MAX_NORMAL_BACKLOG = 3_000;
 
   private record Occurrence(ObjectReference about, String type, String reason, String message) {}
 
@@ -56,13 +57,10 @@ public final class Events {
   }
 
   private void record(HasMetadata about, String type, String reason, String message) {
+    boolean normal = type.equals("Normal");
     LogContext.run(
-        about,
-        () ->
-            LOG.atLevel(
-                    type.equals("Normal") ? org.slf4j.event.Level.INFO : org.slf4j.event.Level.WARN)
-                .log("{}: {}", reason, message));
-    if (writes.size() > MAX_BACKLOG) {
+        about, () -> LOG.atLevel(normal ? Level.INFO : Level.WARN).log("{}: {}", reason, message));
+    if (writes.waiting(Priority.EVENT) >= (normal ? MAX_NORMAL_BACKLOG : MAX_BACKLOG)) {
       return;
     }
     ObjectReference reference =

@@ -6,7 +6,7 @@ import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
-import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Clock;
 import java.time.Duration;
 
@@ -15,7 +15,7 @@ public record Kube(
     KubernetesClient client,
     Settings settings,
     Clock clock,
-    MeterRegistry meters,
+    PrometheusMeterRegistry meters,
     Leadership leadership,
     ClusterCache clusters,
     Namespaces namespaces,
@@ -29,7 +29,7 @@ public record Kube(
       KubernetesClient client,
       Settings settings,
       Clock clock,
-      MeterRegistry meters,
+      PrometheusMeterRegistry meters,
       Leadership leadership) {
     WriteQueue writes = new WriteQueue(meters);
     StatusWriter status = new StatusWriter(client, writes);

@@ -1,6 +1,6 @@
 package dev.castellan.operator.kube;
 
-/** The order in which writes reach the API server. */
+/** The order in which writes reach the API server. All but Events also get a share of the turns. */
 public enum Priority {
   /** A new generation, or a deletion: someone is waiting for it. */
   URGENT,

@@ -1,6 +1,7 @@
 package dev.castellan.operator.kube;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Informable;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
@@ -8,6 +9,7 @@ import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -84,7 +86,7 @@ public final class ResourceCache<T extends HasMetadata> implements AutoCloseable
     informers.forEach(SharedIndexInformer::close);
   }
 
-  /** Drops kubectl's copy of the manifest. Our resources are only patched, so it is not lost. */
+  /** Packs the metadata, and drops kubectl's copy of the manifest. Ours are only ever patched. */
   private static final class LeanStore<T extends HasMetadata> extends BasicItemStore<T> {
     LeanStore() {
       super(Cache::metaNamespaceKeyFunc);
@@ -92,10 +94,15 @@ public final class ResourceCache<T extends HasMetadata> implements AutoCloseable
 
     @Override
     public @Nullable T put(String key, T resource) {
-      Map<String, String> annotations = resource.getMetadata().getAnnotations();
-      if (annotations != null) {
-        annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
-      }
+      ObjectMeta metadata = resource.getMetadata();
+      Map<String, String> annotations = new HashMap<>(metadata.getAnnotations());
+      annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+      metadata.setAnnotations(Map.copyOf(annotations));
+      metadata.setLabels(Map.copyOf(metadata.getLabels()));
+      metadata.setFinalizers(List.copyOf(metadata.getFinalizers()));
+      metadata.setOwnerReferences(List.copyOf(metadata.getOwnerReferences()));
+      metadata.setManagedFields(List.of());
+      metadata.setAdditionalProperties(Map.of());
       return super.put(key, resource);
     }
   }

@@ -61,7 +61,9 @@ public final class StatusWriter {
           if (!after.equals(before)) {
             return submit(resource, priority, after);
           }
-          return wanted != null ? wanted : new Wanted(before, versionOf(resource), null);
+          return wanted != null
+              ? wanted
+              : compare(new Wanted(after, versionOf(resource), null), resource);
         });
   }
 
@@ -80,15 +82,23 @@ public final class StatusWriter {
   }
 
   private Wanted compare(Wanted wanted, CustomResource<?, ?> resource) {
-    boolean arrived = wanted.status().equals(resource.getStatus());
-    // The resource's own copy is kept, so that a status is held once.
-    Object status = arrived ? resource.getStatus() : wanted.status();
+    Object status = wanted.status();
+    boolean arrived = status.equals(resource.getStatus());
+    if (arrived) {
+      share(resource, status);
+    }
     if (wanted.version() == UNWRITTEN) {
       return new Wanted(status, UNWRITTEN, resource);
     }
     return !arrived && versionOf(resource) > wanted.version()
         ? submit(resource, Priority.DETAIL, status)
-        : new Wanted(status, wanted.version(), null);
+        : wanted;
+  }
+
+  /** Swaps a status for its equal, so that it is held once, and in the smaller form. */
+  @SuppressWarnings("unchecked")
+  private static <S> void share(CustomResource<?, S> resource, Object status) {
+    resource.setStatus((S) status);
   }
 
   private Wanted submit(CustomResource<?, ?> resource, Priority priority, Object status) {

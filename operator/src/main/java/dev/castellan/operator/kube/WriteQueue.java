@@ -1,11 +1,17 @@
 package dev.castellan.operator.kube;
 
+import static dev.castellan.operator.kube.Priority.DETAIL;
+import static dev.castellan.operator.kube.Priority.INTAKE;
+import static dev.castellan.operator.kube.Priority.READINESS;
+import static dev.castellan.operator.kube.Priority.URGENT;
+
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -27,8 +33,9 @@ public final class WriteQueue implements AutoCloseable {
   private static final int WORKERS = 8;
   private static final long LOW_PRIORITY_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
-  /** Intake gets at least one of this many turns. */
-  private static final int INTAKE_SHARE = 4;
+  /** Whose turn it is, so that none starves. A turn that is not used goes by priority. */
+  private static final List<Priority> TURNS =
+      List.of(URGENT, INTAKE, URGENT, READINESS, URGENT, INTAKE, URGENT, DETAIL);
 
   /** Each urgent write holds Events back this much longer, so that they outwait a burst. */
   private static final long EVENT_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
@@ -87,6 +94,11 @@ public final class WriteQueue implements AutoCloseable {
     return waiting.size() + busy.size();
   }
 
+  synchronized int waiting(Priority priority) {
+    FairQueue<String> lane = lanes.get(priority);
+    return lane == null ? 0 : lane.size();
+  }
+
   private void enqueue(Write write) {
     lanes
         .computeIfAbsent(write.priority(), priority -> new FairQueue<>())
@@ -128,8 +140,9 @@ public final class WriteQueue implements AutoCloseable {
 
   private @Nullable Priority nextLane() {
     lanes.values().removeIf(FairQueue::isEmpty);
-    return turns % INTAKE_SHARE == 0 && lanes.containsKey(Priority.INTAKE)
-        ? Priority.INTAKE
+    Priority due = TURNS.get(Math.floorMod(turns, TURNS.size()));
+    return lanes.containsKey(due) && delay(due) <= 0
+        ? due
         : lanes.keySet().stream().findFirst().orElse(null);
   }
 
@@ -145,7 +158,7 @@ public final class WriteQueue implements AutoCloseable {
   private void noteTurn(Priority priority) {
     long now = System.nanoTime();
     turns++;
-    if (priority == Priority.DETAIL || priority == Priority.EVENT) {
+    if (priority == DETAIL || priority == Priority.EVENT) {
       nextLowPriorityAt = now + LOW_PRIORITY_GAP_NANOS;
     } else {
       long held = Math.max(0, nextEventAt - now);

@@ -38,7 +38,7 @@ final class FreshFacts implements BatchPlanner.Facts {
    */
   FreshFacts(Inquiry inquiry, Set<String> planned, Collection<Holding> existing) {
     this.inquiry = inquiry;
-    reading = new TopicReader(inquiry.admin()).readAll(Set.of(), planned);
+    reading = new TopicReader(inquiry.admin()).readAll(Map.of(), planned);
     defaults =
         new BrokerReader(inquiry.admin())
             .defaults(inquiry.brokers())

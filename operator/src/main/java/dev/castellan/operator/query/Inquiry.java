@@ -167,7 +167,7 @@ final class Inquiry {
   /** The topics that belong in a list: visible, and not internal, ignored or deleted. */
   List<TopicState> listed() {
     return new TopicReader(admin())
-        .readAll(Set.of(), Set.of()).topics().values().stream()
+        .readAll(Map.of(), Set.of()).topics().values().stream()
             .filter(
                 topic ->
                     !TopicNames.isInternal(topic.name())

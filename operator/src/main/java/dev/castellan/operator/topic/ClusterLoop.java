@@ -29,6 +29,7 @@ import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * The one thread that changes a cluster's topics. Others only leave it messages, so conflicts are
@@ -46,7 +47,7 @@ final class ClusterLoop implements AutoCloseable {
    * In a burst, each request costs Kafka a commit and a new image of its metadata, however little
    * it holds.
    */
-  private static final Duration GATHER = Duration.ofMillis(200);
+  private static final Duration GATHER = Duration.ofMillis(100);
 
   private final Kube kube;
   private final KafkaCluster origin;
@@ -79,6 +80,7 @@ final class ClusterLoop implements AutoCloseable {
       Reassignments reassignments,
       Statuses statuses,
       Finalizer finalizer,
+      TrafficMetrics traffic,
       KafkaCluster cluster) {
     this.kube = kube;
     this.statuses = statuses;
@@ -88,7 +90,7 @@ final class ClusterLoop implements AutoCloseable {
     gate = new CreationGate(kube.clock());
     probe = new LeaderProbe(inbox::add, agenda);
     moves = new Moves(reassignments, state);
-    metrics = new LoopMetrics(kube, state.key);
+    metrics = new LoopMetrics(kube, traffic, state.key);
     departures =
         new Departures(state, statuses, finalizer, agenda, new Deletions(kube, kafka, cluster));
     pass =
@@ -198,10 +200,10 @@ final class ClusterLoop implements AutoCloseable {
       try {
         receive();
         if (readings.any()) {
-          gate.admitWaiting().forEach(member -> agenda.asked(member.key));
+          gate.nextWave().forEach(member -> agenda.asked(member.key));
           batch = agenda.take(BATCH);
           work(batch);
-          if (batch.size() >= BURST && batch.size() < BATCH) {
+          if (batch.size() >= BURST && batch.size() < BATCH && !gate.hasRoomForWaiting()) {
             Thread.sleep(GATHER.toMillis());
           }
         }
@@ -248,7 +250,7 @@ final class ClusterLoop implements AutoCloseable {
       if (fresh) {
         keepHouse();
       }
-      if ((fresh || wasCompleting) && agenda.size() == 0 && gate.load() == 0) {
+      if ((fresh || wasCompleting) && agenda.size() == 0 && gate.isEmpty()) {
         completing = state.ownership.complete(state.roster);
       }
     }
@@ -278,9 +280,7 @@ final class ClusterLoop implements AutoCloseable {
             || failure instanceof KafkaException
             || failure instanceof ClusterUnavailableException
             || failure instanceof KubernetesClientException;
-    log.atLevel(expected ? org.slf4j.event.Level.DEBUG : org.slf4j.event.Level.ERROR)
-        .setCause(failure)
-        .log(message);
+    log.atLevel(expected ? Level.DEBUG : Level.ERROR).setCause(failure).log(message);
   }
 
   /** Waits for the thread, so that the next loop of this cluster never works beside it. */

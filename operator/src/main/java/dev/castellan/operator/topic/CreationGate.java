@@ -8,16 +8,27 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds the partitions that have been created but do not serve yet. The controller accepts
- * thousands in a moment, while brokers open their logs one by one and in order, so without a bound
- * a new topic would wait behind a whole burst.
+ * Lets new topics in as waves, each once the last one serves. The controller accepts thousands in a
+ * moment, while brokers open their logs one by one and in order, so a new topic would otherwise
+ * wait behind a whole burst. And each request costs a broker time in proportion to the partitions
+ * that it already has, so a stream of small ones makes it fall ever further behind.
  */
 final class CreationGate {
-  private static final int MAX_PARTITIONS = 600;
+  /** In partitions. */
+  private static final int SMALLEST_WAVE = 80;
 
-  /** A topic that cannot settle, say for a dead broker, must not keep others out. */
+  private static final int LARGEST_WAVE = 2_000;
+
+  /** A full wave should take between this and twice this. */
+  private static final Duration PACE = Duration.ofMillis(750);
+
+  /** Fewer topics than this, such as stragglers, do not hold up the next wave. */
+  private static final int FEW = 4;
+
+  /** Topics that cannot settle, say for a dead broker, must not keep others out. */
   private static final Duration MAX_STAY = Duration.ofSeconds(10);
 
   private record Applicant(Member member, int partitions) {}
@@ -28,15 +39,18 @@ final class CreationGate {
   private final Map<Member, Stay> inside = new LinkedHashMap<>();
   private final FairQueue<Applicant> waiting = new FairQueue<>();
   private int load;
+  private int waveSize = SMALLEST_WAVE;
+  private @Nullable Instant filledAt;
+  private boolean open = true;
 
   CreationGate(Clock clock) {
     this.clock = clock;
   }
 
-  /** Whether the topic may be created now. If not, {@link #admitWaiting} returns it in time. */
+  /** Whether the topic may be created now. If not, {@link #nextWave} returns it in time. */
   boolean admits(Member member, int partitions) {
     if (!inside.containsKey(member)) {
-      if (!waiting.isEmpty() || load >= MAX_PARTITIONS) {
+      if (!open || !waiting.isEmpty() || load >= waveSize) {
         waiting.add(member.namespace(), member.arrival, new Applicant(member, partitions));
         return false;
       }
@@ -52,16 +66,21 @@ final class CreationGate {
     load -= stay == null ? 0 : stay.partitions();
   }
 
-  /** Lets in as many as there is room for. */
-  List<Member> admitWaiting() {
+  /** Called before each pass. Returns the waiting topics that it lets in, if any. */
+  List<Member> nextWave() {
     Instant now = clock.instant();
     inside.entrySet().stream()
         .takeWhile(stay -> stay.getValue().until().isBefore(now))
         .map(Map.Entry::getKey)
         .toList()
         .forEach(this::leave);
+    open = !isBusy();
+    if (open && filledAt != null) {
+      resize(Duration.between(filledAt, now));
+      filledAt = null;
+    }
     List<Member> admitted = new ArrayList<>();
-    while (load < MAX_PARTITIONS && !waiting.isEmpty()) {
+    while (open && load < waveSize && !waiting.isEmpty()) {
       Applicant next = waiting.take();
       enter(next.member(), next.partitions());
       admitted.add(next.member());
@@ -69,13 +88,17 @@ final class CreationGate {
     return admitted;
   }
 
-  /** The partitions that the brokers are working on. */
-  int load() {
-    return load;
+  /** Whether the brokers are working on a wave. */
+  boolean isBusy() {
+    return inside.size() >= FEW || load >= waveSize;
+  }
+
+  boolean isEmpty() {
+    return inside.isEmpty();
   }
 
   boolean hasRoomForWaiting() {
-    return load < MAX_PARTITIONS && !waiting.isEmpty();
+    return !isBusy() && !waiting.isEmpty();
   }
 
   int waiting() {
@@ -85,5 +108,16 @@ final class CreationGate {
   private void enter(Member member, int partitions) {
     inside.put(member, new Stay(partitions, clock.instant().plus(MAX_STAY)));
     load += partitions;
+    if (load >= waveSize) {
+      filledAt = clock.instant();
+    }
+  }
+
+  private void resize(Duration took) {
+    if (took.compareTo(PACE) < 0) {
+      waveSize = Math.min(LARGEST_WAVE, waveSize * 3 / 2);
+    } else if (took.compareTo(PACE.multipliedBy(2)) > 0) {
+      waveSize = Math.max(SMALLEST_WAVE, waveSize * 2 / 3);
+    }
   }
 }

@@ -4,11 +4,9 @@ import dev.castellan.operator.kube.ClusterKey;
 import dev.castellan.operator.kube.Kube;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
-import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -17,17 +15,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The metrics of one cluster's topics. They go with the cluster. */
 final class LoopMetrics implements AutoCloseable {
-
   private final Kube kube;
   private final AtomicInteger depth = new AtomicInteger();
   private final Timer latency;
   private final List<Meter> meters;
-  private final MultiGauge sizes;
-  private final MultiGauge lags;
+  private final TrafficMetrics traffic;
+  private final ClusterKey cluster;
   private boolean closed;
 
-  LoopMetrics(Kube kube, ClusterKey cluster) {
+  LoopMetrics(Kube kube, TrafficMetrics traffic, ClusterKey cluster) {
     this.kube = kube;
+    this.traffic = traffic;
+    this.cluster = cluster;
     Tags tags = tags(cluster);
     latency =
         Timer.builder("castellan.topic.reconcile")
@@ -45,17 +44,6 @@ final class LoopMetrics implements AutoCloseable {
                 .description("Topics that wait for their cluster's loop")
                 .tags(tags)
                 .register(kube.meters()));
-    sizes =
-        MultiGauge.builder("castellan.topic.size")
-            .baseUnit("bytes")
-            .description("One copy of a managed topic on the brokers' disks")
-            .tags(tags)
-            .register(kube.meters());
-    lags =
-        MultiGauge.builder("castellan.group.lag")
-            .description("Records of a managed topic past a group's committed offsets")
-            .tags(tags)
-            .register(kube.meters());
   }
 
   /** Empty values stand for no cluster. */
@@ -80,25 +68,14 @@ final class LoopMetrics implements AutoCloseable {
 
   synchronized void traffic(
       Map<String, Long> sizeByTopic, Map<String, Map<String, Long>> lagByGroupAndTopic) {
-    if (closed) {
-      return;
+    if (!closed) {
+      traffic.show(cluster, new TrafficMetrics.Traffic(sizeByTopic, lagByGroupAndTopic));
     }
-    List<MultiGauge.Row<?>> sizeRows = new ArrayList<>();
-    sizeByTopic.forEach(
-        (topic, size) -> sizeRows.add(MultiGauge.Row.of(Tags.of("topic", topic), size)));
-    sizes.register(sizeRows, true);
-    List<MultiGauge.Row<?>> lagRows = new ArrayList<>();
-    lagByGroupAndTopic.forEach(
-        (group, byTopic) ->
-            byTopic.forEach(
-                (topic, lag) ->
-                    lagRows.add(MultiGauge.Row.of(Tags.of("group", group, "topic", topic), lag))));
-    lags.register(lagRows, true);
   }
 
   @Override
   public synchronized void close() {
-    traffic(Map.of(), Map.of());
+    traffic.forget(cluster);
     closed = true;
     meters.forEach(kube.meters()::remove);
   }

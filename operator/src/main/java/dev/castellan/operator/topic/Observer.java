@@ -2,6 +2,7 @@ package dev.castellan.operator.topic;
 
 import dev.castellan.core.topic.Broker;
 import dev.castellan.core.topic.BrokerDefaults;
+import dev.castellan.core.topic.TopicState;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.Answer;
 import dev.castellan.operator.kafka.BrokerReader;
@@ -80,7 +81,10 @@ final class Observer implements AutoCloseable {
    * @param managed those whose settings it follows
    */
   record Interest(
-      KafkaCluster cluster, List<Broker> brokers, Set<String> known, Set<String> managed) {}
+      KafkaCluster cluster,
+      List<Broker> brokers,
+      Map<String, TopicState> known,
+      Set<String> managed) {}
 
   private final Kube kube;
   private final KafkaConnections kafka;

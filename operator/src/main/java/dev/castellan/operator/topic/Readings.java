@@ -76,7 +76,8 @@ final class Readings implements Observer.Listener {
             new Observer.Interest(
                 state.cluster,
                 state.brokers,
-                state.snapshot.topics().stream().map(TopicState::name).collect(Collectors.toSet()),
+                state.snapshot.topics().stream()
+                    .collect(Collectors.toMap(TopicState::name, topic -> topic)),
                 state.roster.all().stream()
                     .map(member -> member.topicName)
                     .filter(name -> state.snapshot.config(name) != null)

@@ -33,7 +33,7 @@ final class Reports {
    * In a burst the brokers are busy with others' partitions too, and an interim status would only
    * add to the load.
    */
-  private static final Duration QUIET_PER_PARTITION = Duration.ofMillis(50);
+  private static final Duration QUIET_IN_BURST = Duration.ofSeconds(10);
 
   private static final Duration FAILURE_PATIENCE = Duration.ofSeconds(5);
   private static final Duration MOVE_POLL = Duration.ofSeconds(1);
@@ -207,12 +207,7 @@ final class Reports {
   boolean staysQuiet(Member member) {
     Instant now = kube.clock().instant();
     if (member.quietUntil == null) {
-      member.quietUntil =
-          now.plus(QUIET)
-              .plus(
-                  gate.load() > 100
-                      ? QUIET_PER_PARTITION.multipliedBy(Math.min(gate.load(), 1_000))
-                      : Duration.ZERO);
+      member.quietUntil = now.plus(gate.isBusy() ? QUIET_IN_BURST : QUIET);
     }
     boolean quiet = now.isBefore(member.quietUntil);
     if (quiet) {
@@ -228,8 +223,8 @@ final class Reports {
       member.troubledSince = null;
     }
     gate.leave(member);
-    metrics.answered(member);
     statuses.report(member, state.key, reason, message, mirror(plan));
+    metrics.answered(member);
   }
 
   private Statuses.@Nullable Mirror mirror(Plan plan) {

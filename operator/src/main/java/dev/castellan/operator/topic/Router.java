@@ -34,6 +34,7 @@ final class Router implements AutoCloseable {
   private final Map<ClusterKey, ClusterLoop> loops = new HashMap<>();
   private final Map<String, Route> routes = new HashMap<>();
   private final ResourceCache<KafkaTopic> cache;
+  private final TrafficMetrics traffic = new TrafficMetrics();
   private boolean closed;
 
   Router(
@@ -51,6 +52,7 @@ final class Router implements AutoCloseable {
 
   /** The listeners wait for the lock, so they find every loop in place and miss no removal. */
   synchronized void start() {
+    kube.meters().getPrometheusRegistry().register(traffic);
     cache.onChange(this::changed);
     kube.clusters().onChange(this::clusterChanged);
     followClusters();
@@ -124,7 +126,8 @@ final class Router implements AutoCloseable {
                 key,
                 any -> {
                   ClusterLoop loop =
-                      new ClusterLoop(kube, kafka, reassignments, statuses, finalizer, cluster);
+                      new ClusterLoop(
+                          kube, kafka, reassignments, statuses, finalizer, traffic, cluster);
                   added.add(loop);
                   return loop;
                 }));

@@ -17,10 +17,10 @@ import io.micrometer.core.instrument.Gauge;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +71,7 @@ final class Statuses {
     KafkaTopicStatus old = latest(resource);
     write(
         resource,
+        false,
         cluster,
         reason,
         new KafkaTopicStatus(
@@ -106,6 +107,7 @@ final class Statuses {
     if (mirror == null) {
       write(
           resource,
+          member.askedAt != null,
           cluster,
           reason,
           new KafkaTopicStatus(
@@ -130,6 +132,7 @@ final class Statuses {
     TopicState topic = mirror.topic();
     write(
         resource,
+        member.askedAt != null,
         cluster,
         reason,
         new KafkaTopicStatus(
@@ -164,13 +167,23 @@ final class Statuses {
         kube.clock().instant());
   }
 
+  /**
+   * @param awaited whether this answers a change of the resource, even after an interim status
+   */
   private void write(
-      KafkaTopic resource, @Nullable ClusterKey cluster, Reason reason, KafkaTopicStatus status) {
+      KafkaTopic resource,
+      boolean awaited,
+      @Nullable ClusterKey cluster,
+      Reason reason,
+      KafkaTopicStatus status) {
     Priority priority =
         Conditions.priority(
             latest(resource).conditions(), Objects.requireNonNull(status.conditions()));
     kube.status()
-        .write(resource, resource.isMarkedForDeletion() ? Priority.URGENT : priority, status);
+        .write(
+            resource,
+            awaited || resource.isMarkedForDeletion() ? Priority.URGENT : priority,
+            status);
     Tally tally = new Tally(cluster, reason);
     recount(tallyByUid.put(resource.getMetadata().getUid(), tally), -1);
     recount(tally, 1);
@@ -194,9 +207,9 @@ final class Statuses {
 
   /** A throttle lists every replica that moves, which has no bound. */
   private static @Nullable Map<String, String> settings(TopicConfig config) {
-    Map<String, String> shown = new TreeMap<>();
-    config.overrides().forEach((key, value) -> shown.put(key, shorten(value)));
-    return shown.isEmpty() ? null : shown;
+    Map<String, String> shown = new HashMap<>(config.overrides());
+    shown.replaceAll((key, value) -> shorten(value));
+    return shown.isEmpty() ? null : Map.copyOf(shown);
   }
 
   private static List<PartitionState> partitions(TopicState topic) {

@@ -8,7 +8,8 @@ import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
 import io.fabric8.kubernetes.api.model.Event;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.stream.IntStream;
@@ -30,7 +31,7 @@ class StatusWriterTest {
           api.client(),
           TestOperator.SETTINGS,
           Clock.systemUTC(),
-          new SimpleMeterRegistry(),
+          new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
           () -> true);
   private final KafkaCluster cluster = api.apply(KafkaCluster.class, CLUSTER.formatted("a:1"));
 

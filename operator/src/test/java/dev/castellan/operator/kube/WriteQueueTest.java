@@ -28,13 +28,12 @@ class WriteQueueTest {
       workers.release();
       await().atMost(Duration.ofSeconds(60)).until(() -> done.size() == 103);
       workers.release(7);
-      assertThat(done.subList(0, 2)).containsExactlyInAnyOrder("burst0", "newest");
-      assertThat(done).endsWith("detail", "event");
+      assertThat(done).startsWith("newest", "burst0").endsWith("event");
     }
   }
 
   @Test
-  void neitherIntakeNorAnotherNamespaceWaitsForABurstThatGoesOn() {
+  void aBurstThatGoesOnStarvesNoNamespaceAndNoOtherKindOfWrite() {
     try (WriteQueue queue = new WriteQueue(new SimpleMeterRegistry())) {
       Semaphore workers = occupy(queue);
       List<String> done = new CopyOnWriteArrayList<>();
@@ -43,13 +42,15 @@ class WriteQueueTest {
         if (i == 50) {
           queue.submit("small", "other", Priority.URGENT, () -> done.add("other"));
           queue.submit("big", "intake", Priority.INTAKE, () -> done.add("intake"));
+          queue.submit("big", "ready", Priority.READINESS, () -> done.add("ready"));
+          queue.submit("big", "detail", Priority.DETAIL, () -> done.add("detail"));
         }
       }
 
       workers.release();
-      await().atMost(Duration.ofSeconds(60)).until(() -> done.size() == 102);
+      await().atMost(Duration.ofSeconds(60)).until(() -> done.size() == 104);
       workers.release(7);
-      assertThat(done.subList(0, 4)).contains("other", "intake");
+      assertThat(done.subList(0, 8)).contains("other", "intake", "ready", "detail");
     }
   }
 

@@ -4,7 +4,8 @@ import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.kube.Leadership;
 import dev.castellan.operator.kube.Settings;
 import io.javaoperatorsdk.operator.Operator;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Clock;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -34,7 +35,13 @@ public final class TestOperator implements AutoCloseable {
 
   public TestOperator(
       MockApi api, Settings settings, Clock clock, Leadership leadership, Feature... features) {
-    kube = Kube.start(api.newClient(), settings, clock, new SimpleMeterRegistry(), leadership);
+    kube =
+        Kube.start(
+            api.newClient(),
+            settings,
+            clock,
+            new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
+            leadership);
     operator = kube.newOperator();
     for (Feature feature : features) {
       this.features.push(feature.register(operator, kube));

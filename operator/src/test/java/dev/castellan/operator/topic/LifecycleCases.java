@@ -10,11 +10,11 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.topic.KafkaTopicStatus;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -190,20 +190,21 @@ abstract class LifecycleCases {
         status ->
             assertThat(status.consumerGroups())
                 .containsExactly(new KafkaTopicStatus.ConsumerGroup(protocol, "Empty", 0)));
-    MeterRegistry meters = rig.kube().meters();
+    var meters = rig.kube().meters();
     eventually()
         .ignoreExceptions()
         .untilAsserted(
             () -> {
-              assertThat(
-                      meters
-                          .get("castellan.group.lag")
-                          .tags("cluster", "main", "topic", name, "group", protocol)
-                          .gauge()
-                          .value())
-                  .isEqualTo(3);
-              assertThat(meters.get("castellan.topic.size").tags("topic", name).gauge().value())
-                  .isPositive();
+              String topicLabels = "namespace=\"kafka\",topic=\"" + name + "\"}";
+              assertThat(meters.scrape())
+                  .contains(
+                      "castellan_group_lag{cluster=\"main\",group=\""
+                          + protocol
+                          + "\","
+                          + topicLabels
+                          + " 3.0")
+                  .containsPattern(
+                      "castellan_topic_size_bytes.*" + Pattern.quote(topicLabels) + " [1-9]");
             });
     assertThat(
             meters

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.castellan.core.topic.TopicValidation;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.topic.KafkaTopicStatus;
+import dev.castellan.operator.testing.ShiftedClock;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -49,13 +51,33 @@ class SchedulingTest {
     CreationGate gate = new CreationGate(CLOCK);
     List<Member> burst = IntStream.range(0, 5_000).mapToObj(SchedulingTest::member).toList();
     List<Member> admitted = burst.stream().filter(member -> gate.admits(member, 3)).toList();
-    assertThat(admitted).hasSize(200);
-    assertThat(gate.admitWaiting()).isEmpty();
+    assertThat(admitted).hasSize(27);
 
-    admitted.subList(0, 3).forEach(gate::leave);
+    admitted.subList(0, 23).forEach(gate::leave);
+    assertThat(gate.nextWave()).as("while the last wave is under way").isEmpty();
 
-    assertThat(gate.admitWaiting())
-        .containsExactly(burst.get(4_999), burst.get(2_500), burst.get(200));
+    gate.leave(admitted.get(23));
+    assertThat(gate.nextWave()).startsWith(burst.get(4_999), burst.get(2_500), burst.get(27));
+  }
+
+  @Test
+  void wavesGrowOnQuickBrokersAndShrinkOnSlowOnes() {
+    ShiftedClock clock = new ShiftedClock(Duration.ZERO);
+    CreationGate gate = new CreationGate(clock);
+    List<Member> wave =
+        IntStream.range(0, 5_000)
+            .mapToObj(SchedulingTest::member)
+            .filter(member -> gate.admits(member, 1))
+            .toList();
+    List<Integer> sizes = new ArrayList<>(List.of(wave.size()));
+    for (int seconds : List.of(-60, -60, 5, 5, 5)) {
+      wave.forEach(gate::leave);
+      clock.advance(Duration.ofSeconds(seconds));
+      wave = gate.nextWave();
+      sizes.add(wave.size());
+    }
+
+    assertThat(sizes).containsExactly(80, 120, 180, 120, 80, 80);
   }
 
   private static Member member(int arrival) {

@@ -60,10 +60,13 @@ final class ClusterClients {
     if (made != null && made.from().equals(from)) {
       return made.client();
     }
+    boolean ours = cluster.spec().external() == null;
     Map<String, Object> settings = new HashMap<>(security(cluster));
     settings.put(bootstrapSetting, addresses);
     settings.put(AdminClientConfig.CLIENT_ID_CONFIG, "castellan-operator");
-    settings.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, 15_000);
+    // A request to a broker that has died is given up, and sent to another, by the time Kafka has
+    // fenced it. With ZooKeeper, a healthy request can take longer.
+    settings.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, ours ? 6_000 : 15_000);
     settings.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, 30_000);
     // The address of a pod that is gone swallows packets; move on to the next one soon.
     settings.put(AdminClientConfig.SOCKET_CONNECTION_SETUP_TIMEOUT_MS_CONFIG, 3_000);
@@ -74,7 +77,7 @@ final class ClusterClients {
     // A new leader serves within milliseconds. Further tries back off, to a second.
     settings.put(AdminClientConfig.RETRY_BACKOFF_MS_CONFIG, 10);
     settings.put(AdminClientConfig.METRIC_REPORTER_CLASSES_CONFIG, "");
-    if (cluster.spec().external() == null) {
+    if (ours) {
       settings.put(SslConfigs.SSL_CIPHER_SUITES_CONFIG, Ciphers.cheapestFirst());
     }
     Admin admin = CountedAdmin.around(create(cluster, settings, addresses), kube, key);
