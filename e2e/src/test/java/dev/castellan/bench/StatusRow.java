@@ -26,10 +26,14 @@ final class StatusRow {
     TestCluster pair = new TestCluster(Rig.NAMESPACE, "pair");
     pair.apply(POOLS);
     pair.awaitReady();
-    Team team = new Team(new Api(), Rig.NAMESPACE, new Team.Target(pair.name(), 2));
+    Api api = new Api();
+    Team team = new Team(api, Rig.NAMESPACE, new Team.Target(pair.name(), 2));
     List<String> names = team.names(options.scaled(TopicRows.BATCH));
+    long writes = api.othersWrites();
     team.create(names);
-    pair.awaitReady();
+    Wait.until("each topic's finalizer, status and Event")
+        .pollInterval(Duration.ofSeconds(1))
+        .until(() -> api.othersWrites() - writes >= 3L * names.size());
 
     CompletableFuture<?>[] shown = team.underReplicated(names);
     CompletableFuture<Instant> first =

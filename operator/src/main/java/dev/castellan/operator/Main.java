@@ -59,6 +59,8 @@ public final class Main {
     Gauge.builder("castellan.leader", election, contest -> contest.leading() ? 1 : 0)
         .description("1 on the replica that holds the lease")
         .register(meters);
+    // A replica is ready once it could take over, so that an upgrade leaves no gap.
+    Kube kube = Kube.start(client, settings, Clock.systemUTC(), meters, election);
     endpoints.ready();
 
     AtomicReference<Wiring> running = new AtomicReference<>();
@@ -77,7 +79,7 @@ public final class Main {
           LOG.error("Lost the lease; exiting so that only its new holder acts");
           Runtime.getRuntime().halt(1);
         });
-    Wiring wiring = new Wiring(Kube.start(client, settings, Clock.systemUTC(), meters, election));
+    Wiring wiring = new Wiring(kube);
     running.set(wiring);
     wiring.start();
     LOG.info(

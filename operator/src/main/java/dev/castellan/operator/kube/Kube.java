@@ -1,4 +1,5 @@
 package dev.castellan.operator.kube;
+import dev.castellan.crds.topic.KafkaTopic;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -18,13 +19,14 @@ public record Kube(
     PrometheusMeterRegistry meters,
     Leadership leadership,
     ClusterCache clusters,
+    ResourceCache<KafkaTopic> topics,
     Namespaces namespaces,
     WriteQueue writes,
     StatusWriter status,
     Events events)
     implements AutoCloseable {
 
-  /** Starts the shared parts, and returns once the cache of clusters is filled. */
+  /** Starts the shared parts, which write nothing, and returns once the caches are filled. */
   public static Kube start(
       KubernetesClient client,
       Settings settings,
@@ -42,6 +44,7 @@ public record Kube(
         meters,
         leadership,
         clusters,
+        new ResourceCache<>(client, settings, KafkaTopic.class),
         new Namespaces(client, clock),
         writes,
         status,
@@ -84,6 +87,7 @@ public record Kube(
 
   @Override
   public void close() {
+    topics.close();
     clusters.close();
     writes.close();
   }

@@ -1,4 +1,5 @@
 package dev.castellan.operator.kube;
+import io.fabric8.kubernetes.api.model.Status;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.core.JsonParser;
@@ -31,7 +32,9 @@ public final class LeanSerialization extends KubernetesSerialization {
         new ObjectMapper()
             .addMixIn(ObjectMeta.class, WithoutManagedFields.class)
             .registerModule(new SimpleModule().addDeserializer(String.class, new SharedStrings())),
-        true);
+        false);
+    // Searching for kinds would load every one of Kubernetes'. Others are converted when asked for.
+    registerKubernetesResource(Status.class);
   }
 
   /** Reads a KafkaTopic's watch event in one pass, where the client would take three. */

@@ -19,11 +19,9 @@ final class Finalizer {
   private static final String NAME = "castellan.dev/topic";
 
   private final Kube kube;
-  private final ResourceCache<KafkaTopic> cache;
 
-  Finalizer(Kube kube, ResourceCache<KafkaTopic> cache) {
+  Finalizer(Kube kube) {
     this.kube = kube;
-    this.cache = cache;
   }
 
   static boolean isOn(KafkaTopic resource) {
@@ -49,7 +47,7 @@ final class Finalizer {
               "the finalizer of KafkaTopic " + id,
               on ? Priority.INTAKE : Priority.URGENT,
               () ->
-                  cache
+                  kube.topics()
                       .get(id)
                       .filter(
                           latest ->

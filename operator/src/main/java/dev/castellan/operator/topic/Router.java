@@ -33,37 +33,34 @@ final class Router implements AutoCloseable {
   private final Finalizer finalizer;
   private final Map<ClusterKey, ClusterLoop> loops = new HashMap<>();
   private final Map<String, Route> routes = new HashMap<>();
-  private final ResourceCache<KafkaTopic> cache;
   private final TrafficMetrics traffic = new TrafficMetrics();
-  private boolean closed;
+  private boolean running;
 
-  Router(
-      Kube kube,
-      KafkaConnections kafka,
-      Reassignments reassignments,
-      ResourceCache<KafkaTopic> cache) {
+  Router(Kube kube, KafkaConnections kafka, Reassignments reassignments) {
     this.kube = kube;
     this.kafka = kafka;
     this.reassignments = reassignments;
-    this.cache = cache;
     statuses = new Statuses(kube);
-    finalizer = new Finalizer(kube, cache);
+    finalizer = new Finalizer(kube);
   }
 
-  /** The listeners wait for the lock, so they find every loop in place and miss no removal. */
-  synchronized void start() {
+  /** Listens first, so as to miss no removal, but answers nothing until every loop is in place. */
+  void start() {
     kube.meters().getPrometheusRegistry().register(traffic);
-    cache.onChange(this::changed);
+    kube.topics().onChange(this::changed);
     kube.clusters().onChange(this::clusterChanged);
-    followClusters();
+    synchronized (this) {
+      running = true;
+      followClusters(true);
+    }
   }
 
   private synchronized void changed(KafkaTopic some) {
-    if (closed) {
+    if (!running) {
       return;
     }
     String id = Member.idOf(some);
-    KafkaTopic resource = cache.get(id).orElse(null);
+    KafkaTopic resource = kube.topics().get(id).orElse(null);
     Route before = routes.remove(id);
     if (before != null
         && (resource == null
@@ -99,8 +96,8 @@ final class Router implements AutoCloseable {
   }
 
   private synchronized void clusterChanged(ClusterKey key) {
-    if (!closed) {
-      followClusters();
+    if (running) {
+      followClusters(false);
       kube.clusters()
           .get(key)
           .ifPresent(
@@ -109,7 +106,7 @@ final class Router implements AutoCloseable {
     }
   }
 
-  private void followClusters() {
+  private void followClusters(boolean first) {
     Map<ClusterKey, KafkaCluster> clusters =
         kube.clusters().all().stream()
             .collect(Collectors.toMap(ClusterKey::of, cluster -> cluster));
@@ -131,8 +128,8 @@ final class Router implements AutoCloseable {
                   added.add(loop);
                   return loop;
                 }));
-    if (!ended.isEmpty() || !added.isEmpty()) {
-      cache.all().forEach(this::changed);
+    if (first || !ended.isEmpty() || !added.isEmpty()) {
+      kube.topics().all().forEach(this::changed);
       added.forEach(ClusterLoop::start);
     }
   }
@@ -205,7 +202,7 @@ final class Router implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    closed = true;
+    running = false;
     loops.values().forEach(ClusterLoop::close);
     loops.clear();
   }

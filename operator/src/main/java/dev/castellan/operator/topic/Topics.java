@@ -13,15 +13,10 @@ import dev.castellan.operator.kube.ResourceCache;
 public final class Topics {
   private Topics() {}
 
-  /** Returns once every KafkaTopic is known, since only then can a loop say who owns a name. */
   public static AutoCloseable start(
       Kube kube, KafkaConnections kafka, Reassignments reassignments) {
-    var cache = new ResourceCache<>(kube.client(), kube.settings(), KafkaTopic.class);
-    Router router = new Router(kube, kafka, reassignments, cache);
+    Router router = new Router(kube, kafka, reassignments);
     router.start();
-    return () -> {
-      router.close();
-      cache.close();
-    };
+    return router;
   }
 }
