@@ -18,8 +18,8 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Leader election on a Lease. It is done here and not by the SDK, since the features that run
- * on informers must wait for it too.
+ * Leader election on a Lease. It is done here and not by the SDK, since the features that run on
+ * informers must wait for it too.
  */
 final class Election implements Leadership, AutoCloseable {
   private static final Duration LEASE = Duration.ofSeconds(20);

@@ -1,6 +1,6 @@
 package dev.castellan.operator.kube;
-import dev.castellan.crds.topic.KafkaTopic;
 
+import dev.castellan.crds.topic.KafkaTopic;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.Operator;

@@ -1,5 +1,4 @@
 package dev.castellan.operator.kube;
-import io.fabric8.kubernetes.api.model.Status;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.core.JsonParser;
@@ -10,6 +9,7 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import dev.castellan.crds.Api;
 import dev.castellan.crds.topic.KafkaTopic;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.api.model.WatchEvent;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;

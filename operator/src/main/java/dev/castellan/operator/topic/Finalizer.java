@@ -4,7 +4,6 @@ import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.kube.LeanCalls;
 import dev.castellan.operator.kube.Priority;
-import dev.castellan.operator.kube.ResourceCache;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
 import java.util.ArrayList;

@@ -8,7 +8,6 @@ import dev.castellan.operator.kafka.connect.KafkaConnections;
 import dev.castellan.operator.kafka.reassign.Reassignments;
 import dev.castellan.operator.kube.ClusterKey;
 import dev.castellan.operator.kube.Kube;
-import dev.castellan.operator.kube.ResourceCache;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,10 +1,8 @@
 package dev.castellan.operator.topic;
 
-import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
 import dev.castellan.operator.kafka.reassign.Reassignments;
 import dev.castellan.operator.kube.Kube;
-import dev.castellan.operator.kube.ResourceCache;
 
 /**
  * The topic feature. It runs on informers: each cluster's loop queues and retries by itself, so the
