@@ -156,8 +156,9 @@
               <jvmFlag>-XX:+UseSerialGC</jvmFlag>
               <jvmFlag>-XX:TieredStopAtLevel=1</jvmFlag>
               <jvmFlag>-Xms48m</jvmFlag>
-              <jvmFlag>-Xmn20m</jvmFlag>
+              <jvmFlag>-Xmn16m</jvmFlag>
               <jvmFlag>-XX:MinHeapFreeRatio=15</jvmFlag>
+              <jvmFlag>-XX:-UsePerfData</jvmFlag>
               <jvmFlag>-XX:MaxRAMPercentage=60</jvmFlag>
               <!-- On two cores or fewer, the JDK would start a thread for each HTTP response. -->
               <jvmFlag>-Djava.util.concurrent.ForkJoinPool.common.parallelism=4</jvmFlag>
@@ -166,6 +167,7 @@
             <environment>
               <CASTELLAN_VERSION>${project.version}</CASTELLAN_VERSION>
               <MALLOC_ARENA_MAX>2</MALLOC_ARENA_MAX>
+              <MALLOC_TRIM_THRESHOLD_>131072</MALLOC_TRIM_THRESHOLD_>
             </environment>
           </container>
           <outputPaths>

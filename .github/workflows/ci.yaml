@@ -20,6 +20,19 @@ jobs:
       - run: .ci/lint
       - run: ./mvnw -B -ntp verify
 
+  release:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-java@v4
+        with: {distribution: temurin, java-version: 17, cache: maven}
+      - uses: mamba-org/setup-micromamba@v2
+      - name: Remove Docker's containerd, which conflicts with the distribution's
+        run: sudo apt-get remove -y containerd.io
+      - run: git config --file "$RUNNER_TEMP/gitconfig" safe.directory '*'
+      - run: sudo env "PATH=$PATH" "JAVA_HOME=$JAVA_HOME" "GIT_CONFIG_GLOBAL=$RUNNER_TEMP/gitconfig" e2e/release-check
+
   e2e:
     runs-on: ubuntu-24.04
     timeout-minutes: 90

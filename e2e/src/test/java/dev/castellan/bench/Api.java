@@ -1,4 +1,5 @@
 package dev.castellan.bench;
+import java.util.List;
 
 import dev.castellan.e2e.harness.Kubernetes;
 import io.fabric8.kubernetes.client.Config;
@@ -19,6 +20,8 @@ import javax.net.ssl.SSLContext;
 final class Api {
   private static final String ONLY_METADATA =
       "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
+
+  private static final String WRITE = "verb=\"(POST|PUT|PATCH|APPLY|DELETE)\".*";
 
   private final Config config = Kubernetes.CLIENT.getConfiguration();
   private final HttpClient http =
@@ -88,6 +91,14 @@ final class Api {
     return writesTo("(?!(leases|nodes|serviceaccounts|\\w+reviews)\")");
   }
 
+  /** The API server's counts of all writes, one line each. */
+  List<String> writeCounts() {
+    return send(request("metrics"), BodyHandlers.ofString())
+        .lines()
+        .filter(line -> line.startsWith("apiserver_request_total{") && line.matches(".*" + WRITE))
+        .toList();
+  }
+
   /** Those of them that went to Castellan's kinds. */
   long castellanWrites() {
     return writesTo("kafka");
@@ -100,7 +111,7 @@ final class Api {
 
   private long writesTo(String resourceStart) {
     Metrics metrics = new Metrics(send(request("metrics"), BodyHandlers.ofString()));
-    String series = ".*,resource=\"" + resourceStart + ".*verb=\"(POST|PUT|PATCH|APPLY|DELETE)\".*";
+    String series = ".*,resource=\"" + resourceStart + ".*" + WRITE;
     return Math.round(metrics.sum("apiserver_request_total", series)) - writes.get();
   }
 

@@ -74,6 +74,7 @@ final class FleetRows {
   }
 
   void idle() {
+    List<String> counts = rig.api.writeCounts();
     long writes = rig.api.othersWrites();
     double cpu = rig.operator().cpuSeconds();
     long start = System.nanoTime();
@@ -84,6 +85,9 @@ final class FleetRows {
         "%d s at %d topics, with one scrape of the metrics"
             .formatted(IDLE.toSeconds(), names.size());
     figures.add("idle_api_writes", rig.api.othersWrites() - writes, 0, detail);
+    rig.api.writeCounts().stream()
+        .filter(line -> !counts.contains(line))
+        .forEach(line -> Figures.say("       grew: %s", line));
     figures.add("idle_cpu_percent", percent, 3, detail);
 
     List<Double> repairs = new ArrayList<>();

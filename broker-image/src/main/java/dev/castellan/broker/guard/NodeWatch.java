@@ -48,6 +48,7 @@ final class NodeWatch {
   private final AtomicLong tombstoneWrites = new AtomicLong();
   private final UseCheckpoint checkpoint;
   private final LogDirectories directories;
+  private final MetadataTail metadata;
   private final GuardPort port;
   private final ScheduledExecutorService chores =
       Executors.newSingleThreadScheduledExecutor(GuardPort::daemon);
@@ -66,6 +67,8 @@ final class NodeWatch {
     this.markers = markers;
     checkpoint = new UseCheckpoint(roots.get(0), use);
     directories = new LogDirectories(roots);
+    Object ownDirectory = settings.get("metadata.log.dir");
+    metadata = new MetadataTail(ownDirectory == null ? roots.get(0) : Path.of(ownDirectory.toString()));
     port = new GuardPort(settings, this::reportUse, this::reportChanges);
   }
 
@@ -146,6 +149,7 @@ final class NodeWatch {
             altered.complete(),
             altered.topics(),
             run + ":" + tombstoneWrites.get(),
+            metadata.changes(),
             refusals.unreported(markers.current()))
         .format();
   }

@@ -1,4 +1,5 @@
 package dev.castellan.broker.guard;
+import java.util.concurrent.Callable;
 
 import static dev.castellan.broker.guard.GuardedKafka.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -247,6 +248,25 @@ class GuardTest {
     assertThat(next.complete()).isTrue();
     assertThat(next.altered()).containsExactly("drifting");
     assertThat(guarded.changes(0, next.cursor()).altered()).isEmpty();
+  }
+
+  @Test
+  void theCountOfChangesIgnoresAnIdleControllersRecords() throws Exception {
+    Callable<Long> changes = () -> guarded.changes(0, null).metadataChanges();
+    Callable<Long> offset =
+        () -> guarded.kafka().admin().describeMetadataQuorum().quorumInfo().get().highWatermark();
+    eventually()
+        .untilAsserted(
+            () -> {
+              long before = changes.call();
+              long from = offset.call();
+              eventually().until(() -> offset.call() > from + 2);
+              assertThat(changes.call()).isEqualTo(before);
+            });
+
+    long idle = changes.call();
+    guarded.create(new NewTopic("counted", 5, (short) 1));
+    eventually().until(changes, count -> count >= idle + 6);
   }
 
   private static void alter(Admin admin, String topic) throws Exception {

@@ -11,6 +11,7 @@ import java.util.Set;
  * @param complete false if alterations since the given cursor may be missing, as after a restart
  * @param altered the topics whose settings someone other than the operator asked to alter
  * @param markerVersion changes whenever the guard itself has written markers
+ * @param metadataChanges grows with each change of the cluster's metadata, whoever made it
  * @param blocked refused auto-creations that have no marker yet
  */
 public record ChangeReport(
@@ -18,6 +19,7 @@ public record ChangeReport(
     boolean complete,
     Set<String> altered,
     String markerVersion,
+    long metadataChanges,
     List<Blocked> blocked) {
 
   /** A header line, then one line per refusal. */
@@ -28,7 +30,7 @@ public record ChangeReport(
             .with("cursor", cursor)
             .with("complete", complete)
             .with("altered", altered)
-            .with("markerVersion", markerVersion));
+            .with("markerVersion", markerVersion).with("metadataChanges", metadataChanges));
     for (Blocked refusal : blocked) {
       text.append('\n')
           .append(
@@ -47,6 +49,7 @@ public record ChangeReport(
         header.flag("complete"),
         Set.copyOf(header.list("altered")),
         header.text("markerVersion"),
+        header.number("metadataChanges"),
         text.lines()
             .skip(1)
             .map(Fields::parse)

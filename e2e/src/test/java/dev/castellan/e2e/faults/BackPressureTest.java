@@ -84,8 +84,10 @@ class BackPressureTest {
   void theControllersQuotaSlowsABurstAndFailsNoTopic() {
     setQuota(10.0);
     try {
-      // Kafka allows a burst of 11 seconds' worth, and the rest at the rate.
+      Instant start = Instant.now();
       createAndDelete("limited-", 60, 3);
+      // Of these 360 changes Kafka allows 110 at once, and the rest at the rate.
+      assertThat(Duration.between(start, Instant.now())).isGreaterThan(Duration.ofSeconds(15));
       assertThat(Castellan.log()).doesNotContain("ERROR");
     } finally {
       setQuota(null);

@@ -21,7 +21,8 @@ public record TopicReading(
     Map<String, TopicConfig> configs,
     Set<String> gone,
     Map<String, String> hidden) {
-  static TopicReading start() {
+  /** A reading that has found out nothing yet. */
+  public static TopicReading start() {
     return new TopicReading(
         System.nanoTime(), new HashMap<>(), new HashMap<>(), new HashSet<>(), new HashMap<>());
   }

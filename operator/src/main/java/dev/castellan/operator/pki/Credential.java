@@ -1,4 +1,6 @@
 package dev.castellan.operator.pki;
+import java.util.WeakHashMap;
+import java.util.Collections;
 
 import java.io.IOException;
 import java.security.GeneralSecurityException;
@@ -18,12 +20,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A private key with its certificate, followed by those that lead to a CA. */
 public record Credential(PrivateKey key, List<X509Certificate> chain) {
+  /** Trying a key costs a signature, and every pass reads the same ones. */
+  private static final Map<X509Certificate, PrivateKey> TRIED =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
 
   /** Empty unless both are readable and the key, RSA or EC, is the first certificate's. */
   public static Optional<Credential> read(@Nullable String keyPem, @Nullable String chainPem) {
     List<X509Certificate> chain = Pem.certificates(chainPem);
     return Pem.key(keyPem)
-        .filter(key -> !chain.isEmpty() && pairs(key, chain.get(0).getPublicKey()))
+        .filter(key -> !chain.isEmpty() && belongTogether(key, chain.get(0)))
         .map(key -> new Credential(key, chain));
   }
 
@@ -79,6 +85,14 @@ public record Credential(PrivateKey key, List<X509Certificate> chain) {
   @Override
   public String toString() {
     return certificate().getSubjectX500Principal().getName();
+  }
+
+  private static boolean belongTogether(PrivateKey key, X509Certificate certificate) {
+    boolean together = key.equals(TRIED.get(certificate)) || pairs(key, certificate.getPublicKey());
+    if (together) {
+      TRIED.put(certificate, key);
+    }
+    return together;
   }
 
   private static boolean pairs(PrivateKey key, PublicKey certified) {

@@ -103,7 +103,7 @@ final class ClusterLoop implements AutoCloseable {
             new Reports(kube, state, statuses, agenda, gate, probe, moves, metrics),
             departures);
     readings = new Readings(kube, inbox::add, state, statuses, agenda);
-    observer = new Observer(kube, kafka, state.key, state.changes(), readings, metrics);
+    observer = new Observer(kube, kafka, cluster, state.changes(), readings, metrics);
     thread =
         Threads.daemons("topics-" + state.key).newThread(() -> LogContext.run(cluster, this::run));
   }
@@ -164,6 +164,7 @@ final class ClusterLoop implements AutoCloseable {
         agenda.routine(member.key);
         return;
       }
+      gate.arrived(member);
     } else if (!member.update(resource, this::read)) {
       return;
     }

@@ -1,4 +1,7 @@
 package dev.castellan.operator.topic;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Set;
 
 import dev.castellan.operator.kube.FairQueue;
 import java.time.Clock;
@@ -31,6 +34,9 @@ final class CreationGate {
   /** Topics that cannot settle, say for a dead broker, must not keep others out. */
   private static final Duration MAX_STAY = Duration.ofSeconds(10);
 
+  /** A topic that comes this long after the last of its namespace is no part of a burst. */
+  private static final Duration APART = Duration.ofMillis(500);
+
   private record Applicant(Member member, int partitions) {}
 
   private record Stay(int partitions, Instant until) {}
@@ -38,6 +44,11 @@ final class CreationGate {
   private final Clock clock;
   private final Map<Member, Stay> inside = new LinkedHashMap<>();
   private final FairQueue<Applicant> waiting = new FairQueue<>();
+  private final Map<String, Instant> lastArrivals = new HashMap<>();
+
+  /** A few topics that came alone, and need not wait for the next wave. */
+  private final Set<Member> lone = new HashSet<>();
+
   private int load;
   private int waveSize = SMALLEST_WAVE;
   private @Nullable Instant filledAt;
@@ -47,10 +58,19 @@ final class CreationGate {
     this.clock = clock;
   }
 
+  /** Takes note of a new resource, before it asks to be admitted. */
+  void arrived(Member member) {
+    Instant now = clock.instant();
+    lastArrivals.values().removeIf(at -> at.plus(APART).isBefore(now));
+    if (lastArrivals.put(member.namespace(), now) == null && lone.size() < FEW - 1) {
+      lone.add(member);
+    }
+  }
+
   /** Whether the topic may be created now. If not, {@link #nextWave} returns it in time. */
   boolean admits(Member member, int partitions) {
     if (!inside.containsKey(member)) {
-      if (!open || !waiting.isEmpty() || load >= waveSize) {
+      if (!lone.contains(member) && (!open || !waiting.isEmpty() || load >= waveSize)) {
         waiting.add(member.namespace(), member.arrival, new Applicant(member, partitions));
         return false;
       }
@@ -62,6 +82,7 @@ final class CreationGate {
   /** The topic serves, or will not be created. */
   void leave(Member member) {
     waiting.remove(member.namespace(), member.arrival);
+    lone.remove(member);
     Stay stay = inside.remove(member);
     load -= stay == null ? 0 : stay.partitions();
   }

@@ -1,4 +1,5 @@
 package dev.castellan.operator.topic;
+import dev.castellan.operator.topic.ReadingPace.Due;
 
 import dev.castellan.core.topic.Broker;
 import dev.castellan.core.topic.BrokerDefaults;
@@ -49,12 +50,8 @@ final class Observer implements AutoCloseable {
   private static final long MIN_INTERVAL_MS = 2_000;
   private static final long MAX_INTERVAL_MS = 5_000;
 
-  /** Where guards name the altered topics, only status waits for the full reading. */
-  private static final long MAX_GUARDED_INTERVAL_MS = 8_000;
-
   private static final long RETRY_MS = 500;
 
-  /** With this many writes waiting, a further reading would show in status no sooner. */
   private static final int BACKLOG = 100;
 
   /** Settings are also read in turn, this many a round, in case an alteration is ever missed. */
@@ -90,6 +87,7 @@ final class Observer implements AutoCloseable {
   private final KafkaConnections kafka;
   private final ClusterKey key;
   private final ChangeFeed feed;
+  private final ReadingPace pace;
   private final Listener listener;
   private final LoopMetrics metrics;
   private final ScheduledExecutorService threads;
@@ -104,13 +102,14 @@ final class Observer implements AutoCloseable {
   Observer(
       Kube kube,
       KafkaConnections kafka,
-      ClusterKey key,
+      KafkaCluster cluster,
       ChangeFeed feed,
       Listener listener,
       LoopMetrics metrics) {
     this.kube = kube;
     this.kafka = kafka;
-    this.key = key;
+    key = ClusterKey.of(cluster);
+    pace = new ReadingPace(cluster.spec().external() == null);
     this.feed = feed;
     this.listener = listener;
     this.metrics = metrics;
@@ -122,20 +121,9 @@ final class Observer implements AutoCloseable {
    * each has its own round.
    */
   void start() {
-    repeat(this::readTopics, this::topicsInterval);
+    repeat(this::readTopics, () -> 0);
     repeat(this::readGroups, () -> Math.min(MAX_INTERVAL_MS, committedOffsets));
     repeat(this::readAltered, () -> 0);
-  }
-
-  /** In milliseconds: the larger the cluster, the longer. */
-  private long topicsInterval() {
-    Interest interest = latest;
-    if (interest == null) {
-      return 0;
-    }
-    return interest.cluster().spec().external() == null
-        ? Math.min(MAX_GUARDED_INTERVAL_MS, interest.known().size())
-        : Math.min(MAX_INTERVAL_MS, interest.known().size() / 2);
   }
 
   private void repeat(BooleanSupplier round, LongSupplier interval) {
@@ -163,23 +151,24 @@ final class Observer implements AutoCloseable {
     }
   }
 
-  private synchronized boolean readTopics() {
-    Interest interest = listener.interest();
+  private boolean readTopics() {
     Instant started = kube.clock().instant();
+    Interest last = latest;
+    Due due =
+        last == null
+            ? Due.EVERYTHING
+            : pace.next(
+                started,
+                last.known().size(),
+                feed.metadataChanges(),
+                kube.writes().size() >= BACKLOG);
     try {
-      Admin admin = kafka.admin(interest.cluster());
-      BrokerReader reader = new BrokerReader(admin);
-      List<Broker> brokers = reader.brokers();
-      BrokerDefaults read = reader.defaults(brokers).orElse(defaults);
-      if (!Objects.equals(read, defaults)) {
-        anyMayBeAltered.set(true);
-        defaults = read;
+      if (last == null || due == Due.EVERYTHING) {
+        readEverything();
+      } else if (due == Due.BROKERS) {
+        List<Broker> brokers = new BrokerReader(kafka.admin(last.cluster())).brokers();
+        listener.observed(brokers, defaults, TopicReading.start());
       }
-      listener.observed(
-          brokers,
-          read,
-          new TopicReader(admin).readAll(interest.known(), settingsToRead(interest)));
-      latest = new Interest(interest.cluster(), brokers, interest.known(), interest.managed());
       return true;
     } catch (InterruptException stopping) {
       return false;
@@ -189,6 +178,21 @@ final class Observer implements AutoCloseable {
       listener.failed(started, Answer.explain(failure));
       return false;
     }
+  }
+
+  private void readEverything() {
+    Interest interest = listener.interest();
+    Admin admin = kafka.admin(interest.cluster());
+    BrokerReader reader = new BrokerReader(admin);
+    List<Broker> brokers = reader.brokers();
+    BrokerDefaults read = reader.defaults(brokers).orElse(defaults);
+    if (!Objects.equals(read, defaults)) {
+      anyMayBeAltered.set(true);
+      defaults = read;
+    }
+    listener.observed(
+        brokers, read, new TopicReader(admin).readAll(interest.known(), settingsToRead(interest)));
+    latest = new Interest(interest.cluster(), brokers, interest.known(), interest.managed());
   }
 
   /** Settings are the costly part, so where guards name the altered topics, only those are read. */
@@ -224,12 +228,6 @@ final class Observer implements AutoCloseable {
       if (!known) {
         anyMayBeAltered.set(true);
       }
-    }
-    // Many changes take seconds to write, so they cannot wait for a large cluster's next reading.
-    if (feed.stirred()
-        && interest.known().size() > MIN_INTERVAL_MS
-        && kube.writes().size() < BACKLOG) {
-      readTopics();
     }
     return true;
   }

@@ -61,6 +61,16 @@ class SchedulingTest {
   }
 
   @Test
+  void aTopicThatComesAloneDoesNotWaitForTheNextWave() {
+    CreationGate gate = new CreationGate(CLOCK);
+    List<Member> burst = IntStream.range(0, 5_000).mapToObj(SchedulingTest::member).toList();
+    burst.forEach(gate::arrived);
+
+    assertThat(burst.stream().filter(member -> gate.admits(member, 40)))
+        .containsExactly(burst.get(0), burst.get(1), burst.get(2_500));
+  }
+
+  @Test
   void wavesGrowOnQuickBrokersAndShrinkOnSlowOnes() {
     ShiftedClock clock = new ShiftedClock(Duration.ZERO);
     CreationGate gate = new CreationGate(clock);

@@ -1,4 +1,5 @@
 package dev.castellan.operator.kafka.guard;
+import java.util.concurrent.atomic.AtomicLong;
 
 import dev.castellan.core.marker.ChangeReport;
 import dev.castellan.core.marker.Marker.Blocked;
@@ -27,21 +28,19 @@ import org.slf4j.LoggerFactory;
  */
 public final class ChangeFeed {
   private static final Logger LOG = LoggerFactory.getLogger(ChangeFeed.class);
+  private static final Duration QUORUM_TTL = Duration.ofSeconds(30);
   private static final int QUORUM_TIMEOUT_MS = 5_000;
 
   /** A broker may serve the old value for a moment, so a topic is named for this long. */
   private static final Duration RECENT = Duration.ofSeconds(6);
-
-  /** The metadata log of an idle cluster grows by two records a second. */
-  private static final long MANY_RECORDS = 50;
 
   private final KafkaConnections connections;
   private final GuardClient guards;
   private final Map<Integer, ChangeReport> reports = new TreeMap<>();
   private final Map<String, Instant> altered = new HashMap<>();
   private Map<Integer, String> controllers = Map.of();
-  private long metadataOffset = Long.MAX_VALUE;
-  private volatile Instant stirredAt = Instant.EPOCH;
+  private Instant quorumReadAt = Instant.EPOCH;
+  private final AtomicLong metadataChanges = new AtomicLong();
   private volatile List<Blocked> blocked = List.of();
   private volatile String markerVersion = "";
 
@@ -63,13 +62,14 @@ public final class ChangeFeed {
       return complete ? Optional.of(topics) : Optional.empty();
     } catch (CompletionException | ClusterUnavailableException e) {
       LOG.debug("Cannot find the controllers", e);
+      metadataChanges.incrementAndGet();
       return Optional.empty();
     }
   }
 
-  /** Whether much of the cluster's metadata, such as leaders and ISR, has just changed. */
-  public boolean stirred() {
-    return Instant.now().isBefore(stirredAt.plus(RECENT.dividedBy(2)));
+  /** Grows with each change of the cluster's metadata, and at each poll that cannot tell. */
+  public long metadataChanges() {
+    return metadataChanges.get();
   }
 
   /** The refused auto-creations that had no marker at the last poll. */
@@ -83,26 +83,35 @@ public final class ChangeFeed {
   }
 
   private boolean askControllers(KafkaCluster cluster) {
-    Optional<Integer> active = findActive(cluster);
+    if (quorumReadAt.plus(QUORUM_TTL).isBefore(Instant.now())) {
+      findActive(cluster);
+    }
     Map<Integer, CompletableFuture<ChangeReport>> asked = new HashMap<>();
     controllers.forEach(
         (id, host) -> {
           ChangeReport last = reports.get(id);
           asked.put(id, guards.changes(cluster, host, id, last == null ? null : last.cursor()));
         });
+    Set<Integer> silent = new HashSet<>();
     boolean complete = true;
+    long changes = 0;
     for (var answer : asked.entrySet()) {
       try {
         ChangeReport report = answer.getValue().join();
-        reports.put(answer.getKey(), report);
+        ChangeReport last = reports.put(answer.getKey(), report);
+        if (last != null) {
+          changes = Math.max(changes, report.metadataChanges() - last.metadataChanges());
+        }
         report.altered().forEach(topic -> altered.put(topic, Instant.now()));
         complete &= report.complete();
       } catch (CompletionException e) {
         LOG.debug("The guard of node {} does not answer", answer.getKey(), e);
-        // A standby alters nothing.
-        complete &= active.filter(id -> !id.equals(answer.getKey())).isPresent();
+        silent.add(answer.getKey());
       }
     }
+    // A standby alters nothing, but it takes a fresh look to know that it still is one.
+    complete &= silent.isEmpty() || findActive(cluster).filter(id -> !silent.contains(id)).isPresent();
+    metadataChanges.addAndGet(complete ? changes : Math.max(1, changes));
     blocked = reports.values().stream().flatMap(r -> r.blocked().stream()).distinct().toList();
     markerVersion = reports.values().stream().map(ChangeReport::markerVersion).toList().toString();
     return complete;
@@ -138,10 +147,7 @@ public final class ChangeFeed {
                 node.endpoints().stream().findFirst().ifPresent(at -> hosts.put(id, at.host())));
     controllers = hosts;
     reports.keySet().retainAll(hosts.keySet());
-    if (quorum.highWatermark() - MANY_RECORDS > metadataOffset) {
-      stirredAt = Instant.now();
-    }
-    metadataOffset = quorum.highWatermark();
+    quorumReadAt = Instant.now();
     return quorum;
   }
 }

@@ -1,0 +1,72 @@
+package dev.castellan.operator.topic;
+
+import java.time.Duration;
+import java.time.Instant;
+
+/**
+ * Says when to read a cluster. Reading every partition costs in proportion to the cluster, so a
+ * large one is read less often, and hardly at all while its guards count no change.
+ */
+final class ReadingPace {
+  /** What to read now. */
+  enum Due {
+    NOTHING,
+    BROKERS,
+    EVERYTHING
+  }
+
+  /** This many changes take seconds to write to status, so they cannot wait for their turn. */
+  private static final long MANY = 50;
+
+  private static final Duration MOST_WHILE_CHANGING = Duration.ofSeconds(7);
+  private static final Duration MOST_UNGUARDED = Duration.ofSeconds(4);
+  private static final Duration MOST_WHILE_CALM = Duration.ofMinutes(2);
+  private static final Duration MOST_FOR_BROKERS = Duration.ofSeconds(12);
+
+  private final boolean guarded;
+  private Instant everythingAt = Instant.EPOCH;
+  private Instant brokersAt = Instant.EPOCH;
+  private long changesRead;
+
+  /** The broker that was read may not have had the latest change yet. */
+  private boolean unconfirmed;
+
+  ReadingPace(boolean guarded) {
+    this.guarded = guarded;
+  }
+
+  /**
+   * Takes it that the caller reads what is returned.
+   *
+   * @param changes the guards' count of changes
+   * @param backlog whether so many writes wait that a further reading would show no sooner
+   */
+  Due next(Instant now, int topics, long changes, boolean backlog) {
+    long unread = changes - changesRead;
+    boolean due;
+    if (!guarded) {
+      due = passed(everythingAt, now, topics / 2, MOST_UNGUARDED);
+    } else if (unread > 0 || unconfirmed) {
+      due = (unread >= MANY && !backlog) || passed(everythingAt, now, topics, MOST_WHILE_CHANGING);
+    } else {
+      due = passed(everythingAt, now, topics * 12L, MOST_WHILE_CALM);
+    }
+    if (due) {
+      everythingAt = now;
+      brokersAt = now;
+      changesRead = changes;
+      unconfirmed = unread > 0;
+      return Due.EVERYTHING;
+    }
+    if (passed(brokersAt, now, topics * 2L, MOST_FOR_BROKERS)) {
+      brokersAt = now;
+      return Due.BROKERS;
+    }
+    return Due.NOTHING;
+  }
+
+  private static boolean passed(Instant since, Instant now, long millis, Duration most) {
+    return now.isBefore(since)
+        || Duration.between(since, now).toMillis() >= Math.min(millis, most.toMillis());
+  }
+}

@@ -1,0 +1,49 @@
+package dev.castellan.operator.topic;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.castellan.operator.topic.ReadingPace.Due;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class ReadingPaceTest {
+  private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
+
+  /** The seconds at which everything is read, when asked every two. */
+  private static List<Integer> readings(
+      boolean guarded, int topics, int seconds, boolean backlog, IntToLongFunction changes) {
+    ReadingPace pace = new ReadingPace(guarded);
+    return IntStream.iterate(0, at -> at <= seconds, at -> at + 2)
+        .filter(
+            at ->
+                pace.next(START.plusSeconds(at), topics, changes.applyAsLong(at), backlog)
+                    == Due.EVERYTHING)
+        .boxed()
+        .toList();
+  }
+
+  @Test
+  void aSmallClusterIsAlwaysRead() {
+    assertThat(readings(true, 100, 6, false, at -> 0)).containsExactly(0, 2, 4, 6);
+  }
+
+  @Test
+  void aLargeOneIsReadAtAChangeAndOnceMoreForABrokerThatLags() {
+    assertThat(readings(true, 10_000, 170, false, at -> at < 30 ? 0 : 1))
+        .containsExactly(0, 30, 38, 158);
+  }
+
+  @Test
+  void manyChangesAreReadAtOnceUnlessWritesPileUp() {
+    assertThat(readings(true, 10_000, 8, false, at -> at * 100)).containsExactly(0, 2, 4, 6, 8);
+    assertThat(readings(true, 10_000, 16, true, at -> at * 100)).containsExactly(0, 8, 16);
+  }
+
+  @Test
+  void withoutGuardsSilenceMeansNothing() {
+    assertThat(readings(false, 10_000, 12, false, at -> 0)).containsExactly(0, 4, 8, 12);
+  }
+}
