@@ -1,5 +1,4 @@
 package dev.castellan.bench;
-import java.util.List;
 
 import dev.castellan.e2e.harness.Kubernetes;
 import io.fabric8.kubernetes.client.Config;
@@ -13,6 +12,7 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.security.GeneralSecurityException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import javax.net.ssl.SSLContext;
 

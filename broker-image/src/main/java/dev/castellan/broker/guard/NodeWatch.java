@@ -68,7 +68,8 @@ final class NodeWatch {
     checkpoint = new UseCheckpoint(roots.get(0), use);
     directories = new LogDirectories(roots);
     Object ownDirectory = settings.get("metadata.log.dir");
-    metadata = new MetadataTail(ownDirectory == null ? roots.get(0) : Path.of(ownDirectory.toString()));
+    metadata =
+        new MetadataTail(ownDirectory == null ? roots.get(0) : Path.of(ownDirectory.toString()));
     port = new GuardPort(settings, this::reportUse, this::reportChanges);
   }
 

@@ -1,5 +1,4 @@
 package dev.castellan.broker.guard;
-import java.util.concurrent.Callable;
 
 import static dev.castellan.broker.guard.GuardedKafka.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +19,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;

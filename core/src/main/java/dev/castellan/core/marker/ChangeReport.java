@@ -30,7 +30,8 @@ public record ChangeReport(
             .with("cursor", cursor)
             .with("complete", complete)
             .with("altered", altered)
-            .with("markerVersion", markerVersion).with("metadataChanges", metadataChanges));
+            .with("markerVersion", markerVersion)
+            .with("metadataChanges", metadataChanges));
     for (Blocked refusal : blocked) {
       text.append('\n')
           .append(

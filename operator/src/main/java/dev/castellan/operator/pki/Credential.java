@@ -1,6 +1,4 @@
 package dev.castellan.operator.pki;
-import java.util.WeakHashMap;
-import java.util.Collections;
 
 import java.io.IOException;
 import java.security.GeneralSecurityException;
@@ -10,9 +8,11 @@ import java.security.PublicKey;
 import java.security.Signature;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.WeakHashMap;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -23,7 +23,6 @@ public record Credential(PrivateKey key, List<X509Certificate> chain) {
   /** Trying a key costs a signature, and every pass reads the same ones. */
   private static final Map<X509Certificate, PrivateKey> TRIED =
       Collections.synchronizedMap(new WeakHashMap<>());
-
 
   /** Empty unless both are readable and the key, RSA or EC, is the first certificate's. */
   public static Optional<Credential> read(@Nullable String keyPem, @Nullable String chainPem) {

@@ -1,16 +1,16 @@
 package dev.castellan.operator.topic;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Set;
 
 import dev.castellan.operator.kube.FairQueue;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**

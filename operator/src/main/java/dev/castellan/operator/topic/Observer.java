@@ -1,5 +1,4 @@
 package dev.castellan.operator.topic;
-import dev.castellan.operator.topic.ReadingPace.Due;
 
 import dev.castellan.core.topic.Broker;
 import dev.castellan.core.topic.BrokerDefaults;
@@ -19,6 +18,7 @@ import dev.castellan.operator.kube.ClusterKey;
 import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.kube.LogContext;
 import dev.castellan.operator.kube.Threads;
+import dev.castellan.operator.topic.ReadingPace.Due;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;

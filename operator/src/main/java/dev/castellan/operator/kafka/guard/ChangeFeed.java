@@ -1,5 +1,4 @@
 package dev.castellan.operator.kafka.guard;
-import java.util.concurrent.atomic.AtomicLong;
 
 import dev.castellan.core.marker.ChangeReport;
 import dev.castellan.core.marker.Marker.Blocked;
@@ -17,6 +16,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.admin.DescribeMetadataQuorumOptions;
 import org.apache.kafka.clients.admin.QuorumInfo;
 import org.slf4j.Logger;
@@ -110,7 +110,8 @@ public final class ChangeFeed {
       }
     }
     // A standby alters nothing, but it takes a fresh look to know that it still is one.
-    complete &= silent.isEmpty() || findActive(cluster).filter(id -> !silent.contains(id)).isPresent();
+    complete &=
+        silent.isEmpty() || findActive(cluster).filter(id -> !silent.contains(id)).isPresent();
     metadataChanges.addAndGet(complete ? changes : Math.max(1, changes));
     blocked = reports.values().stream().flatMap(r -> r.blocked().stream()).distinct().toList();
     markerVersion = reports.values().stream().map(ChangeReport::markerVersion).toList().toString();
