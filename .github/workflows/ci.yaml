@@ -28,8 +28,6 @@ jobs:
       - uses: actions/setup-java@v4
         with: {distribution: temurin, java-version: 17, cache: maven}
       - uses: mamba-org/setup-micromamba@v2
-      - name: Remove Docker's containerd, which conflicts with the distribution's
-        run: sudo apt-get remove -y containerd.io
       - run: git config --file "$RUNNER_TEMP/gitconfig" safe.directory '*'
       - run: sudo env "PATH=$PATH" "JAVA_HOME=$JAVA_HOME" "GIT_CONFIG_GLOBAL=$RUNNER_TEMP/gitconfig" e2e/release-check
 
@@ -45,8 +43,6 @@ jobs:
       - uses: actions/setup-java@v4
         with: {distribution: temurin, java-version: 17, cache: maven}
       - uses: mamba-org/setup-micromamba@v2
-      - name: Remove Docker's containerd, which conflicts with the distribution's
-        run: sudo apt-get remove -y containerd.io
       - run: sudo env "PATH=$PATH" "JAVA_HOME=$JAVA_HOME" e2e/run "$SUITE"
         env:
           SUITE: ${{ matrix.suite }}

@@ -1,5 +1,6 @@
 package dev.castellan.bench;
 
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.e2e.harness.Command;
 import dev.castellan.e2e.harness.Kubernetes;
@@ -20,12 +21,7 @@ record HandWritten(String name, int nodes) {
   static final String NAMESPACE = Rig.NAMESPACE;
 
   void apply(String... settings) {
-    String image =
-        Command.run("ctr", "-n", "k8s.io", "images", "list", "-q")
-            .lines()
-            .filter(line -> line.contains("/broker:"))
-            .findFirst()
-            .orElseThrow();
+    String image = System.getenv("CASTELLAN_BROKER_IMAGE");
     String voters =
         IntStream.range(0, nodes)
             .mapToObj(id -> id + "@" + host(id) + ":9090")
@@ -74,7 +70,7 @@ record HandWritten(String name, int nodes) {
               List<Pod> pods = Kubernetes.CLIENT.pods().inNamespace(NAMESPACE).list().getItems();
               for (Pod pod : pods) {
                 Kubernetes.CLIENT.resource(pod).withGracePeriod(0).delete();
-                Kubernetes.kill(pod);
+                Pods.kill(pod);
               }
               return pods.isEmpty();
             });

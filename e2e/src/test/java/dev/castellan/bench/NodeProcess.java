@@ -1,5 +1,6 @@
 package dev.castellan.bench;
 
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.Command;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
@@ -15,20 +16,12 @@ record NodeProcess(long pid) {
   private static final double TICKS_PER_SECOND = 100;
 
   static NodeProcess of(Pod pod) {
-    String id =
-        pod.getStatus().getContainerStatuses().get(0).getContainerID().replace("containerd://", "");
-    String task =
-        Command.run("ctr", "-n", "k8s.io", "tasks", "list")
-            .lines()
-            .filter(line -> line.startsWith(id))
-            .findFirst()
-            .orElseThrow();
-    return new NodeProcess(Long.parseLong(task.split("\\s+")[1]));
+    return new NodeProcess(Pods.process(pod).orElseThrow());
   }
 
   /** One of Kubernetes' own programs. */
   static NodeProcess named(String program) {
-    return new NodeProcess(Long.parseLong(read(Path.of("/run", program + ".pid")).strip()));
+    return new NodeProcess(Pods.controlPlane(program));
   }
 
   double cpuSeconds() {

@@ -1,5 +1,6 @@
 package dev.castellan.bench;
 
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.TestCluster;
@@ -38,7 +39,7 @@ final class StatusRow {
     CompletableFuture<?>[] shown = team.underReplicated(names);
     CompletableFuture<Instant> first =
         CompletableFuture.anyOf(shown).thenApply(any -> Instant.now());
-    Kubernetes.signal(Kubernetes.get(Pod.class, Rig.NAMESPACE, "pair-more-0"), "SIGSTOP");
+    Pods.signal(Kubernetes.get(Pod.class, Rig.NAMESPACE, "pair-more-0"), "STOP");
     team.await(CompletableFuture.allOf(shown), names.size());
     Instant last = Instant.now();
     Instant fenced = fencedAt(pair);

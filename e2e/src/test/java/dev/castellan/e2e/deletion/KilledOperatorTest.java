@@ -5,6 +5,7 @@ import static dev.castellan.e2e.deletion.Stage.NAMESPACE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.StoredMarker;
 import dev.castellan.crds.cluster.ClusterNames;
@@ -105,7 +106,7 @@ class KilledOperatorTest {
     Wait.until("the first deletion")
         .pollInterval(Duration.ofMillis(5))
         .until(() -> !CLUSTER.topicNames().containsAll(going));
-    operator.forEach(Kubernetes::kill);
+    operator.forEach(Pods::kill);
     applying.join();
     deleting.join();
     Castellan.crash();

@@ -2,6 +2,7 @@ package dev.castellan.e2e.deletion;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Tombstone;
 import dev.castellan.crds.topic.KafkaTopic;
@@ -104,13 +105,7 @@ final class Stage {
   /** Kafka's Java console producer in the client pod. It writes each line that it is told. */
   static Program javaProducer(String topic, String clientId) {
     return new Program(
-        "kubectl",
-        "exec",
-        "-i",
-        "-n",
-        "shop",
-        "web",
-        "--",
+        Pods.enter("shop", "web",
         "kafka-console-producer.sh",
         "--bootstrap-server",
         CLUSTER.bootstrap(),
@@ -121,7 +116,7 @@ final class Stage {
         "--command-property",
         "metadata.max.age.ms=1000",
         "--command-property",
-        "metadata.max.idle.ms=3600000");
+        "metadata.max.idle.ms=3600000"));
   }
 
   /** Changes fields of spec.topics, given as the inside of a YAML flow mapping. */

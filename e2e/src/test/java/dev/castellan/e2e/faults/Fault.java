@@ -2,6 +2,7 @@ package dev.castellan.e2e.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.e2e.harness.Castellan;
 import dev.castellan.e2e.harness.Command;
@@ -37,13 +38,13 @@ enum Fault {
     void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
       Pod leader = leader();
       work.run();
-      Kubernetes.signal(leader, "SIGSTOP");
+      Pods.signal(leader, "STOP");
       try {
         work.run();
         awaitAnotherLeader(leader);
         work.run();
       } finally {
-        Kubernetes.signal(leader, "SIGCONT");
+        Pods.signal(leader, "CONT");
       }
       Wait.until("the old leader to exit")
           .until(
@@ -70,7 +71,7 @@ enum Fault {
   API_SERVER_DOWN {
     @Override
     void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
-      String apiServer = Command.run("cat", "/run/kube-apiserver.pid").strip();
+      String apiServer = Long.toString(Pods.controlPlane("kube-apiserver"));
       work.run();
       Command.run("kill", "-STOP", apiServer);
       try {
@@ -86,45 +87,16 @@ enum Fault {
   OPERATOR_CUT_OFF_FROM_KAFKA {
     @Override
     void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
-      String container =
-          leader()
-              .getStatus()
-              .getContainerStatuses()
-              .get(0)
-              .getContainerID()
-              .replace("containerd://", "");
-      String process =
-          Command.run("ctr", "-n", "k8s.io", "tasks", "list")
-              .lines()
-              .filter(line -> line.startsWith(container))
-              .findFirst()
-              .orElseThrow()
-              .split("\\s+")[1];
+      Pod leader = leader();
+work.run();
       // Dropping the answers and not the requests makes calls time out that took effect all the
       // same.
-      Consumer<String> rule =
-          action ->
-              Command.run(
-                  "nsenter",
-                  "--target",
-                  process,
-                  "--net",
-                  "iptables",
-                  action,
-                  "INPUT",
-                  "-p",
-                  "tcp",
-                  "--sport",
-                  ClusterNames.GUARD_PORT + ":" + ClusterNames.INTERNAL_PORT,
-                  "-j",
-                  "DROP");
-      work.run();
-      rule.accept("--append");
+      Pods.dropAnswers(leader, ClusterNames.GUARD_PORT, ClusterNames.INTERNAL_PORT);
       try {
         work.run();
         traffic.awaitRecords(100 + random.nextInt(300));
       } finally {
-        rule.accept("--delete");
+        Pods.dropAnswers(leader, 0, 0);
       }
     }
   };
@@ -179,7 +151,7 @@ enum Fault {
 
   /** Deleting the pod as well spares later rounds the kubelet's growing back-off. */
   private static void killAndReplace(Pod pod) {
-    Kubernetes.kill(pod);
+    Pods.kill(pod);
     Kubernetes.CLIENT.resource(pod).withGracePeriod(1).delete();
   }
 

@@ -11,6 +11,8 @@ import java.util.stream.Collectors;
 public final class Castellan {
   public static final String NAMESPACE = "castellan";
 
+  public static final String REGISTRY = System.getenv().getOrDefault("CASTELLAN_REGISTRY", "localhost/castellan");
+
   private static boolean installed;
 
   private Castellan() {}
@@ -38,6 +40,7 @@ public final class Castellan {
                 NAMESPACE,
                 "--reset-values",
                 "--force-conflicts",
+"--set", "image.registry=" + REGISTRY,
                 "--wait"),
             helmArguments));
     installed = true;
@@ -81,7 +84,7 @@ public final class Castellan {
    * the wait for it to expire.
    */
   public static void crash() {
-    pods().forEach(Kubernetes::kill);
+    pods().forEach(Pods::kill);
     stop();
     Kubernetes.CLIENT.leases().inNamespace(NAMESPACE).withName("castellan").delete();
     start();
@@ -89,7 +92,7 @@ public final class Castellan {
 
   public static String log() {
     return pods().stream()
-        .map(pod -> Kubernetes.CLIENT.pods().resource(pod).getLog())
+        .map(pod -> Pods.log(NAMESPACE, pod.getMetadata().getName()))
         .collect(Collectors.joining());
   }
 

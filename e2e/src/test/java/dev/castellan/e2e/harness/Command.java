@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** A program's run, on the node. The working directory is the project's root. */
+/** A program's run. The working directory is the project's root. */
 public record Command(int exitCode, String out, String err) {
   private static final Duration LIMIT = Duration.ofMinutes(5);
 

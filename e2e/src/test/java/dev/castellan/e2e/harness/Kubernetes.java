@@ -153,25 +153,5 @@ public final class Kubernetes {
         .orElseThrow();
   }
 
-  public static void kill(Pod pod) {
-    signal(pod, "SIGKILL");
-  }
-
-  /** Signals the first process of each of the pod's containers, found by containerd's id. */
-  public static void signal(Pod pod, String signal) {
-    pod.getStatus()
-        .getContainerStatuses()
-        .forEach(
-            container ->
-                Command.attempt(
-                    "",
-                    "ctr",
-                    "-n",
-                    "k8s.io",
-                    "tasks",
-                    "kill",
-                    "--signal",
-                    signal,
-                    String.valueOf(container.getContainerID()).replace("containerd://", "")));
-  }
+  
 }

@@ -84,8 +84,9 @@ public final class Suite
                       "--sort-by",
                       ".metadata.creationTimestamp")
                   .all());
-      // The kubelet's files hold earlier containers of a pod too.
-      Command.attempt("", "cp", "-rL", "/var/log/pods", folder.toString());
+      if (Pods.areProcesses()) {
+Command.attempt("", "cp", "-r", Pods.state().resolve("log").toString(), folder.toString());
+}
     } catch (IOException unwritable) {
       failure.addSuppressed(unwritable);
     }

@@ -104,13 +104,13 @@ public final class TestCluster implements AutoCloseable {
   }
 
   public String log(String pod) {
-    return Kubernetes.CLIENT.pods().inNamespace(namespace).withName(pod).getLog();
+    return Pods.log(namespace, pod);
   }
 
   /** Runs a command in a pod. */
   public Command exec(String pod, String input, String... words) {
     return Command.attempt(
-        input, Command.words(List.of("kubectl", "exec", "-i", "-n", namespace, pod, "--"), words));
+        input, Pods.enter(namespace, pod, words));
   }
 
   /** Runs one of Kafka's tools in a pod, against the plain listener. */
@@ -133,14 +133,11 @@ public final class TestCluster implements AutoCloseable {
             .getItems()) {
       volumes.put(
           claim.getMetadata().getName(),
-          Path.of(
-              Kubernetes.CLIENT
+          Pods.directory(Kubernetes.CLIENT
                   .persistentVolumes()
                   .withName(claim.getSpec().getVolumeName())
                   .get()
-                  .getSpec()
-                  .getLocal()
-                  .getPath()));
+                  ));
     }
     return volumes;
   }

@@ -131,9 +131,7 @@ class FirstRunTest {
                 "",
                 "sh",
                 "-c",
-                "kafka-dump-log.sh --files $(find / -path '*/"
-                    + codec
-                    + "-0/*.log' -not -path '/proc/*' 2>/dev/null)")
+                "kafka-dump-log.sh --files var/lib/kafka/data/" + codec + "-0/*.log")
             .require();
     assertThat(segment).containsIgnoringCase("compresscodec: " + codec);
   }
@@ -148,7 +146,7 @@ class FirstRunTest {
                 "",
                 "sh",
                 "-c",
-                "cd /opt/kafka/bin; for tool in *; do [ $tool = kafka-run-class.sh ] || $tool --help; done 2>&1")
+                "cd opt/kafka/bin; for tool in *; do [ $tool = kafka-run-class.sh ] || $tool --help; done 2>&1")
             .out();
     assertThat(help)
         .contains("--bootstrap-server", "--reassignment-json-file")

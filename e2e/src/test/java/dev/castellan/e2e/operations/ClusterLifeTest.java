@@ -2,6 +2,7 @@ package dev.castellan.e2e.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
@@ -69,11 +70,7 @@ class ClusterLifeTest {
         .hasSize(3)
         .allMatch(broker -> "r1".equals(broker.rack()));
     assertThat(cluster.resource().status().nodes()).allMatch(node -> "r1".equals(node.rack()));
-    assertThat(
-            cluster
-                .exec("main-nodes-0", "", "sh", "-c", "test -e /var/run/secrets || echo none")
-                .require())
-        .contains("none");
+    assertThat(cluster.pods()).hasSize(3).noneMatch(pod -> pod.getSpec().getAutomountServiceAccountToken());
   }
 
   @Test
@@ -154,7 +151,7 @@ class ClusterLifeTest {
   @Order(6)
   void theQuorumFormsAgainWhenEveryPodIsKilledAndGetsANewAddress() {
     List<Pod> before = cluster.pods();
-    before.forEach(Kubernetes::kill);
+    before.forEach(Pods::kill);
     before.forEach(pod -> Kubernetes.CLIENT.resource(pod).withGracePeriod(0).delete());
     awaitWhole();
     assertThat(cluster.pods())

@@ -3,6 +3,7 @@ package dev.castellan.e2e.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.e2e.harness.Command;
@@ -18,6 +19,7 @@ import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A node on a small tmpfs, which the test grows as a storage driver would. */
@@ -33,8 +35,7 @@ class FullDiskTest {
       storageClassName: local
       accessModes: [ReadWriteOnce]
       capacity: {storage: 48Mi}
-      local: {path: %s}
-      nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/os, operator: Exists}]}]}}
+      hostPath: {path: %s}
     ---
     apiVersion: v1
     kind: PersistentVolumeClaim
@@ -46,7 +47,8 @@ class FullDiskTest {
 
   @Test
   void aFillingDiskWarnsEarlyAndAFullOneComesBackByGrowing(@TempDir Path disk) {
-    Command.run("mount", "-t", "tmpfs", "-o", "size=48m", "tmpfs", disk.toString());
+    Assumptions.assumeTrue(Pods.areProcesses() && "root".equals(System.getProperty("user.name")), "this mounts a tmpfs");
+Command.run("mount", "-t", "tmpfs", "-o", "size=48m", "tmpfs", disk.toString());
     Kubernetes.namespace(NAMESPACE, Map.of());
     Kubernetes.apply(NAMESPACE, VOLUME.formatted(disk));
     try (TestCluster cluster = TestCluster.start(NAMESPACE, spec("48Mi"))) {

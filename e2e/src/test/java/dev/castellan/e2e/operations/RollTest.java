@@ -2,6 +2,7 @@ package dev.castellan.e2e.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.e2e.harness.Castellan;
@@ -181,7 +182,7 @@ class RollTest {
     Map<String, String> lives = busy.lives();
     List<Pod> pods = cluster.pods();
 
-    pods.forEach(Kubernetes::kill);
+    pods.forEach(Pods::kill);
     Kubernetes.kubectl("delete", "pods", "-n", NAMESPACE, "--all", "--grace-period=1");
     busy.awaitReplaced(lives);
 

@@ -2,6 +2,7 @@ package dev.castellan.e2e.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.crds.Annotations;
 import dev.castellan.e2e.harness.Castellan;
 import dev.castellan.e2e.harness.Kubernetes;
@@ -108,7 +109,7 @@ class ScaleTest {
     busy.awaitStatus("Scaling", "Draining brokers [3]");
     awaitThrottledCopy();
 
-    Kubernetes.kill(busy.pod("main-nodes-3"));
+    Pods.kill(busy.pod("main-nodes-3"));
     Castellan.crash();
     cluster.apply(spec(3, FAST));
 

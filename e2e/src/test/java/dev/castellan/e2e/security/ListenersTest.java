@@ -75,7 +75,7 @@ class ListenersTest {
                     billing.files().get("client.properties"),
                     "sh",
                     "-c",
-                    "cat >/tmp/client.properties && kafka-topics.sh --bootstrap-server main-bootstrap:9093 --command-config /tmp/client.properties --list")
+                    "cat >tmp/client.properties && kafka-topics.sh --bootstrap-server main-bootstrap:9093 --command-config tmp/client.properties --list")
                 .require())
         .contains("order.paid")
         .doesNotContain("shop.orders");

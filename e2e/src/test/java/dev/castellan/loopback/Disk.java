@@ -1,0 +1,58 @@
+package dev.castellan.loopback;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import org.apache.kafka.common.utils.Utils;
+
+/** Changes to files that another process sees whole or not at all. */
+final class Disk {
+  private interface Work<T> {
+    T run() throws IOException;
+  }
+
+  private Disk() {}
+
+  static String read(Path file) {
+    return unchecked(() -> Files.readString(file));
+  }
+
+  static Path directory(Path directory) {
+    return unchecked(() -> Files.createDirectories(directory));
+  }
+
+  static void write(Path file, String text) {
+    unchecked(() -> replace(file, Files.writeString(draft(file), text)));
+  }
+
+  static void link(Path link, Path target) {
+    unchecked(() -> replace(link, Files.createSymbolicLink(draft(link), target)));
+  }
+
+  /** Follows no link. */
+  static void delete(Path tree) {
+    unchecked(
+        () -> {
+          Utils.delete(tree.toFile());
+          return tree;
+        });
+  }
+
+  private static Path draft(Path file) {
+    return directory(file.getParent()).resolve("." + file.getFileName() + ".new");
+  }
+
+  private static Path replace(Path file, Path draft) throws IOException {
+    return Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  private static <T> T unchecked(Work<T> work) {
+    try {
+      return work.run();
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+}

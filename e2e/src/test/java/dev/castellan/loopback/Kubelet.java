@@ -1,0 +1,95 @@
+package dev.castellan.loopback;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Keeps a process for each pod on the node, and reports on it. */
+final class Kubelet {
+  private final KubernetesClient client;
+  private final Cache cache;
+  private final Path state;
+  private final String host;
+  private final Map<String, PodProcess> processes = new HashMap<>();
+  private int addresses;
+
+  Kubelet(KubernetesClient client, Cache cache, Path state, String host) {
+    this.client = client;
+    this.cache = cache;
+    this.state = state;
+    this.host = host;
+  }
+
+  void run() {
+    Set<String> present =
+        cache.all(Pod.class).stream()
+            .map(pod -> pod.getMetadata().getUid())
+            .collect(Collectors.toSet());
+    for (String uid : List.copyOf(processes.keySet())) {
+      if (!present.contains(uid) && processes.get(uid).stop(0)) {
+        processes.remove(uid).cleanUp();
+      }
+    }
+    cache.each(Pod.class, this::keep);
+  }
+
+  private void keep(Pod pod) {
+    if (pod.getSpec().getNodeName() == null) {
+      return;
+    }
+    String uid = pod.getMetadata().getUid();
+    PodProcess process = processes.get(uid);
+    if (pod.isMarkedForDeletion()) {
+      if (process == null || process.stop(pod.getMetadata().getDeletionGracePeriodSeconds())) {
+        remove(pod);
+        return;
+      }
+    } else if (pod.getStatus().getPodIP() == null) {
+      assignAddress(pod);
+      return;
+    } else if (process == null) {
+      // A pod that was deleted by force may still hold the volume.
+      if (processes.values().stream().noneMatch(other -> other.hasNameOf(pod))) {
+        processes.put(uid, new PodProcess(client, cache, state, pod));
+        cache.wake();
+      }
+      return;
+    } else {
+      process.keepRunning(pod);
+    }
+    PodStatus status = process.status(pod);
+    if (!status.equals(pod.getStatus())) {
+      client.resource(new PodBuilder(pod).withStatus(status).build()).updateStatus();
+    }
+  }
+
+  private void assignAddress(Pod pod) {
+    int number = addresses++;
+    client
+        .resource(
+            new PodBuilder(pod)
+                .editStatus()
+                .withHostIP(host)
+                .withPodIP("127.244.%d.%d".formatted(number / 250, number % 250 + 2))
+                .withContainerStatuses(PodProcess.creating(pod))
+                .endStatus()
+                .build())
+        .updateStatus();
+  }
+
+  /** The precondition spares a successor of the same name. */
+  private void remove(Pod pod) {
+    var metadata = pod.getMetadata();
+    client.raw(
+        "/api/v1/namespaces/%s/pods/%s".formatted(metadata.getNamespace(), metadata.getName()),
+        "DELETE",
+        Map.of("gracePeriodSeconds", 0, "preconditions", Map.of("uid", metadata.getUid())));
+  }
+}

@@ -1,0 +1,243 @@
+package dev.castellan.loopback;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.Volume;
+import io.fabric8.kubernetes.api.model.VolumeMount;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import io.fabric8.kubernetes.api.model.authentication.TokenRequestBuilder;
+import java.time.Duration;
+import java.util.function.UnaryOperator;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A directory that stands for a pod's file system. Nothing is mounted, so absolute paths in the
+ * pod's command, environment and ConfigMaps are rewritten to lead into it.
+ */
+final class Sandbox {
+  private static final String LAUNCHER = "dev.castellan.broker.launcher.Launcher";
+  private static final List<String> IMAGE_FOLDERS = List.of("/opt", "/app");
+
+  private final Cache cache;
+  private final Path state;
+  private final Path folder;
+  private final Path root;
+  private final Container container;
+  private final Pattern paths;
+  private final Map<String, Map<String, String>> projected = new HashMap<>();
+  private int versions;
+
+  Sandbox(Cache cache, Path state, Pod pod) {
+    this.cache = cache;
+    this.state = state;
+    folder = state.resolve("pods").resolve(pod.getMetadata().getUid());
+    root = folder.resolve("root");
+    container = pod.getSpec().getContainers().get(0);
+    String known =
+        Stream.of(
+                IMAGE_FOLDERS.stream(),
+                Stream.of("/tmp"),
+                container.getVolumeMounts().stream().map(VolumeMount::getMountPath))
+            .flatMap(names -> names)
+            .map(Pattern::quote)
+            .collect(Collectors.joining("|"));
+    paths = Pattern.compile("(?<![\\w./-])(" + known + ")(?![\\w.-])");
+  }
+
+  Path folder() {
+    return folder;
+  }
+
+  Path lastWords() {
+    return root.resolve("dev/termination-log");
+  }
+
+  /** Brings the volumes up to date, and says whether all of their sources exist. */
+  boolean mount(Pod pod) {
+    boolean whole = true;
+    for (VolumeMount mount : container.getVolumeMounts()) {
+      Volume volume =
+          pod.getSpec().getVolumes().stream()
+              .filter(candidate -> candidate.getName().equals(mount.getName()))
+              .findFirst()
+              .orElseThrow();
+      Path at = root.resolve(mount.getMountPath().substring(1));
+      if (volume.getEmptyDir() != null) {
+        Disk.directory(at);
+      } else if (volume.getPersistentVolumeClaim() != null) {
+        if (!Files.exists(at)) {
+          Disk.link(at, directoryOf(pod, volume.getPersistentVolumeClaim().getClaimName()));
+        }
+      } else {
+        Optional<Map<String, String>> files = files(pod, volume);
+        files.ifPresent(content -> project(at, content));
+        whole &= files.isPresent();
+      }
+    }
+    return whole;
+  }
+
+  /** Writes the script `enter`, and returns the words that start the container. */
+  List<String> prepare(KubernetesClient client, Pod pod, Image image) {
+    Stream.of("dev", "tmp").forEach(name -> Disk.directory(root.resolve(name)));
+    IMAGE_FOLDERS.forEach(name -> Disk.link(Path.of(root + name), Path.of(image.root() + name)));
+    Disk.write(folder.resolve("deaf"), "\0\0\0\0");
+    Disk.delete(lastWords());
+    Map<String, String> variables = environment(pod, image);
+    if (pod.getSpec().getServiceAccountName() != null
+        && !Boolean.FALSE.equals(pod.getSpec().getAutomountServiceAccountToken())) {
+      variables.put("KUBECONFIG", kubeconfig(client, pod).toString());
+    }
+    Path enter = folder.resolve("enter");
+    Disk.write(
+        enter,
+        "#!/bin/sh\ncd %s && exec env -i %s \"$@\"\n"
+            .formatted(
+                quote(root.toString()),
+                variables.entrySet().stream()
+                    .map(variable -> quote(variable.getKey() + "=" + variable.getValue()))
+                    .collect(Collectors.joining(" "))));
+    enter.toFile().setExecutable(true);
+    Disk.link(
+        folder.resolveSibling(pod.getMetadata().getNamespace() + "_" + pod.getMetadata().getName()),
+        folder);
+
+    List<String> words = new ArrayList<>(List.of("sh", enter.toString()));
+    for (String word : container.getCommand().isEmpty() ? image.entrypoint() : container.getCommand()) {
+      words.add(rewrite(word.startsWith("@") ? Disk.read(Path.of(root + word.substring(1))) : word));
+      if (word.equals("java")) {
+        words.add("-Djava.io.tmpdir=" + root.resolve("tmp"));
+      } else if (word.equals(LAUNCHER)) {
+        words.add(root.toString());
+      }
+    }
+    return words;
+  }
+
+  private Map<String, String> environment(Pod pod, Image image) {
+    Map<String, String> variables = new LinkedHashMap<>();
+    for (String pair : image.environment()) {
+      variables.put(pair.split("=", 2)[0], rewrite(pair.split("=", 2)[1]));
+    }
+    for (EnvVar variable : container.getEnv()) {
+      variables.put(
+          variable.getName(),
+          variable.getValueFrom() == null
+              ? rewrite(Optional.ofNullable(variable.getValue()).orElse(""))
+              : field(pod, variable.getValueFrom().getFieldRef().getFieldPath()));
+    }
+    variables.merge("PATH", "/usr/bin:/bin", (own, machine) -> own + ":" + machine);
+    variables.put("HOSTNAME", pod.getMetadata().getName());
+    variables.put("LD_PRELOAD", state.resolve("loopback-net.so").toString());
+    variables.put("LOOPBACK_NET", state.resolve("net").toString());
+    variables.put("LOOPBACK_ADDRESS", pod.getStatus().getPodIP());
+    variables.put("LOOPBACK_SEARCH", pod.getMetadata().getNamespace());
+    variables.put("LOOPBACK_DEAF", folder.resolve("deaf").toString());
+    return variables;
+  }
+
+  /** With the service account's own token, so that the chart's RBAC is in force. */
+  private Path kubeconfig(KubernetesClient client, Pod pod) {
+    String token =
+        client
+            .serviceAccounts()
+            .inNamespace(pod.getMetadata().getNamespace())
+            .withName(pod.getSpec().getServiceAccountName())
+            .tokenRequest(
+                new TokenRequestBuilder()
+                    .withNewSpec()
+                    .withExpirationSeconds(Duration.ofDays(30).toSeconds())
+                    .endSpec()
+                    .build())
+            .getStatus()
+            .getToken();
+    Path file = folder.resolve("kubeconfig");
+    Disk.write(
+        file, Disk.read(state.resolve("kubeconfig")).replaceFirst("token: \"\\w+\"", "token: " + token));
+    return file;
+  }
+
+  private Path directoryOf(Pod pod, String claim) {
+    return cache
+        .get(PersistentVolumeClaim.class, pod.getMetadata().getNamespace(), claim)
+        .flatMap(bound -> cache.get(PersistentVolume.class, null, bound.getSpec().getVolumeName()))
+        .map(volume -> Path.of(volume.getSpec().getHostPath().getPath()))
+        .orElseThrow();
+  }
+
+  private Optional<Map<String, String>> files(Pod pod, Volume volume) {
+    String namespace = pod.getMetadata().getNamespace();
+    if (volume.getConfigMap() != null) {
+      return cache
+          .get(ConfigMap.class, namespace, volume.getConfigMap().getName())
+          .map(map -> withValues(map.getData(), this::rewrite));
+    }
+    if (volume.getSecret() != null) {
+      return cache
+          .get(Secret.class, namespace, volume.getSecret().getSecretName())
+          .map(
+              secret ->
+                  withValues(
+                      secret.getData(), value -> new String(Base64.getDecoder().decode(value), UTF_8)));
+    }
+    Map<String, String> files = new HashMap<>();
+    volume
+        .getDownwardAPI()
+        .getItems()
+        .forEach(item -> files.put(item.getPath(), field(pod, item.getFieldRef().getFieldPath())));
+    return Optional.of(files);
+  }
+
+  /** Swaps all of a volume's files at once, as the kubelet does. */
+  private void project(Path at, Map<String, String> files) {
+    if (!files.equals(projected.get(at.toString()))) {
+      Path version = Disk.directory(folder.resolve("versions/" + versions++));
+      files.forEach((name, text) -> Disk.write(version.resolve(name), text));
+      Disk.link(at, version);
+      projected.put(at.toString(), files);
+    }
+  }
+
+  private static Map<String, String> withValues(
+      Map<String, String> files, UnaryOperator<String> change) {
+    Map<String, String> changed = new HashMap<>(files);
+    changed.replaceAll((name, text) -> change.apply(text));
+    return changed;
+  }
+
+  private static String field(Pod pod, String path) {
+    return switch (path) {
+      case "metadata.name" -> pod.getMetadata().getName();
+      case "status.podIP" -> pod.getStatus().getPodIP();
+      case "status.hostIP" -> pod.getStatus().getHostIP();
+      default -> pod.getMetadata().getAnnotations().getOrDefault(path.split("'")[1], "");
+    };
+  }
+
+  private String rewrite(String text) {
+    return paths.matcher(text).replaceAll(Matcher.quoteReplacement(root.toString()) + "$1");
+  }
+
+  private static String quote(String word) {
+    return "'" + word.replace("'", "'\\''") + "'";
+  }
+}
