@@ -1,9 +1,8 @@
 package dev.castellan.bench;
 
-import dev.castellan.e2e.harness.Pods;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.e2e.harness.Command;
 import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;

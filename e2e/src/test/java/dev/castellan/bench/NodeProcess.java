@@ -1,7 +1,6 @@
 package dev.castellan.bench;
 
 import dev.castellan.e2e.harness.Pods;
-import dev.castellan.e2e.harness.Command;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,8 +1,8 @@
 package dev.castellan.bench;
 
-import dev.castellan.e2e.harness.Pods;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.Pod;

@@ -38,7 +38,9 @@ final class Budgets {
         .removeIf(entry -> pods.stream().noneMatch(pod -> awaitsDeletion(pod, entry)));
     int healthy =
         Workloads.ready(
-            pods.stream().filter(pod -> !evicted.containsKey(pod.getMetadata().getName())).toList());
+            pods.stream()
+                .filter(pod -> !evicted.containsKey(pod.getMetadata().getName()))
+                .toList());
     int desired = Math.max(0, expected - budget.getSpec().getMaxUnavailable().getIntVal());
     var status =
         new PodDisruptionBudgetStatusBuilder()
@@ -50,7 +52,9 @@ final class Budgets {
             .withDisruptedPods(evicted)
             .build();
     if (!status.equals(budget.getStatus())) {
-      client.resource(new PodDisruptionBudgetBuilder(budget).withStatus(status).build()).updateStatus();
+      client
+          .resource(new PodDisruptionBudgetBuilder(budget).withStatus(status).build())
+          .updateStatus();
     }
   }
 

@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Gives each claim of the class "local" a directory, and lets a deleted one go once it is unused. */
+/**
+ * Gives each claim of the class "local" a directory, and lets a deleted one go once it is unused.
+ */
 final class Claims {
   private static final String PROTECTION = "kubernetes.io/pvc-protection";
 
@@ -90,7 +92,11 @@ final class Claims {
     client.resource(volume).serverSideApply();
     client
         .resource(
-            new PersistentVolumeClaimBuilder(claim).editSpec().withVolumeName(name).endSpec().build())
+            new PersistentVolumeClaimBuilder(claim)
+                .editSpec()
+                .withVolumeName(name)
+                .endSpec()
+                .build())
         .update();
   }
 }

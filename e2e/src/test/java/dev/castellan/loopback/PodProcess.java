@@ -100,7 +100,10 @@ final class PodProcess {
         .withPhase(starts == 0 ? "Pending" : "Running")
         .withConditions(
             new PodConditionBuilder().withType("PodScheduled").withStatus("True").build(),
-            new PodConditionBuilder().withType("Ready").withStatus(ready ? "True" : "False").build())
+            new PodConditionBuilder()
+                .withType("Ready")
+                .withStatus(ready ? "True" : "False")
+                .build())
         .withContainerStatuses(
             new ContainerStatusBuilder(creating(pod))
                 .withReady(ready)

@@ -52,7 +52,8 @@ final class ReadinessProbe {
     int timeout = probe.getTimeoutSeconds() * 1000;
     try (Socket socket = new Socket()) {
       if (probe.getTcpSocket() != null) {
-        socket.connect(new InetSocketAddress(address, port(probe.getTcpSocket().getPort())), timeout);
+        socket.connect(
+            new InetSocketAddress(address, port(probe.getTcpSocket().getPort())), timeout);
         return true;
       }
       var get = probe.getHttpGet();

@@ -11,12 +11,11 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.VolumeMount;
+import io.fabric8.kubernetes.api.model.authentication.TokenRequestBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import io.fabric8.kubernetes.api.model.authentication.TokenRequestBuilder;
 import java.time.Duration;
-import java.util.function.UnaryOperator;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
@@ -24,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -122,8 +122,10 @@ final class Sandbox {
         folder);
 
     List<String> words = new ArrayList<>(List.of("sh", enter.toString()));
-    for (String word : container.getCommand().isEmpty() ? image.entrypoint() : container.getCommand()) {
-      words.add(rewrite(word.startsWith("@") ? Disk.read(Path.of(root + word.substring(1))) : word));
+    for (String word :
+        container.getCommand().isEmpty() ? image.entrypoint() : container.getCommand()) {
+      words.add(
+          rewrite(word.startsWith("@") ? Disk.read(Path.of(root + word.substring(1))) : word));
       if (word.equals("java")) {
         words.add("-Djava.io.tmpdir=" + root.resolve("tmp"));
       } else if (word.equals(LAUNCHER)) {
@@ -172,7 +174,8 @@ final class Sandbox {
             .getToken();
     Path file = folder.resolve("kubeconfig");
     Disk.write(
-        file, Disk.read(state.resolve("kubeconfig")).replaceFirst("token: \"\\w+\"", "token: " + token));
+        file,
+        Disk.read(state.resolve("kubeconfig")).replaceFirst("token: \"\\w+\"", "token: " + token));
     return file;
   }
 
@@ -197,7 +200,8 @@ final class Sandbox {
           .map(
               secret ->
                   withValues(
-                      secret.getData(), value -> new String(Base64.getDecoder().decode(value), UTF_8)));
+                      secret.getData(),
+                      value -> new String(Base64.getDecoder().decode(value), UTF_8)));
     }
     Map<String, String> files = new HashMap<>();
     volume

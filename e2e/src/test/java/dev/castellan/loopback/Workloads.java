@@ -165,7 +165,9 @@ final class Workloads {
   private boolean isCurrent(HasMetadata workload) {
     HasMetadata now = client.resource(workload).get();
     return now != null
-        && now.getMetadata().getResourceVersion().equals(workload.getMetadata().getResourceVersion());
+        && now.getMetadata()
+            .getResourceVersion()
+            .equals(workload.getMetadata().getResourceVersion());
   }
 
   private PodBuilder from(HasMetadata owner, PodTemplateSpec template) {

@@ -5,13 +5,13 @@ import static dev.castellan.e2e.deletion.Stage.NAMESPACE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.castellan.e2e.harness.Pods;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.StoredMarker;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.e2e.harness.Castellan;
 import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.time.Duration;

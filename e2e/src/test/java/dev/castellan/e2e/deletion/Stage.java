@@ -2,11 +2,11 @@ package dev.castellan.e2e.deletion;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.castellan.e2e.harness.Pods;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Tombstone;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -105,18 +105,20 @@ final class Stage {
   /** Kafka's Java console producer in the client pod. It writes each line that it is told. */
   static Program javaProducer(String topic, String clientId) {
     return new Program(
-        Pods.enter("shop", "web",
-        "kafka-console-producer.sh",
-        "--bootstrap-server",
-        CLUSTER.bootstrap(),
-        "--topic",
-        topic,
-        "--command-property",
-        "client.id=" + clientId,
-        "--command-property",
-        "metadata.max.age.ms=1000",
-        "--command-property",
-        "metadata.max.idle.ms=3600000"));
+        Pods.enter(
+            "shop",
+            "web",
+            "kafka-console-producer.sh",
+            "--bootstrap-server",
+            CLUSTER.bootstrap(),
+            "--topic",
+            topic,
+            "--command-property",
+            "client.id=" + clientId,
+            "--command-property",
+            "metadata.max.age.ms=1000",
+            "--command-property",
+            "metadata.max.idle.ms=3600000"));
   }
 
   /** Changes fields of spec.topics, given as the inside of a YAML flow mapping. */

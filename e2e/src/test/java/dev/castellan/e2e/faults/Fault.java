@@ -2,11 +2,11 @@ package dev.castellan.e2e.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.castellan.e2e.harness.Pods;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.e2e.harness.Castellan;
 import dev.castellan.e2e.harness.Command;
 import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Traffic;
 import dev.castellan.e2e.harness.Wait;
@@ -16,7 +16,6 @@ import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
-import java.util.function.Consumer;
 
 /**
  * A thing that goes wrong. Each runs some of the users' work while it lasts, and returns once it is
@@ -88,7 +87,7 @@ enum Fault {
     @Override
     void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
       Pod leader = leader();
-work.run();
+      work.run();
       // Dropping the answers and not the requests makes calls time out that took effect all the
       // same.
       Pods.dropAnswers(leader, ClusterNames.GUARD_PORT, ClusterNames.INTERNAL_PORT);

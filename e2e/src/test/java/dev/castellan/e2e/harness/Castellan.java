@@ -11,7 +11,8 @@ import java.util.stream.Collectors;
 public final class Castellan {
   public static final String NAMESPACE = "castellan";
 
-  public static final String REGISTRY = System.getenv().getOrDefault("CASTELLAN_REGISTRY", "localhost/castellan");
+  public static final String REGISTRY =
+      System.getenv().getOrDefault("CASTELLAN_REGISTRY", "localhost/castellan");
 
   private static boolean installed;
 
@@ -40,7 +41,8 @@ public final class Castellan {
                 NAMESPACE,
                 "--reset-values",
                 "--force-conflicts",
-"--set", "image.registry=" + REGISTRY,
+                "--set",
+                "image.registry=" + REGISTRY,
                 "--wait"),
             helmArguments));
     installed = true;

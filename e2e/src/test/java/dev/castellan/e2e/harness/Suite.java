@@ -85,8 +85,8 @@ public final class Suite
                       ".metadata.creationTimestamp")
                   .all());
       if (Pods.areProcesses()) {
-Command.attempt("", "cp", "-r", Pods.state().resolve("log").toString(), folder.toString());
-}
+        Command.attempt("", "cp", "-r", Pods.state().resolve("log").toString(), folder.toString());
+      }
     } catch (IOException unwritable) {
       failure.addSuppressed(unwritable);
     }

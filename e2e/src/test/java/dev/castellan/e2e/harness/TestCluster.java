@@ -109,8 +109,7 @@ public final class TestCluster implements AutoCloseable {
 
   /** Runs a command in a pod. */
   public Command exec(String pod, String input, String... words) {
-    return Command.attempt(
-        input, Pods.enter(namespace, pod, words));
+    return Command.attempt(input, Pods.enter(namespace, pod, words));
   }
 
   /** Runs one of Kafka's tools in a pod, against the plain listener. */
@@ -133,11 +132,11 @@ public final class TestCluster implements AutoCloseable {
             .getItems()) {
       volumes.put(
           claim.getMetadata().getName(),
-          Pods.directory(Kubernetes.CLIENT
+          Pods.directory(
+              Kubernetes.CLIENT
                   .persistentVolumes()
                   .withName(claim.getSpec().getVolumeName())
-                  .get()
-                  ));
+                  .get()));
     }
     return volumes;
   }

@@ -2,13 +2,13 @@ package dev.castellan.e2e.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.castellan.e2e.harness.Pods;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.e2e.harness.Castellan;
 import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Traffic;
 import dev.castellan.e2e.harness.Wait;
@@ -70,7 +70,9 @@ class ClusterLifeTest {
         .hasSize(3)
         .allMatch(broker -> "r1".equals(broker.rack()));
     assertThat(cluster.resource().status().nodes()).allMatch(node -> "r1".equals(node.rack()));
-    assertThat(cluster.pods()).hasSize(3).noneMatch(pod -> pod.getSpec().getAutomountServiceAccountToken());
+    assertThat(cluster.pods())
+        .hasSize(3)
+        .noneMatch(pod -> pod.getSpec().getAutomountServiceAccountToken());
   }
 
   @Test

@@ -3,11 +3,11 @@ package dev.castellan.e2e.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.castellan.e2e.harness.Pods;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.e2e.harness.Command;
 import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -18,8 +18,8 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A node on a small tmpfs, which the test grows as a storage driver would. */
@@ -47,8 +47,10 @@ class FullDiskTest {
 
   @Test
   void aFillingDiskWarnsEarlyAndAFullOneComesBackByGrowing(@TempDir Path disk) {
-    Assumptions.assumeTrue(Pods.areProcesses() && "root".equals(System.getProperty("user.name")), "this mounts a tmpfs");
-Command.run("mount", "-t", "tmpfs", "-o", "size=48m", "tmpfs", disk.toString());
+    Assumptions.assumeTrue(
+        Pods.areProcesses() && "root".equals(System.getProperty("user.name")),
+        "this mounts a tmpfs");
+    Command.run("mount", "-t", "tmpfs", "-o", "size=48m", "tmpfs", disk.toString());
     Kubernetes.namespace(NAMESPACE, Map.of());
     Kubernetes.apply(NAMESPACE, VOLUME.formatted(disk));
     try (TestCluster cluster = TestCluster.start(NAMESPACE, spec("48Mi"))) {

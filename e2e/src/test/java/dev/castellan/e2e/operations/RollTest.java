@@ -2,11 +2,11 @@ package dev.castellan.e2e.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.castellan.e2e.harness.Pods;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.e2e.harness.Castellan;
 import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.Pod;

@@ -2,10 +2,9 @@ package dev.castellan.e2e.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.castellan.e2e.harness.Pods;
 import dev.castellan.crds.Annotations;
 import dev.castellan.e2e.harness.Castellan;
-import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Wait;
 import java.nio.file.Path;
