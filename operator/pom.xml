@@ -157,7 +157,9 @@
               <jvmFlag>-XX:TieredStopAtLevel=1</jvmFlag>
               <jvmFlag>-Xms48m</jvmFlag>
               <jvmFlag>-Xmn16m</jvmFlag>
-              <jvmFlag>-XX:MinHeapFreeRatio=15</jvmFlag>
+              <jvmFlag>-XX:MinHeapFreeRatio=10</jvmFlag>
+              <jvmFlag>-XX:MarkSweepDeadRatio=0</jvmFlag>
+              <jvmFlag>-XX:CompileThresholdScaling=3</jvmFlag>
               <jvmFlag>-XX:-UsePerfData</jvmFlag>
               <jvmFlag>-XX:MaxRAMPercentage=60</jvmFlag>
               <!-- On two cores or fewer, the JDK would start a thread for each HTTP response. -->

@@ -27,7 +27,7 @@ data:
     END
     kafka-storage.sh format --ignore-formatted --config /tmp/server.properties --cluster-id bWVhc3VyZWQtYnktaGFuZA
     echo "@SETTINGS@" >>/tmp/server.properties
-    exec java -XX:MaxRAM=2g -XX:MaxRAMPercentage=50 -Dsun.net.inetaddr.ttl=3 -Dsun.net.inetaddr.negative.ttl=0 \
+    exec java @JVM@ -XX:MaxRAM=2g -XX:MaxRAMPercentage=50 -Dsun.net.inetaddr.ttl=3 -Dsun.net.inetaddr.negative.ttl=0 \
       -Dlog4j2.configurationFile=/settings/log4j2.properties -cp '/opt/kafka/classpath/*:/opt/kafka/libs/*' \
       kafka.Kafka /tmp/server.properties
 ---

@@ -14,7 +14,7 @@ final class ClusterRow {
     List<Double> ours = new ArrayList<>();
     List<Double> floor = new ArrayList<>();
     for (int round = 0; round < options.rounds(); round++) {
-      HandWritten plain = new HandWritten("plain" + round, NODES);
+      HandWritten plain = new HandWritten("plain" + round, NODES, "");
       floor.add(
           time(
               "StatefulSet",

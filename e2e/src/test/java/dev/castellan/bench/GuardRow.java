@@ -34,14 +34,17 @@ final class GuardRow {
   private static final byte[] VALUE = new byte[100];
   private static final int RECORDS_PER_REQUEST = 10;
   private static final int REQUESTS_PER_WINDOW = 2_000;
-  private static final int WARM_UP_WINDOWS = 8;
+  private static final int WARM_UP_WINDOWS = 4;
   private static final int WINDOWS = 9;
+
+  /** The optimising compiler finishes at other times in each broker, which hides a small cost. */
+  private static final String STEADY = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
   private GuardRow() {}
 
   static void run(Options options, Figures figures) {
-    HandWritten guarded = new HandWritten("guarded", 1);
-    HandWritten standard = new HandWritten("standard", 1);
+    HandWritten guarded = new HandWritten("guarded", 1, STEADY);
+    HandWritten standard = new HandWritten("standard", 1, STEADY);
     String open = "allow.everyone.if.no.acl.found=true";
     guarded.apply(
         open,
@@ -57,8 +60,7 @@ final class GuardRow {
         Clients floor = new Clients(standard)) {
       for (int window = -WARM_UP_WINDOWS; window < WINDOWS * options.rounds(); window++) {
         for (int i = 0; i < requests; i++) {
-          ours.writeAndRead();
-          floor.writeAndRead();
+          (i % 2 == 0 ? List.of(ours, floor) : List.of(floor, ours)).forEach(Clients::writeAndRead);
         }
         double nanos = floor.brokerNanosSinceLastCall();
         double ratio = ours.brokerNanosSinceLastCall() / nanos;

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A plain StatefulSet of Castellan's broker image, which the operator knows nothing of. */
-record HandWritten(String name, int nodes) {
+record HandWritten(String name, int nodes, String jvmOptions) {
   static final String NAMESPACE = Rig.NAMESPACE;
 
   void apply(String... settings) {
@@ -33,6 +33,7 @@ record HandWritten(String name, int nodes) {
               .replace("@NAMESPACE@", NAMESPACE)
               .replace("@NODES@", Integer.toString(nodes))
               .replace("@IMAGE@", image)
+              .replace("@JVM@", jvmOptions)
               .replace("@SETTINGS@", String.join("\n    ", settings))
               .replace("@VOTERS@", voters));
     } catch (IOException failure) {

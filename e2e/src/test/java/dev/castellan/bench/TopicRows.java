@@ -107,26 +107,35 @@ final class TopicRows {
     List<String> names = team.names(size);
     rig.settle(QUIET);
     long writes = rig.api.topicWrites();
-    times.create().add(step(who + " creates", () -> team.create(names)));
+    times.create().add(step(team, who + " creates", () -> team.create(names)));
     if (team == rig.team) {
       writesPerTopic.add((rig.api.topicWrites() - writes) / (double) size);
     }
     assertThat(rig.kafka.topicNames().containsAll(names)).as("all topics exist").isTrue();
 
-    times.change().add(step(who + " changes", () -> team.change(names)));
+    times.change().add(step(team, who + " changes", () -> team.change(names)));
     List<ConfigResource> resources =
         names.stream().map(name -> new ConfigResource(ConfigResource.Type.TOPIC, name)).toList();
     assertThat(Wait.result(rig.kafka.admin().describeConfigs(resources).all()).values())
         .extracting(config -> config.get("retention.ms").value())
         .containsOnly(Team.SECOND_RETENTION);
 
-    times.delete().add(step(who + " deletes", () -> team.delete(names)));
+    times.delete().add(step(team, who + " deletes", () -> team.delete(names)));
     assertThat(rig.kafka.topicNames()).doesNotContainAnyElementsOf(names);
     return names;
   }
 
-  private double step(String what, DoubleSupplier work) {
+  /**
+   * The operator goes on reading Kafka while the floor works, and the floor is not charged for it.
+   */
+  private double step(Team team, String what, DoubleSupplier work) {
+    double cpu = rig.operator().cpuSeconds();
+    long writes = rig.api.othersWrites();
     double seconds = rig.profile(what, work);
+    Figures.say("       %d API writes meanwhile", rig.api.othersWrites() - writes);
+    if (team == floor) {
+      seconds -= (rig.operator().cpuSeconds() - cpu) / Runtime.getRuntime().availableProcessors();
+    }
     rig.settle(QUIET);
     return seconds;
   }
