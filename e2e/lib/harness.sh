@@ -17,6 +17,13 @@ need_fresh_cluster() {
   fi
 }
 
+# Looks again, since a build may have taken minutes, and brings down only what it started.
+start_cluster() {
+  need_fresh_cluster
+  trap 'e2e/cluster down' EXIT
+  e2e/cluster up
+}
+
 # Prints the words that start a class of the e2e module, one to a line.
 java_words() {
   printf '%s\n' "${JAVA_HOME:+$JAVA_HOME/bin/}java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx1g \

@@ -47,8 +47,8 @@ public final class Bench {
             FleetRows fleet = new FleetRows(rig, options, figures, topics.secondsPerTopic());
             row("idle", fleet::idle);
             row("restart", fleet::restart);
-            row("outage", fleet::outage);
             fleet.memory();
+            row("outage", fleet::outage);
           });
     }
   }

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
@@ -25,10 +26,12 @@ import org.apache.kafka.common.config.ConfigResource;
 final class FleetRows {
   private static final int FLEET = 10_000;
 
-  /** Longer than the operator ever goes between two readings of Kafka. */
+  /** Longer than the operator goes between two readings of a Kafka that changes. */
   private static final Duration QUIET = Duration.ofSeconds(9);
 
-  private static final Duration IDLE = Duration.ofSeconds(30);
+  /** As long as the longest gap between two full readings, so that it holds one at least. */
+  private static final Duration IDLE = Duration.ofMinutes(2);
+
   private static final Duration BETWEEN_LONE_TOPICS = Duration.ofSeconds(2);
   private static final int DRIFTS = 3;
 
@@ -78,15 +81,17 @@ final class FleetRows {
     long writes = rig.api.othersWrites();
     double cpu = rig.operator().cpuSeconds();
     long start = System.nanoTime();
-    rig.scrape();
-    Rig.pause(IDLE);
+    for (int scrape = 0; scrape < 2; scrape++) {
+      rig.scrape();
+      Rig.pause(IDLE.dividedBy(2));
+    }
     double percent = 100 * (rig.operator().cpuSeconds() - cpu) / Figures.secondsSince(start);
     String detail =
-        "%d s at %d topics, with one scrape of the metrics"
+        "%d s at %d topics, with a scrape of the metrics each minute"
             .formatted(IDLE.toSeconds(), names.size());
     figures.add("idle_api_writes", rig.api.othersWrites() - writes, 0, detail);
     rig.api.writeCounts().stream()
-        .filter(line -> !counts.contains(line))
+        .filter(line -> !counts.contains(line) && !line.contains("\"leases\""))
         .forEach(line -> Figures.say("       grew: %s", line));
     figures.add("idle_cpu_percent", percent, 3, detail);
 
@@ -152,10 +157,16 @@ final class FleetRows {
                         pod ->
                             !pod.getMetadata().getUid().equals(old.getMetadata().getUid())
                                 && Readiness.isPodReady(pod)));
-    // A ready broker may still be opening its logs, and takes up no new one before that.
-    var lastEnd = Map.of(new TopicPartition(names.get(names.size() - 1), 0), OffsetSpec.latest());
-    Wait.until("the broker to serve")
-        .until(() -> Wait.result(rig.kafka.admin().listOffsets(lastEnd).all()) != null);
+    // A ready broker takes up no new topic, from anyone, until it leads all of its old ones.
+    long ready = System.nanoTime();
+    Wait.until("the controller").until(() -> !rig.kafka.topicNames().isEmpty());
+    Wait.result(rig.kafka.admin().createTopics(List.of(new NewTopic("probe", 1, (short) 1))).all());
+    var end = Map.of(new TopicPartition("probe", 0), OffsetSpec.latest());
+    Wait.until("the broker to take up a new topic")
+        .until(() -> Wait.result(rig.kafka.admin().listOffsets(end).all()) != null);
+    Figures.say(
+        "       the broker took up a new topic %.1f s after it was ready",
+        Figures.secondsSince(ready));
     List<Double> lone = new ArrayList<>();
     for (int i = 0; i < 5; i++) {
       lone.add(rig.team.createOne());
@@ -170,6 +181,11 @@ final class FleetRows {
         Figures.median(lone),
         rig.api.castellanWrites() - writes,
         names.size());
+    figures.add(
+        "outage_peak_rss_mib",
+        rig.operator().peakResidentMib(),
+        256,
+        "with every status waiting to be written");
   }
 
   /** The highest peak of any operator process that had the fleet. */

@@ -60,12 +60,17 @@ public final class Pods {
     process(pod).ifPresent(pid -> Command.attempt("", "kill", "-" + signal, pid.toString()));
   }
 
-  /** The id of the pod's process, if it is running. */
+  /** The id of the pod's process, if that is still running: ids are used again. */
   public static Optional<Long> process(Pod pod) {
     state();
     return pod.getStatus().getContainerStatuses().stream()
         .filter(container -> container.getState().getRunning() != null)
         .map(container -> Long.valueOf(container.getContainerID().replace("process://", "")))
+        .filter(
+            pid ->
+                Command.attempt("", "readlink", "/proc/" + pid + "/cwd")
+                    .out()
+                    .contains(pod.getMetadata().getUid()))
         .findFirst();
   }
 

@@ -32,6 +32,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.apache.kafka.clients.admin.Admin;
@@ -93,6 +94,7 @@ final class Observer implements AutoCloseable {
   private final ScheduledExecutorService threads;
 
   private final AtomicBoolean anyMayBeAltered = new AtomicBoolean();
+  private final AtomicLong missedAlterations = new AtomicLong();
   private final Deque<String> turns = new ArrayDeque<>();
   private volatile @Nullable Interest latest;
   private @Nullable BrokerDefaults defaults;
@@ -160,7 +162,7 @@ final class Observer implements AutoCloseable {
             : pace.next(
                 started,
                 last.known().size(),
-                feed.metadataChanges(),
+                feed.metadataChanges() + missedAlterations.get(),
                 kube.writes().size() >= BACKLOG);
     try {
       if (last == null || due == Due.EVERYTHING) {
@@ -227,6 +229,7 @@ final class Observer implements AutoCloseable {
     } finally {
       if (!known) {
         anyMayBeAltered.set(true);
+        missedAlterations.incrementAndGet();
       }
     }
     return true;

@@ -28,8 +28,7 @@ final class ReadingPace {
   private Instant brokersAt = Instant.EPOCH;
   private long changesRead;
 
-  /** The broker that was read may not have had the latest change yet. */
-  private boolean unconfirmed;
+  private Instant changeReadAt = Instant.EPOCH;
 
   ReadingPace(boolean guarded) {
     this.guarded = guarded;
@@ -46,16 +45,19 @@ final class ReadingPace {
     boolean due;
     if (!guarded) {
       due = passed(everythingAt, now, topics / 2, MOST_UNGUARDED);
-    } else if (unread > 0 || unconfirmed) {
+    } else if (unread > 0) {
       due = (unread >= MANY && !backlog) || passed(everythingAt, now, topics, MOST_WHILE_CHANGING);
     } else {
-      due = passed(everythingAt, now, topics * 12L, MOST_WHILE_CALM);
+      // The broker that was read may have lagged, so the pace slows by doubling.
+      long calm = Duration.between(changeReadAt, everythingAt).toMillis();
+      long interval = Math.max(calm, Math.min(topics, MOST_WHILE_CHANGING.toMillis()));
+      due = passed(everythingAt, now, Math.min(interval, topics * 12L), MOST_WHILE_CALM);
     }
     if (due) {
       everythingAt = now;
       brokersAt = now;
       changesRead = changes;
-      unconfirmed = unread > 0;
+      changeReadAt = unread > 0 ? now : changeReadAt;
       return Due.EVERYTHING;
     }
     if (passed(brokersAt, now, topics * 2L, MOST_FOR_BROKERS)) {

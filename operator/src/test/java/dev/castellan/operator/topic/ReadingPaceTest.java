@@ -31,9 +31,9 @@ class ReadingPaceTest {
   }
 
   @Test
-  void aLargeOneIsReadAtAChangeAndOnceMoreForABrokerThatLags() {
-    assertThat(readings(true, 10_000, 170, false, at -> at < 30 ? 0 : 1))
-        .containsExactly(0, 30, 38, 158);
+  void aLargeOneIsReadAtAChangeAndEverMoreRarelyForABrokerThatLags() {
+    assertThat(readings(true, 10_000, 400, false, at -> at < 30 ? 0 : 1))
+        .containsExactly(0, 30, 38, 46, 62, 94, 158, 278, 398);
   }
 
   @Test

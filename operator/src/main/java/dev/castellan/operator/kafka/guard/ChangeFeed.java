@@ -34,6 +34,9 @@ public final class ChangeFeed {
   /** A broker may serve the old value for a moment, so a topic is named for this long. */
   private static final Duration RECENT = Duration.ofSeconds(6);
 
+  /** A poll that takes longer waits for a node that has hung, which is a change in itself. */
+  private static final Duration OVERDUE = Duration.ofSeconds(2);
+
   private final KafkaConnections connections;
   private final GuardClient guards;
   private final Map<Integer, ChangeReport> reports = new TreeMap<>();
@@ -41,6 +44,7 @@ public final class ChangeFeed {
   private Map<Integer, String> controllers = Map.of();
   private Instant quorumReadAt = Instant.EPOCH;
   private final AtomicLong metadataChanges = new AtomicLong();
+  private volatile Instant overdueAt = Instant.MAX;
   private volatile List<Blocked> blocked = List.of();
   private volatile String markerVersion = "";
 
@@ -55,6 +59,7 @@ public final class ChangeFeed {
    * controller's restart, or when a guard does not answer): then read the settings of all.
    */
   public synchronized Optional<Set<String>> poll(KafkaCluster cluster) {
+    overdueAt = Instant.now().plus(OVERDUE);
     try {
       boolean complete = askControllers(cluster);
       Set<String> topics = new HashSet<>(altered.keySet());
@@ -64,12 +69,14 @@ public final class ChangeFeed {
       LOG.debug("Cannot find the controllers", e);
       metadataChanges.incrementAndGet();
       return Optional.empty();
+    } finally {
+      overdueAt = Instant.MAX;
     }
   }
 
-  /** Grows with each change of the cluster's metadata, and at each poll that cannot tell. */
+  /** Grows with each change of the cluster's metadata, and whenever that cannot be told. */
   public long metadataChanges() {
-    return metadataChanges.get();
+    return metadataChanges.addAndGet(Instant.now().isAfter(overdueAt) ? 1 : 0);
   }
 
   /** The refused auto-creations that had no marker at the last poll. */
