@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
@@ -118,6 +119,7 @@ class ScaleTest {
     assertThat(busy.voters()).containsOnlyKeys(0, 1, 2);
     assertThat(busy.partitions()).noneMatch(partition -> ids(partition.replicas()).contains(3));
     assertThat(cluster.read("lonely")).hasSize(60);
+    assertThat(cluster.describe("lonely").partitions().get(0).elr()).isEmpty();
     assertThat(
             Wait.result(
                     cluster
@@ -151,6 +153,17 @@ class ScaleTest {
     busy.loseVolume("main-nodes-0");
 
     Wait.until("the new volume to vote").until(() -> !busy.voters().get(0).equals(lost));
+    // The drain may have put the only replica here. This is the manual's way to bring it back.
+    Wait.until("every partition to have a leader")
+        .until(
+            () -> {
+              Wait.result(
+                  cluster
+                      .admin()
+                      .electLeaders(ElectionType.UNCLEAN, Set.of(new TopicPartition("lonely", 0)))
+                      .partitions());
+              return busy.partitions().stream().allMatch(partition -> partition.leader() != null);
+            });
     busy.awaitInSync();
     assertThat(cluster.awaitReady().status().clusterId()).isEqualTo(clusterId);
     assertThat(busy.voters()).containsOnlyKeys(0, 1, 2, 3);
