@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>castellan-e2e</artifactId>
-  <description>The suites that run on real Kubernetes. The build compiles them; e2e/run runs them.</description>
+  <description>The loopback cluster, and the suites and benchmarks that run on it. The build compiles them; e2e/run runs them.</description>
 
   <dependencies>
     <dependency>
