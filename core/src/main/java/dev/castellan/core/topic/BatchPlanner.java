@@ -111,7 +111,7 @@ public final class BatchPlanner {
             facts.defaults(),
             tenancy,
             tenancy == null || tenancy.maxPartitions() == null ? 0 : partitionsElsewhere(desired));
-    Claim claim = contender.claim().with(marked ? owner : null);
+    Claim claim = contender.claim().with(marked ? owner : null, contender.isEdited());
     return new Planned(contender, claim, observed, TopicPlanner.plan(desired, claim, observed));
   }
 

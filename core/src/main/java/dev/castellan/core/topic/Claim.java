@@ -16,13 +16,18 @@ import org.jspecify.annotations.Nullable;
  * @param keys the settings that it has set
  * @param reported the overrides that its status last showed
  * @param marked whether the topic's owner marker names the resource
+ * @param edited whether the spec has changed since the resource was made
  */
 public record Claim(
-    @Nullable String topicId, Set<String> keys, Map<String, String> reported, boolean marked) {
+    @Nullable String topicId,
+    Set<String> keys,
+    Map<String, String> reported,
+    boolean marked,
+    boolean edited) {
   public static final Claim NONE = new Claim(null, Set.of(), Map.of());
 
   public Claim(@Nullable String topicId, Set<String> keys, Map<String, String> reported) {
-    this(topicId, keys, reported, false);
+    this(topicId, keys, reported, false, false);
   }
 
   public static Claim of(KafkaTopicStatus status) {
@@ -36,12 +41,22 @@ public record Claim(
    * Joins the two records of a claim: a backup drops the status, and an external cluster has no
    * markers.
    */
-  Claim with(Marker.@Nullable Owner ownMarker) {
+  Claim with(Marker.@Nullable Owner ownMarker, boolean specEdited) {
     if (ownMarker == null) {
       return this;
     }
     Set<String> both = new HashSet<>(keys);
     both.addAll(ownMarker.keys());
-    return new Claim(topicId != null ? topicId : ownMarker.topicId(), both, reported, true);
+    return new Claim(
+        topicId != null ? topicId : ownMarker.topicId(), both, reported, true, specEdited);
+  }
+
+  /**
+   * Whether a topic with these settings was created for an earlier spec of this resource, by an
+   * operator that stopped before it could record the id. Its marker was written first, with the
+   * keys that the topic got.
+   */
+  public boolean createdForAnEarlierSpec(TopicConfig config) {
+    return topicId == null && marked && edited && config.overrides().keySet().equals(keys);
   }
 }

@@ -21,6 +21,12 @@ public record Contender(KafkaTopic resource, DesiredTopic desired, Claim claim, 
     return Objects.requireNonNullElse(resource.getMetadata().getCreationTimestamp(), "9999");
   }
 
+  /** A deletion raises the generation too. */
+  boolean isEdited() {
+    return Objects.requireNonNullElse(resource.getMetadata().getGeneration(), 1L)
+        > (resource.isMarkedForDeletion() ? 2 : 1);
+  }
+
   boolean isNamedBy(Marker.@Nullable Owner owner) {
     return owner != null && owner.isResource(desired.namespace(), resource.getMetadata().getName());
   }

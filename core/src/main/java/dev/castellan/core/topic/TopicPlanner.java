@@ -68,9 +68,11 @@ public final class TopicPlanner {
     if (!owned && !claim.marked() && tenancy != null && tenancy.overlaps()) {
       return Refusals.mayBeAnothers(topic, tenancy);
     }
-    return owned
-        ? update(desired, claim, observed, topic, Takeover.NONE)
-        : update(desired, Claim.NONE, observed, topic, Takeover.ADOPT);
+    if (owned) {
+      return update(desired, claim, observed, topic, Takeover.NONE);
+    }
+    Claim earlier = claim.createdForAnEarlierSpec(observed.config()) ? claim : Claim.NONE;
+    return update(desired, earlier, observed, topic, Takeover.ADOPT);
   }
 
   /** The number of partitions that the topic will have. */
@@ -132,7 +134,9 @@ public final class TopicPlanner {
 
     TopicConfig after = before.with(set, removed, observed.defaults().settings());
     List<String> losses = RecordLoss.between(before, after);
-    if (takeover != Takeover.NONE && !topic.id().equals(desired.approvedAdoption())) {
+    if (takeover != Takeover.NONE
+        && !claim.marked()
+        && !topic.id().equals(desired.approvedAdoption())) {
       if (!losses.isEmpty()) {
         return Refusals.needsApproval(topic, losses);
       }

@@ -91,6 +91,19 @@ class TopicPlannerTest {
     assertThat(decision).isInstanceOf(needsApproval ? Refuse.class : Update.class);
   }
 
+  @ParameterizedTest
+  @CsvSource({"retention.ms, true, false", "retention.ms, false, true", "segment.ms, true, true"})
+  void aCreationThatWasCutShortTakesALaterEditWithoutApproval(
+      String markedKey, boolean edited, boolean needsApproval) {
+    TopicDecision decision =
+        TopicPlanner.plan(
+            desired("config: {retention.ms: 1h}"),
+            new Claim(null, Set.of(markedKey), Map.of(), true, edited),
+            observed(TWO_BY_TWO, config(Map.of("retention.ms", "86400000"))));
+
+    assertThat(decision).isInstanceOf(needsApproval ? Refuse.class : Update.class);
+  }
+
   @Test
   void theMinimumIsrWaitsForTheCopiesThatItNeeds() {
     DesiredTopic desired = desired("replicationFactor: 3, config: {min.insync.replicas: 2}");

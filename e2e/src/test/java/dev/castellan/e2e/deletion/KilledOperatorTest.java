@@ -84,6 +84,8 @@ class KilledOperatorTest {
       }
       Wait.result(operator.deleteTopics(List.of("old.deleted")).all());
     }
+    Kubernetes.patch(
+        KafkaTopic.class, NAMESPACE, "new.created", "spec: {config: {retention.ms: 1h}}");
     Castellan.start();
 
     creations.forEach(KilledOperatorTest::assertCreated);

@@ -12,6 +12,7 @@ import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeTestExecutionCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.LifecycleMethodExecutionExceptionHandler;
+import org.opentest4j.TestAbortedException;
 
 /**
  * Around every test, without being named: installs the operator, prints progress, and keeps the
@@ -47,11 +48,15 @@ public final class Suite
             + context.getRequiredTestMethod().getName();
     System.out.printf(
         "%s %4d s  %s%n",
-        context.getExecutionException().isPresent() ? "FAILED" : "ok    ",
+        context
+            .getExecutionException()
+            .map(failure -> failure instanceof TestAbortedException ? "skip  " : "FAILED")
+            .orElse("ok    "),
         Duration.between(started.remove(context.getUniqueId()), Instant.now()).toSeconds(),
         name);
     context
         .getExecutionException()
+        .filter(failure -> !(failure instanceof TestAbortedException))
         .ifPresent(failure -> keepEvidence(name.replace('#', '.'), failure));
   }
 

@@ -53,7 +53,12 @@ final class Departures {
             && update.settings().isEmpty()
             && update.growth() == null
             && update.goal() == null;
-    TopicState topic = cutShort ? plan.observed().topic() : plan.ownTopic();
+    TopicState topic =
+        cutShort
+                || (plan.holdsName()
+                    && plan.claim().createdForAnEarlierSpec(plan.observed().config()))
+            ? plan.observed().topic()
+            : plan.ownTopic();
     boolean admitted = tenancy != null && tenancy.covers(member.topicName);
     waiting.put(member, new Leaving(member.resource(), admitted ? topic : null));
     due = true;
