@@ -1,23 +1,16 @@
 package dev.castellan.broker.tls;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.security.KeyStore;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.SslConfigs;
 import org.apache.kafka.common.security.auth.SslEngineFactory;
 import org.apache.kafka.common.security.ssl.DefaultSslEngineFactory;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Kafka's own TLS, except that each new connection uses the key and trust files as they are now.
@@ -26,17 +19,13 @@ import org.slf4j.LoggerFactory;
  * exactly when a certificate has expired, and it refuses a certificate that has lost a name.
  */
 public final class ReloadingSslEngineFactory implements SslEngineFactory {
-  private static final Logger LOG = LoggerFactory.getLogger(ReloadingSslEngineFactory.class);
-
   private Map<String, ?> configs = Map.of();
-  private List<String> loadedVersions = List.of();
-  private DefaultSslEngineFactory loaded = new DefaultSslEngineFactory();
+  private @Nullable TlsFiles files;
 
   @Override
   public synchronized void configure(Map<String, ?> configs) {
     this.configs = configs;
-    loadedVersions = fileVersions();
-    loaded.configure(configs);
+    files = TlsFiles.of(configs);
   }
 
   @Override
@@ -79,44 +68,11 @@ public final class ReloadingSslEngineFactory implements SslEngineFactory {
     return current().truststore();
   }
 
+  /** The files are shared with other factories, and hold nothing open. */
   @Override
-  public synchronized void close() {
-    loaded.close();
-  }
+  public void close() {}
 
   private synchronized DefaultSslEngineFactory current() {
-    List<String> versions = fileVersions();
-    if (!versions.equals(loadedVersions)) {
-      loadedVersions = versions;
-      Object keyFile = configs.get(SslConfigs.SSL_KEYSTORE_LOCATION_CONFIG);
-      try {
-        DefaultSslEngineFactory next = new DefaultSslEngineFactory();
-        next.configure(configs);
-        loaded = next;
-        LOG.info("Reloaded {}", keyFile);
-      } catch (KafkaException unreadable) {
-        LOG.warn(
-            "Cannot reload {}; the certificates loaded before stay in use", keyFile, unreadable);
-      }
-    }
-    return loaded;
-  }
-
-  private List<String> fileVersions() {
-    return Stream.of(
-            SslConfigs.SSL_KEYSTORE_LOCATION_CONFIG, SslConfigs.SSL_TRUSTSTORE_LOCATION_CONFIG)
-        .map(configs::get)
-        .filter(Objects::nonNull)
-        .map(file -> version(Path.of(file.toString())))
-        .toList();
-  }
-
-  private static String version(Path file) {
-    try {
-      BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-      return attributes.fileKey() + " " + attributes.lastModifiedTime() + " " + attributes.size();
-    } catch (IOException missing) {
-      return "missing";
-    }
+    return Objects.requireNonNull(files).current();
   }
 }
