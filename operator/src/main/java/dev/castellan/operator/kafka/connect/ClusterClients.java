@@ -26,17 +26,22 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.SslConfigs;
 import org.jspecify.annotations.Nullable;
 
-/** One cluster's clients. Each is made anew when its address or its Secret has changed. */
+/**
+ * One cluster's clients. Each is made anew when its address or its Secret has changed, or when the
+ * nodes that it knew have all gone silent.
+ */
 final class ClusterClients {
   private static final Duration SECRET_MAX_AGE = Duration.ofSeconds(5);
 
-  private record Made<T>(Map<String, String> from, T client) {}
+  private record MadeAdmin(Map<String, String> from, Admin client, Pulse pulse) {}
+
+  private record MadeGuard(Map<String, String> from, HttpClient client) {}
 
   private final Kube kube;
   private final ClusterKey key;
   private final Consumer<Admin> retire;
-  private final Map<String, Made<Admin>> admins = new HashMap<>();
-  private @Nullable Made<HttpClient> guard;
+  private final Map<String, MadeAdmin> admins = new HashMap<>();
+  private @Nullable MadeGuard guard;
   private @Nullable String secretName;
   private Map<String, String> secret = Map.of();
   private Instant secretExpires = Instant.MIN;
@@ -56,8 +61,8 @@ final class ClusterClients {
   synchronized Admin admin(KafkaCluster cluster, String bootstrapSetting, String addresses) {
     Map<String, String> from = new HashMap<>(secret(cluster));
     from.put(" addresses", addresses);
-    Made<Admin> made = admins.get(bootstrapSetting);
-    if (made != null && made.from().equals(from)) {
+    MadeAdmin made = admins.get(bootstrapSetting);
+    if (made != null && made.from().equals(from) && !made.pulse().hasStopped()) {
       return made.client();
     }
     boolean ours = cluster.spec().external() == null;
@@ -76,12 +81,14 @@ final class ClusterClients {
     settings.put(AdminClientConfig.METADATA_MAX_AGE_CONFIG, 2_000);
     // A new leader serves within milliseconds. Further tries back off, to a second.
     settings.put(AdminClientConfig.RETRY_BACKOFF_MS_CONFIG, 10);
+    // Pulse takes its place.
+    settings.put(AdminClientConfig.METADATA_RECOVERY_STRATEGY_CONFIG, "none");
     settings.put(AdminClientConfig.METRIC_REPORTER_CLASSES_CONFIG, "");
     if (ours) {
       settings.put(SslConfigs.SSL_CIPHER_SUITES_CONFIG, Ciphers.cheapestFirst());
     }
     Admin admin = CountedAdmin.around(create(cluster, settings, addresses), kube, key);
-    admins.put(bootstrapSetting, new Made<>(from, admin));
+    admins.put(bootstrapSetting, new MadeAdmin(from, admin, new Pulse(admin)));
     if (made != null) {
       retire.accept(made.client());
     }
@@ -101,7 +108,7 @@ final class ClusterClients {
                               + " holds no certificate. The operator will issue one."))
               .tls(Pem.certificates(files.get(Secrets.CA_CRT)));
       guard =
-          new Made<>(
+          new MadeGuard(
               files,
               HttpClient.newBuilder()
                   .sslContext(tls)

@@ -30,6 +30,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
 import org.apache.kafka.clients.admin.ScramMechanism;
@@ -236,6 +237,25 @@ class ExternalConnectionsTest {
   }
 
   @Test
+  void aClientGoesBackToTheBootstrapAddressesOnlyWhenItsNodesAreGone() throws Exception {
+    KafkaCluster steady = cluster("steady", address("TLS"), Map.of("ca.crt", CA_CRT));
+    assertConnects(steady);
+    Admin unused = connections.admin(steady);
+    String before = "localhost:" + FreePorts.next();
+    String after = "localhost:" + FreePorts.next();
+    KafkaCluster moving = cluster("moving", before + "," + after, Map.of());
+    try (EmbeddedKafka first = listeningAt(before)) {
+      assertConnects(moving, first);
+    }
+
+    try (EmbeddedKafka second = listeningAt(after)) {
+      assertConnects(moving, second);
+    }
+
+    assertThat(connections.admin(steady)).isSameAs(unused);
+  }
+
+  @Test
   void whatCannotWorkIsExplainedWithoutQuotingTheSecret() {
     assertUnavailable(
         cluster("reporter", address("TLS"), Map.of("metric.reporters", "com.example.Hidden")),
@@ -281,13 +301,28 @@ class ExternalConnectionsTest {
             .formatted(name, address));
   }
 
+  private static EmbeddedKafka listeningAt(String address) {
+    return EmbeddedKafka.builder()
+        .withoutGuard()
+        .setting(
+            "listener.security.protocol.map",
+            "CONTROLLER:PLAINTEXT,INTERNAL:PLAINTEXT,CLIENT:PLAINTEXT,OPEN:PLAINTEXT")
+        .extraListeners(id -> List.of("OPEN://" + address))
+        .start();
+  }
+
   private static void assertConnects(KafkaCluster cluster) {
+    assertConnects(cluster, kafka);
+  }
+
+  private static void assertConnects(KafkaCluster cluster, EmbeddedKafka to) {
+    DescribeClusterOptions briefly = new DescribeClusterOptions().timeoutMs(3_000);
     await()
         .atMost(Duration.ofSeconds(60))
         .ignoreExceptionsInstanceOf(ExecutionException.class)
         .until(
-            () -> connections.admin(cluster).describeCluster().clusterId().get(),
-            kafka.clusterId()::equals);
+            () -> connections.admin(cluster).describeCluster(briefly).clusterId().get(),
+            to.clusterId()::equals);
   }
 
   private static void assertUnavailable(KafkaCluster cluster, String... words) {
