@@ -1,5 +1,6 @@
 package dev.castellan.operator.topic;
 
+import dev.castellan.core.marker.Marker;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.topic.TopicDecision;
 import dev.castellan.core.topic.TopicState;
@@ -88,7 +89,11 @@ final class Departures {
     causes.forEach((member, cause) -> agenda.after(Duration.ofSeconds(2), member.key));
     causes.forEach(
         (member, cause) ->
-            settle(member, deletions.withoutKafka(member.resource(), state.cluster(), cause)));
+            settle(
+                member,
+                mayHaveTopic(member)
+                    ? deletions.withoutKafka(member.resource(), state.cluster(), cause)
+                    : new Verdict.Release()));
     if (!due) {
       return;
     }
@@ -99,6 +104,21 @@ final class Departures {
     for (Member member : members) {
       settle(member, Objects.requireNonNull(verdicts.get(waiting.get(member))));
     }
+  }
+
+  /**
+   * Status can lag behind a creation, but the owner marker comes before it. Markers that could not
+   * be read yet may hold one, unless no operator has ever counted this cluster's topics.
+   */
+  private boolean mayHaveTopic(Member member) {
+    if (member.topicId != null || member.resource().status().topicId() != null) {
+      return true;
+    }
+    if (!state.markers().wereRead()) {
+      return state.cluster().spec().external() == null && state.cluster().status().topics() != null;
+    }
+    Marker.Owner owner = state.markers().current().owner(member.topicName);
+    return owner != null && owner.isResource(member.namespace(), member.name());
   }
 
   private void settle(Member member, Verdict verdict) {

@@ -25,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
@@ -36,11 +37,14 @@ import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.internals.KafkaFutureImpl;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Topics while brokers, clusters and the operator come and go. The cases disturb each other, so
@@ -50,6 +54,7 @@ class TopicDisruptionTest {
   private static final Duration TWO_READINGS = Duration.ofSeconds(5);
   private static final AtomicInteger STALE_ANSWERS = new AtomicInteger();
   private static volatile String hiddenByLag = "";
+  private static volatile boolean cutOff;
 
   private static EmbeddedKafka kafka;
   private static TopicRig rig;
@@ -135,6 +140,40 @@ class TopicDisruptionTest {
     hiddenByLag = "";
 
     topic.awaitReady();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aDeletionWaitsForKafkaEvenIfStatusNeverShowedTheTopic(boolean restart) throws Exception {
+    TopicResource topic = rig.topic("unreported-" + restart);
+    eventually().until(() -> rig.clusterStatus("kafka", "main").topics() != null);
+    AtomicBoolean statusRefused = new AtomicBoolean(true);
+    rig.api.fail(request -> statusRefused.get() && request.contains(topic.name() + "/status"));
+    topic.apply("").awaitEvent("Created");
+
+    cutOff = true;
+    try {
+      if (restart) {
+        rig.stop();
+        topic.delete();
+        statusRefused.set(false);
+        rig.start();
+        assertThat(topic.awaitReason("ClusterUnavailable")).contains("The deletion waits");
+      } else {
+        topic.delete();
+        eventually()
+            .failFast(() -> topic.handle().get() == null)
+            .until(
+                () -> rig.kube().status().latest(topic.handle().require()).toString(),
+                status -> status.contains("The deletion waits"));
+      }
+    } finally {
+      cutOff = false;
+      statusRefused.set(false);
+    }
+
+    topic.awaitGone();
+    tools.awaitAbsent(topic.name());
   }
 
   @Test
@@ -361,6 +400,9 @@ class TopicDisruptionTest {
             Admin.class.getClassLoader(),
             new Class<?>[] {Admin.class},
             (proxy, method, arguments) -> {
+              if (cutOff) {
+                throw new TimeoutException("Timed out waiting to send the call.");
+              }
               Object result = method.invoke(real, arguments);
               String hidden = hiddenByLag;
               if (!(result instanceof DescribeTopicsResult described)

@@ -27,6 +27,7 @@ public final class Markers {
   private final MarkerStore store;
   private final Map<StoredMarker, Write> recent = new HashMap<>();
   private volatile MarkerSet current = new MarkerSet();
+  private volatile boolean everRead;
   private boolean stale = true;
 
   private Markers(MarkerStore store) {
@@ -54,6 +55,11 @@ public final class Markers {
     return current;
   }
 
+  /** Until they were, {@link #current} is empty whatever Kafka holds. It makes no call. */
+  public boolean wereRead() {
+    return everRead;
+  }
+
   /** Reads the markers if they never have been, or if the outcome of a write is in doubt. */
   public synchronized void refreshIfStale() {
     if (stale) {
@@ -68,6 +74,7 @@ public final class Markers {
     store.read().forEach(read::add);
     recent.forEach((stored, write) -> apply(read, stored, write.added()));
     current = read;
+    everRead = true;
     stale = false;
     removeRecords(read.records().stream().filter(this::isReplaced).toList());
   }

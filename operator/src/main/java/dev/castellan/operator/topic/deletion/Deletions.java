@@ -90,11 +90,8 @@ public final class Deletions implements AutoCloseable {
     return last.verdicts();
   }
 
-  /** The verdict while nothing can be found out about a resource's topic. */
+  /** The verdict while nothing can be found out about a topic that the resource may have. */
   public Verdict withoutKafka(KafkaTopic resource, KafkaCluster cluster, String cause) {
-    if (resource.status().topicId() == null) {
-      return new Verdict.Release();
-    }
     Instant now = kube.clock().instant();
     Wish wish = Wish.of(resource);
     Ground ground;
