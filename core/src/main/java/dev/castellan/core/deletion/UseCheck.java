@@ -149,7 +149,8 @@ public final class UseCheck {
     for (int broker : replicas(topic)) {
       UseReport report = guards.reports().get(broker);
       Instant down = facts.downSince().get(broker);
-      if (down != null) {
+      // Brokers and topics are read apart, so a leader may still be listed as down.
+      if (down != null && !leads(broker, topic)) {
         findings.add(doubt("Broker " + broker + " is down, and may have served clients.", down));
       } else if (report == null) {
         findings.add(doubt("The guard of broker " + broker + " does not answer.", null));
@@ -223,6 +224,10 @@ public final class UseCheck {
 
   private static Finding doubt(String text, @Nullable Instant at) {
     return new Finding("3" + text, () -> text, at);
+  }
+
+  private static boolean leads(int broker, TopicState topic) {
+    return topic.partitions().stream().anyMatch(one -> Objects.equals(one.leader(), broker));
   }
 
   private static Set<Integer> replicas(TopicState topic) {

@@ -110,6 +110,15 @@ class UseCheckTest {
   }
 
   @Test
+  void aLeaderIsNotTakenForDown() {
+    reports.remove(1);
+    down = Map.of(1, LONG_AGO);
+    leader = 1;
+
+    assertThat(check().orElseThrow().evidence()).contains("broker 1 does not answer");
+  }
+
+  @Test
   void unreadGroupsAndOfflinePartitionsAreDoubt() {
     groupsComplete = false;
     leader = null;

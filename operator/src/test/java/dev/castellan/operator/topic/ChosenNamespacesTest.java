@@ -1,7 +1,5 @@
 package dev.castellan.operator.topic;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.castellan.operator.kafka.connect.SecretConnections;
 import dev.castellan.operator.kafka.reassign.ThrottledReassignments;
 import dev.castellan.operator.kube.Settings;
@@ -36,7 +34,7 @@ class ChosenNamespacesTest {
           new TestOperator(api, settings, Clock.systemUTC(), () -> true, topics);
       try (operator) {
         for (TopicResource topic : existing) {
-          assertThat(topic.awaitReason("ClusterNotFound")).contains(topic.namespace());
+          topic.awaitReason("ClusterNotFound", topic.namespace());
         }
       }
     }

@@ -87,7 +87,7 @@ class ExternalTopicsTest {
       try (TopicRig rig =
           connect(old.address("SASL_SSL"), Map.of("metric.reporters", "example.Reporter"))) {
         TopicResource topic = rig.topic("locked-out").apply("");
-        assertThat(topic.awaitReason("ClusterUnavailable")).contains("metric.reporters");
+        topic.awaitReason("ClusterUnavailable", "metric.reporters");
 
         putSecret(rig, login("mistyped"));
         eventually()
@@ -113,7 +113,7 @@ class ExternalTopicsTest {
         assertThat(dated.awaitReady().config())
             .isEqualTo(Map.of("message.downconversion.enable", "false"));
         assertThat(dated.status().partitionStates().get(0).elr()).isNull();
-        assertThat(misspelt.awaitReason("InvalidSpec")).contains("retention.ms");
+        misspelt.awaitReason("InvalidSpec", "retention.ms");
       }
     }
 

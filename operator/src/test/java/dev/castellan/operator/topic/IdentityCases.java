@@ -20,7 +20,7 @@ abstract class IdentityCases {
 
     tools.delete("vanishing");
 
-    assertThat(topic.awaitReason("TopicLost")).contains(Annotations.ACKNOWLEDGE_LOSS + "=" + id);
+    topic.awaitReason("TopicLost", Annotations.ACKNOWLEDGE_LOSS + "=" + id);
     topic
         .annotate(Annotations.ACKNOWLEDGE_LOSS, "another-id")
         .apply("partitions: 2")
@@ -68,12 +68,13 @@ abstract class IdentityCases {
   void anAdoptionThatCouldDiscardRecordsWaitsForAnApprovalOfThatId() {
     String id = tools.create("precious", 1, 1, Map.of("retention.ms", "-1"));
     TopicResource topic = rig.topic("precious").apply("config: {retention.ms: 1d}");
-    assertThat(topic.awaitReason("AdoptionNeedsApproval"))
-        .contains("retention.ms goes from -1 to 86400000", Annotations.APPROVE_ADOPTION + "=" + id);
+    topic.awaitReason(
+        "AdoptionNeedsApproval",
+        "retention.ms goes from -1 to 86400000",
+        Annotations.APPROVE_ADOPTION + "=" + id);
 
     topic.annotate(Annotations.APPROVE_ADOPTION, "true").apply("config: {cleanup.policy: compact}");
-    assertThat(topic.awaitReason("AdoptionNeedsApproval"))
-        .contains("cleanup.policy goes from delete to compact");
+    topic.awaitReason("AdoptionNeedsApproval", "cleanup.policy goes from delete to compact");
     assertThat(tools.overrides("precious")).isEqualTo(Map.of("retention.ms", "-1"));
 
     assertThat(topic.annotate(Annotations.APPROVE_ADOPTION, id).awaitReady().topicId())
@@ -110,7 +111,7 @@ abstract class IdentityCases {
     TopicResource loser = rig.topic("a-loser").apply("topicName: contested, partitions: 4");
     TopicResource heir = rig.topic("an-heir").apply("topicName: contested");
 
-    assertThat(loser.awaitReason("NameConflict")).contains("kafka/contested");
+    loser.awaitReason("NameConflict", "kafka/contested");
     heir.awaitReason("NameConflict");
     loser.delete().awaitGone();
     assertThat(tools.replicas("contested")).hasSize(1);
@@ -122,10 +123,9 @@ abstract class IdentityCases {
   @Test
   void aBoundTopicCannotBePointedAtAnotherCluster() {
     TopicResource topic = rig.topic("bound").apply("cluster: {name: mian}");
-    assertThat(topic.awaitReason("ClusterNotFound")).contains("kafka/mian");
+    topic.awaitReason("ClusterNotFound", "kafka/mian");
     topic.apply("cluster: {name: main}").awaitReady();
 
-    assertThat(topic.apply("cluster: {name: other}").awaitReason("InvalidSpec"))
-        .contains("spec.cluster", "kafka/main");
+    topic.apply("cluster: {name: other}").awaitReason("InvalidSpec", "spec.cluster", "kafka/main");
   }
 }

@@ -152,8 +152,7 @@ abstract class LifecycleCases {
 
     topic.annotate(Annotations.PAUSED, "true").apply("partitions: 2, config: {retention.ms: 1d}");
 
-    assertThat(topic.awaitReason("Paused"))
-        .contains("set retention.ms to 86400000", "from 1 to 2", "discard");
+    topic.awaitReason("Paused", "set retention.ms to 86400000", "from 1 to 2", "discard");
     assertThat(topic.ready().orElseThrow().status()).isEqualTo("Unknown");
     tools.set("resting", "retention.ms", "5000");
     topic.awaitStatus(status -> assertThat(status.config()).containsEntry("retention.ms", "5000"));

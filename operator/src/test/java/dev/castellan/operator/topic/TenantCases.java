@@ -17,7 +17,7 @@ abstract class TenantCases {
   void aNamespaceIsAdmittedOnceItHasTheLabel() {
     rig.api.createNamespace("late", Map.of());
     TopicResource topic = rig.topic("late", "late.events").apply(MAIN);
-    assertThat(topic.awaitReason("NotAllowed")).contains("spec.tenants", "late");
+    topic.awaitReason("NotAllowed", "spec.tenants", "late");
 
     rig.api
         .client()
@@ -40,7 +40,7 @@ abstract class TenantCases {
     tools.create("payroll", 1, 1, Map.of());
     TopicResource topic = rig.topic("nosy", "payroll").apply(MAIN + ", partitions: 2");
 
-    assertThat(topic.awaitReason("NotAllowed")).contains("\"nosy.\"");
+    topic.awaitReason("NotAllowed", "\"nosy.\"");
     assertThat(topic.status().partitionStates()).isNull();
     topic.delete().awaitGone();
     assertThat(tools.replicas("payroll")).hasSize(1);
@@ -67,7 +67,7 @@ abstract class TenantCases {
     TopicResource theirs = rig.topic("shop", "shop-eu-orders").apply(MAIN);
 
     rig.topic("shop", "shop-orders").apply(MAIN).awaitReady();
-    assertThat(theirs.awaitReason("NotAllowed")).contains("another tenant's");
+    theirs.awaitReason("NotAllowed", "another tenant's");
     theirs.delete().awaitGone();
     assertThat(tools.list()).contains("shop-eu-orders");
   }
@@ -79,7 +79,7 @@ abstract class TenantCases {
     first.awaitReady();
     TopicResource second = rig.topic("small", "small.b").apply(MAIN + ", partitions: 3");
 
-    assertThat(second.awaitReason("NotAllowed")).contains("limit of 5");
+    second.awaitReason("NotAllowed", "limit of 5");
     first.apply(MAIN + ", partitions: 6").awaitReason("NotAllowed");
 
     first.delete().awaitGone();

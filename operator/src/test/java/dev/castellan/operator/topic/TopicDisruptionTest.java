@@ -102,7 +102,7 @@ class TopicDisruptionTest {
           .containsOnly(0);
       tight.awaitReason("UnderMinIsr");
       assertThat(tight.status().partitionStates().get(0).elr()).containsExactly(2);
-      assertThat(alone.awaitReason("PartitionsOffline")).contains("partition 1");
+      alone.awaitReason("PartitionsOffline", "partition 1");
       assertThat(alone.status().partitionStates())
           .extracting(PartitionState::partition)
           .containsExactly(1, 0);
@@ -113,8 +113,7 @@ class TopicDisruptionTest {
                       .isPositive());
 
       Answers.await(kafka.admin().unregisterBroker(2).all());
-      assertThat(rig.topic("hopeful").apply("replicationFactor: 3").awaitReason("NotEnoughBrokers"))
-          .contains("3", "2");
+      rig.topic("hopeful").apply("replicationFactor: 3").awaitReason("NotEnoughBrokers", "3", "2");
     } finally {
       kafka.start(2);
     }
@@ -158,7 +157,7 @@ class TopicDisruptionTest {
         topic.delete();
         statusRefused.set(false);
         rig.start();
-        assertThat(topic.awaitReason("ClusterUnavailable")).contains("The deletion waits");
+        topic.awaitReason("ClusterUnavailable", "The deletion waits");
       } else {
         topic.delete();
         eventually()
@@ -243,8 +242,7 @@ class TopicDisruptionTest {
         "elsewhere",
         "dead-too",
         "external: {bootstrapServers: \"127.0.0.1:%d\"}".formatted(FreePorts.next()));
-    assertThat(rig.topic("elsewhere", "undecided").apply("").awaitReason("InvalidSpec"))
-        .contains("dead, dead-too");
+    rig.topic("elsewhere", "undecided").apply("").awaitReason("InvalidSpec", "dead, dead-too");
 
     List<TopicResource> burst =
         IntStream.rangeClosed(0, 100)
@@ -264,7 +262,7 @@ class TopicDisruptionTest {
     writes.forEach(
         (line, count) ->
             assertThat(count).as(line).isLessThanOrEqualTo(line.contains("/status") ? 2 : 1));
-    assertThat(early.awaitReason("ClusterUnavailable")).contains("elsewhere/dead");
+    early.awaitReason("ClusterUnavailable", "elsewhere/dead");
     early.delete().awaitGone();
     rig.topic("elsewhere", "undecided").delete().awaitGone();
     rig.api.client().resources(KafkaCluster.class).inNamespace("elsewhere").delete();
@@ -304,8 +302,7 @@ class TopicDisruptionTest {
     try {
       topic.awaitStatus(
           status -> assertThat(status.conditions().get(0).message()).contains("paused"));
-      assertThat(topic.apply("config: {retention.ms: 1h}").awaitReason("Paused"))
-          .contains("KafkaCluster");
+      topic.apply("config: {retention.ms: 1h}").awaitReason("Paused", "KafkaCluster");
       assertThat(tools.overrides("under-a-pause")).isEmpty();
     } finally {
       pauseCluster(false);

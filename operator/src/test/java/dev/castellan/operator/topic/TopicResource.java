@@ -56,8 +56,11 @@ public record TopicResource(MockApi api, String namespace, String name) {
     return status();
   }
 
-  /** Waits until the current generation has this reason, and returns the message. */
-  public String awaitReason(String reason) {
+  /**
+   * Waits until the current generation has this reason and a message with all of these parts, since
+   * a message can change under one reason. Returns the message.
+   */
+  public String awaitReason(String reason, String... parts) {
     AtomicReference<String> message = new AtomicReference<>();
     eventually()
         .untilAsserted(
@@ -65,6 +68,7 @@ public record TopicResource(MockApi api, String namespace, String name) {
               Optional<Condition> ready = ready();
               assertThat(ready.map(Condition::reason)).as("%s: %s", name, ready).contains(reason);
               message.set(ready.orElseThrow().message());
+              assertThat(parts).allSatisfy(part -> assertThat(message.get()).contains(part));
             });
     return message.get();
   }

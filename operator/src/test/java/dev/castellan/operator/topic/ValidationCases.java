@@ -69,8 +69,7 @@ abstract class ValidationCases {
             assertThat(tools.list()).doesNotContain(resource.topicName());
           }
         });
-    assertThat(rig.topic("single-replica").awaitReason("InSync"))
-        .contains("any broker restart stops acks=all writes");
+    rig.topic("single-replica").awaitReason("InSync", "any broker restart stops acks=all writes");
     assertThat(rig.topic("misspelt-key").awaitReason("InvalidSpec"))
         .containsIgnoringCase("did you mean");
     rig.topic("too-many-replicas").awaitReason("NotEnoughBrokers");
@@ -108,10 +107,9 @@ abstract class ValidationCases {
     TopicResource unknownNode = rig.topic("unknown-node").apply("assignment: [[0, 7]]");
     TopicResource twice = rig.topic("node-twice").apply("assignment: [[0, 1], [2, 2]]");
 
-    assertThat(tooLong.awaitReason("InvalidSpec"))
-        .contains("metadata.name", "249", "spec.topicName");
-    assertThat(unknownNode.awaitReason("InvalidSpec")).contains("node 7", "[0, 1, 2]");
-    assertThat(twice.awaitReason("InvalidSpec")).contains("spec.assignment[1]");
+    tooLong.awaitReason("InvalidSpec", "metadata.name", "249", "spec.topicName");
+    unknownNode.awaitReason("InvalidSpec", "node 7", "[0, 1, 2]");
+    twice.awaitReason("InvalidSpec", "spec.assignment[1]");
     assertThat(tools.list()).doesNotContain("unknown-node", "node-twice");
   }
 
@@ -119,14 +117,14 @@ abstract class ValidationCases {
   void aNameThatCollidesWithAnUnmanagedTopicIsRefused() {
     tools.create("hand_made", 1, 1, Map.of());
 
-    assertThat(rig.topic("hand.made").apply("").awaitReason("NameConflict")).contains("hand_made");
+    rig.topic("hand.made").apply("").awaitReason("NameConflict", "hand_made");
   }
 
   @Test
   void whatOnlyKafkaRefusesChangesNothingAndCanBeCorrected() {
     TopicResource topic =
         rig.topic("not-tiered").apply("partitions: 1, config: {remote.storage.enable: true}");
-    assertThat(topic.awaitReason("InvalidSpec")).contains("Kafka refuses spec.config");
+    topic.awaitReason("InvalidSpec", "Kafka refuses spec.config");
     topic.apply("partitions: 1").awaitReady();
 
     topic

@@ -7,6 +7,7 @@ import dev.castellan.core.deletion.UseCheck;
 import dev.castellan.core.deletion.Wish;
 import dev.castellan.core.marker.ClusterUse;
 import dev.castellan.core.topic.TopicState;
+import dev.castellan.operator.kafka.BrokerReader;
 import dev.castellan.operator.kafka.GroupReader;
 import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kafka.guard.GuardClient;
@@ -50,10 +51,11 @@ final class Evidence {
 
   Found gather(List<Screened> all, ClusterView view, DeletionRules rules, Instant now) {
     List<TopicState> topics = all.stream().map(Screened::topic).toList();
-    brokers.observe(view.brokers(), now);
     // Use is read last, so that a write after a topic was found empty is still seen.
     Map<String, Contents> contents = Contents.read(view.admin(), topics);
     GroupReading groups = GroupReader.read(view.admin());
+    // The loop's list can be seconds old, and a broker that has returned since has clients.
+    brokers.observe(new BrokerReader(view.admin()).brokers(), now);
     ClusterUse use =
         rules.guarded() ? guards.use(view.cluster(), brokers.hosts(), contents.keySet()) : null;
     UseCheck check =

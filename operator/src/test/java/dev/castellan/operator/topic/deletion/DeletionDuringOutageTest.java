@@ -8,21 +8,31 @@ import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.crds.Annotations;
 import dev.castellan.operator.topic.TopicResource;
 import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.DescribeClusterResult;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.Node;
 import org.junit.jupiter.api.Test;
 
 /** A broker is down during a deletion, with a replica of the topic and the group's offsets. */
 class DeletionDuringOutageTest {
+  private final AtomicInteger oldListsGiven = new AtomicInteger();
+  private volatile DescribeClusterResult oldList;
 
   @Test
   void whatKafkaLeavesBehindIsRemovedAndUseSurvivesTheRestart() throws Exception {
     try (EmbeddedKafka kafka = EmbeddedKafka.builder().nodes(2).dedicatedController().start();
-        Scene scene = new Scene(kafka, "topics: {inUseWindow: 1h, gracePeriod: 0s}")) {
+        Scene scene =
+            new Scene(kafka, this::lagging, "topics: {inUseWindow: 1h, gracePeriod: 0s}")) {
       NewTopic offsets = new NewTopic("__consumer_offsets", Map.of(0, List.of(1)));
       kafka.admin().createTopics(List.of(offsets)).all().get();
       TopicResource orders = scene.rig.topic("orders").apply("assignment: [[0, 1]]");
@@ -36,9 +46,11 @@ class DeletionDuringOutageTest {
 
       kafka.stop(1);
       orders.annotate(Annotations.FORCE_DELETE, "true").delete().awaitGone();
-      assertThat(orders.apply("assignment: [[0]]").awaitReason("WaitingForDeletion"))
-          .contains("__consumer_offsets");
+      orders.apply("assignment: [[0]]").awaitReason("WaitingForDeletion", "__consumer_offsets");
       assertThat(directories(kafka.dataDir(1))).contains("orders-0");
+      DescribeClusterResult duringOutage =
+          kafka.admin().describeCluster(new DescribeClusterOptions().includeFencedBrokers(true));
+      assertThat(duringOutage.nodes().get()).anyMatch(Node::isFenced);
       kafka.start(1);
 
       orders.awaitReady();
@@ -52,8 +64,27 @@ class DeletionDuringOutageTest {
                   assertThat(directories(kafka.dataDir(1)))
                       .contains("busy-0")
                       .noneMatch(name -> name.startsWith("orders")));
-      assertThat(busy.delete().awaitReason("InUse")).contains("before-restart");
+
+      oldList = duringOutage;
+      eventually().until(() -> oldListsGiven.get() > 1);
+      busy.delete().awaitReason("InUse", "before-restart");
     }
+  }
+
+  /** On a large cluster the list of brokers that is read in the background can be seconds old. */
+  private Admin lagging(Admin admin) {
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          if (oldList != null
+              && method.getName().equals("describeCluster")
+              && Thread.currentThread().getName().startsWith("observer-")) {
+            oldListsGiven.incrementAndGet();
+            return oldList;
+          }
+          return method.invoke(admin, arguments);
+        };
+    return (Admin)
+        Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Admin.class}, handler);
   }
 
   private static List<String> directories(Path volume) throws IOException {

@@ -166,7 +166,7 @@ class DeletionTest {
 
     gone.forEach(TopicResource::delete);
     Hold first = awaitHold("gone.0", "gone.1", "gone.2");
-    assertThat(gone.get(0).awaitReason("MassDeletionHeld")).contains(first.id());
+    gone.get(0).awaitReason("MassDeletionHeld", first.id());
     eventually()
         .until(
             () -> scene.rig.kube().meters().get("castellan.deletions.held").gauge().value() == 3);

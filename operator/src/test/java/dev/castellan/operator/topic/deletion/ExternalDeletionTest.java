@@ -65,8 +65,7 @@ class ExternalDeletionTest {
       TopicResource topic = scene.rig.topic("stuck").apply("");
       topic.awaitReady();
 
-      assertThat(topic.delete().awaitReason("DeletionDisabled"))
-          .contains("delete.topic.enable", "Retain");
+      topic.delete().awaitReason("DeletionDisabled", "delete.topic.enable", "Retain");
       topic.apply("deletionPolicy: Retain").awaitGone();
 
       assertThat(scene.topicsInKafka()).contains("stuck");

@@ -14,7 +14,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
 
 /** An operator with the cluster kafka/main, and the steps that deletion tests share. */
 final class Scene implements AutoCloseable {
@@ -24,9 +26,13 @@ final class Scene implements AutoCloseable {
   private final EmbeddedKafka kafka;
 
   Scene(EmbeddedKafka kafka, String... clusterFields) {
+    this(kafka, admin -> admin, clusterFields);
+  }
+
+  Scene(EmbeddedKafka kafka, UnaryOperator<Admin> between, String... clusterFields) {
     this.kafka = kafka;
     clients = Clients.of(kafka);
-    rig = new TopicRig(kafka);
+    rig = new TopicRig(kafka, between);
     rig.cluster("kafka", "main", clusterFields);
   }
 
