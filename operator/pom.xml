@@ -36,6 +36,10 @@
       <artifactId>kubernetes-httpclient-jdk</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-httpclient-okhttp</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
     </dependency>
@@ -164,6 +168,8 @@
               <jvmFlag>-XX:MaxRAMPercentage=60</jvmFlag>
               <!-- On two cores or fewer, the JDK would start a thread for each HTTP response. -->
               <jvmFlag>-Djava.util.concurrent.ForkJoinPool.common.parallelism=4</jvmFlag>
+              <!-- Java 17 would generate a class for every setter that Jackson has called 15 times. -->
+              <jvmFlag>-Dsun.reflect.inflationThreshold=2000</jvmFlag>
               <jvmFlag>-XX:+ExitOnOutOfMemoryError</jvmFlag>
             </jvmFlags>
             <environment>

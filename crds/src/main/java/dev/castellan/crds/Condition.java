@@ -31,9 +31,12 @@ public record Condition(
   public static final String UNKNOWN = "Unknown";
 
   public static Optional<Condition> find(@Nullable List<Condition> conditions, String type) {
-    return conditions == null
-        ? Optional.empty()
-        : conditions.stream().filter(c -> c.type().equals(type)).findFirst();
+    for (Condition condition : conditions == null ? List.<Condition>of() : conditions) {
+      if (condition.type().equals(type)) {
+        return Optional.of(condition);
+      }
+    }
+    return Optional.empty();
   }
 
   /** The condition of this type, if its status is True. */

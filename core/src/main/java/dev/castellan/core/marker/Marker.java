@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A fact kept in the Kafka cluster's own metadata, where it outlives pods and the operator. */
@@ -28,7 +29,11 @@ public sealed interface Marker {
       boolean protect)
       implements Marker {
     public Owner {
-      keys = Set.copyOf(keys);
+      topic = topic.intern();
+      namespace = namespace.intern();
+      name = name.intern();
+      topicId = topicId == null ? null : topicId.intern();
+      keys = keys.stream().map(String::intern).collect(Collectors.toUnmodifiableSet());
     }
 
     @Override

@@ -186,7 +186,8 @@ public final class Snapshot {
     return changed;
   }
 
-  private Entry put(String name, @Nullable TopicState state, long at) {
+  private Entry put(String topic, @Nullable TopicState state, long at) {
+    String name = topic.intern();
     Entry entry = entries.computeIfAbsent(name, any -> new Entry(at));
     if (state == null || entry.state == null || !entry.state.id().equals(state.id())) {
       entry.config = null;

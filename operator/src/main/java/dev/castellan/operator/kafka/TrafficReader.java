@@ -46,7 +46,7 @@ public final class TrafficReader {
                               largest.merge(partition, replica.size(), Math::max)));
     }
     Map<String, Long> sizes = new HashMap<>();
-    largest.forEach((partition, size) -> sizes.merge(partition.topic(), size, Long::sum));
+    largest.forEach((partition, size) -> sizes.merge(partition.topic().intern(), size, Long::sum));
     return sizes;
   }
 

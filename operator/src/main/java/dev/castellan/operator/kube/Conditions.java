@@ -105,8 +105,9 @@ public final class Conditions {
         Condition.find(previous, type)
             .filter(old -> old.status().equals(status))
             .map(Condition::lastTransitionTime)
-            .orElseGet(() -> now.truncatedTo(ChronoUnit.SECONDS).toString());
-    return new Condition(type, status, reason, shorten(message, MAX_MESSAGE), since, generation);
+            .orElseGet(() -> now.truncatedTo(ChronoUnit.SECONDS).toString().intern());
+    return new Condition(
+        type, status, reason, shorten(message, MAX_MESSAGE).intern(), since, generation);
   }
 
   static String shorten(String message, int limit) {

@@ -10,10 +10,12 @@ import io.javaoperatorsdk.operator.processing.retry.GenericRetry;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.concurrent.ThreadPoolExecutor;
 
 /** The Kubernetes side of the operator, as each feature gets it. */
 public record Kube(
     KubernetesClient client,
+    LeanCalls lean,
     Settings settings,
     Clock clock,
     PrometheusMeterRegistry meters,
@@ -34,11 +36,13 @@ public record Kube(
       PrometheusMeterRegistry meters,
       Leadership leadership) {
     WriteQueue writes = new WriteQueue(meters);
-    StatusWriter status = new StatusWriter(client, writes);
+    LeanCalls lean = new LeanCalls(client);
+    StatusWriter status = new StatusWriter(client, lean, writes);
     ClusterCache clusters = new ClusterCache(client, settings);
     clusters.onChange(key -> clusters.get(key).ifPresent(status::seen));
     return new Kube(
         client,
+        lean,
         settings,
         clock,
         meters,
@@ -48,21 +52,29 @@ public record Kube(
         new Namespaces(client, clock),
         writes,
         status,
-        new Events(client, writes, clock));
+        new Events(client, lean, writes, clock));
   }
 
   /** The SDK's operator on this client. It runs no election and leaves the client open. */
   public Operator newOperator() {
-    return new Operator(
-        sdk ->
-            sdk.withKubernetesClient(client)
-                .withCloseClientOnStop(false)
-                .withConcurrentReconciliationThreads(16)
-                .withReconciliationTerminationTimeout(Duration.ofSeconds(5))
-                // A chosen namespace that was deleted must not keep the others from being served.
-                .withStopOnInformerErrorDuringStartup(false)
-                .withCacheSyncTimeout(Duration.ofSeconds(20))
-                .withUseSSAToPatchPrimaryResource(false));
+    Operator operator =
+        new Operator(
+            sdk ->
+                sdk.withKubernetesClient(client)
+                    .withCloseClientOnStop(false)
+                    .withConcurrentReconciliationThreads(16)
+                    .withReconciliationTerminationTimeout(Duration.ofSeconds(5))
+                    // A chosen namespace that was deleted must not keep the others from being
+                    // served.
+                    .withStopOnInformerErrorDuringStartup(false)
+                    .withCacheSyncTimeout(Duration.ofSeconds(20))
+                    .withUseSSAToPatchPrimaryResource(false));
+    // With no core thread, Java 17's timer wakes every 10 ms while anything is scheduled.
+    if (operator.getConfigurationService().getExecutorServiceManager().scheduledExecutorService()
+        instanceof ThreadPoolExecutor timer) {
+      timer.setCorePoolSize(1);
+    }
+    return operator;
   }
 
   /**
@@ -90,5 +102,6 @@ public record Kube(
     topics.close();
     clusters.close();
     writes.close();
+    lean.close();
   }
 }

@@ -42,6 +42,11 @@ public final class ResourceCache<T extends HasMetadata> implements AutoCloseable
     informer.run();
   }
 
+  /** "namespace/name", as the one copy that all maps of resources share. */
+  public static String idOf(HasMetadata resource) {
+    return Cache.metaNamespaceKeyFunc(resource).intern();
+  }
+
   /**
    * @param id "namespace/name"
    */
@@ -89,7 +94,7 @@ public final class ResourceCache<T extends HasMetadata> implements AutoCloseable
   /** Packs the metadata, and drops kubectl's copy of the manifest. Ours are only ever patched. */
   private static final class LeanStore<T extends HasMetadata> extends BasicItemStore<T> {
     LeanStore() {
-      super(Cache::metaNamespaceKeyFunc);
+      super(ResourceCache::idOf);
     }
 
     @Override
@@ -97,6 +102,8 @@ public final class ResourceCache<T extends HasMetadata> implements AutoCloseable
       ObjectMeta metadata = resource.getMetadata();
       Map<String, String> annotations = new HashMap<>(metadata.getAnnotations());
       annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+      metadata.setName(metadata.getName().intern());
+      metadata.setUid(metadata.getUid().intern());
       metadata.setAnnotations(Map.copyOf(annotations));
       metadata.setLabels(Map.copyOf(metadata.getLabels()));
       metadata.setFinalizers(List.copyOf(metadata.getFinalizers()));

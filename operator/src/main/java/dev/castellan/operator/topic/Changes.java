@@ -109,7 +109,7 @@ final class Changes {
 
   private void created(Member member, Create create, TopicWriter.Created topic) {
     state.snapshot.created(member.topicName, topic);
-    member.topicId = topic.id();
+    member.topicId = topic.id().intern();
     member.keys = create.config().keySet();
     member.serving = 0;
     kube.events()

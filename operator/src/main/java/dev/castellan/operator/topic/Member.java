@@ -10,6 +10,7 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.topic.KafkaTopicStatus;
+import dev.castellan.operator.kube.ResourceCache;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -72,7 +73,7 @@ final class Member {
   }
 
   static String idOf(KafkaTopic resource) {
-    return resource.getMetadata().getNamespace() + "/" + resource.getMetadata().getName();
+    return ResourceCache.idOf(resource);
   }
 
   KafkaTopic resource() {

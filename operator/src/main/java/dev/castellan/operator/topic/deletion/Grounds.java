@@ -7,7 +7,6 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kube.Kube;
-import dev.castellan.operator.kube.LeanCalls;
 import dev.castellan.operator.kube.Threads;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespace;
@@ -98,7 +97,7 @@ final class Grounds {
   }
 
   private boolean isUnchanged(KafkaTopic resource) {
-    if (new LeanCalls(kube.client()).isLatest(resource)) {
+    if (kube.lean().isLatest(resource)) {
       return true;
     }
     KafkaTopic now = kube.client().resource(resource).get();
@@ -110,7 +109,7 @@ final class Grounds {
   }
 
   private @Nullable HasMetadata definition(Class<? extends HasMetadata> kind) {
-    return new LeanCalls(kube.client()).definition(kind);
+    return kube.lean().definition(kind);
   }
 
   private static boolean isGoing(@Nullable HasMetadata resource) {
