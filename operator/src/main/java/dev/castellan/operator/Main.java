@@ -42,6 +42,8 @@ public final class Main {
     // Pods come back with new addresses.
     java.security.Security.setProperty("networkaddress.cache.ttl", "2");
     java.security.Security.setProperty("networkaddress.cache.negative.ttl", "1");
+    // Keys pass through key stores that never leave memory, and need no slow cipher.
+    java.security.Security.setProperty("keystore.pkcs12.keyPbeIterationCount", "1");
     Settings settings = Settings.from(environment);
     String name = environment.getOrDefault("CASTELLAN_NAME", "castellan");
     KubernetesClient client = LeanClient.create();

@@ -45,6 +45,9 @@ public final class Launcher {
     // A peer's name follows its pod to a new address.
     Security.setProperty("networkaddress.cache.ttl", "3");
     Security.setProperty("networkaddress.cache.negative.ttl", "0");
+    // Kafka passes a PEM key through a key store that never leaves memory, and needs no slow
+    // cipher.
+    Security.setProperty("keystore.pkcs12.keyPbeIterationCount", "1");
     try {
       DataVolume volume = new DataVolume(files.volume(), files.logDir());
       Health health = Health.serve(address(arguments, 2, PodLayout.HEALTH_PORT), volume);
