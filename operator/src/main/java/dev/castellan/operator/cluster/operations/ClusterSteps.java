@@ -83,6 +83,9 @@ final class ClusterSteps {
               Reason.ROLLING, "Starting the restart that " + Annotations.RESTART + " asks for.");
     } else if (step != null && acting) {
       activity = act(input, step, state.brokers(), replicas);
+      if (activity == null) {
+        return advance(input);
+      }
     } else {
       activity = step != null ? waiting(step, moves) : settle(cluster, pods, moves);
       journal.waits(cluster, activity);
@@ -117,7 +120,8 @@ final class ClusterSteps {
     Brokers brokers =
         quorum == null
             ? null
-            : observer.brokers(cluster, nodes, List.of(nodes, PodView.fingerprint(input.pods())));
+            : observer.brokers(
+                cluster, nodes, List.of(nodes, PodView.fingerprint(input.pods(), true)));
     return new ClusterState(
         nodes, quorum, brokers, reassignments.assignments(cluster).orElse(null), input.founding());
   }
@@ -158,16 +162,20 @@ final class ClusterSteps {
     return restart != null;
   }
 
-  private Activity act(
+  /** Null when a voter was added: that leaves nothing to wait for, so the next step can follow. */
+  private @Nullable Activity act(
       Input input, Step step, @Nullable Brokers brokers, Map<String, Integer> replicas) {
     try {
       // The caller closes the budget after this pass, so a working pod goes in the next one.
       boolean early =
           step instanceof Step.Restart restart && restart.node().ready() && !budgetClosed;
-      if (!early && executor.take(input, step, brokers) && step instanceof Step.Shrink shrink) {
+      boolean taken = !early && executor.take(input, step, brokers);
+      if (taken && step instanceof Step.Shrink shrink) {
         replicas.put(shrink.pool(), shrink.replicas());
       }
-      return new Activity(step.reason(), step.message());
+      return taken && step instanceof Step.AddVoter
+          ? null
+          : new Activity(step.reason(), step.message());
     } catch (KafkaException | ClusterUnavailableException | KubernetesClientException failure) {
       Activity retry =
           new Activity(

@@ -88,14 +88,20 @@ final class PodView {
     return replicas(pool) == 0 && ordinals(pool).isEmpty();
   }
 
-  /** Changes whenever a pod comes, goes, crashes or changes its state. */
-  static Set<String> fingerprint(List<Pod> pods) {
+  /**
+   * Changes whenever a pod comes, goes, crashes or changes its state.
+   *
+   * @param readiness whether a running pod's readiness counts as state
+   */
+  static Set<String> fingerprint(List<Pod> pods, boolean readiness) {
     return pods.stream()
         .map(
             pod ->
                 pod.getMetadata().getUid()
                     + " "
-                    + state(pod)
+                    + (!readiness && state(pod) == Node.State.READY
+                        ? Node.State.STARTING
+                        : state(pod))
                     + " "
                     + kafka(pod).map(ContainerStatus::getRestartCount).orElse(0))
         .collect(Collectors.toSet());

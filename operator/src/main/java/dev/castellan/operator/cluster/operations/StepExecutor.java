@@ -58,7 +58,9 @@ final class StepExecutor {
     }
     // The cache may not show the last restart yet, or an eviction a moment ago.
     List<Pod> pods = livePods(cluster);
-    if (!PodView.fingerprint(pods).equals(PodView.fingerprint(input.pods()))
+    // A new voter need not be ready, and its pod often turns so just now.
+    boolean readiness = !(step instanceof Step.AddVoter);
+    if (!PodView.fingerprint(pods, readiness).equals(PodView.fingerprint(input.pods(), readiness))
         || !kube.leadership().confirm()) {
       return false;
     }

@@ -85,6 +85,8 @@ final class ClusterClients {
     settings.put(AdminClientConfig.METADATA_RECOVERY_STRATEGY_CONFIG, "none");
     settings.put(AdminClientConfig.METRIC_REPORTER_CLASSES_CONFIG, "");
     if (ours) {
+      // A node that has just started is found within this long.
+      settings.put(AdminClientConfig.RECONNECT_BACKOFF_MAX_MS_CONFIG, 250);
       settings.put(SslConfigs.SSL_CIPHER_SUITES_CONFIG, Ciphers.cheapestFirst());
     }
     Admin admin = CountedAdmin.around(create(cluster, settings, addresses), kube, key);
