@@ -5,7 +5,6 @@ import io.fabric8.kubernetes.api.model.NamedContext;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,10 +31,7 @@ public final class Kubeconfig {
     }
     config.setRequestRetryBackoffLimit(2);
     config.setRequestTimeout(30_000);
-    return new KubernetesClientBuilder()
-        .withConfig(config)
-        .withHttpClientFactory(new JdkHttpClientFactory())
-        .build();
+    return new KubernetesClientBuilder().withConfig(config).build();
   }
 
   private static Config read(@Nullable Path file, @Nullable String context) {

@@ -38,14 +38,12 @@ public final class Events {
   private record Series(String name, String first, String last, int count) {}
 
   private final KubernetesClient client;
-  private final LeanCalls lean;
   private final WriteQueue writes;
   private final Clock clock;
   private final Map<Occurrence, Series> recent = new LinkedHashMap<>(16, 0.75f, true);
 
-  Events(KubernetesClient client, LeanCalls lean, WriteQueue writes, Clock clock) {
+  Events(KubernetesClient client, WriteQueue writes, Clock clock) {
     this.client = client;
-    this.lean = lean;
     this.writes = writes;
     this.clock = clock;
   }
@@ -113,7 +111,7 @@ public final class Events {
             .endSource()
             .build();
     try {
-      lean.create(event);
+      new LeanCalls(client).create(event);
     } catch (KubernetesClientException failure) {
       switch (failure.getCode()) {
         case HttpURLConnection.HTTP_CONFLICT ->

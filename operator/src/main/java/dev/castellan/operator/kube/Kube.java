@@ -15,7 +15,6 @@ import java.util.concurrent.ThreadPoolExecutor;
 /** The Kubernetes side of the operator, as each feature gets it. */
 public record Kube(
     KubernetesClient client,
-    LeanCalls lean,
     Settings settings,
     Clock clock,
     PrometheusMeterRegistry meters,
@@ -36,13 +35,11 @@ public record Kube(
       PrometheusMeterRegistry meters,
       Leadership leadership) {
     WriteQueue writes = new WriteQueue(meters);
-    LeanCalls lean = new LeanCalls(client);
-    StatusWriter status = new StatusWriter(client, lean, writes);
+    StatusWriter status = new StatusWriter(client, writes);
     ClusterCache clusters = new ClusterCache(client, settings);
     clusters.onChange(key -> clusters.get(key).ifPresent(status::seen));
     return new Kube(
         client,
-        lean,
         settings,
         clock,
         meters,
@@ -52,7 +49,7 @@ public record Kube(
         new Namespaces(client, clock),
         writes,
         status,
-        new Events(client, lean, writes, clock));
+        new Events(client, writes, clock));
   }
 
   /** The SDK's operator on this client. It runs no election and leaves the client open. */
@@ -102,6 +99,5 @@ public record Kube(
     topics.close();
     clusters.close();
     writes.close();
-    lean.close();
   }
 }

@@ -10,7 +10,6 @@ import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.internal.OperationSupport;
-import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.utils.URLUtils;
@@ -26,18 +25,16 @@ import org.jspecify.annotations.Nullable;
  * the whole object, and parses it; these ask for its metadata only. They keep the client's
  * credentials and retries, and throw as it does.
  */
-public final class LeanCalls implements AutoCloseable {
+public final class LeanCalls {
   private static final String ONLY_METADATA =
       "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
   private static final ObjectReader VERSION =
       new ObjectMapper().readerFor(String.class).at("/metadata/resourceVersion");
 
   private final KubernetesClient client;
-  private final HttpClient http;
 
-  LeanCalls(KubernetesClient client) {
+  public LeanCalls(KubernetesClient client) {
     this.client = client;
-    http = BlockingHttp.create(client.getConfiguration());
   }
 
   /** Applies a JSON patch to one of our resources. */
@@ -79,11 +76,6 @@ public final class LeanCalls implements AutoCloseable {
     }
   }
 
-  @Override
-  public void close() {
-    http.close();
-  }
-
   private String patch(String path, List<Map<String, Object>> operations) {
     return send(
         request(path)
@@ -112,7 +104,9 @@ public final class LeanCalls implements AutoCloseable {
   }
 
   private HttpRequest.Builder request(String path) {
-    return http.newHttpRequestBuilder()
+    return client
+        .getHttpClient()
+        .newHttpRequestBuilder()
         .uri(URLUtils.join(client.getMasterUrl().toString(), path))
         .header("Accept", ONLY_METADATA)
         .timeout(client.getConfiguration().getRequestTimeout(), TimeUnit.MILLISECONDS);
@@ -121,7 +115,7 @@ public final class LeanCalls implements AutoCloseable {
   private String send(HttpRequest.Builder builder) {
     HttpRequest request = builder.build();
     try {
-      HttpResponse<String> response = http.sendAsync(request, String.class).get();
+      HttpResponse<String> response = client.getHttpClient().sendAsync(request, String.class).get();
       if (!response.isSuccessful()) {
         Status refusal =
             OperationSupport.createStatus(response, client.getKubernetesSerialization());

@@ -26,13 +26,11 @@ public final class StatusWriter {
   private record Wanted(Object status, long version, @Nullable CustomResource<?, ?> seen) {}
 
   private final KubernetesClient client;
-  private final LeanCalls lean;
   private final WriteQueue writes;
   private final Map<String, Wanted> wantedByUid = new ConcurrentHashMap<>();
 
-  StatusWriter(KubernetesClient client, LeanCalls lean, WriteQueue writes) {
+  StatusWriter(KubernetesClient client, WriteQueue writes) {
     this.client = client;
-    this.lean = lean;
     this.writes = writes;
   }
 
@@ -120,7 +118,7 @@ public final class StatusWriter {
             Map.of("op", "test", "path", "/metadata/uid", "value", uid),
             Map.of("op", "add", "path", "/status", "value", status));
     try {
-      long version = number(lean.patchStatus(resource, patch));
+      long version = number(new LeanCalls(client).patchStatus(resource, patch));
       wantedByUid.computeIfPresent(
           uid, (any, wanted) -> wanted.status().equals(status) ? written(wanted, version) : wanted);
     } catch (KubernetesClientException failure) {

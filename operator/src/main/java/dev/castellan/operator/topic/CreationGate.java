@@ -14,10 +14,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets new topics in as waves, each once the last one serves. The controller accepts thousands in a
- * moment, while brokers open their logs one by one and in order, so a new topic would otherwise
- * wait behind a whole burst. And each request costs a broker time in proportion to the partitions
- * that it already has, so a stream of small ones makes it fall ever further behind.
+ * Lets new topics in as waves, each once most of the last one serves. The controller accepts
+ * thousands in a moment, while brokers open their logs one by one and in order, so a new topic
+ * would otherwise wait behind a whole burst.
  */
 final class CreationGate {
   /** In partitions. */
@@ -25,8 +24,8 @@ final class CreationGate {
 
   private static final int LARGEST_WAVE = 2_000;
 
-  /** A full wave should take between this and twice this. */
-  private static final Duration PACE = Duration.ofMillis(750);
+  /** Full waves should follow each other at between this and twice this. */
+  private static final Duration PACE = Duration.ofMillis(500);
 
   /** Fewer topics than this, such as stragglers, do not hold up the next wave. */
   private static final int FEW = 4;
@@ -95,7 +94,7 @@ final class CreationGate {
         .map(Map.Entry::getKey)
         .toList()
         .forEach(this::leave);
-    open = !isBusy();
+    open = hasRoom();
     if (open && filledAt != null) {
       resize(Duration.between(filledAt, now));
       filledAt = null;
@@ -119,11 +118,18 @@ final class CreationGate {
   }
 
   boolean hasRoomForWaiting() {
-    return !isBusy() && !waiting.isEmpty();
+    return hasRoom() && !waiting.isEmpty();
   }
 
   int waiting() {
     return waiting.size();
+  }
+
+  /**
+   * Waves overlap, so that the brokers do not stand idle, but only for one that is worth a request.
+   */
+  private boolean hasRoom() {
+    return !isBusy() || (load <= waveSize / 2 && waiting.size() >= inside.size());
   }
 
   private void enter(Member member, int partitions) {

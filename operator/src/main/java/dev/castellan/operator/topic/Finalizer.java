@@ -2,6 +2,7 @@ package dev.castellan.operator.topic;
 
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kube.LeanCalls;
 import dev.castellan.operator.kube.Priority;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
@@ -75,7 +76,7 @@ final class Finalizer {
                 resource.getMetadata().getResourceVersion()),
             Map.of("op", "add", "path", "/metadata/finalizers", "value", finalizers));
     try {
-      kube.lean().patch(resource, patch);
+      new LeanCalls(kube.client()).patch(resource, patch);
     } catch (KubernetesClientException failure) {
       if (failure.getCode() != HttpURLConnection.HTTP_NOT_FOUND) {
         // Without its code, so that the queue also outlasts a refusal by a webhook or by RBAC.

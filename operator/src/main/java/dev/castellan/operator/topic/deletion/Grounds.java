@@ -7,6 +7,7 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kube.LeanCalls;
 import dev.castellan.operator.kube.Threads;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespace;
@@ -97,7 +98,7 @@ final class Grounds {
   }
 
   private boolean isUnchanged(KafkaTopic resource) {
-    if (kube.lean().isLatest(resource)) {
+    if (new LeanCalls(kube.client()).isLatest(resource)) {
       return true;
     }
     KafkaTopic now = kube.client().resource(resource).get();
@@ -109,7 +110,7 @@ final class Grounds {
   }
 
   private @Nullable HasMetadata definition(Class<? extends HasMetadata> kind) {
-    return kube.lean().definition(kind);
+    return new LeanCalls(kube.client()).definition(kind);
   }
 
   private static boolean isGoing(@Nullable HasMetadata resource) {
