@@ -335,5 +335,6 @@ class CommandsTest {
             .withName(topic.getMetadata().getName());
     resource.delete();
     patiently().until(() -> resource.get() == null);
+    patiently().until(() -> laptop.run("deleted").out(0).contains(topic.topicName()));
   }
 }

@@ -2,8 +2,10 @@ package dev.castellan.bench;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
 
 /** The results. Every goal is an upper limit. */
 final class Figures {
@@ -20,17 +22,21 @@ final class Figures {
     say("%-6s %-32s %8.3f (goal %s)  %s", met ? "met" : "MISSED", name, value, goal, text);
   }
 
-  /** The ratio of the median times, which are in seconds. */
+  /** The median of the rounds' ratios, since the machine's speed drifts. Times are in seconds. */
   void ratio(String name, List<Double> ours, List<Double> floor, double goal, String work) {
+    List<Double> ratios =
+        IntStream.range(0, ours.size()).mapToObj(i -> ours.get(i) / floor.get(i)).toList();
     add(
         name,
-        median(ours) / median(floor),
+        median(ratios),
         goal,
-        "%s: %.3f s against a floor of %.3f s, median of %d",
+        "%s: %.3f s against a floor of %.3f s, median of %d (%.2fx to %.2fx)",
         work,
         median(ours),
         median(floor),
-        ours.size());
+        ours.size(),
+        Collections.min(ratios),
+        Collections.max(ratios));
   }
 
   void notMeasured(String row, Throwable cause) {

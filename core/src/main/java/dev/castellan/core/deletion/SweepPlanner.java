@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
@@ -42,11 +43,14 @@ public record SweepPlanner(MarkerSet markers, DeletionRules rules, Instant now) 
   /**
    * The markers to remove.
    *
-   * @param hasResource by namespace and name
+   * @param hasResource by namespace and name; true also where that cannot be seen
    * @param allBrokersUpSince null while one is down
+   * @param deletedKnownSince by topic id, since when the guards have known that it is deleted
    */
   public List<Marker> spent(
-      BiPredicate<String, String> hasResource, @Nullable Instant allBrokersUpSince) {
+      BiPredicate<String, String> hasResource,
+      @Nullable Instant allBrokersUpSince,
+      Map<String, Instant> deletedKnownSince) {
     List<Marker> spent = new ArrayList<>();
     markers.all(Owner.class).stream()
         .filter(owner -> !hasResource.test(owner.namespace(), owner.name()))
@@ -59,7 +63,10 @@ public record SweepPlanner(MarkerSet markers, DeletionRules rules, Instant now) 
       markers.all(Tombstone.class).stream().filter(this::isExpired).forEach(spent::add);
     }
     if (!rules.guarded() || (allBrokersUpSince != null && passed(allBrokersUpSince, STRAY_TIME))) {
-      markers.all(Deleted.class).stream().filter(this::isSpent).forEach(spent::add);
+      markers.all(Deleted.class).stream()
+          .filter(this::isLifted)
+          .filter(one -> passed(deletedKnownSince.getOrDefault(one.topicId(), now), STRAY_TIME))
+          .forEach(spent::add);
     }
     return spent;
   }
@@ -70,10 +77,9 @@ public record SweepPlanner(MarkerSet markers, DeletionRules rules, Instant now) 
         && (!tombstone.counted() || passed(tombstone.deletedAt(), rules.massWindow()));
   }
 
-  private boolean isSpent(Deleted deleted) {
+  private boolean isLifted(Deleted deleted) {
     Tombstone tombstone = markers.tombstone(deleted.topic());
-    return (tombstone == null || !tombstone.topicId().equals(deleted.topicId()))
-        && passed(deleted.deletedAt(), STRAY_TIME);
+    return tombstone == null || !tombstone.topicId().equals(deleted.topicId());
   }
 
   private boolean passed(Instant start, Duration length) {

@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -190,11 +191,17 @@ class DeletionPlannerTest {
             new Deleted("has-offsets", "4", old, false),
             lifted);
     SweepPlanner sweep = new SweepPlanner(markers, DeletionRules.of(cluster.spec()), NOW);
+    Map<String, Instant> knownForLong = Map.of("3", old, "4", old, lifted.topicId(), old);
 
-    assertThat(sweep.spent((namespace, name) -> name.equals("live"), null))
+    assertThat(sweep.spent((namespace, name) -> name.equals("live"), null, knownForLong))
         .containsExactlyInAnyOrder(released, expired);
-    assertThat(sweep.spent((namespace, name) -> true, old))
+    assertThat(sweep.spent((namespace, name) -> true, old, knownForLong))
         .containsExactlyInAnyOrder(expired, lifted);
+    assertThat(
+            sweep.spent(
+                (namespace, name) -> true, old, Map.of(lifted.topicId(), NOW.minusSeconds(59))))
+        .as("an old deletion that the guards have only just heard of")
+        .containsExactly(expired);
     assertThat(sweep.dueForPurge((namespace, topic) -> false)).containsExactly(due);
     assertThat(sweep.dueForPurge((namespace, topic) -> true)).isEmpty();
   }

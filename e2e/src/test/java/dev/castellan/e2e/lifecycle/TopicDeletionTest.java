@@ -16,7 +16,8 @@ class TopicDeletionTest {
   void aDeletedTopicsDirectoriesLeaveEveryVolume() {
     Quickstart.ensure();
     CLUSTER.write(TOPIC, "last");
-    assertThat(CLUSTER.directories(TOPIC)).hasSize(9);
+    Wait.until("the directories")
+        .untilAsserted(() -> assertThat(CLUSTER.directories(TOPIC)).hasSize(9));
     Kubernetes.kubectl("delete", "ckt", "-n", NAMESPACE, TOPIC);
     Wait.until("the directories to go")
         .untilAsserted(() -> assertThat(CLUSTER.directories(TOPIC)).isEmpty());

@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -35,6 +36,7 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.LeaderNotAvailableException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
@@ -112,16 +114,38 @@ public final class TopicReader {
             }
           });
     }
-    askController(unseen, reading);
+    askController(
+        unseen,
+        (name, failure) -> {
+          if (saysGone(failure)) {
+            reading.gone().add(name);
+          } else if (failure instanceof AuthorizationException refusal) {
+            reading.hidden().put(name, Answer.explain(refusal));
+          }
+        });
     readSettings(withSettings.stream().filter(reading.topics()::containsKey).toList(), reading);
     return reading;
+  }
+
+  /** Those of the names that the controller still has, which a broker's answer does not prove. */
+  public Set<String> confirmExisting(Collection<String> names) {
+    Set<String> existing = new HashSet<>();
+    askController(
+        names,
+        (name, failure) -> {
+          if (!saysGone(failure) && !(failure instanceof RetriableException)) {
+            existing.add(name);
+          }
+        });
+    return existing;
   }
 
   /**
    * A broker may lag, and controllers serve no metadata. They do answer a dry run that asks for one
    * partition: no such topic, or it has that many.
    */
-  private void askController(List<String> names, TopicReading reading) {
+  private void askController(
+      Collection<String> names, BiConsumer<String, @Nullable KafkaException> answers) {
     for (List<String> batch : Batches.of(names, TOPICS_PER_REQUEST)) {
       Map<String, NewPartitions> dryRun =
           batch.stream()
@@ -130,15 +154,7 @@ public final class TopicReader {
           .createPartitions(
               dryRun, new CreatePartitionsOptions().validateOnly(true).timeoutMs(TIMEOUT_MS))
           .values()
-          .forEach(
-              (name, future) -> {
-                Answer<Void> answer = Answer.to(future);
-                if (saysGone(answer.failure())) {
-                  reading.gone().add(name);
-                } else if (answer.failure() instanceof AuthorizationException failure) {
-                  reading.hidden().put(name, Answer.explain(failure));
-                }
-              });
+          .forEach((name, future) -> answers.accept(name, Answer.to(future).failure()));
     }
   }
 

@@ -107,13 +107,8 @@ final class ClusterState implements ClusterView {
     return snapshot.topic(name);
   }
 
-  @Override
-  public List<TopicState> topics() {
-    return snapshot.topics();
-  }
-
-  @Override
-  public Optional<GroupReading> groups() {
+  /** Empty until groups have been read. */
+  Optional<GroupReading> groups() {
     return Optional.ofNullable(groups);
   }
 

@@ -145,7 +145,7 @@ final class Pass {
       return false;
     }
     if (member.leaving()) {
-      return !departures.isWaiting(member)
+      return (!departures.isWaiting(member) || plan.observed().topic() == null)
           && (plan.claim().topicId() != null || plan.claim().marked());
     }
     if (plan.decision() instanceof Create) {

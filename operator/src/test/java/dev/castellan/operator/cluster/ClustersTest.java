@@ -170,8 +170,9 @@ class ClustersTest {
     stage.awaitReason(ns, Reason.INVALID_SPEC, "Kafka refuses spec.config");
 
     stage.apply(ns, pool("") + "config: {num.partitions: 3}");
-    stage.awaitReason(ns, Reason.ROLLING);
-    patiently().until(() -> stage.get(Pod.class, ns, POD) == null);
+    stage.awaitReason(ns, Reason.WAITING_FOR_NODES, POD);
+    stage.awaitEvent(ns, Reason.ROLLING.text(), "Restarting pod " + POD);
+    assertThat(stage.get(Pod.class, ns, POD)).isNull();
   }
 
   @Test
@@ -182,8 +183,9 @@ class ClustersTest {
     assertThat(stage.cluster(ns).status().version()).isEqualTo("4.3.2");
 
     stage.apply(ns, pool("") + "version: 4.4.0\nmetadataVersion: '4.4'");
-    stage.awaitReason(ns, Reason.ROLLING);
-    patiently().until(() -> stage.get(Pod.class, ns, POD) == null);
+    stage.awaitReason(ns, Reason.WAITING_FOR_NODES, POD);
+    stage.awaitEvent(ns, Reason.ROLLING.text(), "Restarting pod " + POD);
+    assertThat(stage.get(Pod.class, ns, POD)).isNull();
     stage.apply(ns, pool("") + "version: 4.4.0");
     stage.awaitReason(ns, Reason.WAITING_FOR_NODES);
     stage.runPod(ns, Phase.RUNNING);

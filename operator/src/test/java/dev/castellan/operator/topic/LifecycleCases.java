@@ -132,7 +132,11 @@ abstract class LifecycleCases {
   void anAssignmentPlacesNewAndExistingPartitionsAndTheirLeaders() {
     TopicResource topic = rig.topic("placed").apply("assignment: [[0, 1], [1, 2]]");
     topic.awaitReady();
-    assertThat(tools.replicas("placed")).containsExactly(List.of(0, 1), List.of(1, 2));
+    eventually()
+        .ignoreExceptions()
+        .untilAsserted(
+            () ->
+                assertThat(tools.replicas("placed")).containsExactly(List.of(0, 1), List.of(1, 2)));
 
     topic.apply("assignment: [[1, 0], [2, 0], [0, 2]]").awaitReady();
 

@@ -53,11 +53,24 @@ class SchedulingTest {
     List<Member> admitted = burst.stream().filter(member -> gate.admits(member, 3)).toList();
     assertThat(admitted).hasSize(27);
 
-    admitted.subList(0, 23).forEach(gate::leave);
-    assertThat(gate.nextWave()).as("while the last wave is under way").isEmpty();
+    admitted.subList(0, 13).forEach(gate::leave);
+    assertThat(gate.nextWave()).as("while most of the last wave is under way").isEmpty();
 
-    gate.leave(admitted.get(23));
+    gate.leave(admitted.get(13));
     assertThat(gate.nextWave()).startsWith(burst.get(4_999), burst.get(2_500), burst.get(27));
+  }
+
+  @Test
+  void aTrickleGathersUntilItIsAsLargeAsWhatIsUnderWay() {
+    CreationGate gate = new CreationGate(CLOCK);
+    List<Member> topics = IntStream.range(0, 20).mapToObj(SchedulingTest::member).toList();
+    assertThat(topics.subList(0, 10)).allMatch(member -> gate.admits(member, 1));
+    gate.nextWave();
+
+    assertThat(topics.subList(10, 19)).noneMatch(member -> gate.admits(member, 1));
+    assertThat(gate.nextWave()).isEmpty();
+    assertThat(gate.admits(topics.get(19), 1)).isFalse();
+    assertThat(gate.nextWave()).hasSize(10);
   }
 
   @Test

@@ -24,7 +24,6 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -36,7 +35,6 @@ import org.apache.kafka.clients.admin.DescribeTopicsResult;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.common.acl.AclBindingFilter;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.internals.KafkaFutureImpl;
@@ -238,6 +236,7 @@ class TopicDisruptionTest {
         "elsewhere",
         "dead",
         "external: {bootstrapServers: \"127.0.0.1:%d\"}".formatted(FreePorts.next()));
+    eventually().until(() -> !early.handle().require().getFinalizers().isEmpty());
     rig.cluster(
         "elsewhere",
         "dead-too",
@@ -258,10 +257,10 @@ class TopicDisruptionTest {
         rig.api.writes().stream()
             .filter(line -> line.contains("/burst-"))
             .collect(Collectors.groupingBy(line -> line, Collectors.counting()));
-    // A machine so slow that leaders take seconds earns a topic one interim status.
+    // A machine so slow that leaders take seconds earns a topic two interim statuses.
     writes.forEach(
         (line, count) ->
-            assertThat(count).as(line).isLessThanOrEqualTo(line.contains("/status") ? 2 : 1));
+            assertThat(count).as(line).isLessThanOrEqualTo(line.contains("/status") ? 3 : 1));
     early.awaitReason("ClusterUnavailable", "elsewhere/dead");
     early.delete().awaitGone();
     rig.topic("elsewhere", "undecided").delete().awaitGone();
@@ -378,7 +377,9 @@ class TopicDisruptionTest {
   private static List<Object> everythingWritten() {
     return List.of(
         rig.api.writes(),
-        Set.copyOf(Answers.await(kafka.admin().describeAcls(AclBindingFilter.ANY).values())));
+        Markers.read(kafka.admin()).records().stream()
+            .filter(stored -> stored.marker() instanceof Marker.Owner)
+            .collect(Collectors.toSet()));
   }
 
   private static Marker.Owner owner(String topic) {

@@ -9,10 +9,12 @@ import dev.castellan.operator.kafka.connect.KafkaConnections;
 import dev.castellan.operator.kafka.connect.SecretConnections;
 import dev.castellan.operator.kafka.reassign.ThrottledReassignments;
 import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kube.Settings;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,9 +60,16 @@ public final class TopicRig implements AutoCloseable {
   }
 
   public void start() {
+    start(TestOperator.SETTINGS);
+  }
+
+  public void start(Settings settings) {
     operator =
         new TestOperator(
             api,
+            settings,
+            Clock.systemUTC(),
+            () -> true,
             (sdk, kube) -> {
               SecretConnections external = new SecretConnections(kube);
               KafkaConnections connections = new Connections(external);

@@ -45,7 +45,11 @@ abstract class ValidationCases {
           List<String> expected = words.subList(1, words.size());
           if (words.get(0).equals("ready:")) {
             KafkaTopicStatus status = topic.awaitReady();
-            Map<String, String> held = new HashMap<>(tools.overrides(resource.topicName()));
+            Map<String, String> held =
+                new HashMap<>(
+                    eventually()
+                        .ignoreExceptions()
+                        .until(() -> tools.overrides(resource.topicName()), any -> true));
             held.putAll(
                 Map.of(
                     "partitions",

@@ -128,8 +128,13 @@ class UsersTest {
             "username",
             "password");
     Clients billing = clients("kafka", "billing");
-    billing.write("order.paid", "paid");
-    assertThat(billing.with("group.id", "billing").read("order.paid", 1)).contains("paid");
+    patiently().ignoreExceptions().untilAsserted(() -> billing.write("order.paid", "paid"));
+    patiently()
+        .ignoreExceptions()
+        .untilAsserted(
+            () ->
+                assertThat(billing.with("group.id", "billing").read("order.paid", 1))
+                    .contains("paid"));
     assertThatThrownBy(() -> billing.write("secret", "x"))
         .hasCauseInstanceOf(TopicAuthorizationException.class);
     assertNoLogin(
@@ -141,11 +146,11 @@ class UsersTest {
                 .status()
                 .quotas())
         .isNull();
-    assertThat(held("billing").quotas()).isEmpty();
-    assertThat(held("billing").acls()).hasSize(1);
+    patiently().untilAsserted(() -> assertThat(held("billing").quotas()).isEmpty());
+    patiently().untilAsserted(() -> assertThat(held("billing").acls()).hasSize(1));
 
     delete("kafka", "billing");
-    assertThat(held("billing")).isEqualTo(UserState.NONE);
+    patiently().untilAsserted(() -> assertThat(held("billing")).isEqualTo(UserState.NONE));
     assertNoLogin(billing);
   }
 
@@ -169,7 +174,7 @@ class UsersTest {
                             .value())
                     .isEqualTo(Instant.parse(user.status().certificateExpires()).getEpochSecond()));
     Clients clients = clients("kafka", name);
-    clients.write("order.paid", "paid");
+    patiently().ignoreExceptions().untilAsserted(() -> clients.write("order.paid", "paid"));
     String key = secret("kafka", name).get("tls.key");
     api.apply(
         KafkaUser.class,
@@ -240,7 +245,14 @@ class UsersTest {
         "kafka",
         "drifting",
         "access: [{topic: order.paid, allow: [write]}], quotas: {consumeRate: 1MiB}");
-    UserState wanted = held("drifting");
+    UserState wanted =
+        patiently()
+            .until(
+                () -> held("drifting"),
+                state ->
+                    state.scramIterations() != null
+                        && !state.acls().isEmpty()
+                        && !state.quotas().isEmpty());
     AclBinding deny = acl("drifting", AclPermissionType.DENY);
     kafka.admin().createAcls(List.of(acl("drifting", AclPermissionType.ALLOW), deny)).all().get();
     kafka.admin().deleteAcls(wanted.acls().stream().map(AclBinding::toFilter).toList()).all().get();
@@ -286,7 +298,7 @@ class UsersTest {
                 .principal())
         .isEqualTo("shop-eu.app");
     Clients shop = clients("shop", "app");
-    shop.write("shop.orders", "x");
+    patiently().ignoreExceptions().untilAsserted(() -> shop.write("shop.orders", "x"));
     assertThatThrownBy(() -> shop.write("shop-eu.orders", "x"))
         .hasCauseInstanceOf(TopicAuthorizationException.class);
 
@@ -316,7 +328,7 @@ class UsersTest {
                     .endMetadata()
                     .build());
     awaitReason("leaving", "app", Reason.NOT_ALLOWED);
-    assertThat(held("leaving.app")).isEqualTo(UserState.NONE);
+    patiently().untilAsserted(() -> assertThat(held("leaving.app")).isEqualTo(UserState.NONE));
   }
 
   @Test

@@ -58,6 +58,14 @@ final class ClusterSteps {
   }
 
   Result advance(Input input) {
+    return advance(input, null);
+  }
+
+  /**
+   * @param added the voter that this pass has just added. Only further voters may follow it, since
+   *     the spec may have changed meanwhile.
+   */
+  private Result advance(Input input, @Nullable Step added) {
     KafkaCluster cluster = input.cluster();
     PodView pods = new PodView(input);
     ClusterState state = observe(input, pods.nodes());
@@ -81,10 +89,12 @@ final class ClusterSteps {
       activity =
           new Activity(
               Reason.ROLLING, "Starting the restart that " + Annotations.RESTART + " asks for.");
+    } else if (added != null && acting && !(step instanceof Step.AddVoter)) {
+      activity = new Activity(added.reason(), added.message());
     } else if (step != null && acting) {
       activity = act(input, step, state.brokers(), replicas);
       if (activity == null) {
-        return advance(input);
+        return advance(input, step);
       }
     } else {
       activity = step != null ? waiting(step, moves) : settle(cluster, pods, moves);
@@ -120,8 +130,7 @@ final class ClusterSteps {
     Brokers brokers =
         quorum == null
             ? null
-            : observer.brokers(
-                cluster, nodes, List.of(nodes, PodView.fingerprint(input.pods(), true)));
+            : observer.brokers(cluster, nodes, List.of(nodes, PodView.fingerprint(input.pods())));
     return new ClusterState(
         nodes, quorum, brokers, reassignments.assignments(cluster).orElse(null), input.founding());
   }

@@ -88,23 +88,23 @@ final class PodView {
     return replicas(pool) == 0 && ordinals(pool).isEmpty();
   }
 
-  /**
-   * Changes whenever a pod comes, goes, crashes or changes its state.
-   *
-   * @param readiness whether a running pod's readiness counts as state
-   */
-  static Set<String> fingerprint(List<Pod> pods, boolean readiness) {
+  /** Changes whenever a pod comes, goes, crashes or changes its state. */
+  static Set<String> fingerprint(List<Pod> pods) {
+    return pods.stream().map(pod -> process(pod) + " " + state(pod)).collect(Collectors.toSet());
+  }
+
+  /** Changes whenever Kafka starts or stops in a pod, but not when it turns ready. */
+  static Set<String> running(List<Pod> pods) {
     return pods.stream()
-        .map(
-            pod ->
-                pod.getMetadata().getUid()
-                    + " "
-                    + (!readiness && state(pod) == Node.State.READY
-                        ? Node.State.STARTING
-                        : state(pod))
-                    + " "
-                    + kafka(pod).map(ContainerStatus::getRestartCount).orElse(0))
+        .filter(pod -> state(pod) == Node.State.READY || state(pod) == Node.State.STARTING)
+        .map(PodView::process)
         .collect(Collectors.toSet());
+  }
+
+  private static String process(Pod pod) {
+    return pod.getMetadata().getUid()
+        + " "
+        + kafka(pod).map(ContainerStatus::getRestartCount).orElse(0);
   }
 
   private int replicas(PoolState pool) {

@@ -56,12 +56,14 @@ final class StepExecutor {
       // That read can take a while, and the plan is now as old.
       return false;
     }
-    // The cache may not show the last restart yet, or an eviction a moment ago.
+    // Reading Kafka took a while, in which a pod may have crashed or been evicted.
     List<Pod> pods = livePods(cluster);
     // A new voter need not be ready, and its pod often turns so just now.
-    boolean readiness = !(step instanceof Step.AddVoter);
-    if (!PodView.fingerprint(pods, readiness).equals(PodView.fingerprint(input.pods(), readiness))
-        || !kube.leadership().confirm()) {
+    boolean same =
+        step instanceof Step.AddVoter
+            ? PodView.running(pods).equals(PodView.running(input.pods()))
+            : PodView.fingerprint(pods).equals(PodView.fingerprint(input.pods()));
+    if (!same || !kube.leadership().confirm()) {
       return false;
     }
     if (step instanceof Step.AddVoter add) {

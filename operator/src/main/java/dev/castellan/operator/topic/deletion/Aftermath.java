@@ -78,21 +78,25 @@ final class Aftermath {
       return;
     }
     Set<String> names = open.stream().map(Tombstone::topic).collect(Collectors.toSet());
-    TopicReading reading = new TopicReader(view.admin()).read(names, Set.of());
+    TopicReader reader = new TopicReader(view.admin());
+    TopicReading reading = reader.read(names, Set.of());
     List<Tombstone> gone = new ArrayList<>();
     List<Deleted> confirmed = new ArrayList<>();
     List<Tombstone> lifted = new ArrayList<>();
+    Map<String, Tombstone> abandoned = new HashMap<>();
     for (Tombstone tombstone : open) {
       TopicState live = reading.topics().get(tombstone.topic());
       boolean known = markers.find(Deleted.class, tombstone.topicId()) != null;
       if (live == null) {
-        boolean isGone = known || reading.gone().contains(tombstone.topic());
+        boolean isGone =
+            reading.gone().contains(tombstone.topic())
+                || (known && reading.hidden().containsKey(tombstone.topic()));
         if (isGone && !SweepPlanner.isSettled(tombstone, markers)) {
           gone.add(tombstone);
         }
       } else if (live.id().equals(tombstone.topicId())) {
         if (!known && tombstone.deletedAt().plus(ABANDONED).isBefore(kube.clock().instant())) {
-          lifted.add(tombstone);
+          abandoned.put(tombstone.topic(), tombstone);
         }
       } else if (markers.find(Deleted.class, live.id()) == null) {
         // The offsets on a name that lives again cannot be told from new ones, so they stay.
@@ -104,6 +108,8 @@ final class Aftermath {
         }
       }
     }
+    abandoned.keySet().retainAll(reader.confirmExisting(abandoned.keySet()));
+    lifted.addAll(abandoned.values());
     obstacles = offsets.clear(gone, view);
     gone.forEach(one -> confirmed.add(deleted(one, !obstacles.containsKey(one.topic()))));
     if (view.markers().put(confirmed).isEmpty()) {

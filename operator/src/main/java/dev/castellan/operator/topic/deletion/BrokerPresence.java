@@ -2,6 +2,7 @@ package dev.castellan.operator.topic.deletion;
 
 import dev.castellan.core.topic.Broker;
 import dev.castellan.core.topic.TopicState;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -12,11 +13,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Since when brokers have been up or down, as far as this operator has watched. */
 final class BrokerPresence {
+  /** In a longer gap between two looks, a broker may have come and gone. */
+  private static final Duration LONGEST_GAP = Duration.ofSeconds(30);
+
   private final Map<Integer, Instant> downSince = new HashMap<>();
   private Map<Integer, String> hosts = Map.of();
   private @Nullable Instant allUpSince;
+  private Instant observedAt = Instant.EPOCH;
 
   void observe(List<Broker> brokers, Instant now) {
+    if (now.isAfter(observedAt.plus(LONGEST_GAP))) {
+      downSince.clear();
+      allUpSince = null;
+    }
+    observedAt = now;
     hosts =
         brokers.stream().filter(Broker::alive).collect(Collectors.toMap(Broker::id, Broker::host));
     downSince.keySet().removeAll(hosts.keySet());

@@ -3,15 +3,16 @@ package dev.castellan.operator.topic.deletion;
 import dev.castellan.core.topic.Broker;
 import dev.castellan.core.topic.TopicState;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kafka.guard.ChangeFeed;
 import dev.castellan.operator.kafka.guard.Markers;
 import java.util.List;
-import java.util.Optional;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
-/** A cluster as its loop sees it, a few seconds old at most. For the loop's thread only. */
+/**
+ * A cluster as its loop last read it, which on a large one can be minutes ago. What destroys data
+ * reads afresh. For the loop's thread only.
+ */
 public interface ClusterView {
   KafkaCluster cluster();
 
@@ -21,11 +22,6 @@ public interface ClusterView {
 
   /** Null when no broker lists the topic and the controller does not say that it exists. */
   @Nullable TopicState topic(String name);
-
-  List<TopicState> topics();
-
-  /** Empty until groups have been read. {@link GroupReader#read} gives a fresh reading. */
-  Optional<GroupReading> groups();
 
   /** On an external cluster they are kept in memory only, and hold no owners. */
   Markers markers();

@@ -8,11 +8,13 @@ import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.Marker.Closed;
 import dev.castellan.core.marker.Marker.Owner;
 import dev.castellan.core.marker.Marker.Tombstone;
+import dev.castellan.core.topic.TopicState;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.Answer;
 import dev.castellan.operator.kafka.GroupReading;
+import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.topic.deletion.Evidence.Screened;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -26,6 +28,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Carries out one round's steps, in batches, and turns each into a verdict. */
 final class Execution {
@@ -113,7 +117,7 @@ final class Execution {
     }
   }
 
-  /** Closes and deletes what a fresh look at Kubernetes confirms. */
+  /** Closes and deletes what a fresh look at Kafka and Kubernetes confirms. */
   void destroy(GroupReading groups) {
     if (going.isEmpty()) {
       return;
@@ -173,13 +177,26 @@ final class Execution {
   }
 
   private Set<Leaving> confirm() {
+    Set<String> names =
+        going.keySet().stream().map(one -> one.topic().name()).collect(Collectors.toSet());
+    Map<String, TopicState> live = new TopicReader(view.admin()).read(names, Set.of()).topics();
     Grounds fresh = new Grounds(kube, view.cluster());
     List<Leaving> standing =
         going.keySet().stream()
+            .filter(one -> isAsJudged(one.topic(), live.get(one.topic().name())))
             .filter(one -> fresh.under(one.leaving().resource()) == one.ground())
             .map(Screened::leaving)
             .toList();
     return fresh.confirmsCluster() ? new HashSet<>(fresh.unchanged(standing)) : Set.of();
+  }
+
+  /** Records and use were looked for in the partitions and on the brokers that were known. */
+  private static boolean isAsJudged(TopicState judged, @Nullable TopicState live) {
+    return live != null && replicas(live).equals(replicas(judged));
+  }
+
+  private static List<Set<Integer>> replicas(TopicState topic) {
+    return topic.partitions().stream().map(partition -> Set.copyOf(partition.replicas())).toList();
   }
 
   private void close(Map<Closed, Leaving> closing) {

@@ -4,18 +4,24 @@ import dev.castellan.core.deletion.Ground;
 import dev.castellan.core.deletion.Wish;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.crds.Annotations;
+import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.operator.kube.ClusterKey;
 import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.kube.LeanCalls;
 import dev.castellan.operator.kube.Threads;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.KubernetesResourceList;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Namespace;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -28,12 +34,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class Grounds {
   private static final int PARALLEL_READS = 8;
+  private static final long PAGE = 500;
 
   private final Kube kube;
   private final KafkaCluster cached;
   private final @Nullable KafkaCluster fresh;
   private final Ground common;
   private final Map<String, Optional<Namespace>> namespaces = new HashMap<>();
+  private final Map<String, Set<String>> declared = new HashMap<>();
 
   Grounds(Kube kube, KafkaCluster cached) {
     this.kube = kube;
@@ -95,6 +103,39 @@ final class Grounds {
     } finally {
       readers.shutdownNow();
     }
+  }
+
+  /** The topics that a namespace's resources ask of this cluster, or may be asking of it. */
+  Set<String> declaredIn(String namespace) {
+    return declared.computeIfAbsent(namespace, this::readDeclared);
+  }
+
+  private Set<String> readDeclared(String namespace) {
+    Set<String> topics = new HashSet<>();
+    if (!kube.settings().watches(namespace) || namespace(namespace).isEmpty()) {
+      return topics;
+    }
+    String next = null;
+    do {
+      KubernetesResourceList<KafkaTopic> page =
+          kube.client()
+              .resources(KafkaTopic.class)
+              .inNamespace(namespace)
+              .list(new ListOptionsBuilder().withLimit(PAGE).withContinue(next).build());
+      for (KafkaTopic resource : page.getItems()) {
+        ClusterRef cluster =
+            resource.spec().cluster() != null
+                ? resource.spec().cluster()
+                : resource.status().cluster();
+        if (!resource.isMarkedForDeletion()
+            && (cluster == null
+                || ClusterKey.of(cluster, namespace).equals(ClusterKey.of(cached)))) {
+          topics.add(resource.topicName());
+        }
+      }
+      next = page.getMetadata().getContinue();
+    } while (next != null && !next.isEmpty());
+    return topics;
   }
 
   private boolean isUnchanged(KafkaTopic resource) {

@@ -86,9 +86,15 @@ final class Purger {
 
   private List<Closed> erase(Map<Tombstone, Closed> erasing, ClusterView view) {
     GroupReading groups = GroupReader.read(view.admin());
-    if (!new Grounds(kube, view.cluster()).confirmsCluster()) {
+    Grounds fresh = new Grounds(kube, view.cluster());
+    if (!fresh.confirmsCluster()) {
       return List.of();
     }
+    // A resource that restores one of them may not have reached the cache yet.
+    erasing
+        .values()
+        .removeIf(
+            one -> !one.isStandIn() && fresh.declaredIn(one.namespace()).contains(one.topic()));
     Set<String> failed = eraser.erase(List.copyOf(erasing.keySet()), view).keySet();
     List<Closed> erased =
         erasing.values().stream().filter(one -> !failed.contains(one.topic())).toList();

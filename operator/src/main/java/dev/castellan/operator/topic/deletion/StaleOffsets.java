@@ -90,6 +90,9 @@ final class StaleOffsets {
     if (earlier != null) {
       return Optional.of(earlier.obstacle());
     }
+    if (!kube.leadership().confirm()) {
+      return Optional.of(Eraser.LEASE_IN_DOUBT);
+    }
     try {
       StandIn.removeOffsets(topic, left, view, now);
     } catch (KafkaException failure) {

@@ -8,7 +8,9 @@ import dev.castellan.operator.kube.Kube;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.common.KafkaException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,6 +27,7 @@ final class Sweeper {
   private final Purger purger;
   private final Aftermath aftermath;
   private final BrokerPresence brokers;
+  private Map<String, Instant> deletedKnownSince = Map.of();
   private String markerVersion = "";
   private Instant rereadAt = Instant.MIN;
 
@@ -72,7 +75,19 @@ final class Sweeper {
   }
 
   private void removeSpent(ClusterView view, DeletionRules rules) {
-    List<Marker> spent = planner(view, rules).spent(view::hasResource, brokers.allUpSince());
+    Instant now = kube.clock().instant();
+    Map<String, Instant> earlier = deletedKnownSince;
+    deletedKnownSince = new HashMap<>();
+    for (Marker.Deleted deleted : view.markers().current().all(Marker.Deleted.class)) {
+      deletedKnownSince.put(deleted.topicId(), earlier.getOrDefault(deleted.topicId(), now));
+    }
+    List<Marker> spent =
+        planner(view, rules)
+            .spent(
+                (namespace, name) ->
+                    !kube.settings().watches(namespace) || view.hasResource(namespace, name),
+                brokers.allUpSince(),
+                deletedKnownSince);
     view.markers().remove(spent.subList(0, Math.min(spent.size(), REMOVALS_PER_SWEEP)));
   }
 

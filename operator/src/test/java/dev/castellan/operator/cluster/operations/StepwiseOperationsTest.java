@@ -18,6 +18,7 @@ import dev.castellan.operator.testing.TestOperator;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.QuorumInfo;
@@ -76,9 +77,17 @@ class StepwiseOperationsTest {
   @Test
   @Order(1)
   void theFoundersFellowsBecomeVoters() {
+    annotate(Annotations.PAUSED, "true");
     assertThat(pass().maxUnavailable()).isZero();
+    annotate(Annotations.PAUSED, "false");
 
-    assertThat(settled().voters()).containsExactly(0, 1, 2);
+    Set<Integer> voters =
+        await()
+            .atMost(Duration.ofSeconds(90))
+            .pollInSameThread()
+            .until(() -> pass().voters(), ids -> ids.size() > 1);
+
+    assertThat(voters).as("after the first pass that added any").containsExactlyInAnyOrder(0, 1, 2);
   }
 
   @Test

@@ -82,8 +82,11 @@ class ThrottledReassignmentsTest {
     Request two = new Request(filled("grow"), new Goal.Factor(2));
     throttle(CRAWL);
     awaitCopying("grow", two);
-    assertThat(config(ConfigResource.Type.TOPIC, "grow"))
-        .containsEntry(FOLLOWERS, "0:2," + Throttles.SIGNATURE);
+    patiently()
+        .untilAsserted(
+            () ->
+                assertThat(config(ConfigResource.Type.TOPIC, "grow"))
+                    .containsEntry(FOLLOWERS, "0:2," + Throttles.SIGNATURE));
     patiently().during(Duration.ofSeconds(2)).until(() -> !partition(two).isr().contains(2));
 
     crash();
@@ -213,7 +216,7 @@ class ThrottledReassignmentsTest {
     Progress progress = patiently().until(() -> place("zero", request), now -> now.remaining() > 0);
 
     assertThat(progress.waitingFor()).startsWith("spec.reassignment.throttle is 0");
-    assertThat(partition(request).replicas()).containsExactly(0);
+    patiently().untilAsserted(() -> assertThat(partition(request).replicas()).containsExactly(0));
   }
 
   private void throttle(String rate) {

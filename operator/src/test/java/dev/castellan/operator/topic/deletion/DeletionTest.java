@@ -79,8 +79,9 @@ class DeletionTest {
                     mirroring.values().size() + group.values().size() + alone.values().size() == 5);
         topics.forEach(TopicResource::delete);
 
-        assertThat(read.awaitReason("InUse"))
-            .contains("Group \"billing\"", "\"loner\" at 127.0.0.1 read it", "\"writer\"")
+        assertThat(
+                read.awaitReason(
+                    "InUse", "Group \"billing\"", "\"loner\" at 127.0.0.1 read it", "\"writer\""))
             .doesNotContain("mirror");
         topics.get(1).awaitReason("InUse");
         topics.get(1).annotate(Annotations.FORCE_DELETE, "true");
