@@ -45,6 +45,7 @@ final class FleetRows {
     this.rig = rig;
     this.figures = figures;
     names = rig.team.names(options.scaled(FLEET));
+    long writes = rig.api.othersWrites();
     CompletableFuture<Double> burst =
         CompletableFuture.supplyAsync(
             () -> rig.profile("operator creates fleet", () -> rig.team.create(names)));
@@ -59,6 +60,7 @@ final class FleetRows {
       }
     } while (!burst.isDone());
     double perTopic = burst.join() / names.size();
+    Figures.say("       %d API writes meanwhile", rig.api.othersWrites() - writes);
     assertThat(rig.kafka.topicNames().containsAll(names)).as("all topics exist").isTrue();
     figures.add(
         "fleet_time_per_topic_ratio",

@@ -40,7 +40,9 @@ public final class WriteQueue implements AutoCloseable {
   /** Each urgent write holds Events back this much longer, so that they outwait a burst. */
   private static final long EVENT_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
-  private static final long MAX_EVENT_DELAY_NANOS = TimeUnit.SECONDS.toNanos(1);
+  /** Longer than the pause between two waves of new topics. */
+  private static final long MAX_EVENT_DELAY_NANOS = TimeUnit.SECONDS.toNanos(3);
+
   private static final long MAX_BACKOFF_MILLIS = 5_000;
 
   private record Write(
