@@ -27,5 +27,5 @@ start_cluster() {
 # Prints the words that start a class of the e2e module, one to a line.
 java_words() {
   printf '%s\n' "${JAVA_HOME:+$JAVA_HOME/bin/}java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx1g \
-    -Dsun.net.inetaddr.ttl=1 -Dsun.net.inetaddr.negative.ttl=0 -cp "e2e/target/test-classes:$(<e2e/target/classpath)"
+    -Djava.security.properties=e2e/lib/dns.security -cp "e2e/target/test-classes:$(<e2e/target/classpath)"
 }

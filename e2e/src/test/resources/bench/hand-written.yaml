@@ -1,4 +1,4 @@
-# Kafka as one would run it without an operator: a static quorum, no TLS, and the heap and log level of Castellan's pods.
+# Kafka as one would run it without an operator: a static quorum, no TLS, and the heap, log level and DNS caching of Castellan's pods.
 apiVersion: v1
 kind: ConfigMap
 metadata: {name: "@NAME@"}
@@ -18,6 +18,9 @@ data:
     rootLogger.appenderRef.out.ref=out
     logger.states.name=state.change.logger
     logger.states.level=WARN
+  dns.security: |
+    networkaddress.cache.ttl=3
+    networkaddress.cache.negative.ttl=0
   start.sh: |
     set -e
     host=$HOSTNAME.@NAME@.@NAMESPACE@.svc
@@ -27,7 +30,7 @@ data:
     END
     kafka-storage.sh format --ignore-formatted --config /tmp/server.properties --cluster-id bWVhc3VyZWQtYnktaGFuZA
     echo "@SETTINGS@" >>/tmp/server.properties
-    exec java @JVM@ -XX:MaxRAM=2g -XX:MaxRAMPercentage=50 -Dsun.net.inetaddr.ttl=3 -Dsun.net.inetaddr.negative.ttl=0 \
+    exec java @JVM@ -XX:MaxRAM=2g -XX:MaxRAMPercentage=50 -Djava.security.properties=/settings/dns.security \
       -Dlog4j2.configurationFile=/settings/log4j2.properties -cp '/opt/kafka/classpath/*:/opt/kafka/libs/*' \
       kafka.Kafka /tmp/server.properties
 ---
