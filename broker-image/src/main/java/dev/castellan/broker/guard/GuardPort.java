@@ -4,7 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsParameters;
 import com.sun.net.httpserver.HttpsServer;
+import dev.castellan.broker.tls.InternalTls;
+import dev.castellan.broker.tls.TlsFiles;
 import dev.castellan.core.marker.Fields;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,6 +19,8 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
 import org.apache.kafka.common.Endpoint;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.security.auth.SecurityProtocol;
@@ -44,7 +50,7 @@ final class GuardPort {
   private final Changes changes;
   private final ExecutorService workers = Executors.newFixedThreadPool(4, GuardPort::daemon);
   private InetSocketAddress address = new InetSocketAddress(0);
-  private @Nullable PortTls tls;
+  private @Nullable TlsFiles tls;
   private @Nullable HttpServer server;
 
   GuardPort(Map<String, ?> settings, Function<List<String>, String> use, Changes changes) {
@@ -77,7 +83,7 @@ final class GuardPort {
             ? new InetSocketAddress(port)
             : new InetSocketAddress(host, port);
     if (internal.securityProtocol() != SecurityProtocol.PLAINTEXT) {
-      tls = new PortTls(settings);
+      tls = InternalTls.files(settings);
     }
     try {
       listen();
@@ -88,7 +94,11 @@ final class GuardPort {
 
   /** The JDK's server cannot change its certificates, so a new one takes over the port. */
   synchronized void reloadCertificates() throws IOException {
-    if (tls != null && !workers.isShutdown() && (tls.filesChanged() || server == null)) {
+    boolean current =
+        tls == null
+            || (server instanceof HttpsServer secure
+                && secure.getHttpsConfigurator().getSSLContext().equals(tls.context()));
+    if (!current && !workers.isShutdown()) {
       listen();
     }
   }
@@ -103,9 +113,8 @@ final class GuardPort {
     if (tls == null) {
       next = HttpServer.create();
     } else {
-      var configurator = tls.load();
       HttpsServer secure = HttpsServer.create();
-      secure.setHttpsConfigurator(configurator);
+      secure.setHttpsConfigurator(mutual(tls.context()));
       next = secure;
     }
     stop();
@@ -114,6 +123,17 @@ final class GuardPort {
     next.createContext("/", this::serve);
     next.start();
     server = next;
+  }
+
+  private static HttpsConfigurator mutual(SSLContext context) {
+    return new HttpsConfigurator(context) {
+      @Override
+      public void configure(HttpsParameters connection) {
+        SSLParameters parameters = context.getDefaultSSLParameters();
+        parameters.setNeedClientAuth(true);
+        connection.setSSLParameters(parameters);
+      }
+    };
   }
 
   private void stop() {

@@ -1,6 +1,7 @@
 package dev.castellan.broker.launcher;
 
 import dev.castellan.broker.metrics.MetricsServer;
+import dev.castellan.broker.tls.InternalTls;
 import dev.castellan.core.launch.NodeReport.Phase;
 import dev.castellan.core.launch.PodLayout;
 import java.io.IOException;
@@ -82,11 +83,17 @@ public final class Launcher {
         () -> Optional.of(volume).filter(DataVolume::hasRoom));
     Path settingsFile = files.keep(settings);
     boolean empty = !volume.holdsDataOf(settings.orders().clusterId(), settings.nodeId());
+    InternalTls.warmUp(settings.kafka());
+    boolean founds = empty && settings.isFounder() && !files.hasFounded();
     if (empty) {
-      format(settings, settingsFile);
+      format(settings, settingsFile, founds);
+    }
+    KafkaNode kafka = new KafkaNode(settings);
+    if (empty && !founds) {
+      // Until it finds a leader, a node that is no voter spins on a whole core.
+      await(Phase.JOINING, "the quorum to be founded", settings::listeningController);
     }
     health.enter(empty ? Phase.JOINING : Phase.STARTING);
-    KafkaNode kafka = new KafkaNode(settings);
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(
@@ -100,11 +107,9 @@ public final class Launcher {
     kafka.awaitStop();
   }
 
-  private void format(NodeSettings settings, Path settingsFile)
+  private void format(NodeSettings settings, Path settingsFile, boolean founds)
       throws IOException, InterruptedException {
-    Integer founder = settings.orders().founder();
-    boolean founds = founder != null && founder == settings.nodeId() && !files.hasFounded();
-    if (founder == null || (founder == settings.nodeId() && !founds)) {
+    if (settings.orders().founder() == null || (settings.isFounder() && !founds)) {
       // Left unformatted, the volumes of a cluster that lost all its data say so, and can still be
       // swapped for restored ones.
       await(

@@ -17,6 +17,10 @@ record NodeSettings(LaunchOrders orders, Map<String, String> kafka) {
     return Integer.parseInt(kafka.getOrDefault("node.id", ""));
   }
 
+  boolean isFounder() {
+    return Integer.valueOf(nodeId()).equals(orders.founder());
+  }
+
   boolean isBroker() {
     return kafka.getOrDefault("process.roles", "").contains("broker");
   }

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.SecurityConfig;
 import org.apache.kafka.common.config.SslConfigs;
@@ -18,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A key and trust files, loaded by Kafka's own code, and loaded again when they change. */
-final class TlsFiles {
+public final class TlsFiles {
   private static final Logger LOG = LoggerFactory.getLogger(TlsFiles.class);
 
   /**
@@ -46,6 +47,11 @@ final class TlsFiles {
             key ->
                 !key.startsWith("ssl.") && !key.equals(SecurityConfig.SECURITY_PROVIDERS_CONFIG));
     return BY_SETTINGS.computeIfAbsent(settings, TlsFiles::new);
+  }
+
+  /** The same object until the files change. */
+  public SSLContext context() {
+    return current().sslContext();
   }
 
   synchronized DefaultSslEngineFactory current() {

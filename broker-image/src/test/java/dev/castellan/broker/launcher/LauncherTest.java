@@ -34,7 +34,9 @@ class LauncherTest {
         Admin admin = Admin.create(Map.of("bootstrap.servers", first.internal))) {
       String controllers = first.controller + "," + controller.controller;
       controller.configure(FOUNDED, "controller", controllers, Map.of());
-      broker.configure(FOUNDED, "broker", controllers, Map.of());
+      broker.configure(
+          new LaunchOrders(REVISION, CLUSTER_ID, "4.3", 0, false), "broker", controllers, Map.of());
+      broker.logLevel("INFO");
       controller.start();
       broker.start();
       first.start();
@@ -49,6 +51,9 @@ class LauncherTest {
       assertThat(controller.at(PodLayout.LOG_DIR))
           .as("left unformatted while no controller runs")
           .doesNotExist();
+      patiently().until(() -> broker.log().contains("Waiting for the quorum to be founded"));
+      assertThat(broker.report().phase()).isEqualTo(Phase.JOINING);
+      assertThat(broker.log()).as("Kafka waits for the founder").doesNotContain("RaftManager");
 
       Files.writeString(first.at(PodLayout.POD_DIR).resolve(PodLayout.RACK), "zone-a");
       for (LocalPod pod : List.of(first, controller, broker)) {

@@ -79,9 +79,11 @@ final class ClusterClients {
     // Until its metadata expires, a client keeps calling a broker that has died, or believes after
     // an election that there is no controller. The refresh names no topic, so it is cheap.
     settings.put(AdminClientConfig.METADATA_MAX_AGE_CONFIG, 2_000);
-    // A new leader serves within milliseconds, and a wave of them within a second or two.
+    // A new leader serves within milliseconds, and a wave of them within a second or two. But a
+    // controller that has no metadata yet logs an error for each request.
+    boolean toBrokers = bootstrapSetting.equals(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG);
     settings.put(AdminClientConfig.RETRY_BACKOFF_MAX_MS_CONFIG, ours ? 250 : 1_000);
-    settings.put(AdminClientConfig.RETRY_BACKOFF_MS_CONFIG, 10);
+    settings.put(AdminClientConfig.RETRY_BACKOFF_MS_CONFIG, toBrokers ? 10 : 100);
     // Pulse takes its place.
     settings.put(AdminClientConfig.METADATA_RECOVERY_STRATEGY_CONFIG, "none");
     settings.put(AdminClientConfig.METRIC_REPORTER_CLASSES_CONFIG, "");
