@@ -49,6 +49,8 @@ final class ClusterLoop implements AutoCloseable {
    */
   private static final Duration GATHER = Duration.ofMillis(100);
 
+  private static final int BACKLOG_OF_WRITES = 100;
+
   private final Kube kube;
   private final KafkaCluster origin;
   private final Statuses statuses;
@@ -71,6 +73,9 @@ final class ClusterLoop implements AutoCloseable {
 
   /** Owner markers are being given their ids, a few at each turn, until there is other work. */
   private boolean completing;
+
+  /** A burst of new topics is under way. */
+  private volatile boolean creating;
 
   private volatile boolean closed;
 
@@ -103,7 +108,8 @@ final class ClusterLoop implements AutoCloseable {
             new Reports(kube, state, statuses, agenda, gate, probe, moves, metrics),
             departures);
     readings = new Readings(kube, inbox::add, state, statuses, agenda);
-    observer = new Observer(kube, kafka, cluster, state.changes(), readings, metrics);
+    observer =
+        new Observer(kube, kafka, cluster, state.changes(), readings, this::hasBacklog, metrics);
     thread =
         Threads.daemons("topics-" + state.key).newThread(() -> LogContext.run(cluster, this::run));
   }
@@ -202,6 +208,7 @@ final class ClusterLoop implements AutoCloseable {
         receive();
         if (readings.any()) {
           gate.nextWave().forEach(member -> agenda.asked(member.key));
+          creating = gate.isBusy();
           batch = agenda.take(BATCH);
           work(batch);
           if (batch.size() >= BURST && batch.size() < BATCH && !gate.hasRoomForWaiting()) {
@@ -216,6 +223,10 @@ final class ClusterLoop implements AutoCloseable {
       }
       metrics.waiting(agenda.size() + gate.waiting());
     }
+  }
+
+  private boolean hasBacklog() {
+    return creating || kube.writes().size() >= BACKLOG_OF_WRITES;
   }
 
   private void receive() throws InterruptedException {

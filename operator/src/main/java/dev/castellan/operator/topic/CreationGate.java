@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CreationGate {
   /** In partitions. */
-  private static final int SMALLEST_WAVE = 80;
+  private static final int SMALLEST_WAVE = 48;
 
   private static final int LARGEST_WAVE = 2_000;
 
@@ -111,6 +111,10 @@ final class CreationGate {
   /** Whether the brokers are working on a wave. */
   boolean isBusy() {
     return inside.size() >= FEW || load >= waveSize;
+  }
+
+  boolean cameAlone(Member member) {
+    return lone.contains(member);
   }
 
   boolean isEmpty() {

@@ -53,8 +53,6 @@ final class Observer implements AutoCloseable {
 
   private static final long RETRY_MS = 500;
 
-  private static final int BACKLOG = 100;
-
   /** Settings are also read in turn, this many a round, in case an alteration is ever missed. */
   private static final int REREAD_PER_ROUND = 100;
 
@@ -90,6 +88,7 @@ final class Observer implements AutoCloseable {
   private final ChangeFeed feed;
   private final ReadingPace pace;
   private final Listener listener;
+  private final BooleanSupplier backlog;
   private final LoopMetrics metrics;
   private final ScheduledExecutorService threads;
 
@@ -107,6 +106,7 @@ final class Observer implements AutoCloseable {
       KafkaCluster cluster,
       ChangeFeed feed,
       Listener listener,
+      BooleanSupplier backlog,
       LoopMetrics metrics) {
     this.kube = kube;
     this.kafka = kafka;
@@ -114,6 +114,7 @@ final class Observer implements AutoCloseable {
     pace = new ReadingPace(cluster.spec().external() == null);
     this.feed = feed;
     this.listener = listener;
+    this.backlog = backlog;
     this.metrics = metrics;
     threads = Executors.newScheduledThreadPool(3, Threads.daemons("observer-" + key));
   }
@@ -163,7 +164,7 @@ final class Observer implements AutoCloseable {
                 started,
                 last.known().size(),
                 feed.metadataChanges() + missedAlterations.get(),
-                kube.writes().size() >= BACKLOG);
+                backlog.getAsBoolean());
     try {
       if (last == null || due == Due.EVERYTHING) {
         readEverything();

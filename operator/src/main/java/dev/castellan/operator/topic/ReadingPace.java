@@ -21,7 +21,7 @@ final class ReadingPace {
   private static final Duration MOST_WHILE_CHANGING = Duration.ofSeconds(7);
   private static final Duration MOST_UNGUARDED = Duration.ofSeconds(4);
   private static final Duration MOST_WHILE_CALM = Duration.ofMinutes(2);
-  private static final Duration MOST_FOR_BROKERS = Duration.ofSeconds(12);
+  private static final Duration MOST_FOR_BROKERS = Duration.ofSeconds(20);
 
   private final boolean guarded;
   private Instant everythingAt = Instant.EPOCH;
@@ -38,7 +38,7 @@ final class ReadingPace {
    * Takes it that the caller reads what is returned.
    *
    * @param changes the guards' count of changes
-   * @param backlog whether so many writes wait that a further reading would show no sooner
+   * @param backlog whether so much work waits that a further reading would only hold it up
    */
   Due next(Instant now, int topics, long changes, boolean backlog) {
     long unread = changes - changesRead;
@@ -46,7 +46,10 @@ final class ReadingPace {
     if (!guarded) {
       due = passed(everythingAt, now, topics / 2, MOST_UNGUARDED);
     } else if (unread > 0) {
-      due = (unread >= MANY && !backlog) || passed(everythingAt, now, topics, MOST_WHILE_CHANGING);
+      due =
+          backlog
+              ? passed(everythingAt, now, topics * 2L, MOST_WHILE_CHANGING)
+              : unread >= MANY || passed(everythingAt, now, topics, MOST_WHILE_CHANGING);
     } else {
       // The broker that was read may have lagged, so the pace slows by doubling.
       long calm = Duration.between(changeReadAt, everythingAt).toMillis();

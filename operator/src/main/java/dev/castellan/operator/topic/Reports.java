@@ -105,7 +105,9 @@ final class Reports {
   /** The controller has accepted partitions that the brokers do not show yet. */
   void settling(Member member) {
     Instant now = kube.clock().instant();
-    agenda.after(backoff(member.troubledFor(now)), member.key);
+    Duration waited = member.troubledFor(now);
+    // Someone is watching a lone topic, and asking after it costs little.
+    agenda.after(backoff(gate.cameAlone(member) ? waited.dividedBy(4) : waited), member.key);
     if (!staysQuiet(member)) {
       statuses.report(
           member,

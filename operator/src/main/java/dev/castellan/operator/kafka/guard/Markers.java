@@ -28,7 +28,7 @@ public final class Markers {
   private final Map<StoredMarker, Write> recent = new HashMap<>();
   private volatile MarkerSet current = new MarkerSet();
   private volatile boolean everRead;
-  private boolean stale = true;
+  private volatile boolean stale = true;
 
   private Markers(MarkerStore store) {
     this.store = store;
@@ -60,10 +60,17 @@ public final class Markers {
     return everRead;
   }
 
-  /** Reads the markers if they never have been, or if the outcome of a write is in doubt. */
-  public synchronized void refreshIfStale() {
+  /**
+   * Reads the markers if they never have been, or if the outcome of a write is in doubt. Otherwise
+   * it does not wait for writes under way, which may follow each other for a minute.
+   */
+  public void refreshIfStale() {
     if (stale) {
-      refresh();
+      synchronized (this) {
+        if (stale) {
+          refresh();
+        }
+      }
     }
   }
 
