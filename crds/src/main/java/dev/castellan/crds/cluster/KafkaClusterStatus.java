@@ -66,6 +66,11 @@ public record KafkaClusterStatus(
           int underReplicatedPartitions,
       @JsonPropertyDescription("Partitions with no leader.") int offlinePartitions) {}
 
+  /** Whether the topics' count shows a partition that lacks a replica. */
+  public boolean lacksReplicas() {
+    return topics != null && topics.underReplicatedPartitions() + topics.offlinePartitions() > 0;
+  }
+
   /** Deletions that wait for a person. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @JsonIgnoreProperties(ignoreUnknown = true)

@@ -44,7 +44,10 @@ import java.util.concurrent.ConcurrentHashMap;
 final class ClusterReconciler implements Reconciler<KafkaCluster> {
   private static final Duration AFTER_CONFLICT = Duration.ofMillis(100);
 
-  /** Annotations such as {@code paused} do not move the generation. */
+  /**
+   * Annotations such as {@code paused} do not move the generation. Of the status, only a replica
+   * that falls behind matters, since the disruption budget must follow it.
+   */
   public static final class NotOnlyStatus implements OnUpdateFilter<KafkaCluster> {
     @Override
     public boolean accept(KafkaCluster after, KafkaCluster before) {
@@ -52,7 +55,8 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
               after.getMetadata().getGeneration(), before.getMetadata().getGeneration())
           || !Objects.equals(after.getMetadata().getUid(), before.getMetadata().getUid())
           || !Objects.equals(
-              after.getMetadata().getAnnotations(), before.getMetadata().getAnnotations());
+              after.getMetadata().getAnnotations(), before.getMetadata().getAnnotations())
+          || after.status().lacksReplicas() != before.status().lacksReplicas();
     }
   }
 

@@ -51,9 +51,9 @@ final class ReadingPace {
               ? passed(everythingAt, now, topics * 2L, MOST_WHILE_CHANGING)
               : unread >= MANY || passed(everythingAt, now, topics, MOST_WHILE_CHANGING);
     } else {
-      // The broker that was read may have lagged, so the pace slows by doubling.
+      // The broker that was read may have lagged, so the pace slows step by step.
       long calm = Duration.between(changeReadAt, everythingAt).toMillis();
-      long interval = Math.max(calm, Math.min(topics, MOST_WHILE_CHANGING.toMillis()));
+      long interval = Math.max(2 * calm, Math.min(topics, MOST_WHILE_CHANGING.toMillis()));
       due = passed(everythingAt, now, Math.min(interval, topics * 12L), MOST_WHILE_CALM);
     }
     if (due) {

@@ -33,13 +33,15 @@ class ReadingPaceTest {
   @Test
   void aLargeOneIsReadAtAChangeAndEverMoreRarelyForABrokerThatLags() {
     assertThat(readings(true, 10_000, 400, false, at -> at < 30 ? 0 : 1))
-        .containsExactly(0, 30, 38, 46, 62, 94, 158, 278, 398);
+        .containsExactly(0, 30, 38, 54, 102, 222, 342);
   }
 
   @Test
-  void manyChangesAreReadAtOnceUnlessWritesPileUp() {
+  void manyChangesAreReadAtOnceUnlessWorkPilesUp() {
     assertThat(readings(true, 10_000, 8, false, at -> at * 100)).containsExactly(0, 2, 4, 6, 8);
     assertThat(readings(true, 10_000, 16, true, at -> at * 100)).containsExactly(0, 8, 16);
+    assertThat(readings(true, 3_000, 12, true, at -> at * 100)).containsExactly(0, 6, 12);
+    assertThat(readings(true, 100, 4, true, at -> at * 100)).containsExactly(0, 2, 4);
   }
 
   @Test

@@ -51,13 +51,13 @@ class SchedulingTest {
     CreationGate gate = new CreationGate(CLOCK);
     List<Member> burst = IntStream.range(0, 5_000).mapToObj(SchedulingTest::member).toList();
     List<Member> admitted = burst.stream().filter(member -> gate.admits(member, 3)).toList();
-    assertThat(admitted).hasSize(27);
+    assertThat(admitted).hasSize(16);
 
-    admitted.subList(0, 13).forEach(gate::leave);
+    admitted.subList(0, 7).forEach(gate::leave);
     assertThat(gate.nextWave()).as("while most of the last wave is under way").isEmpty();
 
-    gate.leave(admitted.get(13));
-    assertThat(gate.nextWave()).startsWith(burst.get(4_999), burst.get(2_500), burst.get(27));
+    gate.leave(admitted.get(7));
+    assertThat(gate.nextWave()).startsWith(burst.get(4_999), burst.get(2_500), burst.get(16));
   }
 
   @Test
@@ -81,6 +81,8 @@ class SchedulingTest {
 
     assertThat(burst.stream().filter(member -> gate.admits(member, 40)))
         .containsExactly(burst.get(0), burst.get(1), burst.get(2_500));
+    assertThat(burst.stream().filter(gate::cameAlone))
+        .containsExactly(burst.get(0), burst.get(2_500));
   }
 
   @Test
@@ -100,7 +102,7 @@ class SchedulingTest {
       sizes.add(wave.size());
     }
 
-    assertThat(sizes).containsExactly(80, 120, 180, 120, 80, 80);
+    assertThat(sizes).containsExactly(48, 72, 108, 72, 48, 48);
   }
 
   private static Member member(int arrival) {

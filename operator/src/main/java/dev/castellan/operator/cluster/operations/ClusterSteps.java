@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 final class ClusterSteps {
   private static final Duration SOON = Duration.ofMillis(300);
   private static final Duration WHILE_WAITING = Duration.ofSeconds(1);
-  private static final Duration AT_REST = Duration.ofSeconds(10);
+  private static final Duration AT_REST = Duration.ofSeconds(15);
 
   private final Kube kube;
   private final Reassignments reassignments;
@@ -127,10 +127,9 @@ final class ClusterSteps {
   private ClusterState observe(Input input, List<Node> nodes) {
     KafkaCluster cluster = input.cluster();
     Quorum quorum = observer.quorum(cluster, nodes);
-    Brokers brokers =
-        quorum == null
-            ? null
-            : observer.brokers(cluster, nodes, List.of(nodes, PodView.fingerprint(input.pods())));
+    List<Object> circumstances =
+        List.of(nodes, PodView.fingerprint(input.pods()), cluster.status().lacksReplicas());
+    Brokers brokers = quorum == null ? null : observer.brokers(cluster, nodes, circumstances);
     return new ClusterState(
         nodes, quorum, brokers, reassignments.assignments(cluster).orElse(null), input.founding());
   }

@@ -24,7 +24,7 @@ final class Observer {
   private static final Duration LONGEST_REST = Duration.ofMinutes(2);
 
   /** At rest, reading every partition takes at most one part in this many of the time. */
-  private static final int REST_PER_READ = 100;
+  private static final int REST_PER_READ = 400;
 
   /** The same while something is awaited. */
   private static final int WAIT_PER_READ = 4;

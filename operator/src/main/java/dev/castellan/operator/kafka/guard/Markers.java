@@ -30,7 +30,7 @@ public final class Markers {
   private volatile boolean everRead;
   private volatile boolean stale = true;
 
-  private Markers(MarkerStore store) {
+  Markers(MarkerStore store) {
     this.store = store;
   }
 
