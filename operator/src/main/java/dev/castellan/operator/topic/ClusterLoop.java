@@ -273,14 +273,18 @@ final class ClusterLoop implements AutoCloseable {
     KafkaClusterStatus.TopicCounts counts = state.counts();
     KafkaClusterStatus before =
         Objects.requireNonNullElse(kube.status().latest(state.cluster), KafkaClusterStatus.EMPTY);
+    KafkaClusterStatus after =
+        before.withTopics(counts, summary.hold(), summary.tombstones(), summary.limitations());
+    // A person acts on a hold, and the disruption budget on a lack of replicas.
+    boolean urgent =
+        !Objects.equals(before.hold(), after.hold())
+            || before.lacksReplicas() != after.lacksReplicas();
     kube.status()
         .update(
             state.cluster,
-            Objects.equals(before.hold(), summary.hold()) ? Priority.READINESS : Priority.URGENT,
+            urgent ? Priority.URGENT : Priority.READINESS,
             KafkaClusterStatus.EMPTY,
-            status ->
-                status.withTopics(
-                    counts, summary.hold(), summary.tombstones(), summary.limitations()));
+            status -> status.withTopicsOf(after));
   }
 
   /**

@@ -21,7 +21,9 @@ final class ReadingPace {
   private static final Duration MOST_WHILE_CHANGING = Duration.ofSeconds(7);
   private static final Duration MOST_UNGUARDED = Duration.ofSeconds(4);
   private static final Duration MOST_WHILE_CALM = Duration.ofMinutes(2);
-  private static final Duration MOST_FOR_BROKERS = Duration.ofSeconds(20);
+
+  /** Namespaces' labels and brokers' presence are also looked at with each reading. */
+  private static final Duration MOST_FOR_BROKERS = Duration.ofSeconds(12);
 
   private final boolean guarded;
   private Instant everythingAt = Instant.EPOCH;
