@@ -1,6 +1,7 @@
 package dev.castellan.bench;
 
 import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Metrics;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.internal.SSLUtils;
 import java.io.IOException;

@@ -33,20 +33,22 @@ public final class Bench {
     row("cluster", () -> ClusterRow.run(options, figures));
     row("status", () -> StatusRow.run(options, figures));
     HandWritten.removeAll();
-    if (!options.wantsAny("single", "batch", "fleet", "idle", "restart", "outage")) {
+    if (!options.wantsAny("single", "batch", "fleet", "idle", "restart", "failover", "outage")) {
       return;
     }
     Rig rig = new Rig();
     TopicRows topics = new TopicRows(rig, options, figures);
     row("single", topics::single);
     row("batch", topics::batch);
-    if (options.wantsAny("fleet", "idle", "restart", "outage")) {
+    if (options.wantsAny("fleet", "idle", "restart", "failover", "outage")) {
       attempt(
           "fleet",
           () -> {
             FleetRows fleet = new FleetRows(rig, options, figures, topics.secondsPerTopic());
             row("idle", fleet::idle);
-            row("restart", fleet::restart);
+            TakeoverRows takeovers = new TakeoverRows(rig, figures, fleet.size());
+            row("restart", takeovers::restart);
+            row("failover", takeovers::failover);
             fleet.memory();
             row("outage", fleet::outage);
           });

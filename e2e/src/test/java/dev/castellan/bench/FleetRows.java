@@ -2,14 +2,11 @@ package dev.castellan.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.castellan.e2e.harness.Castellan;
 import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -27,7 +24,7 @@ final class FleetRows {
   private static final int FLEET = 10_000;
 
   /** Longer than the operator goes between two readings of a Kafka that changes. */
-  private static final Duration QUIET = Duration.ofSeconds(9);
+  static final Duration QUIET = Duration.ofSeconds(9);
 
   /** As long as the longest gap between two full readings, so that it holds one at least. */
   private static final Duration IDLE = Duration.ofMinutes(2);
@@ -38,7 +35,6 @@ final class FleetRows {
   private final Rig rig;
   private final Figures figures;
   private final List<String> names;
-  private double peakResidentMib;
 
   /** Creates the fleet in one burst, and single topics beside it. */
   FleetRows(Rig rig, Options options, Figures figures, double secondsPerTopicOfBatch) {
@@ -72,10 +68,16 @@ final class FleetRows {
         secondsPerTopicOfBatch * 1000,
         options.scaled(TopicRows.BATCH));
     worst("lone_topic_in_burst_seconds", lone, 5);
-    if (!afterTheBurst.isEmpty()) {
+    if (afterTheBurst.isEmpty()) {
+      Figures.say("       the operator kept up with the burst, so no topic came behind it");
+    } else {
       worst("lone_topic_behind_burst_seconds", afterTheBurst, 5);
     }
     rig.settle(QUIET);
+  }
+
+  int size() {
+    return names.size();
   }
 
   void idle() {
@@ -102,43 +104,6 @@ final class FleetRows {
       repairs.add(drift(names.get(i * names.size() / DRIFTS)));
     }
     worst("drift_repair_seconds", repairs, 10);
-    rig.settle(QUIET);
-  }
-
-  /**
-   * Restarts the operator twice: once with nothing to do, so that any write is a needless one, and
-   * once with a new topic.
-   */
-  void restart() {
-    noteMemory();
-    long writes = rig.api.castellanWrites();
-    Castellan.restart();
-    rig.findProcesses();
-    Wait.until("the operator to have seen every topic")
-        .pollInterval(Duration.ofSeconds(2))
-        .until(() -> rig.scrape().sum("castellan_topics", ".*InSync.*") >= names.size());
-    rig.settle(QUIET);
-    String detail = "at " + names.size() + " topics";
-    figures.add("restart_status_writes", rig.api.castellanWrites() - writes, 0, detail);
-    figures.add("restart_kafka_writes", Rig.kafkaWrites(rig.scrape()), 0, detail);
-
-    noteMemory();
-    Castellan.stop();
-    CompletableFuture<Void> ready = rig.team.startOne();
-    CompletableFuture<Instant> readyAt = ready.thenApply(done -> Instant.now());
-    Castellan.start();
-    rig.team.await(ready, 1);
-    Instant led =
-        Kubernetes.get(Lease.class, Castellan.NAMESPACE, "castellan")
-            .getSpec()
-            .getAcquireTime()
-            .toInstant();
-    figures.add(
-        "restart_new_topic_seconds",
-        Duration.between(led, readyAt.join()).toMillis() / 1000.0,
-        10,
-        "from taking the lease, " + detail);
-    rig.findProcesses();
     rig.settle(QUIET);
   }
 
@@ -170,18 +135,23 @@ final class FleetRows {
         "       the broker took up a new topic %.1f s after it was ready",
         Figures.secondsSince(ready));
     List<Double> lone = new ArrayList<>();
+    List<Long> waiting = new ArrayList<>();
     for (int i = 0; i < 5; i++) {
+      waiting.add(Math.round(rig.scrape().sum("castellan_api_writes_waiting")));
       lone.add(rig.team.createOne());
       Rig.pause(BETWEEN_LONE_TOPICS);
     }
+    rig.settle(QUIET);
+    long written = rig.api.castellanWrites() - writes;
     figures.add(
         "lone_topic_after_outage_seconds",
         Collections.max(lone),
         5,
-        "worst of %d, median %.2f s; %d writes to %d topics so far",
+        "worst of %d, median %.2f s; %s writes waited, and %d went to %d topics in all",
         lone.size(),
         Figures.median(lone),
-        rig.api.castellanWrites() - writes,
+        waiting,
+        written,
         names.size());
     figures.add(
         "outage_peak_rss_mib",
@@ -192,13 +162,7 @@ final class FleetRows {
 
   /** The highest peak of any operator process that had the fleet. */
   void memory() {
-    noteMemory();
-    figures.add("fleet_peak_rss_mib", peakResidentMib, 256, "at %d topics", names.size());
-  }
-
-  private void noteMemory() {
-    Figures.say("       peak RSS %.0f MiB", rig.operator().peakResidentMib());
-    peakResidentMib = Math.max(peakResidentMib, rig.operator().peakResidentMib());
+    figures.add("fleet_peak_rss_mib", rig.notePeakResidentMib(), 256, "at %d topics", names.size());
   }
 
   private double drift(String topic) {

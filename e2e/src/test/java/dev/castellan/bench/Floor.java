@@ -3,7 +3,11 @@ package dev.castellan.bench;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * The least that any operator with Castellan's guarantees must do. It has no watch, cache,
@@ -24,6 +28,7 @@ final class Floor implements Team.Follower {
       "underReplicatedPartitions":0,"offlinePartitions":0,\
       "partitionStates":[{"partition":0,"leader":0,"replicas":[0],"isr":[0],"elr":[]}]}}""";
 
+  private final Executor readers = Executors.newCachedThreadPool();
   private final Api api;
   private final FloorKafka kafka;
   private final Consumer<String> creation;
@@ -72,12 +77,14 @@ final class Floor implements Team.Follower {
   }
 
   private void confirmAndBury(List<String> names) {
-    List.of(
+    Stream.of(
             "api/v1/namespaces/" + NAMESPACE,
             "apis/apiextensions.k8s.io/v1/customresourcedefinitions/kafkatopics.castellan.dev",
             "apis/castellan.dev/v1/namespaces/" + Rig.NAMESPACE + "/kafkaclusters/main",
             "apis/coordination.k8s.io/v1/namespaces/castellan/leases/castellan")
-        .forEach(api::metadata);
+        .map(path -> CompletableFuture.runAsync(() -> api.metadata(path), readers))
+        .toList()
+        .forEach(CompletableFuture::join);
     kafka.markDeleted(names);
   }
 

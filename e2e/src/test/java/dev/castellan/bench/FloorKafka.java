@@ -133,12 +133,14 @@ final class FloorKafka {
   }
 
   void awaitLeaders(List<String> topics) {
-    for (long pause = 1; ; pause *= 2) {
+    long start = System.nanoTime();
+    while (true) {
       try {
         result(admin.listOffsets(ends(topics)).all());
         return;
       } catch (UnknownTopicOrPartitionException brokerLags) {
-        Rig.pause(Duration.ofMillis(pause));
+        // So it notices the leaders a sixteenth late at most, and does not flood a slow broker.
+        Rig.pause(Duration.ofNanos(System.nanoTime() - start).dividedBy(16).plusMillis(1));
       }
     }
   }

@@ -1,14 +1,9 @@
 package dev.castellan.bench;
 
-import dev.castellan.e2e.harness.Castellan;
+import dev.castellan.e2e.harness.Leadership;
+import dev.castellan.e2e.harness.Metrics;
 import dev.castellan.e2e.harness.TestCluster;
 import io.fabric8.kubernetes.api.model.Pod;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.net.Proxy;
-import java.net.URI;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -47,6 +42,7 @@ tenants: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: tenant
   private Pod operatorPod;
   private NodeProcess operator;
   private NodeProcess broker;
+  private double peakResidentMib;
 
   Rig() {
     findProcesses();
@@ -54,7 +50,7 @@ tenants: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: tenant
 
   /** To be called after a restart. */
   void findProcesses() {
-    operatorPod = Castellan.pods().get(0);
+    operatorPod = Leadership.leader();
     operator = NodeProcess.of(operatorPod);
     broker = NodeProcess.of(kafka.pods().get(0));
   }
@@ -63,13 +59,15 @@ tenants: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: tenant
     return operator;
   }
 
+  /** The highest peak of the leaders so far. Call it before one ends, or that one is left out. */
+  double notePeakResidentMib() {
+    Figures.say("       peak RSS %.0f MiB", operator.peakResidentMib());
+    peakResidentMib = Math.max(peakResidentMib, operator.peakResidentMib());
+    return peakResidentMib;
+  }
+
   Metrics scrape() {
-    URI metrics = URI.create("http://" + operatorPod.getStatus().getPodIP() + ":8080/metrics");
-    try (InputStream text = metrics.toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
-      return new Metrics(new String(text.readAllBytes(), StandardCharsets.UTF_8));
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
-    }
+    return Metrics.ofOperator(operatorPod);
   }
 
   /** The Admin calls of this operator process that can change anything. */

@@ -6,6 +6,8 @@ import dev.castellan.crds.Condition;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.e2e.harness.Castellan;
 import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Leadership;
+import dev.castellan.e2e.harness.Metrics;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Wait;
 import java.time.Duration;
@@ -66,12 +68,9 @@ class BackPressureTest {
       createAndDelete("refused-", 300, 1);
       long seconds = Duration.between(start, Instant.now()).toSeconds() + 1;
       long refusals =
-          Kubernetes.kubectl("get", "--raw", "/metrics")
-              .lines()
-              .filter(line -> line.startsWith("apiserver_flowcontrol_rejected_requests_total{"))
-              .filter(line -> line.contains("\"narrow\""))
-              .mapToLong(line -> Long.parseLong(line.substring(line.lastIndexOf(' ') + 1)))
-              .sum();
+          Math.round(
+              Metrics.ofApiServer()
+                  .sum("apiserver_flowcontrol_rejected_requests_total", ".*\"narrow\".*"));
       System.out.println(refusals + " refusals in " + seconds + " s");
       // Retry-After is a second at least.
       assertThat(refusals).isBetween(1L, CALLERS * seconds);
@@ -85,13 +84,23 @@ class BackPressureTest {
     setQuota(10.0);
     try {
       Instant start = Instant.now();
+      double before = createsAndDeletes();
       createAndDelete("limited-", 60, 3);
+      double calls = createsAndDeletes() - before;
+      System.out.println(calls + " calls under the quota");
+      // An operator that asked again at each refusal would make more than one call for each.
+      assertThat(calls).isBetween(2.0, 2.0 * 60);
       // Of these 360 changes Kafka allows 110 at once, and the rest at the rate.
       assertThat(Duration.between(start, Instant.now())).isGreaterThan(Duration.ofSeconds(15));
       assertThat(Castellan.log()).doesNotContain("ERROR");
     } finally {
       setQuota(null);
     }
+  }
+
+  private static double createsAndDeletes() {
+    return Metrics.ofOperator(Leadership.leader())
+        .sum("castellan_kafka_calls_total", ".*call=\"(create|delete)Topics\".*");
   }
 
   private static void setQuota(Double partitionsPerSecond) {

@@ -6,15 +6,13 @@ import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.e2e.harness.Castellan;
 import dev.castellan.e2e.harness.Command;
 import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Leadership;
 import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Traffic;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.readiness.Readiness;
-import java.time.ZonedDateTime;
-import java.util.List;
-import java.util.Optional;
 import java.util.Random;
 
 /**
@@ -25,22 +23,22 @@ enum Fault {
   OPERATOR_KILLED {
     @Override
     void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
-      Pod leader = leader();
+      Pod leader = Leadership.leaderWithStandby();
       work.run();
-      killAndReplace(leader);
+      Pods.killAndReplace(leader);
       work.run();
-      awaitAnotherLeader(leader);
+      Leadership.awaitSuccessor(leader);
     }
   },
   OPERATOR_PAUSED_PAST_ITS_LEASE {
     @Override
     void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
-      Pod leader = leader();
+      Pod leader = Leadership.leaderWithStandby();
       work.run();
       Pods.signal(leader, "STOP");
       try {
         work.run();
-        awaitAnotherLeader(leader);
+        Leadership.awaitSuccessor(leader);
         work.run();
       } finally {
         Pods.signal(leader, "CONT");
@@ -67,7 +65,7 @@ enum Fault {
       killNode(cluster, activeController(cluster), work);
     }
   },
-  API_SERVER_DOWN {
+  API_SERVER_PAUSED {
     @Override
     void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
       String apiServer = Long.toString(Pods.controlPlane("kube-apiserver"));
@@ -83,10 +81,24 @@ enum Fault {
       work.run();
     }
   },
+  API_SERVER_KILLED {
+    @Override
+    void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
+      String apiServer = Long.toString(Pods.controlPlane("kube-apiserver"));
+      work.run();
+      Command.run("kill", "-KILL", apiServer);
+      try {
+        traffic.awaitRecords(20 + random.nextInt(300));
+      } finally {
+        Command.run("env", "-u", "LD_PRELOAD", "e2e/lib/loopback", "start_api_server");
+      }
+      work.run();
+    }
+  },
   OPERATOR_CUT_OFF_FROM_KAFKA {
     @Override
     void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
-      Pod leader = leader();
+      Pod leader = Leadership.leaderWithStandby();
       work.run();
       // Dropping the answers and not the requests makes calls time out that took effect all the
       // same.
@@ -102,56 +114,8 @@ enum Fault {
 
   abstract void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work);
 
-  private static Pod leader() {
-    return Wait.until("a leader and a standby")
-        .until(
-            () -> {
-              List<Pod> ready =
-                  Castellan.pods().stream()
-                      .filter(pod -> Readiness.isPodReady(pod) && !pod.isMarkedForDeletion())
-                      .toList();
-              var lease =
-                  Kubernetes.CLIENT
-                      .leases()
-                      .inNamespace(Castellan.NAMESPACE)
-                      .withName("castellan")
-                      .get()
-                      .getSpec();
-              boolean renewed = lease.getRenewTime().isAfter(ZonedDateTime.now().minusSeconds(5));
-              return ready.stream()
-                  .filter(
-                      pod ->
-                          renewed
-                              && ready.size() == 2
-                              && lease.getHolderIdentity().startsWith(pod.getMetadata().getName()))
-                  .findFirst();
-            },
-            Optional::isPresent)
-        .orElseThrow();
-  }
-
-  private static void awaitAnotherLeader(Pod old) {
-    Wait.until("another leader")
-        .until(
-            () ->
-                !Kubernetes.CLIENT
-                    .leases()
-                    .inNamespace(Castellan.NAMESPACE)
-                    .withName("castellan")
-                    .get()
-                    .getSpec()
-                    .getHolderIdentity()
-                    .startsWith(old.getMetadata().getName()));
-  }
-
   private static int restarts(Pod pod) {
     return pod.getStatus().getContainerStatuses().get(0).getRestartCount();
-  }
-
-  /** Deleting the pod as well spares later rounds the kubelet's growing back-off. */
-  private static void killAndReplace(Pod pod) {
-    Pods.kill(pod);
-    Kubernetes.CLIENT.resource(pod).withGracePeriod(1).delete();
   }
 
   private static int activeController(TestCluster cluster) {
@@ -161,7 +125,7 @@ enum Fault {
   private static void killNode(TestCluster cluster, int id, Runnable work) {
     Pod victim = Kubernetes.get(Pod.class, cluster.namespace(), "main-nodes-" + id);
     work.run();
-    killAndReplace(victim);
+    Pods.killAndReplace(victim);
     work.run();
     Wait.until("node " + id + " to be back in sync")
         .untilAsserted(

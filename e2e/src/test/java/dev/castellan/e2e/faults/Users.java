@@ -35,7 +35,7 @@ final class Users {
   }
 
   private final TestCluster cluster;
-  private final Random random;
+  private final Random seeds;
   private final String prefix;
   private final Map<String, Wish> wanted = new TreeMap<>();
 
@@ -47,13 +47,20 @@ final class Users {
   /** Stays connected, and asks for the first topics by name for as long as the seed lasts. */
   private final KafkaProducer<String, String> idleClient;
 
+  private final IdWatch ids;
+
+  /** New at each request, whose number of draws depends on how far the operator has come. */
+  private Random random;
+
   private int created;
 
   /** Starts with some topics that are Ready and hold a record. */
-  Users(TestCluster cluster, Random random, String prefix) {
+  Users(TestCluster cluster, Random seeds, String prefix) {
     this.cluster = cluster;
-    this.random = random;
+    this.seeds = seeds;
     this.prefix = prefix;
+    random = new Random(seeds.nextLong());
+    ids = new IdWatch(cluster.namespace());
     IntStream.range(0, SETTLED_TOPICS).forEach(i -> create(prefix + created++, 3, i % 3 == 0));
     idleClient = cluster.producer(Map.of("client.id", "idle", "metadata.max.age.ms", 1000));
     for (String name : wanted.keySet()) {
@@ -67,6 +74,7 @@ final class Users {
   /** A few requests, none of which waits for its result. */
   void work() {
     for (int i = 0; i < 4; i++) {
+      random = new Random(seeds.nextLong());
       int dice = random.nextInt(11);
       if (dice < 4 || wanted.isEmpty()) {
         create(prefix + created++, 2 + random.nextInt(2), false);
@@ -141,6 +149,7 @@ final class Users {
                     .filteredOn(name -> name.startsWith(prefix))
                     .containsExactlyInAnyOrderElementsOf(wanted.keySet()));
     wanted.forEach(this::assertMatches);
+    ids.assertEachResourceHadOneTopic(wanted.keySet());
     Wait.until("the deleted topics to go")
         .untilAsserted(() -> assertThat(cluster.topicNames()).noneMatch(deleted::contains));
     kept.forEach(
@@ -191,6 +200,7 @@ final class Users {
   /** Deletes the rest, so that the next seed starts as light as this one did. */
   void leave() {
     idleClient.close();
+    ids.close();
     List.copyOf(wanted.keySet()).forEach(this::delete);
   }
 }

@@ -98,7 +98,7 @@ public final class Castellan {
         .collect(Collectors.joining());
   }
 
-  private static void scale(int replicas) {
+  public static void scale(int replicas) {
     Kubernetes.patch(
         Deployment.class, NAMESPACE, "castellan", "spec: {replicas: " + replicas + "}");
   }

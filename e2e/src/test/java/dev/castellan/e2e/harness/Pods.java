@@ -56,6 +56,12 @@ public final class Pods {
     }
   }
 
+  /** Deleting the pod as well spares its successor the kubelet's growing back-off. */
+  public static void killAndReplace(Pod pod) {
+    kill(pod);
+    Kubernetes.CLIENT.resource(pod).withGracePeriod(1).delete();
+  }
+
   public static void signal(Pod pod, String signal) {
     process(pod).ifPresent(pid -> Command.attempt("", "kill", "-" + signal, pid.toString()));
   }
