@@ -15,7 +15,7 @@ import java.util.function.Consumer;
  * with it.
  */
 final class Pipeline {
-  private static final int IN_FLIGHT = 16;
+  private static final int IN_FLIGHT = 32;
   private static final int MAX_BATCH = 2_000;
 
   private final CompletableFuture<Void> failure = new CompletableFuture<>();

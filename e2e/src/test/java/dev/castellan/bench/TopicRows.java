@@ -19,7 +19,7 @@ final class TopicRows {
   private static final Duration QUIET = Duration.ofMillis(2_200);
 
   /** Each request costs Kafka a commit, however little it holds, so the floor gathers a burst. */
-  private static final Duration BURST_LINGER = Duration.ofMillis(200);
+  private static final Duration BURST_LINGER = Duration.ofMillis(500);
 
   /** The seconds of each round. */
   private record Times(List<Double> create, List<Double> change, List<Double> delete) {
