@@ -126,6 +126,7 @@ final class FleetRows {
                                 && Readiness.isPodReady(pod)));
     // A ready broker takes up no new topic, from anyone, until it leads all of its old ones.
     long ready = System.nanoTime();
+    rig.findProcesses();
     Wait.until("the controller").until(() -> !rig.kafka.topicNames().isEmpty());
     Wait.result(rig.kafka.admin().createTopics(List.of(new NewTopic("probe", 1, (short) 1))).all());
     var end = Map.of(new TopicPartition("probe", 0), OffsetSpec.latest());

@@ -2,7 +2,6 @@ package dev.castellan.bench;
 
 import dev.castellan.e2e.harness.Wait;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -33,18 +32,40 @@ final class GuardRow {
   private static final String TOPIC = "traffic";
   private static final byte[] VALUE = new byte[100];
   private static final int RECORDS_PER_REQUEST = 10;
-  private static final int REQUESTS_PER_WINDOW = 2_000;
-  private static final int WARM_UP_WINDOWS = 4;
-  private static final int WINDOWS = 9;
+  private static final int WARM_UP_REQUESTS = 2_000;
+  private static final int REQUESTS = 2_000;
+
+  /** Two JVMs that run the same code differ by a few percent for as long as they live. */
+  private static final int PAIRS_PER_ROUND = 3;
 
   /** The optimising compiler finishes at other times in each broker, which hides a small cost. */
   private static final String STEADY = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
   private GuardRow() {}
 
+  /** Broker CPU for one record, in microseconds. */
+  private record Cost(double guarded, double standard) {}
+
   static void run(Options options, Figures figures) {
-    HandWritten guarded = new HandWritten("guarded", 1, STEADY);
-    HandWritten standard = new HandWritten("standard", 1, STEADY);
+    List<Cost> costs =
+        IntStream.range(0, PAIRS_PER_ROUND * options.rounds())
+            .mapToObj(pair -> measure(pair, options))
+            .toList();
+    List<Double> ratios = costs.stream().map(cost -> cost.guarded() / cost.standard()).toList();
+    figures.add(
+        "guard_cpu_ratio",
+        Figures.median(ratios),
+        1.02,
+        "median of %d pairs of brokers, from %.3f to %.3f; the floor takes %.1f microseconds a record",
+        ratios.size(),
+        Collections.min(ratios),
+        Collections.max(ratios),
+        Figures.median(costs.stream().map(Cost::standard).toList()));
+  }
+
+  private static Cost measure(int pair, Options options) {
+    HandWritten guarded = new HandWritten("guarded" + pair, 1, STEADY);
+    HandWritten standard = new HandWritten("standard" + pair, 1, STEADY);
     String open = "allow.everyone.if.no.acl.found=true";
     guarded.apply(
         open,
@@ -53,34 +74,24 @@ final class GuardRow {
         "castellan.guard.port=9089");
     standard.apply(
         open, "authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer");
-    int requests = options.scaled(REQUESTS_PER_WINDOW);
-    List<Double> ratios = new ArrayList<>();
-    List<Double> micros = new ArrayList<>();
     try (Clients ours = new Clients(guarded);
         Clients floor = new Clients(standard)) {
-      for (int window = -WARM_UP_WINDOWS; window < WINDOWS * options.rounds(); window++) {
-        for (int i = 0; i < requests; i++) {
-          (i % 2 == 0 ? List.of(ours, floor) : List.of(floor, ours)).forEach(Clients::writeAndRead);
-        }
-        double nanos = floor.brokerNanosSinceLastCall();
-        double ratio = ours.brokerNanosSinceLastCall() / nanos;
-        if (window >= 0) {
-          ratios.add(ratio);
-          micros.add(nanos / 1000 / requests / RECORDS_PER_REQUEST);
-        }
-      }
+      inTurn(ours, floor, options.scaled(WARM_UP_REQUESTS));
+      Cost cost = inTurn(ours, floor, options.scaled(REQUESTS));
+      Figures.say("       %.1f against %.1f microseconds", cost.guarded(), cost.standard());
+      return cost;
+    } finally {
+      HandWritten.removeAll();
     }
-    figures.add(
-        "guard_cpu_ratio",
-        Figures.median(ratios),
-        1.02,
-        "median of %d windows of %d records, from %.3f to %.3f; the floor takes %.1f microseconds a record",
-        ratios.size(),
-        requests * RECORDS_PER_REQUEST,
-        Collections.min(ratios),
-        Collections.max(ratios),
-        Figures.median(micros));
-    HandWritten.removeAll();
+  }
+
+  private static Cost inTurn(Clients ours, Clients floor, int requests) {
+    for (int i = 0; i < requests; i++) {
+      (i % 2 == 0 ? List.of(ours, floor) : List.of(floor, ours)).forEach(Clients::writeAndRead);
+    }
+    double scale = 1000.0 * requests * RECORDS_PER_REQUEST;
+    return new Cost(
+        ours.brokerNanosSinceLastCall() / scale, floor.brokerNanosSinceLastCall() / scale);
   }
 
   private static AclBinding acl(String user, AclOperation operation, AclPermissionType permission) {
