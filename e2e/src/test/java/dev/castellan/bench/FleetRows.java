@@ -2,7 +2,7 @@ package dev.castellan.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.readiness.Readiness;
@@ -108,13 +108,20 @@ final class FleetRows {
   }
 
   /**
-   * Restarts the only broker, and applies single topics while the operator puts every status right
-   * again.
+   * Keeps the only broker away until every status says so, restarts it, and applies single topics
+   * while the operator puts every status right again.
    */
   void outage() {
-    long writes = rig.api.castellanWrites();
+    rig.findProcesses();
     Pod old = rig.kafka.pods().get(0);
-    Kubernetes.delete(Pod.class, Rig.NAMESPACE, old.getMetadata().getName());
+    Pods.signal(old, "STOP");
+    Wait.until("every status to show the outage")
+        .atMost(Duration.ofMinutes(5))
+        .pollInterval(Duration.ofSeconds(2))
+        .until(() -> rig.topicsInSync() == 0);
+    rig.settle(QUIET);
+    long writes = rig.api.castellanWrites();
+    Pods.killAndReplace(old);
     Wait.until("the broker to be back")
         .atMost(Duration.ofMinutes(5))
         .until(
@@ -144,6 +151,7 @@ final class FleetRows {
     }
     rig.settle(QUIET);
     long written = rig.api.castellanWrites() - writes;
+    assertThat(written).as("statuses written after the restart").isGreaterThan(names.size());
     figures.add(
         "lone_topic_after_outage_seconds",
         Collections.max(lone),

@@ -70,6 +70,10 @@ tenants: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: tenant
     return Metrics.ofOperator(operatorPod);
   }
 
+  double topicsInSync() {
+    return scrape().sum("castellan_topics", ".*InSync.*");
+  }
+
   /** The Admin calls of this operator process that can change anything. */
   static double kafkaWrites(Metrics metrics) {
     return metrics.sum("castellan_kafka_calls_total", KAFKA_WRITES);

@@ -68,7 +68,7 @@ record TakeoverRows(Rig rig, Figures figures, int topics) {
     rig.findProcesses();
     Wait.until("the operator to have seen every topic")
         .pollInterval(Duration.ofSeconds(2))
-        .until(() -> rig.scrape().sum("castellan_topics", ".*InSync.*") >= topics);
+        .until(() -> rig.topicsInSync() >= topics);
     rig.settle(FleetRows.QUIET);
   }
 }
