@@ -110,7 +110,8 @@ final class ClusterSteps {
     }
     // An eviction must not coincide with a restart or a change of voters of ours.
     budgetClosed = !decision.caughtUp() || acting || (rolling && !paused);
-    boolean atRest = step == null && decision.caughtUp();
+    // While status still counts a replica as behind, it would not tell of the next one.
+    boolean atRest = step == null && decision.caughtUp() && !cluster.status().lacksReplicas();
     observer.atRest(atRest);
     Quorum quorum = state.quorum();
     return new Result(

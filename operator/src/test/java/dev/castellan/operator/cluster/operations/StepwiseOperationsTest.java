@@ -8,6 +8,7 @@ import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.core.placement.Partition;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
+import dev.castellan.crds.cluster.KafkaClusterStatus.TopicCounts;
 import dev.castellan.operator.cluster.operations.Operations.Input;
 import dev.castellan.operator.cluster.operations.Operations.Result;
 import dev.castellan.operator.kafka.reassign.LayoutReader;
@@ -173,6 +174,19 @@ class StepwiseOperationsTest {
 
   @Test
   @Order(6)
+  void aClusterDoesNotRestWhileItsStatusCountsAReplicaThatIsBehind() {
+    Duration atRest = settled().recheckAfter();
+
+    // Another replica could fall behind now, and the count would not show it as a change.
+    countBehind(1);
+    assertThat(settled().recheckAfter()).isLessThan(atRest);
+
+    countBehind(0);
+    assertThat(settled().recheckAfter()).isEqualTo(atRest);
+  }
+
+  @Test
+  @Order(7)
   void threeControllersBecomeOne() throws Exception {
     kubernetes.wanted.put("nodes", 1);
     until(Reason.SCALE_IN_REFUSED, "replication factor of orders");
@@ -232,6 +246,13 @@ class StepwiseOperationsTest {
               cluster.getMetadata().getAnnotations().put(key, value);
               return cluster;
             });
+  }
+
+  private static void countBehind(int partitions) {
+    var cluster = kubernetes.cluster();
+    cluster.setStatus(
+        cluster.status().withTopics(new TopicCounts(0, 3, partitions, 0), null, null, null));
+    api.client().resource(cluster).updateStatus();
   }
 
   private static void create(NewTopic topic) throws Exception {
