@@ -152,6 +152,7 @@ final class FleetRows {
     rig.settle(QUIET);
     long written = rig.api.castellanWrites() - writes;
     assertThat(written).as("statuses written after the restart").isGreaterThan(names.size());
+    assertThat(waiting.get(0)).as("writes that waited before the first new topic").isPositive();
     figures.add(
         "lone_topic_after_outage_seconds",
         Collections.max(lone),

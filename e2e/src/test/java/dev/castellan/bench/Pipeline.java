@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
@@ -20,15 +21,17 @@ final class Pipeline {
 
   private final CompletableFuture<Void> failure = new CompletableFuture<>();
   private volatile Duration linger = Duration.ZERO;
+  private volatile int burst = 1;
 
   /** Fails with the first stage that does, and otherwise never completes. */
   CompletableFuture<Void> failure() {
     return failure;
   }
 
-  /** How long a gathering stage waits for more. */
-  void linger(Duration time) {
+  /** A gathering stage waits this long for more, unless it has the last topic of a burst. */
+  void linger(Duration time, int topicsPerBurst) {
     linger = time;
+    burst = topicsPerBurst;
   }
 
   /** A stage of one call per topic. */
@@ -62,10 +65,14 @@ final class Pipeline {
     new Thread(
             () -> {
               try {
+                int taken = 0;
                 while (true) {
                   List<String> batch = new ArrayList<>(List.of(arrived.take()));
-                  Thread.sleep(lingers ? linger.toMillis() : 0);
-                  arrived.drainTo(batch, MAX_BATCH - 1);
+                  if (lingers) {
+                    gather(arrived, batch, Math.min(burst - taken, MAX_BATCH));
+                  }
+                  arrived.drainTo(batch, MAX_BATCH - batch.size());
+                  taken = (taken + batch.size()) % burst;
                   call.accept(batch);
                   batch.forEach(next);
                 }
@@ -75,5 +82,17 @@ final class Pipeline {
             })
         .start();
     return arrived::add;
+  }
+
+  private void gather(BlockingQueue<String> arrived, List<String> batch, int most)
+      throws InterruptedException {
+    long end = System.nanoTime() + linger.toNanos();
+    while (batch.size() < most) {
+      String name = arrived.poll(end - System.nanoTime(), TimeUnit.NANOSECONDS);
+      if (name == null) {
+        return;
+      }
+      batch.add(name);
+    }
   }
 }

@@ -54,7 +54,6 @@ final class TopicRows {
   }
 
   void single() {
-    stages.linger(Duration.ZERO);
     rig.settle(QUIET);
     List<Double> operator = new ArrayList<>();
     List<Double> bare = new ArrayList<>();
@@ -66,8 +65,8 @@ final class TopicRows {
   }
 
   void batch() {
-    stages.linger(BURST_LINGER);
     int size = options.scaled(BATCH);
+    stages.linger(BURST_LINGER, size);
     Times bare = new Times();
     for (int round = 0; round < options.rounds(); round++) {
       floorKafka.forget(cycle("floor", floor, size, bare));

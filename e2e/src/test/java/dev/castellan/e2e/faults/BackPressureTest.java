@@ -88,7 +88,7 @@ class BackPressureTest {
       createAndDelete("limited-", 60, 3);
       double calls = createsAndDeletes() - before;
       System.out.println(calls + " calls under the quota");
-      // An operator that asked again at each refusal would make more than one call for each.
+      // Kafka's client waits and asks again within one call. The operator must not add calls.
       assertThat(calls).isBetween(2.0, 2.0 * 60);
       // Of these 360 changes Kafka allows 110 at once, and the rest at the rate.
       assertThat(Duration.between(start, Instant.now())).isGreaterThan(Duration.ofSeconds(15));
