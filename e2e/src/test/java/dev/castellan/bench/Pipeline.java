@@ -19,8 +19,10 @@ final class Pipeline {
   private static final int IN_FLIGHT = 32;
   private static final int MAX_BATCH = 2_000;
 
+  /** Each request costs Kafka a commit, however little it holds, so the floor gathers a burst. */
+  private static final Duration LINGER = Duration.ofMillis(500);
+
   private final CompletableFuture<Void> failure = new CompletableFuture<>();
-  private volatile Duration linger = Duration.ZERO;
   private volatile int burst = 1;
 
   /** Fails with the first stage that does, and otherwise never completes. */
@@ -28,10 +30,9 @@ final class Pipeline {
     return failure;
   }
 
-  /** A gathering stage waits this long for more, unless it has the last topic of a burst. */
-  void linger(Duration time, int topicsPerBurst) {
-    linger = time;
-    burst = topicsPerBurst;
+  /** A gathering stage waits for more, unless it has the last topic of a burst. */
+  void expectBurstsOf(int topics) {
+    burst = topics;
   }
 
   /** A stage of one call per topic. */
@@ -86,7 +87,7 @@ final class Pipeline {
 
   private void gather(BlockingQueue<String> arrived, List<String> batch, int most)
       throws InterruptedException {
-    long end = System.nanoTime() + linger.toNanos();
+    long end = System.nanoTime() + LINGER.toNanos();
     while (batch.size() < most) {
       String name = arrived.poll(end - System.nanoTime(), TimeUnit.NANOSECONDS);
       if (name == null) {

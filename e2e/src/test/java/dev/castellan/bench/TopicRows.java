@@ -18,9 +18,6 @@ final class TopicRows {
   private static final int SINGLES = 41;
   private static final Duration QUIET = Duration.ofMillis(2_200);
 
-  /** Each request costs Kafka a commit, however little it holds, so the floor gathers a burst. */
-  private static final Duration BURST_LINGER = Duration.ofMillis(500);
-
   /** The seconds of each round. */
   private record Times(List<Double> create, List<Double> change, List<Double> delete) {
     Times() {
@@ -66,7 +63,7 @@ final class TopicRows {
 
   void batch() {
     int size = options.scaled(BATCH);
-    stages.linger(BURST_LINGER, size);
+    stages.expectBurstsOf(size);
     Times bare = new Times();
     for (int round = 0; round < options.rounds(); round++) {
       floorKafka.forget(cycle("floor", floor, size, bare));
