@@ -97,7 +97,7 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
       AuthorizableRequestContext request, List<AclBindingFilter> filters) {
     if (GuardPrincipal.roleOf(request.principal()) == Role.OPERATOR
         && filters.stream().allMatch(MarkerAcls::namesMarker)) {
-      return standard.deleteAcls(request, filters);
+      return MarkerRemoval.remove(filters, merged -> standard.deleteAcls(request, merged));
     }
     return aclWrites.deleteExceptMarkers(request, filters);
   }

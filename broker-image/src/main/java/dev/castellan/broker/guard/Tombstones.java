@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclBinding;
@@ -83,7 +84,7 @@ final class Tombstones {
     ControllerRequestContext context = new ControllerRequestContext(request, OptionalLong.empty());
     controller
         .findTopicIds(context, names)
-        .thenCompose(ids -> writeForExisting(controller, context, ids))
+        .thenCompose(ids -> writeForExisting(controller, request, context, ids))
         .whenComplete(
             (done, failure) -> {
               onWritten.run();
@@ -95,6 +96,7 @@ final class Tombstones {
 
   private CompletableFuture<?> writeForExisting(
       Controller controller,
+      AuthorizableRequestContext request,
       ControllerRequestContext context,
       Map<String, ResultOrError<Uuid>> ids) {
     MarkerSet current = markers.current();
@@ -112,9 +114,16 @@ final class Tombstones {
           }
         });
     expect(added);
-    return controller
-        .createAcls(context, added)
-        .thenCompose(created -> controller.deleteAcls(context, replaced));
+    return controller.createAcls(context, added).thenCompose(created -> remove(request, replaced));
+  }
+
+  /** Whatever fails here is superseded anyway, and the operator tidies it away. */
+  private CompletableFuture<?> remove(
+      AuthorizableRequestContext request, List<AclBindingFilter> replaced) {
+    return CompletableFuture.allOf(
+        MarkerRemoval.remove(replaced, merged -> standard.deleteAcls(request, merged)).stream()
+            .map(CompletionStage::toCompletableFuture)
+            .toArray(CompletableFuture<?>[]::new));
   }
 
   private static boolean isWithin(Instant start, Duration length) {

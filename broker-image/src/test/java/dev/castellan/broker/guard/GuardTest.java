@@ -174,6 +174,20 @@ class GuardTest {
   }
 
   @Test
+  void theOperatorRemovesSeveralMarkersInOneRequest() throws Exception {
+    AclBinding first = guarded.mark(new Owner("first", "shop", "first", null, Set.of(), false));
+    AclBinding second = guarded.mark(new Owner("second", "shop", "second", null, Set.of(), false));
+    guarded.mark(new Owner("third", "shop", "third", null, Set.of(), false));
+
+    assertThat(kafka.admin().deleteAcls(List.of(first.toFilter(), second.toFilter())).all().get())
+        .containsExactlyInAnyOrder(first, second);
+
+    eventually().until(() -> guarded.markers().owner("first") == null);
+    assertThat(guarded.markers().owner("second")).isNull();
+    assertThat(guarded.markers().owner("third")).isNotNull();
+  }
+
+  @Test
   void clientsManageAclsButCannotWriteOrRemoveMarkers() throws Exception {
     AclBinding marker = guarded.mark(new Owner("safe", "shop", "safe", null, Set.of(), false));
     AclBinding forged =

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * says who owns what.
  */
 final class Ownership {
-  /** Replacing a marker makes the controller scan them all. */
+  /** Few enough that a new topic does not wait long behind them. */
   private static final int COMPLETED_AT_ONCE = 250;
 
   private final Markers markers;

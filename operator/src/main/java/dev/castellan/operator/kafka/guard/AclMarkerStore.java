@@ -26,7 +26,10 @@ import org.apache.kafka.common.resource.ResourceType;
 final class AclMarkerStore implements MarkerStore {
   private static final int ADD_BATCH = 2_000;
 
-  /** The controller scans every ACL for each filter, and does nothing else meanwhile. */
+  /**
+   * The controller scans every ACL, and does nothing else meanwhile: once for a batch, but once for
+   * each marker on a node that has yet to be rolled to a guard that merges them.
+   */
   private static final int REMOVE_BATCH = 250;
 
   private static final AclBindingFilter ALL =
