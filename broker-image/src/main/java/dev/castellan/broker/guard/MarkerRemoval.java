@@ -31,8 +31,9 @@ final class MarkerRemoval {
     if (filters.size() < 2 || !filters.stream().allMatch(MarkerRemoval::isExact)) {
       return kafka.deleteAcls(filters);
     }
+    AnyOf merged = new AnyOf(filters);
     CompletionStage<Function<AclBindingFilter, CompletionStage<AclDeleteResult>>> outcome =
-        kafka.deleteAcls(List.of(new AnyOf(filters))).get(0).thenApply(all -> split(all, kafka));
+        kafka.deleteAcls(List.of(merged)).get(0).thenApply(all -> split(all, merged.asked, kafka));
     return filters.stream().map(filter -> outcome.thenCompose(of -> of.apply(filter))).toList();
   }
 
@@ -41,7 +42,7 @@ final class MarkerRemoval {
   }
 
   private static Function<AclBindingFilter, CompletionStage<AclDeleteResult>> split(
-      AclDeleteResult all, Kafka kafka) {
+      AclDeleteResult all, boolean asked, Kafka kafka) {
     if (all.exception().isPresent()) {
       return filter -> CompletableFuture.completedFuture(all);
     }
@@ -49,9 +50,9 @@ final class MarkerRemoval {
         all.aclBindingDeleteResults().stream()
             .collect(Collectors.groupingBy(one -> one.aclBinding().toFilter()));
     return filter -> {
-      List<AclBindingDeleteResult> own = removed.get(filter);
-      // The marker is absent, or this Kafka did not ask AnyOf. Its own filter settles which.
-      return own == null
+      List<AclBindingDeleteResult> own = removed.getOrDefault(filter, List.of());
+      // A Kafka that goes by a filter's fields has removed only the first.
+      return own.isEmpty() && !asked
           ? kafka.deleteAcls(List.of(filter)).get(0)
           : CompletableFuture.completedFuture(new AclDeleteResult(own));
     };
@@ -60,6 +61,7 @@ final class MarkerRemoval {
   /** Its fields are the first filter's, so a Kafka that reads only those never removes too much. */
   private static final class AnyOf extends AclBindingFilter {
     private final Set<AclBindingFilter> filters;
+    private volatile boolean asked;
 
     AnyOf(List<AclBindingFilter> filters) {
       super(filters.get(0).patternFilter(), filters.get(0).entryFilter());
@@ -68,6 +70,7 @@ final class MarkerRemoval {
 
     @Override
     public boolean matches(AclBinding binding) {
+      asked = true;
       return filters.contains(binding.toFilter());
     }
 

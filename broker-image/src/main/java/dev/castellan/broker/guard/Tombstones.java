@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclBinding;
@@ -21,6 +20,7 @@ import org.apache.kafka.controller.ControllerRequestContext;
 import org.apache.kafka.controller.ResultOrError;
 import org.apache.kafka.metadata.authorizer.ClusterMetadataAuthorizer;
 import org.apache.kafka.metadata.authorizer.StandardAcl;
+import org.apache.kafka.server.authorizer.AclDeleteResult;
 import org.apache.kafka.server.authorizer.AuthorizableRequestContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -117,13 +117,18 @@ final class Tombstones {
     return controller.createAcls(context, added).thenCompose(created -> remove(request, replaced));
   }
 
-  /** Whatever fails here is superseded anyway, and the operator tidies it away. */
   private CompletableFuture<?> remove(
       AuthorizableRequestContext request, List<AclBindingFilter> replaced) {
     return CompletableFuture.allOf(
         MarkerRemoval.remove(replaced, merged -> standard.deleteAcls(request, merged)).stream()
-            .map(CompletionStage::toCompletableFuture)
+            .map(removal -> removal.thenAccept(Tombstones::require).toCompletableFuture())
             .toArray(CompletableFuture<?>[]::new));
+  }
+
+  private static void require(AclDeleteResult removal) {
+    if (removal.exception().isPresent()) {
+      throw removal.exception().get();
+    }
   }
 
   private static boolean isWithin(Instant start, Duration length) {

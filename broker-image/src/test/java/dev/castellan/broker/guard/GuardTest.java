@@ -13,6 +13,7 @@ import dev.castellan.core.marker.Marker.Blocked;
 import dev.castellan.core.marker.Marker.Closed;
 import dev.castellan.core.marker.Marker.Owner;
 import dev.castellan.core.marker.Marker.Policy;
+import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.marker.StoredMarker;
 import java.time.Duration;
 import java.time.Instant;
@@ -90,6 +91,25 @@ class GuardTest {
 
       client.createTopics(List.of(new NewTopic("old", 2, (short) 1))).all().get();
       eventually().until(() -> idle.partitionsFor("old").size() == 2);
+    }
+  }
+
+  @Test
+  void namesThatAreDeletedAgainKeepOnlyTheirLatestTombstones() throws Exception {
+    for (int life = 0; life < 2; life++) {
+      Map<String, String> ids =
+          Map.of("twice-a", guarded.create("twice-a"), "twice-b", guarded.create("twice-b"));
+      client.deleteTopics(ids.keySet()).all().get();
+
+      for (String topic : ids.keySet()) {
+        eventually()
+            .untilAsserted(
+                () -> {
+                  MarkerSet markers = guarded.markers();
+                  assertThat(markers.tombstone(topic).topicId()).isEqualTo(ids.get(topic));
+                  assertThat(markers.versions(markers.tombstone(topic))).hasSize(1);
+                });
+      }
     }
   }
 

@@ -107,6 +107,7 @@ class MarkerRemovalTest {
     assertThat(removed(filters(List.of(owner("absent", 1), twice, twice)), this::scan))
         .containsExactly(List.of(), List.of(twice), List.of(twice));
 
+    assertThat(scans).hasSize(1);
     assertStored(markers.subList(1, 100));
   }
 
