@@ -33,16 +33,22 @@ final class Api {
           .executor(Runnable::run)
           .build();
   private final String token;
+
+  /** The API server keeps a record of fields in each object for each writer of another name. */
+  private final String agent;
+
   private final AtomicLong writes;
 
   /** As the administrator. */
   Api() {
     token = config.getAutoOAuthToken();
+    agent = "team";
     writes = new AtomicLong();
   }
 
-  private Api(String token, AtomicLong writes) {
+  private Api(String token, String agent, AtomicLong writes) {
     this.token = token;
+    this.agent = agent;
     this.writes = writes;
   }
 
@@ -57,6 +63,7 @@ final class Api {
         "--serviceaccount=" + namespace + ":" + name);
     return new Api(
         Kubernetes.kubectl("create", "token", name, "-n", namespace, "--duration=6h").strip(),
+        name,
         writes);
   }
 
@@ -128,7 +135,8 @@ final class Api {
 
   private HttpRequest.Builder request(String path) {
     return HttpRequest.newBuilder(URI.create(config.getMasterUrl() + path))
-        .header("Authorization", "Bearer " + token);
+        .header("Authorization", "Bearer " + token)
+        .header("User-Agent", agent);
   }
 
   private <T> T send(HttpRequest.Builder request, HttpResponse.BodyHandler<T> body) {
