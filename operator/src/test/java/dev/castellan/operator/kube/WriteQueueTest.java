@@ -27,7 +27,7 @@ class WriteQueueTest {
 
       workers.release();
       await().atMost(Duration.ofSeconds(60)).until(() -> done.size() == 103);
-      workers.release(7);
+      workers.release(WriteQueue.WORKERS - 1);
       assertThat(done).startsWith("newest", "burst0").endsWith("event");
     }
   }
@@ -49,7 +49,7 @@ class WriteQueueTest {
 
       workers.release();
       await().atMost(Duration.ofSeconds(60)).until(() -> done.size() == 104);
-      workers.release(7);
+      workers.release(WriteQueue.WORKERS - 1);
       assertThat(done.subList(0, 8)).contains("other", "intake", "ready", "detail");
     }
   }
@@ -57,10 +57,12 @@ class WriteQueueTest {
   /** Blocks every worker, until the semaphore lets it go. */
   private static Semaphore occupy(WriteQueue queue) {
     Semaphore workers = new Semaphore(0);
-    IntStream.range(0, 8)
+    IntStream.range(0, WriteQueue.WORKERS)
         .forEach(
             i -> queue.submit("ns", "busy" + i, Priority.URGENT, workers::acquireUninterruptibly));
-    await().atMost(Duration.ofSeconds(60)).until(() -> workers.getQueueLength() == 8);
+    await()
+        .atMost(Duration.ofSeconds(60))
+        .until(() -> workers.getQueueLength() == WriteQueue.WORKERS);
     return workers;
   }
 }
