@@ -46,7 +46,7 @@ class BackPressureTest {
       """;
 
   /** Writers, readers before a deletion, and the cluster's own pass. */
-  private static final int CALLERS = 32 + 8 + 1;
+  private static final int CALLERS = 16 + 8 + 1;
 
   private static TestCluster cluster;
 

@@ -59,7 +59,7 @@ public record Kube(
             sdk ->
                 sdk.withKubernetesClient(client)
                     .withCloseClientOnStop(false)
-                    .withConcurrentReconciliationThreads(16)
+                    .withExecutorService(Threads.onDemand("reconcile", 16))
                     .withReconciliationTerminationTimeout(Duration.ofSeconds(5))
                     // A chosen namespace that was deleted must not keep the others from being
                     // served.

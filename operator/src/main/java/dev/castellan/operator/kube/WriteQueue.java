@@ -29,8 +29,11 @@ import org.slf4j.LoggerFactory;
  * tried until it succeeds or a newer one replaces it.
  */
 public final class WriteQueue implements AutoCloseable {
-  /** etcd commits writes that arrive together as one. With 8, a burst costs it a third more CPU. */
-  static final int WORKERS = 32;
+  /**
+   * etcd commits writes that arrive together as one, so fewer make a burst dearer. Each takes about
+   * 300 KiB with its connection.
+   */
+  static final int WORKERS = 16;
 
   private static final Logger LOG = LoggerFactory.getLogger(WriteQueue.class);
   private static final long LOW_PRIORITY_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
