@@ -30,8 +30,8 @@ import org.slf4j.LoggerFactory;
  */
 public final class WriteQueue implements AutoCloseable {
   /**
-   * etcd commits writes that arrive together as one, so fewer make a burst dearer. Each takes about
-   * 300 KiB with its connection.
+   * etcd commits writes that arrive together as one, so fewer make a burst dearer. More cost
+   * memory, for a thread and a connection each.
    */
   static final int WORKERS = 16;
 
