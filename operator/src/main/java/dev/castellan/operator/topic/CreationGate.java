@@ -19,14 +19,6 @@ import org.jspecify.annotations.Nullable;
  * would otherwise wait behind a whole burst.
  */
 final class CreationGate {
-  /** In partitions. */
-  private static final int SMALLEST_WAVE = 48;
-
-  private static final int LARGEST_WAVE = 2_000;
-
-  /** Full waves should follow each other at between this and twice this. */
-  private static final Duration PACE = Duration.ofMillis(500);
-
   /** Fewer topics than this, such as stragglers, do not hold up the next wave. */
   private static final int FEW = 4;
 
@@ -48,9 +40,10 @@ final class CreationGate {
   /** A few topics that came alone, and need not wait for the next wave. */
   private final Set<Member> lone = new HashSet<>();
 
+  private final WaveSize wave = new WaveSize();
   private int load;
-  private int waveSize = SMALLEST_WAVE;
   private @Nullable Instant filledAt;
+  private int leftSinceFilled;
   private boolean open = true;
 
   CreationGate(Clock clock) {
@@ -69,7 +62,7 @@ final class CreationGate {
   /** Whether the topic may be created now. If not, {@link #nextWave} returns it in time. */
   boolean admits(Member member, int partitions) {
     if (!inside.containsKey(member)) {
-      if (!lone.contains(member) && (!open || !waiting.isEmpty() || load >= waveSize)) {
+      if (!lone.contains(member) && (!open || !waiting.isEmpty() || load >= wave.partitions())) {
         waiting.add(member.namespace(), member.arrival, new Applicant(member, partitions));
         return false;
       }
@@ -83,7 +76,10 @@ final class CreationGate {
     waiting.remove(member.namespace(), member.arrival);
     lone.remove(member);
     Stay stay = inside.remove(member);
-    load -= stay == null ? 0 : stay.partitions();
+    if (stay != null) {
+      load -= stay.partitions();
+      leftSinceFilled += stay.partitions();
+    }
   }
 
   /** Called before each pass. Returns the waiting topics that it lets in, if any. */
@@ -96,11 +92,11 @@ final class CreationGate {
         .forEach(this::leave);
     open = hasRoom();
     if (open && filledAt != null) {
-      resize(Duration.between(filledAt, now));
+      wave.opened(leftSinceFilled, Duration.between(filledAt, now));
       filledAt = null;
     }
     List<Member> admitted = new ArrayList<>();
-    while (open && load < waveSize && !waiting.isEmpty()) {
+    while (open && load < wave.partitions() && !waiting.isEmpty()) {
       Applicant next = waiting.take();
       enter(next.member(), next.partitions());
       admitted.add(next.member());
@@ -110,7 +106,7 @@ final class CreationGate {
 
   /** Whether the brokers are working on a wave. */
   boolean isBusy() {
-    return inside.size() >= FEW || load >= waveSize;
+    return inside.size() >= FEW || load >= wave.partitions();
   }
 
   boolean cameAlone(Member member) {
@@ -133,22 +129,15 @@ final class CreationGate {
    * Waves overlap, so that the brokers do not stand idle, but only for one that is worth a request.
    */
   private boolean hasRoom() {
-    return !isBusy() || (load <= waveSize / 2 && waiting.size() >= inside.size());
+    return !isBusy() || (load <= wave.partitions() / 2 && waiting.size() >= inside.size());
   }
 
   private void enter(Member member, int partitions) {
     inside.put(member, new Stay(partitions, clock.instant().plus(MAX_STAY)));
     load += partitions;
-    if (load >= waveSize) {
+    if (filledAt == null && load >= wave.partitions()) {
       filledAt = clock.instant();
-    }
-  }
-
-  private void resize(Duration took) {
-    if (took.compareTo(PACE) < 0) {
-      waveSize = Math.min(LARGEST_WAVE, waveSize * 3 / 2);
-    } else if (took.compareTo(PACE.multipliedBy(2)) > 0) {
-      waveSize = Math.max(SMALLEST_WAVE, waveSize * 2 / 3);
+      leftSinceFilled = 0;
     }
   }
 }

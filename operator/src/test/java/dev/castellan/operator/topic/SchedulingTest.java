@@ -5,13 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.castellan.core.topic.TopicValidation;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.topic.KafkaTopicStatus;
-import dev.castellan.operator.testing.ShiftedClock;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntBinaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -86,23 +88,42 @@ class SchedulingTest {
   }
 
   @Test
-  void wavesGrowOnQuickBrokersAndShrinkOnSlowOnes() {
-    ShiftedClock clock = new ShiftedClock(Duration.ZERO);
-    CreationGate gate = new CreationGate(clock);
+  void aWaveIsWhatTheBrokersOpenInUnderASecond() {
+    assertThat(waves(40, (wave, size) -> size * 2).get(39)).isBetween(390, 400);
+    assertThat(waves(40, (wave, size) -> size * 50)).containsOnly(48);
+    assertThat(waves(20, (wave, size) -> 0).get(19)).isEqualTo(2_000);
+  }
+
+  @Test
+  void wavesShrinkWhenTheBrokersSlowDown() {
+    assertThat(waves(40, (wave, size) -> size * (wave < 20 ? 2 : 10)).get(39)).isBetween(78, 84);
+  }
+
+  @Test
+  void oneQuickWaveDoesNotBringOnAnOversizedOne() {
+    List<Integer> sizes = waves(40, (wave, size) -> wave % 3 == 2 ? size * 2 : size * 11);
+
+    assertThat(sizes.subList(20, 40)).allSatisfy(size -> assertThat(size).isBetween(85, 120));
+  }
+
+  /** The sizes of a burst's waves, given the milliseconds that each takes by number and size. */
+  private static List<Integer> waves(int count, IntBinaryOperator millis) {
+    AtomicLong now = new AtomicLong();
+    InstantSource time = () -> Instant.ofEpochMilli(now.get());
+    CreationGate gate = new CreationGate(time.withZone(ZoneOffset.UTC));
     List<Member> wave =
-        IntStream.range(0, 5_000)
+        IntStream.range(0, 40_000)
             .mapToObj(SchedulingTest::member)
             .filter(member -> gate.admits(member, 1))
             .toList();
-    List<Integer> sizes = new ArrayList<>(List.of(wave.size()));
-    for (int seconds : List.of(-60, -60, 5, 5, 5)) {
-      wave.forEach(gate::leave);
-      clock.advance(Duration.ofSeconds(seconds));
-      wave = gate.nextWave();
+    List<Integer> sizes = new ArrayList<>();
+    while (sizes.size() < count) {
+      now.addAndGet(millis.applyAsInt(sizes.size(), wave.size()));
       sizes.add(wave.size());
+      wave.forEach(gate::leave);
+      wave = gate.nextWave();
     }
-
-    assertThat(sizes).containsExactly(48, 72, 108, 72, 48, 48);
+    return sizes;
   }
 
   private static Member member(int arrival) {

@@ -1,0 +1,33 @@
+package dev.castellan.operator.topic;
+
+import java.time.Duration;
+
+/**
+ * How many partitions make a wave: as many as the brokers have lately opened in {@link #PACE}.
+ *
+ * <p>It goes by several waves, since one alone misleads. A broker serves a wave early in its work
+ * on it, and the rest of that work delays the next one.
+ */
+final class WaveSize {
+  private static final int SMALLEST = 48;
+  private static final int LARGEST = 2_000;
+
+  /** About the longest that a lone topic should wait behind a wave. */
+  private static final Duration PACE = Duration.ofMillis(800);
+
+  /** What is left of a wave's weight after each later one. */
+  private static final double MEMORY = 0.8;
+
+  private double opened = SMALLEST;
+  private double millis = PACE.toMillis();
+
+  int partitions() {
+    return (int) Math.max(SMALLEST, Math.min(LARGEST, opened * PACE.toMillis() / millis));
+  }
+
+  /** Takes note of what the brokers did while they had a full wave. */
+  void opened(int partitions, Duration took) {
+    opened = opened * MEMORY + partitions;
+    millis = millis * MEMORY + Math.max(1, took.toMillis());
+  }
+}
