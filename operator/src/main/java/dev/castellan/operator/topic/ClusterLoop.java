@@ -210,6 +210,7 @@ final class ClusterLoop implements AutoCloseable {
           gate.nextWave().forEach(member -> agenda.asked(member.key));
           creating = gate.isBusy();
           batch = agenda.take(BATCH);
+          readings.passing(batch);
           work(batch);
           if (batch.size() >= BURST && batch.size() < BATCH && !gate.hasRoomForWaiting()) {
             Thread.sleep(GATHER.toMillis());

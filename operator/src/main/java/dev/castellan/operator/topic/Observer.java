@@ -28,8 +28,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -90,7 +91,8 @@ final class Observer implements AutoCloseable {
   private final Listener listener;
   private final BooleanSupplier backlog;
   private final LoopMetrics metrics;
-  private final ScheduledExecutorService threads;
+  private final ExecutorService threads;
+  private final Semaphore manyChanged = new Semaphore(0);
 
   private final AtomicBoolean anyMayBeAltered = new AtomicBoolean();
   private final AtomicLong missedAlterations = new AtomicLong();
@@ -116,7 +118,7 @@ final class Observer implements AutoCloseable {
     this.listener = listener;
     this.backlog = backlog;
     this.metrics = metrics;
-    threads = Executors.newScheduledThreadPool(3, Threads.daemons("observer-" + key));
+    threads = Executors.newFixedThreadPool(3, Threads.daemons("observer-" + key));
   }
 
   /**
@@ -124,16 +126,33 @@ final class Observer implements AutoCloseable {
    * each has its own round.
    */
   void start() {
-    repeat(this::readTopics, () -> 0);
-    repeat(this::readGroups, () -> Math.min(MAX_INTERVAL_MS, committedOffsets));
-    repeat(this::readAltered, () -> 0);
+    threads.execute(() -> repeat(this::readTopics, () -> 0, manyChanged));
+    threads.execute(
+        () ->
+            repeat(
+                this::readGroups,
+                () -> Math.min(MAX_INTERVAL_MS, committedOffsets),
+                new Semaphore(0)));
+    threads.execute(() -> repeat(this::readAltered, () -> 0, new Semaphore(0)));
   }
 
-  private void repeat(BooleanSupplier round, LongSupplier interval) {
-    threads.execute(() -> runAndRepeat(round, interval));
+  /**
+   * @param sooner ends the pause between two rounds
+   */
+  private void repeat(BooleanSupplier round, LongSupplier interval, Semaphore sooner) {
+    try {
+      while (!threads.isShutdown()) {
+        long pause = succeeds(round) ? Math.max(MIN_INTERVAL_MS, interval.getAsLong()) : RETRY_MS;
+        if (sooner.tryAcquire(pause, TimeUnit.MILLISECONDS)) {
+          sooner.drainPermits();
+        }
+      }
+    } catch (InterruptedException closed) {
+      Thread.currentThread().interrupt();
+    }
   }
 
-  private void runAndRepeat(BooleanSupplier round, LongSupplier interval) {
+  private boolean succeeds(BooleanSupplier round) {
     AtomicBoolean succeeded = new AtomicBoolean();
     LogContext.run(
         "KafkaCluster",
@@ -146,12 +165,7 @@ final class Observer implements AutoCloseable {
             ClusterLoop.log(LOG, "Could not read the cluster", failure, threads.isShutdown());
           }
         });
-    if (!threads.isShutdown()) {
-      threads.schedule(
-          () -> runAndRepeat(round, interval),
-          succeeded.get() ? Math.max(MIN_INTERVAL_MS, interval.getAsLong()) : RETRY_MS,
-          TimeUnit.MILLISECONDS);
-    }
+    return succeeded.get();
   }
 
   private boolean readTopics() {
@@ -221,7 +235,11 @@ final class Observer implements AutoCloseable {
     }
     boolean known = false;
     try {
+      long before = feed.metadataChanges();
       Optional<Set<String>> altered = feed.poll(interest.cluster());
+      if (feed.metadataChanges() - before >= ReadingPace.MANY && !backlog.getAsBoolean()) {
+        manyChanged.release();
+      }
       Set<String> names = altered.orElse(Set.of());
       if (!names.isEmpty()) {
         listener.observed(new TopicReader(kafka.admin(interest.cluster())).read(names, names));

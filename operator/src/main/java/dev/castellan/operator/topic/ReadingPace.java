@@ -16,7 +16,7 @@ final class ReadingPace {
   }
 
   /** This many changes take seconds to write to status, so they cannot wait for their turn. */
-  private static final long MANY = 50;
+  static final long MANY = 50;
 
   private static final Duration MOST_WHILE_CHANGING = Duration.ofSeconds(7);
   private static final Duration MOST_UNGUARDED = Duration.ofSeconds(4);
@@ -55,7 +55,7 @@ final class ReadingPace {
     } else {
       // The broker that was read may have lagged, so the pace slows step by step.
       long calm = Duration.between(changeReadAt, everythingAt).toMillis();
-      long interval = Math.max(2 * calm, Math.min(topics, MOST_WHILE_CHANGING.toMillis()));
+      long interval = Math.max(4 * calm, Math.min(topics, MOST_WHILE_CHANGING.toMillis()));
       due = passed(everythingAt, now, Math.min(interval, topics * 12L), MOST_WHILE_CALM);
     }
     if (due) {

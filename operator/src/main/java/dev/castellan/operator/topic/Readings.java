@@ -10,6 +10,7 @@ import dev.castellan.operator.kafka.TopicReading;
 import dev.castellan.operator.kube.Kube;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -39,6 +40,10 @@ final class Readings implements Observer.Listener {
   private final ClusterState state;
   private final Statuses statuses;
   private final Agenda agenda;
+
+  /** The keys whose status may not be Ready. Only a pass, or a deletion after one, changes that. */
+  private Set<String> doubtful = new HashSet<>();
+
   private boolean seen;
   private boolean fresh;
   private @Nullable Instant failingSince;
@@ -67,6 +72,11 @@ final class Readings implements Observer.Listener {
     boolean was = fresh;
     fresh = false;
     return was;
+  }
+
+  /** Takes note of the keys that a pass is about to work on. */
+  void passing(List<String> keys) {
+    doubtful.addAll(keys);
   }
 
   @Override
@@ -177,19 +187,26 @@ final class Readings implements Observer.Listener {
    * tenant.
    */
   private void wakeUnsettled() {
-    Set<String> changed =
-        state.tenancies.refresh(
-            state.cluster,
-            state.roster.all().stream().map(Member::namespace).collect(Collectors.toSet()));
-    for (Member member : state.roster.all()) {
+    Set<String> changed = state.tenancies.refresh(state.cluster, state.roster.namespaces());
+    if (!changed.isEmpty()) {
+      state.roster.all().stream()
+          .filter(member -> changed.contains(member.namespace()))
+          .forEach(member -> agenda.routine(member.key));
+    }
+    Set<String> unsettled = new HashSet<>();
+    for (Member member : state.roster.withKeys(List.copyOf(doubtful))) {
       boolean unready =
           Condition.find(statuses.latest(member.resource()).conditions(), Condition.READY)
               .filter(ready -> !ready.holds())
               .isPresent();
-      if (unready || changed.contains(member.namespace())) {
+      if (unready) {
         agenda.routine(member.key);
       }
+      if (unready || member.leaving()) {
+        unsettled.add(member.key);
+      }
     }
+    doubtful = unsettled;
   }
 
   private <T> T onLoop(Supplier<T> work) {

@@ -33,7 +33,7 @@ class ReadingPaceTest {
   @Test
   void aLargeOneIsReadAtAChangeAndEverMoreRarelyForABrokerThatLags() {
     assertThat(readings(true, 10_000, 400, false, at -> at < 30 ? 0 : 1))
-        .containsExactly(0, 30, 38, 54, 102, 222, 342);
+        .containsExactly(0, 30, 38, 70, 190, 310);
   }
 
   @Test
