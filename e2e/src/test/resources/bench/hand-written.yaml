@@ -1,4 +1,4 @@
-# Kafka as one would run it without an operator: a static quorum, no TLS, and the heap, compiler, log level and DNS settings of Castellan's pods.
+# Kafka as one would run it without an operator: a static quorum, no TLS, and the heap, log level and DNS settings of Castellan's pods.
 apiVersion: v1
 kind: ConfigMap
 metadata: {name: "@NAME@"}
@@ -31,8 +31,6 @@ data:
     kafka-storage.sh format --ignore-formatted --config /tmp/server.properties --cluster-id bWVhc3VyZWQtYnktaGFuZA
     echo "@SETTINGS@" >>/tmp/server.properties
     exec java @JVM@ -XX:MaxRAM=2g -XX:MaxRAMPercentage=50 -Djava.security.properties=/settings/dns.security \
-      -XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000 \
-      -XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=400000 \
       -Dlog4j2.configurationFile=/settings/log4j2.properties -cp '/opt/kafka/classpath/*:/opt/kafka/libs/*' \
       kafka.Kafka /tmp/server.properties
 ---

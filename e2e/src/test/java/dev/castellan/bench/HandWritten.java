@@ -33,7 +33,7 @@ record HandWritten(String name, int nodes, String jvmOptions) {
               .replace("@NAMESPACE@", NAMESPACE)
               .replace("@NODES@", Integer.toString(nodes))
               .replace("@IMAGE@", image)
-              .replace("@JVM@", jvmOptions)
+              .replace("@JVM@", System.getenv("CASTELLAN_BROKER_JVM") + " " + jvmOptions)
               .replace("@SETTINGS@", String.join("\n    ", settings))
               .replace("@VOTERS@", voters));
     } catch (IOException failure) {

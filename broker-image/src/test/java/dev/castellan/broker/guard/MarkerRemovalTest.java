@@ -10,6 +10,7 @@ import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
@@ -25,9 +26,11 @@ import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePatternFilter;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.apache.kafka.common.security.auth.SecurityProtocol;
+import org.apache.kafka.controller.ControllerRequestContext;
 import org.apache.kafka.metadata.authorizer.AclMutator;
 import org.apache.kafka.metadata.authorizer.ClusterMetadataAuthorizer;
 import org.apache.kafka.metadata.authorizer.StandardAuthorizer;
+import org.apache.kafka.server.authorizer.AclCreateResult;
 import org.apache.kafka.server.authorizer.AclDeleteResult;
 import org.apache.kafka.server.authorizer.AclDeleteResult.AclBindingDeleteResult;
 import org.junit.jupiter.api.AfterAll;
@@ -42,7 +45,7 @@ class MarkerRemovalTest {
           new RequestHeader(ApiKeys.DELETE_ACLS, ApiKeys.DELETE_ACLS.latestVersion(), "test", 0),
           "test",
           InetAddress.getLoopbackAddress(),
-          KafkaPrincipal.ANONYMOUS,
+          new GuardPrincipal("operator", GuardPrincipal.Role.OPERATOR),
           new ListenerName("INTERNAL"),
           SecurityProtocol.PLAINTEXT,
           ClientInformation.EMPTY,
@@ -98,6 +101,32 @@ class MarkerRemovalTest {
     List<AclBinding> kept = new ArrayList<>(markers.subList(60, 100));
     kept.add(successor);
     assertStored(kept);
+  }
+
+  @Test
+  void theGuardMergesWhatTheOperatorRemoves() {
+    AclMutator real = controller.aclMutatorOrException();
+    Guard guard = new Guard();
+    guard.setAclMutator(
+        new AclMutator() {
+          @Override
+          public CompletableFuture<List<AclCreateResult>> createAcls(
+              ControllerRequestContext context, List<AclBinding> acls) {
+            return real.createAcls(context, acls);
+          }
+
+          @Override
+          public CompletableFuture<List<AclDeleteResult>> deleteAcls(
+              ControllerRequestContext context, List<AclBindingFilter> filters) {
+            scans.addAll(filters);
+            return real.deleteAcls(context, filters);
+          }
+        });
+
+    guard.deleteAcls(REQUEST, filters(markers.subList(0, 60)));
+
+    assertStored(markers.subList(60, 100));
+    assertThat(scans).hasSize(1);
   }
 
   @Test

@@ -35,6 +35,28 @@ abstract class TenantCases {
   }
 
   @Test
+  void aTopicAtRestShowsThatItsNamespaceHasLostTheLabel() {
+    rig.api.createNamespace("former", Map.of("kafka", "main"));
+    TopicResource topic = rig.topic("former", "former.events").apply(MAIN);
+    topic.awaitReady();
+
+    rig.api
+        .client()
+        .namespaces()
+        .withName("former")
+        .edit(
+            namespace ->
+                new NamespaceBuilder(namespace)
+                    .editMetadata()
+                    .removeFromLabels("kafka")
+                    .endMetadata()
+                    .build());
+
+    topic.awaitReason("NotAllowed", "spec.tenants", "former");
+    assertThat(tools.list()).contains("former.events");
+  }
+
+  @Test
   void aTenantCannotTouchATopicOutsideItsPrefix() {
     rig.api.createNamespace("nosy", Map.of("kafka", "main"));
     tools.create("payroll", 1, 1, Map.of());
