@@ -37,7 +37,10 @@ final class CreationGate {
   private final FairQueue<Applicant> waiting = new FairQueue<>();
   private final Map<String, Instant> lastArrivals = new HashMap<>();
 
-  /** A few topics that came alone, and need not wait for the next wave. */
+  /** Topics that came alone, and have not asked to be admitted yet. */
+  private final Set<Member> apart = new HashSet<>();
+
+  /** The few of them that are inside without having waited for a wave. */
   private final Set<Member> lone = new HashSet<>();
 
   private final WaveSize wave = new WaveSize();
@@ -54,15 +57,17 @@ final class CreationGate {
   void arrived(Member member) {
     Instant now = clock.instant();
     lastArrivals.values().removeIf(at -> at.plus(APART).isBefore(now));
-    if (lastArrivals.put(member.namespace(), now) == null && lone.size() < FEW - 1) {
-      lone.add(member);
+    if (lastArrivals.put(member.namespace(), now) == null) {
+      apart.add(member);
     }
   }
 
   /** Whether the topic may be created now. If not, {@link #nextWave} returns it in time. */
   boolean admits(Member member, int partitions) {
     if (!inside.containsKey(member)) {
-      if (!lone.contains(member) && (!open || !waiting.isEmpty() || load >= wave.partitions())) {
+      if (apart.remove(member) && lone.size() < FEW - 1) {
+        lone.add(member);
+      } else if (!open || !waiting.isEmpty() || load >= wave.partitions()) {
         waiting.add(member.namespace(), member.arrival, new Applicant(member, partitions));
         return false;
       }
@@ -74,6 +79,7 @@ final class CreationGate {
   /** The topic serves, or will not be created. */
   void leave(Member member) {
     waiting.remove(member.namespace(), member.arrival);
+    apart.remove(member);
     lone.remove(member);
     Stay stay = inside.remove(member);
     if (stay != null) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.castellan.core.topic.TopicValidation;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.topic.KafkaTopicStatus;
+import dev.castellan.operator.testing.ShiftedClock;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -85,6 +86,23 @@ class SchedulingTest {
         .containsExactly(burst.get(0), burst.get(1), burst.get(2_500));
     assertThat(burst.stream().filter(gate::cameAlone))
         .containsExactly(burst.get(0), burst.get(2_500));
+  }
+
+  @Test
+  void topicsThatAreNotReadyToBeCreatedKeepNoLoneOneOut() {
+    ShiftedClock clock = new ShiftedClock(Duration.ZERO);
+    CreationGate gate = new CreationGate(clock);
+    List<Member> burst = IntStream.range(0, 2_501).mapToObj(SchedulingTest::member).toList();
+    for (Member withoutFinalizer : burst.subList(0, 10)) {
+      gate.arrived(withoutFinalizer);
+      clock.advance(Duration.ofMillis(600));
+    }
+    burst.subList(10, 2_500).forEach(member -> gate.admits(member, 1));
+
+    gate.arrived(burst.get(2_500));
+
+    assertThat(gate.admits(burst.get(2_500), 1)).isTrue();
+    assertThat(burst.subList(0, 10).stream().filter(member -> gate.admits(member, 1))).hasSize(2);
   }
 
   @Test
