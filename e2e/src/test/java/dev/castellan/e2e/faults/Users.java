@@ -136,18 +136,7 @@ final class Users {
   }
 
   void assertKafkaHoldsWhatTheyAskedFor() {
-    Wait.until("the deleted resources to go")
-        .untilAsserted(
-            () ->
-                assertThat(
-                        Kubernetes.CLIENT
-                            .resources(KafkaTopic.class)
-                            .inNamespace(cluster.namespace())
-                            .list()
-                            .getItems())
-                    .map(topic -> topic.getMetadata().getName())
-                    .filteredOn(name -> name.startsWith(prefix))
-                    .containsExactlyInAnyOrderElementsOf(wanted.keySet()));
+    awaitOnlyWantedResources();
     wanted.forEach(this::assertMatches);
     ids.assertEachResourceHadOneTopic(wanted.keySet());
     Wait.until("the deleted topics to go")
@@ -178,6 +167,21 @@ final class Users {
             });
   }
 
+  private void awaitOnlyWantedResources() {
+    Wait.until("the deleted resources to go")
+        .untilAsserted(
+            () ->
+                assertThat(
+                        Kubernetes.CLIENT
+                            .resources(KafkaTopic.class)
+                            .inNamespace(cluster.namespace())
+                            .list()
+                            .getItems())
+                    .map(topic -> topic.getMetadata().getName())
+                    .filteredOn(name -> name.startsWith(prefix))
+                    .containsExactlyInAnyOrderElementsOf(wanted.keySet()));
+  }
+
   private void assertMatches(String name, Wish wish) {
     Kubernetes.awaitReady(KafkaTopic.class, cluster.namespace(), name);
     Wait.until(name + " to match " + wish)
@@ -197,10 +201,16 @@ final class Users {
             });
   }
 
-  /** Deletes the rest, so that the next seed starts as light as this one did. */
+  /**
+   * Deletes the rest, so that the next seed starts as light as this one did. Meanwhile the idle
+   * client goes on asking for names that were deleted earlier, and none may come back.
+   */
   void leave() {
-    idleClient.close();
     ids.close();
+    Set<String> gone = Set.copyOf(deleted);
     List.copyOf(wanted.keySet()).forEach(this::delete);
+    awaitOnlyWantedResources();
+    assertThat(cluster.topicNames()).noneMatch(gone::contains);
+    idleClient.close();
   }
 }

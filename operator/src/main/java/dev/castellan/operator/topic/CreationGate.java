@@ -46,7 +46,7 @@ final class CreationGate {
   private final WaveSize wave = new WaveSize();
   private int load;
   private @Nullable Instant filledAt;
-  private int leftSinceFilled;
+  private int servedSinceFilled;
   private boolean open = true;
 
   CreationGate(Clock clock) {
@@ -84,7 +84,7 @@ final class CreationGate {
     Stay stay = inside.remove(member);
     if (stay != null) {
       load -= stay.partitions();
-      leftSinceFilled += stay.partitions();
+      servedSinceFilled += member.serving > 0 ? stay.partitions() : 0;
     }
   }
 
@@ -98,7 +98,7 @@ final class CreationGate {
         .forEach(this::leave);
     open = hasRoom();
     if (open && filledAt != null) {
-      wave.opened(leftSinceFilled, Duration.between(filledAt, now));
+      wave.opened(servedSinceFilled, Duration.between(filledAt, now));
       filledAt = null;
     }
     List<Member> admitted = new ArrayList<>();
@@ -143,7 +143,7 @@ final class CreationGate {
     load += partitions;
     if (filledAt == null && load >= wave.partitions()) {
       filledAt = clock.instant();
-      leftSinceFilled = 0;
+      servedSinceFilled = 0;
     }
   }
 }

@@ -100,6 +100,7 @@ final class Observer implements AutoCloseable {
   private volatile @Nullable Interest latest;
   private @Nullable BrokerDefaults defaults;
   private int committedOffsets;
+  private boolean manyAtLastPoll;
   private Instant trafficDue = Instant.MIN;
 
   Observer(
@@ -237,9 +238,12 @@ final class Observer implements AutoCloseable {
     try {
       long before = feed.metadataChanges();
       Optional<Set<String>> altered = feed.poll(interest.cluster());
-      if (feed.metadataChanges() - before >= ReadingPace.MANY && !backlog.getAsBoolean()) {
+      boolean many = feed.metadataChanges() - before >= ReadingPace.MANY;
+      // Only when it begins, or readings would follow each other without a pause.
+      if (many && !manyAtLastPoll) {
         manyChanged.release();
       }
+      manyAtLastPoll = many;
       Set<String> names = altered.orElse(Set.of());
       if (!names.isEmpty()) {
         listener.observed(new TopicReader(kafka.admin(interest.cluster())).read(names, names));

@@ -55,7 +55,8 @@ final class ReadingPace {
     } else {
       // The broker that was read may have lagged, so the pace slows step by step.
       long calm = Duration.between(changeReadAt, everythingAt).toMillis();
-      long interval = Math.max(4 * calm, Math.min(topics, MOST_WHILE_CHANGING.toMillis()));
+      long brief = MOST_WHILE_CHANGING.toMillis();
+      long interval = Math.max(calm * (calm < brief ? 2 : 4), Math.min(topics, brief));
       due = passed(everythingAt, now, Math.min(interval, topics * 12L), MOST_WHILE_CALM);
     }
     if (due) {

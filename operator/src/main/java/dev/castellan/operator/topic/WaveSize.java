@@ -20,14 +20,18 @@ final class WaveSize {
 
   private double opened = SMALLEST;
   private double millis = PACE.toMillis();
+  private int size = SMALLEST;
 
   int partitions() {
-    return (int) Math.max(SMALLEST, Math.min(LARGEST, opened * PACE.toMillis() / millis));
+    return size;
   }
 
   /** Takes note of what the brokers did while they had a full wave. */
   void opened(int partitions, Duration took) {
     opened = opened * MEMORY + partitions;
     millis = millis * MEMORY + Math.max(1, took.toMillis());
+    // One topic of many partitions is quicker than as many topics, so it must not set the size.
+    int most = Math.min(LARGEST, size * 3 / 2);
+    size = (int) Math.max(SMALLEST, Math.min(most, opened * PACE.toMillis() / millis));
   }
 }

@@ -37,6 +37,11 @@ class ReadingPaceTest {
   }
 
   @Test
+  void aBrokerThatLagsByAFewSecondsStillShowsWithinTen() {
+    assertThat(readings(true, 1_000, 10, false, at -> 1)).containsExactly(0, 2, 6);
+  }
+
+  @Test
   void manyChangesAreReadAtOnceUnlessWorkPilesUp() {
     assertThat(readings(true, 10_000, 8, false, at -> at * 100)).containsExactly(0, 2, 4, 6, 8);
     assertThat(readings(true, 10_000, 16, true, at -> at * 100)).containsExactly(0, 8, 16);

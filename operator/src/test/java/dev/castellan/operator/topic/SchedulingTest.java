@@ -17,6 +17,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntBinaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The order in which the loop serves a burst. */
 class SchedulingTest {
@@ -124,6 +126,19 @@ class SchedulingTest {
     assertThat(sizes.subList(20, 40)).allSatisfy(size -> assertThat(size).isBetween(85, 120));
   }
 
+  @ParameterizedTest
+  @CsvSource({"0, 48", "1000, 72"})
+  void aLargeTopicThatIsRefusedOrQuickDoesNotSetTheSize(int served, int nextWave) {
+    CreationGate gate = new CreationGate(CLOCK);
+    Member large = member(0);
+    gate.admits(large, 1_000);
+    large.serving = served;
+    gate.leave(large);
+    gate.nextWave();
+
+    assertThat(IntStream.range(1, 2_000).filter(i -> gate.admits(member(i), 1))).hasSize(nextWave);
+  }
+
   /** The sizes of a burst's waves, given the milliseconds that each takes by number and size. */
   private static List<Integer> waves(int count, IntBinaryOperator millis) {
     AtomicLong now = new AtomicLong();
@@ -138,6 +153,7 @@ class SchedulingTest {
     while (sizes.size() < count) {
       now.addAndGet(millis.applyAsInt(sizes.size(), wave.size()));
       sizes.add(wave.size());
+      wave.forEach(member -> member.serving = 1);
       wave.forEach(gate::leave);
       wave = gate.nextWave();
     }
