@@ -25,13 +25,13 @@ final class Rig {
   final Api api = new Api();
 
   // Kafka would remove a deleted topic's files a minute later, in the middle of some other
-  // measurement.
+  // measurement. The JVM is the image's own: without its optimising compiler, a broker's cost per
+  // topic grows with the fleet.
   final TestCluster kafka =
       TestCluster.start(
           NAMESPACE,
-          TestCluster.nodes(1)
-              +
 """
+pools: [{name: nodes, roles: [controller, broker], replicas: 1, storage: {size: 1Gi}}]
 config: {log.segment.delete.delay.ms: 1000}
 tenants: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: tenant}}, prefix: tenant-}]
 """);
