@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
@@ -121,6 +122,13 @@ public final class MockApi implements AutoCloseable {
                 .endMetadata()
                 .build())
         .create();
+  }
+
+  public void editNamespaceLabels(String name, Consumer<Map<String, String>> change) {
+    client
+        .namespaces()
+        .withName(name)
+        .accept(found -> change.accept(found.getMetadata().getLabels()));
   }
 
   /**

@@ -5,7 +5,6 @@ import static dev.castellan.operator.topic.TopicsTest.tools;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.crds.Annotations;
-import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -19,17 +18,7 @@ abstract class TenantCases {
     TopicResource topic = rig.topic("late", "late.events").apply(MAIN);
     topic.awaitReason("NotAllowed", "spec.tenants", "late");
 
-    rig.api
-        .client()
-        .namespaces()
-        .withName("late")
-        .edit(
-            namespace ->
-                new NamespaceBuilder(namespace)
-                    .editMetadata()
-                    .addToLabels("kafka", "main")
-                    .endMetadata()
-                    .build());
+    rig.api.editNamespaceLabels("late", labels -> labels.put("kafka", "main"));
 
     topic.awaitReady();
   }
@@ -40,17 +29,7 @@ abstract class TenantCases {
     TopicResource topic = rig.topic("former", "former.events").apply(MAIN);
     topic.awaitReady();
 
-    rig.api
-        .client()
-        .namespaces()
-        .withName("former")
-        .edit(
-            namespace ->
-                new NamespaceBuilder(namespace)
-                    .editMetadata()
-                    .removeFromLabels("kafka")
-                    .endMetadata()
-                    .build());
+    rig.api.editNamespaceLabels("former", labels -> labels.remove("kafka"));
 
     topic.awaitReason("NotAllowed", "spec.tenants", "former");
     assertThat(tools.list()).contains("former.events");

@@ -19,7 +19,6 @@ import dev.castellan.operator.pki.Secrets;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.SecureKafka;
 import dev.castellan.operator.testing.TestOperator;
-import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -317,16 +316,7 @@ class UsersTest {
   @Test
   void aNamespaceThatIsNoLongerAdmittedLosesItsAccess() throws Exception {
     ready("leaving", "app", TENANT + "access: [{topic: 'leaving.*', allow: [all]}]");
-    api.client()
-        .namespaces()
-        .withName("leaving")
-        .edit(
-            namespace ->
-                new NamespaceBuilder(namespace)
-                    .editMetadata()
-                    .removeFromLabels("kafka")
-                    .endMetadata()
-                    .build());
+    api.editNamespaceLabels("leaving", labels -> labels.remove("kafka"));
     awaitReason("leaving", "app", Reason.NOT_ALLOWED);
     patiently().untilAsserted(() -> assertThat(held("leaving.app")).isEqualTo(UserState.NONE));
   }
