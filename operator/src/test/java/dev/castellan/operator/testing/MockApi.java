@@ -15,6 +15,7 @@ import io.fabric8.mockwebserver.Context;
 import io.fabric8.mockwebserver.MockWebServer;
 import io.fabric8.mockwebserver.http.MockResponse;
 import io.fabric8.mockwebserver.http.RecordedRequest;
+import io.fabric8.mockwebserver.http.WebSocketListener;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -53,7 +54,11 @@ public final class MockApi implements AutoCloseable {
             if (!request.getMethod().equals("GET")) {
               writes.add(line);
             }
-            return super.dispatch(request);
+            MockResponse response = super.dispatch(request);
+            WebSocketListener watch = response.getWebSocketListener();
+            return watch == null
+                ? response
+                : response.withWebSocketUpgrade(new UnblockedWatch(watch));
           }
         };
     server =
