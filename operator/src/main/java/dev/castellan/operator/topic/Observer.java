@@ -14,10 +14,7 @@ import dev.castellan.operator.kafka.TrafficReader;
 import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
 import dev.castellan.operator.kafka.guard.ChangeFeed;
-import dev.castellan.operator.kube.ClusterKey;
 import dev.castellan.operator.kube.Kube;
-import dev.castellan.operator.kube.LogContext;
-import dev.castellan.operator.kube.Threads;
 import dev.castellan.operator.topic.ReadingPace.Due;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -28,31 +25,20 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
-import java.util.function.LongSupplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Reads one cluster in the background and hands each reading to its loop, so that a bulk read never
  * holds up a change.
  */
 final class Observer implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Observer.class);
-  private static final long MIN_INTERVAL_MS = 2_000;
   private static final long MAX_INTERVAL_MS = 5_000;
-
-  private static final long RETRY_MS = 500;
 
   /** Settings are also read in turn, this many a round, in case an alteration is ever missed. */
   private static final int REREAD_PER_ROUND = 100;
@@ -85,14 +71,16 @@ final class Observer implements AutoCloseable {
 
   private final Kube kube;
   private final KafkaConnections kafka;
-  private final ClusterKey key;
   private final ChangeFeed feed;
   private final ReadingPace pace;
   private final Listener listener;
   private final BooleanSupplier backlog;
   private final LoopMetrics metrics;
-  private final ExecutorService threads;
-  private final Semaphore manyChanged = new Semaphore(0);
+
+  // A group coordinator or a guard that does not answer must not delay the reading of topics.
+  private final Rounds topicRounds;
+  private final Rounds groupRounds;
+  private final Rounds guardRounds;
 
   private final AtomicBoolean anyMayBeAltered = new AtomicBoolean();
   private final AtomicLong missedAlterations = new AtomicLong();
@@ -100,7 +88,6 @@ final class Observer implements AutoCloseable {
   private volatile @Nullable Interest latest;
   private @Nullable BrokerDefaults defaults;
   private int committedOffsets;
-  private boolean manyAtLastPoll;
   private Instant trafficDue = Instant.MIN;
 
   Observer(
@@ -113,60 +100,20 @@ final class Observer implements AutoCloseable {
       LoopMetrics metrics) {
     this.kube = kube;
     this.kafka = kafka;
-    key = ClusterKey.of(cluster);
     pace = new ReadingPace(cluster.spec().external() == null);
     this.feed = feed;
     this.listener = listener;
     this.backlog = backlog;
     this.metrics = metrics;
-    threads = Executors.newFixedThreadPool(3, Threads.daemons("observer-" + key));
+    topicRounds = new Rounds(cluster);
+    groupRounds = new Rounds(cluster);
+    guardRounds = new Rounds(cluster);
   }
 
-  /**
-   * A group coordinator or a guard that does not answer must not delay the reading of topics, so
-   * each has its own round.
-   */
   void start() {
-    threads.execute(() -> repeat(this::readTopics, () -> 0, manyChanged));
-    threads.execute(
-        () ->
-            repeat(
-                this::readGroups,
-                () -> Math.min(MAX_INTERVAL_MS, committedOffsets),
-                new Semaphore(0)));
-    threads.execute(() -> repeat(this::readAltered, () -> 0, new Semaphore(0)));
-  }
-
-  /**
-   * @param sooner ends the pause between two rounds
-   */
-  private void repeat(BooleanSupplier round, LongSupplier interval, Semaphore sooner) {
-    try {
-      while (!threads.isShutdown()) {
-        long pause = succeeds(round) ? Math.max(MIN_INTERVAL_MS, interval.getAsLong()) : RETRY_MS;
-        if (sooner.tryAcquire(pause, TimeUnit.MILLISECONDS)) {
-          sooner.drainPermits();
-        }
-      }
-    } catch (InterruptedException closed) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
-  private boolean succeeds(BooleanSupplier round) {
-    AtomicBoolean succeeded = new AtomicBoolean();
-    LogContext.run(
-        "KafkaCluster",
-        key.namespace(),
-        key.name(),
-        () -> {
-          try {
-            succeeded.set(round.getAsBoolean());
-          } catch (RuntimeException failure) {
-            ClusterLoop.log(LOG, "Could not read the cluster", failure, threads.isShutdown());
-          }
-        });
-    return succeeded.get();
+    topicRounds.start(this::readTopics, () -> 0);
+    groupRounds.start(this::readGroups, () -> Math.min(MAX_INTERVAL_MS, committedOffsets));
+    guardRounds.start(this::readAltered, () -> 0);
   }
 
   private boolean readTopics() {
@@ -238,12 +185,9 @@ final class Observer implements AutoCloseable {
     try {
       long before = feed.metadataChanges();
       Optional<Set<String>> altered = feed.poll(interest.cluster());
-      boolean many = feed.metadataChanges() - before >= ReadingPace.MANY;
-      // Only when it begins, or readings would follow each other without a pause.
-      if (many && !manyAtLastPoll) {
-        manyChanged.release();
+      if (pace.isSurge(feed.metadataChanges() - before)) {
+        topicRounds.hurry();
       }
-      manyAtLastPoll = many;
       Set<String> names = altered.orElse(Set.of());
       if (!names.isEmpty()) {
         listener.observed(new TopicReader(kafka.admin(interest.cluster())).read(names, names));
@@ -271,7 +215,10 @@ final class Observer implements AutoCloseable {
     if (!now.isBefore(trafficDue)) {
       trafficDue = now.plusSeconds(10).plusMillis(5L * interest.known().size());
       TrafficReader traffic = new TrafficReader(admin);
-      Map<String, Long> sizes = traffic.sizes(interest.brokers());
+      // The groups may have waited for a broker that has since been fenced. A call to one that is
+      // fenced makes the client ask for metadata a hundred times a second until the call times out.
+      Map<String, Long> sizes =
+          traffic.sizes(Objects.requireNonNullElse(latest, interest).brokers());
       sizes.keySet().retainAll(interest.managed());
       metrics.traffic(sizes, traffic.lags(groups, interest.managed()::contains));
     }
@@ -280,6 +227,6 @@ final class Observer implements AutoCloseable {
 
   @Override
   public void close() {
-    threads.shutdownNow();
+    List.of(topicRounds, groupRounds, guardRounds).forEach(Rounds::close);
   }
 }

@@ -16,7 +16,7 @@ final class ReadingPace {
   }
 
   /** This many changes take seconds to write to status, so they cannot wait for their turn. */
-  static final long MANY = 50;
+  private static final long MANY = 50;
 
   private static final Duration MOST_WHILE_CHANGING = Duration.ofSeconds(7);
   private static final Duration MOST_UNGUARDED = Duration.ofSeconds(4);
@@ -29,8 +29,10 @@ final class ReadingPace {
   private Instant everythingAt = Instant.EPOCH;
   private Instant brokersAt = Instant.EPOCH;
   private long changesRead;
-
   private Instant changeReadAt = Instant.EPOCH;
+
+  /** Belongs to the thread that polls the guards, and the rest to the one that reads. */
+  private boolean manyAtLastPoll;
 
   ReadingPace(boolean guarded) {
     this.guarded = guarded;
@@ -71,6 +73,16 @@ final class ReadingPace {
       return Due.BROKERS;
     }
     return Due.NOTHING;
+  }
+
+  /**
+   * Whether a poll's count of new changes begins a run of many, which should not wait for the next
+   * round. Were that true all through the run, readings would follow each other without a pause.
+   */
+  boolean isSurge(long changes) {
+    boolean before = manyAtLastPoll;
+    manyAtLastPoll = changes >= MANY;
+    return manyAtLastPoll && !before;
   }
 
   private static boolean passed(Instant since, Instant now, long millis, Duration most) {

@@ -50,6 +50,14 @@ class ReadingPaceTest {
   }
 
   @Test
+  void onlyTheFirstOfARunOfBusyPollsIsASurge() {
+    ReadingPace pace = new ReadingPace(true);
+
+    assertThat(IntStream.of(49, 50, 900, 60, 0, 1_000).mapToObj(pace::isSurge))
+        .containsExactly(false, true, false, false, false, true);
+  }
+
+  @Test
   void withoutGuardsSilenceMeansNothing() {
     assertThat(readings(false, 10_000, 12, false, at -> 0)).containsExactly(0, 4, 8, 12);
   }
