@@ -3,6 +3,7 @@ package dev.castellan.operator.kafka;
 import dev.castellan.core.topic.Broker;
 import dev.castellan.core.topic.BrokerDefaults;
 import dev.castellan.core.topic.TopicConfig;
+import dev.castellan.operator.kafka.connect.Answers;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -59,13 +60,11 @@ public final class BrokerReader {
   }
 
   private Answer<Collection<Node>> nodes(boolean withFenced) {
-    return Answer.to(
-        admin
-            .describeCluster(
-                new DescribeClusterOptions()
-                    .includeFencedBrokers(withFenced)
-                    .timeoutMs(TopicReader.TIMEOUT_MS))
-            .nodes());
+    DescribeClusterOptions options =
+        new DescribeClusterOptions()
+            .includeFencedBrokers(withFenced)
+            .timeoutMs(TopicReader.TIMEOUT_MS);
+    return Answer.to(Answers.soonest(() -> admin.describeCluster(options).nodes()));
   }
 
   private static BrokerDefaults defaults(Config config) {

@@ -28,6 +28,7 @@ import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
@@ -75,24 +76,28 @@ public final class TopicReader {
                     .names()));
     names.removeAll(known.keySet());
     List<String> all = Stream.concat(known.keySet().stream(), names.stream()).toList();
-    return fill(reading, all, known, withSettings);
+    // Not beside the descriptions: while a sound broker is busy, the client turns to one that
+    // hangs.
+    return fill(reading, all, known, withSettings, Answers.soonest(this::moves));
   }
 
   /** Reads some topics, and of those the settings of some. */
   public TopicReading read(Set<String> names, Set<String> withSettings) {
-    return fill(TopicReading.start(), names, Map.of(), withSettings);
+    return fill(TopicReading.start(), names, Map.of(), withSettings, moves());
+  }
+
+  private KafkaFuture<Map<TopicPartition, PartitionReassignment>> moves() {
+    return admin
+        .listPartitionReassignments(new ListPartitionReassignmentsOptions().timeoutMs(TIMEOUT_MS))
+        .reassignments();
   }
 
   private TopicReading fill(
       TopicReading reading,
       Collection<String> names,
       Map<String, TopicState> known,
-      Set<String> withSettings) {
-    var moves =
-        admin
-            .listPartitionReassignments(
-                new ListPartitionReassignmentsOptions().timeoutMs(TIMEOUT_MS))
-            .reassignments();
+      Set<String> withSettings,
+      KafkaFuture<Map<TopicPartition, PartitionReassignment>> moves) {
     List<String> unseen = new ArrayList<>();
     for (List<String> batch : Batches.of(names, TOPICS_PER_REQUEST)) {
       var futures =

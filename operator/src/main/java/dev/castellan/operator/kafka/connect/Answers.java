@@ -2,7 +2,11 @@ package dev.castellan.operator.kafka.connect;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.errors.InterruptException;
@@ -26,6 +30,25 @@ public final class Answers {
     } catch (InterruptedException interrupted) {
       throw new InterruptException(interrupted);
     }
+  }
+
+  /**
+   * Asks a cheap question again each second, and returns the first asking that is settled. The
+   * client leaves a call with the broker that it chose, for many seconds if that one hangs.
+   */
+  public static <T> KafkaFuture<T> soonest(Supplier<KafkaFuture<T>> question) {
+    BlockingQueue<KafkaFuture<T>> settled = new LinkedBlockingQueue<>();
+    KafkaFuture<T> first = null;
+    try {
+      while (first == null) {
+        KafkaFuture<T> asked = question.get();
+        asked.whenComplete((answer, failure) -> settled.add(asked));
+        first = settled.poll(1, TimeUnit.SECONDS);
+      }
+    } catch (InterruptedException interrupted) {
+      throw new InterruptException(interrupted);
+    }
+    return first;
   }
 
   /** Waits for every item of a batch, and returns the errors of those that failed. */

@@ -1,0 +1,48 @@
+package dev.castellan.operator.kafka.connect;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.Iterator;
+import java.util.List;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.internals.KafkaFutureImpl;
+import org.junit.jupiter.api.Test;
+
+/**
+ * An embedded broker cannot be made to hang, so a future that is never completed stands for one.
+ */
+class AnswersTest {
+  @Test
+  void aQuestionThatHangsIsAskedAgainUntilOneIsAnswered() {
+    Iterator<KafkaFuture<String>> askings =
+        List.of(
+                new KafkaFutureImpl<String>(),
+                KafkaFuture.completedFuture("answer"),
+                KafkaFuture.completedFuture("never asked"))
+            .iterator();
+
+    assertThat(Answers.await(Answers.soonest(askings::next))).isEqualTo("answer");
+    assertThat(askings).hasNext();
+  }
+
+  @Test
+  void theFirstAskingsTimeoutEndsTheWait() {
+    KafkaFutureImpl<String> first = new KafkaFutureImpl<>();
+    Iterator<KafkaFutureImpl<String>> askings =
+        List.of(first, new KafkaFutureImpl<String>()).iterator();
+
+    KafkaFuture<String> settled =
+        Answers.soonest(
+            () -> {
+              KafkaFuture<String> asked = askings.next();
+              if (asked != first) {
+                first.completeExceptionally(new TimeoutException("No broker answers."));
+              }
+              return asked;
+            });
+
+    assertThatThrownBy(() -> Answers.await(settled)).isInstanceOf(TimeoutException.class);
+  }
+}
