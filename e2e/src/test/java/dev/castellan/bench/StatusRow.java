@@ -8,6 +8,8 @@ import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -20,6 +22,9 @@ final class StatusRow {
         - {name: more, roles: [broker], replicas: 1, storage: {size: 1Gi}, podTemplate: %1$s}
       """
           .formatted(TestCluster.QUICK_POD);
+
+  /** Seconds from the fencing. */
+  private record Delays(double first, double last) {}
 
   private StatusRow() {}
 
@@ -36,25 +41,58 @@ final class StatusRow {
         .pollInterval(Duration.ofSeconds(1))
         .until(() -> api.othersWrites() - writes >= 3L * names.size());
 
+    List<Double> lasts = new ArrayList<>();
+    List<Double> firsts = new ArrayList<>();
+    for (int round = 0; round < options.rounds(); round++) {
+      Delays delays = silenceABroker(pair, team, names);
+      Figures.say("       first status %.1f s, last %.1f s", delays.first(), delays.last());
+      firsts.add(delays.first());
+      lasts.add(delays.last());
+    }
+    figures.add(
+        "status_follows_seconds",
+        Collections.max(lasts),
+        10,
+        "from Kafka's fencing of a broker, to the last of %d statuses: worst of %d, median %.1f s; the first took %.1f s at worst",
+        names.size(),
+        lasts.size(),
+        Figures.median(lasts),
+        Collections.max(firsts));
+
+    HandWritten.removeAll();
+    Kubernetes.CLIENT.resources(KafkaTopic.class).inNamespace(Rig.NAMESPACE).delete();
+    Wait.until("the topics to go").until(() -> topics().isEmpty());
+  }
+
+  private static Delays silenceABroker(TestCluster pair, Team team, List<String> names) {
+    Pod broker = Kubernetes.get(Pod.class, Rig.NAMESPACE, "pair-more-0");
     CompletableFuture<?>[] shown = team.underReplicated(names);
     CompletableFuture<Instant> first =
         CompletableFuture.anyOf(shown).thenApply(any -> Instant.now());
-    Pods.signal(Kubernetes.get(Pod.class, Rig.NAMESPACE, "pair-more-0"), "STOP");
+    Pods.signal(broker, "STOP");
     team.await(CompletableFuture.allOf(shown), names.size());
     Instant last = Instant.now();
     Instant fenced = fencedAt(pair);
-    figures.add(
-        "status_follows_seconds",
-        Duration.between(fenced, last).toMillis() / 1000.0,
-        10,
-        "from Kafka's fencing of a broker, to the last of %d statuses; the first took %.1f s",
-        names.size(),
-        Duration.between(fenced, first.join()).toMillis() / 1000.0);
 
-    HandWritten.removeAll();
-    var topics = Kubernetes.CLIENT.resources(KafkaTopic.class).inNamespace(Rig.NAMESPACE);
-    topics.delete();
-    Wait.until("the topics to go").until(() -> topics.list().getItems().isEmpty());
+    Pods.signal(broker, "CONT");
+    Wait.until("every status to show the broker again")
+        .pollInterval(Duration.ofSeconds(2))
+        .until(
+            () ->
+                topics().stream()
+                    .allMatch(topic -> topic.status().underReplicatedPartitions() == 0));
+    pair.awaitReady();
+    return new Delays(
+        Duration.between(fenced, first.join()).toMillis() / 1000.0,
+        Duration.between(fenced, last).toMillis() / 1000.0);
+  }
+
+  private static List<KafkaTopic> topics() {
+    return Kubernetes.CLIENT
+        .resources(KafkaTopic.class)
+        .inNamespace(Rig.NAMESPACE)
+        .list()
+        .getItems();
   }
 
   /** From the controller's log, since a client that asked might be asking the silent broker. */
