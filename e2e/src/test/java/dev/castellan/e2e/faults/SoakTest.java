@@ -32,6 +32,7 @@ class SoakTest {
         TestCluster.start(
             "faults",
             TestCluster.nodes(3)
+                + SlowMove.THROTTLE
                 + """
         config: {auto.create.topics.enable: true}
         topics: {inUseWindow: 2s, gracePeriod: 0s, massDeletion: {limit: 10000}}
@@ -71,13 +72,16 @@ class SoakTest {
     System.out.println("Seed " + seed + ": " + faults.subList(0, FAULTS_PER_SEED));
 
     Users users = new Users(cluster, random, "s" + seed + "-");
+    SlowMove move = new SlowMove(cluster, "moved-" + seed);
     faults
         .subList(0, FAULTS_PER_SEED)
         .forEach(fault -> fault.strike(cluster, traffic, random, users::work));
 
+    move.assertFinishedWithEveryRecord();
     users.assertKafkaHoldsWhatTheyAskedFor();
     traffic.assertNothingLost();
     cluster.awaitReady();
+    move.delete();
     users.leave();
     broken = false;
   }
