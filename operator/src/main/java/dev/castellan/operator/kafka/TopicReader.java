@@ -76,8 +76,8 @@ public final class TopicReader {
                     .names()));
     names.removeAll(known.keySet());
     List<String> all = Stream.concat(known.keySet().stream(), names.stream()).toList();
-    // Not beside the descriptions: while a sound broker is busy, the client turns to one that
-    // hangs.
+    // The moves are awaited before topics are described: while one call keeps a sound broker busy,
+    // the client gives the next to a broker that it is still connecting to, which may hang.
     return fill(reading, all, known, withSettings, Answers.soonest(this::moves));
   }
 

@@ -63,11 +63,7 @@ final class Observer implements AutoCloseable {
    * @param known the topics in the snapshot
    * @param managed those whose settings it follows
    */
-  record Interest(
-      KafkaCluster cluster,
-      List<Broker> brokers,
-      Map<String, TopicState> known,
-      Set<String> managed) {}
+  record Interest(KafkaCluster cluster, Map<String, TopicState> known, Set<String> managed) {}
 
   private final Kube kube;
   private final KafkaConnections kafka;
@@ -86,6 +82,13 @@ final class Observer implements AutoCloseable {
   private final AtomicLong missedAlterations = new AtomicLong();
   private final Deque<String> turns = new ArrayDeque<>();
   private volatile @Nullable Interest latest;
+
+  /**
+   * As fresh as can be: a call to a fenced broker makes the client ask for metadata a hundred times
+   * a second until the call times out.
+   */
+  private volatile List<Broker> brokers = List.of();
+
   private @Nullable BrokerDefaults defaults;
   private int committedOffsets;
   private Instant trafficDue = Instant.MIN;
@@ -131,7 +134,7 @@ final class Observer implements AutoCloseable {
       if (last == null || due == Due.EVERYTHING) {
         readEverything();
       } else if (due == Due.BROKERS) {
-        List<Broker> brokers = new BrokerReader(kafka.admin(last.cluster())).brokers();
+        brokers = new BrokerReader(kafka.admin(last.cluster())).brokers();
         listener.observed(brokers, defaults, TopicReading.start());
       }
       return true;
@@ -149,7 +152,7 @@ final class Observer implements AutoCloseable {
     Interest interest = listener.interest();
     Admin admin = kafka.admin(interest.cluster());
     BrokerReader reader = new BrokerReader(admin);
-    List<Broker> brokers = reader.brokers();
+    brokers = reader.brokers();
     BrokerDefaults read = reader.defaults(brokers).orElse(defaults);
     if (!Objects.equals(read, defaults)) {
       anyMayBeAltered.set(true);
@@ -157,7 +160,7 @@ final class Observer implements AutoCloseable {
     }
     listener.observed(
         brokers, read, new TopicReader(admin).readAll(interest.known(), settingsToRead(interest)));
-    latest = new Interest(interest.cluster(), brokers, interest.known(), interest.managed());
+    latest = interest;
   }
 
   /** Settings are the costly part, so where guards name the altered topics, only those are read. */
@@ -215,10 +218,7 @@ final class Observer implements AutoCloseable {
     if (!now.isBefore(trafficDue)) {
       trafficDue = now.plusSeconds(10).plusMillis(5L * interest.known().size());
       TrafficReader traffic = new TrafficReader(admin);
-      // The groups may have waited for a broker that has since been fenced. A call to one that is
-      // fenced makes the client ask for metadata a hundred times a second until the call times out.
-      Map<String, Long> sizes =
-          traffic.sizes(Objects.requireNonNullElse(latest, interest).brokers());
+      Map<String, Long> sizes = traffic.sizes(brokers);
       sizes.keySet().retainAll(interest.managed());
       metrics.traffic(sizes, traffic.lags(groups, interest.managed()::contains));
     }

@@ -31,7 +31,7 @@ final class ReadingPace {
   private long changesRead;
   private Instant changeReadAt = Instant.EPOCH;
 
-  /** Belongs to the thread that polls the guards, and the rest to the one that reads. */
+  /** The only field that the thread which polls the guards touches. */
   private boolean manyAtLastPoll;
 
   ReadingPace(boolean guarded) {

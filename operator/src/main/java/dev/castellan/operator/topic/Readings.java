@@ -85,7 +85,6 @@ final class Readings implements Observer.Listener {
         () ->
             new Observer.Interest(
                 state.cluster,
-                state.brokers,
                 state.snapshot.topics().stream()
                     .collect(Collectors.toMap(TopicState::name, topic -> topic)),
                 state.roster.all().stream()

@@ -33,17 +33,18 @@ public final class Answers {
   }
 
   /**
-   * Asks a cheap question again each second, and returns the first asking that is settled. The
-   * client leaves a call with the broker that it chose, for many seconds if that one hangs.
+   * Asks a cheap question again after 1 s, 2 s, 4 s and so on, and returns the first asking that is
+   * settled. The client leaves a call with the broker that it chose, for many seconds if that one
+   * hangs.
    */
   public static <T> KafkaFuture<T> soonest(Supplier<KafkaFuture<T>> question) {
     BlockingQueue<KafkaFuture<T>> settled = new LinkedBlockingQueue<>();
     KafkaFuture<T> first = null;
     try {
-      while (first == null) {
+      for (long seconds = 1; first == null; seconds *= 2) {
         KafkaFuture<T> asked = question.get();
         asked.whenComplete((answer, failure) -> settled.add(asked));
-        first = settled.poll(1, TimeUnit.SECONDS);
+        first = settled.poll(seconds, TimeUnit.SECONDS);
       }
     } catch (InterruptedException interrupted) {
       throw new InterruptException(interrupted);

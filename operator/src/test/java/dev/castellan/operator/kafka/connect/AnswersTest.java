@@ -9,10 +9,12 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.internals.KafkaFutureImpl;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /**
  * An embedded broker cannot be made to hang, so a future that is never completed stands for one.
  */
+@Timeout(60)
 class AnswersTest {
   @Test
   void aQuestionThatHangsIsAskedAgainUntilOneIsAnswered() {
