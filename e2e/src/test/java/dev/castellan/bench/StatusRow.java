@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.ElectionType;
 
 /** How soon a thousand statuses show that a broker has gone silent, as when its node dies. */
 final class StatusRow {
@@ -59,6 +60,7 @@ final class StatusRow {
         Figures.median(lasts),
         Collections.max(firsts));
 
+    pair.admin().close();
     HandWritten.removeAll();
     Kubernetes.CLIENT.resources(KafkaTopic.class).inNamespace(Rig.NAMESPACE).delete();
     Wait.until("the topics to go").until(() -> topics().isEmpty());
@@ -81,6 +83,14 @@ final class StatusRow {
             () ->
                 topics().stream()
                     .allMatch(topic -> topic.status().underReplicatedPartitions() == 0));
+    Wait.result(pair.admin().electLeaders(ElectionType.PREFERRED, null).partitions());
+    Wait.until("every status to show its preferred leader")
+        .pollInterval(Duration.ofSeconds(2))
+        .until(
+            () ->
+                topics().stream()
+                    .flatMap(topic -> topic.status().partitionStates().stream())
+                    .allMatch(partition -> partition.replicas().get(0).equals(partition.leader())));
     pair.awaitReady();
     return new Delays(
         Duration.between(fenced, first.join()).toMillis() / 1000.0,

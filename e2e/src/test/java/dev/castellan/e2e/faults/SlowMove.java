@@ -9,18 +9,20 @@ import dev.castellan.e2e.harness.Wait;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.config.ConfigResource;
 
-/** A move that is under way when a fault strikes, so that there is a throttle to be left behind. */
+/** A move that begins just before the faults, so that there is a throttle to be left behind. */
 final class SlowMove {
   /** For the cluster's spec. The records take some fifteen seconds at this rate. */
   static final String THROTTLE = "reassignment: {throttle: 1MiB}\n";
 
+  /** Each record holds its text twice, as key and value: 16 MB in all. */
   private static final int RECORDS = 80;
+
   private static final String PADDING = "x".repeat(100_000);
 
   private final TestCluster cluster;
   private final String name;
 
-  /** Returns once Kafka holds the throttle. */
+  /** Returns once Kafka holds the throttle and the move. */
   SlowMove(TestCluster cluster, String name) {
     this.cluster = cluster;
     this.name = name;
@@ -35,6 +37,8 @@ final class SlowMove {
                     .hasEntrySatisfying(
                         "follower.replication.throttled.replicas",
                         replicas -> assertThat(replicas).isNotEmpty()));
+    Wait.until(name + " to move")
+        .until(() -> cluster.describe(name).partitions().get(0).replicas().size() == 3);
   }
 
   void assertFinishedWithEveryRecord() {
