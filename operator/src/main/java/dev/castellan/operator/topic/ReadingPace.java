@@ -52,7 +52,7 @@ final class ReadingPace {
     } else if (unread > 0) {
       due =
           backlog
-              ? passed(everythingAt, now, topics * 2L, MOST_WHILE_CHANGING)
+              ? passed(everythingAt, now, topics * 8L, MOST_WHILE_CHANGING)
               : unread >= MANY || passed(everythingAt, now, topics, MOST_WHILE_CHANGING);
     } else {
       // The broker that was read may have lagged, so the pace slows step by step.

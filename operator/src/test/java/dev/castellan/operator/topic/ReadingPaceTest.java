@@ -45,7 +45,7 @@ class ReadingPaceTest {
   void manyChangesAreReadAtOnceUnlessWorkPilesUp() {
     assertThat(readings(true, 10_000, 8, false, at -> at * 100)).containsExactly(0, 2, 4, 6, 8);
     assertThat(readings(true, 10_000, 16, true, at -> at * 100)).containsExactly(0, 8, 16);
-    assertThat(readings(true, 3_000, 12, true, at -> at * 100)).containsExactly(0, 6, 12);
+    assertThat(readings(true, 750, 12, true, at -> at * 100)).containsExactly(0, 6, 12);
     assertThat(readings(true, 100, 4, true, at -> at * 100)).containsExactly(0, 2, 4);
   }
 
