@@ -270,10 +270,13 @@ final class ClusterLoop implements AutoCloseable {
   }
 
   private void keepHouse() {
-    Deletions.Summary summary = departures.deletions.sweep(state);
-    KafkaClusterStatus.TopicCounts counts = state.counts();
+    // What walks all topics is left out at rest. It is still done with each whole reading.
+    boolean stirred = readings.isStirred();
+    Deletions.Summary summary = departures.deletions.sweep(state, stirred);
     KafkaClusterStatus before =
         Objects.requireNonNullElse(kube.status().latest(state.cluster), KafkaClusterStatus.EMPTY);
+    KafkaClusterStatus.TopicCounts counts =
+        stirred || before.topics() == null ? state.counts() : before.topics();
     KafkaClusterStatus after =
         before.withTopics(counts, summary.hold(), summary.tombstones(), summary.limitations());
     // A person acts on a hold, and the disruption budget on a lack of replicas.
@@ -286,6 +289,7 @@ final class ClusterLoop implements AutoCloseable {
             urgent ? Priority.URGENT : Priority.READINESS,
             KafkaClusterStatus.EMPTY,
             status -> status.withTopicsOf(after));
+    readings.settle();
   }
 
   /**

@@ -49,6 +49,9 @@ final class Observer implements AutoCloseable {
 
     void observed(List<Broker> brokers, @Nullable BrokerDefaults defaults, TopicReading topics);
 
+    /** The brokers alone, while a large cluster is calm. */
+    void observed(List<Broker> brokers);
+
     /** Some topics, out of turn. */
     void observed(TopicReading topics);
 
@@ -135,7 +138,7 @@ final class Observer implements AutoCloseable {
         readEverything();
       } else if (due == Due.BROKERS) {
         brokers = new BrokerReader(kafka.admin(last.cluster())).brokers();
-        listener.observed(brokers, defaults, TopicReading.start());
+        listener.observed(brokers);
       }
       return true;
     } catch (InterruptException stopping) {

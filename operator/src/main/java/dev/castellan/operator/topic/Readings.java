@@ -46,6 +46,7 @@ final class Readings implements Observer.Listener {
 
   private boolean seen;
   private boolean fresh;
+  private boolean stirred;
   private @Nullable Instant failingSince;
   private @Nullable String outage;
 
@@ -74,9 +75,19 @@ final class Readings implements Observer.Listener {
     return was;
   }
 
+  /** Whether the topics have been read, or any worked on, since {@link #settle}. */
+  boolean isStirred() {
+    return stirred;
+  }
+
+  void settle() {
+    stirred = false;
+  }
+
   /** Takes note of the keys that a pass is about to work on. */
   void passing(List<String> keys) {
     doubtful.addAll(keys);
+    stirred |= !keys.isEmpty();
   }
 
   @Override
@@ -96,6 +107,22 @@ final class Readings implements Observer.Listener {
   @Override
   public void observed(
       List<Broker> brokers, @Nullable BrokerDefaults defaults, TopicReading topics) {
+    take(
+        brokers,
+        () -> {
+          stirred = true;
+          state.defaults = Objects.requireNonNullElse(defaults, state.defaults);
+          state.snapshot.merge(topics).forEach(this::wake);
+          state.snapshot.prune();
+        });
+  }
+
+  @Override
+  public void observed(List<Broker> brokers) {
+    take(brokers, () -> {});
+  }
+
+  private void take(List<Broker> brokers, Runnable rest) {
     state.markers().refreshIfStale();
     onLoop(
         () -> {
@@ -111,9 +138,7 @@ final class Readings implements Observer.Listener {
             state.roster.all().forEach(Member::forgetRefusal);
           }
           state.brokers = brokers;
-          state.defaults = Objects.requireNonNullElse(defaults, state.defaults);
-          state.snapshot.merge(topics).forEach(this::wake);
-          state.snapshot.prune();
+          rest.run();
           wakeUnsettled();
           return true;
         });

@@ -136,8 +136,12 @@ public final class Deletions implements AutoCloseable {
     Markers.require(view.markers().remove(topics));
   }
 
-  /** Does what outlives a resource. Called after each reading of the cluster, every few seconds. */
-  public Summary sweep(ClusterView view) {
+  /**
+   * Does what outlives a resource. Called after each reading of the cluster, every few seconds.
+   *
+   * @param thorough also looks through all markers for those that are spent, which can wait
+   */
+  public Summary sweep(ClusterView view, boolean thorough) {
     DeletionRules rules = DeletionRules.of(view.cluster().spec());
     recall(view);
     brokers.observe(view.brokers(), kube.clock().instant());
@@ -149,6 +153,9 @@ public final class Deletions implements AutoCloseable {
     int blocked = 0;
     if (!Annotations.isTrue(view.cluster(), Annotations.PAUSED)) {
       sweeper.sweep(view, rules);
+      if (thorough) {
+        Sweeper.attempt(() -> sweeper.removeSpent(view, rules));
+      }
       blocked = resurrections.report(view);
     }
     MarkerSet markers = view.markers().current();

@@ -57,7 +57,6 @@ final class Sweeper {
     attempt(() -> writePolicy(view, rules));
     attempt(() -> purger.purge(planner(view, rules).dueForPurge(view::isDeclaredIn), view, rules));
     attempt(() -> aftermath.settle(view));
-    attempt(() -> removeSpent(view, rules));
   }
 
   static void attempt(Runnable chore) {
@@ -74,7 +73,7 @@ final class Sweeper {
     }
   }
 
-  private void removeSpent(ClusterView view, DeletionRules rules) {
+  void removeSpent(ClusterView view, DeletionRules rules) {
     Instant now = kube.clock().instant();
     Map<String, Instant> earlier = deletedKnownSince;
     deletedKnownSince = new HashMap<>();
