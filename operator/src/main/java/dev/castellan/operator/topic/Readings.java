@@ -75,7 +75,7 @@ final class Readings implements Observer.Listener {
     return was;
   }
 
-  /** Whether the topics have been read, or any worked on, since {@link #settle}. */
+  /** Whether all topics have been read, or any worked on, since {@link #settle}. */
   boolean isStirred() {
     return stirred;
   }

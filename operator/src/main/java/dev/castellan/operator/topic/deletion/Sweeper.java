@@ -73,6 +73,7 @@ final class Sweeper {
     }
   }
 
+  /** What is left over or fails waits for the next call, and a marker that stays does no harm. */
   void removeSpent(ClusterView view, DeletionRules rules) {
     Instant now = kube.clock().instant();
     Map<String, Instant> earlier = deletedKnownSince;
