@@ -5,7 +5,7 @@
 
   <groupId>dev.castellan</groupId>
   <artifactId>castellan</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Castellan</name>
   <description>A Kubernetes operator for Apache Kafka.</description>

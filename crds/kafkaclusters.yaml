@@ -302,6 +302,12 @@ spec:
                         ephemeral:
                           description: true keeps the data only as long as the pod. For tests.
                           type: boolean
+                        reclaimPolicy:
+                          description: "Retain (default): a volume outlives its claim. Delete: it goes with its claim, as the StorageClass would have it."
+                          enum:
+                          - Delete
+                          - Retain
+                          type: string
                         size:
                           anyOf:
                           - type: integer
@@ -383,7 +389,7 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
-                    description: "A deleted topic that holds records is closed to clients and kept this long. Default: 24h; 0s on an external cluster."
+                    description: "A deleted topic that holds records is closed to clients and kept this long. Default: 24h."
                     x-kubernetes-int-or-string: true
                   ignore:
                     description: "Globs of topics that applications own: never imported, tombstoned or reported."
@@ -431,13 +437,13 @@ spec:
                         x-kubernetes-int-or-string: true
                     type: object
                   protectManaged:
-                    description: "Only the operator may delete a topic that a KafkaTopic manages. Default: true."
+                    description: "Only the operator may delete a topic that a KafkaTopic manages, or discard its records. Default: true."
                     type: boolean
                   tombstoneTtl:
                     anyOf:
                     - type: integer
                     - type: string
-                    description: "How long a deleted name cannot be auto-created. Default: 7d."
+                    description: "How long clients cannot create a deleted name again. Default: 7d."
                     x-kubernetes-int-or-string: true
                 type: object
               version:
@@ -461,11 +467,23 @@ spec:
               activeController:
                 description: The node id of the quorum's leader.
                 type: integer
+              approvedChange:
+                description: The last change that was approved.
+                properties:
+                  generation:
+                    description: The generation of the spec that made the change.
+                    type: integer
+                  id:
+                    description: The id that was approved.
+                    type: string
+                required:
+                - id
+                type: object
               clusterId:
                 description: Kafka's id of the cluster.
                 type: string
               conditions:
-                description: "Ready, plus Reconciling or Stalled while it is not, and DiskPressure."
+                description: "Ready, plus Reconciling or Stalled while it is not, DiskPressure and HighlyAvailable."
                 items:
                   properties:
                     lastTransitionTime:
@@ -561,6 +579,21 @@ spec:
               observedGeneration:
                 description: The generation of the spec that this status describes.
                 type: integer
+              pendingChange:
+                description: Present while a change waits for approval.
+                properties:
+                  effects:
+                    description: "What the change would do, in words."
+                    items:
+                      type: string
+                    type: array
+                  id:
+                    description: The value for the annotation castellan.dev/approve-change.
+                    type: string
+                required:
+                - effects
+                - id
+                type: object
               tombstones:
                 description: Recently deleted topics; a bounded list.
                 items:

@@ -58,6 +58,9 @@ spec:
         properties:
           spec:
             properties:
+              allowDeleteRecords:
+                description: "true lets clients remove records with DeleteRecords, for a topic that its application trims. Default: false."
+                type: boolean
               assignment:
                 description: "The node ids that hold each partition, preferred leader first."
                 items:
@@ -131,6 +134,21 @@ spec:
               rule: "!has(self.assignment) || self.assignment.all(nodes, size(nodes) > 0 && size(nodes) == (has(self.replicationFactor) ? self.replicationFactor : has(self.replicas) ? self.replicas : size(self.assignment[0])))"
           status:
             properties:
+              appliedGeneration:
+                description: The last generation of the spec that was applied. Keeping to it needs no approval.
+                type: integer
+              approvedChange:
+                description: The last change that was approved.
+                properties:
+                  generation:
+                    description: The generation of the spec that made the change.
+                    type: integer
+                  id:
+                    description: The id that was approved.
+                    type: string
+                required:
+                - id
+                type: object
               cluster:
                 description: The KafkaCluster that the topic is bound to.
                 properties:
@@ -244,6 +262,21 @@ spec:
               partitions:
                 description: The number of partitions.
                 type: integer
+              pendingChange:
+                description: Present while a change waits for approval.
+                properties:
+                  effects:
+                    description: "What the change would do, in words."
+                    items:
+                      type: string
+                    type: array
+                  id:
+                    description: The value for the annotation castellan.dev/approve-change.
+                    type: string
+                required:
+                - effects
+                - id
+                type: object
               reassignment:
                 description: Present while replicas move.
                 properties:

@@ -14,7 +14,7 @@ metadata:
   labels:
     app.kubernetes.io/name: castellan
     app.kubernetes.io/instance: "castellan"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 ---
 # Source: castellan/templates/logging.yaml
 apiVersion: v1
@@ -25,7 +25,7 @@ metadata:
   labels:
     app.kubernetes.io/name: castellan
     app.kubernetes.io/instance: "castellan"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 data:
   level: info
 
@@ -335,6 +335,12 @@ spec:
                         ephemeral:
                           description: true keeps the data only as long as the pod. For tests.
                           type: boolean
+                        reclaimPolicy:
+                          description: "Retain (default): a volume outlives its claim. Delete: it goes with its claim, as the StorageClass would have it."
+                          enum:
+                          - Delete
+                          - Retain
+                          type: string
                         size:
                           anyOf:
                           - type: integer
@@ -416,7 +422,7 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
-                    description: "A deleted topic that holds records is closed to clients and kept this long. Default: 24h; 0s on an external cluster."
+                    description: "A deleted topic that holds records is closed to clients and kept this long. Default: 24h."
                     x-kubernetes-int-or-string: true
                   ignore:
                     description: "Globs of topics that applications own: never imported, tombstoned or reported."
@@ -464,13 +470,13 @@ spec:
                         x-kubernetes-int-or-string: true
                     type: object
                   protectManaged:
-                    description: "Only the operator may delete a topic that a KafkaTopic manages. Default: true."
+                    description: "Only the operator may delete a topic that a KafkaTopic manages, or discard its records. Default: true."
                     type: boolean
                   tombstoneTtl:
                     anyOf:
                     - type: integer
                     - type: string
-                    description: "How long a deleted name cannot be auto-created. Default: 7d."
+                    description: "How long clients cannot create a deleted name again. Default: 7d."
                     x-kubernetes-int-or-string: true
                 type: object
               version:
@@ -494,11 +500,23 @@ spec:
               activeController:
                 description: The node id of the quorum's leader.
                 type: integer
+              approvedChange:
+                description: The last change that was approved.
+                properties:
+                  generation:
+                    description: The generation of the spec that made the change.
+                    type: integer
+                  id:
+                    description: The id that was approved.
+                    type: string
+                required:
+                - id
+                type: object
               clusterId:
                 description: Kafka's id of the cluster.
                 type: string
               conditions:
-                description: "Ready, plus Reconciling or Stalled while it is not, and DiskPressure."
+                description: "Ready, plus Reconciling or Stalled while it is not, DiskPressure and HighlyAvailable."
                 items:
                   properties:
                     lastTransitionTime:
@@ -594,6 +612,21 @@ spec:
               observedGeneration:
                 description: The generation of the spec that this status describes.
                 type: integer
+              pendingChange:
+                description: Present while a change waits for approval.
+                properties:
+                  effects:
+                    description: "What the change would do, in words."
+                    items:
+                      type: string
+                    type: array
+                  id:
+                    description: The value for the annotation castellan.dev/approve-change.
+                    type: string
+                required:
+                - effects
+                - id
+                type: object
               tombstones:
                 description: Recently deleted topics; a bounded list.
                 items:
@@ -815,6 +848,9 @@ spec:
         properties:
           spec:
             properties:
+              allowDeleteRecords:
+                description: "true lets clients remove records with DeleteRecords, for a topic that its application trims. Default: false."
+                type: boolean
               assignment:
                 description: "The node ids that hold each partition, preferred leader first."
                 items:
@@ -888,6 +924,21 @@ spec:
               rule: "!has(self.assignment) || self.assignment.all(nodes, size(nodes) > 0 && size(nodes) == (has(self.replicationFactor) ? self.replicationFactor : has(self.replicas) ? self.replicas : size(self.assignment[0])))"
           status:
             properties:
+              appliedGeneration:
+                description: The last generation of the spec that was applied. Keeping to it needs no approval.
+                type: integer
+              approvedChange:
+                description: The last change that was approved.
+                properties:
+                  generation:
+                    description: The generation of the spec that made the change.
+                    type: integer
+                  id:
+                    description: The id that was approved.
+                    type: string
+                required:
+                - id
+                type: object
               cluster:
                 description: The KafkaCluster that the topic is bound to.
                 properties:
@@ -1001,6 +1052,21 @@ spec:
               partitions:
                 description: The number of partitions.
                 type: integer
+              pendingChange:
+                description: Present while a change waits for approval.
+                properties:
+                  effects:
+                    description: "What the change would do, in words."
+                    items:
+                      type: string
+                    type: array
+                  id:
+                    description: The value for the annotation castellan.dev/approve-change.
+                    type: string
+                required:
+                - effects
+                - id
+                type: object
               reassignment:
                 description: Present while replicas move.
                 properties:
@@ -1287,7 +1353,7 @@ metadata:
   labels:
     app.kubernetes.io/name: castellan
     app.kubernetes.io/instance: "castellan"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [castellan.dev]
     resources: [kafkaclusters, kafkatopics]
@@ -1305,7 +1371,7 @@ metadata:
   labels:
     app.kubernetes.io/name: castellan
     app.kubernetes.io/instance: "castellan"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [castellan.dev]
     resources: [kafkaclusters, kafkatopics, kafkausers]
@@ -1329,7 +1395,7 @@ metadata:
   labels:
     app.kubernetes.io/name: castellan
     app.kubernetes.io/instance: "castellan"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [castellan.dev]
     resources: [kafkaqueries]
@@ -1373,7 +1439,7 @@ metadata:
   labels:
     app.kubernetes.io/name: castellan
     app.kubernetes.io/instance: "castellan"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: castellan.castellan}
 subjects:
   - {kind: ServiceAccount, name: castellan, namespace: "castellan"}
@@ -1386,7 +1452,7 @@ metadata:
   labels:
     app.kubernetes.io/name: castellan
     app.kubernetes.io/instance: "castellan"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: castellan.castellan.workloads}
 subjects:
   - {kind: ServiceAccount, name: castellan, namespace: "castellan"}
@@ -1401,7 +1467,7 @@ metadata:
   labels:
     app.kubernetes.io/name: castellan
     app.kubernetes.io/instance: "castellan"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
@@ -1424,7 +1490,7 @@ metadata:
   labels:
     app.kubernetes.io/name: castellan
     app.kubernetes.io/instance: "castellan"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: castellan}
 subjects:
   - {kind: ServiceAccount, name: castellan, namespace: "castellan"}
@@ -1438,7 +1504,7 @@ metadata:
   labels:
     app.kubernetes.io/name: castellan
     app.kubernetes.io/instance: "castellan"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   selector:
@@ -1450,7 +1516,7 @@ spec:
       labels:
         app.kubernetes.io/instance: castellan
         app.kubernetes.io/name: castellan
-        app.kubernetes.io/version: 0.1.0
+        app.kubernetes.io/version: 0.2.0
     spec:
       serviceAccountName: castellan
       enableServiceLinks: false
@@ -1462,7 +1528,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: operator
-          image: "localhost/castellan/operator:0.1.0"
+          image: "localhost/castellan/operator:0.2.0"
           imagePullPolicy: IfNotPresent
           env:
             - {name: CASTELLAN_NAME, value: "castellan"}

@@ -10,6 +10,7 @@ public final class Annotations {
   public static final String FORCE_DELETE = "castellan.dev/force-delete";
   public static final String PURGE = "castellan.dev/purge";
   public static final String APPROVE_ADOPTION = "castellan.dev/approve-adoption";
+  public static final String APPROVE_CHANGE = "castellan.dev/approve-change";
   public static final String ACKNOWLEDGE_LOSS = "castellan.dev/acknowledge-loss";
   public static final String DELETE_HELD = "castellan.dev/delete-held";
   public static final String KEEP_HELD = "castellan.dev/keep-held";

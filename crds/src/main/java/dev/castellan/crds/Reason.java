@@ -34,6 +34,8 @@ public enum Reason {
   NAME_CONFLICT("NameConflict", Kind.STALLED),
   NOT_ALLOWED("NotAllowed", Kind.STALLED),
   ADOPTION_NEEDS_APPROVAL("AdoptionNeedsApproval", Kind.STALLED),
+  CHANGE_NEEDS_APPROVAL("ChangeNeedsApproval", Kind.STALLED),
+  NOT_SUPPORTED("NotSupported", Kind.STALLED),
   TOPIC_LOST("TopicLost", Kind.STALLED),
   PROTECTED("Protected", Kind.STALLED),
   MASS_DELETION_HELD("MassDeletionHeld", Kind.STALLED),

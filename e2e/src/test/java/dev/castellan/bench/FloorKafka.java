@@ -209,11 +209,12 @@ final class FloorKafka {
   }
 
   private AclBinding tombstone(String topic) {
-    return acl(new Marker.Tombstone(topic, id(topic).toString(), Instant.now(), false));
+    return acl(
+        new Marker.Tombstone(topic, id(topic).toString(), Instant.now(), false, false, List.of()));
   }
 
   private static AclBinding owner(String topic) {
-    return acl(new Marker.Owner(topic, Floor.NAMESPACE, topic, null, Set.of(KEY), false));
+    return acl(new Marker.Owner(topic, Floor.NAMESPACE, topic, null, Set.of(KEY), false, false));
   }
 
   private static AclBinding acl(Marker marker) {

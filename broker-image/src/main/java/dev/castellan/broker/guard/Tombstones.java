@@ -106,7 +106,13 @@ final class Tombstones {
         (topic, id) -> {
           if (!id.isError()) {
             Tombstone tombstone =
-                new Tombstone(topic, id.result().toString(), Instant.now(), false);
+                new Tombstone(
+                    topic,
+                    id.result().toString(),
+                    Instant.now(),
+                    false,
+                    current.owner(topic) != null,
+                    List.of());
             current
                 .versions(tombstone)
                 .forEach(old -> replaced.add(MarkerAcls.binding(old).toFilter()));

@@ -88,7 +88,7 @@ class GuardRecordsTest {
         .removeStrays(
             MarkerSet.of(
                 new Deleted("t", "DELETED", Instant.EPOCH, true),
-                new Tombstone("t", "UNCONFIRMED", Instant.EPOCH, false)));
+                new Tombstone("t", "UNCONFIRMED", Instant.EPOCH, false, false, List.of())));
 
     assertThat(gone).doesNotExist();
     assertThat(kept).allMatch(Files::isDirectory);

@@ -149,7 +149,7 @@ class GuardTest {
   void onlyTheOperatorDeletesAManagedTopic() throws Exception {
     String id = guarded.create("managed");
     guarded.create("beside");
-    guarded.mark(new Owner("managed", "shop", "managed", id, Set.of(), false));
+    guarded.mark(new Owner("managed", "shop", "managed", id, Set.of(), false, false));
     TopicCollection byId = TopicCollection.ofTopicIds(List.of(Uuid.fromString(id)));
 
     var byName = client.deleteTopics(List.of("managed", "beside")).topicNameValues();
@@ -165,7 +165,7 @@ class GuardTest {
   @Test
   void protectAlsoRefusesToDeleteRecords() throws Exception {
     for (String topic : List.of("ledger", "buffer")) {
-      guarded.mark(new Owner(topic, "shop", topic, null, Set.of(), topic.equals("ledger")));
+      guarded.mark(new Owner(topic, "shop", topic, null, Set.of(), topic.equals("ledger"), false));
       clients.write(topic, "one");
     }
 
@@ -195,9 +195,11 @@ class GuardTest {
 
   @Test
   void theOperatorRemovesSeveralMarkersInOneRequest() throws Exception {
-    AclBinding first = guarded.mark(new Owner("first", "shop", "first", null, Set.of(), false));
-    AclBinding second = guarded.mark(new Owner("second", "shop", "second", null, Set.of(), false));
-    guarded.mark(new Owner("third", "shop", "third", null, Set.of(), false));
+    AclBinding first =
+        guarded.mark(new Owner("first", "shop", "first", null, Set.of(), false, false));
+    AclBinding second =
+        guarded.mark(new Owner("second", "shop", "second", null, Set.of(), false, false));
+    guarded.mark(new Owner("third", "shop", "third", null, Set.of(), false, false));
 
     assertThat(kafka.admin().deleteAcls(List.of(first.toFilter(), second.toFilter())).all().get())
         .containsExactlyInAnyOrder(first, second);
@@ -209,9 +211,11 @@ class GuardTest {
 
   @Test
   void clientsManageAclsButCannotWriteOrRemoveMarkers() throws Exception {
-    AclBinding marker = guarded.mark(new Owner("safe", "shop", "safe", null, Set.of(), false));
+    AclBinding marker =
+        guarded.mark(new Owner("safe", "shop", "safe", null, Set.of(), false, false));
     AclBinding forged =
-        MarkerAcls.binding(StoredMarker.of(new Owner("x", "a", "b", null, Set.of(), true), 1));
+        MarkerAcls.binding(
+            StoredMarker.of(new Owner("x", "a", "b", null, Set.of(), true, false), 1));
     AclBinding onTopic = acl(ResourceType.TOPIC, "any", "User:ann", AclPermissionType.ALLOW);
     AclBinding onToken =
         acl(ResourceType.DELEGATION_TOKEN, "t", "User:ann", AclPermissionType.ALLOW);

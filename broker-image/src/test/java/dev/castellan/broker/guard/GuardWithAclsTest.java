@@ -98,7 +98,8 @@ class GuardWithAclsTest {
   @Test
   void aGrantOnTheClusterDeletesAnyTopicButAManagedOne() throws Exception {
     guarded.create("loose");
-    guarded.mark(new Owner("owned", "shop", "owned", guarded.create("owned"), Set.of(), false));
+    guarded.mark(
+        new Owner("owned", "shop", "owned", guarded.create("owned"), Set.of(), false, false));
 
     delete("root", "loose");
     assertThatThrownBy(() -> delete("root", "owned"))

@@ -215,6 +215,6 @@ class MarkerRemovalTest {
 
   private static AclBinding owner(String topic, long serial) {
     return MarkerAcls.binding(
-        StoredMarker.of(new Owner(topic, "shop", topic, null, Set.of(), false), serial));
+        StoredMarker.of(new Owner(topic, "shop", topic, null, Set.of(), false, false), serial));
   }
 }

@@ -19,6 +19,7 @@ public sealed interface Marker {
    * @param topicId null until the topic is known to exist
    * @param keys the settings that the spec declared
    * @param protect the deletion policy is Protect: no client may delete the topic or its records
+   * @param allowDeleteRecords clients may trim the topic with DeleteRecords
    */
   record Owner(
       String topic,
@@ -26,7 +27,8 @@ public sealed interface Marker {
       String name,
       @Nullable String topicId,
       Set<String> keys,
-      boolean protect)
+      boolean protect,
+      boolean allowDeleteRecords)
       implements Marker {
     public Owner {
       topic = topic.intern();
@@ -79,12 +81,24 @@ public sealed interface Marker {
   }
 
   /**
-   * The name may not be auto-created. It is written just before the topic is deleted.
+   * Clients may not auto-create the name. It is written just before the topic is deleted.
    *
    * @param counted whether it counts towards the limit on mass deletion
+   * @param managed whether a KafkaTopic managed the topic, so that CreateTopics is refused too
+   * @param groups those that had members on the topic when it was deleted
    */
-  record Tombstone(String topic, String topicId, Instant deletedAt, boolean counted)
+  record Tombstone(
+      String topic,
+      String topicId,
+      Instant deletedAt,
+      boolean counted,
+      boolean managed,
+      List<String> groups)
       implements Marker {
+    public Tombstone {
+      groups = List.copyOf(groups);
+    }
+
     @Override
     public String subject() {
       return topic;

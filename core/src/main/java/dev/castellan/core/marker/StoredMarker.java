@@ -21,6 +21,7 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
   public static final String NAME_PREFIX = "castellan.";
 
   private static final String VERSION_1 = "CastellanV1:";
+  private static final long FIRST_CLOCK_SERIAL = 1_000_000_000_000L;
 
   public static StoredMarker of(Marker marker, long serial) {
     Fields fields = new Fields().with("serial", serial);
@@ -66,7 +67,8 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
           .with("name", owner.name())
           .with("id", owner.topicId())
           .with("keys", new TreeSet<>(owner.keys()))
-          .with("protect", owner.protect());
+          .with("protect", owner.protect())
+          .with("allowDeleteRecords", owner.allowDeleteRecords() ? true : null);
       return "owner";
     }
     if (marker instanceof Closed closed) {
@@ -82,7 +84,9 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
       fields
           .with("id", tombstone.topicId())
           .with("at", tombstone.deletedAt())
-          .with("counted", tombstone.counted());
+          .with("counted", tombstone.counted())
+          .with("managed", tombstone.managed())
+          .with("groups", tombstone.groups().isEmpty() ? null : tombstone.groups());
       return "tombstone";
     }
     if (marker instanceof Deleted deleted) {
@@ -117,7 +121,8 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
               fields.text("name"),
               fields.optionalText("id"),
               Set.copyOf(fields.list("keys")),
-              fields.flag("protect"));
+              fields.flag("protect"),
+              fields.flag("allowDeleteRecords"));
       case "closed" ->
           new Closed(
               subject,
@@ -127,7 +132,13 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
               fields.instant("at"),
               fields.instant("purgeAt"));
       case "tombstone" ->
-          new Tombstone(subject, fields.text("id"), fields.instant("at"), fields.flag("counted"));
+          new Tombstone(
+              subject,
+              fields.text("id"),
+              fields.instant("at"),
+              fields.flag("counted"),
+              wasManaged(fields),
+              fields.list("groups"));
       case "deleted" ->
           new Deleted(
               fields.text("topic"), subject, fields.instant("at"), fields.flag("offsetsCleared"));
@@ -144,5 +155,15 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
               fields.list("ignore"));
       default -> throw new IllegalArgumentException("Unknown kind of marker: " + kind);
     };
+  }
+
+  /**
+   * A tombstone of release 0.1 lacks the field. The operator wrote those of managed topics, with
+   * the time as their serial, while the guard counted from 1.
+   */
+  private static boolean wasManaged(Fields fields) {
+    return fields.optionalText("managed") != null
+        ? fields.flag("managed")
+        : fields.number("serial") >= FIRST_CLOCK_SERIAL;
   }
 }

@@ -116,10 +116,10 @@ class DeletionPlannerTest {
     all.add(candidate("empty", EARLIER, false, null));
     markers =
         MarkerSet.of(
-            new Tombstone("recent", "1", EARLIER, true),
-            new Tombstone("t0", "cut-short", EARLIER, true),
-            new Tombstone("was-empty", "2", EARLIER, false),
-            new Tombstone("long-ago", "3", NOW.minusSeconds(601), true));
+            new Tombstone("recent", "1", EARLIER, true, false, List.of()),
+            new Tombstone("t0", "cut-short", EARLIER, true, false, List.of()),
+            new Tombstone("was-empty", "2", EARLIER, false, false, List.of()),
+            new Tombstone("long-ago", "3", NOW.minusSeconds(601), true, false, List.of()));
     assertThat(plan(all).hold()).isNull();
 
     markers.add(markers.successor(new Closed("closed", "4", "n", "r", EARLIER, NOW)));
@@ -174,20 +174,20 @@ class DeletionPlannerTest {
   @Test
   void theSweeperLeavesMarkersThatStillHaveWorkToDo() {
     Instant old = NOW.minus(Duration.ofDays(8));
-    Owner released = new Owner("released", "n", "released", "1", Set.of(), false);
-    Tombstone expired = new Tombstone("expired", "3", old, true);
+    Owner released = new Owner("released", "n", "released", "1", Set.of(), false, false);
+    Tombstone expired = new Tombstone("expired", "3", old, true, false, List.of());
     Deleted lifted = new Deleted("lifted", "5", old, true);
     Closed due = new Closed("closed", "2", "n", "closed", old, NOW);
     markers =
         MarkerSet.of(
             released,
-            new Owner("live", "n", "live", "0", Set.of(), false),
-            new Owner("closed", "n", "closed", "2", Set.of(), false),
+            new Owner("live", "n", "live", "0", Set.of(), false, false),
+            new Owner("closed", "n", "closed", "2", Set.of(), false, false),
             due,
             new Closed("early", "6", "n", "early", old, NOW.plusSeconds(1)),
             expired,
             new Deleted("expired", "3", old, true),
-            new Tombstone("has-offsets", "4", old, true),
+            new Tombstone("has-offsets", "4", old, true, false, List.of()),
             new Deleted("has-offsets", "4", old, false),
             lifted);
     SweepPlanner sweep = new SweepPlanner(markers, DeletionRules.of(cluster.spec()), NOW);

@@ -22,7 +22,7 @@ class MarkerFormatTest {
   @Test
   void versionOneNeverChanges() {
     assertStored(
-        new Owner("a.b", "shop", "ab", "ID", Set.of("retention.ms", "cleanup.policy"), true),
+        new Owner("a.b", "shop", "ab", "ID", Set.of("retention.ms", "cleanup.policy"), true, false),
         "castellan.owner/a.b",
         "namespace=shop&name=ab&id=ID&keys=cleanup.policy,retention.ms&protect=true");
     assertStored(
@@ -30,9 +30,9 @@ class MarkerFormatTest {
         "castellan.closed/a.b",
         "namespace=shop&name=ab&id=ID&at=1000&purgeAt=2000");
     assertStored(
-        new Tombstone("a.b", "ID", AT, true),
+        new Tombstone("a.b", "ID", AT, true, false, List.of()),
         "castellan.tombstone/a.b",
-        "id=ID&at=1000&counted=true");
+        "id=ID&at=1000&counted=true&managed=false");
     assertStored(
         new Deleted("a.b", "ID", AT, false),
         "castellan.deleted/ID",
@@ -48,11 +48,24 @@ class MarkerFormatTest {
   }
 
   @Test
+  void aTombstoneOfTheFirstReleaseIsAManagedTopicsIfTheOperatorWroteIt() {
+    String fields = "&id=ID&at=1000&counted=true";
+    assertThat(
+            StoredMarker.parse(
+                "castellan.tombstone/t", "CastellanV1:serial=1793499200000" + fields))
+        .map(StoredMarker::marker)
+        .contains(new Tombstone("t", "ID", AT, true, true, List.of()));
+    assertThat(StoredMarker.parse("castellan.tombstone/t", "CastellanV1:serial=2" + fields))
+        .map(StoredMarker::marker)
+        .contains(new Tombstone("t", "ID", AT, true, false, List.of()));
+  }
+
+  @Test
   void whatThisReleaseDoesNotKnowIsPassedOver() {
     String fields = "serial=1&id=ID&at=1000";
     assertThat(StoredMarker.parse("castellan.tombstone/t", "CastellanV1:" + fields + "&new=1"))
         .map(StoredMarker::marker)
-        .contains(new Tombstone("t", "ID", AT, false));
+        .contains(new Tombstone("t", "ID", AT, false, false, List.of()));
     assertThat(StoredMarker.parse("castellan.tombstone/t", "CastellanV2:" + fields)).isEmpty();
     assertThat(StoredMarker.parse("castellan.novelty/t", "CastellanV1:" + fields)).isEmpty();
     assertThat(StoredMarker.parse("castellan.tombstone/t", "CastellanV1:at=%")).isEmpty();
@@ -60,8 +73,8 @@ class MarkerFormatTest {
 
   @Test
   void theHigherSerialCountsWhateverTheOrder() {
-    StoredMarker older = StoredMarker.of(new Tombstone("t", "Z", AT, false), 9);
-    StoredMarker newer = StoredMarker.of(new Tombstone("t", "A", AT, false), 10);
+    StoredMarker older = StoredMarker.of(new Tombstone("t", "Z", AT, false, false, List.of()), 9);
+    StoredMarker newer = StoredMarker.of(new Tombstone("t", "A", AT, false, false, List.of()), 10);
     MarkerSet markers = new MarkerSet();
     markers.add(newer);
     markers.add(older);

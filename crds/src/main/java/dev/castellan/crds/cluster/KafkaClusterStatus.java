@@ -3,7 +3,9 @@ package dev.castellan.crds.cluster;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.castellan.crds.ApprovedChange;
 import dev.castellan.crds.Condition;
+import dev.castellan.crds.PendingChange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record KafkaClusterStatus(
     @JsonPropertyDescription(
-            "Ready, plus Reconciling or Stalled while it is not, and DiskPressure.")
+            "Ready, plus Reconciling or Stalled while it is not, DiskPressure and HighlyAvailable.")
         @Nullable List<Condition> conditions,
     @JsonPropertyDescription("The generation of the spec that this status describes.")
         @Nullable Long observedGeneration,
@@ -30,10 +32,15 @@ public record KafkaClusterStatus(
         @Nullable List<Tombstone> tombstones,
     @JsonPropertyDescription(
             "What cannot be promised on this cluster, such as an external one without the guard.")
-        @Nullable List<String> limitations) {
+        @Nullable List<String> limitations,
+    @JsonPropertyDescription("Present while a change waits for approval.")
+        @Nullable PendingChange pendingChange,
+    @JsonPropertyDescription("The last change that was approved.")
+        @Nullable ApprovedChange approvedChange) {
+
   public static final KafkaClusterStatus EMPTY =
       new KafkaClusterStatus(
-          null, null, null, null, null, null, null, null, null, null, null, null);
+          null, null, null, null, null, null, null, null, null, null, null, null, null, null);
 
   /** One Kafka node. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -120,7 +127,9 @@ public record KafkaClusterStatus(
         topics,
         hold,
         tombstones,
-        limitations);
+        limitations,
+        pendingChange,
+        approvedChange);
   }
 
   /** This status with the fields that describe topics taken from another. */

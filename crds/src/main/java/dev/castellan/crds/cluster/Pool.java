@@ -60,7 +60,18 @@ public record Pool(
       @JsonPropertyDescription("The StorageClass. Omitted: the default one.")
           @Nullable String className,
       @JsonPropertyDescription("true keeps the data only as long as the pod. For tests.")
-          @Nullable Boolean ephemeral) {}
+          @Nullable Boolean ephemeral,
+      @JsonPropertyDescription(
+              "Retain (default): a volume outlives its claim. Delete: it goes with its claim, as the StorageClass would have it.")
+          @Nullable ReclaimPolicy reclaimPolicy) {}
+
+  /** What becomes of a volume when its claim is deleted. */
+  public enum ReclaimPolicy {
+    @JsonProperty("Retain")
+    RETAIN,
+    @JsonProperty("Delete")
+    DELETE
+  }
 
   public boolean has(Role role) {
     return roles.contains(role);

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record TopicRules(
     @JsonPropertyDescription(
-            "Only the operator may delete a topic that a KafkaTopic manages. Default: true.")
+            "Only the operator may delete a topic that a KafkaTopic manages, or discard its records. Default: true.")
         @Nullable Boolean protectManaged,
     @JsonPropertyDescription(
             "A read or write this recent counts as use, and holds a deletion. Default: 5m.")
@@ -24,10 +24,10 @@ public record TopicRules(
     @JsonPropertyDescription("Clients that never count as use: mirrors, backups, UIs.")
         @Nullable InUseIgnore inUseIgnore,
     @JsonPropertyDescription(
-            "A deleted topic that holds records is closed to clients and kept this long. Default: 24h; 0s on an external cluster.")
+            "A deleted topic that holds records is closed to clients and kept this long. Default: 24h.")
         @SchemaFrom(type = IntOrString.class)
         @Nullable String gracePeriod,
-    @JsonPropertyDescription("How long a deleted name cannot be auto-created. Default: 7d.")
+    @JsonPropertyDescription("How long clients cannot create a deleted name again. Default: 7d.")
         @SchemaFrom(type = IntOrString.class)
         @Nullable String tombstoneTtl,
     @JsonPropertyDescription("When deletions are so many that a person must approve them.")

@@ -72,10 +72,13 @@ public record KafkaTopicSpec(
     @JsonPropertyDescription(
             "Delete (default): deleting the resource deletes the topic. Retain: the topic "
                 + "stays. Protect: the deletion waits until this changes.")
-        @Nullable DeletionPolicy deletionPolicy) {
+        @Nullable DeletionPolicy deletionPolicy,
+    @JsonPropertyDescription(
+            "true lets clients remove records with DeleteRecords, for a topic that its application trims. Default: false.")
+        @Nullable Boolean allowDeleteRecords) {
   /** Kafka creates no more partitions than this in one request. */
   public static final int MAX_PARTITIONS = 10_000;
 
   public static final KafkaTopicSpec EMPTY =
-      new KafkaTopicSpec(null, null, null, null, null, null, null, null);
+      new KafkaTopicSpec(null, null, null, null, null, null, null, null, null);
 }

@@ -3,8 +3,10 @@ package dev.castellan.crds.topic;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.castellan.crds.ApprovedChange;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.Condition;
+import dev.castellan.crds.PendingChange;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -38,10 +40,18 @@ public record KafkaTopicStatus(
     @JsonPropertyDescription("The groups that read the topic; a bounded list.")
         @Nullable List<ConsumerGroup> consumerGroups,
     @JsonPropertyDescription("Present while replicas move.") @Nullable Reassignment reassignment,
-    @JsonPropertyDescription("Present while a deletion waits.") @Nullable Deletion deletion) {
+    @JsonPropertyDescription("Present while a deletion waits.") @Nullable Deletion deletion,
+    @JsonPropertyDescription("Present while a change waits for approval.")
+        @Nullable PendingChange pendingChange,
+    @JsonPropertyDescription("The last change that was approved.")
+        @Nullable ApprovedChange approvedChange,
+    @JsonPropertyDescription(
+            "The last generation of the spec that was applied. Keeping to it needs no approval.")
+        @Nullable Long appliedGeneration) {
   public static final KafkaTopicStatus EMPTY =
       new KafkaTopicStatus(
-          null, null, null, null, null, null, null, null, null, null, null, null, null, null, null);
+          null, null, null, null, null, null, null, null, null, null, null, null, null, null, null,
+          null, null, null);
 
   /** One partition. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -66,7 +66,7 @@ class KilledOperatorTest {
     String created;
     try (Admin operator = asOperator()) {
       for (String topic : creations.subList(2, 4)) {
-        mark(operator, new Marker.Owner(topic, NAMESPACE, topic, null, Set.of(), false));
+        mark(operator, new Marker.Owner(topic, NAMESPACE, topic, null, Set.of(), false, false));
       }
       created =
           Wait.result(
@@ -80,7 +80,7 @@ class KilledOperatorTest {
           new Marker.Closed(
               "old.closed", ids.get("old.closed"), NAMESPACE, "old.closed", now, now));
       for (String topic : deletions.subList(2, 4)) {
-        mark(operator, new Marker.Tombstone(topic, ids.get(topic), now, true));
+        mark(operator, new Marker.Tombstone(topic, ids.get(topic), now, true, false, List.of()));
       }
       Wait.result(operator.deleteTopics(List.of("old.deleted")).all());
     }

@@ -118,6 +118,8 @@ final class StatusReport {
             null,
             null,
             null,
+            null,
+            null,
             null);
     // Clusters are few, and their details should not queue behind those of thousands of topics.
     Priority priority =

@@ -57,7 +57,7 @@ record Holding(
   }
 
   Marker.Owner marker() {
-    return new Marker.Owner(topic, namespace, name, claim.topicId(), claim.keys(), false);
+    return new Marker.Owner(topic, namespace, name, claim.topicId(), claim.keys(), false, false);
   }
 
   private static Holding of(KafkaTopic resource) {

@@ -146,6 +146,7 @@ final class Ownership {
         member.name(),
         topicId,
         keys,
-        member.resource().spec().deletionPolicy() == DeletionPolicy.PROTECT);
+        member.resource().spec().deletionPolicy() == DeletionPolicy.PROTECT,
+        Boolean.TRUE.equals(member.resource().spec().allowDeleteRecords()));
   }
 }

@@ -92,7 +92,10 @@ final class Statuses {
             notBefore == null
                 ? null
                 : new KafkaTopicStatus.Deletion(
-                    notBefore.truncatedTo(ChronoUnit.SECONDS).toString())));
+                    notBefore.truncatedTo(ChronoUnit.SECONDS).toString()),
+            null,
+            old.approvedChange(),
+            old.appliedGeneration()));
   }
 
   /**
@@ -125,6 +128,9 @@ final class Statuses {
               null,
               null,
               null,
+              null,
+              null,
+              null,
               null));
       return;
     }
@@ -150,6 +156,9 @@ final class Statuses {
             partitions(topic),
             mirror.groups() == null ? old.consumerGroups() : groups(mirror.groups()),
             mirror.reassignment(),
+            null,
+            null,
+            null,
             null));
   }
 

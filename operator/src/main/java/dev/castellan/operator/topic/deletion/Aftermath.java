@@ -49,7 +49,7 @@ final class Aftermath {
       view.markers()
           .put(
               List.of(
-                  new Tombstone(entry.topic(), id, at, false),
+                  new Tombstone(entry.topic(), id, at, false, true, List.of()),
                   new Deleted(entry.topic(), id, at, true)));
       if (entry.reappearedAt() != null) {
         reappeared.put(entry.topic(), Instant.parse(entry.reappearedAt()));

@@ -151,7 +151,8 @@ final class Execution {
                 one.leaving());
           } else if (step instanceof Step.Delete delete) {
             deleting.put(
-                new Tombstone(topic, one.topic().id(), now, delete.counted()), one.leaving());
+                new Tombstone(topic, one.topic().id(), now, delete.counted(), true, List.of()),
+                one.leaving());
           }
         });
     close(closing);

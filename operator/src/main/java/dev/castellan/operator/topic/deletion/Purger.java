@@ -58,7 +58,7 @@ final class Purger {
         boolean counted =
             !closed.isStandIn() && closed.closedAt().plus(rules.massWindow()).isAfter(now);
         if (due.contains(closed)) {
-          erasing.put(new Tombstone(live.name(), live.id(), now, counted), closed);
+          erasing.put(new Tombstone(live.name(), live.id(), now, counted, true, List.of()), closed);
         }
       } else if (closed.isStandIn() ? live.offlinePartitions() == 0 : !isListed(closed, view)) {
         over.add(closed);

@@ -247,8 +247,8 @@ class DeletionTest {
         Markers.inKafka(kafka::admin)
             .put(
                 List.of(
-                    new Marker.Tombstone("cut.marked", ids.get(1), now, true),
-                    new Marker.Tombstone("cut.deleted", ids.get(2), now, true),
+                    new Marker.Tombstone("cut.marked", ids.get(1), now, true, false, List.of()),
+                    new Marker.Tombstone("cut.deleted", ids.get(2), now, true, false, List.of()),
                     new Marker.Closed("cut.closed", ids.get(3), "kafka", "cut.closed", now, now))));
     kafka
         .admin()

@@ -94,7 +94,7 @@ class StaleViewTest {
         .apply("cluster: {name: main, namespace: kafka}")
         .awaitReady();
     scene.rig.stop();
-    Marker orphan = new Marker.Owner("orphan", "kafka", "orphan", null, Set.of(), false);
+    Marker orphan = new Marker.Owner("orphan", "kafka", "orphan", null, Set.of(), false, false);
     Markers.require(Markers.inKafka(kafka::admin).put(List.of(orphan)));
     eventually().until(() -> markers().owner("orphan") != null);
 
@@ -117,7 +117,8 @@ class StaleViewTest {
     kafka.admin().deleteTopics(List.of("really-deleted")).all().get();
     for (String name : names) {
       String id = created.topicId(name).get().toString();
-      Marker old = new Marker.Tombstone(name, id, Instant.now().minusSeconds(60), false);
+      Marker old =
+          new Marker.Tombstone(name, id, Instant.now().minusSeconds(60), false, false, List.of());
       Markers.require(Markers.inKafka(kafka::admin).put(List.of(old)));
     }
     eventually().until(() -> markers().tombstone("never-deleted") != null);
