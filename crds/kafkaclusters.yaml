@@ -468,17 +468,8 @@ spec:
                 description: The node id of the quorum's leader.
                 type: integer
               approvedChange:
-                description: The last change that was approved.
-                properties:
-                  generation:
-                    description: The generation of the spec that made the change.
-                    type: integer
-                  id:
-                    description: The id that was approved.
-                    type: string
-                required:
-                - id
-                type: object
+                description: "The id of the last approved change, which approves nothing again."
+                type: string
               clusterId:
                 description: Kafka's id of the cluster.
                 type: string

@@ -49,6 +49,10 @@ spec:
                 required:
                 - name
                 type: object
+              clusterManifests:
+                description: "For plan: a list of KafkaClusters, in the same form."
+                maxLength: 700000
+                type: string
               manifests:
                 description: "For plan: a list of KafkaTopics, as JSON, gzipped, in base64."
                 maxLength: 700000

@@ -138,17 +138,8 @@ spec:
                 description: The last generation of the spec that was applied. Keeping to it needs no approval.
                 type: integer
               approvedChange:
-                description: The last change that was approved.
-                properties:
-                  generation:
-                    description: The generation of the spec that made the change.
-                    type: integer
-                  id:
-                    description: The id that was approved.
-                    type: string
-                required:
-                - id
-                type: object
+                description: "The id of the last approved change, which approves nothing again."
+                type: string
               cluster:
                 description: The KafkaCluster that the topic is bound to.
                 properties:
@@ -199,6 +190,9 @@ spec:
                   type: string
                 description: The overrides that Kafka holds.
                 type: object
+              conflictingTopicId:
+                description: "The id of another resource's topic that had this name. If that topic is deleted, this resource does not bring it back unasked."
+                type: string
               consumerGroups:
                 description: The groups that read the topic; a bounded list.
                 items:

@@ -9,6 +9,15 @@ public final class Annotations {
   public static final String PAUSED = "castellan.dev/paused";
   public static final String FORCE_DELETE = "castellan.dev/force-delete";
   public static final String PURGE = "castellan.dev/purge";
+
+  /**
+   * On a KafkaTopic that is deleted while it has no topic: the id of a closed topic to purge now.
+   */
+  public static final String PURGE_CLOSED = "castellan.dev/purge-closed";
+
+  /** On a KafkaTopic that is deleted while it has no topic: lifts the tombstone of its name. */
+  public static final String LIFT_TOMBSTONE = "castellan.dev/lift-tombstone";
+
   public static final String APPROVE_ADOPTION = "castellan.dev/approve-adoption";
   public static final String APPROVE_CHANGE = "castellan.dev/approve-change";
   public static final String ACKNOWLEDGE_LOSS = "castellan.dev/acknowledge-loss";

@@ -11,11 +11,14 @@ import dev.castellan.cli.view.TopicView;
 import dev.castellan.core.report.PlanReport;
 import dev.castellan.core.report.PlanReport.Step;
 import dev.castellan.core.report.TopicReport;
+import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -24,7 +27,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "plan",
     description =
-        "Show what applying KafkaTopics, or deleting one, would do in Kafka. Exits 0 for no change, 2 for changes, 1 for errors.")
+        "Show what applying KafkaTopics and KafkaClusters, or deleting a topic, would do in Kafka. Exits 0 for no change, 2 for changes, 1 for errors.")
 final class PlanCommand extends Subcommand {
   @Option(
       names = {"-f", "--filename"},
@@ -56,26 +59,39 @@ final class PlanCommand extends Subcommand {
         Lint.of(ManifestFiles.read(files, plugin.terminal.in()), plugin.namespace(), key -> true);
     LintCommand.requireSomething(lint, files);
     List<Finding> errors = lint.findings().stream().filter(Finding::fails).toList();
-    Map<String, List<KafkaTopic>> byNamespace = new LinkedHashMap<>();
+    Map<String, List<Manifest>> byNamespace = new LinkedHashMap<>();
     for (Manifest manifest : lint.sound()) {
-      if (manifest.is(KafkaTopic.class)) {
+      if (manifest.is(KafkaTopic.class) || manifest.is(KafkaCluster.class)) {
         byNamespace
             .computeIfAbsent(manifest.namespace(plugin.namespace()), namespace -> new ArrayList<>())
-            .add(manifest.as(KafkaTopic.class));
+            .add(manifest);
       } else {
         plugin.terminal.note(
-            manifest.warning("Checked, but not planned: plan covers KafkaTopics.").text());
+            manifest
+                .warning("Checked, but not planned: plan covers KafkaTopics and KafkaClusters.")
+                .text());
       }
     }
-    List<Step> steps = new ArrayList<>();
+    List<Step> topics = new ArrayList<>();
+    List<Step> clusters = new ArrayList<>();
     byNamespace.forEach(
-        (namespace, topics) -> steps.addAll(plugin.questions().plan(namespace, topics).topics()));
-    PlanReport plan = new PlanReport(steps);
+        (namespace, manifests) -> {
+          PlanReport part =
+              plugin
+                  .questions()
+                  .plan(
+                      namespace,
+                      ofKind(manifests, KafkaTopic.class),
+                      ofKind(manifests, KafkaCluster.class));
+          topics.addAll(part.topics());
+          clusters.addAll(Objects.requireNonNullElse(part.clusters(), List.of()));
+        });
+    PlanReport plan = new PlanReport(topics, clusters);
     plugin.print(
-        new TreeMap<>(Map.of("errors", errors, "topics", steps)),
+        new TreeMap<>(Map.of("errors", errors, "topics", topics, "clusters", clusters)),
         () -> {
           LintCommand.print(plugin.terminal, errors);
-          if (!steps.isEmpty() || errors.isEmpty()) {
+          if (!plan.steps().isEmpty() || errors.isEmpty()) {
             PlanView.print(plugin.terminal, plan);
           }
         });
@@ -83,6 +99,10 @@ final class PlanCommand extends Subcommand {
       return Exit.ERROR;
     }
     return plan.count(Step.CREATE) + plan.count(Step.UPDATE) == 0 ? Exit.OK : Exit.CHANGES;
+  }
+
+  private static <R extends HasMetadata> List<R> ofKind(List<Manifest> manifests, Class<R> kind) {
+    return manifests.stream().filter(one -> one.is(kind)).map(one -> one.as(kind)).toList();
   }
 
   private static int delete(Plugin plugin, TopicTarget topic) {

@@ -13,12 +13,16 @@ import dev.castellan.core.settings.Durations;
 import dev.castellan.core.settings.InvalidValueException;
 import dev.castellan.core.settings.Spelling;
 import dev.castellan.crds.ClusterRef;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -41,11 +45,13 @@ import picocli.CommandLine.ScopeType;
       WhoCommand.class,
       UnusedCommand.class,
       PlanCommand.class,
+      ApproveCommand.class,
       LintCommand.class,
       ImportCommand.class,
       DeletedCommand.class,
       RestoreCommand.class,
       PurgeCommand.class,
+      ReleaseCommand.class,
       RebalanceCommand.class,
       RestartCommand.class,
       CompletionCommand.class
@@ -171,6 +177,14 @@ public final class Plugin {
 
   Questions questions() {
     return new Questions(client(), waiting(), timeout());
+  }
+
+  void annotate(HasMetadata resource, String annotation, String value) {
+    String patch =
+        client()
+            .getKubernetesSerialization()
+            .asJson(Map.of("metadata", Map.of("annotations", Map.of(annotation, value))));
+    client().resource(resource).patch(PatchContext.of(PatchType.JSON_MERGE), patch);
   }
 
   /** Prints the value in the format that -o asks for, or else runs the view. */

@@ -3,9 +3,13 @@ package dev.castellan.cli.command;
 import dev.castellan.cli.kube.Scope.TopicTarget;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.cli.terminal.Terminal;
+import dev.castellan.core.report.DeletedReport;
+import dev.castellan.core.report.DeletedReport.DeletedTopic;
+import dev.castellan.core.report.TopicReport;
+import dev.castellan.core.text.Names;
 import dev.castellan.crds.Annotations;
-import dev.castellan.crds.Condition;
-import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.crds.query.KafkaQuerySpec.Question;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -25,39 +29,47 @@ final class PurgeCommand extends TopicSubcommand {
       description = "Go ahead even if a client still tries to use the topic.")
   private boolean force;
 
-  /**
-   * A query may not change Kafka, so this takes the topic back and deletes it with no grace period.
-   */
   @Override
   int run(Plugin plugin, TopicTarget topic) {
-    Restoration restoration = Restoration.of(plugin, topic);
-    String name = restoration.deleted().topic().name();
-    confirm(plugin.terminal, name);
-    KafkaTopic restored =
-        restoration.restore(
-            force
-                ? Map.of(Annotations.PURGE, "true", Annotations.FORCE_DELETE, "true")
-                : Map.of(Annotations.PURGE, "true"));
-    var resource = plugin.client().resource(restored);
-    resource.delete();
-    Optional<Boolean> gone =
-        plugin
-            .waiting()
-            .until(
-                plugin.timeout(),
-                progress -> {
-                  progress.show("Purging " + name);
-                  return resource.get() == null ? Optional.of(true) : Optional.empty();
-                });
-    KafkaTopic left = gone.isPresent() ? null : resource.get();
-    if (left != null) {
+    DeletedTopic deleted = Restoration.of(plugin, topic).deleted();
+    String name = deleted.topic().name();
+    List<String> groups =
+        force
+            ? List.of()
+            : plugin.questions().describe(topic.target(), name).groups().stream()
+                .filter(group -> group.members() > 0)
+                .map(TopicReport.Group::name)
+                .toList();
+    if (!groups.isEmpty()) {
       throw new CommandException(
-          "The purge still waits, as the deletion of KafkaTopic "
-              + restoration.name()
-              + ", and the topic is open to clients meanwhile. "
-              + Condition.find(left.status().conditions(), Condition.READY)
-                  .map(ready -> ready.reason() + ": " + ready.message())
-                  .orElse(""));
+          "Members of these groups still try to read %s: %s. Stop them, or add --force."
+              .formatted(name, Names.some(groups)));
+    }
+    confirm(plugin.terminal, name);
+    new DeletedTopicRequest(plugin, topic.target(), deleted.namespace(), name)
+        .send(Annotations.PURGE_CLOSED, deleted.id());
+    plugin
+        .waiting()
+        .until(
+            plugin.timeout(),
+            progress -> {
+              progress.show("Purging " + name);
+              return Optional.of(
+                      plugin.questions().ask(topic.target(), Question.DELETED, DeletedReport.class))
+                  .filter(
+                      report ->
+                          report.topics().stream().noneMatch(one -> one.id().equals(deleted.id())));
+            })
+        .orElseThrow(
+            () ->
+                new CommandException(
+                    name
+                        + " is due to be purged, and is still there, closed. A purge waits while the cluster is paused or refuses deletions, or a KafkaTopic asks for the topic. See: kubectl describe ckc"));
+    if (plugin.questions().describe(topic.target(), name).id() != null) {
+      throw new CommandException(
+          name
+              + " was restored or created again meanwhile. See: kubectl castellan describe "
+              + name);
     }
     plugin.print(Map.of("purged", name), () -> plugin.terminal.line("Purged " + name + "."));
     return Exit.OK;

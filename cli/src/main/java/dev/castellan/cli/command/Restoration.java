@@ -12,7 +12,6 @@ import dev.castellan.crds.Condition;
 import dev.castellan.crds.query.KafkaQuerySpec.Question;
 import dev.castellan.crds.topic.KafkaTopic;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -49,7 +48,7 @@ record Restoration(Plugin plugin, Target target, DeletedTopic deleted) {
   }
 
   /** Returns the resource once it owns the topic again. */
-  KafkaTopic restore(Map<String, String> annotations) {
+  KafkaTopic restore() {
     ObjectNode manifest =
         TopicManifests.of(
             deleted.topic(),
@@ -58,7 +57,7 @@ record Restoration(Plugin plugin, Target target, DeletedTopic deleted) {
             target.cluster(),
             plugin.terminal::note);
     KafkaTopic wanted = Manifest.resource(manifest, KafkaTopic.class);
-    wanted.getMetadata().setAnnotations(annotations);
+
     var resource = plugin.client().resource(wanted);
     if (resource.get() != null) {
       throw new CommandException(

@@ -3,7 +3,6 @@ package dev.castellan.cli.command;
 import dev.castellan.cli.kube.Scope.TopicTarget;
 import dev.castellan.cli.terminal.Tone;
 import dev.castellan.crds.topic.KafkaTopic;
-import java.util.Map;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -14,7 +13,7 @@ final class RestoreCommand extends TopicSubcommand {
   @Override
   int run(Plugin plugin, TopicTarget topic) {
     Restoration restoration = Restoration.of(plugin, topic);
-    KafkaTopic restored = restoration.restore(Map.of());
+    KafkaTopic restored = restoration.restore();
     plugin.print(
         restored,
         () ->

@@ -7,12 +7,9 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.cluster.KafkaCluster;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 
@@ -36,12 +33,7 @@ record Trigger(Plugin plugin, Target target, String annotation, String value) {
           target + " is paused. Remove the annotation " + Annotations.PAUSED + " first.");
     }
     String value = plugin.clock.instant().truncatedTo(ChronoUnit.MILLIS).toString();
-    String patch =
-        plugin
-            .client()
-            .getKubernetesSerialization()
-            .asJson(Map.of("metadata", Map.of("annotations", Map.of(annotation, value))));
-    plugin.client().resource(cluster).patch(PatchContext.of(PatchType.JSON_MERGE), patch);
+    plugin.annotate(cluster, annotation, value);
     return new Trigger(plugin, target, annotation, value);
   }
 

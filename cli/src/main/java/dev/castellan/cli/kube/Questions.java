@@ -1,11 +1,13 @@
 package dev.castellan.cli.kube;
 
 import dev.castellan.cli.terminal.CommandException;
+import dev.castellan.core.report.ClusterProposal;
 import dev.castellan.core.report.Packed;
 import dev.castellan.core.report.PlanReport;
 import dev.castellan.core.report.Proposal;
 import dev.castellan.core.report.TopicReport;
 import dev.castellan.core.settings.Durations;
+import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.query.KafkaQuery;
 import dev.castellan.crds.query.KafkaQuerySpec;
 import dev.castellan.crds.query.KafkaQuerySpec.Question;
@@ -33,25 +35,39 @@ public final class Questions {
 
   public <R> R ask(Target target, Question question, Class<R> answer) {
     return ask(
-        target.namespace(), new KafkaQuerySpec(target.cluster(), question, null, null), answer);
+        target.namespace(),
+        new KafkaQuerySpec(target.cluster(), question, null, null, null),
+        answer);
   }
 
   public TopicReport describe(Target target, String topic) {
     return ask(
         target.namespace(),
-        new KafkaQuerySpec(target.cluster(), Question.DESCRIBE, topic, null),
+        new KafkaQuerySpec(target.cluster(), Question.DESCRIBE, topic, null, null),
         TopicReport.class);
   }
 
   /** Each topic is planned on the cluster that applying it would bind it to. */
-  public PlanReport plan(String namespace, List<KafkaTopic> topics) {
+  public PlanReport plan(String namespace, List<KafkaTopic> topics, List<KafkaCluster> clusters) {
     String manifests = Packed.pack(topics.stream().map(Proposal::of).toList());
     if (manifests.length() > KafkaQuerySpec.MAX_PACKED) {
       throw new CommandException(
           topics.size() + " KafkaTopics are too much for one plan. Plan them in parts.");
     }
-    return ask(
-        namespace, new KafkaQuerySpec(null, Question.PLAN, null, manifests), PlanReport.class);
+    String clusterManifests =
+        clusters.isEmpty()
+            ? null
+            : Packed.pack(clusters.stream().map(ClusterProposal::of).toList());
+    PlanReport plan =
+        ask(
+            namespace,
+            new KafkaQuerySpec(null, Question.PLAN, null, manifests, clusterManifests),
+            PlanReport.class);
+    if (!clusters.isEmpty() && plan.clusters() == null) {
+      throw new CommandException(
+          "The operator is older than this plugin, and does not plan KafkaClusters. Upgrade it, or plan the KafkaTopics alone.");
+    }
+    return plan;
   }
 
   private <R> R ask(String namespace, KafkaQuerySpec question, Class<R> answer) {

@@ -98,7 +98,7 @@ public final class Scope {
   }
 
   /** Listing ten thousand resources is slow, so the usual case of one name for both goes first. */
-  private List<KafkaTopic> resourcesNamed(String name) {
+  public List<KafkaTopic> resourcesNamed(String name) {
     try {
       KafkaTopic direct =
           allNamespaces || !Metadata.isName(name)
@@ -134,7 +134,7 @@ public final class Scope {
     return targets.get(0);
   }
 
-  private <R extends HasMetadata> List<R> list(Class<R> type) {
+  public <R extends HasMetadata> List<R> list(Class<R> type) {
     var resources = client.resources(type);
     return (allNamespaces
             ? resources.inAnyNamespace().list()

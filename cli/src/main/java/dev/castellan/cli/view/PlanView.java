@@ -7,14 +7,19 @@ import dev.castellan.core.report.PlanReport;
 import dev.castellan.core.report.PlanReport.Step;
 import dev.castellan.core.report.RebalanceReport;
 import dev.castellan.core.settings.Sizes;
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.PendingChange;
 
 /** What would change: a plan of manifests, or of a rebalance. */
 public final class PlanView {
   private PlanView() {}
 
   public static void print(Terminal terminal, PlanReport plan) {
-    for (Step step : plan.topics()) {
-      String title = step.topic() + " (KafkaTopic " + step.resource() + ")";
+    for (Step step : plan.steps()) {
+      String title =
+          step.topic() == null
+              ? "KafkaCluster " + step.resource()
+              : step.topic() + " (KafkaTopic " + step.resource() + ")";
       switch (step.action()) {
         case Step.CREATE -> terminal.line(Tone.GOOD, "+ " + title);
         case Step.UPDATE -> terminal.line(Tone.WARNING, "~ " + title);
@@ -30,6 +35,16 @@ public final class PlanView {
       if (step.refusal() != null) {
         terminal.line("    " + step.refusal());
       }
+      PendingChange pending = step.approval();
+      if (pending != null && step.refusal() == null) {
+        pending.effects().stream()
+            .filter(effect -> !step.losses().contains(effect))
+            .forEach(effect -> terminal.line(Tone.BAD, "    ! " + effect));
+        terminal.line(
+            Tone.WARNING,
+            "    waits for approval: annotate it with %s: %s"
+                .formatted(Annotations.APPROVE_CHANGE, pending.id()));
+      }
     }
     terminal.line(
         Tone.HEADING,
@@ -37,7 +52,7 @@ public final class PlanView {
             .formatted(
                 plan.count(Step.CREATE),
                 plan.count(Step.UPDATE),
-                plan.topics().stream().filter(step -> !step.losses().isEmpty()).count(),
+                plan.steps().stream().filter(step -> !step.losses().isEmpty()).count(),
                 plan.count(Step.ADOPT),
                 plan.count(Step.KEEP),
                 plan.count(Step.REFUSE)));

@@ -1,12 +1,16 @@
 package dev.castellan.core.cluster;
 
+import dev.castellan.core.approval.InheritedSettings;
 import dev.castellan.core.settings.InvalidValueException;
 import dev.castellan.core.settings.SettingValues;
 import dev.castellan.core.settings.Spelling;
+import dev.castellan.core.topic.TopicConfig;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -85,7 +89,18 @@ public record BrokerSettings(
     if (!problems.isEmpty()) {
       throw new RefusedException(String.join(" ", problems));
     }
+    // The hours and minutes are read only at a start. Until then, a log.retention.ms that they
+    // replace would give way to whatever the pods started with.
+    Optional.ofNullable(InheritedSettings.named(atStart).get(TopicConfig.RETENTION_MS))
+        .ifPresent(millis -> live.putIfAbsent("log.retention.ms", millis));
     return new BrokerSettings(atStart, live, unknown);
+  }
+
+  /** What topics inherit once all of these settings are in force. */
+  public InheritedSettings inherited() {
+    Map<String, String> all = new HashMap<>(atStart);
+    all.putAll(live);
+    return InheritedSettings.of(all);
   }
 
   /** What to tell the user of a key in {@link #unknown}. */

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.castellan.core.approval.InheritedSettings;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -39,6 +40,8 @@ import org.jspecify.annotations.Nullable;
  * @param pools every pool that there has been, by name
  * @param liveKeys the keys of {@code spec.config} that were set in Kafka, and so must be removed
  *     from it
+ * @param inherited the {@link InheritedSettings} of the last spec that was accepted; null in the
+ *     facts of release 0.1
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record ClusterFacts(
@@ -51,8 +54,8 @@ public record ClusterFacts(
     String metadataVersion,
     SortedMap<String, String> defaults,
     SortedMap<String, PoolFacts> pools,
-    SortedSet<String> liveKeys) {
-
+    SortedSet<String> liveKeys,
+    @Nullable SortedMap<String, String> inherited) {
   public static final String ANNOTATION = "castellan.dev/facts";
 
   private static final ObjectMapper JSON =
@@ -163,6 +166,27 @@ public record ClusterFacts(
     return next(newClusterId, newFounder, clusterId, version, metadataVersion, pools, liveKeys);
   }
 
+  public Optional<InheritedSettings> inheritedSettings() {
+    return Optional.ofNullable(inherited).map(InheritedSettings::new);
+  }
+
+  public ClusterFacts withInherited(InheritedSettings settings) {
+    return settings.values().equals(inherited)
+        ? this
+        : new ClusterFacts(
+            serial + 1,
+            name,
+            clusterId,
+            founder,
+            replaces,
+            version,
+            metadataVersion,
+            defaults,
+            pools,
+            liveKeys,
+            settings.values());
+  }
+
   public ClusterFacts withLiveKeys(Set<String> keys) {
     return next(clusterId, founder, replaces, version, metadataVersion, pools, new TreeSet<>(keys));
   }
@@ -189,7 +213,8 @@ public record ClusterFacts(
     LongFunction<ClusterFacts> numbered =
         number ->
             new ClusterFacts(
-                number, name, id, founding, replaced, kafka, metadata, defaults, allPools, keys);
+                number, name, id, founding, replaced, kafka, metadata, defaults, allPools, keys,
+                inherited);
     return numbered.apply(serial).equals(this) ? this : numbered.apply(serial + 1);
   }
 }

@@ -72,7 +72,8 @@ public final class ClusterPlanner {
                 metadataVersion,
                 BrokerSettings.defaults((int) wanted.stream().filter(ClusterNode::broker).count()),
                 poolFacts,
-                new TreeSet<>());
+                new TreeSet<>(),
+                null);
     Integer founder = facts.founder();
     if (founder != null && wanted.stream().noneMatch(node -> node.id() == founder)) {
       throw new RefusedException(
@@ -81,12 +82,13 @@ public final class ClusterPlanner {
               .formatted(founder));
     }
     checkRack(spec.rack());
+    BrokerSettings settings = BrokerSettings.of(spec.config(), facts.defaults(), version);
     return new ClusterPlan(
         names,
-        facts,
+        facts.withInherited(settings.inherited()),
         metadataVersion,
         pools,
-        BrokerSettings.of(spec.config(), facts.defaults(), version),
+        settings,
         logging(spec.logging()));
   }
 

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,9 @@ public final class DeletionPlanner {
 
   /** Time for the pods of an ephemeral namespace to end, and for their groups to notice. */
   public static final Duration EPHEMERAL_PATIENCE = Duration.ofMinutes(3);
+
+  /** Fewer deletions than this are not held for being most of a cluster's topics. */
+  private static final int FEWEST_AS_MAJORITY = 3;
 
   private static final int MAX_HELD_NAMES = 500;
   private static final String CALL_OFF = "To keep the topic, set spec.deletionPolicy: Retain.";
@@ -75,8 +79,13 @@ public final class DeletionPlanner {
         null);
   }
 
-  /** Decides for all of a cluster's screened wishes at once, since they count together. */
-  public Plan plan(List<Candidate> candidates, MarkerSet markers) {
+  /**
+   * Decides for all of a cluster's screened wishes at once, since they count together.
+   *
+   * @param atLeastStay whether at least so many other managed topics hold records. It is asked only
+   *     when that decides, since it takes calls to Kafka.
+   */
+  public Plan plan(List<Candidate> candidates, MarkerSet markers, LongPredicate atLeastStay) {
     List<Candidate> counting =
         candidates.stream()
             .filter(one -> one.counts() && !answered(Annotations.KEEP_HELD, one))
@@ -87,7 +96,10 @@ public final class DeletionPlanner {
     Instant settled = latest(open, Candidate::arrivedAt).plus(LINGER);
     boolean holding =
         open.stream().anyMatch(Candidate::wasHeld)
-            || (!open.isEmpty() && count > rules.massLimit() && !now.isBefore(settled));
+            || (!open.isEmpty()
+                && !now.isBefore(settled)
+                && (count > rules.massLimit()
+                    || (count >= FEWEST_AS_MAJORITY && !atLeastStay.test(count))));
     Hold hold = holding ? hold(open) : null;
 
     Map<String, Step> steps = new HashMap<>();
@@ -177,7 +189,7 @@ public final class DeletionPlanner {
             .formatted(cluster.getMetadata().getNamespace(), cluster.getMetadata().getName());
     return new Step.Wait(
         Reason.MASS_DELETION_HELD,
-        ("More than %d topics that hold records were deleted within %s (spec.topics.massDeletion),"
+        ("Of the topics that hold records, more than %d, or more than half, were deleted within %s (spec.topics.massDeletion),"
                 + " so all are held; the cluster's status.hold lists them. To delete them: %s%s=%s."
                 + " To keep them all: %s%s=%s")
             .formatted(

@@ -22,7 +22,7 @@ public final class DeletionStatus {
 
   private static final List<String> WITHOUT_GUARD =
       List.of(
-          "Without the guard, a client can auto-create a deleted topic again. That is reported in"
+          "Without the guard, a client can create a deleted topic again. That is reported in"
               + " status.tombstones, not prevented.",
           "Without the guard, other tools can delete a managed topic or its records.",
           "Without the guard, use shows only as group members and moving end offsets: a consumer"

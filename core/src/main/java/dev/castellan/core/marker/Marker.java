@@ -3,6 +3,7 @@ package dev.castellan.core.marker;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -128,6 +129,44 @@ public sealed interface Marker {
 
     public static String subject(String topic, String clientId, String address) {
       return topic + "/" + address + "/" + clientId;
+    }
+  }
+
+  /**
+   * Retention and compaction are turned off on a closed topic, and for a while after it is
+   * restored.
+   *
+   * @param overrides those that the topic gets back afterwards, of the settings that were replaced
+   * @param closedAt null once the topic is open again
+   * @param until the earliest time at which the settings are put back
+   */
+  record SuspendedRetention(
+      String topic,
+      String topicId,
+      Map<String, String> overrides,
+      @Nullable Instant closedAt,
+      Instant until)
+      implements Marker {
+    public SuspendedRetention {
+      overrides = Map.copyOf(overrides);
+    }
+
+    @Override
+    public String subject() {
+      return topic;
+    }
+  }
+
+  /**
+   * min.insync.replicas is lowered while the topic's replicas move.
+   *
+   * @param declared what the topic gets afterwards; null for the cluster's value
+   */
+  record LoweredMinIsr(String topic, String topicId, String lowered, @Nullable String declared)
+      implements Marker {
+    @Override
+    public String subject() {
+      return topic;
     }
   }
 

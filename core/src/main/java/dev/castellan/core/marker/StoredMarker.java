@@ -3,10 +3,15 @@ package dev.castellan.core.marker;
 import dev.castellan.core.marker.Marker.Blocked;
 import dev.castellan.core.marker.Marker.Closed;
 import dev.castellan.core.marker.Marker.Deleted;
+import dev.castellan.core.marker.Marker.LoweredMinIsr;
 import dev.castellan.core.marker.Marker.Owner;
 import dev.castellan.core.marker.Marker.Policy;
+import dev.castellan.core.marker.Marker.SuspendedRetention;
 import dev.castellan.core.marker.Marker.Tombstone;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -104,6 +109,21 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
           .with("pod", blocked.pod());
       return "blocked";
     }
+    if (marker instanceof SuspendedRetention suspended) {
+      fields
+          .with("id", suspended.topicId())
+          .with("overrides", settings(suspended.overrides()))
+          .with("closedAt", suspended.closedAt())
+          .with("until", suspended.until());
+      return "suspended-retention";
+    }
+    if (marker instanceof LoweredMinIsr minIsr) {
+      fields
+          .with("id", minIsr.topicId())
+          .with("lowered", minIsr.lowered())
+          .with("declared", minIsr.declared());
+      return "lowered-min-isr";
+    }
     Policy policy = (Policy) marker;
     fields
         .with("protectManaged", policy.protectManaged())
@@ -148,6 +168,16 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
               fields.text("clientId"),
               fields.text("address"),
               fields.optionalText("pod"));
+      case "suspended-retention" ->
+          new SuspendedRetention(
+              subject,
+              fields.text("id"),
+              settings(fields.list("overrides")),
+              fields.optionalInstant("closedAt"),
+              fields.instant("until"));
+      case "lowered-min-isr" ->
+          new LoweredMinIsr(
+              subject, fields.text("id"), fields.text("lowered"), fields.optionalText("declared"));
       case "policy" ->
           new Policy(
               fields.flag("protectManaged"),
@@ -165,5 +195,24 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
     return fields.optionalText("managed") != null
         ? fields.flag("managed")
         : fields.number("serial") >= FIRST_CLOCK_SERIAL;
+  }
+
+  private static List<String> settings(Map<String, String> settings) {
+    return settings.entrySet().stream()
+        .map(one -> one.getKey() + "=" + one.getValue())
+        .sorted()
+        .toList();
+  }
+
+  private static Map<String, String> settings(List<String> pairs) {
+    Map<String, String> settings = new HashMap<>();
+    for (String pair : pairs) {
+      String[] parts = pair.split("=", 2);
+      if (parts.length < 2) {
+        throw new IllegalArgumentException("A setting has no value.");
+      }
+      settings.put(parts[0], parts[1]);
+    }
+    return settings;
   }
 }

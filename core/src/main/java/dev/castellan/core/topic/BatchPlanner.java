@@ -3,6 +3,7 @@ package dev.castellan.core.topic;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.tenant.Tenancy;
+import dev.castellan.crds.topic.KafkaTopic;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -25,6 +26,9 @@ public final class BatchPlanner {
     @Nullable String holderOf(String name);
 
     MarkerSet markers();
+
+    /** The KafkaTopic, as namespace/name, that owns this topic through another KafkaCluster. */
+    @Nullable String ownerElsewhere(TopicState topic, KafkaTopic asking);
 
     List<Broker> brokers();
 
@@ -101,11 +105,17 @@ public final class BatchPlanner {
     Marker.Closed closed = facts.markers().closed(name);
     Tenancy tenancy = facts.tenancy(desired.namespace());
     boolean marked = contender.isNamedBy(owner);
+    String elsewhere = topic == null ? null : facts.ownerElsewhere(topic, contender.resource());
     Observed observed =
         new Observed(
             topic,
-            facts.config(name),
-            rival(name, marked ? null : owner, holder),
+            topic == null
+                ? facts.config(name)
+                : TemporarySettings.withRetention(
+                    topic, facts.config(name), facts.markers(), facts.defaults().settings()),
+            elsewhere != null
+                ? new Observed.Rival(name, elsewhere, true)
+                : rival(name, marked ? null : owner, holder),
             closed != null && topic != null && closed.covers(topic.id()) ? closed : null,
             facts.brokers(),
             facts.defaults(),

@@ -17,24 +17,33 @@ import org.jspecify.annotations.Nullable;
  * @param reported the overrides that its status last showed
  * @param marked whether the topic's owner marker names the resource
  * @param edited whether the spec has changed since the resource was made
+ * @param applied whether this very spec was applied before, so that any difference is drift
  */
 public record Claim(
     @Nullable String topicId,
     Set<String> keys,
     Map<String, String> reported,
     boolean marked,
-    boolean edited) {
+    boolean edited,
+    TopicHistory history,
+    boolean applied) {
   public static final Claim NONE = new Claim(null, Set.of(), Map.of());
 
   public Claim(@Nullable String topicId, Set<String> keys, Map<String, String> reported) {
-    this(topicId, keys, reported, false, false);
+    this(topicId, keys, reported, false, false, TopicHistory.NONE, false);
+  }
+
+  /** This claim, for a spec of the given generation; null for one that is not applied yet. */
+  public Claim with(TopicHistory known, @Nullable Long generation) {
+    return new Claim(topicId, keys, reported, marked, edited, known, known.hasApplied(generation));
   }
 
   public static Claim of(KafkaTopicStatus status) {
     return new Claim(
-        status.topicId(),
-        Set.copyOf(Objects.requireNonNullElse(status.declaredKeys(), List.of())),
-        Objects.requireNonNullElse(status.config(), Map.of()));
+            status.topicId(),
+            Set.copyOf(Objects.requireNonNullElse(status.declaredKeys(), List.of())),
+            Objects.requireNonNullElse(status.config(), Map.of()))
+        .with(TopicHistory.of(status), null);
   }
 
   /**
@@ -48,7 +57,13 @@ public record Claim(
     Set<String> both = new HashSet<>(keys);
     both.addAll(ownMarker.keys());
     return new Claim(
-        topicId != null ? topicId : ownMarker.topicId(), both, reported, true, specEdited);
+        topicId != null ? topicId : ownMarker.topicId(),
+        both,
+        reported,
+        true,
+        specEdited,
+        history,
+        applied);
   }
 
   /**

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param problems why nothing may be done; with any, the other fields may be incomplete
  * @param approvedAdoption the topic id in castellan.dev/approve-adoption
  * @param acknowledgedLoss the topic id in castellan.dev/acknowledge-loss
+ * @param approvedChange the id in castellan.dev/approve-change
  */
 public record DesiredTopic(
     String name,
@@ -25,7 +26,8 @@ public record DesiredTopic(
     Map<String, String> config,
     List<String> problems,
     @Nullable String approvedAdoption,
-    @Nullable String acknowledgedLoss) {
+    @Nullable String acknowledgedLoss,
+    @Nullable String approvedChange) {
 
   /** This, refused for one more reason. */
   public DesiredTopic withProblem(String problem) {
@@ -38,7 +40,8 @@ public record DesiredTopic(
         config,
         Stream.concat(problems.stream(), Stream.of(problem)).toList(),
         approvedAdoption,
-        acknowledgedLoss);
+        acknowledgedLoss,
+        approvedChange);
   }
 
   /** Where the replicas should be; null leaves them alone. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Everything outside a resource that its plan depends on.
  *
  * @param topic the topic of this name; null only when it is known not to exist
- * @param config that topic's settings
+ * @param config that topic's settings, as they are when retention is not suspended
  * @param rival who else holds this name or one that collides with it
  * @param closed present while the topic is in the grace period of a deletion
  * @param tenancy null when the cluster does not admit the resource's namespace
@@ -29,6 +29,11 @@ public record Observed(
    * Another holder of a name.
    *
    * @param resource its KafkaTopic as namespace/name; null for an unmanaged topic
+   * @param otherCluster whether that resource belongs to another KafkaCluster
    */
-  public record Rival(String topic, @Nullable String resource) {}
+  public record Rival(String topic, @Nullable String resource, boolean otherCluster) {
+    public Rival(String topic, @Nullable String resource) {
+      this(topic, resource, false);
+    }
+  }
 }

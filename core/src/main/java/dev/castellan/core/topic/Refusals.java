@@ -4,6 +4,7 @@ import dev.castellan.core.marker.Marker;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.topic.TopicDecision.Refuse;
 import dev.castellan.crds.Annotations;
+import dev.castellan.crds.PendingChange;
 import dev.castellan.crds.Reason;
 import java.util.List;
 import java.util.Optional;
@@ -38,8 +39,15 @@ final class Refusals {
     if (rival != null && rival.topic().equals(desired.name())) {
       return new Refuse(
           Reason.NAME_CONFLICT,
-          "Topic %s belongs to KafkaTopic %s. Delete this resource, which deletes nothing, or release the topic there with deletionPolicy: Retain."
-              .formatted(desired.name(), rival.resource()));
+          "Topic %s belongs to KafkaTopic %s%s. To manage it here instead, delete that resource%s. Otherwise delete this one, which deletes nothing."
+              .formatted(
+                  desired.name(),
+                  rival.resource(),
+                  rival.otherCluster() ? ", whose KafkaCluster reaches the same Kafka" : "",
+                  !rival.otherCluster()
+                          && String.valueOf(rival.resource()).startsWith(desired.namespace() + "/")
+                      ? ""
+                      : " with deletionPolicy: Retain"));
     }
     if (rival != null) {
       return new Refuse(
@@ -127,15 +135,27 @@ final class Refusals {
             .formatted(topic.name(), tenancy.prefix()));
   }
 
-  static Refuse needsApproval(TopicState topic, List<String> consequences) {
+  static Refuse deletedByItsOwner(String name, String id, boolean closed) {
+    return new Refuse(
+        Reason.NAME_CONFLICT,
+        "Topic %s was deleted while another KafkaTopic had it, and this resource does not bring it back unasked. Delete this resource, which deletes nothing. Or, to %s, annotate it with %s=%s."
+            .formatted(
+                name,
+                closed ? "restore the topic" : "create the topic again, empty",
+                Annotations.ACKNOWLEDGE_LOSS,
+                id));
+  }
+
+  static Refuse needsApproval(TopicState topic, PendingChange pending) {
     return new Refuse(
         Reason.ADOPTION_NEEDS_APPROVAL,
-        "Topic %s exists, and nothing was changed: %s Make spec.config match the topic, or annotate this resource with %s=%s."
+        "Topic %s exists, and nothing was changed: %s Make the spec match the topic, or annotate this resource with %s=%s."
             .formatted(
                 topic.name(),
-                String.join(" ", consequences),
+                String.join(" ", pending.effects()),
                 Annotations.APPROVE_ADOPTION,
-                topic.id()));
+                topic.id()),
+        pending);
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.castellan.core.topic;
 
+import dev.castellan.core.settings.TopicSettings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,5 +15,13 @@ public record SettingChange(String key, @Nullable String from, @Nullable String 
   public String describe() {
     return (to == null ? "remove " + key : "set " + key + " to " + to)
         + (from == null ? "" : " (was " + from + ")");
+  }
+
+  /** Whether these settings show the change. */
+  public boolean isIn(TopicConfig config) {
+    String held = config.overrides().get(key);
+    return to == null
+        ? held == null
+        : held != null && (held.equals(to) || TopicSettings.same(key, held, to));
   }
 }

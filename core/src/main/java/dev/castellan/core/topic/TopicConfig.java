@@ -1,6 +1,7 @@
 package dev.castellan.core.topic;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -11,14 +12,15 @@ import org.jspecify.annotations.Nullable;
  * A topic's settings.
  *
  * @param overrides those set on the topic itself
- * @param inherited of {@link #CONSEQUENTIAL} and {@link #COMPACTION_DELAYS}, the values that come
- *     from the brokers
+ * @param inherited of {@link #CONSEQUENTIAL}, {@link #COMPACTION_DELAYS} and {@link
+ *     #UNCLEAN_ELECTION}, the values that come from the brokers
  */
 public record TopicConfig(Map<String, String> overrides, Map<String, String> inherited) {
   public static final String MIN_ISR = "min.insync.replicas";
   public static final String CLEANUP_POLICY = "cleanup.policy";
   public static final String RETENTION_MS = "retention.ms";
   public static final String RETENTION_BYTES = "retention.bytes";
+  public static final String UNCLEAN_ELECTION = "unclean.leader.election.enable";
 
   /** The settings that decide whether writes succeed and records stay, whoever set them. */
   public static final Set<String> CONSEQUENTIAL =
@@ -50,5 +52,19 @@ public record TopicConfig(Map<String, String> overrides, Map<String, String> inh
     rest.putAll(inherited);
     rest.keySet().removeAll(own.keySet());
     return new TopicConfig(Map.copyOf(own), Map.copyOf(rest));
+  }
+
+  /** The same, for a list of changes. */
+  public TopicConfig with(List<SettingChange> changes, Map<String, String> defaults) {
+    Map<String, String> set = new HashMap<>();
+    Set<String> removed = new HashSet<>();
+    for (SettingChange change : changes) {
+      if (change.to() == null) {
+        removed.add(change.key());
+      } else {
+        set.put(change.key(), change.to());
+      }
+    }
+    return with(set, removed, defaults);
   }
 }

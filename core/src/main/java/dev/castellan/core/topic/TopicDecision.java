@@ -1,10 +1,13 @@
 package dev.castellan.core.topic;
 
+import dev.castellan.core.approval.Approval;
 import dev.castellan.core.placement.Goal;
+import dev.castellan.crds.PendingChange;
 import dev.castellan.crds.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +18,12 @@ public sealed interface TopicDecision {
   List<String> changes();
 
   /** Change nothing, and say why. */
-  record Refuse(Reason reason, String message) implements TopicDecision {
+  record Refuse(Reason reason, String message, @Nullable PendingChange pendingChange)
+      implements TopicDecision {
+    public Refuse(Reason reason, String message) {
+      this(reason, message, null);
+    }
+
     @Override
     public List<String> changes() {
       return List.of();
@@ -30,9 +38,15 @@ public sealed interface TopicDecision {
     }
   }
 
-  /** Create the topic. Null counts are left to the brokers. */
+  /**
+   * Create the topic. Null counts are left to the brokers.
+   *
+   * @param partitions those of the first request
+   * @param allPartitions those that the topic gets in the end
+   */
   record Create(
       @Nullable Integer partitions,
+      @Nullable Integer allPartitions,
       @Nullable Integer replicationFactor,
       @Nullable List<List<Integer>> assignment,
       Map<String, String> config,
@@ -43,7 +57,7 @@ public sealed interface TopicDecision {
       return List.of(
           "create the topic with %s partitions and %s%s"
               .formatted(
-                  partitions == null ? "the default number of" : partitions,
+                  allPartitions == null ? "the default number of" : allPartitions,
                   replicationFactor == null
                       ? "the default replication factor"
                       : "replication factor " + replicationFactor,
@@ -70,6 +84,7 @@ public sealed interface TopicDecision {
    * @param goal where replicas must move
    * @param losses the ways in which this can discard records
    * @param warnings its other consequences
+   * @param approval what the change needs if the topic holds records; null when it needs nothing
    */
   record Update(
       Takeover takeover,
@@ -78,11 +93,17 @@ public sealed interface TopicDecision {
       @Nullable Growth growth,
       @Nullable Goal goal,
       List<String> losses,
-      List<String> warnings)
+      List<String> warnings,
+      @Nullable Approval approval)
       implements TopicDecision {
     /** Whether this writes to Kafka itself; moves are left to the cluster's one executor. */
     public boolean writes() {
       return takeover != Takeover.NONE || !settings.isEmpty() || growth != null;
+    }
+
+    /** The approval that is still missing, if any. */
+    public Optional<Approval> missingApproval() {
+      return Optional.ofNullable(approval).filter(needed -> !needed.given());
     }
 
     @Override

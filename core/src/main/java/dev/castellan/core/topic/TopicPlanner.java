@@ -1,5 +1,9 @@
 package dev.castellan.core.topic;
 
+import dev.castellan.core.approval.Approval;
+import dev.castellan.core.approval.RecordCount;
+import dev.castellan.core.approval.RiskyChange;
+import dev.castellan.core.marker.Marker;
 import dev.castellan.core.settings.TopicSettings;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.topic.TopicDecision.Create;
@@ -13,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -47,6 +52,12 @@ public final class TopicPlanner {
     boolean owned = topic != null && topic.id().equals(knownId);
     if (knownId != null && !owned && !knownId.equals(desired.acknowledgedLoss())) {
       return Refusals.lost(desired.name(), knownId, topic);
+    }
+    if (knownId == null
+        && (topic == null || observed.closed() != null)
+        && !claim.history().mayBringBack(desired.acknowledgedLoss())) {
+      return Refusals.deletedByItsOwner(
+          desired.name(), String.valueOf(claim.history().conflictingTopicId()), topic != null);
     }
     refusal = Refusals.wrongShape(desired, observed);
     if (refusal != null) {
@@ -106,6 +117,7 @@ public final class TopicPlanner {
             : desired.assignment().subList(0, partitions);
     return new Create(
         partitions,
+        desired.partitions(),
         desired.replicationFactor(),
         assignment,
         desired.config(),
@@ -132,24 +144,6 @@ public final class TopicPlanner {
       return new Keep();
     }
 
-    TopicConfig after = before.with(set, removed, observed.defaults().settings());
-    List<String> losses = RecordLoss.between(before, after);
-    if (takeover != Takeover.NONE
-        && !claim.marked()
-        && !topic.id().equals(desired.approvedAdoption())) {
-      if (!losses.isEmpty()) {
-        return Refusals.needsApproval(topic, losses);
-      }
-      if (RecordLoss.changesPolicy(before, after)) {
-        return Refusals.needsApproval(
-            topic,
-            List.of(
-                "cleanup.policy goes from %s to %s."
-                    .formatted(
-                        before.effective(TopicConfig.CLEANUP_POLICY),
-                        after.effective(TopicConfig.CLEANUP_POLICY))));
-      }
-    }
     List<SettingChange> settings = new ArrayList<>();
     set.forEach(
         (key, value) ->
@@ -161,6 +155,15 @@ public final class TopicPlanner {
                     claim.keys().contains(key) && holds(claim.reported(), key, value))));
     removed.forEach(
         key -> settings.add(new SettingChange(key, before.effective(key), null, false)));
+    ChangeRisks risks = new ChangeRisks(desired, observed, topic, settings);
+    boolean adopting = takeover != Takeover.NONE && !claim.marked();
+    Approval approval = risks.approval(claim, adopting);
+    if (adopting
+        && approval != null
+        && !approval.given()
+        && approval.changes().stream().anyMatch(RiskyChange::discards)) {
+      return Refusals.needsApproval(topic, approval.pending(RecordCount.UNKNOWN));
+    }
     List<String> warnings = new ArrayList<>();
     if (growth != null) {
       warnings.add(
@@ -181,8 +184,9 @@ public final class TopicPlanner {
         Set.copyOf(wanted.keySet()),
         growth,
         misplaced ? desired.goal(topic.partitions().size()) : null,
-        losses,
-        List.copyOf(warnings));
+        risks.losses(),
+        List.copyOf(warnings),
+        approval);
   }
 
   /**
@@ -202,14 +206,37 @@ public final class TopicPlanner {
       return desired.config();
     }
     int copies = topic.replicationFactor();
-    TopicConfig eventual =
-        observed.config().with(desired.config(), Set.of(key), observed.defaults().settings());
-    if (eventual.minIsr() <= copies) {
+    if (eventualMinIsr(desired, observed) <= copies) {
       return desired.config();
     }
     Map<String, String> wanted = new HashMap<>(desired.config());
     wanted.put(key, Integer.toString(copies));
     return wanted;
+  }
+
+  /**
+   * The marker for a min.insync.replicas that the resource has set below what the topic should end
+   * with.
+   */
+  public static Optional<Marker.LoweredMinIsr> loweredMinIsr(
+      DesiredTopic desired, Claim claim, Observed observed) {
+    String key = TopicConfig.MIN_ISR;
+    TopicState topic = observed.topic();
+    String override = observed.config().overrides().get(key);
+    return topic != null
+            && override != null
+            && claim.keys().contains(key)
+            && observed.config().minIsr() < eventualMinIsr(desired, observed)
+        ? Optional.of(
+            new Marker.LoweredMinIsr(topic.name(), topic.id(), override, desired.config().get(key)))
+        : Optional.empty();
+  }
+
+  private static int eventualMinIsr(DesiredTopic desired, Observed observed) {
+    return observed
+        .config()
+        .with(desired.config(), Set.of(TopicConfig.MIN_ISR), observed.defaults().settings())
+        .minIsr();
   }
 
   private static boolean mustGrow(DesiredTopic desired, TopicState topic) {

@@ -99,7 +99,8 @@ public final class TopicValidation {
         config,
         List.copyOf(problems),
         Annotations.get(resource, Annotations.APPROVE_ADOPTION),
-        Annotations.get(resource, Annotations.ACKNOWLEDGE_LOSS));
+        Annotations.get(resource, Annotations.ACKNOWLEDGE_LOSS),
+        Annotations.get(resource, Annotations.APPROVE_CHANGE));
   }
 
   private @Nullable Integer count(String field, @Nullable Integer value, int most) {

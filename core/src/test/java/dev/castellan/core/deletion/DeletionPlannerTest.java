@@ -214,7 +214,7 @@ class DeletionPlannerTest {
   }
 
   private Plan plan(List<Candidate> candidates) {
-    return new DeletionPlanner(cluster, NOW).plan(candidates, markers);
+    return new DeletionPlanner(cluster, NOW).plan(candidates, markers, count -> true);
   }
 
   private Step step(Candidate candidate) {

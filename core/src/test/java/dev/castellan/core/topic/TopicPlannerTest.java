@@ -98,7 +98,7 @@ class TopicPlannerTest {
     TopicDecision decision =
         TopicPlanner.plan(
             desired("config: {retention.ms: 1h}"),
-            new Claim(null, Set.of(markedKey), Map.of(), true, edited),
+            new Claim(null, Set.of(markedKey), Map.of(), true, edited, TopicHistory.NONE, false),
             observed(TWO_BY_TWO, config(Map.of("retention.ms", "86400000"))));
 
     assertThat(decision).isInstanceOf(needsApproval ? Refuse.class : Update.class);

@@ -3,7 +3,6 @@ package dev.castellan.crds.cluster;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.castellan.crds.ApprovedChange;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.PendingChange;
 import java.util.List;
@@ -35,8 +34,8 @@ public record KafkaClusterStatus(
         @Nullable List<String> limitations,
     @JsonPropertyDescription("Present while a change waits for approval.")
         @Nullable PendingChange pendingChange,
-    @JsonPropertyDescription("The last change that was approved.")
-        @Nullable ApprovedChange approvedChange) {
+    @JsonPropertyDescription("The id of the last approved change, which approves nothing again.")
+        @Nullable String approvedChange) {
 
   public static final KafkaClusterStatus EMPTY =
       new KafkaClusterStatus(

@@ -23,7 +23,10 @@ public record KafkaQuerySpec(
         @Nullable String topic,
     @JsonPropertyDescription("For plan: a list of KafkaTopics, as JSON, gzipped, in base64.")
         @Size(max = KafkaQuerySpec.MAX_PACKED)
-        @Nullable String manifests) {
+        @Nullable String manifests,
+    @JsonPropertyDescription("For plan: a list of KafkaClusters, in the same form.")
+        @Size(max = KafkaQuerySpec.MAX_PACKED)
+        @Nullable String clusterManifests) {
   /** Leaves room for both a question and its answer in one object of etcd. */
   public static final int MAX_PACKED = 700_000;
 

@@ -3,7 +3,6 @@ package dev.castellan.crds.topic;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.castellan.crds.ApprovedChange;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.PendingChange;
@@ -43,15 +42,18 @@ public record KafkaTopicStatus(
     @JsonPropertyDescription("Present while a deletion waits.") @Nullable Deletion deletion,
     @JsonPropertyDescription("Present while a change waits for approval.")
         @Nullable PendingChange pendingChange,
-    @JsonPropertyDescription("The last change that was approved.")
-        @Nullable ApprovedChange approvedChange,
+    @JsonPropertyDescription("The id of the last approved change, which approves nothing again.")
+        @Nullable String approvedChange,
     @JsonPropertyDescription(
             "The last generation of the spec that was applied. Keeping to it needs no approval.")
-        @Nullable Long appliedGeneration) {
+        @Nullable Long appliedGeneration,
+    @JsonPropertyDescription(
+            "The id of another resource's topic that had this name. If that topic is deleted, this resource does not bring it back unasked.")
+        @Nullable String conflictingTopicId) {
   public static final KafkaTopicStatus EMPTY =
       new KafkaTopicStatus(
           null, null, null, null, null, null, null, null, null, null, null, null, null, null, null,
-          null, null, null);
+          null, null, null, null);
 
   /** One partition. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

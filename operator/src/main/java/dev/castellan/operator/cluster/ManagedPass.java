@@ -116,6 +116,7 @@ final class ManagedPass {
               seen.objects().sizes(),
               ClusterPlanner::randomClusterId);
       if (!paused) {
+        new SettingsApproval(with, cluster, status).require(plan, seen);
         carryOut(plan, seen);
         return;
       }

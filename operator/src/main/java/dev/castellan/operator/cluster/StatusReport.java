@@ -2,6 +2,7 @@ package dev.castellan.operator.cluster;
 
 import dev.castellan.core.cluster.Outcome;
 import dev.castellan.crds.Condition;
+import dev.castellan.crds.PendingChange;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
@@ -40,6 +41,8 @@ final class StatusReport {
   private @Nullable Integer activeController;
   private @Nullable List<Node> nodes;
   private @Nullable List<ListenerAddress> listeners;
+  private @Nullable PendingChange pendingChange;
+  private @Nullable String approvedChange;
 
   StatusReport(Kube kube, KafkaCluster cluster) {
     this.kube = kube;
@@ -52,6 +55,7 @@ final class StatusReport {
     activeController = before.activeController();
     nodes = before.nodes();
     listeners = before.listeners();
+    approvedChange = before.approvedChange();
   }
 
   /** The nodes as last reported. */
@@ -62,6 +66,18 @@ final class StatusReport {
   void identity(String id, @Nullable String metadata) {
     clusterId = id;
     metadataVersion = metadata;
+  }
+
+  Optional<PendingChange> lastPendingChange() {
+    return Optional.ofNullable(before.pendingChange());
+  }
+
+  void pending(PendingChange change) {
+    pendingChange = change;
+  }
+
+  void approved(String id) {
+    approvedChange = id;
   }
 
   void version(String kafkaVersion) {
@@ -119,8 +135,8 @@ final class StatusReport {
             null,
             null,
             null,
-            null,
-            null);
+            pendingChange,
+            approvedChange);
     // Clusters are few, and their details should not queue behind those of thousands of topics.
     Priority priority =
         Conditions.priority(before.conditions(), all) == Priority.URGENT

@@ -2,15 +2,13 @@ package dev.castellan.operator.kafka;
 
 import dev.castellan.core.topic.Broker;
 import dev.castellan.core.topic.BrokerDefaults;
-import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.operator.kafka.connect.Answers;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -39,6 +37,11 @@ public final class BrokerReader {
 
   /** What the first live broker that answers says; empty when none does. */
   public Optional<BrokerDefaults> defaults(List<Broker> brokers) {
+    return settings(brokers).map(BrokerDefaults::of);
+  }
+
+  /** The settings of that broker; none if the operator may not see them. */
+  public Optional<Map<String, String>> settings(List<Broker> brokers) {
     for (Broker broker : brokers.stream().filter(Broker::alive).toList()) {
       ConfigResource resource =
           new ConfigResource(ConfigResource.Type.BROKER, Integer.toString(broker.id()));
@@ -50,10 +53,10 @@ public final class BrokerReader {
                       new DescribeConfigsOptions().timeoutMs(TopicReader.TIMEOUT_MS / 5))
                   .all());
       if (answer.withheld()) {
-        return Optional.of(BrokerDefaults.UNKNOWN);
+        return Optional.of(Map.of());
       }
       if (answer.value() != null) {
-        return Optional.ofNullable(answer.value().get(resource)).map(BrokerReader::defaults);
+        return Optional.ofNullable(answer.value().get(resource)).map(BrokerReader::values);
       }
     }
     return Optional.empty();
@@ -67,36 +70,9 @@ public final class BrokerReader {
     return Answer.to(Answers.soonest(() -> admin.describeCluster(options).nodes()));
   }
 
-  private static BrokerDefaults defaults(Config config) {
-    Map<String, String> settings = new HashMap<>();
-    value(config, "min.insync.replicas")
-        .ifPresent(value -> settings.put(TopicConfig.MIN_ISR, value));
-    value(config, "log.cleanup.policy")
-        .ifPresent(value -> settings.put(TopicConfig.CLEANUP_POLICY, value));
-    value(config, "log.retention.bytes")
-        .ifPresent(value -> settings.put(TopicConfig.RETENTION_BYTES, value));
-    for (String key : TopicConfig.COMPACTION_DELAYS) {
-      value(config, "log.cleaner." + key).ifPresent(value -> settings.put(key, value));
-    }
-    value(config, "log.retention.ms")
-        .map(Long::valueOf)
-        .or(
-            () ->
-                value(config, "log.retention.minutes")
-                    .map(minutes -> TimeUnit.MINUTES.toMillis(Long.parseLong(minutes))))
-        .or(
-            () ->
-                value(config, "log.retention.hours")
-                    .map(hours -> TimeUnit.HOURS.toMillis(Long.parseLong(hours))))
-        .ifPresent(
-            millis -> settings.put(TopicConfig.RETENTION_MS, Long.toString(Math.max(-1, millis))));
-    return new BrokerDefaults(
-        value(config, "num.partitions").map(Integer::valueOf).orElse(1),
-        value(config, "default.replication.factor").map(Integer::valueOf).orElse(null),
-        Map.copyOf(settings));
-  }
-
-  private static Optional<String> value(Config config, String key) {
-    return Optional.ofNullable(config.get(key)).map(ConfigEntry::value);
+  private static Map<String, String> values(Config config) {
+    return config.entries().stream()
+        .filter(entry -> entry.value() != null)
+        .collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value));
   }
 }

@@ -212,7 +212,8 @@ public final class TopicReader {
         overrides.put(entry.name(), entry.value());
       } else if (entry.value() != null
           && (TopicConfig.CONSEQUENTIAL.contains(entry.name())
-              || TopicConfig.COMPACTION_DELAYS.contains(entry.name()))) {
+              || TopicConfig.COMPACTION_DELAYS.contains(entry.name())
+              || entry.name().equals(TopicConfig.UNCLEAN_ELECTION))) {
         inherited.put(entry.name(), entry.value());
       }
     }

@@ -59,7 +59,10 @@ final class DeletionForecast {
     String end =
         words(
             Objects.requireNonNull(
-                planner.plan(List.of(idle), inquiry.markers()).steps().get(wish.uid())),
+                planner
+                    .plan(List.of(idle), inquiry.markers(), count -> true)
+                    .steps()
+                    .get(wish.uid())),
             now);
     String wait =
         audience

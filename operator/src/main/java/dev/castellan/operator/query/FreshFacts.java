@@ -8,13 +8,17 @@ import dev.castellan.core.topic.BrokerDefaults;
 import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.core.topic.TopicNames;
 import dev.castellan.core.topic.TopicState;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.BrokerReader;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.TopicReading;
+import dev.castellan.operator.kube.ClusterKey;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -29,6 +33,7 @@ final class FreshFacts implements BatchPlanner.Facts {
   private final BrokerDefaults defaults;
   private final Map<String, String> namesByCollisionKey = new HashMap<>();
   private final Map<String, Integer> partitionsOfNamespace = new HashMap<>();
+  private final Map<String, String> ownersElsewhere;
   private @Nullable Set<String> settingKeys;
 
   /**
@@ -38,6 +43,7 @@ final class FreshFacts implements BatchPlanner.Facts {
    */
   FreshFacts(Inquiry inquiry, Set<String> planned, Collection<Holding> existing) {
     this.inquiry = inquiry;
+    ownersElsewhere = ownersElsewhere(inquiry);
     reading = new TopicReader(inquiry.admin()).readAll(Map.of(), planned);
     defaults =
         new BrokerReader(inquiry.admin())
@@ -85,6 +91,31 @@ final class FreshFacts implements BatchPlanner.Facts {
   @Override
   public @Nullable String holderOf(String name) {
     return namesByCollisionKey.get(TopicNames.collisionKey(name));
+  }
+
+  @Override
+  public @Nullable String ownerElsewhere(TopicState topic, KafkaTopic asking) {
+    return ownersElsewhere.get(topic.id());
+  }
+
+  /** By topic id, the resources of the other KafkaClusters that reach this Kafka. */
+  private static Map<String, String> ownersElsewhere(Inquiry inquiry) {
+    KafkaCluster own = inquiry.cluster;
+    Set<ClusterKey> others =
+        inquiry.kube.clusters().all().stream()
+            .filter(other -> other.spec().external() != null || own.spec().external() != null)
+            .filter(other -> Objects.equals(other.status().clusterId(), own.status().clusterId()))
+            .map(ClusterKey::of)
+            .filter(key -> !key.equals(ClusterKey.of(own)))
+            .collect(Collectors.toSet());
+    Map<String, String> owners = new HashMap<>();
+    for (Holding holding :
+        others.isEmpty() ? List.<Holding>of() : Holding.list(inquiry.kube, null)) {
+      if (others.contains(holding.cluster())) {
+        owners.put(holding.claim().topicId(), holding.resource());
+      }
+    }
+    return owners;
   }
 
   @Override

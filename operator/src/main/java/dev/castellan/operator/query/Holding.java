@@ -2,8 +2,10 @@ package dev.castellan.operator.query;
 
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.topic.Claim;
+import dev.castellan.core.topic.TopicHistory;
 import dev.castellan.crds.Api;
 import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.crds.topic.KafkaTopicSpec;
 import dev.castellan.crds.topic.KafkaTopicStatus;
 import dev.castellan.operator.kube.ClusterKey;
 import dev.castellan.operator.kube.Kube;
@@ -26,6 +28,7 @@ record Holding(
     String topic,
     @Nullable ClusterKey cluster,
     Claim claim,
+    KafkaTopicSpec spec,
     Map<String, String> annotations,
     Instant created) {
   private static final long PAGE = 500;
@@ -52,6 +55,11 @@ record Holding(
     return holdings;
   }
 
+  /** The claim once this spec is applied, which makes a new generation unless it is the same. */
+  Claim claimFor(KafkaTopicSpec proposed) {
+    return proposed.equals(spec) ? claim : claim.with(claim.history(), null);
+  }
+
   String resource() {
     return namespace + "/" + name;
   }
@@ -72,7 +80,8 @@ record Holding(
         status.topicId() == null || status.cluster() == null
             ? null
             : ClusterKey.of(status.cluster(), namespace),
-        Claim.of(status),
+        Claim.of(status).with(TopicHistory.of(status), resource.getMetadata().getGeneration()),
+        resource.spec(),
         Map.copyOf(annotations),
         Instant.parse(resource.getMetadata().getCreationTimestamp()));
   }

@@ -5,6 +5,7 @@ import dev.castellan.core.report.DeletedReport;
 import dev.castellan.core.report.DeletedReport.DeletedTopic;
 import dev.castellan.core.report.TopicShape;
 import dev.castellan.core.report.UnmanagedReport;
+import dev.castellan.core.topic.TemporarySettings;
 import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.core.topic.TopicState;
 import dev.castellan.operator.kafka.TopicReader;
@@ -31,7 +32,7 @@ final class ListAnswers {
     TopicReading reading = new TopicReader(inquiry.admin()).read(names, names);
     return new UnmanagedReport(
         inquiry.reference(),
-        names.stream().sorted().flatMap(name -> shape(reading, name).stream()).toList());
+        names.stream().sorted().flatMap(name -> shape(inquiry, reading, name).stream()).toList());
   }
 
   static DeletedReport deleted(Inquiry inquiry) {
@@ -47,7 +48,7 @@ final class ListAnswers {
     for (TopicState topic : new TreeMap<>(reading.topics()).values()) {
       Marker.Closed closed = inquiry.closed(topic);
       if (closed != null) {
-        shape(reading, topic.name())
+        shape(inquiry, reading, topic.name())
             .ifPresent(
                 shape ->
                     deleted.add(
@@ -65,11 +66,13 @@ final class ListAnswers {
   }
 
   /** Empty for a topic that went while it was being read. */
-  private static Optional<TopicShape> shape(TopicReading reading, String name) {
+  private static Optional<TopicShape> shape(Inquiry inquiry, TopicReading reading, String name) {
     TopicState topic = reading.topics().get(name);
     TopicConfig config = reading.configs().get(name);
     return topic == null || config == null
         ? Optional.empty()
-        : Optional.of(TopicShape.of(topic, config));
+        : Optional.of(
+            TopicShape.of(
+                topic, TemporarySettings.lasting(topic, config, inquiry.markers(), Map.of())));
   }
 }

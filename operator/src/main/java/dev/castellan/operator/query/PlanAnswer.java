@@ -1,7 +1,9 @@
 package dev.castellan.operator.query;
 
+import dev.castellan.core.approval.Approval;
+import dev.castellan.core.approval.RecordCount;
+import dev.castellan.core.approval.RiskyChange;
 import dev.castellan.core.report.Packed;
-import dev.castellan.core.report.PlanReport;
 import dev.castellan.core.report.PlanReport.Step;
 import dev.castellan.core.report.Proposal;
 import dev.castellan.core.topic.BatchPlanner;
@@ -9,14 +11,17 @@ import dev.castellan.core.topic.Claim;
 import dev.castellan.core.topic.Contender;
 import dev.castellan.core.topic.DesiredTopic;
 import dev.castellan.core.topic.TopicDecision;
+import dev.castellan.core.topic.TopicState;
 import dev.castellan.core.topic.TopicValidation;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.operator.kafka.RecordCounter;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
 import dev.castellan.operator.kube.ClusterKey;
 import dev.castellan.operator.kube.Kube;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -49,7 +54,7 @@ final class PlanAnswer {
     planner = new BatchPlanner(facts);
   }
 
-  static PlanReport plan(Kube kube, KafkaConnections kafka, String namespace, String manifests) {
+  static List<Step> plan(Kube kube, KafkaConnections kafka, String namespace, String manifests) {
     Map<String, Holding> existing =
         Holding.list(kube, namespace).stream()
             .collect(Collectors.toMap(Holding::name, holding -> holding));
@@ -78,7 +83,7 @@ final class PlanAnswer {
                 topic -> steps.add(Step.refused(topic, String.valueOf(noCluster.getMessage()))));
           }
         });
-    return new PlanReport(steps);
+    return steps;
   }
 
   /** A manifest's own namespace would be no proof of anything: the query's is. */
@@ -126,14 +131,45 @@ final class PlanAnswer {
     }
     DesiredTopic desired = TopicValidation.check(resource, facts::knows);
     Contender contender =
-        new Contender(resource, desired, existing == null ? Claim.NONE : existing.claim(), 0);
-    TopicDecision decision = planner.plan(List.of(contender)).get(0).decision();
-    Step step = Step.of(resource, decision);
+        new Contender(
+            resource,
+            desired,
+            existing == null ? Claim.NONE : existing.claimFor(resource.spec()),
+            0);
+    Step step = withApproval(resource, planner.plan(List.of(contender)).get(0));
     boolean paused =
         Annotations.isTrue(resource, Annotations.PAUSED)
             || Annotations.isTrue(inquiry.cluster, Annotations.PAUSED);
     return paused && !step.changes().isEmpty()
         ? step.withWarning("Nothing happens until " + Annotations.PAUSED + " is removed.")
         : step;
+  }
+
+  private Step withApproval(KafkaTopic resource, BatchPlanner.Planned planned) {
+    Step step = Step.of(resource, planned.decision());
+    TopicState topic = planned.observed().topic();
+    Approval approval =
+        planned.decision() instanceof TopicDecision.Update update ? update.approval() : null;
+    if (topic == null || approval == null) {
+      return step;
+    }
+    Instant now = inquiry.kube.clock().instant();
+    RecordCount count =
+        new RecordCounter(inquiry.admin())
+            .count(List.of(topic), any -> approval.newRetention().map(now::minus))
+            .getOrDefault(topic.name(), RecordCount.UNKNOWN);
+    if (!count.mayHoldRecords()) {
+      return approval.given()
+          ? step
+          : step.withWarning(
+              "The topic is empty. If it has records by then, the change waits for the annotation %s=%s."
+                  .formatted(Annotations.APPROVE_CHANGE, approval.id()));
+    }
+    return step.withApproval(
+        approval.given() ? null : approval.pending(count),
+        approval.changes().stream()
+            .filter(RiskyChange::discards)
+            .map(loss -> loss.describe(count))
+            .toList());
   }
 }

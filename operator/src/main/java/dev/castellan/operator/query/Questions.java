@@ -1,6 +1,7 @@
 package dev.castellan.operator.query;
 
 import dev.castellan.core.report.Packed;
+import dev.castellan.core.report.PlanReport;
 import dev.castellan.crds.query.KafkaQuery;
 import dev.castellan.crds.query.KafkaQuerySpec;
 import dev.castellan.crds.query.KafkaQueryStatus;
@@ -9,6 +10,7 @@ import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
 import dev.castellan.operator.kafka.reassign.Reassignments;
 import dev.castellan.operator.kube.Kube;
+import java.util.List;
 import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +57,11 @@ record Questions(Kube kube, KafkaConnections kafka, Reassignments reassignments)
       case UNMANAGED -> ListAnswers.unmanaged(inquiry.get());
       case DELETED -> ListAnswers.deleted(inquiry.get());
       case PLAN ->
-          PlanAnswer.plan(kube, kafka, namespace, required("spec.manifests", spec.manifests()));
+          new PlanReport(
+              PlanAnswer.plan(kube, kafka, namespace, required("spec.manifests", spec.manifests())),
+              spec.clusterManifests() == null
+                  ? List.of()
+                  : new ClusterPlanAnswer(kube, kafka).plan(namespace, spec.clusterManifests()));
     };
   }
 

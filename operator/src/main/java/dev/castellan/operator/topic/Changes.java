@@ -2,6 +2,7 @@ package dev.castellan.operator.topic;
 
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.topic.SettingChange;
+import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.core.topic.TopicDecision.Create;
 import dev.castellan.core.topic.TopicDecision.Growth;
 import dev.castellan.core.topic.TopicDecision.Takeover;
@@ -11,13 +12,11 @@ import dev.castellan.operator.kafka.TopicWriter;
 import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.topic.deletion.Deletions;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TopicExistsException;
 
@@ -30,6 +29,7 @@ final class Changes {
   private final ClusterState state;
   private final Deletions deletions;
   private final TopicWriter writer;
+  private final SuspendedEdits edits;
   private final Map<String, KafkaException> failures = new HashMap<>();
 
   private Changes(Kube kube, ClusterState state, Deletions deletions) {
@@ -37,6 +37,7 @@ final class Changes {
     this.state = state;
     this.deletions = deletions;
     writer = new TopicWriter(state.admin());
+    edits = new SuspendedEdits(state, kube.clock());
   }
 
   /**
@@ -56,15 +57,18 @@ final class Changes {
                 plan ->
                     plan.decision() instanceof Update update
                         && (update.takeover() != Takeover.NONE
+                            || edits.isSuspended(plan)
                             || (update.growth() != null && !update.settings().isEmpty())))
             .toList();
-    failures.putAll(writer.alter(settings(compound), true));
+    failures.putAll(writer.alter(settings(compound, edits::eventual), true));
     failures.putAll(writer.grow(growths(compound), true));
 
+    sound(plans).forEach(this::reserve);
     failures.putAll(state.ownership.claim(sound(plans)));
     create(sound(plans));
     takeOver(sound(plans));
-    failures.putAll(writer.alter(settings(sound(plans)), false));
+    edits.record(sound(plans));
+    failures.putAll(writer.alter(settings(sound(plans), edits::immediate), false));
     sound(plans).forEach(this::altered);
     failures.putAll(writer.grow(growths(sound(plans)), false));
     sound(plans).forEach(this::grown);
@@ -73,6 +77,15 @@ final class Changes {
 
   private List<Plan> sound(List<Plan> plans) {
     return plans.stream().filter(plan -> !failures.containsKey(plan.member().topicName)).toList();
+  }
+
+  /** The loop of another KafkaCluster may be adopting the same topic at this moment. */
+  private void reserve(Plan plan) {
+    TopicState topic = plan.observed().topic();
+    if (topic != null && !state.owners.take(plan.member().resource(), state.key, topic.id())) {
+      failures.put(
+          topic.name(), new KafkaException("Another KafkaTopic has just taken the topic."));
+    }
   }
 
   private void create(List<Plan> plans) {
@@ -110,6 +123,7 @@ final class Changes {
   private void created(Member member, Create create, TopicWriter.Created topic) {
     state.snapshot.created(member.topicName, topic);
     member.topicId = topic.id().intern();
+    state.owners.set(member.resource(), state.key, member.topicId);
     member.keys = create.config().keySet();
     member.serving = 0;
     kube.events()
@@ -143,7 +157,7 @@ final class Changes {
             .normal(
                 plan.member().resource(),
                 adopted ? "Adopted" : "Restored",
-                "%s topic %s with id %s, and all of its records."
+                "%s topic %s with id %s, and the records that it holds."
                     .formatted(adopted ? "Adopted" : "Restored", topic.name(), topic.id()));
       }
     }
@@ -153,18 +167,12 @@ final class Changes {
     if (!(plan.decision() instanceof Update update) || update.settings().isEmpty()) {
       return;
     }
-    Map<String, String> set = new HashMap<>();
-    Set<String> removed = new HashSet<>();
-    for (SettingChange change : update.settings()) {
-      if (change.to() == null) {
-        removed.add(change.key());
-      } else {
-        set.put(change.key(), change.to());
-      }
-    }
     Member member = plan.member();
+    TopicConfig before =
+        Objects.requireNonNullElse(
+            state.snapshot.config(member.topicName), plan.observed().config());
     state.snapshot.altered(
-        member.topicName, plan.observed().config().with(set, removed, state.defaults.settings()));
+        member.topicName, before.with(edits.immediate(plan, update), state.defaults.settings()));
     member.keys = update.keys();
     describe(update, false)
         .ifPresent(
@@ -213,21 +221,24 @@ final class Changes {
         .reduce((a, b) -> a + "; " + b);
   }
 
-  private static Map<String, List<SettingChange>> settings(List<Plan> plans) {
+  private static Map<String, List<SettingChange>> settings(
+      List<Plan> plans, BiFunction<Plan, Update, List<SettingChange>> choice) {
     return parts(
         plans,
-        update -> update.settings().isEmpty() ? Optional.empty() : Optional.of(update.settings()));
+        (plan, update) ->
+            Optional.of(choice.apply(plan, update)).filter(changes -> !changes.isEmpty()));
   }
 
   private static Map<String, Growth> growths(List<Plan> plans) {
-    return parts(plans, update -> Optional.ofNullable(update.growth()));
+    return parts(plans, (plan, update) -> Optional.ofNullable(update.growth()));
   }
 
-  private static <T> Map<String, T> parts(List<Plan> plans, Function<Update, Optional<T>> part) {
+  private static <T> Map<String, T> parts(
+      List<Plan> plans, BiFunction<Plan, Update, Optional<T>> part) {
     Map<String, T> parts = new HashMap<>();
     for (Plan plan : plans) {
       if (plan.decision() instanceof Update update) {
-        part.apply(update).ifPresent(found -> parts.put(plan.member().topicName, found));
+        part.apply(plan, update).ifPresent(found -> parts.put(plan.member().topicName, found));
       }
     }
     return parts;

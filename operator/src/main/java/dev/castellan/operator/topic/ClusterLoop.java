@@ -84,14 +84,15 @@ final class ClusterLoop implements AutoCloseable {
       KafkaConnections kafka,
       Reassignments reassignments,
       Statuses statuses,
+      TopicOwners owners,
       Finalizer finalizer,
       TrafficMetrics traffic,
       KafkaCluster cluster) {
     this.kube = kube;
     this.statuses = statuses;
     origin = cluster;
-    state = new ClusterState(kube, kafka, cluster);
     agenda = new Agenda(kube.clock());
+    state = new ClusterState(kube, kafka, cluster, owners, agenda::routine);
     gate = new CreationGate(kube.clock());
     probe = new LeaderProbe(inbox::add, agenda);
     moves = new Moves(reassignments, state);
@@ -272,7 +273,7 @@ final class ClusterLoop implements AutoCloseable {
   private void keepHouse() {
     // What walks all topics is left out at rest. It is still done with each whole reading.
     boolean stirred = readings.isStirred();
-    Deletions.Summary summary = departures.deletions.sweep(state, stirred);
+    Deletions.Summary summary = departures.deletions.sweep(state, stirred, moves::isUnderWay);
     KafkaClusterStatus before =
         Objects.requireNonNullElse(kube.status().latest(state.cluster), KafkaClusterStatus.EMPTY);
     KafkaClusterStatus.TopicCounts counts =

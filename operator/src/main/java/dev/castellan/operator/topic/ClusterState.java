@@ -11,6 +11,7 @@ import dev.castellan.core.topic.TopicNames;
 import dev.castellan.core.topic.TopicState;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
+import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kafka.Snapshot;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
@@ -19,11 +20,13 @@ import dev.castellan.operator.kafka.guard.Markers;
 import dev.castellan.operator.kube.ClusterKey;
 import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.topic.deletion.ClusterView;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +37,7 @@ final class ClusterState implements ClusterView {
   final Roster roster = new Roster();
   final Tenancies tenancies;
   final Ownership ownership;
+  final TopicOwners owners;
 
   /** The observer reads it too, for the markers. */
   volatile KafkaCluster cluster;
@@ -45,8 +49,19 @@ final class ClusterState implements ClusterView {
   private final KafkaConnections kafka;
   private final Markers markers;
   private final ChangeFeed changes;
+  private final Consumer<String> wake;
 
-  ClusterState(Kube kube, KafkaConnections kafka, KafkaCluster cluster) {
+  /**
+   * @param wake has the resources of a collision key planned again
+   */
+  ClusterState(
+      Kube kube,
+      KafkaConnections kafka,
+      KafkaCluster cluster,
+      TopicOwners owners,
+      Consumer<String> wake) {
+    this.owners = owners;
+    this.wake = wake;
     this.kafka = kafka;
     this.cluster = cluster;
     key = ClusterKey.of(cluster);
@@ -130,14 +145,14 @@ final class ClusterState implements ClusterView {
   @Override
   public boolean isDeclared(String topic) {
     return roster.withKey(TopicNames.collisionKey(topic)).stream()
-        .anyMatch(member -> member.topicName.equals(topic) && !member.leaving());
+        .anyMatch(member -> member.asksFor(topic));
   }
 
   @Override
   public boolean isDeclaredIn(String namespace, String topic) {
     return roster.withKey(TopicNames.collisionKey(topic)).stream()
         .filter(member -> member.namespace().equals(namespace))
-        .anyMatch(member -> member.topicName.equals(topic) && !member.leaving());
+        .anyMatch(member -> member.asksFor(topic));
   }
 
   @Override
@@ -145,7 +160,35 @@ final class ClusterState implements ClusterView {
     snapshot.deleted(topic, topicId);
   }
 
+  @Override
+  public void altered(String topic, TopicConfig config) {
+    snapshot.altered(topic, config);
+    wake.accept(TopicNames.collisionKey(topic));
+  }
+
+  @Override
+  public Map<String, String> defaults() {
+    return defaults.settings();
+  }
+
+  @Override
+  public List<TopicState> managedTopics() {
+    List<TopicState> managed = new ArrayList<>();
+    for (Member member : roster.all()) {
+      TopicState topic = snapshot.topic(member.topicName);
+      if (topic != null && member.owns(topic) && markers.current().closed(topic.name()) == null) {
+        managed.add(topic);
+      }
+    }
+    return managed;
+  }
+
   private final class PlanningFacts implements BatchPlanner.Facts {
+    @Override
+    public @Nullable String ownerElsewhere(TopicState topic, KafkaTopic asking) {
+      return owners.elsewhere(asking, key, topic.id());
+    }
+
     @Override
     public @Nullable TopicState topic(String name) {
       return snapshot.topic(name);

@@ -1,9 +1,11 @@
 package dev.castellan.operator.topic;
 
+import dev.castellan.core.deletion.Renaming;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.topic.TopicDecision;
 import dev.castellan.core.topic.TopicState;
+import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.topic.deletion.Deletions;
 import dev.castellan.operator.topic.deletion.Leaving;
 import dev.castellan.operator.topic.deletion.Verdict;
@@ -61,7 +63,16 @@ final class Departures {
             ? plan.observed().topic()
             : plan.ownTopic();
     boolean admitted = tenancy != null && tenancy.covers(member.topicName);
-    waiting.put(member, new Leaving(member.resource(), admitted ? topic : null));
+    KafkaTopic successor =
+        state.roster.withKey(member.key).stream()
+            .map(Member::resource)
+            .filter(other -> Renaming.isRenamedTo(member.resource(), other))
+            .findFirst()
+            .orElse(null);
+    boolean ownsPrefix = admitted && tenancy != null && !tenancy.overlaps();
+    waiting.put(
+        member,
+        new Leaving(member.resource(), admitted ? topic : null, successor, admitted, ownsPrefix));
     due = true;
   }
 

@@ -3,7 +3,9 @@ package dev.castellan.operator.topic;
 import dev.castellan.core.topic.Claim;
 import dev.castellan.core.topic.Contender;
 import dev.castellan.core.topic.DesiredTopic;
+import dev.castellan.core.topic.TopicDecision;
 import dev.castellan.core.topic.TopicDecision.Refuse;
+import dev.castellan.core.topic.TopicHistory;
 import dev.castellan.core.topic.TopicNames;
 import dev.castellan.core.topic.TopicState;
 import dev.castellan.crds.Annotations;
@@ -38,6 +40,8 @@ final class Member {
   /** The settings that it has set. */
   Set<String> keys;
 
+  TopicHistory history;
+
   /** How many of its partitions are known to have leaders that serve. */
   int serving;
 
@@ -67,6 +71,7 @@ final class Member {
     topicName = resource.topicName();
     key = TopicNames.collisionKey(topicName);
     topicId = status.topicId();
+    history = TopicHistory.of(status);
     keys = Set.copyOf(Objects.requireNonNullElse(status.declaredKeys(), List.of()));
     boolean ready = Condition.holding(status.conditions(), Condition.READY).isPresent();
     serving = ready && status.partitions() != null ? status.partitions() : 0;
@@ -104,11 +109,27 @@ final class Member {
     return topic != null && topic.id().equals(topicId);
   }
 
+  /** Whether it would take its topic if that were closed. */
+  boolean asksFor(String topic) {
+    return topicName.equals(topic)
+        && !leaving()
+        && history.mayBringBack(desired.acknowledgedLoss());
+  }
+
+  /** Takes note that Kafka has been given what this generation of the spec asks for. */
+  void applied(TopicDecision decision) {
+    history =
+        history.applied(
+            resource.getMetadata().getGeneration(),
+            decision instanceof TopicDecision.Update update ? update.approval() : null);
+  }
+
   Contender asContender(KafkaTopicStatus status) {
     return new Contender(
         resource,
         desired,
-        new Claim(topicId, keys, Objects.requireNonNullElse(status.config(), Map.of())),
+        new Claim(topicId, keys, Objects.requireNonNullElse(status.config(), Map.of()))
+            .with(history, resource.getMetadata().getGeneration()),
         arrival);
   }
 

@@ -53,6 +53,12 @@ final class Moves {
     return latest == null || latest.done() ? null : latest;
   }
 
+  /** Whether the executor has work left for this topic. */
+  boolean isUnderWay(String topic) {
+    return requests.keySet().stream()
+        .anyMatch(member -> member.topicName.equals(topic) && unfinished(member) != null);
+  }
+
   /** Calls the executor, unless there is nothing to say and it has heard that recently. */
   void place(boolean routinely) {
     if (!routinely && !changed && requests.isEmpty()) {

@@ -1,5 +1,6 @@
 package dev.castellan.operator.topic;
 
+import dev.castellan.core.marker.Marker;
 import dev.castellan.core.topic.TopicDecision.Create;
 import dev.castellan.core.topic.TopicDecision.Refuse;
 import dev.castellan.core.topic.TopicDecision.Update;
@@ -9,6 +10,7 @@ import dev.castellan.crds.Condition;
 import dev.castellan.crds.Reason;
 import dev.castellan.operator.kafka.Answer;
 import dev.castellan.operator.kafka.Snapshot;
+import dev.castellan.operator.kafka.guard.Markers;
 import dev.castellan.operator.kube.Kube;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -40,6 +42,8 @@ final class Pass {
   private final CreationGate gate;
   private final Reports reports;
   private final Departures departures;
+  private final ChangeApprovals approvals;
+  private final WrittenSettings written;
 
   Pass(
       Kube kube,
@@ -56,10 +60,13 @@ final class Pass {
     this.gate = gate;
     this.reports = reports;
     this.departures = departures;
+    approvals = new ChangeApprovals(state, statuses, kube.clock());
+    written = new WrittenSettings(state, kube.clock());
   }
 
   void run(List<String> keys) {
     state.markers().refreshIfStale();
+    written.confirm(state.roster.withKeys(keys));
     Look look = new Look(state);
     look.at(state.roster.withKeys(keys).stream().filter(this::isUnread).toList(), List.of());
     List<Plan> plans = Plan.forKeys(keys, state, statuses);
@@ -70,19 +77,22 @@ final class Pass {
       plans = Plan.forKeys(keys, state, statuses);
     }
 
-    List<Plan> writing = new ArrayList<>();
-    List<Plan> resting = new ArrayList<>();
+    List<Plan> certain = new ArrayList<>();
     for (Plan plan : plans) {
       if (Finalizer.isOn(plan.member().resource())
           && !plan.member().released
           && isCertain(plan, look)) {
-        sort(plan, writing, resting);
+        certain.add(plan);
       }
     }
+    List<Plan> writing = new ArrayList<>();
+    List<Plan> resting = new ArrayList<>();
+    approvals.screen(certain).forEach(plan -> sort(plan, writing, resting));
     Map<String, KafkaException> failures =
         Changes.apply(kube, state, departures.deletions, writing);
     writing.forEach(plan -> followUp(plan, failures.get(plan.member().topicName)));
     Set<String> unmarked = state.ownership.keepUp(resting);
+    markLoweredMinIsr(resting);
     for (Plan plan : resting) {
       if (plan.member().leaving()) {
         gate.leave(plan.member());
@@ -94,6 +104,26 @@ final class Pass {
       } else {
         reports.report(plan);
       }
+    }
+  }
+
+  /** The marker outlives the resource, so the setting is put back whatever becomes of that. */
+  private void markLoweredMinIsr(List<Plan> resting) {
+    List<Marker.LoweredMinIsr> lowered =
+        resting.stream()
+            .filter(
+                plan ->
+                    plan.decision() instanceof Update
+                        && plan.ownTopic() != null
+                        && !plan.member().paused())
+            .flatMap(
+                plan ->
+                    TopicPlanner.loweredMinIsr(
+                        plan.member().desired(), plan.claim(), plan.observed())
+                        .stream())
+            .toList();
+    if (!lowered.isEmpty()) {
+      Markers.require(state.markers().put(lowered));
     }
   }
 
@@ -177,6 +207,10 @@ final class Pass {
       }
       return false;
     }
+    if (written.isUnconfirmed(member)) {
+      agenda.after(Duration.ofMillis(250), member.key);
+      return false;
+    }
     String knownId = plan.claim().topicId();
     boolean otherId =
         topic != null
@@ -218,6 +252,8 @@ final class Pass {
     Member member = plan.member();
     Refuse refusal = failure == null ? null : KafkaRefusals.of(failure);
     if (failure == null) {
+      member.applied(plan.decision());
+      written.expect(plan);
       member.troubledSince = null;
       member.quietUntil = null;
       reports.staysQuiet(member);

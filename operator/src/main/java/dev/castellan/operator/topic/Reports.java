@@ -1,19 +1,23 @@
 package dev.castellan.operator.topic;
 
+import dev.castellan.core.marker.Marker;
 import dev.castellan.core.placement.Goal;
 import dev.castellan.core.topic.Partition;
+import dev.castellan.core.topic.TemporarySettings;
 import dev.castellan.core.topic.TopicDecision.Refuse;
 import dev.castellan.core.topic.TopicDecision.Update;
 import dev.castellan.core.topic.TopicHealth;
 import dev.castellan.core.topic.TopicState;
 import dev.castellan.core.topic.TopicValidation;
 import dev.castellan.crds.Annotations;
+import dev.castellan.crds.PendingChange;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.topic.KafkaTopicStatus;
 import dev.castellan.operator.kafka.reassign.Reassignments.Progress;
 import dev.castellan.operator.kube.Kube;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -90,6 +94,7 @@ final class Reports {
           plan.decision() instanceof Update update
               ? update.keys()
               : member.desired().config().keySet();
+      member.applied(plan.decision());
       inService(plan, topic);
     }
   }
@@ -97,6 +102,17 @@ final class Reports {
   void refused(Plan plan, Refuse refusal) {
     if (plan.observed().rival() == null) {
       plan.member().topicId = plan.claim().topicId();
+    }
+    TopicState topic = plan.observed().topic();
+    if (refusal.reason() == Reason.NAME_CONFLICT
+        && topic != null
+        && plan.member().topicId == null) {
+      plan.member().history = plan.member().history.inConflictWith(topic.id());
+    }
+    PendingChange pending = refusal.pendingChange();
+    if (pending != null
+        && !pending.equals(statuses.latest(plan.member().resource()).pendingChange())) {
+      kube.events().warning(plan.member().resource(), refusal.reason().text(), refusal.message());
     }
     moves.withdraw(plan.member());
     conclude(plan, refusal.reason(), refusal.message());
@@ -114,6 +130,7 @@ final class Reports {
           state.key,
           Reason.WAITING_FOR_LEADERS,
           "Kafka has accepted the new partitions, and the brokers have not shown them yet.",
+          null,
           null);
     }
   }
@@ -153,6 +170,13 @@ final class Reports {
     } else {
       List<String> notes = new ArrayList<>(List.of("Kafka matches the spec."));
       notes.addAll(TopicValidation.warnings(member.desired(), topic.replicationFactor()));
+      Marker.SuspendedRetention suspended =
+          TemporarySettings.suspension(topic, state.markers().current());
+      if (suspended != null) {
+        notes.add(
+            "Retention and compaction are suspended until %s, so that its restored records can be read."
+                .formatted(suspended.until().truncatedTo(ChronoUnit.SECONDS)));
+      }
       if (member.paused()) {
         notes.add("It is paused by %s, so it is only observed.".formatted(Annotations.PAUSED));
       }
@@ -198,7 +222,7 @@ final class Reports {
   private void inProgress(Plan plan, Reason reason, String message) {
     plan.member().troubledSince = null;
     if (!staysQuiet(plan.member())) {
-      statuses.report(plan.member(), state.key, reason, message, mirror(plan));
+      statuses.report(plan.member(), state.key, reason, message, mirror(plan), null);
     }
   }
 
@@ -225,7 +249,13 @@ final class Reports {
       member.troubledSince = null;
     }
     gate.leave(member);
-    statuses.report(member, state.key, reason, message, mirror(plan));
+    statuses.report(
+        member,
+        state.key,
+        reason,
+        message,
+        mirror(plan),
+        plan.decision() instanceof Refuse refusal ? refusal.pendingChange() : null);
     metrics.answered(member);
   }
 

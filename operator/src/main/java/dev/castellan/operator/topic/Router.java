@@ -28,6 +28,7 @@ final class Router implements AutoCloseable {
   private final Kube kube;
   private final KafkaConnections kafka;
   private final Reassignments reassignments;
+  private final TopicOwners owners;
   private final Statuses statuses;
   private final Finalizer finalizer;
   private final Map<ClusterKey, ClusterLoop> loops = new HashMap<>();
@@ -39,7 +40,8 @@ final class Router implements AutoCloseable {
     this.kube = kube;
     this.kafka = kafka;
     this.reassignments = reassignments;
-    statuses = new Statuses(kube);
+    owners = new TopicOwners(kube.clusters());
+    statuses = new Statuses(kube, owners);
     finalizer = new Finalizer(kube);
   }
 
@@ -50,6 +52,7 @@ final class Router implements AutoCloseable {
     kube.clusters().onChange(this::clusterChanged);
     synchronized (this) {
       running = true;
+      owners.load(kube.topics().all());
       followClusters(true);
     }
   }
@@ -123,7 +126,14 @@ final class Router implements AutoCloseable {
                 any -> {
                   ClusterLoop loop =
                       new ClusterLoop(
-                          kube, kafka, reassignments, statuses, finalizer, traffic, cluster);
+                          kube,
+                          kafka,
+                          reassignments,
+                          statuses,
+                          owners,
+                          finalizer,
+                          traffic,
+                          cluster);
                   added.add(loop);
                   return loop;
                 }));

@@ -2,8 +2,10 @@ package dev.castellan.operator.topic;
 
 import dev.castellan.core.topic.GroupUse;
 import dev.castellan.core.topic.TopicConfig;
+import dev.castellan.core.topic.TopicHistory;
 import dev.castellan.core.topic.TopicState;
 import dev.castellan.crds.Condition;
+import dev.castellan.crds.PendingChange;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.topic.KafkaTopicStatus;
@@ -13,7 +15,6 @@ import dev.castellan.operator.kube.ClusterKey;
 import dev.castellan.operator.kube.Conditions;
 import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.kube.Priority;
-import io.micrometer.core.instrument.Gauge;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
@@ -21,11 +22,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Builds the status of KafkaTopics, hands it to the one writer, and counts topics by reason. */
+/** Builds the status of KafkaTopics, and hands it to the one writer. */
 final class Statuses {
   private static final int MAX_PARTITIONS = 64;
   private static final int MAX_GROUPS = 20;
@@ -43,14 +42,14 @@ final class Statuses {
       @Nullable List<GroupUse> groups,
       KafkaTopicStatus.@Nullable Reassignment reassignment) {}
 
-  private record Tally(@Nullable ClusterKey cluster, Reason reason) {}
-
   private final Kube kube;
-  private final Map<String, Tally> tallyByUid = new ConcurrentHashMap<>();
-  private final Map<Tally, AtomicInteger> counts = new ConcurrentHashMap<>();
+  private final TopicOwners owners;
+  private final ReasonGauges counts;
 
-  Statuses(Kube kube) {
+  Statuses(Kube kube, TopicOwners owners) {
     this.kube = kube;
+    this.owners = owners;
+    counts = new ReasonGauges(kube.meters(), kube.clusters());
   }
 
   KafkaTopicStatus latest(KafkaTopic resource) {
@@ -95,15 +94,23 @@ final class Statuses {
                     notBefore.truncatedTo(ChronoUnit.SECONDS).toString()),
             null,
             old.approvedChange(),
-            old.appliedGeneration()));
+            old.appliedGeneration(),
+            old.conflictingTopicId()));
   }
 
   /**
    * @param mirror null when the resource owns no topic, so that it shows nothing of another's
    */
   void report(
-      Member member, ClusterKey cluster, Reason reason, String message, @Nullable Mirror mirror) {
+      Member member,
+      ClusterKey cluster,
+      Reason reason,
+      String message,
+      @Nullable Mirror mirror,
+      @Nullable PendingChange pending) {
     KafkaTopic resource = member.resource();
+    TopicHistory history = member.history;
+    owners.set(resource, cluster, mirror == null ? member.topicId : mirror.topic().id());
     List<Condition> conditions = conditions(resource, reason, message);
     Long generation = resource.getMetadata().getGeneration();
     List<String> keys = member.keys.isEmpty() ? null : member.keys.stream().sorted().toList();
@@ -129,9 +136,10 @@ final class Statuses {
               null,
               null,
               null,
-              null,
-              null,
-              null));
+              pending,
+              history.approvedChange(),
+              history.appliedGeneration(),
+              history.conflictingTopicId()));
       return;
     }
     KafkaTopicStatus old = latest(resource);
@@ -157,14 +165,16 @@ final class Statuses {
             mirror.groups() == null ? old.consumerGroups() : groups(mirror.groups()),
             mirror.reassignment(),
             null,
-            null,
-            null,
+            pending,
+            history.approvedChange(),
+            history.appliedGeneration(),
             null));
   }
 
   void forget(KafkaTopic resource) {
     kube.status().forget(resource);
-    recount(tallyByUid.remove(resource.getMetadata().getUid()), -1);
+    owners.remove(resource);
+    counts.remove(resource);
   }
 
   private List<Condition> conditions(KafkaTopic resource, Reason reason, String message) {
@@ -193,25 +203,7 @@ final class Statuses {
             resource,
             awaited || resource.isMarkedForDeletion() ? Priority.URGENT : priority,
             status);
-    Tally tally = new Tally(cluster, reason);
-    recount(tallyByUid.put(resource.getMetadata().getUid(), tally), -1);
-    recount(tally, 1);
-  }
-
-  private void recount(@Nullable Tally tally, int change) {
-    if (tally != null) {
-      counts.computeIfAbsent(tally, this::gauge).addAndGet(change);
-    }
-  }
-
-  private AtomicInteger gauge(Tally tally) {
-    AtomicInteger count = new AtomicInteger();
-    Gauge.builder("castellan.topics", count, AtomicInteger::get)
-        .description("KafkaTopics by the reason of their Ready condition")
-        .tags(LoopMetrics.tags(tally.cluster()))
-        .tag("reason", tally.reason().text())
-        .register(kube.meters());
-    return count;
+    counts.set(resource, cluster, reason);
   }
 
   /** A throttle lists every replica that moves, which has no bound. */

@@ -140,7 +140,7 @@ final class Aftermath {
               cluster,
               "TopicReappeared",
               ("The deleted topic %s exists again, and no KafkaTopic asks for it. A client may have"
-                      + " auto-created it; turn off auto.create.topics.enable to prevent that.")
+                      + " created it; turn off auto.create.topics.enable, and take Create from its ACLs, to prevent that.")
                   .formatted(tombstone.topic()));
     }
   }

@@ -1,11 +1,13 @@
 package dev.castellan.operator.topic.deletion;
 
 import dev.castellan.core.topic.Broker;
+import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.core.topic.TopicState;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.guard.ChangeFeed;
 import dev.castellan.operator.kafka.guard.Markers;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
@@ -40,4 +42,13 @@ public interface ClusterView {
 
   /** Tells the snapshot of an acknowledged deletion, so that a broker that lags cannot undo it. */
   void deleted(String topic, String topicId);
+
+  /** Tells the snapshot of an acknowledged change of settings. */
+  void altered(String topic, TopicConfig config);
+
+  /** The settings that topics inherit from the brokers. */
+  Map<String, String> defaults();
+
+  /** The open topics that KafkaTopics own. */
+  List<TopicState> managedTopics();
 }

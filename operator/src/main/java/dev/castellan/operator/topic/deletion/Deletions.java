@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Everything about deletion for one cluster. Its loop calls it, on the loop's thread. */
@@ -57,6 +58,8 @@ public final class Deletions implements AutoCloseable {
   private final Judge judge;
   private final Aftermath aftermath;
   private final Sweeper sweeper;
+  private final TemporaryOverrides overrides;
+  private final FormerReaders formerReaders;
   private final Resurrections resurrections;
   private final DeletionMetrics metrics;
   private Round last = Round.NONE;
@@ -69,7 +72,11 @@ public final class Deletions implements AutoCloseable {
     this.kube = kube;
     PodAddresses pods = new PodAddresses(kube);
     Eraser eraser = new Eraser(kube.leadership());
-    judge = new Judge(kube, new Evidence(new GuardClient(kafka), pods, brokers), eraser, cluster);
+    overrides = new TemporaryOverrides(kube);
+    formerReaders = new FormerReaders(kube.clock());
+    judge =
+        new Judge(
+            kube, new Evidence(new GuardClient(kafka), pods, brokers), eraser, overrides, cluster);
     aftermath = new Aftermath(kube, new StaleOffsets(kube));
     sweeper = new Sweeper(kube, new Purger(kube, eraser), aftermath, brokers);
     resurrections = new Resurrections(kube, pods);
@@ -126,7 +133,8 @@ public final class Deletions implements AutoCloseable {
         ? Optional.of(
             "An earlier topic of this name was deleted, and a group must not carry its offsets over."
                 + " %s This goes ahead by itself.".formatted(aftermath.obstacle(topic)))
-        : Optional.empty();
+        : Optional.ofNullable(view.markers().current().tombstone(topic))
+            .flatMap(tombstone -> formerReaders.obstacle(tombstone, view));
   }
 
   /**
@@ -134,14 +142,16 @@ public final class Deletions implements AutoCloseable {
    */
   public void restore(List<Marker.Closed> topics, ClusterView view) {
     Markers.require(view.markers().remove(topics));
+    overrides.followClosedTopics(view);
   }
 
   /**
    * Does what outlives a resource. Called after each reading of the cluster, every few seconds.
    *
    * @param thorough also looks through all markers for those that are spent, which can wait
+   * @param movesUnderWay whether further moves of a topic's replicas are about to start
    */
-  public Summary sweep(ClusterView view, boolean thorough) {
+  public Summary sweep(ClusterView view, boolean thorough, Predicate<String> movesUnderWay) {
     DeletionRules rules = DeletionRules.of(view.cluster().spec());
     recall(view);
     brokers.observe(view.brokers(), kube.clock().instant());
@@ -152,7 +162,10 @@ public final class Deletions implements AutoCloseable {
     sweeper.followGuard(view);
     int blocked = 0;
     if (!Annotations.isTrue(view.cluster(), Annotations.PAUSED)) {
+      Sweeper.attempt(() -> overrides.followClosedTopics(view));
       sweeper.sweep(view, rules);
+      Sweeper.attempt(() -> overrides.resumeRetention(view));
+      Sweeper.attempt(() -> overrides.restoreMinIsr(view, movesUnderWay));
       if (thorough) {
         Sweeper.attempt(() -> sweeper.removeSpent(view, rules));
       }
@@ -194,7 +207,9 @@ public final class Deletions implements AutoCloseable {
     question.add(cluster.isMarkedForDeletion());
     for (Leaving leaving : all) {
       question.add(Wish.of(leaving.resource()));
+      question.add(leaving.resource().getMetadata().getAnnotations());
       question.add(leaving.topic() == null);
+      question.add(leaving.successor() == null);
     }
     return question;
   }

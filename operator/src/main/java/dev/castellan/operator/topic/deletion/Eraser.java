@@ -28,6 +28,9 @@ final class Eraser {
   private static final int TOPICS_PER_REQUEST = 500;
   private static final int MAX_GROUPS_NAMED = 5;
 
+  /** So many names of any characters fit in one marker. */
+  private static final int MAX_READERS = 20;
+
   /** Short enough to end within the lease that was just confirmed. */
   private static final int TIMEOUT_MS = 10_000;
 
@@ -65,6 +68,15 @@ final class Eraser {
     List<String> names =
         groups.of(topic).stream().filter(GroupUse::hasOffsets).map(GroupUse::group).toList();
     return names.isEmpty() ? "" : " The offsets of " + named(names) + " went with it.";
+  }
+
+  /** The groups that have members on a topic, for its tombstone. */
+  static List<String> readers(String topic, GroupReading groups) {
+    return groups.of(topic).stream()
+        .filter(use -> use.members() > 0)
+        .map(use -> ClientText.truncate(use.group()))
+        .limit(MAX_READERS)
+        .toList();
   }
 
   static String named(Collection<String> groups) {

@@ -15,6 +15,7 @@ import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.Answer;
 import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kafka.TopicReader;
+import dev.castellan.operator.kafka.guard.Markers;
 import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.topic.deletion.Evidence.Screened;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -27,6 +28,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -38,13 +40,15 @@ final class Execution {
 
   private final Kube kube;
   private final Eraser eraser;
+  private final TemporaryOverrides overrides;
   private final ClusterView view;
   private final Map<Leaving, Verdict> verdicts = new HashMap<>();
   private final Map<Leaving, Ground> grounds = new HashMap<>();
   private final Set<Leaving> closesInDoubt = new HashSet<>();
   private final Map<Screened, Step> going = new LinkedHashMap<>();
 
-  Execution(Kube kube, Eraser eraser, ClusterView view) {
+  Execution(Kube kube, Eraser eraser, TemporaryOverrides overrides, ClusterView view) {
+    this.overrides = overrides;
     this.kube = kube;
     this.eraser = eraser;
     this.view = view;
@@ -71,6 +75,32 @@ final class Execution {
 
   void release(Leaving leaving) {
     verdicts.put(leaving, new Verdict.Release());
+  }
+
+  void settle(Leaving leaving, Verdict verdict) {
+    verdicts.put(leaving, verdict);
+  }
+
+  /** The owner marker changes hands in one write, so the topic is never without its protection. */
+  void handOver(Leaving leaving, TopicState topic, KafkaTopic successor) {
+    Owner owner = view.markers().current().owner(topic.name());
+    if (owner != null) {
+      Markers.require(
+          view.markers()
+              .put(
+                  List.of(
+                      new Owner(
+                          topic.name(),
+                          owner.namespace(),
+                          successor.getMetadata().getName(),
+                          topic.id(),
+                          owner.keys(),
+                          owner.protect(),
+                          owner.allowDeleteRecords()))));
+    }
+    settle(
+        leaving,
+        retained(kube, view.cluster(), leaving.resource(), nameOf(successor) + " takes it over"));
   }
 
   void failedUnlessDecided(Leaving leaving, String cause) {
@@ -106,7 +136,14 @@ final class Execution {
   /** Settles a step that destroys nothing, and keeps any other for {@link #destroy}. */
   void take(Screened one, Step step) {
     Leaving leaving = one.leaving();
-    if (step instanceof Step.Keep keep) {
+    if (step instanceof Step.Keep && awaitsMinIsr(one)) {
+      verdicts.put(
+          leaving,
+          new Verdict.Wait(
+              Reason.REASSIGNING,
+              "The topic stays. This resource goes once its replicas have moved, and min.insync.replicas has been put back.",
+              null));
+    } else if (step instanceof Step.Keep keep) {
       verdicts.put(leaving, retained(kube, view.cluster(), leaving.resource(), keep.cause()));
     } else if (step instanceof Step.Wait wait) {
       verdicts.put(leaving, new Verdict.Wait(wait.reason(), wait.message(), wait.notBefore()));
@@ -115,6 +152,13 @@ final class Execution {
     } else {
       going.put(one, step);
     }
+  }
+
+  /** An external cluster keeps no markers, so only the resource remembers the setting. */
+  private boolean awaitsMinIsr(Screened one) {
+    return view.cluster().spec().external() != null
+        && one.ground() != Ground.CLUSTER_GOING
+        && view.markers().current().find(Marker.LoweredMinIsr.class, one.topic().name()) != null;
   }
 
   /** Closes and deletes what a fresh look at Kafka and Kubernetes confirms. */
@@ -151,7 +195,13 @@ final class Execution {
                 one.leaving());
           } else if (step instanceof Step.Delete delete) {
             deleting.put(
-                new Tombstone(topic, one.topic().id(), now, delete.counted(), true, List.of()),
+                new Tombstone(
+                    topic,
+                    one.topic().id(),
+                    now,
+                    delete.counted(),
+                    true,
+                    Eraser.readers(topic, groups)),
                 one.leaving());
           }
         });
@@ -208,6 +258,11 @@ final class Execution {
       closing.values().forEach(leaving -> failedUnlessDecided(leaving, Eraser.LEASE_IN_DOUBT));
       return;
     }
+    overrides
+        .suspendRetention(closing.keySet(), view)
+        .forEach(
+            (closed, cause) ->
+                failedUnlessDecided(Objects.requireNonNull(closing.remove(closed)), cause));
     Map<Marker, Throwable> failures = view.markers().put(closing.keySet());
     closing.forEach(
         (closed, leaving) -> {

@@ -3,6 +3,7 @@ package dev.castellan.operator.topic.deletion;
 import dev.castellan.core.deletion.Ground;
 import dev.castellan.core.deletion.Wish;
 import dev.castellan.core.tenant.Tenancy;
+import dev.castellan.core.topic.TopicHistory;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -128,6 +129,8 @@ final class Grounds {
                 ? resource.spec().cluster()
                 : resource.status().cluster();
         if (!resource.isMarkedForDeletion()
+            && TopicHistory.of(resource.status())
+                .mayBringBack(Annotations.get(resource, Annotations.ACKNOWLEDGE_LOSS))
             && (cluster == null
                 || ClusterKey.of(cluster, namespace).equals(ClusterKey.of(cached)))) {
           topics.add(resource.topicName());

@@ -15,6 +15,7 @@ import dev.castellan.crds.cluster.KafkaClusterStatus.Hold;
 import dev.castellan.crds.topic.DeletionPolicy;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.Answer;
+import dev.castellan.operator.kafka.Batches;
 import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
 import dev.castellan.operator.kafka.guard.Markers;
 import dev.castellan.operator.kube.Kube;
@@ -29,21 +30,31 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /** One round over the resources that are being deleted: screen, gather evidence, plan, act. */
 final class Judge {
+  private static final int TOPICS_COUNTED_AT_ONCE = 200;
+
   private final Kube kube;
   private final Evidence evidence;
   private final Eraser eraser;
+  private final TemporaryOverrides overrides;
   private final Map<Leaving, Instant> arrivals = new HashMap<>();
   private @Nullable Hold hold;
   private int held;
   private Set<Leaving> closesInDoubt = Set.of();
 
   /** The hold in the cluster's status carries over, so that a restart does not end it. */
-  Judge(Kube kube, Evidence evidence, Eraser eraser, KafkaCluster cluster) {
+  Judge(
+      Kube kube,
+      Evidence evidence,
+      Eraser eraser,
+      TemporaryOverrides overrides,
+      KafkaCluster cluster) {
+    this.overrides = overrides;
     this.kube = kube;
     this.evidence = evidence;
     this.eraser = eraser;
@@ -60,7 +71,10 @@ final class Judge {
 
   /** Whether Kafka may hold a marker that closes this resource's topic, unknown to us. */
   boolean mayBeClosed(KafkaTopic resource) {
-    return closesInDoubt.contains(new Leaving(resource, null));
+    return closesInDoubt.stream()
+        .anyMatch(
+            leaving ->
+                leaving.resource().getMetadata().getUid().equals(resource.getMetadata().getUid()));
   }
 
   void endHold() {
@@ -72,7 +86,7 @@ final class Judge {
     // Taken first: time spent on reading must not count as time in which nothing else arrived.
     Instant now = kube.clock().instant();
     arrivals.keySet().retainAll(new HashSet<>(all));
-    Execution execution = new Execution(kube, eraser, view);
+    Execution execution = new Execution(kube, eraser, overrides, view);
     try {
       List<Screened> screened = screen(all, view, execution, now);
       if (screened.isEmpty()) {
@@ -82,7 +96,10 @@ final class Judge {
             evidence.gather(screened, view, DeletionRules.of(view.cluster().spec()), now);
         DeletionPlanner.Plan plan =
             new DeletionPlanner(view.cluster(), now)
-                .plan(found.candidates(), view.markers().current());
+                .plan(
+                    found.candidates(),
+                    view.markers().current(),
+                    count -> atLeastStay(count, screened, view));
         announce(plan, view.cluster());
         for (Screened one : screened) {
           execution.take(one, Objects.requireNonNull(plan.steps().get(one.wish().uid())));
@@ -103,8 +120,17 @@ final class Judge {
     Grounds grounds = null;
     for (Leaving leaving : all) {
       TopicState topic = leaving.topic();
-      if (topic == null || staysClosed(leaving, view)) {
+      if (topic == null) {
+        execution.settle(leaving, DeletedTopicRequests.carryOut(kube, leaving, view));
+        continue;
+      }
+      if (staysClosed(leaving, view)) {
         execution.release(leaving);
+        continue;
+      }
+      KafkaTopic successor = leaving.successor();
+      if (successor != null) {
+        execution.handOver(leaving, topic, successor);
         continue;
       }
       grounds = grounds == null ? new Grounds(kube, view.cluster()) : grounds;
@@ -118,6 +144,24 @@ final class Judge {
       early.ifPresentOrElse(step -> execution.take(one, step), () -> screened.add(one));
     }
     return screened;
+  }
+
+  /** Whether so many managed topics hold records, besides those that are being deleted. */
+  private static boolean atLeastStay(long count, List<Screened> going, ClusterView view) {
+    Set<String> names = going.stream().map(one -> one.topic().name()).collect(Collectors.toSet());
+    List<TopicState> others =
+        view.managedTopics().stream().filter(topic -> !names.contains(topic.name())).toList();
+    long found = 0;
+    for (List<TopicState> batch : Batches.of(others, TOPICS_COUNTED_AT_ONCE)) {
+      found +=
+          Contents.read(view.admin(), batch).values().stream()
+              .filter(contents -> contents.holdsRecords() && !contents.equals(Contents.UNKNOWN))
+              .count();
+      if (found >= count) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** A resource can outlast the closing of its topic, and call the deletion off meanwhile. */

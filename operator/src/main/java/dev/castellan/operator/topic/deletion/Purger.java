@@ -14,7 +14,7 @@ import dev.castellan.operator.kafka.TopicReading;
 import dev.castellan.operator.kube.Kube;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -45,9 +45,10 @@ final class Purger {
     }
     Set<String> names = open.stream().map(Closed::topic).collect(Collectors.toSet());
     TopicReading reading = new TopicReader(view.admin()).read(names, Set.of());
-    Instant now = kube.clock().instant();
+
     List<Closed> over = new ArrayList<>();
-    Map<Tombstone, Closed> erasing = new LinkedHashMap<>();
+    List<Closed> erasing = new ArrayList<>();
+    Map<String, String> ids = new HashMap<>();
     for (Closed closed : open) {
       TopicState live = reading.topics().get(closed.topic());
       if (live == null) {
@@ -55,17 +56,17 @@ final class Purger {
           over.add(closed);
         }
       } else if (closed.covers(live.id()) && !isSomeoneElses(closed, live, view)) {
-        boolean counted =
-            !closed.isStandIn() && closed.closedAt().plus(rules.massWindow()).isAfter(now);
+
         if (due.contains(closed)) {
-          erasing.put(new Tombstone(live.name(), live.id(), now, counted, true, List.of()), closed);
+          erasing.add(closed);
+          ids.put(live.name(), live.id());
         }
       } else if (closed.isStandIn() ? live.offlinePartitions() == 0 : !isListed(closed, view)) {
         over.add(closed);
       }
     }
     if (!erasing.isEmpty() && rules.problems().isEmpty() && !isDisabled(view)) {
-      over.addAll(erase(erasing, view));
+      over.addAll(erase(erasing, ids, view, rules));
     }
     // The owner goes first: left alone, it would make the next resource of this name TopicLost.
     MarkerSet markers = view.markers().current();
@@ -84,20 +85,31 @@ final class Purger {
     return topic != null && closed.covers(topic.id());
   }
 
-  private List<Closed> erase(Map<Tombstone, Closed> erasing, ClusterView view) {
+  private List<Closed> erase(
+      List<Closed> erasing, Map<String, String> ids, ClusterView view, DeletionRules rules) {
     GroupReading groups = GroupReader.read(view.admin());
     Grounds fresh = new Grounds(kube, view.cluster());
     if (!fresh.confirmsCluster()) {
       return List.of();
     }
     // A resource that restores one of them may not have reached the cache yet.
-    erasing
-        .values()
-        .removeIf(
-            one -> !one.isStandIn() && fresh.declaredIn(one.namespace()).contains(one.topic()));
-    Set<String> failed = eraser.erase(List.copyOf(erasing.keySet()), view).keySet();
-    List<Closed> erased =
-        erasing.values().stream().filter(one -> !failed.contains(one.topic())).toList();
+    erasing.removeIf(
+        one -> !one.isStandIn() && fresh.declaredIn(one.namespace()).contains(one.topic()));
+    Instant now = kube.clock().instant();
+    List<Tombstone> tombstones =
+        erasing.stream()
+            .map(
+                one ->
+                    new Tombstone(
+                        one.topic(),
+                        Objects.requireNonNull(ids.get(one.topic())),
+                        now,
+                        !one.isStandIn() && one.closedAt().plus(rules.massWindow()).isAfter(now),
+                        !one.isStandIn() || wasManaged(one.topic(), view),
+                        Eraser.readers(one.topic(), groups)))
+            .toList();
+    Set<String> failed = eraser.erase(tombstones, view).keySet();
+    List<Closed> erased = erasing.stream().filter(one -> !failed.contains(one.topic())).toList();
     for (Closed closed : erased) {
       if (!closed.isStandIn()) {
         kube.events()
@@ -112,6 +124,11 @@ final class Purger {
       }
     }
     return erased;
+  }
+
+  private static boolean wasManaged(String topic, ClusterView view) {
+    Tombstone earlier = view.markers().current().tombstone(topic);
+    return earlier != null && earlier.managed();
   }
 
   /** A stand-in is known by its name alone, so nothing that holds records is taken for one. */

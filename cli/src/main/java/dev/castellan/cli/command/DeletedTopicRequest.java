@@ -1,0 +1,78 @@
+package dev.castellan.cli.command;
+
+import java.util.UUID;
+import dev.castellan.cli.kube.Target;
+import dev.castellan.cli.terminal.CommandException;
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.Condition;
+import dev.castellan.crds.Reason;
+import dev.castellan.crds.topic.DeletionPolicy;
+import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.crds.topic.KafkaTopicSpec;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks the operator to act on a deleted topic. A query may not change Kafka, so this creates a
+ * KafkaTopic of that name and deletes it again. It is paused, and so neither creates nor opens the
+ * topic.
+ *
+ * @param namespace where the KafkaTopic is made
+ */
+record DeletedTopicRequest(Plugin plugin, Target target, String namespace, String topic) {
+  /** Returns once the operator has taken the request that this annotation makes. */
+  void send(String annotation, String value) {
+    KafkaTopic request = new KafkaTopic();
+    request.setMetadata(
+        new ObjectMetaBuilder()
+            .withNamespace(namespace)
+            .withName("plugin-" + UUID.randomUUID())
+            .addToAnnotations(Annotations.PAUSED, "true")
+            .addToAnnotations(annotation, value)
+            .build());
+    request.setSpec(
+        new KafkaTopicSpec(
+            target.cluster(), topic, null, null, null, null, null, DeletionPolicy.RETAIN, null));
+    var resource = plugin.client().resource(request);
+    resource.create();
+    try {
+      Condition seen =
+          plugin
+              .waiting()
+              .until(
+                  plugin.timeout(),
+                  progress -> {
+                    progress.show("Waiting for the operator");
+                    return ready(resource.get());
+                  })
+              .orElseThrow(
+                  () ->
+                      new CommandException(
+                          "The operator did not answer. Check that it runs, or raise --timeout."));
+      if (seen.reason().equals(Reason.NOT_ALLOWED.text())) {
+        throw new CommandException(seen.message());
+      }
+    } finally {
+      resource.delete();
+    }
+    if (plugin
+        .waiting()
+        .until(
+            plugin.timeout(), progress -> Optional.of(true).filter(any -> resource.get() == null))
+        .isEmpty()) {
+      throw new CommandException(
+          "The request still waits, as the deletion of KafkaTopic %s/%s. %s"
+              .formatted(
+                  namespace,
+                  request.getMetadata().getName(),
+                  ready(resource.get()).map(Condition::message).orElse("")));
+    }
+  }
+
+  private static Optional<Condition> ready(@Nullable KafkaTopic resource) {
+    return resource == null
+        ? Optional.empty()
+        : Condition.find(resource.status().conditions(), Condition.READY);
+  }
+}

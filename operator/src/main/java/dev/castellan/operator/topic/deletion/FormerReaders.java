@@ -1,0 +1,64 @@
+package dev.castellan.operator.topic.deletion;
+
+import dev.castellan.core.marker.ClientText;
+import dev.castellan.core.marker.Marker.Tombstone;
+import dev.castellan.core.topic.GroupMember;
+import dev.castellan.operator.kafka.GroupReader;
+import dev.castellan.operator.kafka.GroupReading;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A consumer keeps its position in a deleted topic until its group has rebalanced, and would go on
+ * from there in a new topic of that name.
+ */
+final class FormerReaders {
+  /** Many topics can wait at once; this long, they share one reading. */
+  private static final Duration SHARED = Duration.ofSeconds(1);
+
+  private final Clock clock;
+  private @Nullable GroupReading groups;
+  private Instant readAt = Instant.MIN;
+
+  FormerReaders(Clock clock) {
+    this.clock = clock;
+  }
+
+  /**
+   * Why the name cannot be created again yet, if a group may still hold a position in the deleted
+   * topic.
+   */
+  Optional<String> obstacle(Tombstone tombstone, ClusterView view) {
+    if (tombstone.groups().isEmpty()) {
+      return Optional.empty();
+    }
+    GroupReading reading = read(view);
+    List<String> holding =
+        reading.members().stream()
+            .filter(member -> tombstone.groups().contains(ClientText.truncate(member.group())))
+            .filter(member -> member.topics().contains(tombstone.topic()))
+            .map(GroupMember::group)
+            .distinct()
+            .toList();
+    if (holding.isEmpty() && reading.complete()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "Consumers of %s may still have their position in the deleted topic of this name, and would skip the new one's records. This goes ahead by itself once they have let go, which can take their max.poll.interval.ms. Restart them to end the wait."
+            .formatted(Eraser.named(holding.isEmpty() ? tombstone.groups() : holding)));
+  }
+
+  private GroupReading read(ClusterView view) {
+    GroupReading reading = groups;
+    if (reading == null || clock.instant().isAfter(readAt.plus(SHARED))) {
+      reading = GroupReader.read(view.admin());
+      groups = reading;
+      readAt = clock.instant();
+    }
+    return reading;
+  }
+}
