@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.castellan.broker.testing.EmbeddedKafka;
+import dev.castellan.core.cluster.ClusterFacts;
+import dev.castellan.core.cluster.ClusterPlanner;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
@@ -133,6 +135,78 @@ class CommandsTest {
     assertThat(laptop.run("describe fresh").error()).contains("no topic");
   }
 
+  @Test
+  void planGivesTheIdThatApproveWouldAndOneManifestCanCarryIt() throws Exception {
+    castellan.apply(manifest("kafka", "typo", "config: {retention.ms: 30d}"));
+    castellan.write("writer", "typo", 3);
+    String shorter = manifest("kafka", "typo", "config: {retention.ms: 30m}");
+    String id =
+        laptop.run("plan -f - -o json", shorter).json(2).at("/topics/0/approval/id").asText();
+    assertThat(laptop.run("plan -f -", shorter).out(2))
+        .contains(
+            "from 30d to 30m, which discards about 3 records",
+            Annotations.APPROVE_CHANGE + ": " + id);
+    assertThat(laptop.run("approve typo").error()).contains("No change waits");
+
+    var resource = castellan.api.client().resource(castellan.api.apply(KafkaTopic.class, shorter));
+    patiently().until(() -> resource.get().status().pendingChange() != null);
+    assertThat(laptop.run("approve typo").err()).contains("--yes");
+    assertThat(Run.on(true, "no\n", laptop.words("approve typo")).err())
+        .contains("Nothing was changed");
+    assertThat(Run.on(true, "yes\n", laptop.words("approve typo")).out(0))
+        .contains("from 30d to 30m", "Approved change " + id);
+    patiently().until(() -> "1800000".equals(resource.get().status().config().get("retention.ms")));
+
+    String shortest = manifest("kafka", "typo", "config: {retention.ms: 20m}");
+    String next =
+        laptop.run("plan -f - -o json", shortest).json(2).at("/topics/0/approval/id").asText();
+    String approved =
+        shortest.replace(
+            "namespace: kafka}",
+            "namespace: kafka, annotations: {%s: %s}}".formatted(Annotations.APPROVE_CHANGE, next));
+    assertThat(laptop.run("plan -f -", approved).out(2))
+        .contains("DISCARDS DATA")
+        .doesNotContain("waits for approval");
+    castellan.api.apply(KafkaTopic.class, approved);
+    patiently().until(() -> "1200000".equals(resource.get().status().config().get("retention.ms")));
+  }
+
+  @Test
+  void planCoversAKafkaCluster() {
+
+    String manifest =
+        "apiVersion: castellan.dev/v1\nkind: KafkaCluster\nmetadata: {name: planned, namespace: kafka}\nspec: {pools: [{name: nodes, roles: [controller, broker], replicas: 2}], config: {log.retention.ms: %s}}\n";
+    assertThat(laptop.run("plan -f -", manifest.formatted("30d")).out(2))
+        .contains("+ KafkaCluster kafka/planned");
+    castellan.api.createNamespace("staging", Map.of());
+    String staged = manifest.replace("namespace: kafka", "namespace: staging");
+    KafkaCluster applied = castellan.api.apply(KafkaCluster.class, staged.formatted("30d"));
+    String facts =
+        ClusterPlanner.plan(applied, null, Map.of(), castellan.kafka::clusterId).facts().toJson();
+    castellan
+        .api
+        .client()
+        .resource(applied)
+        .unlock()
+        .accept(live -> live.getMetadata().getAnnotations().put(ClusterFacts.ANNOTATION, facts));
+    try {
+      patiently()
+          .untilAsserted(
+              () ->
+                  assertThat(laptop.run("plan -f -", staged.formatted("7")).out(2))
+                      .contains(
+                          "~ KafkaCluster staging/planned",
+                          "set spec.config.log.retention.ms to 7 (was 30d)",
+                          "! DISCARDS DATA: log.retention.ms goes from 30d to 7ms, which discards",
+                          "idle",
+                          "waits for approval")
+                      .doesNotContain("orders"));
+      assertThat(laptop.run("plan -f -", staged.formatted("30d")).out(0)).contains("1 in sync");
+    } finally {
+      castellan.api.client().resource(applied).delete();
+    }
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -244,6 +318,9 @@ class CommandsTest {
     JsonNode restored = laptop.run("describe undo -o json").json(0);
     assertThat(restored.path("id").asText()).isEqualTo(topic.status().topicId());
     assertThat(restored.at("/partitions/0/endOffset").asInt()).isEqualTo(3);
+    assertThat(castellan.api.client().resource(topic).get().spec().config())
+        .containsOnlyKeys("retention.ms")
+        .doesNotContainValue("-1");
 
     delete(topic);
     assertThat(laptop.run("purge Undo_Me").error()).contains("--yes");
@@ -271,6 +348,34 @@ class CommandsTest {
                     .containsPattern("recreate +zombie");
               });
     }
+    assertThat(castellan.api.events("kafka", "undo"))
+        .as("purge opens nothing")
+        .filteredOn(event -> event.startsWith("Restored"))
+        .hasSize(1);
+
+    assertThat(laptop.run("release orders").error()).contains("no tombstone");
+    assertThat(laptop.run("release Undo_Me -n shop").error()).contains("has no topic");
+    assertThat(laptop.run("release Undo_Me").out(0)).contains("Released Undo_Me");
+    patiently()
+        .ignoreExceptions()
+        .until(
+            () ->
+                castellan
+                        .kafka
+                        .clientAdmin()
+                        .createTopics(List.of(new NewTopic("Undo_Me", 1, (short) 1)))
+                        .topicId("Undo_Me")
+                        .get()
+                    != null);
+    assertThat(
+            castellan
+                .api
+                .client()
+                .resources(KafkaTopic.class)
+                .inNamespace("kafka")
+                .list()
+                .getItems())
+        .noneMatch(left -> left.topicName().equals("Undo_Me"));
   }
 
   @Test

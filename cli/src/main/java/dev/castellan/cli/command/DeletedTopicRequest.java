@@ -1,6 +1,5 @@
 package dev.castellan.cli.command;
 
-import java.util.UUID;
 import dev.castellan.cli.kube.Target;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.crds.Annotations;
@@ -11,6 +10,7 @@ import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.topic.KafkaTopicSpec;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -26,6 +26,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DeletionPlannerTest {
   private static final Instant NOW = Instant.parse("2030-01-01T12:00:00Z");
@@ -34,6 +36,7 @@ class DeletionPlannerTest {
 
   private KafkaCluster cluster = cluster("{}");
   private MarkerSet markers = MarkerSet.of();
+  private int staying = 1_000;
 
   @Test
   void whenTheGroundGoesEveryTopicIsKept() {
@@ -130,6 +133,26 @@ class DeletionPlannerTest {
     assertThat(name(plan.steps().get("empty"))).isEqualTo("Delete");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "2, 0, 0, false",
+    "3, 0, 0, true",
+    "3, 0, 2, true",
+    "3, 0, 3, false",
+    "1, 2, 2, true",
+    "6, 0, 5, true",
+    "5, 0, 5, false"
+  })
+  void moreThanHalfOfTheTopicsAreHeldFromThreeOn(
+      int going, int closedLately, int others, boolean held) {
+    staying = others;
+    for (int i = 0; i < closedLately; i++) {
+      markers.add(markers.successor(new Closed("closed" + i, "id", "n", "r", EARLIER, NOW)));
+    }
+
+    assertThat(plan(burst(going)).hold() != null).isEqualTo(held);
+  }
+
   @Test
   void oneLateArrivalMakesTheWholeBurstLinger() {
     List<Candidate> all = burst(5);
@@ -214,7 +237,7 @@ class DeletionPlannerTest {
   }
 
   private Plan plan(List<Candidate> candidates) {
-    return new DeletionPlanner(cluster, NOW).plan(candidates, markers, count -> true);
+    return new DeletionPlanner(cluster, NOW).plan(candidates, markers, count -> staying >= count);
   }
 
   private Step step(Candidate candidate) {

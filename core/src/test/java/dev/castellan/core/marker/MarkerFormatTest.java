@@ -12,6 +12,7 @@ import dev.castellan.core.marker.Marker.Tombstone;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -33,6 +34,23 @@ class MarkerFormatTest {
         new Tombstone("a.b", "ID", AT, true, false, List.of()),
         "castellan.tombstone/a.b",
         "id=ID&at=1000&counted=true&managed=false");
+    assertStored(
+        new Marker.SuspendedRetention(
+            "a.b",
+            "ID",
+            Map.of("retention.ms", "5", "retention.bytes", "-1"),
+            AT,
+            AT.plusSeconds(1)),
+        "castellan.suspended-retention/a.b",
+        "id=ID&overrides=retention.bytes%3D-1,retention.ms%3D5&closedAt=1000&until=2000");
+    assertStored(
+        new Marker.LoweredMinIsr("a.b", "ID", "1", "2"),
+        "castellan.lowered-min-isr/a.b",
+        "id=ID&lowered=1&declared=2");
+    assertStored(
+        new Tombstone("a.b", "ID", AT, true, true, List.of("a,b", "c")),
+        "castellan.tombstone/a.b",
+        "id=ID&at=1000&counted=true&managed=true&groups=a%2Cb,c");
     assertStored(
         new Deleted("a.b", "ID", AT, false),
         "castellan.deleted/ID",

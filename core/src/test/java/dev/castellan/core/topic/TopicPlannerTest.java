@@ -127,6 +127,17 @@ class TopicPlannerTest {
   }
 
   @Test
+  void aPlanNamesEveryPartitionOfATopicThatIsMadeInTwoSteps() {
+    assertThat(
+            TopicPlanner.plan(
+                    desired("partitions: 10000"), Claim.NONE, observed(null, config(Map.of())))
+                .changes())
+        .singleElement()
+        .asString()
+        .contains("10000 partitions");
+  }
+
+  @Test
   void aMoveThatSomeoneElseStartedIsNoDifference() {
     TopicState rebalancing =
         new TopicState(

@@ -70,7 +70,7 @@ abstract class IdentityCases {
     TopicResource topic = rig.topic("precious").apply("config: {retention.ms: 1d}");
     topic.awaitReason(
         "AdoptionNeedsApproval",
-        "retention.ms goes from -1 to 86400000",
+        "retention.ms goes from forever to 1d",
         Annotations.APPROVE_ADOPTION + "=" + id);
 
     topic.annotate(Annotations.APPROVE_ADOPTION, "true").apply("config: {cleanup.policy: compact}");

@@ -12,8 +12,10 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 
 /** What kafka-topics.sh and kafka-configs.sh would show and do. */
@@ -81,5 +83,16 @@ record KafkaTools(Admin admin) {
 
   private static ConfigResource resource(String topic) {
     return new ConfigResource(ConfigResource.Type.TOPIC, topic);
+  }
+
+  /** The records between the first and the last offset of partition 0. */
+  long records(String topic) {
+    return offset(topic, OffsetSpec.latest()) - offset(topic, OffsetSpec.earliest());
+  }
+
+  private long offset(String topic, OffsetSpec spec) {
+    TopicPartition partition = new TopicPartition(topic, 0);
+    return Answers.await(admin.listOffsets(Map.of(partition, spec)).partitionResult(partition))
+        .offset();
   }
 }

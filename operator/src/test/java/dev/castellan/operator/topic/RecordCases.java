@@ -5,6 +5,7 @@ import static dev.castellan.operator.topic.TopicsTest.clients;
 import static dev.castellan.operator.topic.TopicsTest.rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.castellan.crds.Annotations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -47,7 +48,10 @@ abstract class RecordCases {
                     .extracting(ConsumerRecord::value)
                     .containsExactly("20 hours old", "new"));
 
-    topic.apply(ONE_COPY + "config: {retention.ms: 12h, segment.ms: 1h}").awaitReady();
+    topic
+        .apply(ONE_COPY + "config: {retention.ms: 12h, segment.ms: 1h}")
+        .awaitReason("ChangeNeedsApproval", "discards 1 record now, of about 2 records");
+    topic.annotate(Annotations.APPROVE_CHANGE, topic.status().pendingChange().id()).awaitReady();
 
     eventually()
         .untilAsserted(

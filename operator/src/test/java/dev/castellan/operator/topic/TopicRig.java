@@ -32,6 +32,7 @@ public final class TopicRig implements AutoCloseable {
 
   private final EmbeddedKafka kafka;
   private final Admin admin;
+  private final UnaryOperator<Admin> between;
   private TestOperator operator;
 
   /**
@@ -46,6 +47,7 @@ public final class TopicRig implements AutoCloseable {
    */
   public TopicRig(EmbeddedKafka kafka, UnaryOperator<Admin> between) {
     this.kafka = kafka;
+    this.between = between;
     admin = kafka == null ? null : between.apply(kafka.admin());
     api.createNamespace("kafka", Map.of());
     start();
@@ -64,11 +66,15 @@ public final class TopicRig implements AutoCloseable {
   }
 
   public void start(Settings settings) {
+    start(settings, Clock.systemUTC());
+  }
+
+  public void start(Settings settings, Clock clock) {
     operator =
         new TestOperator(
             api,
             settings,
-            Clock.systemUTC(),
+            clock,
             () -> true,
             (sdk, kube) -> {
               SecretConnections external = new SecretConnections(kube);
@@ -144,7 +150,7 @@ public final class TopicRig implements AutoCloseable {
 
     @Override
     public Admin admin(KafkaCluster cluster) {
-      return cluster.spec().external() == null ? admin : external.admin(cluster);
+      return cluster.spec().external() == null ? admin : between.apply(external.admin(cluster));
     }
 
     @Override
