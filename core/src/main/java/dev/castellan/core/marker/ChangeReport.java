@@ -12,7 +12,7 @@ import java.util.Set;
  * @param altered the topics whose settings someone other than the operator asked to alter
  * @param markerVersion changes whenever the guard itself has written markers
  * @param metadataChanges grows with each change of the cluster's metadata, whoever made it
- * @param blocked refused auto-creations that have no marker yet
+ * @param blocked refused creations of deleted topics that have no marker yet
  */
 public record ChangeReport(
     String cursor,

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param startedAt when it last came up
  * @param blindUntil use before this may be missing, after a crash or an overflow
  * @param running false only in the checkpoint of a clean shutdown
+ * @param denied not checkpointed, since a client that still runs is denied again
  */
 public record UseReport(
     Instant at,
@@ -22,7 +23,23 @@ public record UseReport(
     Instant startedAt,
     @Nullable Instant blindUntil,
     boolean running,
-    List<ClientUse> clients) {
+    List<ClientUse> clients,
+    List<DeniedRequest> denied) {
+
+  public UseReport(
+      Instant at,
+      Instant since,
+      @Nullable Instant stoppedAt,
+      Instant startedAt,
+      @Nullable Instant blindUntil,
+      boolean running,
+      List<ClientUse> clients) {
+    this(at, since, stoppedAt, startedAt, blindUntil, running, clients, List.of());
+  }
+
+  public UseReport withDenied(List<DeniedRequest> requests) {
+    return new UseReport(at, since, stoppedAt, startedAt, blindUntil, running, clients, requests);
+  }
 
   /** A header line, then one line per topic and client. */
   public String format() {
@@ -35,6 +52,8 @@ public record UseReport(
             .with("startedAt", startedAt)
             .with("blindUntil", blindUntil)
             .with("running", running)
+            // In the header, because release 0.1.0 would take any line for a use.
+            .with("denied", denied.stream().map(UseReport::fields).toList())
             .with("lines", clients.size()));
     for (ClientUse use : clients) {
       text.append('\n')
@@ -65,7 +84,8 @@ public record UseReport(
         header.instant("startedAt"),
         header.optionalInstant("blindUntil"),
         header.flag("running"),
-        clients);
+        clients,
+        header.list("denied").stream().map(Fields::parse).map(UseReport::request).toList());
   }
 
   /** The same report on a clock that is {@code skew} ahead of the node's. */
@@ -87,11 +107,39 @@ public record UseReport(
                         use.address(),
                         plus(use.lastRead(), skew),
                         plus(use.lastWrite(), skew)))
+            .toList(),
+        denied.stream()
+            .map(
+                one ->
+                    new DeniedRequest(
+                        one.topic(),
+                        one.clientId(),
+                        one.principal(),
+                        one.address(),
+                        one.at().plus(skew)))
             .toList());
   }
 
   private static @Nullable Instant plus(@Nullable Instant instant, Duration skew) {
     return instant == null ? null : instant.plus(skew);
+  }
+
+  private static Fields fields(DeniedRequest request) {
+    return new Fields()
+        .with("topic", request.topic())
+        .with("clientId", request.clientId())
+        .with("principal", request.principal())
+        .with("address", request.address())
+        .with("at", request.at());
+  }
+
+  private static DeniedRequest request(Fields fields) {
+    return new DeniedRequest(
+        fields.text("topic"),
+        fields.text("clientId"),
+        fields.text("principal"),
+        fields.text("address"),
+        fields.instant("at"));
   }
 
   private static ClientUse client(Fields line) {

@@ -1,0 +1,42 @@
+package dev.castellan.core.marker;
+
+import java.util.List;
+
+/**
+ * The changes that one node's guard has refused, and that the operator has yet to acknowledge.
+ *
+ * @param cursor passing it to the next call acknowledges these refusals
+ */
+public record RefusalReport(String cursor, List<ChangeRefusal> refusals) {
+
+  /** A header line, then one line per refusal. */
+  public String format() {
+    StringBuilder text = new StringBuilder(new Fields().with("cursor", cursor).toString());
+    for (ChangeRefusal refusal : refusals) {
+      text.append('\n')
+          .append(
+              new Fields()
+                  .with("change", refusal.change())
+                  .with("reason", refusal.reason())
+                  .with("clientId", refusal.clientId())
+                  .with("principal", refusal.principal())
+                  .with("address", refusal.address()));
+    }
+    return text.toString();
+  }
+
+  public static RefusalReport parse(String text) {
+    return new RefusalReport(
+        Fields.parse(text.lines().findFirst().orElse("")).text("cursor"),
+        text.lines().skip(1).map(Fields::parse).map(RefusalReport::refusal).toList());
+  }
+
+  private static ChangeRefusal refusal(Fields line) {
+    return new ChangeRefusal(
+        line.text("change"),
+        line.text("reason"),
+        line.text("clientId"),
+        line.text("principal"),
+        line.text("address"));
+  }
+}
