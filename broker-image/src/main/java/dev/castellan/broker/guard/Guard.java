@@ -17,6 +17,7 @@ import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.metrics.Monitorable;
 import org.apache.kafka.common.metrics.PluginMetrics;
 import org.apache.kafka.common.resource.ResourceType;
+import org.apache.kafka.controller.Controller;
 import org.apache.kafka.metadata.authorizer.AclMutator;
 import org.apache.kafka.metadata.authorizer.ClusterMetadataAuthorizer;
 import org.apache.kafka.metadata.authorizer.StandardAcl;
@@ -40,12 +41,14 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
   private final Grants grants = new Grants(standard);
   private final MarkerAcls markers = new MarkerAcls();
   private final AclWrites aclWrites = new AclWrites(standard, grants);
+  private Map<String, ?> settings = Map.of();
   private @Nullable Tombstones tombstones;
   private @Nullable NodeWatch watch;
   private @Nullable Rules rules;
 
   @Override
   public void configure(Map<String, ?> settings) {
+    this.settings = settings;
     grants.configure(settings);
     NodeWatch shared = NodeWatch.acquire(settings, markers);
     watch = shared;
@@ -69,6 +72,7 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
       AuthorizableRequestContext request, List<Action> actions) {
     Role role = GuardPrincipal.roleOf(request.principal());
     if (role == Role.OPERATOR) {
+      Objects.requireNonNull(rules).noteOperator(request, actions);
       return Collections.nCopies(actions.size(), AuthorizationResult.ALLOWED);
     }
     return Objects.requireNonNull(rules).decide(request, role, actions);
@@ -97,7 +101,11 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
       AuthorizableRequestContext request, List<AclBindingFilter> filters) {
     if (GuardPrincipal.roleOf(request.principal()) == Role.OPERATOR
         && filters.stream().allMatch(MarkerAcls::namesMarker)) {
-      return MarkerRemoval.remove(filters, merged -> standard.deleteAcls(request, merged));
+      Tombstones known = Objects.requireNonNull(tombstones);
+      known.forgetOldRemovals();
+      return MarkerRemoval.remove(filters, merged -> standard.deleteAcls(request, merged)).stream()
+          .map(removal -> removal.thenApply(known::noteRemoved))
+          .toList();
     }
     return aclWrites.deleteExceptMarkers(request, filters);
   }
@@ -159,6 +167,14 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
   @Override
   public void setAclMutator(AclMutator mutator) {
     standard.setAclMutator(mutator);
+    // Kafka gives only a controller's guard one.
+    if (mutator instanceof Controller controller) {
+      NodeWatch shared = Objects.requireNonNull(watch);
+      AlterationRules alterations =
+          new AlterationRules(controller, markers, settings, shared.changeRefusals());
+      shared.validateAlterationsWith(alterations);
+      Objects.requireNonNull(rules).announceAlterationsTo(alterations);
+    }
   }
 
   @Override

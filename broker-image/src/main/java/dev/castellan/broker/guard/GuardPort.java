@@ -14,8 +14,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
@@ -27,8 +27,9 @@ import org.apache.kafka.common.security.auth.SecurityProtocol;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves the guard's records to the operator, and changes nothing. It is exactly as open as the
- * node's internal listener: mutual TLS with the same key and trust, or plain where that is plain.
+ * Serves the guard's records to the operator, and changes nothing in Kafka. It is exactly as open
+ * as the node's internal listener: mutual TLS with the same key and trust, or plain where that is
+ * plain.
  */
 final class GuardPort {
   private static final String PORT_SETTING = "castellan.guard.port";
@@ -41,22 +42,16 @@ final class GuardPort {
     System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "30");
   }
 
-  interface Changes {
-    String since(@Nullable String cursor);
-  }
-
   private final Map<String, ?> settings;
-  private final Function<List<String>, String> use;
-  private final Changes changes;
+  private final Map<String, Function<Fields, String>> reportsByPath;
   private final ExecutorService workers = Executors.newFixedThreadPool(4, GuardPort::daemon);
   private InetSocketAddress address = new InetSocketAddress(0);
   private @Nullable TlsFiles tls;
   private @Nullable HttpServer server;
 
-  GuardPort(Map<String, ?> settings, Function<List<String>, String> use, Changes changes) {
+  GuardPort(Map<String, ?> settings, Map<String, Function<Fields, String>> reportsByPath) {
     this.settings = settings;
-    this.use = use;
-    this.changes = changes;
+    this.reportsByPath = reportsByPath;
   }
 
   static Thread daemon(Runnable task) {
@@ -151,11 +146,11 @@ final class GuardPort {
         return;
       }
       try {
-        Fields query = Fields.parse(new String(body, UTF_8));
-        switch (exchange.getRequestURI().getPath()) {
-          case "/v1/use" -> answer(exchange, 200, use.apply(query.list("topics")));
-          case "/v1/changes" -> answer(exchange, 200, changes.since(query.optionalText("cursor")));
-          default -> answer(exchange, 404, "The guard serves /v1/use and /v1/changes.");
+        Function<Fields, String> report = reportsByPath.get(exchange.getRequestURI().getPath());
+        if (report == null) {
+          answer(exchange, 404, "The guard serves " + new TreeSet<>(reportsByPath.keySet()) + ".");
+        } else {
+          answer(exchange, 200, report.apply(Fields.parse(new String(body, UTF_8))));
         }
       } catch (IllegalArgumentException e) {
         answer(exchange, 400, "The request is not a valid form.");

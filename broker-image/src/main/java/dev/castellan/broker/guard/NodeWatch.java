@@ -32,6 +32,7 @@ import org.slf4j.LoggerFactory;
  */
 final class NodeWatch {
   private static final Logger LOG = LoggerFactory.getLogger(NodeWatch.class);
+  private static final Logger REFUSALS = LoggerFactory.getLogger(Guard.class);
 
   /** Kafka builds plugins by reflection, so the two guards of a node can meet only here. */
   private static final Map<List<Path>, NodeWatch> BY_DIRECTORIES = new HashMap<>();
@@ -43,7 +44,9 @@ final class NodeWatch {
   private final MarkerAcls markers;
   private final UseLog use = new UseLog();
   private final Alterations alterations = new Alterations();
-  private final Refusals refusals = new Refusals();
+  private final DeniedLog denied = new DeniedLog();
+  private final CreationRefusals creationRefusals = new CreationRefusals();
+  private final ChangeRefusals changeRefusals = new ChangeRefusals();
   private final String run = UUID.randomUUID().toString();
   private final AtomicLong tombstoneWrites = new AtomicLong();
   private final UseCheckpoint checkpoint;
@@ -52,6 +55,7 @@ final class NodeWatch {
   private final GuardPort port;
   private final ScheduledExecutorService chores =
       Executors.newSingleThreadScheduledExecutor(GuardPort::daemon);
+  private volatile @Nullable AlterationRules alterationRules;
   private int guards;
   private boolean started;
   private boolean brokerStarted;
@@ -70,24 +74,45 @@ final class NodeWatch {
     Object ownDirectory = settings.get("metadata.log.dir");
     metadata =
         new MetadataTail(ownDirectory == null ? roots.get(0) : Path.of(ownDirectory.toString()));
-    port = new GuardPort(settings, this::reportUse, this::reportChanges);
+    port =
+        new GuardPort(
+            settings,
+            Map.of(
+                "/v1/use", query -> reportUse(query.list("topics")),
+                "/v1/changes", query -> reportChanges(query.optionalText("cursor")),
+                "/v1/refusals",
+                    query -> changeRefusals.report(query.optionalText("cursor")).format()));
   }
 
   static NodeWatch acquire(Map<String, ?> settings, MarkerAcls markers) {
-    Object configured =
-        Stream.of("log.dirs", "log.dir", "metadata.log.dir")
-            .map(settings::get)
-            .filter(Objects::nonNull)
-            .findFirst()
-            .orElseThrow(() -> new ConfigException("The guard needs log.dirs to be set."));
-    List<Path> roots =
-        Arrays.stream(configured.toString().split(",")).map(dir -> Path.of(dir.trim())).toList();
+    List<Path> roots = roots(settings);
     synchronized (BY_DIRECTORIES) {
       NodeWatch watch =
           BY_DIRECTORIES.computeIfAbsent(roots, absent -> new NodeWatch(roots, settings, markers));
       watch.guards++;
       return watch;
     }
+  }
+
+  /** The one that this node's guard holds. Kafka makes a controller's authorizer first. */
+  static NodeWatch acquired(Map<String, ?> settings) {
+    synchronized (BY_DIRECTORIES) {
+      NodeWatch watch = BY_DIRECTORIES.get(roots(settings));
+      if (watch == null) {
+        throw new ConfigException("authorizer.class.name must be " + Guard.class.getName());
+      }
+      return watch;
+    }
+  }
+
+  private static List<Path> roots(Map<String, ?> settings) {
+    Object configured =
+        Stream.of("log.dirs", "log.dir", "metadata.log.dir")
+            .map(settings::get)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElseThrow(() -> new ConfigException("The guard needs log.dirs to be set."));
+    return Arrays.stream(configured.toString().split(",")).map(dir -> Path.of(dir.trim())).toList();
   }
 
   UseLog use() {
@@ -98,8 +123,25 @@ final class NodeWatch {
     return alterations;
   }
 
-  Refusals refusals() {
-    return refusals;
+  DeniedLog denied() {
+    return denied;
+  }
+
+  CreationRefusals creationRefusals() {
+    return creationRefusals;
+  }
+
+  ChangeRefusals changeRefusals() {
+    return changeRefusals;
+  }
+
+  /** Null on a node that is no controller. */
+  @Nullable AlterationRules alterationRules() {
+    return alterationRules;
+  }
+
+  void validateAlterationsWith(AlterationRules rules) {
+    alterationRules = rules;
   }
 
   void noteTombstonesWritten() {
@@ -111,7 +153,8 @@ final class NodeWatch {
     if (!started) {
       started = true;
       port.open(endpoints);
-      every(1, () -> refusals.flush(markers.current()));
+      every(1, this::logRefusals);
+      every(60, () -> denied.prune(Instant.now()));
       every(5, port::reloadCertificates);
       every(60, this::pruneAndSave);
     }
@@ -140,7 +183,10 @@ final class NodeWatch {
   }
 
   private String reportUse(List<String> topics) {
-    return checkpoint.report(topics.isEmpty() ? use.topics() : topics, true).format();
+    return checkpoint
+        .report(topics.isEmpty() ? use.topics() : topics, true)
+        .withDenied(denied.report(topics))
+        .format();
   }
 
   private String reportChanges(@Nullable String cursor) {
@@ -151,8 +197,15 @@ final class NodeWatch {
             altered.topics(),
             run + ":" + tombstoneWrites.get(),
             metadata.changes(),
-            refusals.unreported(markers.current()))
+            creationRefusals.unreported(markers.current()))
         .format();
+  }
+
+  private void logRefusals() {
+    creationRefusals.flush(markers.current());
+    changeRefusals
+        .takeUnlogged(Instant.now())
+        .forEach(refusal -> REFUSALS.warn("{}", refusal.describe(null)));
   }
 
   private void clearDeletedTopics() throws IOException {
@@ -170,8 +223,7 @@ final class NodeWatch {
     if (use.topics().isEmpty()) {
       return;
     }
-    boolean crowded = use.topics().size() > UseLog.MAX_TOPICS / 2;
-    Instant idleSince = crowded ? Instant.now() : Instant.now().minus(KEEP_ABSENT);
+    Instant idleSince = use.isCrowded() ? Instant.now() : Instant.now().minus(KEEP_ABSENT);
     Set<String> present = directories.topics();
     use.topics().stream()
         .filter(topic -> !present.contains(topic))

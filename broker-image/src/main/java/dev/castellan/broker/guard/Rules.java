@@ -4,11 +4,11 @@ import static org.apache.kafka.server.authorizer.AuthorizationResult.ALLOWED;
 import static org.apache.kafka.server.authorizer.AuthorizationResult.DENIED;
 
 import dev.castellan.broker.guard.GuardPrincipal.Role;
-import dev.castellan.core.marker.ClientText;
-import dev.castellan.core.marker.Marker.Owner;
+import dev.castellan.core.marker.Marker.Closed;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.internals.Topic;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.Resource;
@@ -17,6 +17,7 @@ import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.server.authorizer.Action;
 import org.apache.kafka.server.authorizer.AuthorizableRequestContext;
 import org.apache.kafka.server.authorizer.AuthorizationResult;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What anyone but the operator may do. This runs for every produce and fetch, and on the
@@ -31,11 +32,25 @@ final class Rules {
   private final Tombstones tombstones;
   private final NodeWatch watch;
 
+  /** Null in a broker's guard, which only checks an alteration before it forwards it. */
+  private volatile @Nullable AlterationRules alterations;
+
   Rules(Grants grants, MarkerAcls markers, Tombstones tombstones, NodeWatch watch) {
     this.grants = grants;
     this.markers = markers;
     this.tombstones = tombstones;
     this.watch = watch;
+  }
+
+  void announceAlterationsTo(AlterationRules rules) {
+    alterations = rules;
+  }
+
+  /** The operator may do anything, but its alterations must be told from those of clients. */
+  void noteOperator(AuthorizableRequestContext request, List<Action> actions) {
+    if (altersSettings(request.requestType())) {
+      actions.stream().filter(Rules::altersBrokers).forEach(action -> announceBrokers(request));
+    }
   }
 
   List<AuthorizationResult> decide(
@@ -44,13 +59,16 @@ final class Rules {
     if (type == ApiKeys.DELETE_TOPICS.id) {
       return decideDeletion(request, role, actions);
     }
-    if (type == ApiKeys.CREATE_TOPICS.id && GuardPrincipal.isAutoCreating(request.principal())) {
-      return decideAutoCreation(request, role, actions);
+    if (type == ApiKeys.CREATE_TOPICS.id) {
+      return decideCreation(request, role, actions);
     }
     List<AuthorizationResult> granted = grants.decide(request, role, actions);
     List<AuthorizationResult> results = granted;
     for (int i = 0; i < actions.size(); i++) {
-      if (granted.get(i) == ALLOWED && !admit(request, role, actions.get(i))) {
+      Action action = actions.get(i);
+      if (granted.get(i) != ALLOWED) {
+        noteDenied(request, action);
+      } else if (!admit(request, role, action)) {
         if (results == granted) {
           results = new ArrayList<>(granted);
         }
@@ -58,6 +76,12 @@ final class Rules {
       }
     }
     return results;
+  }
+
+  private void noteDenied(AuthorizableRequestContext request, Action action) {
+    if (!isTopic(action) || markers.current().closed(action.resourcePattern().name()) == null) {
+      watch.denied().note(request, action);
+    }
   }
 
   private boolean admit(AuthorizableRequestContext request, Role role, Action action) {
@@ -69,11 +93,17 @@ final class Rules {
       return true;
     }
     if (!isTopic(action)) {
-      // With no ACLs, a client could otherwise read a closed topic by posing as a follower.
-      return role == Role.NODE || operation != AclOperation.CLUSTER_ACTION;
+      return admitBeyondTopics(request, role, action);
     }
     String topic = action.resourcePattern().name();
+    TopicChange change = changeBy(request);
+    if (change != null && refuses(change, topic, request)) {
+      return false;
+    }
     if (markers.current().closed(topic) != null) {
+      if (altersSettings(type)) {
+        return !refuses(TopicChange.ALTER_SETTINGS, topic, request);
+      }
       // Kafka clears logIfDenied when it filters a list. A closed topic drops out of lists, or
       // consumers that subscribe by pattern would fail until it is purged.
       return (operation == AclOperation.DESCRIBE && action.logIfDenied())
@@ -83,31 +113,88 @@ final class Rules {
       watch.use().note(topic, request, true);
     } else if (type == ApiKeys.FETCH.id || type == ApiKeys.SHARE_FETCH.id) {
       watch.use().note(topic, request, false);
-    } else if (type == ApiKeys.INCREMENTAL_ALTER_CONFIGS.id || type == ApiKeys.ALTER_CONFIGS.id) {
-      watch.alterations().note(topic);
-    } else if (type == ApiKeys.DELETE_RECORDS.id) {
-      Owner owner = markers.current().owner(topic);
-      if (owner != null && owner.protect()) {
-        watch.refusals().deletion("records of topic", topic, request, isProtected(owner));
-        return false;
-      }
+    } else if (altersSettings(type)) {
+      announceTopic(request, topic);
     }
     return true;
   }
 
-  private List<AuthorizationResult> decideAutoCreation(
+  /** The change that the request's type alone gives away, if any. */
+  private static @Nullable TopicChange changeBy(AuthorizableRequestContext request) {
+    int type = request.requestType();
+    if (type == ApiKeys.PRODUCE.id) {
+      return "__admin_client".equals(request.clientId()) ? TopicChange.PRODUCE : null;
+    }
+    if (type == ApiKeys.DELETE_RECORDS.id) {
+      return TopicChange.DELETE_RECORDS;
+    }
+    if (type == ApiKeys.ALTER_CONFIGS.id) {
+      return TopicChange.REPLACE_SETTINGS;
+    }
+    return type == ApiKeys.CREATE_PARTITIONS.id ? TopicChange.ADD_PARTITIONS : null;
+  }
+
+  private void announceTopic(AuthorizableRequestContext request, String topic) {
+    watch.alterations().note(topic);
+    AlterationRules controller = alterations;
+    if (controller != null
+        && TopicChange.ALTER_SETTINGS.objection(topic, markers.current()) != null) {
+      controller.expectTopic(request, topic);
+    }
+  }
+
+  private boolean admitBeyondTopics(AuthorizableRequestContext request, Role role, Action action) {
+    int type = request.requestType();
+    if (type == ApiKeys.UNREGISTER_BROKER.id) {
+      refuse(
+          request,
+          "unregister a broker",
+          "its replicas would no longer count as in sync. Lower spec.pools[].replicas of the KafkaCluster instead.");
+      return false;
+    }
+    if (altersSettings(type) && altersBrokers(action)) {
+      if (type == ApiKeys.ALTER_CONFIGS.id) {
+        refuse(request, "replace all settings of brokers", TopicChange.DROPS_OMITTED);
+        return false;
+      }
+      announceBrokers(request);
+    }
+    // With no ACLs, a client could otherwise read a closed topic by posing as a follower.
+    return role == Role.NODE || action.operation() != AclOperation.CLUSTER_ACTION;
+  }
+
+  private void announceBrokers(AuthorizableRequestContext request) {
+    AlterationRules controller = alterations;
+    if (controller != null) {
+      controller.expectBrokers(request);
+    }
+  }
+
+  private List<AuthorizationResult> decideCreation(
       AuthorizableRequestContext request, Role role, List<Action> actions) {
     List<AuthorizationResult> results = topicByTopic(request, role, actions, AclOperation.CREATE);
     for (int i = 0; i < actions.size(); i++) {
-      String topic = actions.get(i).resourcePattern().name();
       if (results.get(i) == ALLOWED
           && actions.get(i).operation() == AclOperation.CREATE
-          && tombstones.covers(topic)) {
-        watch.refusals().resurrection(topic, request);
+          && !mayCreate(request, role, actions.get(i).resourcePattern().name())) {
         results.set(i, DENIED);
       }
     }
     return results;
+  }
+
+  private boolean mayCreate(AuthorizableRequestContext request, Role role, String topic) {
+    boolean automatic = GuardPrincipal.isAutoCreating(request.principal());
+    if (Topic.isInternal(topic)) {
+      // A broker makes these with the right settings, whoever made it do so.
+      return automatic || role == Role.NODE || !refuses(TopicChange.CREATE, topic, request);
+    }
+    if (tombstones.forbids(topic, automatic)) {
+      watch.creationRefusals().note(topic, request);
+      return false;
+    }
+    Closed closed = markers.current().closed(topic);
+    return closed == null || !closed.isStandIn();
   }
 
   private List<AuthorizationResult> decideDeletion(
@@ -117,12 +204,10 @@ final class Rules {
     for (int i = 0; i < actions.size(); i++) {
       if (results.get(i) == ALLOWED && actions.get(i).operation() == AclOperation.DELETE) {
         String topic = actions.get(i).resourcePattern().name();
-        String objection = objectionToDeleting(topic);
-        if (objection.isEmpty()) {
-          going.add(topic);
-        } else {
-          watch.refusals().deletion("topic", topic, request, objection);
+        if (refuses(TopicChange.DELETE, topic, request)) {
           results.set(i, DENIED);
+        } else {
+          going.add(topic);
         }
       }
     }
@@ -153,26 +238,25 @@ final class Rules {
     return results;
   }
 
-  private String objectionToDeleting(String topic) {
-    if (markers.current().closed(topic) != null) {
-      return "it is in its grace period. Apply its KafkaTopic again to restore it.";
+  private boolean refuses(TopicChange change, String topic, AuthorizableRequestContext request) {
+    String objection = change.objection(topic, markers.current());
+    if (objection != null) {
+      refuse(request, change.of(topic), objection);
     }
-    Owner owner = markers.current().owner(topic);
-    if (owner != null && owner.protect()) {
-      return isProtected(owner);
-    }
-    if (owner != null && markers.current().policy().protectManaged()) {
-      return resource(owner) + " manages it. Delete that resource instead.";
-    }
-    return "";
+    return objection != null;
   }
 
-  private static String isProtected(Owner owner) {
-    return resource(owner) + " has deletionPolicy: Protect.";
+  private void refuse(AuthorizableRequestContext request, String change, String reason) {
+    watch.changeRefusals().note(Caller.of(request).refused(change, reason));
   }
 
-  private static String resource(Owner owner) {
-    return "KafkaTopic " + ClientText.escape(owner.namespace() + "/" + owner.name());
+  private static boolean altersSettings(int type) {
+    return type == ApiKeys.INCREMENTAL_ALTER_CONFIGS.id || type == ApiKeys.ALTER_CONFIGS.id;
+  }
+
+  private static boolean altersBrokers(Action action) {
+    return action.operation() == AclOperation.ALTER_CONFIGS
+        && action.resourcePattern().resourceType() == ResourceType.CLUSTER;
   }
 
   private static boolean isTopic(Action action) {

@@ -1,12 +1,15 @@
 package dev.castellan.broker.guard;
 
+import dev.castellan.core.marker.Marker.Owner;
 import dev.castellan.core.marker.Marker.Policy;
 import dev.castellan.core.marker.Marker.Tombstone;
 import dev.castellan.core.marker.MarkerSet;
+import dev.castellan.core.marker.StoredMarker;
 import dev.castellan.core.settings.Globs;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -22,23 +25,30 @@ import org.apache.kafka.metadata.authorizer.ClusterMetadataAuthorizer;
 import org.apache.kafka.metadata.authorizer.StandardAcl;
 import org.apache.kafka.server.authorizer.AclDeleteResult;
 import org.apache.kafka.server.authorizer.AuthorizableRequestContext;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * On the controller: says which names may not be auto-created, and writes the tombstone when anyone
- * but the operator deletes a topic.
+ * On the controller: says which names may not be created, and writes the tombstone when anyone but
+ * the operator deletes a topic.
  */
 final class Tombstones {
   private static final Logger LOG = LoggerFactory.getLogger(Tombstones.class);
 
-  /** A broker may see a topic go before this node has applied the tombstone that precedes it. */
+  /**
+   * This node applies a marker after the write is acknowledged. Meanwhile a broker may see the
+   * topic go, or a client may create the name that was just released.
+   */
   private static final Duration APPLY_LAG = Duration.ofSeconds(30);
 
   private final MarkerAcls markers;
   private final ClusterMetadataAuthorizer standard;
   private final Runnable onWritten;
-  private final Map<String, Instant> beingWritten = new ConcurrentHashMap<>();
+  private final Map<String, Write> beingWritten = new ConcurrentHashMap<>();
+  private final Map<StoredMarker, Instant> beingRemoved = new ConcurrentHashMap<>();
+
+  private record Write(StoredMarker stored, Instant at) {}
 
   Tombstones(MarkerAcls markers, ClusterMetadataAuthorizer standard, Runnable onWritten) {
     this.onWritten = onWritten;
@@ -46,28 +56,70 @@ final class Tombstones {
     this.standard = standard;
   }
 
-  boolean covers(String topic) {
+  /** Every tombstone stops auto-creation. That of a managed topic also stops CreateTopics. */
+  boolean forbids(String topic, boolean automatic) {
     MarkerSet current = markers.current();
     Policy policy = current.policy();
-    if (Globs.anyMatches(policy.ignore(), topic)) {
+    Tombstone tombstone = latest(topic, current);
+    if (tombstone == null
+        || !isWithin(tombstone.deletedAt(), policy.tombstoneTtl())
+        || Globs.anyMatches(policy.ignore(), topic)) {
       return false;
     }
-    Tombstone tombstone = current.tombstone(topic);
-    Instant pending = beingWritten.get(topic);
-    return (tombstone != null && isWithin(tombstone.deletedAt(), policy.tombstoneTtl()))
-        || (pending != null
-            && isWithin(pending, APPLY_LAG)
-            && isWithin(pending, policy.tombstoneTtl()));
+    // Once a KafkaTopic has made the topic again, a client expects to hear that it exists.
+    Owner owner = current.owner(topic);
+    boolean exists =
+        owner != null && owner.topicId() != null && !tombstone.topicId().equals(owner.topicId());
+    return automatic || (tombstone.managed() && !exists);
   }
 
   /** Takes note of the tombstones among ACLs that are about to be written. */
   void expect(List<AclBinding> bindings) {
-    beingWritten.values().removeIf(at -> !isWithin(at, APPLY_LAG));
-    for (AclBinding binding : bindings) {
-      MarkerAcls.parse(StandardAcl.fromAclBinding(binding))
-          .filter(stored -> stored.marker() instanceof Tombstone)
-          .ifPresent(stored -> beingWritten.put(stored.marker().subject(), Instant.now()));
+    beingWritten.values().removeIf(write -> !isWithin(write.at(), APPLY_LAG));
+    for (StoredMarker stored : among(bindings)) {
+      beingWritten.put(stored.marker().subject(), new Write(stored, Instant.now()));
+      beingRemoved.remove(stored);
     }
+  }
+
+  /** Takes note of the tombstones among ACLs that were removed, before that is acknowledged. */
+  AclDeleteResult noteRemoved(AclDeleteResult removal) {
+    List<AclBinding> removed =
+        removal.aclBindingDeleteResults().stream()
+            .filter(result -> result.exception().isEmpty())
+            .map(AclDeleteResult.AclBindingDeleteResult::aclBinding)
+            .toList();
+    among(removed).forEach(stored -> beingRemoved.put(stored, Instant.now()));
+    return removal;
+  }
+
+  /** Call it before a batch of removals. */
+  void forgetOldRemovals() {
+    beingRemoved.values().removeIf(at -> !isWithin(at, APPLY_LAG));
+  }
+
+  private @Nullable Tombstone latest(String topic, MarkerSet current) {
+    List<StoredMarker> versions = new ArrayList<>();
+    Tombstone applied = current.tombstone(topic);
+    if (applied != null) {
+      versions.addAll(current.versions(applied));
+    }
+    Write write = beingWritten.get(topic);
+    if (write != null && isWithin(write.at(), APPLY_LAG)) {
+      versions.add(write.stored());
+    }
+    return versions.stream()
+        .filter(stored -> !isWithin(beingRemoved.getOrDefault(stored, Instant.EPOCH), APPLY_LAG))
+        .max(Comparator.comparingLong(StoredMarker::serial))
+        .map(stored -> (Tombstone) stored.marker())
+        .orElse(null);
+  }
+
+  private static List<StoredMarker> among(List<AclBinding> bindings) {
+    return bindings.stream()
+        .flatMap(binding -> MarkerAcls.parse(StandardAcl.fromAclBinding(binding)).stream())
+        .filter(stored -> stored.marker() instanceof Tombstone)
+        .toList();
   }
 
   /**

@@ -155,6 +155,10 @@ final class UseLog {
     return instant(overflowedAt);
   }
 
+  boolean isCrowded() {
+    return topics.size() > MAX_TOPICS / 2;
+  }
+
   Set<String> topics() {
     return topics.keySet();
   }

@@ -1,5 +1,6 @@
 package dev.castellan.broker.launcher;
 
+import dev.castellan.broker.guard.GuardAlterPolicy;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Field;
 import java.time.Duration;
@@ -34,7 +35,7 @@ final class KafkaNode {
 
   KafkaNode(NodeSettings settings) {
     Properties properties = new Properties();
-    properties.putAll(settings.kafka());
+    properties.putAll(GuardAlterPolicy.addTo(settings.kafka()));
     server = new KafkaRaftServer(KafkaConfig.fromProps(properties, false), Time.SYSTEM);
     broker = settings.isBroker();
   }

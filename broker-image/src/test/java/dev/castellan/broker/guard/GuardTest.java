@@ -13,24 +13,27 @@ import dev.castellan.core.marker.Marker.Blocked;
 import dev.castellan.core.marker.Marker.Closed;
 import dev.castellan.core.marker.Marker.Owner;
 import dev.castellan.core.marker.Marker.Policy;
+import dev.castellan.core.marker.Marker.Tombstone;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.marker.StoredMarker;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -42,6 +45,7 @@ import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.ClusterAuthorizationException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
@@ -163,15 +167,36 @@ class GuardTest {
   }
 
   @Test
-  void protectAlsoRefusesToDeleteRecords() throws Exception {
-    for (String topic : List.of("ledger", "buffer")) {
-      guarded.mark(new Owner(topic, "shop", topic, null, Set.of(), topic.equals("ledger"), false));
-      clients.write(topic, "one");
-    }
+  void aManagedTopicThatWasDeletedIsCreatedOnlyOnceItsNameIsReleased() throws Exception {
+    Instant longAgo = Instant.now().minus(Duration.ofDays(8));
+    guarded.mark(new Tombstone("expired", "id", longAgo, true, true, List.of()));
+    guarded.mark(new Tombstone("scratch-2", "id", Instant.now(), true, true, List.of()));
+    AclBinding tombstone =
+        guarded.mark(new Tombstone("gone", "id", Instant.now(), true, true, List.of()));
 
-    assertThatThrownBy(() -> truncate("ledger"))
-        .hasCauseInstanceOf(TopicAuthorizationException.class);
-    assertThat(truncate("buffer")).isEqualTo(1);
+    try (Admin framework = Admin.create(clients.named("framework").settings())) {
+      var created = create(framework, "gone", "expired", "scratch-2", "fresh");
+      assertThatThrownBy(() -> created.remove("gone").get())
+          .hasCauseInstanceOf(TopicAuthorizationException.class);
+      for (KafkaFuture<Void> other : created.values()) {
+        other.get();
+      }
+      assertThat(guarded.changes(0, null).blocked())
+          .contains(new Blocked("gone", "framework", "127.0.0.1", null));
+
+      kafka.admin().deleteAcls(List.of(tombstone.toFilter())).all().get();
+      create(framework, "gone").get("gone").get();
+    }
+  }
+
+  @Test
+  void aTopicThatAResourceHasMadeAgainIsSaidToExist() throws Exception {
+    guarded.mark(new Tombstone("again", "id", Instant.now(), true, true, List.of()));
+    guarded.mark(
+        new Owner("again", "shop", "again", guarded.create("again"), Set.of(), false, false));
+
+    assertThatThrownBy(() -> create(client, "again").get("again").get())
+        .hasCauseInstanceOf(TopicExistsException.class);
   }
 
   @Test
@@ -317,14 +342,9 @@ class GuardTest {
         .get();
   }
 
-  private static long truncate(String topic) throws Exception {
-    TopicPartition partition = new TopicPartition(topic, 0);
-    return client
-        .deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(1)))
-        .lowWatermarks()
-        .get(partition)
-        .get()
-        .lowWatermark();
+  private static Map<String, KafkaFuture<Void>> create(Admin admin, String... topics) {
+    List<NewTopic> all = Stream.of(topics).map(name -> new NewTopic(name, 1, (short) 1)).toList();
+    return new HashMap<>(admin.createTopics(all).values());
   }
 
   private static AclBinding acl(

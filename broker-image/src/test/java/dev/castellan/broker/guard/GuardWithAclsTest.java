@@ -3,15 +3,24 @@ package dev.castellan.broker.guard;
 import static dev.castellan.broker.guard.GuardedKafka.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.castellan.broker.testing.Clients;
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.core.marker.ClientUse;
+import dev.castellan.core.marker.ClusterUse;
 import dev.castellan.core.marker.Marker.Owner;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
 import org.apache.kafka.clients.admin.ScramMechanism;
 import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
@@ -56,7 +65,7 @@ class GuardWithAclsTest {
     kafka.clientAdmin().close();
     guarded = new GuardedKafka(kafka);
     var scram = new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096);
-    for (String user : List.of("ann", "root", IMPOSTOR)) {
+    for (String user : List.of("ann", "root", "leaver", IMPOSTOR)) {
       kafka
           .admin()
           .alterUserScramCredentials(List.of(new UserScramCredentialUpsertion(user, scram, "pw")))
@@ -91,7 +100,8 @@ class GuardWithAclsTest {
           .hasCauseInstanceOf(TopicAuthorizationException.class);
     }
 
-    assertThat(guarded.use(0, "private").clients()).isEmpty();
+    assertThat(guarded.use(0, "private").denied()).isNotEmpty();
+    assertThat(use("private")).isEmpty();
     assertThat(guarded.markers().tombstone("private")).isNull();
   }
 
@@ -125,6 +135,86 @@ class GuardWithAclsTest {
     assertThat(guarded.use(0, "ann.new").clients())
         .extracting(ClientUse::principal)
         .containsExactly("User:ann");
+  }
+
+  @Test
+  void grantsToCreateAndToDescribeSettingsWorkAsInPlainKafka() throws Exception {
+    try (Admin root = Admin.create(as("root").settings());
+        Admin ann = Admin.create(as("ann").settings())) {
+      var byCluster = root.createTopics(List.of(new NewTopic("roots", 1, (short) 1)));
+      byCluster.all().get();
+      assertThatThrownBy(() -> byCluster.config("roots").get())
+          .hasCauseInstanceOf(TopicAuthorizationException.class);
+
+      var byTopic =
+          ann.createTopics(
+              List.of(new NewTopic("ann.own", 1, (short) 1), new NewTopic("bobs", 1, (short) 1)));
+      assertThat(byTopic.config("ann.own").get().get("retention.ms")).isNotNull();
+      assertThatThrownBy(() -> byTopic.values().get("bobs").get())
+          .hasCauseInstanceOf(TopicAuthorizationException.class);
+    }
+  }
+
+  @Test
+  void clientsThatHaveLostTheirAclsStillUseTheTopic() throws Exception {
+    guarded.create("left");
+    List<AclBinding> acls =
+        List.of(
+            allow("leaver", new ResourcePattern(ResourceType.TOPIC, "left", PatternType.LITERAL)),
+            allow("leaver", new ResourcePattern(ResourceType.GROUP, "g", PatternType.PREFIXED)));
+    kafka.admin().createAcls(acls).all().get();
+    eventually().until(() -> allAcls().containsAll(acls));
+    Clients leaver = as("leaver");
+    try (var producer = leaver.named("writer").producer();
+        var classic = leaver.named("classic").with("group.id", "g1").consumer();
+        var modern =
+            leaver
+                .named("modern")
+                .with("group.id", "g2")
+                .with("group.protocol", "consumer")
+                .consumer();
+        var restarted = leaver.named("restarted").producer()) {
+      classic.subscribe(List.of("left"));
+      modern.subscribe(List.of("left"));
+      List<Callable<?>> steps = new ArrayList<>();
+      steps.add(() -> producer.send(new ProducerRecord<>("left", "one")).get());
+      steps.add(() -> classic.poll(Duration.ofMillis(100)));
+      steps.add(() -> modern.poll(Duration.ofMillis(100)));
+      runUntilSeen(steps, Instant.EPOCH, "writer", "classic", "modern");
+
+      kafka.admin().deleteAcls(acls.stream().map(AclBinding::toFilter).toList()).all().get();
+      eventually().until(() -> Collections.disjoint(allAcls(), acls));
+      steps.add(() -> restarted.send(new ProducerRecord<>("left", "one")).get());
+
+      runUntilSeen(steps, Instant.now().plusSeconds(4), "writer", "classic", "restarted");
+      // A consumer of the new protocol gives up for good when one heartbeat is denied.
+      eventually()
+          .untilAsserted(
+              () ->
+                  assertThat(guarded.use(0, "left").denied())
+                      .anyMatch(request -> request.clientId().equals("modern")));
+    }
+  }
+
+  /** Plays an application that logs its errors and goes on. */
+  private static void runUntilSeen(List<Callable<?>> steps, Instant after, String... clientIds) {
+    eventually()
+        .untilAsserted(
+            () -> {
+              steps.forEach(step -> catchThrowable(step::call));
+              assertThat(use("left"))
+                  .filteredOn(use -> use.lastUse().isAfter(after))
+                  .extracting(ClientUse::clientId)
+                  .contains(clientIds);
+            });
+  }
+
+  private static List<ClientUse> use(String topic) throws Exception {
+    return new ClusterUse(Map.of(0, guarded.use(0, topic))).clients(topic);
+  }
+
+  private static Collection<AclBinding> allAcls() throws Exception {
+    return kafka.admin().describeAcls(AclBindingFilter.ANY).values().get();
   }
 
   private static double metric(Producer<String, String> producer, String name) {

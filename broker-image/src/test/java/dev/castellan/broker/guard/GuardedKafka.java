@@ -7,6 +7,7 @@ import dev.castellan.core.marker.ChangeReport;
 import dev.castellan.core.marker.Fields;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.MarkerSet;
+import dev.castellan.core.marker.RefusalReport;
 import dev.castellan.core.marker.StoredMarker;
 import dev.castellan.core.marker.UseReport;
 import java.net.URI;
@@ -15,9 +16,12 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AccessControlEntryFilter;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclBindingFilter;
@@ -74,6 +78,25 @@ record GuardedKafka(EmbeddedKafka kafka) {
 
   ChangeReport changes(int node, String cursor) throws Exception {
     return ChangeReport.parse(ask(node, "/v1/changes", new Fields().with("cursor", cursor)));
+  }
+
+  RefusalReport refusals(int node, String cursor) throws Exception {
+    return RefusalReport.parse(ask(node, "/v1/refusals", new Fields().with("cursor", cursor)));
+  }
+
+  /** How many records partition 0 holds. */
+  long records(String topic) throws Exception {
+    return offset(topic, OffsetSpec.latest()) - offset(topic, OffsetSpec.earliest());
+  }
+
+  private long offset(String topic, OffsetSpec which) throws Exception {
+    TopicPartition partition = new TopicPartition(topic, 0);
+    return kafka
+        .admin()
+        .listOffsets(Map.of(partition, which))
+        .partitionResult(partition)
+        .get()
+        .offset();
   }
 
   private String ask(int node, String path, Fields query) throws Exception {

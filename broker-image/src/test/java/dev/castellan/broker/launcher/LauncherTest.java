@@ -6,6 +6,8 @@ import static dev.castellan.broker.launcher.LocalPod.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.castellan.broker.guard.Guard;
+import dev.castellan.broker.guard.GuardAlterPolicy;
 import dev.castellan.core.launch.LaunchOrders;
 import dev.castellan.core.launch.NodeReport.Phase;
 import dev.castellan.core.launch.PodLayout;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.QuorumInfo;
+import org.apache.kafka.server.policy.AlterConfigPolicy;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -132,6 +135,38 @@ class LauncherTest {
       assertThat(pod.at("/dev/termination-log"))
           .content()
           .contains("Kafka did not start", "replica.fetch.wait.max.ms");
+    }
+  }
+
+  /** Ends the start, and says which policy Kafka itself was given. */
+  public static final class UsersPolicy implements AlterConfigPolicy {
+    @Override
+    public void configure(Map<String, ?> settings) {
+      throw new IllegalStateException("Behind " + settings.get("alter.config.policy.class.name"));
+    }
+
+    @Override
+    public void validate(RequestMetadata request) {}
+
+    @Override
+    public void close() {}
+  }
+
+  @Test
+  void theGuardsAlterPolicyIsPutInFrontOfTheUsers() throws Exception {
+    try (LocalPod pod = new LocalPod(pods, 0)) {
+      pod.configure(
+          new LaunchOrders(REVISION, CLUSTER_ID, "4.4", 0, false),
+          BOTH,
+          pod.controller,
+          Map.of(
+              "authorizer.class.name",
+              Guard.class.getName(),
+              "alter.config.policy.class.name",
+              UsersPolicy.class.getName()));
+      pod.start();
+      assertThat(pod.awaitExit()).isEqualTo(1);
+      assertThat(pod.log()).contains("Behind " + GuardAlterPolicy.class.getName());
     }
   }
 

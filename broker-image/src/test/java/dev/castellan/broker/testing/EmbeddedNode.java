@@ -1,6 +1,7 @@
 package dev.castellan.broker.testing;
 
 import dev.castellan.broker.guard.Guard;
+import dev.castellan.broker.guard.GuardAlterPolicy;
 import dev.castellan.broker.guard.GuardPrincipalBuilder;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -129,7 +130,9 @@ final class EmbeddedNode {
 
   void start() {
     if (server == null) {
-      server = new KafkaRaftServer(new KafkaConfig(settings, false), Time.SYSTEM);
+      server =
+          new KafkaRaftServer(
+              new KafkaConfig(GuardAlterPolicy.addTo(settings), false), Time.SYSTEM);
       server.startup();
     }
   }

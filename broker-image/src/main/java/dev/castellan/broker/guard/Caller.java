@@ -1,0 +1,19 @@
+package dev.castellan.broker.guard;
+
+import dev.castellan.core.marker.ChangeRefusal;
+import dev.castellan.core.marker.ClientText;
+import org.apache.kafka.server.authorizer.AuthorizableRequestContext;
+
+/** Who made a request, in texts that are short enough to keep. */
+record Caller(String clientId, String principal, String address) {
+  static Caller of(AuthorizableRequestContext request) {
+    return new Caller(
+        ClientText.truncate(request.clientId()),
+        ClientText.truncate(request.principal().toString()),
+        request.clientAddress().getHostAddress());
+  }
+
+  ChangeRefusal refused(String change, String reason) {
+    return new ChangeRefusal(change, reason, clientId, principal, address);
+  }
+}
