@@ -23,8 +23,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Follows what clients do on one cluster. Alterations, deletions and auto-creations are authorized
- * on whichever controller is active, so it asks them all. One thread polls; any may read.
+ * Follows what clients do on one cluster. Alterations, deletions and creations are authorized on
+ * whichever controller is active, so it asks them all. One thread polls; any may read.
  */
 public final class ChangeFeed {
   private static final Logger LOG = LoggerFactory.getLogger(ChangeFeed.class);
@@ -41,7 +41,7 @@ public final class ChangeFeed {
   private final GuardClient guards;
   private final Map<Integer, ChangeReport> reports = new TreeMap<>();
   private final Map<String, Instant> altered = new HashMap<>();
-  private Map<Integer, String> controllers = Map.of();
+  private volatile Map<Integer, String> controllers = Map.of();
   private Instant quorumReadAt = Instant.EPOCH;
   private final AtomicLong metadataChanges = new AtomicLong();
   private volatile Instant overdueAt = Instant.MAX;
@@ -79,7 +79,12 @@ public final class ChangeFeed {
     return metadataChanges.addAndGet(Instant.now().isAfter(overdueAt) ? 1 : 0);
   }
 
-  /** The refused auto-creations that had no marker at the last poll. */
+  /** The host of each controller by node id, as of the last poll. */
+  public Map<Integer, String> controllers() {
+    return controllers;
+  }
+
+  /** The refused creations that had no marker at the last poll. */
   public List<Blocked> blocked() {
     return blocked;
   }
@@ -153,7 +158,7 @@ public final class ChangeFeed {
         .forEach(
             (id, node) ->
                 node.endpoints().stream().findFirst().ifPresent(at -> hosts.put(id, at.host())));
-    controllers = hosts;
+    controllers = Map.copyOf(hosts);
     reports.keySet().retainAll(hosts.keySet());
     quorumReadAt = Instant.now();
     return quorum;

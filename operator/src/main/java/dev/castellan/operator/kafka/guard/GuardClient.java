@@ -3,6 +3,7 @@ package dev.castellan.operator.kafka.guard;
 import dev.castellan.core.marker.ChangeReport;
 import dev.castellan.core.marker.ClusterUse;
 import dev.castellan.core.marker.Fields;
+import dev.castellan.core.marker.RefusalReport;
 import dev.castellan.core.marker.UseReport;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
@@ -68,6 +69,13 @@ public final class GuardClient {
       KafkaCluster cluster, String host, int nodeId, @Nullable String cursor) {
     return ask(cluster, host, nodeId, "/v1/changes", new Fields().with("cursor", cursor))
         .thenApply(ChangeReport::parse);
+  }
+
+  /** The changes that one node has refused. The cursor acknowledges those of its last report. */
+  CompletableFuture<RefusalReport> refusals(
+      KafkaCluster cluster, String host, int nodeId, @Nullable String cursor) {
+    return ask(cluster, host, nodeId, "/v1/refusals", new Fields().with("cursor", cursor))
+        .thenApply(RefusalReport::parse);
   }
 
   private CompletableFuture<String> ask(

@@ -33,6 +33,7 @@ final class DeletionMetrics implements AutoCloseable {
   private final AtomicLong held;
   private final AtomicLong closed;
   private final Counter blocked;
+  private final Counter refused;
 
   DeletionMetrics(MeterRegistry registry, ClusterKey cluster) {
     this.registry = registry;
@@ -49,10 +50,21 @@ final class DeletionMetrics implements AutoCloseable {
     }
     blocked =
         Counter.builder("castellan.resurrections.blocked")
-            .description("Clients refused the auto-creation of a deleted topic, once per topic")
+            .description("Clients refused the creation of a deleted topic, once per topic")
             .tags(tags)
             .register(registry);
     meters.add(blocked);
+    refused =
+        Counter.builder("castellan.changes.refused")
+            .description(
+                "ChangeRefused Events: clients' requests that could have discarded records")
+            .tags(tags)
+            .register(registry);
+    meters.add(refused);
+  }
+
+  void countRefused(int changes) {
+    refused.increment(changes);
   }
 
   void update(Collection<Verdict> verdicts, int heldNow, int closedNow, int newlyBlocked) {

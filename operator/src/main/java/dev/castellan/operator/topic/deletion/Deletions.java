@@ -17,6 +17,7 @@ import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
 import dev.castellan.operator.kafka.guard.GuardClient;
 import dev.castellan.operator.kafka.guard.Markers;
+import dev.castellan.operator.kafka.guard.RefusalFeed;
 import dev.castellan.operator.kube.ClusterKey;
 import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.kube.PodAddresses;
@@ -58,6 +59,7 @@ public final class Deletions implements AutoCloseable {
   private final Aftermath aftermath;
   private final Sweeper sweeper;
   private final Resurrections resurrections;
+  private final RefusalReporter refusals;
   private final DeletionMetrics metrics;
   private Round last = Round.NONE;
   private @Nullable Look outageLook;
@@ -73,6 +75,7 @@ public final class Deletions implements AutoCloseable {
     aftermath = new Aftermath(kube, new StaleOffsets(kube));
     sweeper = new Sweeper(kube, new Purger(kube, eraser), aftermath, brokers);
     resurrections = new Resurrections(kube, pods);
+    refusals = new RefusalReporter(kube, pods, new RefusalFeed(kafka));
     metrics = new DeletionMetrics(kube.meters(), ClusterKey.of(cluster));
   }
 
@@ -150,6 +153,7 @@ public final class Deletions implements AutoCloseable {
       judge.endHold();
     }
     sweeper.followGuard(view);
+    metrics.countRefused(refusals.report(view));
     int blocked = 0;
     if (!Annotations.isTrue(view.cluster(), Annotations.PAUSED)) {
       sweeper.sweep(view, rules);

@@ -4,6 +4,7 @@ import dev.castellan.core.marker.ClientText;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.Marker.Blocked;
 import dev.castellan.core.marker.MarkerSet;
+import dev.castellan.core.marker.TombstoneAdvice;
 import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.kube.PodAddresses;
 import java.util.ArrayList;
@@ -12,8 +13,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Reports the auto-creations that the guard refused. Each gets a marker, which keeps it from being
- * reported twice and tells the guard the client's pod for its log.
+ * Reports the creations of deleted topics that the guard refused. Each gets a marker, which keeps
+ * it from being reported twice and tells the guard the client's pod for its log.
  */
 final class Resurrections {
   private static final int MAX_PER_TOPIC = 10;
@@ -53,13 +54,13 @@ final class Resurrections {
           .warning(
               view.cluster(),
               "ResurrectionBlocked",
-              ("Client %s at %s%s tried to auto-create the deleted topic %s, and was refused. Remove"
-                      + " the name from that client, or create the topic on purpose.")
+              "Client %s at %s%s tried to create the deleted topic %s, and was refused. %s"
                   .formatted(
                       ClientText.quote(blocked.clientId()),
                       blocked.address(),
                       blocked.pod() == null ? "" : " (pod " + blocked.pod() + ")",
-                      blocked.topic()));
+                      blocked.topic(),
+                      TombstoneAdvice.wayOut(blocked.topic(), markers)));
     }
     return news.size();
   }
