@@ -161,7 +161,7 @@ final class AlterationRules {
     SOON.execute(
         () -> {
           if (handler.getState() == Thread.State.TIMED_WAITING || !handler.isAlive()) {
-            var unused = read(request, null).whenComplete((current, failure) -> action.run());
+            read(request, null).whenComplete((current, failure) -> action.run());
           } else {
             afterwards(request, handler, action);
           }
