@@ -1,5 +1,6 @@
 package dev.castellan.operator.kube;
 
+import dev.castellan.core.text.Printable;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.Reason;
 import java.time.Instant;
@@ -107,10 +108,6 @@ public final class Conditions {
             .map(Condition::lastTransitionTime)
             .orElseGet(() -> now.truncatedTo(ChronoUnit.SECONDS).toString().intern());
     return new Condition(
-        type, status, reason, shorten(message, MAX_MESSAGE).intern(), since, generation);
-  }
-
-  static String shorten(String message, int limit) {
-    return message.length() <= limit ? message : message.substring(0, limit - 3) + "...";
+        type, status, reason, Printable.shorten(message, MAX_MESSAGE).intern(), since, generation);
   }
 }

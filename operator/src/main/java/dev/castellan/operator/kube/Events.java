@@ -1,5 +1,6 @@
 package dev.castellan.operator.kube;
 
+import dev.castellan.core.text.Printable;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -59,7 +60,10 @@ public final class Events {
   private void record(HasMetadata about, String type, String reason, String message) {
     boolean normal = type.equals("Normal");
     LogContext.run(
-        about, () -> LOG.atLevel(normal ? Level.INFO : Level.WARN).log("{}: {}", reason, message));
+        about,
+        () ->
+            LOG.atLevel(normal ? Level.INFO : Level.WARN)
+                .log("{}: {}", reason, Printable.of(message)));
     if (writes.waiting(Priority.EVENT) >= (normal ? MAX_NORMAL_BACKLOG : MAX_BACKLOG)) {
       return;
     }
@@ -71,7 +75,7 @@ public final class Events {
             .withName(about.getMetadata().getName())
             .withUid(about.getMetadata().getUid())
             .build();
-    submit(new Occurrence(reference, type, reason, Conditions.shorten(message, MAX_MESSAGE)));
+    submit(new Occurrence(reference, type, reason, Printable.shorten(message, MAX_MESSAGE)));
   }
 
   private synchronized void submit(Occurrence occurrence) {

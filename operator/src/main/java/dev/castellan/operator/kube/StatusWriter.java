@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StatusWriter {
   private static final long UNWRITTEN = Long.MAX_VALUE;
+
+  /** A deleted namespace takes its RoleBinding along, so a write to it is refused for ever. */
+  private static final Duration RETRY_AFTER_FORGET = Duration.ofMinutes(10);
 
   /**
    * @param version the resource's version from which on it should hold this status
@@ -57,7 +61,11 @@ public final class StatusWriter {
         resource.getMetadata().getUid(),
         (uid, wanted) -> {
           S before = latest(resource);
-          S after = change.apply(before == null ? empty : before);
+          S changed = change.apply(before == null ? empty : before);
+          if (wanted != null && changed.equals(before)) {
+            return wanted;
+          }
+          S after = PrintableStatus.of(changed);
           if (!after.equals(before)) {
             return submit(resource, priority, after);
           }
@@ -102,15 +110,16 @@ public final class StatusWriter {
   }
 
   private Wanted submit(CustomResource<?, ?> resource, Priority priority, Object status) {
+    long submittedAt = System.nanoTime();
     writes.submit(
         resource.getMetadata().getNamespace(),
         "the status of " + describe(resource),
         priority,
-        () -> patch(resource, status));
+        () -> patch(resource, status, submittedAt));
     return new Wanted(status, UNWRITTEN, null);
   }
 
-  private void patch(CustomResource<?, ?> resource, Object status) {
+  private void patch(CustomResource<?, ?> resource, Object status, long submittedAt) {
     String uid = resource.getMetadata().getUid();
     // The test keeps a late write off a new resource of the same name.
     List<Map<String, Object>> patch =
@@ -122,7 +131,11 @@ public final class StatusWriter {
       wantedByUid.computeIfPresent(
           uid, (any, wanted) -> wanted.status().equals(status) ? written(wanted, version) : wanted);
     } catch (KubernetesClientException failure) {
-      if (failure.getCode() != HttpURLConnection.HTTP_NOT_FOUND
+      boolean abandoned =
+          !wantedByUid.containsKey(uid)
+              && System.nanoTime() - submittedAt > RETRY_AFTER_FORGET.toNanos();
+      if (!abandoned
+          && failure.getCode() != HttpURLConnection.HTTP_NOT_FOUND
           && (failure.getCode() != 422 || stillExists(resource))) {
         throw failure;
       }

@@ -25,8 +25,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Sends writes to the API server, several at a time and by priority. It holds one write per key,
- * the latest, and runs the writes of one key in turn. A write that fails for a passing reason is
- * tried until it succeeds or a newer one replaces it.
+ * the latest, and runs the writes of one key in turn. A write that fails is tried until it succeeds
+ * or a newer one replaces it, even if RBAC or a webhook refused it: nothing else would send it
+ * again.
  */
 public final class WriteQueue implements AutoCloseable {
   /**
@@ -49,6 +50,9 @@ public final class WriteQueue implements AutoCloseable {
   private static final long MAX_EVENT_DELAY_NANOS = TimeUnit.SECONDS.toNanos(3);
 
   private static final long MAX_BACKOFF_MILLIS = 5_000;
+
+  /** A refusal usually lasts until a person acts, and may hit every resource at once. */
+  private static final long MAX_REFUSED_BACKOFF_MILLIS = 30_000;
 
   private record Write(
       String namespace, String key, Priority priority, Runnable call, int failures) {}
@@ -180,13 +184,18 @@ public final class WriteQueue implements AutoCloseable {
       if (workers.isShutdown()) {
         return;
       }
-      if (failure instanceof KubernetesClientException refusal && mayPass(refusal)) {
+      if (failure instanceof KubernetesClientException refusal && isWorthRetry(write, refusal)) {
         retryLater(write, refusal);
         return;
       }
       LOG.warn("Could not write {}", write.key(), failure);
     }
     release(write.key());
+  }
+
+  /** A refused Event is in the log, and must not take up room for ever. */
+  private static boolean isWorthRetry(Write write, KubernetesClientException failure) {
+    return mayPass(failure) || (write.priority() != Priority.EVENT && failure.getCode() != 404);
   }
 
   private static boolean mayPass(KubernetesClientException failure) {
@@ -202,7 +211,8 @@ public final class WriteQueue implements AutoCloseable {
         write.key(),
         new Write(
             write.namespace(), write.key(), write.priority(), write.call(), write.failures() + 1));
-    long delay = Math.min(MAX_BACKOFF_MILLIS, 100L << Math.min(write.failures(), 10));
+    long longest = mayPass(failure) ? MAX_BACKOFF_MILLIS : MAX_REFUSED_BACKOFF_MILLIS;
+    long delay = Math.min(longest, 100L << Math.min(write.failures(), 10));
     retries.schedule(() -> release(write.key()), delay, TimeUnit.MILLISECONDS);
   }
 

@@ -1,5 +1,6 @@
 package dev.castellan.operator.topic;
 
+import dev.castellan.core.text.Printable;
 import dev.castellan.core.topic.GroupUse;
 import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.core.topic.TopicState;
@@ -247,13 +248,14 @@ final class Statuses {
         : groups.stream()
             .sorted(Comparator.comparing(group -> group.members() == 0))
             .limit(MAX_GROUPS)
-            .map(group -> new ConsumerGroup(shorten(group.group()), group.state(), group.members()))
+            .map(
+                group ->
+                    new ConsumerGroup(
+                        shorten(Printable.name(group.group())), group.state(), group.members()))
             .toList();
   }
 
   private static String shorten(String text) {
-    return text.codePointCount(0, text.length()) <= MAX_TEXT
-        ? text
-        : text.substring(0, text.offsetByCodePoints(0, MAX_TEXT - 3)) + "...";
+    return Printable.shorten(text, MAX_TEXT);
   }
 }

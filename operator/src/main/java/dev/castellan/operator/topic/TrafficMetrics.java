@@ -1,5 +1,6 @@
 package dev.castellan.operator.topic;
 
+import dev.castellan.core.text.Printable;
 import dev.castellan.operator.kube.ClusterKey;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
@@ -33,14 +34,16 @@ final class TrafficMetrics implements MultiCollector {
     GaugeSnapshot.Builder lags =
         GaugeSnapshot.builder()
             .name("castellan_group_lag")
-            .help("Records of a managed topic past a group's committed offsets");
+            .help("Records of a managed topic that a group has yet to consume");
     byCluster.forEach(
         (cluster, traffic) -> {
           Labels common = Labels.of("namespace", cluster.namespace(), "cluster", cluster.name());
           add(sizes, common, traffic.sizeByTopic());
           traffic
               .lagByGroupAndTopic()
-              .forEach((group, byTopic) -> add(lags, common.add("group", group), byTopic));
+              .forEach(
+                  (group, byTopic) ->
+                      add(lags, common.add("group", Printable.name(group)), byTopic));
         });
     return MetricSnapshots.of(sizes.build(), lags.build());
   }

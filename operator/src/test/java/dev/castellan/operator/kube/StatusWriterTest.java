@@ -5,6 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
+import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.crds.topic.KafkaTopicStatus;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
 import io.fabric8.kubernetes.api.model.Event;
@@ -12,9 +14,14 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StatusWriterTest {
   private static final String CLUSTER =
@@ -81,6 +88,49 @@ class StatusWriterTest {
     assertThat(api.writes().size() - before)
         .as("the latest, and at most one under way")
         .isLessThanOrEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {400, 403, 422})
+  void aRefusedWriteIsSentAgain(int code) {
+    AtomicInteger refusals = new AtomicInteger();
+    api.fail(request -> request.startsWith("PATCH") && refusals.incrementAndGet() <= 2, code);
+
+    kube.status().write(cluster, Priority.URGENT, counting(1));
+
+    assertThat(settled().getStatus()).isEqualTo(counting(1));
+  }
+
+  @Test
+  void textIsEscapedWhereverItIsAndCausesNoSecondWrite() {
+    String raw = "größe" + (char) 0x7f + (char) 0x1b + (char) 0xd800;
+    String escaped = "größe\\u007f\\u001b\\ud800";
+    KafkaTopic topic =
+        api.apply(KafkaTopic.class, "metadata: {name: orders, namespace: kafka}\nspec: {}");
+    kube.status().write(topic, Priority.URGENT, mentioning(raw));
+    kube.events().warning(topic, "Odd", raw);
+    settled();
+    int writes = api.writes().size();
+
+    KafkaTopic live = api.client().resource(topic).get();
+    kube.status().seen(live);
+    kube.status().write(live, Priority.URGENT, mentioning(raw));
+    settled();
+
+    assertThat(live.getStatus()).isEqualTo(mentioning(escaped));
+    assertThat(api.events("kafka", "orders")).containsExactly("Odd: " + escaped);
+    assertThat(api.writes()).hasSize(writes);
+  }
+
+  private KafkaTopicStatus mentioning(String text) {
+    return api.client()
+        .getKubernetesSerialization()
+        .convertValue(
+            Map.of(
+                "config", Map.of(text, text),
+                "declaredKeys", List.of(text),
+                "consumerGroups", List.of(Map.of("name", text, "state", "Empty", "members", 0))),
+            KafkaTopicStatus.class);
   }
 
   @Test
