@@ -7,18 +7,23 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
+import java.util.function.Supplier;
 
 /**
  * Serves /healthz, /readyz and /metrics. A standby replica is ready too, or a rolling update could
  * never finish.
  */
-final class Endpoints {
+final class Endpoints implements AutoCloseable {
+  private final List<Supplier<List<String>>> stoppedInformers = new CopyOnWriteArrayList<>();
+  private final HttpServer server;
   private volatile boolean ready;
 
-  Endpoints(int port, PrometheusMeterRegistry meters) throws IOException {
-    HttpServer server = HttpServer.create(new InetSocketAddress(port), 0);
-    server.createContext("/healthz", exchange -> respond(exchange, 200, "ok\n"));
+  Endpoints(InetSocketAddress address, PrometheusMeterRegistry meters) throws IOException {
+    server = HttpServer.create(address, 0);
+    server.createContext("/healthz", this::liveness);
     server.createContext(
         "/readyz",
         exchange ->
@@ -40,6 +45,25 @@ final class Endpoints {
 
   void ready() {
     ready = true;
+  }
+
+  /** Liveness fails from now on if this names an informer, since only a restart brings it back. */
+  void watch(Supplier<List<String>> stopped) {
+    stoppedInformers.add(stopped);
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+  }
+
+  private void liveness(HttpExchange exchange) throws IOException {
+    List<String> stopped = stoppedInformers.stream().flatMap(some -> some.get().stream()).toList();
+    if (stopped.isEmpty()) {
+      respond(exchange, 200, "ok\n");
+    } else {
+      respond(exchange, 503, "no longer watching " + String.join(", ", stopped) + "\n");
+    }
   }
 
   private static void respond(HttpExchange exchange, int status, String text) throws IOException {

@@ -2,6 +2,7 @@ package dev.castellan.operator;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
+import dev.castellan.operator.kube.Informers;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
@@ -16,8 +17,11 @@ final class LogLevels implements ResourceEventHandler<ConfigMap> {
   private LogLevels() {}
 
   static SharedIndexInformer<ConfigMap> follow(
-      KubernetesClient client, String namespace, String name) {
-    return client.configMaps().inNamespace(namespace).withName(name).inform(new LogLevels());
+      KubernetesClient client, Informers informers, String namespace, String name) {
+    return informers
+        .create(client.configMaps().inNamespace(namespace).withName(name))
+        .addEventHandler(new LogLevels())
+        .run();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.castellan.operator;
 
+import dev.castellan.operator.kube.Informers;
 import dev.castellan.operator.kube.Kube;
 import dev.castellan.operator.kube.LeanClient;
 import dev.castellan.operator.kube.Settings;
@@ -10,6 +11,7 @@ import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Clock;
 import java.util.Map;
 import java.util.Optional;
@@ -53,8 +55,12 @@ public final class Main {
 
     Endpoints endpoints =
         new Endpoints(
-            Integer.parseInt(environment.getOrDefault("CASTELLAN_HTTP_PORT", "8080")), meters);
-    LogLevels.follow(client, settings.namespace(), name + "-logging");
+            new InetSocketAddress(
+                Integer.parseInt(environment.getOrDefault("CASTELLAN_HTTP_PORT", "8080"))),
+            meters);
+    Informers logging = new Informers();
+    LogLevels.follow(client, logging, settings.namespace(), name + "-logging");
+    endpoints.watch(logging::stopped);
     String identity = environment.getOrDefault("HOSTNAME", name) + "_" + UUID.randomUUID();
     Election election =
         new Election(client, settings.namespace(), name, identity, Clock.systemUTC());
@@ -63,6 +69,7 @@ public final class Main {
         .register(meters);
     // A replica is ready once it could take over, so that an upgrade leaves no gap.
     Kube kube = Kube.start(client, settings, Clock.systemUTC(), meters, election);
+    endpoints.watch(kube.informers()::stopped);
     endpoints.ready();
 
     AtomicReference<Wiring> running = new AtomicReference<>();
@@ -84,6 +91,7 @@ public final class Main {
     Wiring wiring = new Wiring(kube);
     running.set(wiring);
     wiring.start();
+    endpoints.watch(wiring::stoppedInformers);
     LOG.info(
         "Leading, for {}",
         settings.watched().isEmpty() ? "all namespaces" : new TreeSet<>(settings.watched()));

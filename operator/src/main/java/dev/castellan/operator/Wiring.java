@@ -10,8 +10,12 @@ import dev.castellan.operator.query.Queries;
 import dev.castellan.operator.topic.Topics;
 import dev.castellan.operator.user.Users;
 import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.health.InformerHealthIndicator;
+import io.javaoperatorsdk.operator.health.InformerWrappingEventSourceHealthIndicator;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -45,6 +49,27 @@ final class Wiring implements AutoCloseable {
 
   void start() {
     operator.start();
+  }
+
+  /**
+   * The SDK's controllers with an informer that has stopped. One that still retries is not among
+   * them.
+   */
+  List<String> stoppedInformers() {
+    List<String> stopped = new ArrayList<>();
+    operator
+        .getRuntimeInfo()
+        .unhealthyInformerWrappingEventSourceHealthIndicator()
+        .forEach(
+            (controller, sources) -> {
+              for (InformerWrappingEventSourceHealthIndicator<?> source : sources.values()) {
+                if (!source.informerHealthIndicators().values().stream()
+                    .allMatch(InformerHealthIndicator::isRunning)) {
+                  stopped.add(controller);
+                }
+              }
+            });
+    return stopped;
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.castellan.operator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.castellan.operator.kube.Informers;
 import dev.castellan.operator.testing.MockApi;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import java.time.Duration;
@@ -15,7 +16,7 @@ class LogLevelsTest {
     var logger = (ch.qos.logback.classic.Logger) LoggerFactory.getLogger("dev.castellan");
     var original = logger.getLevel();
     try (MockApi api = new MockApi();
-        var informer = LogLevels.follow(api.client(), "castellan", "logging")) {
+        var informer = LogLevels.follow(api.client(), new Informers(), "castellan", "logging")) {
       assertThat(informer.isRunning()).isTrue();
       api.client()
           .resource(

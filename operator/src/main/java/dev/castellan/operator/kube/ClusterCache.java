@@ -10,8 +10,8 @@ import java.util.function.Consumer;
 public final class ClusterCache implements AutoCloseable {
   private final ResourceCache<KafkaCluster> clusters;
 
-  ClusterCache(KubernetesClient client, Settings settings) {
-    clusters = new ResourceCache<>(client, settings, KafkaCluster.class);
+  ClusterCache(KubernetesClient client, Settings settings, Informers informers) {
+    clusters = new ResourceCache<>(client, settings, informers, KafkaCluster.class);
   }
 
   public Optional<KafkaCluster> get(ClusterKey key) {

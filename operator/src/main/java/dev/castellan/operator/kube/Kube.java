@@ -19,6 +19,7 @@ public record Kube(
     Clock clock,
     PrometheusMeterRegistry meters,
     Leadership leadership,
+    Informers informers,
     ClusterCache clusters,
     ResourceCache<KafkaTopic> topics,
     Namespaces namespaces,
@@ -36,7 +37,8 @@ public record Kube(
       Leadership leadership) {
     WriteQueue writes = new WriteQueue(meters);
     StatusWriter status = new StatusWriter(client, writes);
-    ClusterCache clusters = new ClusterCache(client, settings);
+    Informers informers = new Informers();
+    ClusterCache clusters = new ClusterCache(client, settings, informers);
     clusters.onChange(key -> clusters.get(key).ifPresent(status::seen));
     return new Kube(
         client,
@@ -44,8 +46,9 @@ public record Kube(
         clock,
         meters,
         leadership,
+        informers,
         clusters,
-        new ResourceCache<>(client, settings, KafkaTopic.class),
+        new ResourceCache<>(client, settings, informers, KafkaTopic.class),
         new Namespaces(client, clock),
         writes,
         status,

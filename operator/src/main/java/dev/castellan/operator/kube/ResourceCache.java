@@ -24,20 +24,19 @@ public final class ResourceCache<T extends HasMetadata> implements AutoCloseable
   private final List<SharedIndexInformer<T>> informers = new ArrayList<>();
 
   /** Returns once it is filled. */
-  public ResourceCache(KubernetesClient client, Settings settings, Class<T> kind) {
+  public ResourceCache(
+      KubernetesClient client, Settings settings, Informers factory, Class<T> kind) {
     var resources = client.resources(kind);
     if (settings.watched().isEmpty()) {
-      fill(resources.inAnyNamespace());
+      fill(factory, resources.inAnyNamespace());
     }
-    settings.watched().forEach(namespace -> fill(resources.inNamespace(namespace)));
+    settings.watched().forEach(namespace -> fill(factory, resources.inNamespace(namespace)));
   }
 
-  private void fill(Informable<T> resources) {
-    SharedIndexInformer<T> informer = resources.withLimit(PAGE).runnableInformer(0);
+  private void fill(Informers factory, Informable<T> resources) {
+    SharedIndexInformer<T> informer = factory.create(resources.withLimit(PAGE));
     informer.removeNamespaceIndex();
     informer.itemStore(new LeanStore<>());
-    // By default it would stop for good at a watch that fails, and leave the cache stale.
-    informer.exceptionHandler((started, failure) -> started);
     informers.add(informer);
     informer.run();
   }

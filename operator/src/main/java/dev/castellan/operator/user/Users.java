@@ -138,12 +138,10 @@ public final class Users implements AutoCloseable {
   }
 
   private void inform(Informable<KafkaUser> users, Informable<Secret> theirSecrets) {
-    userInformers.add(users.inform());
+    userInformers.add(kube.informers().create(users).run());
     // Not waited for: a Secret that the cache lacks is read directly, and a namespace that is being
     // deleted has lost its RoleBinding.
-    SharedIndexInformer<Secret> informer = theirSecrets.runnableInformer(0);
-    secretInformers.add(informer);
-    informer.start();
+    secretInformers.add(kube.informers().startInBackground(theirSecrets));
   }
 
   private synchronized void wakeAll() {
