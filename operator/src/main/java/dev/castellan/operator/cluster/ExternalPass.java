@@ -8,6 +8,9 @@ import dev.castellan.crds.cluster.KafkaClusterSpec;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Node;
 import dev.castellan.crds.cluster.Pool;
 import dev.castellan.operator.cluster.live.KafkaView;
+import dev.castellan.operator.kafka.Answer;
+import dev.castellan.operator.kafka.NoTopicIdsException;
+import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
 import java.time.Duration;
@@ -15,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /** One look at a Kafka that someone else runs. Nothing is made or changed for it. */
@@ -41,11 +45,7 @@ record ExternalPass(KafkaConnections kafka, KafkaCluster cluster, StatusReport s
       status.nodes(
           view.brokers().keySet().stream().map(id -> broker(id, view.rack(id), true)).toList(),
           view.activeController(admin).orElse(null));
-      List<String> problems = DeletionRules.of(cluster.spec()).problems();
-      status.outcome(
-          problems.isEmpty()
-              ? new Outcome(Reason.IN_SYNC, "The external cluster answers.")
-              : new Outcome(Reason.INVALID_SPEC, String.join(" ", problems)));
+      status.outcome(outcome(admin));
       return WHILE_UP;
     } catch (ClusterUnavailableException unavailable) {
       status.nodes(
@@ -58,6 +58,21 @@ record ExternalPass(KafkaConnections kafka, KafkaCluster cluster, StatusReport s
                   + " Check spec.external, and that the operator's pod can reach the brokers."));
       return WHILE_DOWN;
     }
+  }
+
+  private Outcome outcome(Admin admin) {
+    try {
+      new TopicReader(admin).requireTopicIds();
+    } catch (NoTopicIdsException unsupported) {
+      return new Outcome(Reason.NOT_SUPPORTED, Answer.explain(unsupported));
+    } catch (KafkaException failure) {
+      // Kafka words one failure in many ways, and each would rewrite the status.
+      throw new ClusterUnavailableException("Kafka does not list its topics.", failure);
+    }
+    List<String> problems = DeletionRules.of(cluster.spec()).problems();
+    return problems.isEmpty()
+        ? new Outcome(Reason.IN_SYNC, "The external cluster answers.")
+        : new Outcome(Reason.INVALID_SPEC, String.join(" ", problems));
   }
 
   private static Node broker(int id, @Nullable String rack, boolean ready) {

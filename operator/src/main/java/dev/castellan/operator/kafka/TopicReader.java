@@ -27,9 +27,11 @@ import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.admin.TopicListing;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.Uuid;
@@ -69,11 +71,9 @@ public final class TopicReader {
   public TopicReading readAll(Map<String, TopicState> known, Set<String> withSettings) {
     TopicReading reading = TopicReading.start();
     Set<String> names =
-        new HashSet<>(
-            Answers.await(
-                admin
-                    .listTopics(new ListTopicsOptions().listInternal(true).timeoutMs(TIMEOUT_MS))
-                    .names()));
+        list(TIMEOUT_MS).stream()
+            .map(TopicListing::name)
+            .collect(Collectors.toCollection(HashSet::new));
     names.removeAll(known.keySet());
     List<String> all = Stream.concat(known.keySet().stream(), names.stream()).toList();
     // The moves are awaited before topics are described: while one call keeps a sound broker busy,
@@ -84,6 +84,34 @@ public final class TopicReader {
   /** Reads some topics, and of those the settings of some. */
   public TopicReading read(Set<String> names, Set<String> withSettings) {
     return fill(TopicReading.start(), names, Map.of(), withSettings, moves());
+  }
+
+  /** Throws {@link NoTopicIdsException} if the service has none. */
+  public void requireTopicIds() {
+    list(TIMEOUT_MS / 2);
+  }
+
+  private Collection<TopicListing> list(int timeoutMs) {
+    Collection<TopicListing> listed =
+        Answers.await(
+            admin
+                .listTopics(new ListTopicsOptions().listInternal(true).timeoutMs(timeoutMs))
+                .listings());
+    if (listed.isEmpty()
+        ? refusesIds(timeoutMs)
+        : listed.stream().allMatch(topic -> Uuid.ZERO_UUID.equals(topic.topicId()))) {
+      throw new NoTopicIdsException();
+    }
+    return listed;
+  }
+
+  /** With no topic to look at, ask for a made-up id, so that none is created only to find out. */
+  private boolean refusesIds(int timeoutMs) {
+    var described =
+        admin.describeTopics(
+            TopicCollection.ofTopicIds(List.of(Uuid.randomUuid())),
+            new DescribeTopicsOptions().timeoutMs(timeoutMs));
+    return Answer.to(described.allTopicIds()).failure() instanceof UnsupportedVersionException;
   }
 
   private KafkaFuture<Map<TopicPartition, PartitionReassignment>> moves() {
@@ -225,7 +253,8 @@ public final class TopicReader {
       TopicDescription topic, Map<TopicPartition, PartitionReassignment> moves) {
     if (Uuid.ZERO_UUID.equals(topic.topicId())) {
       throw new UnsupportedVersionException(
-          "Its topics have no ids, so a lost topic could not be told from a new one. Upgrade it, and its inter.broker.protocol.version, to Kafka 2.8 or later.");
+          "It gives topic %s no id, so that topic cannot be told from another of the same name."
+              .formatted(topic.name()));
     }
     List<Partition> partitions = new ArrayList<>(topic.partitions().size());
     for (TopicPartitionInfo info : topic.partitions()) {

@@ -8,6 +8,7 @@ import dev.castellan.operator.kafka.Answer;
 import dev.castellan.operator.kafka.BrokerReader;
 import dev.castellan.operator.kafka.GroupReader;
 import dev.castellan.operator.kafka.GroupReading;
+import dev.castellan.operator.kafka.NoTopicIdsException;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.TopicReading;
 import dev.castellan.operator.kafka.TrafficReader;
@@ -40,6 +41,9 @@ import org.jspecify.annotations.Nullable;
 final class Observer implements AutoCloseable {
   private static final long MAX_INTERVAL_MS = 5_000;
 
+  /** Only an upgrade of the service, or another address, gives it topic ids. */
+  private static final long UNSUPPORTED_INTERVAL_MS = 15_000;
+
   /** Settings are also read in turn, this many a round, in case an alteration is ever missed. */
   private static final int REREAD_PER_ROUND = 100;
 
@@ -56,6 +60,9 @@ final class Observer implements AutoCloseable {
     void observed(TopicReading topics);
 
     void failed(Instant since, String cause);
+
+    /** The cluster answers, but its topics cannot be managed. */
+    void unsupported(String cause);
 
     void observed(GroupReading groups);
   }
@@ -93,6 +100,7 @@ final class Observer implements AutoCloseable {
   private volatile List<Broker> brokers = List.of();
 
   private @Nullable BrokerDefaults defaults;
+  private boolean unsupported;
   private int committedOffsets;
   private Instant trafficDue = Instant.MIN;
 
@@ -117,7 +125,7 @@ final class Observer implements AutoCloseable {
   }
 
   void start() {
-    topicRounds.start(this::readTopics, () -> 0);
+    topicRounds.start(this::readTopics, () -> unsupported ? UNSUPPORTED_INTERVAL_MS : 0);
     groupRounds.start(this::readGroups, () -> Math.min(MAX_INTERVAL_MS, committedOffsets));
     guardRounds.start(this::readAltered, () -> 0);
   }
@@ -133,6 +141,7 @@ final class Observer implements AutoCloseable {
                 last.known().size(),
                 feed.metadataChanges() + missedAlterations.get(),
                 backlog.getAsBoolean());
+    unsupported = false;
     try {
       if (last == null || due == Due.EVERYTHING) {
         readEverything();
@@ -143,6 +152,11 @@ final class Observer implements AutoCloseable {
       return true;
     } catch (InterruptException stopping) {
       return false;
+    } catch (NoTopicIdsException noIds) {
+      latest = null;
+      unsupported = true;
+      listener.unsupported(Answer.explain(noIds));
+      return true;
     } catch (KafkaException | ClusterUnavailableException failure) {
       latest = null;
       anyMayBeAltered.set(true);

@@ -5,6 +5,7 @@ import dev.castellan.core.topic.BrokerDefaults;
 import dev.castellan.core.topic.TopicNames;
 import dev.castellan.core.topic.TopicState;
 import dev.castellan.crds.Condition;
+import dev.castellan.crds.Reason;
 import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kafka.TopicReading;
 import dev.castellan.operator.kube.Kube;
@@ -49,6 +50,7 @@ final class Readings implements Observer.Listener {
   private boolean stirred;
   private @Nullable Instant failingSince;
   private @Nullable String outage;
+  private Reason outageReason = Reason.CLUSTER_UNAVAILABLE;
 
   Readings(Kube kube, Executor loop, ClusterState state, Statuses statuses, Agenda agenda) {
     this.kube = kube;
@@ -66,6 +68,11 @@ final class Readings implements Observer.Listener {
   /** Why the cluster does not answer, for status; null while it does. */
   @Nullable String outage() {
     return outage;
+  }
+
+  /** The reason that goes with {@link #outage}. */
+  Reason outageReason() {
+    return outageReason;
   }
 
   /** Whether a reading has come since the last call. */
@@ -158,6 +165,7 @@ final class Readings implements Observer.Listener {
           // rewrite every status.
           boolean sameKind =
               outage != null
+                  && outageReason == Reason.CLUSTER_UNAVAILABLE
                   && (cause.startsWith("Timed out")
                       || cause.startsWith("Call(")
                       || outage.contains(cause));
@@ -165,7 +173,23 @@ final class Readings implements Observer.Listener {
             outage =
                 "KafkaCluster %s does not answer: %s This goes on by itself when it does; the cluster's status may say more."
                     .formatted(state.key, cause);
+            outageReason = Reason.CLUSTER_UNAVAILABLE;
             LOG.warn("Kafka does not answer: {}", cause);
+            wakeAll();
+          }
+          return true;
+        });
+  }
+
+  @Override
+  public void unsupported(String cause) {
+    onLoop(
+        () -> {
+          failingSince = null;
+          String message = "KafkaCluster %s is not supported. %s".formatted(state.key, cause);
+          if (!message.equals(outage)) {
+            outage = message;
+            outageReason = Reason.NOT_SUPPORTED;
             wakeAll();
           }
           return true;
@@ -177,7 +201,8 @@ final class Readings implements Observer.Listener {
     onLoop(
         () -> {
           GroupReading before = state.groups;
-          // While a coordinator is away, its groups have not gone.
+          // While a coordinator is away, its groups have not gone. Groups that the operator may not
+          // see do not make a reading incomplete.
           if (groups.complete()) {
             state.groups = groups;
             if (before == null) {
