@@ -8,5 +8,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param evidence whole sentences
  * @param until when it will count as idle if nothing more happens; null while the use goes on
+ * @param gracePeriod whether the topic is idle now, and waits only because a use started its grace
+ *     period again
  */
-public record Busy(String evidence, @Nullable Instant until) {}
+public record Busy(String evidence, @Nullable Instant until, boolean gracePeriod) {
+  public Busy(String evidence, @Nullable Instant until) {
+    this(evidence, until, false);
+  }
+}

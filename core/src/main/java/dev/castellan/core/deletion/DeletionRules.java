@@ -43,7 +43,7 @@ public record DeletionRules(
         guarded,
         parse("inUseWindow", rules.inUseWindow(), Duration.ofMinutes(5), problems),
         requireNonNullElse(rules.inUseIgnore(), new InUseIgnore(null, null, null)),
-        parse("gracePeriod", rules.gracePeriod(), Duration.ofHours(guarded ? 24 : 0), problems),
+        parse("gracePeriod", rules.gracePeriod(), Duration.ofHours(24), problems),
         requireNonNullElse(mass.limit(), 10),
         parse("massDeletion.window", mass.window(), Duration.ofMinutes(10), problems),
         new Policy(

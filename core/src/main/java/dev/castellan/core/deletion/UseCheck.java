@@ -7,6 +7,7 @@ import dev.castellan.core.marker.ClientUse;
 import dev.castellan.core.marker.ClusterUse;
 import dev.castellan.core.marker.UseReport;
 import dev.castellan.core.settings.Globs;
+import dev.castellan.core.text.Printable;
 import dev.castellan.core.topic.GroupMember;
 import dev.castellan.core.topic.TopicState;
 import dev.castellan.crds.cluster.TopicRules.InUseIgnore;
@@ -39,18 +40,17 @@ public final class UseCheck {
   /**
    * What is known of a cluster's clients.
    *
-   * @param groupsComplete false when some coordinator did not answer
    * @param guards null on a cluster without the guard
    * @param downSince for each broker that is down, since when at least
-   * @param unchangedSince without the guard: since when each topic that was ever written has been
-   *     seen with the same end offsets
+   * @param histories without the guard: by topic, what readings have shown so far
+   * @param neverWritten without the guard: the topics that have nothing to lose
    */
   public record Facts(
-      List<GroupMember> members,
-      boolean groupsComplete,
+      GroupFacts groups,
       @Nullable ClusterUse guards,
       Map<Integer, Instant> downSince,
-      Map<String, Instant> unchangedSince) {}
+      Map<String, UseHistory> histories,
+      Set<String> neverWritten) {}
 
   /** The text is made late, since naming a pod costs a call. A use that goes on has no time. */
   private record Finding(String order, Supplier<String> text, @Nullable Instant at) {}
@@ -62,7 +62,7 @@ public final class UseCheck {
   private final Function<String, Optional<String>> podAt;
   private final Instant now;
   private final Set<Client> ignored = new HashSet<>();
-  private final Map<String, List<GroupMember>> membersByTopic = new HashMap<>();
+  private final GroupCheck groups;
 
   public UseCheck(
       InUseIgnore ignore, Facts facts, Function<String, Optional<String>> podAt, Instant now) {
@@ -70,29 +70,22 @@ public final class UseCheck {
     this.facts = facts;
     this.podAt = podAt;
     this.now = now;
+    groups = new GroupCheck(ignore, facts.groups());
     // A fetch names no group, and a member no principal: the client id and address join the two.
-    for (GroupMember member : facts.members()) {
+    for (GroupMember member : facts.groups().members()) {
       if (Globs.anyMatches(ignore.groups(), member.group())) {
         ignored.add(new Client(ClientText.truncate(member.clientId()), member.address()));
       }
-      member
-          .topics()
-          .forEach(
-              topic -> membersByTopic.computeIfAbsent(topic, t -> new ArrayList<>()).add(member));
     }
   }
 
   public Optional<Busy> check(TopicState topic, Duration window) {
     List<Finding> findings = new ArrayList<>();
-    findGroups(topic, findings);
+    UseHistory history = facts.histories().get(topic.name());
+    findGroups(topic, history == null ? Map.of() : history.readAt(), findings);
     if (facts.guards() == null) {
-      Instant unchanged = facts.unchangedSince().get(topic.name());
-      if (unchanged != null) {
-        findings.add(
-            doubt(
-                "Without the guard, a producer shows only in the end offsets, which have moved or"
-                    + " have not been watched for long enough.",
-                unchanged));
+      if (!facts.neverWritten().contains(topic.name())) {
+        findUnseen(history, findings);
       }
     } else {
       findClients(topic, facts.guards(), window, findings);
@@ -105,19 +98,45 @@ public final class UseCheck {
     return findings.isEmpty() ? Optional.empty() : Optional.of(summarise(findings, window));
   }
 
-  private void findGroups(TopicState topic, List<Finding> findings) {
-    Set<String> groups = new TreeSet<>();
-    for (GroupMember member : membersByTopic.getOrDefault(topic.name(), List.of())) {
-      if (!isIgnored(member, topic)) {
-        groups.add(member.group());
+  private void findGroups(TopicState topic, Map<String, Instant> readAt, List<Finding> findings) {
+    Map<String, Finding> byGroup = new HashMap<>();
+    readAt.forEach((group, at) -> byGroup.put(group, group(group, "read it lately", at)));
+    for (String group : groups.rebalancing(topic.name(), readAt.keySet())) {
+      byGroup.put(group, group(group, "is rebalancing, and may read it", null));
+    }
+    for (GroupMember member : groups.members(topic.name())) {
+      if (!hasIgnoredPrincipal(member, topic)) {
+        byGroup.put(member.group(), group(member.group(), "has members on it", null));
       }
     }
-    for (String group : groups) {
-      findings.add(
-          new Finding("1" + group, () -> "Group " + quote(group) + " has members on it.", null));
-    }
-    if (!facts.groupsComplete()) {
+    findings.addAll(byGroup.values());
+    if (!groups.complete()) {
       findings.add(doubt("Not every group could be read.", null));
+    }
+  }
+
+  /** What a guard would have seen, and the Admin API may not show. */
+  private void findUnseen(@Nullable UseHistory history, List<Finding> findings) {
+    // First, so that a long list of clients never hides what only a person can put right.
+    groups
+        .missingPermissions()
+        .forEach(text -> findings.add(new Finding("0" + text, () -> text, null)));
+    for (String group : groups.rebalancingWithNoTopic()) {
+      if (history == null || !history.readAt().containsKey(group)) {
+        findings.add(group(group, "is rebalancing, and Kafka does not say what it reads", null));
+      }
+    }
+    if (history != null) {
+      if (history.writtenAt() != null) {
+        findings.add(
+            doubt(
+                "A producer wrote to it lately: its end offsets have moved.", history.writtenAt()));
+      }
+      findings.add(
+          doubt(
+              "Without the guard, use shows only in its groups and end offsets, which have not been"
+                  + " watched for long enough.",
+              history.watchedSince()));
     }
   }
 
@@ -171,11 +190,7 @@ public final class UseCheck {
             || isIgnoredPrincipal(use.principal()));
   }
 
-  private boolean isIgnored(GroupMember member, TopicState topic) {
-    if (Globs.anyMatches(ignore.groups(), member.group())
-        || Globs.anyMatches(ignore.clientIds(), member.clientId())) {
-      return true;
-    }
+  private boolean hasIgnoredPrincipal(GroupMember member, TopicState topic) {
     ClusterUse guards = facts.guards();
     return guards != null
         && guards.clients(topic.name()).stream()
@@ -220,6 +235,10 @@ public final class UseCheck {
     }
     return new Busy(
         String.join(" ", sentences), last.plus(PAUSE).isAfter(now) ? null : last.plus(window));
+  }
+
+  private static Finding group(String name, String does, @Nullable Instant at) {
+    return new Finding("1" + name, () -> "Group " + Printable.quote(name) + " " + does + ".", at);
   }
 
   private static Finding doubt(String text, @Nullable Instant at) {

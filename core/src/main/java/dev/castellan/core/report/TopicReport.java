@@ -60,7 +60,7 @@ public record TopicReport(
   /**
    * A group with members on the topic, or offsets in it.
    *
-   * @param lag null when it has committed no offset here
+   * @param lag the records that it has yet to consume; null when it has no offset here
    */
   public record Group(String name, String state, int members, @Nullable Long lag) {}
 

@@ -26,6 +26,8 @@ class UseCheckTest {
   private final Map<Integer, UseReport> reports = new HashMap<>(Map.of(0, report(), 1, report()));
   private InUseIgnore ignore = new InUseIgnore(null, null, null);
   private List<GroupMember> members = List.of();
+  private Map<String, Map<String, Long>> positions = Map.of();
+  private Set<String> rebalancing = Set.of();
   private Map<Integer, Instant> down = Map.of();
   private boolean groupsComplete = true;
   private Integer leader = 0;
@@ -126,6 +128,15 @@ class UseCheckTest {
     assertThat(check().orElseThrow().evidence()).contains("Not every group", "offline");
   }
 
+  @Test
+  void withTheGuardOnlyARebalancingGroupThatHasOffsetsOnTheTopicIsDoubt() {
+    rebalancing = Set.of("billing");
+    assertThat(check()).isEmpty();
+
+    positions = Map.of("billing", Map.of("t", 1L));
+    assertThat(check().orElseThrow().evidence()).contains("\"billing\" is rebalancing");
+  }
+
   private Optional<Busy> check() {
     List<Integer> replicas = List.of(0, 1);
     TopicState topic =
@@ -133,8 +144,8 @@ class UseCheckTest {
             "t",
             "id",
             List.of(new Partition(0, leader, replicas, replicas, null, List.of(), List.of())));
-    var facts =
-        new UseCheck.Facts(members, groupsComplete, new ClusterUse(reports), down, Map.of());
+    var groups = new GroupFacts(members, positions, rebalancing, Set.of(), true, groupsComplete);
+    var facts = new UseCheck.Facts(groups, new ClusterUse(reports), down, Map.of(), Set.of());
     return new UseCheck(ignore, facts, address -> Optional.of("shop/web"), NOW)
         .check(topic, WINDOW);
   }

@@ -6,8 +6,10 @@ import dev.castellan.operator.kafka.connect.Answers;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -16,6 +18,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.DescribeShareGroupsOptions;
 import org.apache.kafka.clients.admin.DescribeStreamsGroupsOptions;
@@ -23,12 +26,18 @@ import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.ListGroupsOptions;
+import org.apache.kafka.clients.admin.ListShareGroupOffsetsOptions;
+import org.apache.kafka.clients.admin.ListShareGroupOffsetsSpec;
+import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.clients.admin.SharePartitionOffsetInfo;
 import org.apache.kafka.clients.admin.StreamsGroupDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.GroupType;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
 /**
@@ -38,11 +47,21 @@ public final class GroupReader {
   private static final int TIMEOUT_MS = 5_000;
   private static final int GROUPS_PER_REQUEST = 200;
 
+  private static final Set<GroupState> REBALANCING =
+      Set.of(
+          GroupState.PREPARING_REBALANCE,
+          GroupState.COMPLETING_REBALANCE,
+          GroupState.ASSIGNING,
+          GroupState.RECONCILING);
+
   private record Membership(GroupState state, List<GroupMember> members) {}
 
   private final Admin admin;
   private final Map<String, Membership> groups = new TreeMap<>();
   private final Map<String, Map<TopicPartition, Long>> offsets = new HashMap<>();
+  private final Map<String, Map<TopicPartition, SharePartitionOffsetInfo>> shareOffsets =
+      new HashMap<>();
+  private final Set<String> undescribed = new HashSet<>();
   private boolean complete = true;
 
   private GroupReader(Admin admin) {
@@ -54,19 +73,54 @@ public final class GroupReader {
     return new GroupReader(admin).read();
   }
 
+  /**
+   * Whether the operator has Describe on the cluster. Without it, Kafka lists only the groups that
+   * it may describe, and says nothing of the rest.
+   */
+  public static boolean mayListAll(Admin admin) {
+    var options =
+        new DescribeClusterOptions().includeAuthorizedOperations(true).timeoutMs(TIMEOUT_MS);
+    Answer<Set<AclOperation>> answer =
+        Answer.to(admin.describeCluster(options).authorizedOperations());
+    if (answer.failure() != null && !answer.withheld()) {
+      throw answer.failure();
+    }
+    return answer.value() != null && answer.value().contains(AclOperation.DESCRIBE);
+  }
+
   private GroupReading read() {
     var listed = admin.listGroups(new ListGroupsOptions().timeoutMs(TIMEOUT_MS));
     Collection<GroupListing> listings = Answers.await(listed.valid());
-    complete = Answers.await(listed.errors()).isEmpty();
+    Collection<Throwable> errors = Answers.await(listed.errors());
+    complete = errors.stream().allMatch(AuthorizationException.class::isInstance);
     for (List<GroupListing> batch : Batches.of(listings, GROUPS_PER_REQUEST)) {
       List<String> consumers = ids(batch, GroupReader::isConsumerGroup);
       List<String> streams = ids(batch, group -> is(group, GroupType.STREAMS));
-      describe(consumers, streams, ids(batch, group -> is(group, GroupType.SHARE)));
+      List<String> shares = ids(batch, group -> is(group, GroupType.SHARE));
+      describe(consumers, streams, shares);
       readOffsets(Stream.concat(consumers.stream(), streams.stream()).toList());
+      readShareOffsets(shares);
     }
-    List<GroupMember> members =
-        groups.values().stream().flatMap(group -> group.members().stream()).toList();
-    return new GroupReading(byTopic(), members, offsets, complete);
+    // One topic that the operator may not see hides a group's members, but not its other offsets.
+    for (GroupListing group : listings) {
+      if (undescribed.contains(group.groupId())) {
+        groups.putIfAbsent(
+            group.groupId(),
+            new Membership(group.groupState().orElse(GroupState.UNKNOWN), List.of()));
+      }
+    }
+    return new GroupReading(
+        byTopic(),
+        groups.values().stream().flatMap(group -> group.members().stream()).toList(),
+        offsets,
+        shareOffsets,
+        groups.entrySet().stream()
+            .filter(group -> REBALANCING.contains(group.getValue().state()))
+            .map(Map.Entry::getKey)
+            .collect(Collectors.toSet()),
+        undescribed,
+        errors.stream().anyMatch(AuthorizationException.class::isInstance),
+        complete);
   }
 
   private void describe(List<String> consumers, List<String> streams, List<String> shares) {
@@ -79,13 +133,7 @@ public final class GroupReader {
             new Membership(
                 group.groupState(),
                 group.members().stream()
-                    .map(
-                        m ->
-                            member(
-                                group.groupId(),
-                                m.clientId(),
-                                m.host(),
-                                topics(m.assignment().topicPartitions())))
+                    .map(m -> member(group.groupId(), m.clientId(), m.host(), topics(m)))
                     .toList()));
     collect(
         admin
@@ -119,7 +167,8 @@ public final class GroupReader {
   private <D> void collect(
       Map<String, KafkaFuture<D>> described, Function<D, Membership> membership) {
     described.forEach(
-        (id, future) -> settle(future).ifPresent(group -> groups.put(id, membership.apply(group))));
+        (id, future) ->
+            settle(id, future).ifPresent(group -> groups.put(id, membership.apply(group))));
   }
 
   private void readOffsets(List<String> ids) {
@@ -134,7 +183,7 @@ public final class GroupReader {
     for (String id : ids) {
       Map<TopicPartition, Long> committed = new HashMap<>();
       for (Map.Entry<TopicPartition, OffsetAndMetadata> entry :
-          settle(result.partitionsToOffsetAndMetadata(id)).orElse(Map.of()).entrySet()) {
+          settle(id, result.partitionsToOffsetAndMetadata(id)).orElse(Map.of()).entrySet()) {
         if (entry.getValue() != null) {
           committed.put(entry.getKey(), entry.getValue().offset());
         }
@@ -143,8 +192,33 @@ public final class GroupReader {
     }
   }
 
-  private <T> Optional<T> settle(KafkaFuture<T> future) {
+  /**
+   * These come from the share coordinator. Its absence hides no member and no offset that could
+   * outlive a topic, so it leaves the reading complete.
+   */
+  private void readShareOffsets(List<String> ids) {
+    if (ids.isEmpty()) {
+      return;
+    }
+    var result =
+        admin.listShareGroupOffsets(
+            ids.stream().collect(Collectors.toMap(id -> id, id -> new ListShareGroupOffsetsSpec())),
+            new ListShareGroupOffsetsOptions().timeoutMs(TIMEOUT_MS));
+    for (String id : ids) {
+      var answer = Answer.to(result.partitionsToOffsetInfo(id)).value();
+      if (answer != null) {
+        Map<TopicPartition, SharePartitionOffsetInfo> starts = new HashMap<>(answer);
+        starts.values().removeIf(Objects::isNull);
+        shareOffsets.put(id, starts);
+      }
+    }
+  }
+
+  private <T> Optional<T> settle(String group, KafkaFuture<T> future) {
     Answer<T> answer = Answer.to(future);
+    if (answer.withheld()) {
+      undescribed.add(group);
+    }
     complete &=
         answer.failure() == null
             || answer.withheld()
@@ -156,7 +230,9 @@ public final class GroupReader {
     Map<String, List<GroupUse>> byTopic = new HashMap<>();
     groups.forEach(
         (id, group) -> {
-          Set<String> committed = topics(offsets.getOrDefault(id, Map.of()).keySet());
+          Set<String> committed =
+              new HashSet<>(topics(offsets.getOrDefault(id, Map.of()).keySet()));
+          committed.addAll(topics(shareOffsets.getOrDefault(id, Map.of()).keySet()));
           Map<String, Integer> members = new HashMap<>();
           committed.forEach(topic -> members.put(topic, 0));
           group
@@ -179,6 +255,14 @@ public final class GroupReader {
   private static GroupMember member(
       String group, String clientId, String host, Set<String> topics) {
     return new GroupMember(group, clientId, host.substring(host.indexOf('/') + 1), topics);
+  }
+
+  /** Those that it has partitions of, or is about to get some of. */
+  private static Set<String> topics(MemberDescription member) {
+    return Stream.concat(Stream.of(member.assignment()), member.targetAssignment().stream())
+        .flatMap(assignment -> assignment.topicPartitions().stream())
+        .map(TopicPartition::topic)
+        .collect(Collectors.toSet());
   }
 
   private static Set<String> topics(Set<TopicPartition> partitions) {

@@ -1,24 +1,64 @@
 package dev.castellan.operator.kafka;
 
+import dev.castellan.core.deletion.GroupFacts;
 import dev.castellan.core.topic.GroupMember;
 import dev.castellan.core.topic.GroupUse;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.admin.SharePartitionOffsetInfo;
 import org.apache.kafka.common.TopicPartition;
 
 /**
  * A cluster's groups.
  *
  * @param byTopic the groups that use each topic, in order of their names
- * @param offsets each group's committed offsets
- * @param complete false when some coordinator did not answer, so that groups may be missing
+ * @param offsets each consumer and streams group's committed offsets
+ * @param shareOffsets each share group's start offsets. Kafka keeps them by topic id, so they never
+ *     carry over to a new topic of the same name.
+ * @param undescribed the groups that Kafka lists, but refuses to describe
+ * @param listRefused whether a broker refused to list its groups
+ * @param complete false when some coordinator did not answer, so that groups may be missing. What
+ *     the operator may not see does not count here, since waiting would not bring it.
  */
 public record GroupReading(
     Map<String, List<GroupUse>> byTopic,
     List<GroupMember> members,
     Map<String, Map<TopicPartition, Long>> offsets,
+    Map<String, Map<TopicPartition, SharePartitionOffsetInfo>> shareOffsets,
+    Set<String> rebalancing,
+    Set<String> undescribed,
+    boolean listRefused,
     boolean complete) {
   public List<GroupUse> of(String topic) {
     return byTopic.getOrDefault(topic, List.of());
+  }
+
+  /** While it is, Kafka may show its members without their partitions. */
+  public boolean isRebalancing(String group) {
+    return rebalancing.contains(group);
+  }
+
+  /**
+   * @param mayListAll see {@link GroupReader#mayListAll}
+   */
+  public GroupFacts facts(boolean mayListAll) {
+    Map<String, Map<String, Long>> positions = new HashMap<>();
+    offsets.forEach(
+        (group, committed) ->
+            committed.forEach((partition, offset) -> add(positions, group, partition, offset)));
+    shareOffsets.forEach(
+        (group, starts) ->
+            starts.forEach(
+                (partition, info) -> add(positions, group, partition, info.startOffset())));
+    return new GroupFacts(
+        members, positions, rebalancing, undescribed, mayListAll && !listRefused, complete);
+  }
+
+  /** Adds to a sum by group and then topic. */
+  static void add(
+      Map<String, Map<String, Long>> sums, String group, TopicPartition partition, long value) {
+    sums.computeIfAbsent(group, any -> new HashMap<>()).merge(partition.topic(), value, Long::sum);
   }
 }

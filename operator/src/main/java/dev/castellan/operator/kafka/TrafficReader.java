@@ -51,38 +51,47 @@ public final class TrafficReader {
   }
 
   /**
-   * The records past each group's committed offsets, by group and then topic, in the topics that
+   * The records that each group has yet to consume, by group and then topic, in the topics that
    * pass the test.
    */
   public Map<String, Map<String, Long>> lags(GroupReading groups, Predicate<String> topics) {
-    Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
-    groups
-        .offsets()
-        .values()
-        .forEach(
-            offsets ->
-                offsets.keySet().stream()
-                    .filter(partition -> topics.test(partition.topic()))
-                    .forEach(partition -> wanted.put(partition, OffsetSpec.latest())));
-    var ends =
-        admin.listOffsets(wanted, new ListOffsetsOptions().timeoutMs(TopicReader.TIMEOUT_MS / 5));
     Map<String, Map<String, Long>> lags = new HashMap<>();
+    Map<String, Map<TopicPartition, Long>> positions = new HashMap<>(groups.offsets());
+    // A share group may have acknowledged records past its start offset, which only Kafka can
+    // count.
     groups
-        .offsets()
+        .shareOffsets()
         .forEach(
-            (group, offsets) ->
-                offsets.forEach(
-                    (partition, offset) -> {
-                      var end =
-                          wanted.containsKey(partition)
-                              ? Answer.to(ends.partitionResult(partition)).value()
-                              : null;
-                      if (end != null) {
-                        lags.computeIfAbsent(group, any -> new HashMap<>())
-                            .merge(
-                                partition.topic(), Math.max(0, end.offset() - offset), Long::sum);
+            (group, starts) ->
+                starts.forEach(
+                    (partition, start) -> {
+                      if (start.lag().isEmpty()) {
+                        positions
+                            .computeIfAbsent(group, any -> new HashMap<>())
+                            .put(partition, start.startOffset());
+                      } else if (topics.test(partition.topic())) {
+                        GroupReading.add(lags, group, partition, start.lag().get());
                       }
                     }));
+    Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
+    positions.values().stream()
+        .flatMap(offsets -> offsets.keySet().stream())
+        .filter(partition -> topics.test(partition.topic()))
+        .forEach(partition -> wanted.put(partition, OffsetSpec.latest()));
+    var ends =
+        admin.listOffsets(wanted, new ListOffsetsOptions().timeoutMs(TopicReader.TIMEOUT_MS / 5));
+    positions.forEach(
+        (group, offsets) ->
+            offsets.forEach(
+                (partition, offset) -> {
+                  var end =
+                      wanted.containsKey(partition)
+                          ? Answer.to(ends.partitionResult(partition)).value()
+                          : null;
+                  if (end != null) {
+                    GroupReading.add(lags, group, partition, Math.max(0, end.offset() - offset));
+                  }
+                }));
     return lags;
   }
 }

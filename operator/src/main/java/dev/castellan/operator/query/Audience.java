@@ -1,5 +1,6 @@
 package dev.castellan.operator.query;
 
+import dev.castellan.core.deletion.GroupFacts;
 import dev.castellan.core.deletion.UseCheck;
 import dev.castellan.core.marker.ClientText;
 import dev.castellan.core.marker.ClientUse;
@@ -10,6 +11,7 @@ import dev.castellan.core.settings.Globs;
 import dev.castellan.core.topic.Broker;
 import dev.castellan.core.topic.GroupUse;
 import dev.castellan.core.topic.TopicState;
+import dev.castellan.operator.kafka.GroupReader;
 import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kube.PodAddresses;
 import java.time.Instant;
@@ -17,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +40,23 @@ record Audience(
 
   /** Reads the groups, and the clients of these topics or, with none given, of all. */
   static Audience read(Inquiry inquiry, List<String> topics) {
+    return read(inquiry, topics, Set.of());
+  }
+
+  /**
+   * @param neverWritten the topics whose deletion would not wait for groups that cannot be seen
+   */
+  static Audience read(Inquiry inquiry, List<String> topics, Set<String> neverWritten) {
     GroupReading groups = inquiry.groups();
+    GroupFacts seen =
+        groups.facts(inquiry.rules.guarded() || GroupReader.mayListAll(inquiry.admin()));
+    if (!seen.listedAll()) {
+      inquiry.gap("groups that Kafka hides, since the operator lacks Describe on the cluster.");
+    }
+    if (!seen.undescribed().isEmpty()) {
+      inquiry.gap(
+          "the members of some groups, since the operator lacks Describe on them or on a topic that they read.");
+    }
     ClusterUse use = inquiry.use(topics);
     Instant now = inquiry.kube.clock().instant();
     Map<Integer, Instant> down =
@@ -45,8 +64,7 @@ record Audience(
             .filter(broker -> !broker.alive())
             .collect(Collectors.toMap(Broker::id, broker -> now));
     Function<String, Optional<String>> podAt = new PodAddresses(inquiry.kube)::podAt;
-    UseCheck.Facts facts =
-        new UseCheck.Facts(groups.members(), groups.complete(), use, down, Map.of());
+    UseCheck.Facts facts = new UseCheck.Facts(seen, use, down, Map.of(), neverWritten);
     return new Audience(
         inquiry, groups, use, new UseCheck(inquiry.rules.inUseIgnore(), facts, podAt, now), podAt);
   }

@@ -7,6 +7,7 @@ import dev.castellan.core.report.TopicReport.Deletion;
 import dev.castellan.core.report.TopicReport.Group;
 import dev.castellan.core.report.TopicReport.PartitionDetail;
 import dev.castellan.core.report.TopicReport.Setting;
+import dev.castellan.core.text.Printable;
 import dev.castellan.core.topic.TopicState;
 import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kafka.TopicReader;
@@ -27,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Everything about one topic, or about what is left of a deleted one. */
 final class TopicAnswer {
+  private static final int MAX_GROUP_NAME = 256;
+
   private TopicAnswer() {}
 
   static TopicReport describe(Inquiry inquiry, String name) {
@@ -40,8 +43,9 @@ final class TopicAnswer {
     }
     Marker.Owner owner = inquiry.owner(name);
     Marker.Closed closed = inquiry.closed(topic);
-    Audience audience = Audience.read(inquiry, List.of(name));
     List<PartitionDetail> partitions = partitions(inquiry, topic);
+    boolean written = partitions.stream().anyMatch(p -> p.endOffset() == null || p.endOffset() > 0);
+    Audience audience = Audience.read(inquiry, List.of(name), written ? Set.of() : Set.of(name));
     boolean holdsRecords =
         partitions.stream()
             .anyMatch(p -> p.endOffset() == null || !p.endOffset().equals(p.startOffset()));
@@ -132,7 +136,12 @@ final class TopicAnswer {
   private static List<Setting> settings(Inquiry inquiry, String topic, Set<String> declared) {
     return inquiry.settings(topic).stream()
         .filter(entry -> entry.value() != null)
-        .map(entry -> new Setting(entry.name(), entry.value(), source(entry, declared)))
+        .map(
+            entry ->
+                new Setting(
+                    Printable.of(entry.name()),
+                    Printable.of(entry.value()),
+                    source(entry, declared)))
         .sorted(Comparator.comparing(Setting::key))
         .toList();
   }
@@ -152,7 +161,7 @@ final class TopicAnswer {
         .map(
             group ->
                 new Group(
-                    ClientText.escape(group.group()),
+                    Printable.shorten(Printable.name(group.group()), MAX_GROUP_NAME),
                     group.state(),
                     group.members(),
                     lags.getOrDefault(group.group(), Map.of()).get(topic)))

@@ -25,6 +25,7 @@ import org.apache.kafka.common.TopicPartition;
 /**
  * Kafka removes a deleted topic's offsets, except those whose partition of {@code
  * __consumer_offsets} was offline. On a new topic of that name their groups would skip records.
+ * Share groups keep their offsets by topic id, so theirs are left alone.
  */
 final class StaleOffsets {
   private static final String OFFSETS_TOPIC = "__consumer_offsets";

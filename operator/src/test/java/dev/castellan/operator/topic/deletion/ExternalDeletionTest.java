@@ -32,11 +32,13 @@ class ExternalDeletionTest {
                 idle.send(new ProducerRecord<>("orders", "more")).get();
                 return topic
                     .ready()
-                    .filter(ready -> ready.message().contains("end offsets"))
+                    .filter(ready -> ready.message().contains("end offsets have moved"))
                     .isPresent();
               });
 
-      topic.awaitReason("GracePeriod");
+      eventually()
+          .until(
+              () -> topic.ready().orElseThrow().message().contains("grace period started again"));
       assertThat(topic.status().deletion().notBefore()).isNotNull();
       topic.annotate(Annotations.PURGE, "true").awaitGone();
 
