@@ -90,6 +90,10 @@ class LintTest {
             6,
             "no controller"),
         arguments(CLUSTER + POOLS + "  config:\n    node.id: 1\n", 9, "node.id"),
+        arguments(
+            CLUSTER + POOLS + "  config:\n    offsets.topic.replication.factor: 3\n",
+            9,
+            "needs 3 brokers"),
         arguments(CLUSTER + POOLS + "  topics:\n    gracePeriod: 24\n", 9, "24s or 24ms"),
         arguments(CLUSTER + "  version: 4.4.0\n", 5, "exactly one of pools and external"),
         arguments(USER + "  quotas:\n    produceRate: 10mb\n", 7, "10MB (powers of 1000) or 10MiB"),
@@ -118,6 +122,17 @@ class LintTest {
     assertThat(result.path("findings").findValues("line"))
         .extracting(JsonNode::asInt)
         .containsExactly(8);
+  }
+
+  @Test
+  void warnsOfTopicSettingsOnACluster() {
+    String yaml =
+        CLUSTER
+            + POOLS
+            + "  reassignment: {throttle: none}\n  config: {retention.ms: 600000, segment.ms: 300000}\n";
+
+    assertThat(Run.of(yaml, "lint", "-f", "-").out(0))
+        .contains("warning", "Use log.retention.ms", "Use log.roll.ms");
   }
 
   @Test

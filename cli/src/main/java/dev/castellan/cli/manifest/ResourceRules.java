@@ -8,13 +8,13 @@ import dev.castellan.core.access.Lifetimes;
 import dev.castellan.core.access.ListenerRules;
 import dev.castellan.core.access.UserDecision;
 import dev.castellan.core.access.UserPlanner;
+import dev.castellan.core.cluster.BrokerSettings;
 import dev.castellan.core.cluster.ClusterNode;
 import dev.castellan.core.cluster.ClusterPlan;
 import dev.castellan.core.cluster.ClusterPlanner;
 import dev.castellan.core.cluster.RefusedException;
 import dev.castellan.core.deletion.DeletionRules;
-import dev.castellan.core.settings.InvalidValueException;
-import dev.castellan.core.settings.Sizes;
+import dev.castellan.core.placement.ThrottleRate;
 import dev.castellan.core.topic.DesiredTopic;
 import dev.castellan.core.topic.TopicValidation;
 import dev.castellan.crds.ClusterRef;
@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -43,27 +44,25 @@ final class ResourceRules {
                   .map(manifest::warning))
           .toList();
     }
+    List<String> warnings = new ArrayList<>();
     List<String> problems =
         manifest.is(KafkaCluster.class)
-            ? cluster(manifest.as(KafkaCluster.class), namespace)
+            ? cluster(manifest.as(KafkaCluster.class), namespace, warnings::add)
             : user(manifest, namespace);
-    return problems.stream().map(manifest::error).toList();
+    return Stream.concat(
+            problems.stream().map(manifest::error), warnings.stream().map(manifest::warning))
+        .toList();
   }
 
-  private static List<String> cluster(KafkaCluster cluster, String namespace) {
+  private static List<String> cluster(
+      KafkaCluster cluster, String namespace, Consumer<String> warn) {
     cluster.getMetadata().setNamespace(namespace);
     KafkaClusterSpec spec = cluster.spec();
     if ((spec.pools() == null) == (spec.external() == null)) {
       return List.of("spec needs exactly one of pools and external.");
     }
     List<String> problems = new ArrayList<>(DeletionRules.of(spec).problems());
-    if (spec.reassignment() != null && spec.reassignment().throttle() != null) {
-      try {
-        Sizes.parse(spec.reassignment().throttle());
-      } catch (InvalidValueException e) {
-        problems.add("spec.reassignment.throttle: " + e.getMessage());
-      }
-    }
+    ThrottleRate.problem(cluster).ifPresent(problems::add);
     if (spec.pools() != null) {
       try {
         ClusterPlan plan =
@@ -73,6 +72,9 @@ final class ResourceRules {
                 plan.names(),
                 ClientListener.of(spec),
                 plan.nodes().stream().filter(ClusterNode::broker).map(ClusterNode::id).toList()));
+        plan.settings()
+            .unknown()
+            .forEach(key -> BrokerSettings.explainTopicSetting(key).ifPresent(warn));
         Lifetimes.of(spec);
       } catch (RefusedException | InvalidAccessException refused) {
         problems.add(String.valueOf(refused.getMessage()));

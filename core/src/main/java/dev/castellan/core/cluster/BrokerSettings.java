@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -14,6 +15,7 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.ConfigKey;
 import org.apache.kafka.server.config.AbstractKafkaConfig;
 import org.apache.kafka.server.config.DynamicBrokerConfig;
+import org.apache.kafka.server.config.ServerTopicConfigSynonyms;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,8 +27,11 @@ import org.jspecify.annotations.Nullable;
  * @param unknown keys that Kafka does not define. They are passed on, since plugins have their own.
  */
 public record BrokerSettings(
-    Map<String, String> atStart, Map<String, String> live, List<String> unknown) {
-  private static final String MIN_ISR = "min.insync.replicas";
+    Map<String, String> atStart,
+    Map<String, String> live,
+    List<String> unknown,
+    ReplicationSettings replication) {
+  private static final String MIN_ISR = ReplicationDefaults.MIN_ISR;
   private static final Map<String, ConfigKey> KEYS = AbstractKafkaConfig.CONFIG_DEF.configKeys();
   private static final Map<String, String> UPDATE_MODES =
       DynamicBrokerConfig.dynamicConfigUpdateModes();
@@ -39,32 +44,18 @@ public record BrokerSettings(
 
   /** The defaults that differ from Kafka's, for a new cluster of this many brokers. */
   static SortedMap<String, String> defaults(int brokers) {
-    String factor = Integer.toString(Math.min(3, brokers));
-    String minIsr = brokers >= 3 ? "2" : "1";
-    return new TreeMap<>(
-        Map.of(
-            "auto.create.topics.enable",
-            "false",
-            "default.replication.factor",
-            factor,
-            "offsets.topic.replication.factor",
-            factor,
-            "transaction.state.log.replication.factor",
-            factor,
-            "share.coordinator.state.topic.replication.factor",
-            factor,
-            MIN_ISR,
-            minIsr,
-            "transaction.state.log.min.isr",
-            minIsr,
-            "share.coordinator.state.topic.min.isr",
-            minIsr));
+    return ReplicationDefaults.forBrokers(brokers)
+        .over(Map.of("auto.create.topics.enable", "false"));
   }
 
   /** Reads {@code spec.config} over the cluster's defaults. */
   static BrokerSettings of(
       @Nullable Map<String, Object> config, Map<String, String> defaults, String version) {
+    ReplicationDefaults replication = ReplicationDefaults.of(defaults);
     Map<String, String> atStart = new TreeMap<>(defaults);
+    // The live value wins. This one changes with the factor, so that one roll serves both.
+    atStart.put(MIN_ISR, Integer.toString(ReplicationDefaults.minIsrFor(replication.factor())));
+    Map<String, String> declared = new TreeMap<>();
     // Kafka lets the cluster's minimum ISR change but never be removed.
     Map<String, String> live = new TreeMap<>(Map.of(MIN_ISR, defaults.getOrDefault(MIN_ISR, "1")));
     List<String> unknown = new ArrayList<>();
@@ -74,6 +65,7 @@ public record BrokerSettings(
             (key, typed) -> {
               try {
                 String value = canonical(key, typed);
+                declared.put(key, value);
                 (isLive(key, value, version) ? live : atStart).put(key, value);
                 if (!KEYS.containsKey(key)) {
                   unknown.add(key);
@@ -85,15 +77,28 @@ public record BrokerSettings(
     if (!problems.isEmpty()) {
       throw new RefusedException(String.join(" ", problems));
     }
-    return new BrokerSettings(atStart, live, unknown);
+    return new BrokerSettings(
+        atStart, live, unknown, new ReplicationSettings(replication, declared));
   }
 
   /** What to tell the user of a key in {@link #unknown}. */
   public static String explainUnknown(String key) {
-    return "spec.config["
-        + key
-        + "] is no setting of Kafka's, so only a plugin will read it."
-        + Spelling.hint(key, KEYS.keySet());
+    return explainTopicSetting(key)
+        .orElseGet(
+            () ->
+                "spec.config["
+                    + key
+                    + "] is no setting of Kafka's, so only a plugin will read it."
+                    + Spelling.hint(key, KEYS.keySet()));
+  }
+
+  /** Empty unless a key in {@link #unknown} is a topic's name for a broker setting. */
+  public static Optional<String> explainTopicSetting(String key) {
+    return Optional.ofNullable(ServerTopicConfigSynonyms.TOPIC_CONFIG_SYNONYMS.get(key))
+        .map(
+            brokerKey ->
+                "spec.config[%s] is a topic setting, which a broker ignores. Use %s for the default of all topics, or set it in a KafkaTopic."
+                    .formatted(key, brokerKey));
   }
 
   /** Whether two texts are one value of this key. */

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param replaces the id of the cluster whose loss was accepted to make this one
  * @param version the Kafka version last asked for
  * @param metadataVersion the highest that has been in force
- * @param defaults the broker defaults chosen at creation
+ * @param defaults the broker defaults that differ from Kafka's
  * @param pools every pool that there has been, by name
  * @param liveKeys the keys of {@code spec.config} that were set in Kafka, and so must be removed
  *     from it
@@ -165,6 +165,23 @@ public record ClusterFacts(
 
   public ClusterFacts withLiveKeys(Set<String> keys) {
     return next(clusterId, founder, replaces, version, metadataVersion, pools, new TreeSet<>(keys));
+  }
+
+  public ClusterFacts withDefaults(ReplicationDefaults replication) {
+    SortedMap<String, String> changed = replication.over(defaults);
+    return changed.equals(defaults)
+        ? this
+        : new ClusterFacts(
+            serial + 1,
+            name,
+            clusterId,
+            founder,
+            replaces,
+            version,
+            metadataVersion,
+            changed,
+            pools,
+            liveKeys);
   }
 
   /** With these counts of nodes by pool; a pool that is not named has none. */

@@ -59,9 +59,10 @@ public final class ClusterPlanner {
                 pool -> pool.facts().nodes(names, pool.name(), pool.spec().replicas()).stream())
             .toList();
 
+    int brokers = (int) wanted.stream().filter(ClusterNode::broker).count();
     ClusterFacts facts =
         known != null
-            ? known.with(version, poolFacts)
+            ? withRaisedFactor(known.with(version, poolFacts), brokers)
             : new ClusterFacts(
                 1,
                 names.cluster(),
@@ -70,7 +71,7 @@ public final class ClusterPlanner {
                 null,
                 version,
                 metadataVersion,
-                BrokerSettings.defaults((int) wanted.stream().filter(ClusterNode::broker).count()),
+                BrokerSettings.defaults(brokers),
                 poolFacts,
                 new TreeSet<>());
     Integer founder = facts.founder();
@@ -81,13 +82,21 @@ public final class ClusterPlanner {
               .formatted(founder));
     }
     checkRack(spec.rack());
-    return new ClusterPlan(
-        names,
-        facts,
-        metadataVersion,
-        pools,
-        BrokerSettings.of(spec.config(), facts.defaults(), version),
-        logging(spec.logging()));
+    BrokerSettings settings = BrokerSettings.of(spec.config(), facts.defaults(), version);
+    settings.replication().checkFits(brokers);
+    return new ClusterPlan(names, facts, metadataVersion, pools, settings, logging(spec.logging()));
+  }
+
+  /**
+   * At once, so that the new nodes start with it and need no restart. Lowering it waits until the
+   * topics are known to fit on fewer brokers.
+   */
+  private static ClusterFacts withRaisedFactor(ClusterFacts facts, int brokers) {
+    ReplicationDefaults now = ReplicationDefaults.of(facts.defaults());
+    int factor = ReplicationDefaults.forBrokers(brokers).factor();
+    return factor > now.factor()
+        ? facts.withDefaults(new ReplicationDefaults(factor, now.minIsr()))
+        : facts;
   }
 
   /** The node that founds the quorum of a new cluster. */

@@ -1,5 +1,7 @@
 package dev.castellan.core.operations;
 
+import dev.castellan.core.cluster.ReplicationSettings;
+import dev.castellan.core.placement.Partition;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,13 +15,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param assignments the declared ones, by topic
  * @param founding whether a node may still found the quorum
+ * @param replication null while the spec is not being applied
+ * @param revisionsKnown whether it can be told yet which pods are outdated
  */
 public record ClusterState(
     List<Node> nodes,
     @Nullable Quorum quorum,
     @Nullable Brokers brokers,
     @Nullable Map<String, List<List<Integer>>> assignments,
-    boolean founding) {
+    boolean founding,
+    @Nullable ReplicationSettings replication,
+    boolean revisionsKnown) {
   public Optional<Node> node(int id) {
     return nodes.stream().filter(node -> node.id() == id).findFirst();
   }
@@ -38,5 +44,14 @@ public record ClusterState(
             .filter(
                 id -> known.observer(id).isEmpty() && node(id).filter(Node::running).isPresent())
             .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  /** The ISR still lists a broker that has just died, and the last one even when fenced. */
+  public List<Integer> inSync(Partition partition) {
+    Brokers known = brokers;
+    return partition.isr().stream()
+        .filter(
+            id -> known != null && known.isLive(id) && node(id).filter(Node::running).isPresent())
+        .toList();
   }
 }

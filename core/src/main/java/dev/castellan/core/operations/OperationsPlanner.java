@@ -1,16 +1,20 @@
 package dev.castellan.core.operations;
 
-import dev.castellan.core.placement.Partition;
+import dev.castellan.core.cluster.ReplicationSettings;
 import dev.castellan.crds.Reason;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the quorum planner, the scaler and the roller, and lets only one of them act at a time. */
+/**
+ * Asks the planners of the quorum, the internal topics, scaling and rolls, and lets only one of
+ * them act at a time.
+ */
 public final class OperationsPlanner {
   /**
    * What to do now.
@@ -18,8 +22,14 @@ public final class OperationsPlanner {
    * @param step null when the cluster is as the spec wants it
    * @param draining the brokers to move replicas off; null when that cannot be told
    * @param caughtUp whether every node serves and is in sync, so that one may be taken away
+   * @param internalFactors the replication factors to move internal topics to, by topic
    */
-  public record Decision(@Nullable Step step, @Nullable Set<Integer> draining, boolean caughtUp) {
+  public record Decision(
+      @Nullable Step step,
+      @Nullable Set<Integer> draining,
+      boolean caughtUp,
+      Map<String, Integer> internalFactors,
+      DefaultsPlanner.Change defaults) {
     /** Whether the step changes something. */
     public boolean acts() {
       return step != null && !(step instanceof Step.Wait);
@@ -37,11 +47,20 @@ public final class OperationsPlanner {
     Brokers brokers = state.brokers();
     Scaler scaler = brokers == null ? null : new Scaler(state, brokers);
     boolean refused = scaler != null && scaler.refused();
+    ReplicationSettings settings = state.replication();
+    InternalTopicPlanner internal =
+        brokers == null || scaler == null || settings == null
+            ? null
+            : new InternalTopicPlanner(brokers, settings, scaler);
+    // Restarting a broker stops groups and transactions until their topics have more replicas.
+    boolean raising = internal != null && internal.raising();
     List<Step> steps =
         Stream.of(
                 QuorumPlanner.next(state, scaler == null ? Set.of() : scaler.released()),
+                internal == null ? Optional.<Step>empty() : internal.next(),
                 scaler == null || quorum == null ? Optional.<Step>empty() : scaler.next(quorum),
-                Roller.next(state, node -> !node.wanted() && !refused, rules),
+                Roller.next(state, node -> !node.wanted() && !refused, rules)
+                    .filter(roll -> !(raising && restartsWorkingBroker(roll))),
                 silence(state))
             .flatMap(Optional::stream)
             .toList();
@@ -51,7 +70,22 @@ public final class OperationsPlanner {
                 Comparator.comparing((Step s) -> s instanceof Step.Wait)
                     .thenComparing(s -> s.reason() != Reason.SCALE_IN_REFUSED))
             .orElse(null);
-    return new Decision(step, scaler == null ? null : scaler.draining(), caughtUp(state));
+    boolean caughtUp = caughtUp(state);
+    return new Decision(
+        step,
+        scaler == null ? null : scaler.draining(),
+        caughtUp,
+        internal == null ? Map.of() : internal.factors(),
+        brokers == null || scaler == null || settings == null
+            ? DefaultsPlanner.Change.NONE
+            : DefaultsPlanner.plan(
+                brokers, settings, scaler, step == null && caughtUp && state.revisionsKnown()));
+  }
+
+  private static boolean restartsWorkingBroker(Step step) {
+    return step instanceof Step.Restart restart
+        && restart.node().broker()
+        && restart.node().ready();
   }
 
   private static Optional<Step> silence(ClusterState state) {
@@ -79,6 +113,8 @@ public final class OperationsPlanner {
                         && (!n.wanted()
                             || ((!n.controller() || quorum.isVoter(n.id()))
                                 && (!n.broker() || brokers.isLive(n.id())))))
-        && brokers.partitions().stream().noneMatch(Partition::underReplicated);
+        && brokers.partitions().stream()
+            .noneMatch(
+                p -> p.underReplicated() || (p.replicas().size() > 1 && p.isr().size() == 1));
   }
 }

@@ -7,7 +7,10 @@ import java.util.Set;
 
 /** What must hold before a running pod is restarted. */
 enum RestartRule {
-  /** No partition with a replica to spare goes under its minimum ISR. */
+  /**
+   * No partition with a replica to spare goes under its minimum ISR, and none with several replicas
+   * loses its last in-sync one.
+   */
   KEEP_MIN_ISR {
     @Override
     Optional<String> objection(ClusterState state, Node node) {
@@ -21,14 +24,14 @@ enum RestartRule {
             : Optional.empty();
       }
       for (Partition partition : brokers.partitions()) {
-        // The ISR still lists a broker that has just died, and the last one even when fenced.
-        List<Integer> inSync =
-            partition.isr().stream()
-                .filter(
-                    id -> brokers.isLive(id) && state.node(id).filter(Node::running).isPresent())
-                .toList();
+        List<Integer> inSync = state.inSync(partition);
         if (!inSync.contains(node.id()) || inSync.size() == partition.replicas().size()) {
           continue;
+        }
+        if (inSync.size() == 1) {
+          return Optional.of(
+              "it has the only in-sync replica of partition %s, whose replicas are %s"
+                  .formatted(partition.id(), partition.replicas()));
         }
         Integer minimum = brokers.minIsr().get(partition.topic());
         if (minimum == null) {
@@ -37,8 +40,7 @@ enum RestartRule {
                   + partition.id()
                   + " has a replica out of sync, and its min.insync.replicas is not known yet");
         }
-        if (Math.min(partition.origin().size(), partition.target().size()) > minimum
-            && inSync.size() <= minimum) {
+        if (partition.fewestReplicas() > minimum && inSync.size() <= minimum) {
           return Optional.of(
               "partition %s has only %s of its replicas %s in sync, and min.insync.replicas is %d"
                   .formatted(partition.id(), inSync, partition.replicas(), minimum));

@@ -1,5 +1,8 @@
 package dev.castellan.core.operations;
 
+import dev.castellan.core.cluster.InternalTopic;
+import dev.castellan.core.cluster.ReplicationDefaults;
+import dev.castellan.core.cluster.ReplicationSettings;
 import dev.castellan.core.placement.Partition;
 import dev.castellan.core.text.Names;
 import dev.castellan.crds.Reason;
@@ -14,9 +17,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import org.apache.kafka.common.internals.Topic;
 
-/** Takes nodes out in order: cordon, drain, remove the vote, lower the replicas, unregister. */
+/**
+ * Takes nodes out in order: lower the defaults, cordon, drain, remove the vote, lower the replicas,
+ * unregister.
+ */
 final class Scaler {
   private final ClusterState state;
   private final Brokers brokers;
@@ -45,6 +50,10 @@ final class Scaler {
     return refusal.isPresent();
   }
 
+  Set<Integer> staying() {
+    return staying;
+  }
+
   /** The brokers whose replicas should be moving away now. */
   Set<Integer> draining() {
     return mayProceed() ? leaving : Set.of();
@@ -67,8 +76,30 @@ final class Scaler {
         .or(this::waiting);
   }
 
-  private boolean mayProceed() {
+  /** Whether everything is known to fit on the brokers that stay. */
+  boolean accepted() {
     return !refused() && state.assignments() != null && joining().isEmpty();
+  }
+
+  boolean mayProceed() {
+    return accepted() && !awaitsDefaults();
+  }
+
+  /**
+   * The nodes that stay restart with lower defaults first, while the others can still stand in for
+   * them. A leaving pod that is down would hold that roll up for ever, so then it comes last.
+   */
+  private boolean awaitsDefaults() {
+    ReplicationSettings settings = state.replication();
+    if (settings == null || leaving.isEmpty() || staying.size() >= ReplicationDefaults.MAX_FACTOR) {
+      return false;
+    }
+    boolean rolling =
+        state.nodes().stream().anyMatch(node -> node.wanted() && node.outdated())
+            && state.nodes().stream().allMatch(node -> node.wanted() || node.ready());
+    return settings.defaults().factor() > staying.size()
+        || (Collections.disjoint(leaving, brokers.cordoned())
+            && (rolling || !state.revisionsKnown()));
   }
 
   /** Cordoning the old brokers before these exist could leave no room for any new partition. */
@@ -141,6 +172,13 @@ final class Scaler {
           "Waiting for the new brokers %s to join before draining brokers %s."
               .formatted(joining(), leaving));
     }
+    if (awaitsDefaults()) {
+      // While a pod waits for its restart, the roll says why.
+      return state.nodes().stream().anyMatch(n -> n.wanted() && n.outdated() && n.running())
+          ? Optional.empty()
+          : scaling(
+              "Lowering the default replication factors before draining brokers " + leaving + ".");
+    }
     if (left > 0) {
       return scaling(
           "Draining brokers %s: %d partitions still have a replica there."
@@ -160,7 +198,7 @@ final class Scaler {
   private Optional<String> misfit() {
     Set<String> tooWide = new TreeSet<>();
     for (Partition partition : brokers.partitions()) {
-      if (partition.target().size() > staying.size()) {
+      if (partition.target().size() > staying.size() && !InternalTopic.isOne(partition.topic())) {
         tooWide.add(partition.topic());
       }
     }
@@ -179,13 +217,6 @@ final class Scaler {
     }
     if (!pinned.isEmpty()) {
       causes.add("spec.assignment of " + Names.some(pinned) + " names one of them. Change it");
-    }
-    if (brokers.offsetsFactor() > staying.size()
-        && brokers.partitions().stream()
-            .noneMatch(p -> p.topic().equals(Topic.GROUP_METADATA_TOPIC_NAME))) {
-      causes.add(
-          "Kafka could not create %s, which consumer groups need. Lower offsets.topic.replication.factor in spec.config"
-              .formatted(Topic.GROUP_METADATA_TOPIC_NAME));
     }
     return causes.isEmpty()
         ? Optional.empty()

@@ -93,6 +93,19 @@ public sealed interface Step {
     }
   }
 
+  /** Sets an internal topic's own min.insync.replicas. */
+  record SetMinIsr(String topic, int replicas) implements Step {
+    @Override
+    public Reason reason() {
+      return Reason.SCALING;
+    }
+
+    @Override
+    public String message() {
+      return "Setting min.insync.replicas of %s to %d.".formatted(topic, replicas);
+    }
+  }
+
   /** Nothing can be done yet. */
   record Wait(Reason reason, String message) implements Step {}
 }

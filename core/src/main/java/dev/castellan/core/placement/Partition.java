@@ -38,6 +38,11 @@ public record Partition(
     return without(adding);
   }
 
+  /** Its replication factor before or after the move under way, whichever is lower. */
+  public int fewestReplicas() {
+    return Math.min(origin().size(), target().size());
+  }
+
   /** Whether a replica is out of sync, apart from those that a move is still filling. */
   public boolean underReplicated() {
     return !isr.containsAll(origin());

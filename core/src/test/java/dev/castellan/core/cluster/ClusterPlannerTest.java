@@ -60,10 +60,33 @@ class ClusterPlannerTest {
         running(
             "version: 4.3.2, pools: [{name: nodes, roles: [controller, broker], replicas: 1, firstNodeId: 5}]");
     ClusterPlan plan = plan(THREE, known);
-    assertThat(plan.facts()).isEqualTo(known);
+    assertThat(plan.facts().pools()).isEqualTo(known.pools());
+    assertThat(plan.facts().version()).isEqualTo("4.3.2");
     assertThat(plan.metadataVersion()).isEqualTo("4.3");
     assertThat(plan.nodes()).extracting(ClusterNode::id).containsExactly(5, 6, 7);
-    assertThat(plan.settings().atStart()).containsEntry("default.replication.factor", "1");
+  }
+
+  @Test
+  void theFactorsRiseWithTheBrokersAndTheLiveMinimumFollowsWithoutASecondRoll() {
+    String one = THREE.replace("3", "1");
+    ClusterPlan grown = plan(THREE, running(one));
+    assertThat(grown.settings().atStart()).isEqualTo(plan(THREE, null).settings().atStart());
+    assertThat(grown.settings().live()).containsEntry("min.insync.replicas", "1");
+    assertThat(plan(THREE, grown.facts()).facts()).isEqualTo(grown.facts());
+
+    ClusterPlan settled = plan(THREE, grown.facts().withDefaults(new ReplicationDefaults(3, 2)));
+    assertThat(settled.settings().atStart()).isEqualTo(grown.settings().atStart());
+    assertThat(settled.settings().live()).containsEntry("min.insync.replicas", "2");
+    assertThat(plan(one, settled.facts()).facts())
+        .as("until a scale-in is accepted")
+        .isEqualTo(settled.facts());
+  }
+
+  @Test
+  void aClusterThatGrewWithItsFirstDefaultsGetsNewOnes() {
+    ClusterFacts grown = running(THREE.replace("3", "1")).withReplicas(Map.of("nodes", 3));
+    assertThat(plan(THREE, grown).settings().replication().factor(InternalTopic.OFFSETS))
+        .isEqualTo(3);
   }
 
   @Test
@@ -140,6 +163,7 @@ class ClusterPlannerTest {
     config: {controller.quorum.voters: 1@a}      | the quorum follows
     config: {super.users: x}                     | spec.authorization
     config: {delegation.token.secret.key: x}     | stored in a ConfigMap
+    config: {transaction.state.log.replication.factor: 4} | needs 4 brokers, but spec.pools has 3
     config: {num.partitions: 0}                  | spec.config[num.partitions]
     config: {"a=b": 1}                           | may hold only
     version: 3.9.1                               | no image for

@@ -212,6 +212,14 @@ final class History {
               || partition.target().size() <= minimum
               || inSync.size() > minimum,
           how + " of " + node.id + " took " + partition + " under its minimum ISR");
+      require(
+          partition.replicas().size() == 1 || !inSync.equals(List.of(node.id)),
+          how
+              + " of "
+              + node.id
+              + " took the last in-sync replica of "
+              + partition
+              + ", and so put it under its minimum ISR");
     }
     // With Kafka out of reach, a pod that is starting looks like one that hangs, and may be
     // restarted.

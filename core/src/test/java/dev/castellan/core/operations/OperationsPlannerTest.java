@@ -32,7 +32,7 @@ class OperationsPlannerTest {
   private final Map<Integer, Boolean> registered =
       new HashMap<>(Map.of(0, true, 1, true, 2, true, 3, true, 4, true));
   private int wanted = 5;
-  private int offsetsFactor = 1;
+
   private boolean founding;
 
   @Test
@@ -64,24 +64,30 @@ class OperationsPlannerTest {
   void aPartitionWithNoReplicaToSpareNeverBlocksARoll() {
     outdated.add(3);
     add("single", List.of(3), List.of(3));
-    add("pair", List.of(3, 4), List.of(3));
+    add("pair", List.of(3, 4), List.of(3, 4));
 
     assertThat(step()).isInstanceOf(Step.Restart.class);
   }
 
   @Test
+  void aRollWaitsForThePartitionWhoseOnlyInSyncReplicaItWouldTake() {
+    outdated.add(3);
+    add("pair", List.of(3, 4), List.of(3));
+
+    assertThat(step().message())
+        .isEqualTo(
+            "Waiting to restart pod pod-3: it has the only in-sync replica of partition pair-0, whose replicas are [3, 4].");
+  }
+
+  @Test
   void aScaleInThatCannotFitIsRefusedByNameAndDrainsNothing() {
     wanted = 3;
-    offsetsFactor = 5;
+
     add("wide", List.of(0, 1, 2, 3), List.of(0, 1, 2, 3));
     assignments = Map.of("pinned", List.of(List.of(4)), "harmless", List.of(List.of(0)));
 
     assertThat(step().reason()).isEqualTo(Reason.SCALE_IN_REFUSED);
-    assertThat(step().message())
-        .contains(
-            "factor of wide",
-            "spec.assignment of pinned names",
-            "offsets.topic.replication.factor");
+    assertThat(step().message()).contains("factor of wide", "spec.assignment of pinned names");
     assertThat(OperationsPlanner.plan(state()).draining()).isEmpty();
   }
 
@@ -160,8 +166,11 @@ class OperationsPlannerTest {
             Set.of(),
             partitions,
             partitions.stream().collect(Collectors.toMap(Partition::topic, partition -> 2)),
-            offsetsFactor),
+            Set.of(),
+            Map.of()),
         assignments,
-        founding);
+        founding,
+        null,
+        true);
   }
 }

@@ -127,10 +127,11 @@ final class SimulatedCluster {
                 cordoned,
                 partitions,
                 minIsr,
-                1)
+                Set.of(),
+                Map.of())
             : null;
     return new ClusterState(
-        seen, answers ? quorum() : null, view, topicsRead ? Map.of() : null, false);
+        seen, answers ? quorum() : null, view, topicsRead ? Map.of() : null, false, null, true);
   }
 
   Layout layout() {

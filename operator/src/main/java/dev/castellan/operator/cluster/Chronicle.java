@@ -3,6 +3,7 @@ package dev.castellan.operator.cluster;
 import dev.castellan.core.cluster.BrokerSettings;
 import dev.castellan.core.cluster.ClusterFacts;
 import dev.castellan.core.cluster.ClusterPlan;
+import dev.castellan.core.cluster.ReplicationDefaults;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.operator.cluster.kubernetes.FactsRecord;
@@ -67,6 +68,14 @@ record Chronicle(Kube kube, KafkaCluster cluster) {
           cluster,
           "QuorumFounded",
           "The quorum stands. No node may found another, even on an empty volume.");
+    }
+    if (!before.defaults().equals(facts.defaults())) {
+      ReplicationDefaults defaults = ReplicationDefaults.of(facts.defaults());
+      events.normal(
+          cluster,
+          "Updated",
+          "Where spec.config does not set them, replication factors now default to %d, and min.insync.replicas to %d."
+              .formatted(defaults.factor(), defaults.minIsr()));
     }
     if (!before.version().equals(facts.version())) {
       events.normal(

@@ -46,7 +46,8 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
 
   /**
    * Annotations such as {@code paused} do not move the generation. Of the status, only a replica
-   * that falls behind matters, since the disruption budget must follow it.
+   * that falls behind matters, since the disruption budget must follow it, and a partition that
+   * goes offline, since Ready must.
    */
   public static final class NotOnlyStatus implements OnUpdateFilter<KafkaCluster> {
     @Override
@@ -56,7 +57,13 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
           || !Objects.equals(after.getMetadata().getUid(), before.getMetadata().getUid())
           || !Objects.equals(
               after.getMetadata().getAnnotations(), before.getMetadata().getAnnotations())
-          || after.status().lacksReplicas() != before.status().lacksReplicas();
+          || after.status().lacksReplicas() != before.status().lacksReplicas()
+          || hasOfflinePartitions(after) != hasOfflinePartitions(before);
+    }
+
+    private static boolean hasOfflinePartitions(KafkaCluster cluster) {
+      var topics = cluster.status().topics();
+      return topics != null && topics.offlinePartitions() > 0;
     }
   }
 

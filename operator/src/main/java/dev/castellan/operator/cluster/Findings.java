@@ -38,16 +38,33 @@ final class Findings {
     return found.isEmpty();
   }
 
-  /** The gravest finding. A fault is followed by the step that it holds up. */
+  /**
+   * The gravest finding. A fault is followed by the step that it holds up. Offline partitions are
+   * always named, and matter more than a wait.
+   */
   Optional<Outcome> summary() {
+    Optional<Outcome> offline = found.stream().filter(Findings::isOffline).findFirst();
     return found.stream()
+        .filter(outcome -> !isOffline(outcome))
         .min(Comparator.comparingInt(outcome -> rank(outcome.reason())))
-        .map(gravest -> FAULTS.contains(gravest.reason()) ? withHeldStep(gravest) : gravest);
+        .map(gravest -> FAULTS.contains(gravest.reason()) ? withHeldStep(gravest) : gravest)
+        .map(gravest -> offline.map(partitions -> withOffline(gravest, partitions)).orElse(gravest))
+        .or(() -> offline);
+  }
+
+  private static Outcome withOffline(Outcome gravest, Outcome offline) {
+    return new Outcome(
+        WAITS.contains(gravest.reason()) ? offline.reason() : gravest.reason(),
+        gravest.message() + " " + offline.message());
+  }
+
+  private static boolean isOffline(Outcome outcome) {
+    return outcome.reason() == Reason.PARTITIONS_OFFLINE;
   }
 
   private Outcome withHeldStep(Outcome fault) {
     return found.stream()
-        .filter(other -> isStep(other.reason()))
+        .filter(other -> isStep(other.reason()) && !isOffline(other))
         .findFirst()
         .map(step -> new Outcome(fault.reason(), fault.message() + " " + step.message()))
         .orElse(fault);

@@ -2,6 +2,7 @@ package dev.castellan.operator.cluster;
 
 import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.core.cluster.ClusterFacts;
+import dev.castellan.core.cluster.ClusterNode;
 import dev.castellan.core.cluster.ClusterPlan;
 import dev.castellan.core.cluster.ClusterPlanner;
 import dev.castellan.core.cluster.Diagnosis;
@@ -9,6 +10,8 @@ import dev.castellan.core.cluster.NodeState;
 import dev.castellan.core.cluster.Outcome;
 import dev.castellan.core.cluster.PoolPlan;
 import dev.castellan.core.cluster.RefusedException;
+import dev.castellan.core.cluster.ReplicationDefaults;
+import dev.castellan.core.cluster.ReplicationSettings;
 import dev.castellan.core.deletion.DeletionRules;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
@@ -89,6 +92,7 @@ final class ManagedPass {
           .forEach(problem -> findings.add(Reason.INVALID_SPEC, problem));
     } catch (RefusedException refused) {
       findings.add(refused.outcome());
+      renewCertificates(List.of());
     }
     Outcome outcome =
         findings
@@ -147,12 +151,7 @@ final class ManagedPass {
   }
 
   private void carryOut(ClusterPlan plan, Observation seen) {
-    List<ClusterAccess.Node> nodes =
-        plan.nodes().stream()
-            .map(
-                node ->
-                    new ClusterAccess.Node(node.id(), node.pod(), node.controller(), node.broker()))
-            .toList();
+    List<ClusterAccess.Node> nodes = accessNodes(plan.nodes());
     NodeAccess access = with.access().ensure(cluster, nodes);
     List<PoolObjects> pools =
         plan.pools().stream().map(pool -> blueprint.pool(plan, pool, access)).toList();
@@ -185,8 +184,20 @@ final class ManagedPass {
                         statefulSets.get(pool.name()),
                         true))
             .toList();
-    Operations.Result step = advance(facts, seen, states, poolStates, facts.founder() != null);
+    Operations.Result step =
+        advance(
+            facts,
+            seen,
+            states,
+            poolStates,
+            facts.founder() != null,
+            plan.settings().replication());
     facts = live.noteQuorum(facts, step).withReplicas(replicas(plan, step, statefulSets));
+    ReplicationDefaults defaults = step.defaults();
+    if (defaults != null) {
+      facts = facts.withDefaults(defaults);
+      findings.add(Reason.UPDATING, "Changing the defaults to suit the number of brokers.");
+    }
     facts = live.raiseMetadataVersion(facts, plan.metadataVersion(), seen);
     chronicle.record(facts);
     scale(pools, statefulSets, facts);
@@ -246,6 +257,11 @@ final class ManagedPass {
 
   /** With a spec that is refused or paused, the cluster is watched over as it is. */
   private void holdStill(ClusterFacts facts, Observation seen) {
+    List<ClusterAccess.Node> nodes = accessNodes(facts.nodes(names));
+    renewCertificates(nodes);
+    if (seen.kafka() != null) {
+      live.confirmCertificates(nodes);
+    }
     List<PoolState> pools = new ArrayList<>();
     facts
         .pools()
@@ -266,7 +282,31 @@ final class ManagedPass {
         seen,
         seen.nodes(),
         pools,
-        facts.founder() != null || seen.objects().grantsFounding());
+        facts.founder() != null || seen.objects().grantsFounding(),
+        null);
+  }
+
+  /** What keeps them from being renewed must not keep the disruption budget from being true. */
+  private void renewCertificates(List<ClusterAccess.Node> nodes) {
+    try {
+      with.access().renew(cluster, nodes);
+    } catch (InvalidAccessException refused) {
+      findings.add(Reason.INVALID_SPEC, String.valueOf(refused.getMessage()));
+    } catch (KubernetesClientException failure) {
+      if (failure.getCode() != HttpURLConnection.HTTP_FORBIDDEN) {
+        throw failure;
+      }
+      findings.add(
+          Reason.NOT_ALLOWED,
+          "Kubernetes forbids renewing the certificates: " + failure.getMessage());
+    }
+  }
+
+  private static List<ClusterAccess.Node> accessNodes(List<ClusterNode> nodes) {
+    return nodes.stream()
+        .map(
+            node -> new ClusterAccess.Node(node.id(), node.pod(), node.controller(), node.broker()))
+        .toList();
   }
 
   /** Lets operations take its next step, and reports on the nodes. */
@@ -275,12 +315,17 @@ final class ManagedPass {
       Observation seen,
       List<NodeState> states,
       List<PoolState> pools,
-      boolean founding) {
+      boolean founding,
+      @Nullable ReplicationSettings replication) {
     Operations.Result step =
         with.operations()
             .advance(
                 new Operations.Input(
-                    cluster, pools, List.copyOf(seen.objects().pods().values()), founding));
+                    cluster,
+                    pools,
+                    List.copyOf(seen.objects().pods().values()),
+                    founding,
+                    replication));
     recheck = step.recheckAfter();
     advanced = true;
     // Also while paused: a budget that stood still would block every drain, or guard none.

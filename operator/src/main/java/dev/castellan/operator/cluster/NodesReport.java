@@ -29,6 +29,9 @@ record NodesReport(
       status.diskPressure(pressure);
     }
 
+    status.availability(step.availability());
+    Optional.ofNullable(step.offlinePartitions())
+        .ifPresent(offline -> findings.add(Reason.PARTITIONS_OFFLINE, offline));
     Diagnosis.fault(facts, states).ifPresent(findings::add);
     Optional<Outcome> waiting = Diagnosis.waiting(states);
     waiting.ifPresent(findings::add);

@@ -1,6 +1,7 @@
 package dev.castellan.operator.cluster;
 
 import dev.castellan.core.cluster.Outcome;
+import dev.castellan.core.operations.Availability;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class StatusReport {
   private static final String DISK_PRESSURE = "DiskPressure";
+  private static final String HIGHLY_AVAILABLE = "HighlyAvailable";
 
   /**
    * Beside the Stalled reasons, those worth a warning. An unbound claim is not: every start has one
@@ -77,6 +79,18 @@ final class StatusReport {
     listeners = addresses;
   }
 
+  void availability(Availability availability) {
+    conditions =
+        Conditions.with(
+            conditions,
+            HIGHLY_AVAILABLE,
+            availability.high(),
+            availability.reason(),
+            availability.message(),
+            generation(),
+            kube.clock().instant());
+  }
+
   void diskPressure(Optional<String> warning) {
     if (warning.isPresent()
         && Condition.find(conditions, DISK_PRESSURE).filter(Condition::holds).isEmpty()) {
@@ -94,7 +108,8 @@ final class StatusReport {
   }
 
   /** Writes the status, if anything in it changed. */
-  void outcome(Outcome outcome) {
+  void outcome(Outcome found) {
+    Outcome outcome = withOfflinePartitions(found);
     Reason reason = outcome.reason();
     boolean news =
         Condition.find(before.conditions(), Condition.READY)
@@ -127,6 +142,19 @@ final class StatusReport {
             ? Priority.URGENT
             : Priority.READINESS;
     kube.status().update(cluster, priority, KafkaClusterStatus.EMPTY, ours::withTopicsOf);
+  }
+
+  /** A pass over an external cluster reads no partitions, so the topics' count must tell. */
+  private Outcome withOfflinePartitions(Outcome found) {
+    KafkaClusterStatus.TopicCounts topics = before.topics();
+    return cluster.spec().external() != null
+            && found.reason().kind() == Reason.Kind.READY
+            && topics != null
+            && topics.offlinePartitions() > 0
+        ? new Outcome(
+            Reason.PARTITIONS_OFFLINE,
+            "Some partitions have no leader, and can be neither read nor written; status.topics counts them. Bring their brokers back.")
+        : found;
   }
 
   private long generation() {

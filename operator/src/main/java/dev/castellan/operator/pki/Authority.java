@@ -71,6 +71,17 @@ public record Authority(
     }
   }
 
+  /**
+   * Whether the issuer's name is that of this CA or of one that it replaced, which differ only in
+   * their last word. It tells Castellan's certificates from the user's, and proves nothing.
+   */
+  public boolean isOwnKind(X509Certificate certificate) {
+    String own = signer.certificate().getSubjectX500Principal().getName();
+    String issuer = certificate.getIssuerX500Principal().getName();
+    return issuer.equals(own)
+        || (own.contains(" ") && issuer.startsWith(own.substring(0, own.lastIndexOf(' ') + 1)));
+  }
+
   public Credential issue(Subject subject, Instant now, Duration validity) {
     return withBridges(Signing.leaf(signer, subject, now, validity));
   }
@@ -84,7 +95,7 @@ public record Authority(
     return current
         .filter(
             held ->
-                lifetime(held).equals(validity)
+                held.lifetime().equals(validity)
                     && !isDue(held, now)
                     && Signing.covers(held.certificate(), subject)
                     && signed(held.certificate()))
@@ -98,10 +109,6 @@ public record Authority(
   }
 
   private static boolean isDue(Credential credential, Instant now) {
-    return !now.isBefore(credential.expires().minus(lifetime(credential).dividedBy(3)));
-  }
-
-  private static Duration lifetime(Credential credential) {
-    return Duration.between(Signing.issued(credential.certificate()), credential.expires());
+    return !now.isBefore(credential.expires().minus(credential.lifetime().dividedBy(3)));
   }
 }

@@ -7,6 +7,7 @@ import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.Signature;
 import java.security.cert.X509Certificate;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -43,6 +44,10 @@ public record Credential(PrivateKey key, List<X509Certificate> chain) {
 
   public Instant expires() {
     return certificate().getNotAfter().toInstant();
+  }
+
+  public Duration lifetime() {
+    return Duration.between(Signing.issued(certificate()), expires());
   }
 
   /** Key and chain in one text, as Kafka's PEM key store wants them. */

@@ -17,16 +17,21 @@ import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.cluster.Pool;
 import dev.castellan.operator.cluster.live.KafkaView;
+import dev.castellan.operator.pki.Pem;
+import dev.castellan.operator.pki.Secrets;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -100,6 +105,9 @@ class ClustersTest {
         .extracting(KafkaClusterStatus.ListenerAddress::bootstrapServers)
         .isEqualTo("main-bootstrap." + ns + ".svc:9092");
     stage.awaitEvent(ns, "QuorumFounded");
+    assertThat(Condition.find(status.conditions(), "HighlyAvailable").orElseThrow())
+        .returns(false, Condition::holds)
+        .returns("TooFewVoters", Condition::reason);
 
     patiently()
         .until(
@@ -267,6 +275,48 @@ class ClustersTest {
         .doesNotContainKey("stray");
     assertThat(stage.orders(ns).founder()).isNull();
     stage.awaitEvent(ns, "DriftCorrected", "StatefulSet");
+  }
+
+  @Test
+  void certificatesAreRenewedWhilePausedAndWhileTheSpecIsRefused() {
+    runningCluster();
+    stage.apply(ns, pool("") + "config: {num.partitions: 3}", Map.of(Annotations.PAUSED, "true"));
+    stage.awaitReason(ns, Reason.PAUSED);
+    awaitRenewal();
+
+    stage.apply(
+        ns, pool("") + "certificates: {validity: soon}", Map.of(Annotations.PAUSED, "false"));
+    stage.awaitReason(ns, Reason.INVALID_SPEC, "spec.certificates.validity");
+    awaitRenewal();
+  }
+
+  private void awaitRenewal() {
+    stage.clock.advance(Duration.ofDays(300));
+    Instant later = stage.clock.instant().plus(Duration.ofDays(360));
+    stage.poke(ns);
+    Map.of("main-node-tls", "node.pem", "main-operator-tls", "tls.crt")
+        .forEach(
+            (secret, file) ->
+                patiently()
+                    .until(
+                        () ->
+                            Pem.certificates(
+                                    Secrets.text(stage.get(Secret.class, ns, secret)).get(file))
+                                .get(0)
+                                .getNotAfter()
+                                .toInstant()
+                                .isAfter(later)));
+  }
+
+  @Test
+  void anExternalClusterWithOfflinePartitionsIsNotReady() {
+    stage.apply(ns, "external: {bootstrapServers: '" + kafka.bootstrapServers() + "'}");
+    stage.awaitReason(ns, Reason.IN_SYNC);
+
+    stage.countOffline(ns, 1);
+    stage.awaitReason(ns, Reason.PARTITIONS_OFFLINE);
+    stage.countOffline(ns, 0);
+    stage.awaitReason(ns, Reason.IN_SYNC);
   }
 
   @Test

@@ -13,6 +13,7 @@ import dev.castellan.core.launch.PodLayout;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.operator.cluster.access.ClusterAccess;
 import dev.castellan.operator.cluster.access.ManagedAccess;
 import dev.castellan.operator.cluster.access.NodeAccess;
@@ -20,7 +21,9 @@ import dev.castellan.operator.cluster.operations.StepwiseOperations;
 import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
 import dev.castellan.operator.kafka.reassign.ThrottledReassignments;
+import dev.castellan.operator.kube.Priority;
 import dev.castellan.operator.testing.MockApi;
+import dev.castellan.operator.testing.ShiftedClock;
 import dev.castellan.operator.testing.TestOperator;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -61,6 +64,7 @@ final class Stage implements AutoCloseable {
 
   final MockApi api = new MockApi();
   final KubernetesClient client = api.client();
+  final ShiftedClock clock = new ShiftedClock(Duration.ZERO);
 
   /** What each namespace's launcher says. */
   final Map<String, NodeReport> reports = new ConcurrentHashMap<>();
@@ -217,6 +221,19 @@ final class Stage implements AutoCloseable {
         .create();
   }
 
+  /** In the topic feature's place. */
+  void countOffline(String namespace, int partitions) {
+    var counts = new KafkaClusterStatus.TopicCounts(0, 1, 1, partitions);
+    operator
+        .kube()
+        .status()
+        .update(
+            cluster(namespace),
+            Priority.URGENT,
+            KafkaClusterStatus.EMPTY,
+            status -> status.withTopics(counts, null, null, null));
+  }
+
   /** Makes the operator look now. */
   void poke(String namespace) {
     client
@@ -287,6 +304,9 @@ final class Stage implements AutoCloseable {
     operator =
         new TestOperator(
             api,
+            TestOperator.SETTINGS,
+            clock,
+            () -> true,
             (sdk, kube) -> {
               ThrottledReassignments reassignments = new ThrottledReassignments(kube, connections);
               // In the topic feature's place: no drain starts before it declares assignments.
@@ -320,6 +340,11 @@ final class Stage implements AutoCloseable {
       @Override
       public NodeAccess ensure(KafkaCluster cluster, List<Node> nodes) {
         return real.ensure(cluster, nodes);
+      }
+
+      @Override
+      public void renew(KafkaCluster cluster, List<Node> nodes) {
+        real.renew(cluster, nodes);
       }
 
       @Override

@@ -25,19 +25,23 @@ final class AuthoritySecret {
 
   /**
    * @param served a node certificate that every node was seen to present, if any
+   * @param takeRequest false to leave a request to replace the CAs for later
    */
   static Authorities ensure(
       ClusterObjects objects,
       Events events,
       Lifetimes lifetimes,
       Instant now,
-      @Nullable X509Certificate served) {
+      @Nullable X509Certificate served,
+      boolean takeRequest) {
     KafkaCluster cluster = objects.cluster();
+    String request = takeRequest ? Annotations.get(cluster, Annotations.REPLACE_CA) : null;
     String name = Secrets.authorities(objects.names());
     Secret current = objects.get(Secret.class, name);
     if (current == null) {
       boolean lost = objects.get(Secret.class, Secrets.nodes(objects.names())) != null;
-      Authorities created = store(objects, null, Authorities.create(now, lifetimes.caValidity()));
+      Authorities created =
+          store(objects, null, request, Authorities.create(now, lifetimes.caValidity()));
       if (lost) {
         events.warning(
             cluster,
@@ -56,11 +60,12 @@ final class AuthoritySecret {
                         "The Secret "
                             + name
                             + " no longer holds two CAs with their keys. Restore it from a backup, or delete it to get new CAs, which every client must then be given."));
-    String request = Annotations.get(cluster, Annotations.REPLACE_CA);
+
     boolean asked =
         request != null && !request.equals(Annotations.get(current, Annotations.REPLACE_CA));
     if (asked || held.cluster().isDue(now) || held.clients().isDue(now)) {
-      Authorities replaced = store(objects, current, held.replaced(now, lifetimes.caValidity()));
+      Authorities replaced =
+          store(objects, current, request, held.replaced(now, lifetimes.caValidity()));
       events.normal(
           cluster,
           "CaReplaced",
@@ -71,7 +76,7 @@ final class AuthoritySecret {
               + ".");
       return replaced;
     }
-    Authorities kept = store(objects, current, retire(held, lifetimes, now, served));
+    Authorities kept = store(objects, current, request, retire(held, lifetimes, now, served));
     if (kept.clients().former().size() < held.clients().former().size()) {
       events.normal(
           cluster, "CaRetired", "Users' certificates from a replaced CA are no longer accepted.");
@@ -80,7 +85,10 @@ final class AuthoritySecret {
   }
 
   private static Authorities store(
-      ClusterObjects objects, @Nullable Secret current, Authorities authorities) {
+      ClusterObjects objects,
+      @Nullable Secret current,
+      @Nullable String request,
+      Authorities authorities) {
     // No owner: the CAs outlive the resource, like the volumes.
     ObjectMetaBuilder metadata =
         objects
@@ -89,7 +97,7 @@ final class AuthoritySecret {
     // Argo CD prunes whatever carries an application's name in this label.
     metadata.removeFromLabels("app.kubernetes.io/instance");
     // A request is recorded in the write that answers it.
-    String request = Annotations.get(objects.cluster(), Annotations.REPLACE_CA);
+
     if (request != null) {
       metadata.addToAnnotations(Annotations.REPLACE_CA, request);
     }

@@ -59,7 +59,7 @@ final class CertificateExpiries {
     }
   }
 
-  /** A cluster that is paused or refused is not renewed, which is when the metric matters most. */
+  /** A pass that keeps failing renews nothing, which is when the metric matters most. */
   private void showStored(ClusterKey key) {
     ClusterNames names = new ClusterNames(key.namespace(), key.name());
     var secrets = kube.client().secrets().inNamespace(key.namespace());

@@ -17,6 +17,14 @@ public interface ClusterAccess {
   NodeAccess ensure(KafkaCluster cluster, List<Node> nodes);
 
   /**
+   * Renews the certificates that are due, and changes nothing else. For a cluster whose spec is
+   * paused or refused.
+   *
+   * @throws InvalidAccessException when a Secret is another's, or the CAs are damaged
+   */
+  void renew(KafkaCluster cluster, List<Node> nodes);
+
+  /**
    * Sees renewed certificates through to the running nodes, which load them without a restart.
    * Costs one read when none are new.
    *

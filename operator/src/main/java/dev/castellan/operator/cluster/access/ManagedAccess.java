@@ -103,14 +103,9 @@ public final class ManagedAccess implements ClusterAccess {
     AddressBook book = addressing.book(open);
 
     Instant now = kube.clock().instant();
-    Rollout rollout = rollouts.get(ClusterKey.of(cluster));
     Authorities authorities =
         AuthoritySecret.ensure(
-            objects,
-            kube.events(),
-            lifetimes,
-            now,
-            rollout != null && rollout.reached(nodes) ? rollout.expected() : null);
+            objects, kube.events(), lifetimes, now, served(cluster, nodes), true);
     NodeFiles files =
         NodeFiles.plan(
             Secrets.text(nodeSecret),
@@ -127,17 +122,35 @@ public final class ManagedAccess implements ClusterAccess {
         Secrets.nodes(objects.names()),
         Map.of(ADDRESSES, JSON.valueToTree(book).toString()),
         files.files());
-    if (nodeSecret != null && !files.files().equals(Secrets.text(nodeSecret))) {
-      kube.events()
-          .normal(
-              cluster,
-              "CertificatesUpdated",
-              "Gave the nodes new certificates; their own is valid until "
-                  + files.node().expires()
-                  + ".");
-    }
+    announce(cluster, nodeSecret, files);
     follow(cluster, authorities, files, operator);
     return describe(objects, listeners, open, addressing, book);
+  }
+
+  @Override
+  public void renew(KafkaCluster cluster, List<Node> nodes) {
+    ClusterObjects objects = new ClusterObjects(kube.client(), cluster);
+    Secret nodeSecret = objects.get(Secret.class, Secrets.nodes(objects.names()));
+    Map<String, String> current = Secrets.text(nodeSecret);
+    String pem = current.get(ListenerSettings.NODE_FILE);
+    Optional<Credential> node = Credential.read(pem, pem);
+    // New CAs in place of lost ones would lock every client out, which is more than a renewal.
+    if (nodeSecret == null
+        || node.isEmpty()
+        || objects.get(Secret.class, Secrets.authorities(objects.names())) == null) {
+      return;
+    }
+    Lifetimes lifetimes = lifetimesOrDefaults(cluster);
+    Duration validity = node.get().lifetime();
+    Instant now = kube.clock().instant();
+    Authorities authorities =
+        AuthoritySecret.ensure(
+            objects, kube.events(), lifetimes, now, served(cluster, nodes), false);
+    NodeFiles files = new RenewedFiles(objects, authorities, now, validity).of(current, node.get());
+    Credential operator = ensureClientSecrets(objects, authorities.cluster(), now, validity);
+    objects.writeSecret(nodeSecret, nodeSecret.getMetadata(), files.files());
+    announce(cluster, nodeSecret, files);
+    follow(cluster, authorities, files, operator);
   }
 
   @Override
@@ -169,6 +182,32 @@ public final class ManagedAccess implements ClusterAccess {
     files.putAll(operator.files());
     objects.writeSecret(current, name, Map.of(), files);
     return operator;
+  }
+
+  private static Lifetimes lifetimesOrDefaults(KafkaCluster cluster) {
+    try {
+      return Lifetimes.of(cluster.spec());
+    } catch (InvalidAccessException refused) {
+      return Lifetimes.of(KafkaClusterSpec.EMPTY);
+    }
+  }
+
+  /** The node certificate that every node was seen to present, if any. */
+  private @Nullable X509Certificate served(KafkaCluster cluster, List<Node> nodes) {
+    Rollout rollout = rollouts.get(ClusterKey.of(cluster));
+    return rollout != null && rollout.reached(nodes) ? rollout.expected() : null;
+  }
+
+  private void announce(KafkaCluster cluster, @Nullable Secret before, NodeFiles files) {
+    if (before != null && !files.files().equals(Secrets.text(before))) {
+      kube.events()
+          .normal(
+              cluster,
+              "CertificatesUpdated",
+              "Gave the nodes new certificates; their own is valid until "
+                  + files.node().expires()
+                  + ".");
+    }
   }
 
   private void follow(

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -103,12 +104,22 @@ record NodeFiles(Map<String, String> files, Credential node) {
                 + Pem.of(supplied.clientCas().getOrDefault(listener.name(), List.of())));
       }
     }
+    return withNode(current, files, ca, addressing.internalHosts(), now, validity);
+  }
+
+  /** Adds the nodes' own certificate to the other files. */
+  static NodeFiles withNode(
+      Map<String, String> current,
+      Map<String, String> files,
+      Authority ca,
+      Set<String> hosts,
+      Instant now,
+      Duration validity) {
     Map<String, String> others = new TreeMap<>(current);
     others.remove(ListenerSettings.NODE_FILE);
     Optional<Credential> keepable =
         others.equals(files) ? read(current, ListenerSettings.NODE_FILE) : Optional.empty();
-    Credential node =
-        ca.keepOrIssue(keepable, Subject.node(addressing.internalHosts()), now, validity);
+    Credential node = ca.keepOrIssue(keepable, Subject.node(hosts), now, validity);
     files.put(ListenerSettings.NODE_FILE, node.pem());
     return new NodeFiles(files, node);
   }

@@ -1,11 +1,13 @@
 package dev.castellan.operator.cluster.operations;
 
+import dev.castellan.core.cluster.InternalTopic;
 import dev.castellan.core.operations.Brokers;
 import dev.castellan.core.operations.Node;
 import dev.castellan.core.placement.Partition;
 import dev.castellan.operator.kafka.Batches;
 import dev.castellan.operator.kafka.connect.Answers;
 import dev.castellan.operator.kafka.reassign.LayoutReader;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -32,7 +34,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads one cluster's brokers and partitions, and cordons and unregisters brokers. */
 final class BrokerClient {
   private static final String CORDON = "cordoned.log.dirs";
-  private static final String OFFSETS_FACTOR = "offsets.topic.replication.factor";
+
+  private static final String MIN_ISR = TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG;
   private static final int TOPICS_PER_REQUEST = 250;
 
   private final Set<Integer> cordoned = new HashSet<>();
@@ -42,7 +45,10 @@ final class BrokerClient {
 
   private Map<TopicPartition, Integer> lastFactors = Map.of();
 
-  Brokers read(Admin admin, List<Node> nodes) {
+  /**
+   * @param minIsrTrails whether the cluster's minimum ISR has yet to rise
+   */
+  Brokers read(Admin admin, List<Node> nodes, boolean minIsrTrails) {
     LayoutReader reader = new LayoutReader(admin);
     Map<Integer, Boolean> registered = new HashMap<>();
     reader.brokers().forEach(broker -> registered.put(broker.id(), !broker.isFenced()));
@@ -67,37 +73,49 @@ final class BrokerClient {
     } else {
       partitions = steadyFactors(partitions);
     }
-    Set<String> lagging =
-        nodes.stream().anyMatch(Node::outdated)
-            ? partitions.stream()
-                .filter(p -> !p.isr().containsAll(p.replicas()))
-                .map(Partition::topic)
-                .collect(Collectors.toSet())
-            : Set.of();
+    boolean rolling = nodes.stream().anyMatch(Node::outdated);
+    Set<String> needed =
+        partitions.stream()
+            .filter(
+                p ->
+                    InternalTopic.isOne(p.topic())
+                        || (rolling && !p.isr().containsAll(p.replicas())))
+            .map(Partition::topic)
+            .collect(Collectors.toSet());
+    Map<InternalTopic, Integer> creationFactors = new EnumMap<>(InternalTopic.class);
+    for (InternalTopic internal : InternalTopic.values()) {
+      configs
+          .values()
+          .forEach(
+              config ->
+                  creationFactors.merge(internal, number(config, internal.factorKey()), Math::min));
+    }
     return new Brokers(
         registered,
         Stream.concat(cordoned.stream(), uncordonable.stream()).collect(Collectors.toSet()),
         partitions,
-        minIsr(admin, lagging),
-        configs.values().stream()
-            .mapToInt(config -> number(config, OFFSETS_FACTOR))
-            .max()
-            .orElse(0));
+        minIsr(admin, needed),
+        minIsrTrails ? withOwnMinIsr(admin, partitions) : Set.of(),
+        creationFactors);
   }
 
   /** Each topic's minimum ISR in force. One that could not be read is left out. */
   static Map<String, Integer> minIsr(Admin admin, Set<String> topics) {
     Map<String, Integer> minimums = new HashMap<>();
-    List<ConfigResource> all =
-        topics.stream().map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic)).toList();
-    for (List<ConfigResource> batch : Batches.of(all, TOPICS_PER_REQUEST)) {
-      describe(
-          admin,
-          batch,
-          (topic, config) ->
-              minimums.put(topic, number(config, TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG)));
-    }
+    describeTopics(admin, topics, (topic, config) -> minimums.put(topic, number(config, MIN_ISR)));
     return minimums;
+  }
+
+  void setMinIsr(Admin admin, String topic, int replicas) {
+    AlterConfigOp change =
+        new AlterConfigOp(
+            new ConfigEntry(MIN_ISR, Integer.toString(replicas)), AlterConfigOp.OpType.SET);
+    Answers.await(
+        admin
+            .incrementalAlterConfigs(
+                Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic), List.of(change)),
+                new AlterConfigsOptions().timeoutMs(LayoutReader.TIMEOUT_MS))
+            .all());
   }
 
   void cordon(Admin admin, int id, boolean on) {
@@ -161,6 +179,31 @@ final class BrokerClient {
                       0);
             })
         .toList();
+  }
+
+  /** The topics with two replicas that do not inherit their minimum ISR. */
+  private static Set<String> withOwnMinIsr(Admin admin, List<Partition> partitions) {
+    Set<String> own = new HashSet<>();
+    describeTopics(
+        admin,
+        partitions.stream()
+            .filter(p -> p.replicas().size() == 2)
+            .map(Partition::topic)
+            .collect(Collectors.toSet()),
+        (topic, config) -> {
+          ConfigEntry entry = config.get(MIN_ISR);
+          if (entry != null && entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG) {
+            own.add(topic);
+          }
+        });
+    return own;
+  }
+
+  private static void describeTopics(
+      Admin admin, Set<String> topics, BiConsumer<String, Config> each) {
+    List<ConfigResource> all =
+        topics.stream().map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic)).toList();
+    Batches.of(all, TOPICS_PER_REQUEST).forEach(batch -> describe(admin, batch, each));
   }
 
   private static void describe(

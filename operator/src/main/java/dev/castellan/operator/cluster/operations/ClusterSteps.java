@@ -1,5 +1,7 @@
 package dev.castellan.operator.cluster.operations;
 
+import dev.castellan.core.cluster.ReplicationSettings;
+import dev.castellan.core.operations.Availability;
 import dev.castellan.core.operations.Brokers;
 import dev.castellan.core.operations.ClusterState;
 import dev.castellan.core.operations.Node;
@@ -7,6 +9,7 @@ import dev.castellan.core.operations.OperationsPlanner;
 import dev.castellan.core.operations.OperationsPlanner.Decision;
 import dev.castellan.core.operations.Quorum;
 import dev.castellan.core.operations.Step;
+import dev.castellan.core.placement.ThrottleRate;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -18,7 +21,6 @@ import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
 import dev.castellan.operator.kafka.reassign.Reassignments;
 import dev.castellan.operator.kafka.reassign.Reassignments.Progress;
-import dev.castellan.operator.kafka.reassign.ThrottleRate;
 import dev.castellan.operator.kube.Kube;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
@@ -46,7 +48,6 @@ final class ClusterSteps {
   private final Journal journal;
   private final StepExecutor executor;
   private final Triggers triggers;
-  private boolean budgetClosed;
 
   ClusterSteps(Kube kube, KafkaConnections kafka, Reassignments reassignments) {
     this.kube = kube;
@@ -68,12 +69,14 @@ final class ClusterSteps {
   private Result advance(Input input, @Nullable Step added) {
     KafkaCluster cluster = input.cluster();
     PodView pods = new PodView(input);
-    ClusterState state = observe(input, pods.nodes());
+    ClusterState state = observe(input, pods);
     Decision decision = OperationsPlanner.plan(state);
     boolean paused = Annotations.isTrue(cluster, Annotations.PAUSED);
     // A remembered view is good enough to wait on, but not to act on.
-    if (!paused && decision.acts() && observer.dropIfReused()) {
-      state = observe(input, pods.nodes());
+    if (!paused
+        && (decision.acts() || decision.defaults().next() != null)
+        && observer.dropIfReused()) {
+      state = observe(input, pods);
       decision = OperationsPlanner.plan(state);
     }
     Step step = decision.step();
@@ -100,6 +103,7 @@ final class ClusterSteps {
       activity = step != null ? waiting(step, moves) : settle(cluster, pods, moves);
       journal.waits(cluster, activity);
     }
+    journal.minIsrKeptFor(cluster, decision.defaults().minIsrKeptFor());
     if (!rolling) {
       executor.rollEnded();
     }
@@ -109,7 +113,7 @@ final class ClusterSteps {
           .forEach(pool -> replicas.remove(pool.name()));
     }
     // An eviction must not coincide with a restart or a change of voters of ours.
-    budgetClosed = !decision.caughtUp() || acting || (rolling && !paused);
+    boolean budgetClosed = !decision.caughtUp() || acting || (rolling && !paused);
     // While status still counts a replica as behind, it would not tell of the next one.
     boolean atRest = step == null && decision.caughtUp() && !cluster.status().lacksReplicas();
     observer.atRest(atRest);
@@ -122,17 +126,34 @@ final class ClusterSteps {
             : quorum.voters().stream().map(Quorum.Replica::id).collect(Collectors.toSet()),
         quorum == null ? null : quorum.leader(),
         activity,
-        recheck(acting, atRest && (activity == null || paused)));
+        recheck(acting, atRest && (activity == null || paused)),
+        Availability.of(state),
+        Availability.offlinePartitions(state).orElse(null),
+        decision.defaults().next());
   }
 
-  private ClusterState observe(Input input, List<Node> nodes) {
+  private ClusterState observe(Input input, PodView pods) {
     KafkaCluster cluster = input.cluster();
+    List<Node> nodes = pods.nodes();
     Quorum quorum = observer.quorum(cluster, nodes);
+    ReplicationSettings replication = input.replication();
+    boolean minIsrTrails = replication != null && replication.minIsrTrails();
     List<Object> circumstances =
-        List.of(nodes, PodView.fingerprint(input.pods()), cluster.status().lacksReplicas());
-    Brokers brokers = quorum == null ? null : observer.brokers(cluster, nodes, circumstances);
+        List.of(
+            nodes,
+            PodView.fingerprint(input.pods()),
+            cluster.status().lacksReplicas(),
+            minIsrTrails);
+    Brokers brokers =
+        quorum == null ? null : observer.brokers(cluster, nodes, minIsrTrails, circumstances);
     return new ClusterState(
-        nodes, quorum, brokers, reassignments.assignments(cluster).orElse(null), input.founding());
+        nodes,
+        quorum,
+        brokers,
+        reassignments.assignments(cluster).orElse(null),
+        input.founding(),
+        replication,
+        pods.revisionsKnown());
   }
 
   /** A rebalance goes last: begun before a new broker has joined, it would end without it. */
@@ -147,10 +168,19 @@ final class ClusterSteps {
         state.nodes().stream()
             .filter(n -> n.broker() && !(n.ready() && brokers.isLive(n.id())))
             .findFirst();
-    boolean mayRebalance = !paused && decision.step() == null && away.isEmpty();
+    boolean mayRebalance =
+        !paused
+            && decision.step() == null
+            && decision.defaults().next() == null
+            && state.revisionsKnown()
+            && away.isEmpty();
     Progress progress =
-        reassignments.spread(cluster, draining, mayRebalance ? Triggers.rebalance(cluster) : null);
-    if (mayRebalance || !draining.isEmpty()) {
+        reassignments.spread(
+            cluster,
+            draining,
+            mayRebalance ? Triggers.rebalance(cluster) : null,
+            decision.internalFactors());
+    if (mayRebalance || !draining.isEmpty() || !decision.internalFactors().isEmpty()) {
       return progress;
     }
     return away.map(
@@ -159,7 +189,8 @@ final class ClusterSteps {
                     false,
                     0,
                     0,
-                    "Waiting for broker %d (pod %s).".formatted(node.id(), node.pod())))
+                    "Waiting for broker %d (pod %s).".formatted(node.id(), node.pod()),
+                    false))
         .orElse(Progress.PENDING);
   }
 
@@ -175,10 +206,7 @@ final class ClusterSteps {
   private @Nullable Activity act(
       Input input, Step step, @Nullable Brokers brokers, Map<String, Integer> replicas) {
     try {
-      // The caller closes the budget after this pass, so a working pod goes in the next one.
-      boolean early =
-          step instanceof Step.Restart restart && restart.node().ready() && !budgetClosed;
-      boolean taken = !early && executor.take(input, step, brokers);
+      boolean taken = executor.take(input, step, brokers);
       if (taken && step instanceof Step.Shrink shrink) {
         replicas.put(shrink.pool(), shrink.replicas());
       }
@@ -197,7 +225,8 @@ final class ClusterSteps {
   private static Activity waiting(Step step, Progress moves) {
     String obstacle = step.reason() == Reason.SCALING ? moves.waitingFor() : null;
     return new Activity(
-        step.reason(), obstacle == null ? step.message() : step.message() + " " + obstacle);
+        obstacle != null && moves.stalled() ? Reason.NOT_SUPPORTED : step.reason(),
+        obstacle == null ? step.message() : step.message() + " " + obstacle);
   }
 
   /** What is left once the planners have nothing to do. */
@@ -228,7 +257,7 @@ final class ClusterSteps {
             : "Rebalancing: %d partitions to go, %d moving now."
                 .formatted(moves.remaining(), moves.moving());
     return new Activity(
-        Reason.REBALANCING,
+        moves.stalled() ? Reason.NOT_SUPPORTED : Reason.REBALANCING,
         moves.waitingFor() == null ? counts : counts + " " + moves.waitingFor());
   }
 

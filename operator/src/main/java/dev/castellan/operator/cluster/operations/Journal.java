@@ -26,6 +26,8 @@ final class Journal {
   private @Nullable Activity lastWait;
   private Instant lastWaitAt = Instant.EPOCH;
 
+  private boolean toldOfMinIsr;
+
   Journal(Kube kube) {
     this.kube = kube;
   }
@@ -62,6 +64,20 @@ final class Journal {
       }
       lastWait = wait;
       lastWaitAt = now;
+    }
+  }
+
+  /** Says once why the cluster's minimum ISR has not followed its brokers. */
+  void minIsrKeptFor(KafkaCluster cluster, Set<String> topics) {
+    if (!topics.isEmpty() && !toldOfMinIsr) {
+      toldOfMinIsr = true;
+      kube.events()
+          .warning(
+              cluster,
+              "MinIsrNotRaised",
+              "The cluster's min.insync.replicas stays 1, since at 2 these topics with two replicas would refuse acks=all writes while a broker is down: "
+                  + Names.some(topics)
+                  + ". It rises once each has three replicas, or a min.insync.replicas of its own.");
     }
   }
 

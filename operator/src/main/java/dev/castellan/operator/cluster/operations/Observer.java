@@ -60,7 +60,8 @@ final class Observer {
   /**
    * @param circumstances whatever, by changing, makes the last answer worthless
    */
-  @Nullable Brokers brokers(KafkaCluster cluster, List<Node> nodes, Object circumstances) {
+  @Nullable Brokers brokers(
+      KafkaCluster cluster, List<Node> nodes, boolean minIsrTrails, Object circumstances) {
     Instant now = clock.instant();
     Duration rest =
         Collections.min(
@@ -68,7 +69,10 @@ final class Observer {
     reused = readWith.equals(circumstances) && now.isBefore(readAt.plus(rest));
     if (!reused) {
       boolean reachable = nodes.stream().anyMatch(node -> node.broker() && node.ready());
-      brokers = reachable ? ask(() -> brokerClient.read(kafka.admin(cluster), nodes)) : null;
+      brokers =
+          reachable
+              ? ask(() -> brokerClient.read(kafka.admin(cluster), nodes, minIsrTrails))
+              : null;
       readWith = circumstances;
       readAt = clock.instant();
       cost = brokers == null ? Duration.ZERO : Duration.between(now, readAt);

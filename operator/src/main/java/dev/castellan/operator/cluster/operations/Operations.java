@@ -1,5 +1,8 @@
 package dev.castellan.operator.cluster.operations;
 
+import dev.castellan.core.cluster.ReplicationDefaults;
+import dev.castellan.core.cluster.ReplicationSettings;
+import dev.castellan.core.operations.Availability;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.Pool;
@@ -35,8 +38,14 @@ public interface Operations {
    *
    * @param founding whether a node still holds the right to found the quorum; no voter is added
    *     until that is revoked
+   * @param replication null while the spec is paused or refused
    */
-  record Input(KafkaCluster cluster, List<PoolState> pools, List<Pod> pods, boolean founding) {}
+  record Input(
+      KafkaCluster cluster,
+      List<PoolState> pools,
+      List<Pod> pods,
+      boolean founding,
+      @Nullable ReplicationSettings replication) {}
 
   /** The step that is running, or what it waits for, as the Ready condition should say it. */
   record Activity(Reason reason, String message) {}
@@ -50,6 +59,8 @@ public interface Operations {
    * @param activeController null when the quorum does not answer
    * @param activity null when nothing is left to do
    * @param recheckAfter the longest time until the next call
+   * @param offlinePartitions a sentence that names them; null when there are none
+   * @param defaults those to record and apply; null when they stay
    */
   record Result(
       Map<String, Integer> replicas,
@@ -57,7 +68,10 @@ public interface Operations {
       Set<Integer> voters,
       @Nullable Integer activeController,
       @Nullable Activity activity,
-      Duration recheckAfter) {}
+      Duration recheckAfter,
+      Availability availability,
+      @Nullable String offlinePartitions,
+      @Nullable ReplicationDefaults defaults) {}
 
   /**
    * Observes Kafka and takes at most one step. A Kafka that does not answer is a result, not an

@@ -7,9 +7,12 @@ import dev.castellan.core.placement.Partition;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.operations.Operations.Input;
+import dev.castellan.operator.cluster.render.Blueprint;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
 import dev.castellan.operator.kube.Kube;
+import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -44,6 +47,10 @@ final class StepExecutor {
     if (step instanceof Step.Shrink && kube.clock().instant().isBefore(cordonInForceAt)) {
       return false;
     }
+    // The caller closes the budget after this pass, so such a step is taken in a later one.
+    if (takesANodeAway(step) && allowsEvictions(cluster)) {
+      return false;
+    }
     if (step instanceof Step.Restart restart
         && restart.node().broker()
         && brokers != null
@@ -72,6 +79,8 @@ final class StepExecutor {
       observer.quorumClient.remove(kafka.controllerAdmin(cluster), remove.replica());
     } else if (step instanceof Step.Restart restart) {
       delete(pods, restart.node());
+    } else if (step instanceof Step.SetMinIsr set) {
+      observer.brokerClient.setMinIsr(kafka.admin(cluster), set.topic(), set.replicas());
     } else if (step instanceof Step.Cordon cordon) {
       observer.brokerClient.cordon(kafka.admin(cluster), cordon.broker(), cordon.on());
       cordonInForceAt = kube.clock().instant().plus(CORDON_TAKES);
@@ -97,6 +106,22 @@ final class StepExecutor {
         .withLabel(Labels.MANAGED_BY, Labels.CASTELLAN)
         .list()
         .getItems();
+  }
+
+  private static boolean takesANodeAway(Step step) {
+    return step instanceof Step.RemoveVoter
+        || (step instanceof Step.Restart restart && restart.node().ready());
+  }
+
+  /** Asks the API server, since the write that should have closed the budget may have failed. */
+  private boolean allowsEvictions(KafkaCluster cluster) {
+    PodDisruptionBudget budget =
+        kube.client()
+            .resources(PodDisruptionBudget.class)
+            .inNamespace(cluster.getMetadata().getNamespace())
+            .withName(Blueprint.disruptionBudgetName(cluster))
+            .get();
+    return budget == null || !new IntOrString(0).equals(budget.getSpec().getMaxUnavailable());
   }
 
   private void delete(List<Pod> pods, Node node) {

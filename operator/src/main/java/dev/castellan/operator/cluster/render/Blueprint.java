@@ -101,7 +101,7 @@ public record Blueprint(KafkaCluster cluster, Settings operator) {
    */
   public PodDisruptionBudget disruptionBudget(int maxUnavailable) {
     return new PodDisruptionBudgetBuilder()
-        .withMetadata(metadata(name() + "-kafka").build())
+        .withMetadata(metadata(disruptionBudgetName(cluster)).build())
         .withNewSpec()
         .withMaxUnavailable(new IntOrString(maxUnavailable))
         .withUnhealthyPodEvictionPolicy("AlwaysAllow")
@@ -135,6 +135,10 @@ public record Blueprint(KafkaCluster cluster, Settings operator) {
         .endResources()
         .endSpec()
         .build();
+  }
+
+  public static String disruptionBudgetName(KafkaCluster cluster) {
+    return cluster.getMetadata().getName() + "-kafka";
   }
 
   private ObjectMetaBuilder metadata(String name) {

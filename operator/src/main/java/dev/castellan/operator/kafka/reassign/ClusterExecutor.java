@@ -106,10 +106,11 @@ final class ClusterExecutor {
   }
 
   private synchronized Work work() {
+    Work.Spread asked = lapsed(spreadAt) ? Work.Spread.NONE : spread;
     return new Work(
         lapsed(placedAt) ? Map.of() : requests,
         assignments == null ? Set.of() : assignments.keySet(),
-        assignments == null || lapsed(spreadAt) ? Work.Spread.NONE : spread);
+        assignments == null ? new Work.Spread(Set.of(), null, asked.internalFactors()) : asked);
   }
 
   private synchronized KafkaCluster cluster() {
@@ -139,7 +140,11 @@ final class ClusterExecutor {
           }
         } catch (KafkaException | ClusterUnavailableException failure) {
           LOG.debug("Could not move replicas", failure);
-          last = Report.blocked(work, "Replicas cannot be moved now: " + failure.getMessage());
+          last =
+              Refusals.isFinal(failure)
+                  ? Report.blocked(work, Refusals.ofMoves(failure), true)
+                  : Report.blocked(
+                      work, "Replicas cannot be moved now: " + failure.getMessage(), false);
           replanAt = System.nanoTime() + REPLAN.toNanos();
         }
         publish(last);
@@ -160,7 +165,7 @@ final class ClusterExecutor {
     KafkaCluster latest = cluster();
     if (Annotations.isTrue(latest, Annotations.PAUSED)) {
       return Report.blocked(
-          work, "The KafkaCluster is paused; remove " + Annotations.PAUSED + " from it.");
+          work, "The KafkaCluster is paused; remove " + Annotations.PAUSED + " from it.", false);
     }
     return mover.pass(
         kafka.admin(latest), latest, work, () -> stillWanted(work) && kube.leadership().confirm());
@@ -183,6 +188,9 @@ final class ClusterExecutor {
     running = !abandoned() && !(idle && work().isEmpty());
     // A report that outlived its work would answer the same request, made again, with "done".
     report = running ? last : null;
+    if (!running) {
+      mover.forgetRefusals();
+    }
     return running;
   }
 }

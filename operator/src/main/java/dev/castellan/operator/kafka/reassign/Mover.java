@@ -6,6 +6,7 @@ import dev.castellan.core.placement.Move;
 import dev.castellan.core.placement.Partition;
 import dev.castellan.core.placement.PlacementPlanner;
 import dev.castellan.core.placement.Plan;
+import dev.castellan.core.placement.ThrottleRate;
 import dev.castellan.core.placement.Wave;
 import dev.castellan.core.placement.Wishes;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -21,9 +22,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterPartitionReassignmentsOptions;
 import org.apache.kafka.clients.admin.ElectLeadersOptions;
@@ -43,12 +46,18 @@ final class Mover {
 
   private final Throttles throttles = new Throttles();
   private final StaleLeaders staleLeaders = new StaleLeaders();
+  private final MinIsrOverrides minIsr = new MinIsrOverrides();
+  private final Refusals refusals = new Refusals();
   private Set<TopicPartition> underWay = Set.of();
   private boolean acted;
 
   /** Whether nothing of ours is left in Kafka, so that with no work there is no call to make. */
   boolean idle() {
-    return throttles.isClear() && staleLeaders.unchecked().isEmpty();
+    return throttles.isClear() && minIsr.isClear() && staleLeaders.unchecked().isEmpty();
+  }
+
+  void forgetRefusals() {
+    refusals.clear();
   }
 
   /** Whether the last pass did something, or a move has ended since. Costs one small request. */
@@ -63,9 +72,14 @@ final class Mover {
   Report pass(Admin admin, KafkaCluster cluster, Work work, BooleanSupplier stillWanted) {
     acted = false;
     underWay = Set.of();
+    // On an external cluster replicas move only for a KafkaTopic, which sets the minimum itself.
+    boolean managed = cluster.spec().external() == null;
+    if (managed) {
+      minIsr.recover(admin);
+    }
     throttles.recover(admin);
     if (work.isEmpty() && idle()) {
-      return new Report(work, Map.of(), new Progress(true, 0, 0, null));
+      return new Report(work, Map.of(), new Progress(true, 0, 0, null, false));
     }
     LayoutReader reader = new LayoutReader(admin);
     Map<String, Uuid> ids = reader.topics();
@@ -77,6 +91,10 @@ final class Mover {
                 goals.put(topic, request.goal());
               }
             });
+    Set<String> requested = Set.copyOf(goals.keySet());
+    work.spread()
+        .internalFactors()
+        .forEach((topic, factor) -> goals.put(topic, new Goal.Factor(factor)));
     Layout layout = reader.layout(ids.values());
     Plan plan =
         PlacementPlanner.plan(
@@ -85,7 +103,7 @@ final class Mover {
                 goals, work.pinned(), work.spread().leaving(), work.spread().rebalance() != null));
 
     Map<TopicPartition, String> obstacles = new LinkedHashMap<>(plan.obstacles());
-    List<Move> wave = new ArrayList<>(Wave.next(layout, plan));
+    List<Move> wave = new ArrayList<>(Wave.next(layout, withoutRefused(cluster, plan, obstacles)));
     ThrottleRate.problem(cluster)
         .ifPresent(
             problem -> {
@@ -103,8 +121,11 @@ final class Mover {
         .filter(p -> throttles.covers(p.topic()))
         .forEach(p -> staleLeaders.unchecked().add(p.id()));
     start(admin, staleLeaders.repairs(admin, layout), false, new HashMap<>());
+    throttle(admin, layout, wave, ThrottleRate.of(cluster), obstacles);
+    if (managed) {
+      minIsr.apply(admin, copying(layout.partitions().stream(), wave), requested);
+    }
     wave.forEach(move -> staleLeaders.unchecked().add(move.partition().id()));
-    throttle(admin, layout, wave, ThrottleRate.orDefault(cluster), obstacles);
     // Against a view that lagged, Kafka's own check keeps a drain from changing a factor.
     start(
         admin,
@@ -124,44 +145,65 @@ final class Mover {
             .filter(Partition::moving)
             .map(Partition::id)
             .collect(Collectors.toSet());
-    return report(work, goals.keySet(), plan, wave, obstacles);
+    return report(work, requested, plan, wave, obstacles);
+  }
+
+  /** Leaves out the moves that Kafka has refused before, so that they take no place in a wave. */
+  private Plan withoutRefused(
+      KafkaCluster cluster, Plan plan, Map<TopicPartition, String> obstacles) {
+    refusals.retain(
+        cluster, plan.moves().stream().map(m -> m.partition().topic()).collect(Collectors.toSet()));
+    List<Move> allowed = new ArrayList<>();
+    for (Move move : plan.moves()) {
+      String refusal = refusals.of(move.partition().topic());
+      if (refusal == null || move.cancels()) {
+        allowed.add(move);
+      } else {
+        obstacles.put(move.partition().id(), refusal);
+      }
+    }
+    return new Plan(allowed, plan.elections(), plan.obstacles(), plan.rebalanceObstacle());
+  }
+
+  /** Those of these partitions that move, and the wave's as they will be once it has started. */
+  private static List<Partition> copying(Stream<Partition> partitions, List<Move> wave) {
+    return Stream.concat(
+            partitions.filter(Partition::moving),
+            wave.stream().filter(move -> !move.cancels()).map(Mover::started))
+        .toList();
+  }
+
+  private static Partition started(Move move) {
+    Partition now = move.partition();
+    return new Partition(
+        now.id(), now.replicas(), move.copies(), List.of(), now.isr(), now.leader(), now.bytes());
   }
 
   private void throttle(
       Admin admin,
       Layout layout,
       List<Move> wave,
-      long rate,
+      OptionalLong rate,
       Map<TopicPartition, String> obstacles) {
-    List<Partition> copying = new ArrayList<>();
-    layout.partitions().stream()
-        .filter(p -> p.moving() && throttles.covers(p.topic()))
-        .forEach(copying::add);
-    for (Move move : wave) {
-      Partition now = move.partition();
-      copying.add(
-          new Partition(
-              now.id(),
-              now.replicas(),
-              move.copies(),
-              List.of(),
-              now.isr(),
-              now.leader(),
-              now.bytes()));
-    }
-    Map<String, KafkaException> failures = throttles.apply(admin, copying, rate);
+    Stream<Partition> ours = layout.partitions().stream().filter(p -> throttles.covers(p.topic()));
+    Map<String, KafkaException> failures =
+        throttles.apply(admin, rate.isPresent() ? copying(ours, wave) : List.of(), rate.orElse(0));
     for (Move move : wave) {
       KafkaException failure = failures.get(move.partition().topic());
-      if (failure != null && !move.copies().isEmpty()) {
-        obstacles.put(
-            move.partition().id(),
-            "Kafka refused to throttle " + move.partition().topic() + ": " + failure.getMessage());
+      if (failure != null && rate.isPresent() && !move.copies().isEmpty()) {
+        String topic = move.partition().topic();
+        String why = "Kafka could not throttle " + topic + ": " + failure.getMessage();
+        if (Refusals.isFinal(failure)) {
+          why = Refusals.ofThrottle(failure);
+          refusals.add(topic, why);
+        }
+        obstacles.put(move.partition().id(), why);
       }
     }
     wave.removeIf(move -> obstacles.containsKey(move.partition().id()));
   }
 
-  private static void start(
+  private void start(
       Admin admin,
       List<Move> moves,
       boolean mayChangeFactor,
@@ -185,7 +227,10 @@ final class Mover {
     Answers.failures(admin.alterPartitionReassignments(targets, options).values())
         .forEach(
             (id, failure) -> {
-              if (!(failure instanceof NoReassignmentInProgressException)) {
+              if (Refusals.isFinal(failure)) {
+                refusals.add(id.topic(), Refusals.ofMoves(failure));
+                obstacles.put(id, Refusals.ofMoves(failure));
+              } else if (!(failure instanceof NoReassignmentInProgressException)) {
                 obstacles.put(
                     id, "Kafka refused to move partition " + id + ": " + failure.getMessage());
               }
@@ -241,25 +286,34 @@ final class Mover {
     return new Report(
         work,
         topics,
-        progress(remaining, moving, obstacles, throttles.isClear(), plan.rebalanceObstacle()));
+        progress(
+            remaining,
+            moving,
+            obstacles,
+            throttles.isClear() && minIsr.isClear(),
+            plan.rebalanceObstacle()));
   }
 
-  private static Progress progress(
+  private Progress progress(
       Collection<TopicPartition> remaining,
       Set<TopicPartition> moving,
       Map<TopicPartition, String> obstacles,
       boolean unthrottled,
       @Nullable String obstacle) {
+    Optional<String> refusal =
+        remaining.stream()
+            .filter(obstacles::containsKey)
+            .map(id -> refusals.of(id.topic()))
+            .filter(Objects::nonNull)
+            .findFirst();
     return new Progress(
         remaining.isEmpty() && unthrottled && obstacle == null,
         (int) remaining.stream().filter(moving::contains).count(),
         remaining.size(),
-        obstacle != null
-            ? obstacle
-            : remaining.stream()
-                .map(obstacles::get)
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null));
+        refusal
+            .or(() -> Optional.ofNullable(obstacle))
+            .or(() -> remaining.stream().map(obstacles::get).filter(Objects::nonNull).findFirst())
+            .orElse(null),
+        refusal.isPresent());
   }
 }

@@ -24,10 +24,12 @@ public interface Reassignments {
    * @param moving partitions that are being copied now
    * @param remaining partitions not yet where they belong, the moving ones included
    * @param waitingFor what keeps the other partitions from moving, as a sentence for status
+   * @param stalled whether Kafka refuses the moves, so that a person must act; waitingFor says how
    */
-  record Progress(boolean done, int moving, int remaining, @Nullable String waitingFor) {
+  record Progress(
+      boolean done, int moving, int remaining, @Nullable String waitingFor, boolean stalled) {
     /** The executor has not looked at this work yet. */
-    public static final Progress PENDING = new Progress(false, 0, 0, null);
+    public static final Progress PENDING = new Progress(false, 0, 0, null, false);
   }
 
   /**
@@ -50,8 +52,13 @@ public interface Reassignments {
    *
    * @param leaving the brokers to empty
    * @param rebalance names the rebalance that is asked for, or null for none
+   * @param internalFactors the replication factors to move internal topics to, by topic
    */
-  Progress spread(KafkaCluster cluster, Set<Integer> leaving, @Nullable String rebalance);
+  Progress spread(
+      KafkaCluster cluster,
+      Set<Integer> leaving,
+      @Nullable String rebalance,
+      Map<String, Integer> internalFactors);
 
   /** The assignments last given to {@link #place}; empty before the first call. */
   Optional<Map<String, List<List<Integer>>>> assignments(KafkaCluster cluster);

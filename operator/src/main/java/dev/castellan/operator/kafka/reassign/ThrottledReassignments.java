@@ -36,8 +36,13 @@ public final class ThrottledReassignments implements Reassignments, AutoCloseabl
 
   @Override
   public synchronized Progress spread(
-      KafkaCluster cluster, Set<Integer> leaving, @Nullable String rebalance) {
-    return executor(cluster).spread(cluster, new Work.Spread(Set.copyOf(leaving), rebalance));
+      KafkaCluster cluster,
+      Set<Integer> leaving,
+      @Nullable String rebalance,
+      Map<String, Integer> internalFactors) {
+    return executor(cluster)
+        .spread(
+            cluster, new Work.Spread(Set.copyOf(leaving), rebalance, Map.copyOf(internalFactors)));
   }
 
   @Override

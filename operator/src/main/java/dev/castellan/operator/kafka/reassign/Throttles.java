@@ -1,7 +1,6 @@
 package dev.castellan.operator.kafka.reassign;
 
 import dev.castellan.core.placement.Partition;
-import dev.castellan.operator.kafka.Batches;
 import dev.castellan.operator.kafka.connect.Answers;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -11,21 +10,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.AlterConfigsOptions;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sets and removes one cluster's replication throttles. Ours are signed in Kafka itself, so that
@@ -43,9 +36,6 @@ final class Throttles {
   private static final String FOLLOWERS = "follower.replication.throttled.replicas";
   private static final List<String> RATES =
       List.of("leader.replication.throttled.rate", "follower.replication.throttled.rate");
-  private static final ConfigResource ALL_BROKERS =
-      new ConfigResource(ConfigResource.Type.BROKER, "");
-  private static final int TOPICS_PER_REQUEST = 250;
   private static final long UNKNOWN_RATE = -1;
 
   /** What each throttled topic holds; an empty map when that is not certain. */
@@ -70,12 +60,16 @@ final class Throttles {
       return;
     }
     try {
-      marked = brokerDefaults(admin).get(MARK) != null;
-    } catch (AuthorizationException neverAllowedToSetIt) {
+      marked = Configs.ofAllBrokers(admin).get(MARK) != null;
+    } catch (KafkaException failure) {
+      if (!Refusals.isFinal(failure)) {
+        throw failure;
+      }
+      // Then the operator was never able to set it.
       marked = false;
     }
     if (marked) {
-      read(
+      Configs.ofTopics(
           admin,
           new LayoutReader(admin).topics().keySet(),
           (topic, config) -> {
@@ -108,7 +102,14 @@ final class Throttles {
                         FOLLOWERS,
                         list(partitions, Partition::adding))));
     if (!wanted.isEmpty() && rate != bytesPerSecond) {
-      setRate(admin, bytesPerSecond);
+      try {
+        setRate(admin, bytesPerSecond);
+      } catch (KafkaException failure) {
+        if (!Refusals.isFinal(failure)) {
+          throw failure;
+        }
+        return wanted.keySet().stream().collect(Collectors.toMap(topic -> topic, topic -> failure));
+      }
     }
     Set<String> changed = new HashSet<>(topics.keySet());
     changed.addAll(wanted.keySet());
@@ -117,16 +118,18 @@ final class Throttles {
         changed.isEmpty() ? Map.of() : write(admin, changed, wanted);
     if (marked && topics.isEmpty()) {
       rate = UNKNOWN_RATE;
-      alterBrokers(
+      Configs.alterAllBrokers(
           admin,
-          Stream.concat(RATES.stream(), Stream.of(MARK)).map(key -> change(key, null)).toList());
+          Stream.concat(RATES.stream(), Stream.of(MARK))
+              .map(key -> Configs.change(key, null))
+              .toList());
       marked = false;
     }
     return failures;
   }
 
   private void setRate(Admin admin, long bytesPerSecond) {
-    Config defaults = brokerDefaults(admin);
+    Config defaults = Configs.ofAllBrokers(admin);
     if (!marked
         && defaults.get(MARK) == null
         && RATES.stream().anyMatch(key -> defaults.get(key) != null)) {
@@ -134,15 +137,15 @@ final class Throttles {
           "another tool has set a replication throttle rate for all brokers; let it finish, or remove "
               + String.join(" and ", RATES));
     }
-    List<AlterConfigOp> changes = new ArrayList<>(List.of(change(MARK, "true")));
-    RATES.forEach(key -> changes.add(change(key, Long.toString(bytesPerSecond))));
+    List<AlterConfigOp> changes = new ArrayList<>(List.of(Configs.change(MARK, "true")));
+    RATES.forEach(key -> changes.add(Configs.change(key, Long.toString(bytesPerSecond))));
     boolean before = marked;
     marked = true;
     try {
-      alterBrokers(admin, changes);
-    } catch (AuthorizationException certainlyNotSet) {
-      marked = before;
-      throw certainlyNotSet;
+      Configs.alterAllBrokers(admin, changes);
+    } catch (KafkaException failure) {
+      marked = before || !Refusals.isFinal(failure);
+      throw failure;
     }
     rate = bytesPerSecond;
   }
@@ -150,43 +153,39 @@ final class Throttles {
   private Map<String, KafkaException> write(
       Admin admin, Set<String> changed, Map<String, Map<String, String>> wanted) {
     Map<ConfigResource, Collection<AlterConfigOp>> changes = new HashMap<>();
+    Set<String> throttled = Set.copyOf(topics.keySet());
     changed.forEach(topic -> topics.put(topic, Map.of()));
-    read(
-        admin,
-        changed,
-        (topic, config) -> {
-          List<AlterConfigOp> ours =
-              Stream.of(LEADERS, FOLLOWERS)
-                  .filter(
-                      key -> value(config, key).isEmpty() || value(config, key).endsWith(SIGNATURE))
-                  .map(key -> change(key, wanted.getOrDefault(topic, Map.of()).get(key)))
-                  .toList();
-          if (!ours.isEmpty()) {
-            changes.put(resource(topic), ours);
-          }
-        });
-    Map<String, KafkaException> failures = new HashMap<>();
-    Answers.failures(admin.incrementalAlterConfigs(changes, alterOptions()).values())
+    Map<String, KafkaException> failures =
+        Configs.ofTopics(
+            admin,
+            changed,
+            (topic, config) -> {
+              List<AlterConfigOp> ours =
+                  Stream.of(LEADERS, FOLLOWERS)
+                      .filter(
+                          key ->
+                              value(config, key).isEmpty()
+                                  || value(config, key).endsWith(SIGNATURE))
+                      .map(
+                          key -> Configs.change(key, wanted.getOrDefault(topic, Map.of()).get(key)))
+                      .toList();
+              if (!ours.isEmpty()) {
+                changes.put(Configs.topic(topic), ours);
+              }
+            });
+    // A topic that the operator may no longer see is not its own to clear.
+    failures.keySet().retainAll(wanted.keySet());
+    Answers.failures(Configs.alter(admin, changes).values())
         .forEach((resource, failure) -> failures.put(resource.name(), failure));
     for (String topic : changed) {
-      if (!failures.containsKey(topic)) {
+      KafkaException failure = failures.get(topic);
+      if (failure == null) {
         topics.compute(topic, (name, uncertain) -> wanted.get(name));
+      } else if (Refusals.isFinal(failure) && !throttled.contains(topic)) {
+        topics.remove(topic);
       }
     }
     return failures;
-  }
-
-  private static void read(Admin admin, Set<String> names, BiConsumer<String, Config> each) {
-    List<ConfigResource> all = names.stream().map(Throttles::resource).toList();
-    for (List<ConfigResource> batch : Batches.of(all, TOPICS_PER_REQUEST)) {
-      for (var answer : admin.describeConfigs(batch, describeOptions()).values().entrySet()) {
-        try {
-          each.accept(answer.getKey().name(), Answers.await(answer.getValue()));
-        } catch (UnknownTopicOrPartitionException | AuthorizationException goneOrNotOurs) {
-          continue;
-        }
-      }
-    }
   }
 
   private static String list(
@@ -199,37 +198,8 @@ final class Throttles {
         .collect(Collectors.joining(","));
   }
 
-  private static Config brokerDefaults(Admin admin) {
-    return Objects.requireNonNull(
-        Answers.await(admin.describeConfigs(List.of(ALL_BROKERS), describeOptions()).all())
-            .get(ALL_BROKERS));
-  }
-
-  private static void alterBrokers(Admin admin, List<AlterConfigOp> changes) {
-    Answers.await(
-        admin.incrementalAlterConfigs(Map.of(ALL_BROKERS, changes), alterOptions()).all());
-  }
-
   private static String value(Config config, String key) {
     ConfigEntry entry = config.get(key);
     return entry == null || entry.value() == null ? "" : entry.value();
-  }
-
-  private static AlterConfigOp change(String key, @Nullable String value) {
-    return new AlterConfigOp(
-        new ConfigEntry(key, value),
-        value == null ? AlterConfigOp.OpType.DELETE : AlterConfigOp.OpType.SET);
-  }
-
-  private static ConfigResource resource(String topic) {
-    return new ConfigResource(ConfigResource.Type.TOPIC, topic);
-  }
-
-  private static DescribeConfigsOptions describeOptions() {
-    return new DescribeConfigsOptions().timeoutMs(LayoutReader.TIMEOUT_MS);
-  }
-
-  private static AlterConfigsOptions alterOptions() {
-    return new AlterConfigsOptions().timeoutMs(LayoutReader.TIMEOUT_MS);
   }
 }

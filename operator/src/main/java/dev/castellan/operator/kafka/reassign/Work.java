@@ -8,8 +8,9 @@ import org.jspecify.annotations.Nullable;
 /** What a cluster's topics and its operations ask of its executor, at one moment. */
 record Work(Map<String, Request> requests, Set<String> pinned, Spread spread) {
   /** The part that concerns the whole cluster. */
-  record Spread(Set<Integer> leaving, @Nullable String rebalance) {
-    static final Spread NONE = new Spread(Set.of(), null);
+  record Spread(
+      Set<Integer> leaving, @Nullable String rebalance, Map<String, Integer> internalFactors) {
+    static final Spread NONE = new Spread(Set.of(), null, Map.of());
   }
 
   boolean isEmpty() {

@@ -255,7 +255,13 @@ class CertificatesTest {
   private static void renewByItself() throws Exception {
     double before = expiry("node");
     CLOCK.advance(Duration.ofDays(21));
+    String supplied = kafka.secret("main-node-tls").get("listener-own-cert.pem");
+    // As for a paused cluster. Applying the spec then finds nothing to add.
+    kafka.access().renew(kafka.cluster(), SecureKafka.NODES);
+    Map<String, String> renewed = kafka.secret("main-node-tls");
+    assertThat(renewed).containsEntry("listener-own-cert.pem", supplied);
     kafka.reconcile();
+    assertThat(kafka.secret("main-node-tls")).isEqualTo(renewed);
     assertThat(expiry("node") - before).isGreaterThanOrEqualTo(Duration.ofDays(20).toSeconds());
     assertThat(expiry("listener/mtls")).isEqualTo(expiry("node"));
     await()

@@ -118,6 +118,26 @@ class ManagedAccessTest {
   }
 
   @Test
+  void aRenewalReplacesCasThatAreDueAndTakesNothingFromTheSpec() {
+    apply("certificates: {validity: 1d, caValidity: 30d}");
+    ensure(1);
+    X509Certificate first = ca();
+    Map<String, String> files = Secrets.text(get(Secret.class, "main-node-tls"));
+
+    apply("certificates: {validity: 2d, caValidity: 30d}");
+    cluster.getMetadata().getAnnotations().put(Annotations.REPLACE_CA, "1");
+    access.renew(cluster, List.of());
+    assertThat(Secrets.text(get(Secret.class, "main-node-tls"))).isEqualTo(files);
+
+    CLOCK.advance(Duration.ofDays(21));
+    access.renew(cluster, List.of());
+    assertThat(ca()).isNotEqualTo(first);
+    assertThat(Secrets.text(get(Secret.class, "main-node-tls")))
+        .containsOnlyKeys(files.keySet())
+        .doesNotContainValue(files.get("node.pem"));
+  }
+
+  @Test
   void expiryIsAMetricEvenForAClusterThatIsNeverReconciled() throws Exception {
     apply("");
     ensure(1);

@@ -7,11 +7,14 @@ import dev.castellan.crds.cluster.Pool;
 import dev.castellan.operator.cluster.operations.Operations.Input;
 import dev.castellan.operator.cluster.operations.Operations.PoolState;
 import dev.castellan.operator.cluster.operations.Operations.Result;
+import dev.castellan.operator.cluster.render.Blueprint;
 import dev.castellan.operator.testing.MockApi;
+import dev.castellan.operator.testing.TestOperator;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
+import io.fabric8.kubernetes.client.dsl.NonDeletingOperation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,6 +36,9 @@ final class PlayedKubernetes {
 
   /** The nodes whose Kubernetes node is away. */
   final Set<Integer> away = new HashSet<>();
+
+  /** Whether writes of the disruption budget are lost. */
+  boolean budgetFrozen;
 
   private final MockApi api;
   private final EmbeddedKafka kafka;
@@ -59,10 +65,14 @@ final class PlayedKubernetes {
             pool("nodes", 0, Pool.Role.CONTROLLER, Pool.Role.BROKER),
             pool("extra", 3, Pool.Role.BROKER)),
         api.client().pods().inNamespace(NAMESPACE).list().getItems(),
-        false);
+        false,
+        null);
   }
 
   void render(Result result) {
+    if (!budgetFrozen) {
+      writeBudget(result.maxUnavailable());
+    }
     replicas.replaceAll((pool, before) -> result.replicas().getOrDefault(pool, 0));
     settle();
   }
@@ -91,6 +101,17 @@ final class PlayedKubernetes {
         running.put(id, runs);
       }
     }
+  }
+
+  void leaveBudgetOpen() {
+    writeBudget(1);
+    budgetFrozen = true;
+  }
+
+  private void writeBudget(int maxUnavailable) {
+    api.client()
+        .resource(new Blueprint(cluster(), TestOperator.SETTINGS).disruptionBudget(maxUnavailable))
+        .createOr(NonDeletingOperation::update);
   }
 
   private PoolState pool(String name, int firstId, Pool.Role... roles) {

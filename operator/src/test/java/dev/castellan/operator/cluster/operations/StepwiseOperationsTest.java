@@ -116,10 +116,19 @@ class StepwiseOperationsTest {
     annotate(Annotations.PAUSED, "false");
     until(Reason.ROLLING, "pod main-extra-0 is not ready");
     assertThat(kubernetes.restarted).as("only the pod that was not running").containsExactly(3);
+    assertThat(until(result -> result.offlinePartitions() != null).offlinePartitions())
+        .contains("single-0 on brokers [3]");
 
     restartOperator();
     kubernetes.away.clear();
-    settled();
+    kubernetes.leaveBudgetOpen();
+    for (int i = 0; i < 4; i++) {
+      until(Reason.ROLLING, "Restarting pod");
+    }
+    assertThat(kubernetes.restarted).as("while the budget allows an eviction").containsExactly(3);
+
+    kubernetes.budgetFrozen = false;
+    assertThat(settled().offlinePartitions()).isNull();
     assertThat(kubernetes.restarted).containsExactlyInAnyOrder(0, 1, 2, 3).endsWith(active);
     await()
         .atMost(Duration.ofMinutes(1))

@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -206,6 +207,43 @@ class ThrottledReassignmentsTest {
     assertThat(partition(reborn).replicas())
         .as("a topic of the same name and another id")
         .containsExactly(0);
+  }
+
+  @Test
+  void aSingleReplicaStaysWritableWhileItIsCopiedUnderAHigherMinimum() throws Exception {
+    Request single = new Request(filled("single"), new Goal.Factor(2));
+    Map<String, Integer> factors = Map.of("single", 2);
+    Configs.alterAllBrokers(kafka.admin(), List.of(Configs.change("min.insync.replicas", "2")));
+    try {
+      patiently()
+          .until(
+              () -> "2".equals(config(ConfigResource.Type.BROKER, "").get("min.insync.replicas")));
+      throttle(CRAWL);
+      patiently()
+          .until(
+              () ->
+                  reassignments.spread(cluster, Set.of(), null, factors).moving() == 1
+                      && partition(single).replicas().size() == 2);
+      Clients.of(kafka)
+          .with("retries", 0)
+          .with("enable.idempotence", false)
+          .write("single", "meanwhile");
+      assertThat(partition(single).isr()).containsExactly(0);
+
+      crash();
+      throttle("50MiB");
+      patiently().until(() -> reassignments.spread(cluster, Set.of(), null, factors).done());
+
+      awaitNoThrottle("single");
+      patiently()
+          .untilAsserted(
+              () ->
+                  assertThat(config(ConfigResource.Type.BROKER, "").keySet())
+                      .noneMatch(key -> key.startsWith(MinIsrOverrides.PREFIX)));
+      assertThat(Clients.of(kafka).read("single", 31)).hasSize(31);
+    } finally {
+      Configs.alterAllBrokers(kafka.admin(), List.of(Configs.change("min.insync.replicas", "1")));
+    }
   }
 
   @Test

@@ -1,0 +1,113 @@
+package dev.castellan.core.operations;
+
+import dev.castellan.core.cluster.InternalTopic;
+import dev.castellan.core.placement.Partition;
+import dev.castellan.core.text.Names;
+import dev.castellan.crds.Reason;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Whether groups, transactions and the quorum would outlast the loss of any one node. */
+public record Availability(boolean high, String reason, String message) {
+  private static final String TOO_FEW_VOTERS = "TooFewVoters";
+  private static final String TOO_FEW_REPLICAS = "TooFewReplicas";
+  private static final String NODES_BEHIND = "NodesBehind";
+
+  public static Availability of(ClusterState state) {
+    Quorum quorum = state.quorum();
+    Brokers brokers = state.brokers();
+    if (quorum == null || brokers == null) {
+      return low(
+          Reason.CLUSTER_UNAVAILABLE.text(),
+          quorum == null ? "The quorum has no leader, or does not answer." : "No broker answers.");
+    }
+    List<Availability> causes = new ArrayList<>();
+    ofQuorum(state, quorum).ifPresent(causes::add);
+    Stream.of(InternalTopic.values())
+        .forEach(internal -> ofTopic(state, brokers, internal).ifPresent(causes::add));
+    return causes.isEmpty()
+        ? new Availability(
+            true,
+            "ToleratesNodeLoss",
+            "Groups, transactions and the quorum go on if any one node is lost.")
+        : low(
+            causes.get(0).reason,
+            causes.stream().map(Availability::message).collect(Collectors.joining(" ")));
+  }
+
+  /** Names the partitions that have no leader, if there are any. */
+  public static Optional<String> offlinePartitions(ClusterState state) {
+    List<String> offline =
+        Stream.ofNullable(state.brokers())
+            .flatMap(brokers -> brokers.partitions().stream())
+            .filter(partition -> partition.leader() == Partition.NO_LEADER)
+            .map(partition -> partition.id() + " on brokers " + partition.origin())
+            .sorted()
+            .toList();
+    return offline.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "These partitions have no leader, and can be neither read nor written: %s. Bring their brokers back; if their volumes are lost, an unclean leader election accepts the loss."
+                .formatted(Names.some(offline)));
+  }
+
+  private static Optional<Availability> ofQuorum(ClusterState state, Quorum quorum) {
+    int voters = quorum.voters().size();
+    int majority = Quorum.majorityOf(voters);
+    if (voters <= majority) {
+      return Optional.of(
+          low(
+              TOO_FEW_VOTERS,
+              "Losing one node would stop the quorum, which has %s. It needs 3 controllers in spec.pools."
+                  .formatted(count(voters, "voter"))));
+    }
+    return state.soundVoters().size() > majority
+        ? Optional.empty()
+        : Optional.of(
+            low(
+                NODES_BEHIND,
+                "Losing one node would stop the quorum: only voters %s of %d are caught up."
+                    .formatted(state.soundVoters(), voters)));
+  }
+
+  private static Optional<Availability> ofTopic(
+      ClusterState state, Brokers brokers, InternalTopic internal) {
+    List<Partition> partitions = brokers.partitionsOf(internal.topic());
+    int replicas =
+        partitions.stream()
+            .mapToInt(Partition::fewestReplicas)
+            .min()
+            .orElse(brokers.creationFactors().getOrDefault(internal, 1));
+    int minIsr = brokers.minIsr().getOrDefault(internal.topic(), 1);
+    String start = "Losing one node would stop " + internal.purpose() + ": " + internal.topic();
+    if (replicas == 1) {
+      return Optional.of(
+          low(
+              TOO_FEW_REPLICAS,
+              "%s %s 1 replica. It follows the number of brokers, unless spec.config sets %s."
+                  .formatted(
+                      start, partitions.isEmpty() ? "would get" : "has", internal.factorKey())));
+    }
+    if (replicas <= minIsr) {
+      return Optional.of(
+          low(
+              TOO_FEW_REPLICAS,
+              "%s has %d replicas, and a minimum ISR of %d. Add a broker, or lower the minimum in spec.config."
+                  .formatted(start, replicas, minIsr)));
+    }
+    return partitions.stream().allMatch(p -> state.inSync(p).size() > minIsr)
+        ? Optional.empty()
+        : Optional.of(low(NODES_BEHIND, start + " has no in-sync replica to spare."));
+  }
+
+  private static Availability low(String reason, String message) {
+    return new Availability(false, reason, message);
+  }
+
+  private static String count(int number, String noun) {
+    return number + " " + noun + (number == 1 ? "" : "s");
+  }
+}
