@@ -95,11 +95,11 @@ final class Scaler {
       return false;
     }
     boolean rolling =
-        state.nodes().stream().anyMatch(node -> node.wanted() && node.outdated())
-            && state.nodes().stream().allMatch(node -> node.wanted() || node.ready());
+        !state.revisionsKnown()
+            || state.nodes().stream().anyMatch(node -> node.wanted() && node.outdated());
+    boolean leaversUp = state.nodes().stream().allMatch(node -> node.wanted() || node.ready());
     return settings.defaults().factor() > staying.size()
-        || (Collections.disjoint(leaving, brokers.cordoned())
-            && (rolling || !state.revisionsKnown()));
+        || (rolling && leaversUp && Collections.disjoint(leaving, brokers.cordoned()));
   }
 
   /** Cordoning the old brokers before these exist could leave no room for any new partition. */

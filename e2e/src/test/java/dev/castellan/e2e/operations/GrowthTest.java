@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** One node becomes three and then two, with default settings. */
-@Order(6)
+@Order(4)
 class GrowthTest {
   private static final String NAMESPACE = "growth";
   private static final String ORDERS = "orders";

@@ -91,8 +91,11 @@ class PoolsTest {
     cluster.topic("afterwards", "partitions: 1");
   }
 
+  /** With every factor declared, losing the second broker changes no default and restarts nothing. */
   private static String spec(int controllers, boolean extra) {
-    return "config: {default.replication.factor: 1, offsets.topic.replication.factor: 1}\npools:\n"
+    return "config: {default.replication.factor: 1, offsets.topic.replication.factor: 1,"
+        + " transaction.state.log.replication.factor: 1,"
+        + " share.coordinator.state.topic.replication.factor: 1}\npools:\n"
         + pool("controllers", "controller", 0, controllers)
         + pool("brokers", "broker", 10, 1)
         + (extra ? pool("extra", "broker", EXTRA_BROKER, 1) : "");
