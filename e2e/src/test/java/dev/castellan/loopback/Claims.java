@@ -1,5 +1,7 @@
 package dev.castellan.loopback;
 
+import io.fabric8.kubernetes.api.model.ObjectReference;
+import io.fabric8.kubernetes.api.model.ObjectReferenceBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -7,25 +9,26 @@ import io.fabric8.kubernetes.api.model.PersistentVolumeClaimBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
- * Gives each claim of the class "local" a directory, and lets a deleted one go once it is unused.
+ * Binds claims to volumes by the rules of Kubernetes' volume controller, and lets a deleted claim go
+ * once it is unused. Every class binds at once: none waits for its first consumer.
  */
 final class Claims {
   private static final String PROTECTION = "kubernetes.io/pvc-protection";
 
   private final KubernetesClient client;
   private final Cache cache;
-  private final Path directories;
+  private final Volumes volumes;
 
-  Claims(KubernetesClient client, Cache cache, Path directories) {
+  Claims(KubernetesClient client, Cache cache, Volumes volumes) {
     this.client = client;
     this.cache = cache;
-    this.directories = directories;
+    this.volumes = volumes;
   }
 
   void run() {
@@ -44,26 +47,28 @@ final class Claims {
     return "Bound".equals(claim.getStatus().getPhase());
   }
 
+  static ObjectReference reference(PersistentVolumeClaim claim) {
+    return new ObjectReferenceBuilder()
+        .withApiVersion("v1")
+        .withKind("PersistentVolumeClaim")
+        .withNamespace(claim.getMetadata().getNamespace())
+        .withName(claim.getMetadata().getName())
+        .withUid(claim.getMetadata().getUid())
+        .build();
+  }
+
   private void keep(PersistentVolumeClaim claim) {
     if (claim.isMarkedForDeletion()) {
       if (claim.hasFinalizer(PROTECTION) && !isUsed(claim)) {
         client.resource(claim).accept(unused -> unused.removeFinalizer(PROTECTION));
       }
     } else if (claim.getSpec().getVolumeName() == null) {
-      if ("local".equals(claim.getSpec().getStorageClassName())) {
-        provision(claim);
-      }
+      match(claim).ifPresentOrElse(volume -> bind(claim, volume), () -> volumes.provision(claim));
     } else if (!isBound(claim)) {
-      client
-          .resource(
-              new PersistentVolumeClaimBuilder(claim)
-                  .editStatus()
-                  .withPhase("Bound")
-                  .withAccessModes(claim.getSpec().getAccessModes())
-                  .withCapacity(claim.getSpec().getResources().getRequests())
-                  .endStatus()
-                  .build())
-          .updateStatus();
+      cache
+          .get(PersistentVolume.class, null, claim.getSpec().getVolumeName())
+          .filter(volume -> isReservedFor(volume, claim) || isFreeFor(volume, claim))
+          .ifPresent(volume -> bind(claim, volume));
     }
   }
 
@@ -73,30 +78,70 @@ final class Claims {
         .anyMatch(pod -> of(pod).contains(claim.getMetadata().getName()));
   }
 
-  private void provision(PersistentVolumeClaim claim) {
-    String name = "pvc-" + claim.getMetadata().getUid();
-    Path directory = directories.resolve(name);
-    Disk.directory(directory);
-    PersistentVolume volume =
-        new PersistentVolumeBuilder()
-            .withNewMetadata()
-            .withName(name)
-            .endMetadata()
-            .withNewSpec()
-            .withStorageClassName("local")
-            .withAccessModes(claim.getSpec().getAccessModes())
-            .withCapacity(claim.getSpec().getResources().getRequests())
-            .withNewHostPath(directory.toString(), "Directory")
-            .endSpec()
-            .build();
-    client.resource(volume).serverSideApply();
-    client
-        .resource(
-            new PersistentVolumeClaimBuilder(claim)
-                .editSpec()
-                .withVolumeName(name)
-                .endSpec()
-                .build())
-        .update();
+  /** A reserved volume comes first. It may be of any class, but not too small. */
+  private Optional<PersistentVolume> match(PersistentVolumeClaim claim) {
+    List<PersistentVolume> all = cache.all(PersistentVolume.class);
+    return all.stream()
+        .filter(volume -> isReservedFor(volume, claim) && holds(volume, claim))
+        .findFirst()
+        .or(() -> all.stream().filter(volume -> isFreeFor(volume, claim)).findFirst());
+  }
+
+  /** A volume that names an earlier claim of this name, by its uid, is not. */
+  private static boolean isReservedFor(PersistentVolume volume, PersistentVolumeClaim claim) {
+    ObjectReference reference = volume.getSpec().getClaimRef();
+    return reference != null
+        && claim.getMetadata().getNamespace().equals(reference.getNamespace())
+        && claim.getMetadata().getName().equals(reference.getName())
+        && (reference.getUid() == null || reference.getUid().equals(claim.getMetadata().getUid()));
+  }
+
+  private static boolean isFreeFor(PersistentVolume volume, PersistentVolumeClaim claim) {
+    return volume.getSpec().getClaimRef() == null
+        && holds(volume, claim)
+        && Objects.toString(volume.getSpec().getStorageClassName(), "")
+            .equals(Objects.toString(claim.getSpec().getStorageClassName(), ""))
+        && volume.getSpec().getAccessModes().containsAll(claim.getSpec().getAccessModes());
+  }
+
+  private static boolean holds(PersistentVolume volume, PersistentVolumeClaim claim) {
+    var requested = claim.getSpec().getResources().getRequests().get("storage");
+    return !volume.isMarkedForDeletion()
+        && volume.getSpec().getCapacity().get("storage").compareTo(requested) >= 0;
+  }
+
+  /** One write at a time, the volume's first. */
+  private void bind(PersistentVolumeClaim claim, PersistentVolume volume) {
+    ObjectReference reference = volume.getSpec().getClaimRef();
+    if (reference == null || reference.getUid() == null) {
+      client
+          .resource(
+              new PersistentVolumeBuilder(volume)
+                  .editSpec()
+                  .withClaimRef(reference(claim))
+                  .endSpec()
+                  .build())
+          .update();
+    } else if (claim.getSpec().getVolumeName() == null) {
+      client
+          .resource(
+              new PersistentVolumeClaimBuilder(claim)
+                  .editSpec()
+                  .withVolumeName(volume.getMetadata().getName())
+                  .endSpec()
+                  .build())
+          .update();
+    } else if ("Bound".equals(volume.getStatus().getPhase())) {
+      client
+          .resource(
+              new PersistentVolumeClaimBuilder(claim)
+                  .editStatus()
+                  .withPhase("Bound")
+                  .withAccessModes(volume.getSpec().getAccessModes())
+                  .withCapacity(volume.getSpec().getCapacity())
+                  .endStatus()
+                  .build())
+          .updateStatus();
+    }
   }
 }

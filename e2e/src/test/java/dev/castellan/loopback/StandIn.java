@@ -19,6 +19,7 @@ public final class StandIn {
       kind: StorageClass
       metadata: {name: local, annotations: {storageclass.kubernetes.io/is-default-class: "true"}}
       provisioner: kubernetes.io/no-provisioner
+      reclaimPolicy: Delete
       allowVolumeExpansion: true
       ---
       apiVersion: v1
@@ -40,11 +41,13 @@ public final class StandIn {
             .withConfig(new ConfigBuilder().withRequestRetryBackoffLimit(0).build())
             .build();
     Cache cache = new Cache(client);
+    Volumes volumes = new Volumes(client, cache, state.resolve("volumes"));
     List<Runnable> parts =
         List.of(
             new Garbage(client, cache)::collect,
             new Workloads(client, cache)::run,
-            new Claims(client, cache, state.resolve("volumes"))::run,
+            new Claims(client, cache, volumes)::run,
+            volumes::run,
             new Scheduler(client, cache)::run,
             new Kubelet(client, cache, state, host)::run,
             new Budgets(client, cache)::run,
