@@ -1,6 +1,6 @@
 {{/*
 Granted everywhere, even for chosen namespaces: a namespace that is being deleted loses its RoleBindings
-before the operator has released its finalizers there.
+before the operator has released its finalizers there, and volumes belong to no namespace.
 */}}
 {{- define "castellan.clusterRules" -}}
 - apiGroups: [castellan.dev]
@@ -12,6 +12,9 @@ before the operator has released its finalizers there.
 - apiGroups: [""]
   resources: [namespaces, nodes]
   verbs: [get]
+- apiGroups: [""]
+  resources: [persistentvolumes]
+  verbs: [get, list, patch]
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
   resourceNames: [kafkaclusters.castellan.dev, kafkatopics.castellan.dev]
@@ -43,7 +46,7 @@ before the operator has released its finalizers there.
   verbs: [get, list, watch, patch, delete]
 - apiGroups: [""]
   resources: [persistentvolumeclaims]
-  verbs: [get, list, watch, patch]
+  verbs: [get, list, watch, create, patch]
 - apiGroups: [""]
   resources: [events]
   verbs: [create, patch]

@@ -11,3 +11,7 @@ rules:
   - apiGroups: [castellan.dev]
     resources: [kafkaqueries]
     verbs: [create, get, delete]
+  # For the released volumes in `status`. It takes effect only when bound cluster-wide.
+  - apiGroups: [""]
+    resources: [persistentvolumes]
+    verbs: [list]

@@ -210,7 +210,7 @@ final class PoolRules {
     }
   }
 
-  private static boolean isEphemeral(Pool spec) {
+  static boolean isEphemeral(Pool spec) {
     Pool.Storage storage = spec.storage();
     return storage != null && Boolean.TRUE.equals(storage.ephemeral());
   }

@@ -7,6 +7,8 @@ import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.Pool;
 import dev.castellan.operator.cluster.kubernetes.Inventory;
+import dev.castellan.operator.cluster.kubernetes.VolumeChecks;
+import dev.castellan.operator.cluster.kubernetes.Volumes;
 import dev.castellan.operator.cluster.live.KafkaView;
 import dev.castellan.operator.cluster.render.PodAnnotations;
 import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
@@ -20,12 +22,13 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cluster at the start of a pass.
+ * A cluster at the start of a pass, once its volumes are retained and any released ones are back.
  *
  * @param facts with what was seen worked in; null for a new cluster
  * @param nodes those that should be running
  * @param kafka null unless a broker answers under this cluster's id
  * @param silence why not, if it does not
+ * @param unprotected why the volumes may go with their claims, if they may
  */
 record Observation(
     Inventory objects,
@@ -33,11 +36,27 @@ record Observation(
     @Nullable ClusterFacts facts,
     List<NodeState> nodes,
     @Nullable KafkaView kafka,
-    String silence) {
+    String silence,
+    @Nullable String unprotected) {
+
+  private static final VolumeChecks VOLUME_CHECKS = new VolumeChecks();
 
   static Observation of(Collaborators with, KafkaCluster cluster) {
-    ClusterNames names = ClusterNames.of(cluster);
     Inventory objects = Inventory.read(with.kube().client(), cluster);
+    Volumes.Result volumes =
+        new Volumes(with.kube(), cluster, VOLUME_CHECKS)
+            .reconcile(
+                objects, ClusterFacts.recover(cluster, objects.carriers(cluster)).orElse(null));
+    return of(
+        with,
+        cluster,
+        volumes.claimsChanged() ? Inventory.read(with.kube().client(), cluster) : objects,
+        volumes.unprotected());
+  }
+
+  private static Observation of(
+      Collaborators with, KafkaCluster cluster, Inventory objects, @Nullable String unprotected) {
+    ClusterNames names = ClusterNames.of(cluster);
     ClusterFacts facts =
         ClusterFacts.recover(cluster, objects.carriers(cluster))
             .map(known -> withoutStillbornPools(known, cluster, objects))
@@ -51,7 +70,8 @@ record Observation(
         if (kafka.clusterId().equals(facts.clusterId())) {
           String inForce =
               Objects.requireNonNullElse(kafka.metadataVersion(), facts.metadataVersion());
-          return new Observation(objects, reports, facts.running(inForce), nodes, kafka, "");
+          return new Observation(
+              objects, reports, facts.running(inForce), nodes, kafka, "", unprotected);
         }
         silence =
             "The brokers that answer belong to cluster %s, not to %s."
@@ -60,7 +80,7 @@ record Observation(
         silence = String.valueOf(unavailable.getMessage());
       }
     }
-    return new Observation(objects, reports, facts, nodes, null, silence);
+    return new Observation(objects, reports, facts, nodes, null, silence, unprotected);
   }
 
   /** The Kafka version, once every node is ready on the same one. */

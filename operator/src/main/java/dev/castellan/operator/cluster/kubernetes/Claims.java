@@ -36,6 +36,11 @@ public final class Claims {
     return claim.getSpec().getResources().getRequests().getOrDefault("storage", new Quantity("0"));
   }
 
+  /** A node refuses another cluster's volume, so one that is ready proves whose it has. */
+  static boolean isServing(NodeState state, ClusterFacts facts) {
+    return state.ready() && facts.clusterId().equals(state.annotation(PodAnnotations.CLUSTER_ID));
+  }
+
   /**
    * Copies the facts to each node's claim. One that names another cluster keeps its own, until a
    * node has started on it and so proved it wrong.
@@ -49,9 +54,7 @@ public final class Claims {
       Optional<ClusterFacts> carried = ClusterFacts.on(claim);
       boolean foreign =
           carried.filter(other -> !other.clusterId().equals(facts.clusterId())).isPresent();
-      boolean proved =
-          state.ready() && facts.clusterId().equals(state.annotation(PodAnnotations.CLUSTER_ID));
-      if (!carried.equals(Optional.of(facts)) && (!foreign || proved)) {
+      if (!carried.equals(Optional.of(facts)) && (!foreign || isServing(state, facts))) {
         Patches.merge(
             kube.client(),
             claim,

@@ -1,5 +1,6 @@
 package dev.castellan.operator.cluster.kubernetes;
 
+import dev.castellan.core.cluster.ClusterFacts;
 import dev.castellan.core.cluster.ClusterNode;
 import dev.castellan.core.cluster.NodeState;
 import dev.castellan.core.launch.LaunchOrders;
@@ -22,7 +23,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -125,6 +128,23 @@ public record Inventory(
     return Stream.of(statefulSets, pods, claims)
         .flatMap(kind -> kind.values().stream())
         .anyMatch(object -> pool.equals(poolOf(object)));
+  }
+
+  /** The pools that have a StatefulSet, or a pod that is not being deleted. */
+  Set<String> runningPools() {
+    return Stream.<HasMetadata>concat(
+            statefulSets.values().stream(),
+            pods.values().stream().filter(pod -> !pod.isMarkedForDeletion()))
+        .map(Inventory::poolOf)
+        .collect(Collectors.toSet());
+  }
+
+  /** The claims of the nodes that are ready as members of this cluster. */
+  Set<String> servingClaims(ClusterFacts facts, ClusterNames names) {
+    return states(facts.nodes(names), Map.of()).stream()
+        .filter(state -> Claims.isServing(state, facts))
+        .map(state -> ClusterNames.claim(state.node().pod()))
+        .collect(Collectors.toSet());
   }
 
   /** Whether some node's files still give it the right to found the quorum. */

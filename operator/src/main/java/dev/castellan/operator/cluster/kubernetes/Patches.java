@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.util.List;
 import java.util.Map;
 
 /** Small changes that cannot conflict with other writers. */
@@ -19,6 +20,20 @@ public final class Patches {
         .patch(
             PatchContext.of(PatchType.JSON_MERGE),
             client.getKubernetesSerialization().asJson(change));
+  }
+
+  /** Replaces whole values, each named by its JSON pointer. */
+  static <T extends HasMetadata> T set(KubernetesClient client, T object, Map<String, ?> values) {
+    List<Map<String, Object>> patch =
+        values.entrySet().stream()
+            .map(
+                value ->
+                    Map.<String, Object>of(
+                        "op", "add", "path", value.getKey(), "value", value.getValue()))
+            .toList();
+    return client
+        .resource(object)
+        .patch(PatchContext.of(PatchType.JSON), client.getKubernetesSerialization().asJson(patch));
   }
 
   public static <T extends HasMetadata> T annotate(

@@ -4,6 +4,7 @@ import dev.castellan.core.cluster.ClusterFacts;
 import dev.castellan.core.cluster.ClusterPlan;
 import dev.castellan.core.cluster.PoolPlan;
 import dev.castellan.core.cluster.SpecDigests;
+import dev.castellan.core.cluster.VolumeReuse;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -17,6 +18,7 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimBuilder;
+import io.fabric8.kubernetes.api.model.PersistentVolumeSpec;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.ServiceBuilder;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
@@ -119,6 +121,32 @@ public record Blueprint(KafkaCluster cluster, Settings operator) {
   public static Map<String, String> claimLabels(String cluster, String pool) {
     return new TreeMap<>(
         Map.of(Labels.CLUSTER, cluster, Labels.POOL, pool, Labels.MANAGED_BY, Labels.CASTELLAN));
+  }
+
+  /**
+   * The claim that takes a released volume back. It asks for just what the volume has, whatever the
+   * spec and the default StorageClass are now, and grows afterwards like any other.
+   */
+  public PersistentVolumeClaim claimFor(VolumeReuse.Binding binding) {
+    PersistentVolumeSpec volume = binding.volume().getSpec();
+    return new PersistentVolumeClaimBuilder()
+        .withNewMetadata()
+        .withNamespace(cluster.getMetadata().getNamespace())
+        .withName(ClusterNames.claim(binding.node().pod()))
+        .withLabels(claimLabels(name(), binding.node().pool()))
+        .addToAnnotations(ClusterFacts.ANNOTATION, binding.facts().toJson())
+        .endMetadata()
+        .withNewSpec()
+        .withVolumeName(binding.volume().getMetadata().getName())
+        .withAccessModes(volume.getAccessModes())
+        .withVolumeMode(volume.getVolumeMode())
+        .withStorageClassName(Objects.requireNonNullElse(volume.getStorageClassName(), ""))
+        .withVolumeAttributesClassName(volume.getVolumeAttributesClassName())
+        .withNewResources()
+        .addToRequests("storage", volume.getCapacity().get("storage"))
+        .endResources()
+        .endSpec()
+        .build();
   }
 
   private PersistentVolumeClaim claim(PoolPlan pool) {
