@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -298,6 +299,32 @@ class CommandsTest {
     assertThat(laptop.run("restart kafka/main -o json").json(0).path("value").asText())
         .isEqualTo(Annotations.get(cluster.get(), Annotations.RESTART));
     assertThat(cluster.get().getMetadata().getAnnotations()).containsKey(Annotations.REBALANCE);
+  }
+
+  @Test
+  void statusShowsTheOwnerEveryTenantsStalledTopicAndATenantOnlyItsOwn() {
+    List<KafkaTopic> stalled =
+        Stream.of("shop", "shop-eu")
+            .map(
+                namespace ->
+                    castellan.api.apply(KafkaTopic.class, manifest(namespace, "outside", SHARED)))
+            .toList();
+
+    patiently()
+        .untilAsserted(
+            () ->
+                assertThat(laptop.run("status -n kafka").out(3))
+                    .containsPattern("\nshop/outside +NotAllowed")
+                    .containsPattern("\nshop-eu/outside +NotAllowed"));
+    assertThat(laptop.run("status -n kafka -o json").json(3).at("/clusters/0/waitingTopics"))
+        .containsExactlyInAnyOrderElementsOf(
+            laptop.run("status -A -o json").json(3).at("/clusters/0/waitingTopics"));
+    assertThat(laptop.run("status -n shop").out(3))
+        .containsOnlyOnce("shop/outside")
+        .doesNotContain("shop-eu");
+
+    stalled.forEach(topic -> castellan.api.client().resource(topic).delete());
+    patiently().until(() -> !laptop.run("status").out(3).contains("/outside"));
   }
 
   @Test

@@ -5,57 +5,105 @@ import dev.castellan.cli.kube.Questions;
 import dev.castellan.cli.kube.Scope;
 import dev.castellan.cli.kube.Target;
 import dev.castellan.cli.terminal.CommandException;
+import dev.castellan.cli.terminal.Terminal;
+import dev.castellan.cli.terminal.Tone;
 import dev.castellan.cli.view.StatusView;
-import dev.castellan.cli.view.StatusView.WaitingTopic;
 import dev.castellan.core.report.ClusterReport;
-import dev.castellan.crds.Condition;
+import dev.castellan.core.report.ClusterReport.WaitingTopic;
+import dev.castellan.core.report.ReleasedVolume;
 import dev.castellan.crds.query.KafkaQuerySpec.Question;
 import dev.castellan.crds.topic.KafkaTopic;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
 @Command(
     name = "status",
     description =
-        "Show nodes, quorum, balance, unhealthy partitions and what the operator waits for. Exits 3 if something is wrong.")
+        "Show nodes, quorum, balance, unhealthy partitions, released volumes and what the operator waits for. Exits 3 if something is wrong.")
 final class StatusCommand extends ClusterSubcommand {
   /** Someone on call should not wait a minute to learn that the operator is down. */
   private static final Duration PATIENCE = Duration.ofSeconds(20);
 
   /** One cluster's part of the output. */
-  record Status(
-      boolean healthy, @JsonUnwrapped ClusterReport report, List<WaitingTopic> waitingTopics) {}
+  record Status(boolean healthy, @JsonUnwrapped ClusterReport report) {}
+
+  /**
+   * The whole output.
+   *
+   * @param releasedVolumes null if they could not be listed
+   */
+  record Output(List<Status> clusters, @Nullable List<ReleasedVolume> releasedVolumes) {}
 
   @Override
   int run(Plugin plugin, Scope scope) {
+    List<Status> clusters;
+    try {
+      clusters = clusters(plugin, scope);
+    } catch (CommandException noCluster) {
+      // After a namespace was deleted, its volumes are all there is to show.
+      List<ReleasedVolume> left = releasedVolumes(scope);
+      if (left == null || left.isEmpty()) {
+        throw noCluster;
+      }
+      plugin.print(
+          new Output(List.of(), left),
+          () -> {
+            plugin.terminal.line(Tone.BAD, plugin.explain(noCluster));
+            StatusView.print(plugin.terminal, left);
+          });
+      return Exit.UNHEALTHY;
+    }
+    Output output = new Output(clusters, releasedVolumes(scope));
+    plugin.print(output, () -> print(plugin.terminal, output));
+    return clusters.stream().allMatch(Status::healthy) ? Exit.OK : Exit.UNHEALTHY;
+  }
+
+  private static List<Status> clusters(Plugin plugin, Scope scope) {
     List<Target> targets = scope.clusters();
     List<KafkaTopic> topics = scope.topics();
     List<Status> all = new ArrayList<>();
     for (Target target : targets) {
       ClusterReport report = report(plugin, target);
       List<WaitingTopic> waiting =
-          topics.stream()
-              .filter(topic -> belongs(topic, target))
-              .flatMap(topic -> waiting(topic).stream())
-              .toList();
-      all.add(new Status(report.healthy() && waiting.isEmpty(), report, waiting));
+          new ArrayList<>(WaitingTopic.among(topics.stream(), target.cluster()));
+      int count = waiting.size();
+      if (!scope.allNamespaces()) {
+        waiting.addAll(report.waitingTopics());
+        count += report.waitingTopicCount();
+      }
+      ClusterReport whole = report.withWaitingTopics(waiting, count);
+      all.add(new Status(whole.healthy(), whole));
     }
-    plugin.print(
-        Map.of("clusters", all),
-        () -> {
-          for (int i = 0; i < all.size(); i++) {
-            if (i > 0) {
-              plugin.terminal.line("");
-            }
-            StatusView.print(plugin.terminal, all.get(i).report(), all.get(i).waitingTopics());
-          }
-        });
-    return all.stream().allMatch(Status::healthy) ? Exit.OK : Exit.UNHEALTHY;
+    return all;
+  }
+
+  /** Volumes belong to no namespace, so many who may see a cluster may not list them. */
+  private static @Nullable List<ReleasedVolume> releasedVolumes(Scope scope) {
+    try {
+      return scope.releasedVolumes();
+    } catch (KubernetesClientException failure) {
+      return null;
+    }
+  }
+
+  private static void print(Terminal terminal, Output output) {
+    for (int i = 0; i < output.clusters().size(); i++) {
+      if (i > 0) {
+        terminal.line("");
+      }
+      StatusView.print(terminal, output.clusters().get(i).report());
+    }
+    List<ReleasedVolume> volumes = output.releasedVolumes();
+    if (volumes == null) {
+      terminal.line("");
+      terminal.line("Released volumes are not shown, since PersistentVolumes could not be listed.");
+    } else {
+      StatusView.print(terminal, volumes);
+    }
   }
 
   /**
@@ -73,23 +121,5 @@ final class StatusCommand extends ClusterSubcommand {
           read(plugin, target),
           List.of("what Kafka holds now; this is the last status. " + plugin.explain(failure)));
     }
-  }
-
-  private static boolean belongs(KafkaTopic topic, Target cluster) {
-    return Scope.targetOf(topic)
-        .map(own -> own.cluster().equals(cluster.cluster()))
-        .orElse(topic.getMetadata().getNamespace().equals(cluster.clusterNamespace()));
-  }
-
-  private static Optional<WaitingTopic> waiting(KafkaTopic topic) {
-    String name = topic.getMetadata().getNamespace() + "/" + topic.getMetadata().getName();
-    Optional<Condition> ready = Condition.find(topic.status().conditions(), Condition.READY);
-    if (ready.isEmpty()) {
-      return Optional.of(
-          new WaitingTopic(name, "Pending", "The operator has not reported on it yet."));
-    }
-    return ready
-        .filter(condition -> !condition.holds())
-        .map(condition -> new WaitingTopic(name, condition.reason(), condition.message()));
   }
 }

@@ -2,6 +2,8 @@ package dev.castellan.cli.kube;
 
 import dev.castellan.cli.manifest.Metadata;
 import dev.castellan.cli.terminal.CommandException;
+import dev.castellan.core.cluster.VolumeRecord;
+import dev.castellan.core.report.ReleasedVolume;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
@@ -9,6 +11,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -95,6 +98,29 @@ public final class Scope {
 
   public List<KafkaTopic> topics() {
     return list(KafkaTopic.class);
+  }
+
+  public boolean allNamespaces() {
+    return allNamespaces;
+  }
+
+  /** The volumes that clusters in scope have left, whether or not those clusters still exist. */
+  public List<ReleasedVolume> releasedVolumes() {
+    String home = named == null ? null : named.namespace();
+    var volumes =
+        home == null && allNamespaces
+            ? client.persistentVolumes().withLabel(VolumeRecord.NAMESPACE_LABEL)
+            : client
+                .persistentVolumes()
+                .withLabel(
+                    VolumeRecord.NAMESPACE_LABEL, Objects.requireNonNullElse(home, namespace));
+    return volumes.list().getItems().stream()
+        .flatMap(volume -> ReleasedVolume.of(volume).stream())
+        .filter(volume -> named == null || named.name().equals(volume.cluster().name()))
+        .sorted(
+            Comparator.comparing((ReleasedVolume volume) -> volume.cluster().namespace())
+                .thenComparing(ReleasedVolume::claim))
+        .toList();
   }
 
   /** Listing ten thousand resources is slow, so the usual case of one name for both goes first. */

@@ -5,6 +5,7 @@ import dev.castellan.cli.terminal.Terminal;
 import dev.castellan.cli.terminal.Tone;
 import dev.castellan.core.report.ClusterReport;
 import dev.castellan.core.report.ClusterReport.Load;
+import dev.castellan.core.report.ReleasedVolume;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Node;
@@ -21,16 +22,9 @@ import java.util.stream.Collectors;
 public final class StatusView {
   private static final int MOST_TOPICS = 20;
 
-  /**
-   * A KafkaTopic that is not Ready.
-   *
-   * @param resource as namespace/name
-   */
-  public record WaitingTopic(String resource, String reason, String message) {}
-
   private StatusView() {}
 
-  public static void print(Terminal terminal, ClusterReport report, List<WaitingTopic> waiting) {
+  public static void print(Terminal terminal, ClusterReport report) {
     Optional<Condition> ready = Condition.find(report.conditions(), Condition.READY);
     boolean isReady = ready.filter(Condition::holds).isPresent();
     terminal.line(
@@ -58,7 +52,33 @@ public final class StatusView {
     if (!report.brokers().isEmpty()) {
       partitions(terminal, report);
     }
-    waiting(terminal, report, waiting);
+    waiting(terminal, report);
+  }
+
+  /** Prints nothing when there are none. */
+  public static void print(Terminal terminal, List<ReleasedVolume> volumes) {
+    if (volumes.isEmpty()) {
+      return;
+    }
+    terminal.section("Released volumes");
+    Table table =
+        new Table("VOLUME", "CLUSTER", "CLUSTER ID", "CLAIM", "SIZE", "RELEASED", "REUSE");
+    for (ReleasedVolume volume : volumes) {
+      table.add(
+          Tone.PLAIN,
+          volume.name(),
+          Words.name(volume.cluster()),
+          volume.clusterId(),
+          volume.claim(),
+          volume.size(),
+          volume.releasedAt(),
+          volume.reuse());
+    }
+    table.print(terminal, "None.");
+    terminal.line(
+        "Those with REUSE true go back to their cluster when it is applied again. To delete one and its disk:");
+    terminal.line(
+        "  kubectl patch pv VOLUME -p '{\"spec\":{\"persistentVolumeReclaimPolicy\":\"Delete\"}}'");
   }
 
   private static Table nodes(ClusterReport report) {
@@ -125,7 +145,7 @@ public final class StatusView {
     Words.more(terminal, report.unhealthyCount() - report.unhealthy().size());
   }
 
-  private static void waiting(Terminal terminal, ClusterReport report, List<WaitingTopic> waiting) {
+  private static void waiting(Terminal terminal, ClusterReport report) {
     if (report.hold() != null) {
       terminal.section("Held deletions");
       terminal.line(Tone.WARNING, String.join(", ", report.hold().topics()));
@@ -135,11 +155,11 @@ public final class StatusView {
     }
     terminal.section("KafkaTopics that are not Ready");
     Table table = new Table("RESOURCE", "REASON", "MESSAGE");
-    waiting.stream()
+    report.waitingTopics().stream()
         .limit(MOST_TOPICS)
         .forEach(
             topic -> table.add(Tone.WARNING, topic.resource(), topic.reason(), topic.message()));
     table.print(terminal, "None.");
-    Words.more(terminal, waiting.size() - MOST_TOPICS);
+    Words.more(terminal, report.waitingTopicCount() - MOST_TOPICS);
   }
 }

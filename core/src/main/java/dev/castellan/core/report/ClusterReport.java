@@ -5,14 +5,20 @@ import dev.castellan.crds.Condition;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Node;
+import dev.castellan.crds.topic.KafkaTopic;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A cluster's health.
  *
  * @param unhealthy the worst partitions, of {@code unhealthyCount}
+ * @param waitingTopics the first of {@code waitingTopicCount} KafkaTopics that are not Ready. The
+ *     operator names only those of other namespaces, and only to the cluster's own
  * @param gaps what could not be found out, and why
  */
 public record ClusterReport(
@@ -26,7 +32,14 @@ public record ClusterReport(
     List<UnhealthyPartition> unhealthy,
     int unhealthyCount,
     KafkaClusterStatus.@Nullable Hold hold,
+    List<WaitingTopic> waitingTopics,
+    int waitingTopicCount,
     List<String> gaps) {
+
+  public ClusterReport {
+    // An operator of release 0.1.0 leaves them out.
+    waitingTopics = Objects.requireNonNullElse(waitingTopics, List.of());
+  }
 
   /**
    * A member of the metadata quorum.
@@ -42,6 +55,46 @@ public record ClusterReport(
   public record UnhealthyPartition(
       String topic, int partition, String problem, List<Integer> replicas, List<Integer> isr) {}
 
+  /**
+   * A KafkaTopic that is not Ready.
+   *
+   * @param resource as namespace/name
+   */
+  public record WaitingTopic(String resource, String reason, String message) {
+    /** Those of the topics that are on this cluster, or ask for it, and are not Ready; by name. */
+    public static List<WaitingTopic> among(Stream<KafkaTopic> topics, ClusterRef cluster) {
+      return topics
+          .filter(topic -> isOn(topic, cluster))
+          .flatMap(topic -> of(topic).stream())
+          .sorted(Comparator.comparing(WaitingTopic::resource))
+          .toList();
+    }
+
+    private static boolean isOn(KafkaTopic topic, ClusterRef cluster) {
+      String namespace = topic.getMetadata().getNamespace();
+      return Optional.ofNullable(topic.status().cluster())
+          .or(() -> Optional.ofNullable(topic.spec().cluster()))
+          .map(
+              own ->
+                  new ClusterRef(
+                      own.name(), Objects.requireNonNullElse(own.namespace(), namespace)))
+          .map(cluster::equals)
+          .orElse(namespace.equals(cluster.namespace()));
+    }
+
+    private static Optional<WaitingTopic> of(KafkaTopic topic) {
+      String name = topic.getMetadata().getNamespace() + "/" + topic.getMetadata().getName();
+      Optional<Condition> ready = Condition.find(topic.status().conditions(), Condition.READY);
+      if (ready.isEmpty()) {
+        return Optional.of(
+            new WaitingTopic(name, "Pending", "The operator has not reported on it yet."));
+      }
+      return ready
+          .filter(condition -> !condition.holds())
+          .map(condition -> new WaitingTopic(name, condition.reason(), condition.message()));
+    }
+  }
+
   /** What the resource alone tells, for when Kafka or the operator does not answer. */
   public static ClusterReport fromStatus(KafkaCluster cluster, List<String> gaps) {
     KafkaClusterStatus status = cluster.status();
@@ -56,16 +109,37 @@ public record ClusterReport(
         List.of(),
         0,
         status.hold(),
+        List.of(),
+        0,
+        gaps);
+  }
+
+  public ClusterReport withWaitingTopics(List<WaitingTopic> listed, int count) {
+    return new ClusterReport(
+        cluster,
+        version,
+        conditions,
+        nodes,
+        activeController,
+        quorum,
+        brokers,
+        unhealthy,
+        unhealthyCount,
+        hold,
+        listed,
+        count,
         gaps);
   }
 
   /**
-   * Whether the cluster is Ready, was seen whole, and has no unhealthy partition or held deletion.
+   * Whether the cluster is Ready, was seen whole, and has no unhealthy partition, held deletion or
+   * KafkaTopic that is not Ready.
    */
   public boolean healthy() {
     return Condition.holding(conditions, Condition.READY).isPresent()
         && unhealthyCount == 0
         && hold == null
+        && waitingTopicCount == 0
         && gaps.isEmpty();
   }
 }

@@ -10,6 +10,7 @@ import dev.castellan.core.report.ClusterReport;
 import dev.castellan.core.report.ClusterReport.Load;
 import dev.castellan.core.report.ClusterReport.UnhealthyPartition;
 import dev.castellan.core.report.ClusterReport.Voter;
+import dev.castellan.core.report.ClusterReport.WaitingTopic;
 import dev.castellan.core.report.RebalanceReport;
 import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.crds.Condition;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** The answers about a cluster as a whole. */
 final class ClusterAnswers {
   private static final int MOST_UNHEALTHY = 50;
+  private static final int MOST_WAITING = 100;
   private static final List<String> WORST_FIRST =
       List.of("offline", "under min ISR", "under-replicated");
 
@@ -42,6 +44,7 @@ final class ClusterAnswers {
     List<UnhealthyPartition> unhealthy = unhealthy(inquiry, partitions);
     QuorumInfo quorum = quorum(inquiry);
     boolean home = inquiry.tenancy.home();
+    List<WaitingTopic> waiting = home ? waitingElsewhere(inquiry) : List.of();
     return new ClusterReport(
         last.cluster(),
         last.version(),
@@ -58,7 +61,17 @@ final class ClusterAnswers {
         unhealthy.stream().limit(MOST_UNHEALTHY).toList(),
         unhealthy.size(),
         home ? last.hold() : null,
+        waiting.stream().limit(MOST_WAITING).toList(),
+        waiting.size(),
         inquiry.gaps());
+  }
+
+  /** The cluster's owner may have no right to list the KafkaTopics of its tenants. */
+  private static List<WaitingTopic> waitingElsewhere(Inquiry inquiry) {
+    return WaitingTopic.among(
+        inquiry.kube.topics().all().stream()
+            .filter(topic -> !topic.getMetadata().getNamespace().equals(inquiry.namespace)),
+        inquiry.reference());
   }
 
   static RebalanceReport rebalance(Inquiry inquiry, Reassignments reassignments) {
