@@ -15,8 +15,8 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * Binds claims to volumes by the rules of Kubernetes' volume controller, and lets a deleted claim go
- * once it is unused. Every class binds at once: none waits for its first consumer.
+ * Binds claims to volumes by the rules of Kubernetes' volume controller, and lets a deleted claim
+ * go once it is unused. Every class binds at once: none waits for its first consumer.
  */
 final class Claims {
   private static final String PROTECTION = "kubernetes.io/pvc-protection";

@@ -10,8 +10,8 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Provisions a directory for each claim of the class "local", keeps the volumes' phases, and carries
- * out their reclaim policy: under Delete, a released volume's files are deleted.
+ * Provisions a directory for each claim of the class "local", keeps the volumes' phases, and
+ * carries out their reclaim policy: under Delete, a released volume's files are deleted.
  */
 final class Volumes {
   private static final String PROTECTION = "kubernetes.io/pv-protection";
