@@ -71,7 +71,8 @@ final class StatusCommand extends ClusterSubcommand {
       List<WaitingTopic> waiting =
           new ArrayList<>(WaitingTopic.among(topics.stream(), target.cluster()));
       int count = waiting.size();
-      if (!scope.allNamespaces()) {
+      // An operator of release 0.1.0 sends no list, and no count.
+      if (!scope.allNamespaces() && report.waitingTopicCount() > 0) {
         waiting.addAll(report.waitingTopics());
         count += report.waitingTopicCount();
       }

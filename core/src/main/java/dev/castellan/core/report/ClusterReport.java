@@ -36,11 +36,6 @@ public record ClusterReport(
     int waitingTopicCount,
     List<String> gaps) {
 
-  public ClusterReport {
-    // An operator of release 0.1.0 leaves them out.
-    waitingTopics = Objects.requireNonNullElse(waitingTopics, List.of());
-  }
-
   /**
    * A member of the metadata quorum.
    *
