@@ -38,6 +38,13 @@ public final class Volumes {
    */
   public record Result(boolean claimsChanged, @Nullable String unprotected) {}
 
+  /** What RBAC, an admission webhook and an admission policy answer. */
+  private static final Set<Integer> REFUSALS =
+      Set.of(
+          HttpURLConnection.HTTP_FORBIDDEN,
+          HttpURLConnection.HTTP_BAD_REQUEST,
+          Patches.UNPROCESSABLE);
+
   private final Kube kube;
   private final KubernetesClient client;
   private final KafkaCluster cluster;
@@ -72,7 +79,7 @@ public final class Volumes {
     try {
       volumes = read(seen);
     } catch (KubernetesClientException failure) {
-      if (failure.getCode() != HttpURLConnection.HTTP_FORBIDDEN && mayLackVolumes(seen, facts)) {
+      if (failure.getCode() != HttpURLConnection.HTTP_FORBIDDEN) {
         throw failure;
       }
       return unprotected(failure, inputs);
@@ -95,7 +102,8 @@ public final class Volumes {
             .forEach(this::write);
       }
     } catch (KubernetesClientException failure) {
-      if (failure.getCode() == HttpURLConnection.HTTP_CONFLICT) {
+      if (failure.getCode() == HttpURLConnection.HTTP_CONFLICT
+          || failure.getCode() == HttpURLConnection.HTTP_NOT_FOUND) {
         throw failure;
       }
       return unprotected(failure, inputs);
@@ -187,15 +195,8 @@ public final class Volumes {
     Patches.set(client, wanted, values);
   }
 
-  /** Whether going on without a look at the volumes could start a node on an empty one. */
-  private boolean mayLackVolumes(Inventory seen, @Nullable ClusterFacts facts) {
-    return facts == null
-        || facts.nodes(names).stream().anyMatch(node -> !seen.runningPools().contains(node.pool()));
-  }
-
   /** A refusal will last, while any other failure is worth another try at the next pass. */
   private Result unprotected(KubernetesClientException failure, Object inputs) {
-    boolean forbidden = failure.getCode() == HttpURLConnection.HTTP_FORBIDDEN;
     Result result =
         new Result(
             false,
@@ -203,7 +204,7 @@ public final class Volumes {
                 ? "The volumes are not protected: deleting the namespace or a claim may delete their records. The operator could not check or set their reclaim policy: %s. It needs get, list and patch on persistentvolumes, as the chart grants. To do without, set storage.reclaimPolicy to Delete in each pool."
                     .formatted(Patches.cause(failure))
                 : null);
-    return forbidden ? remembered(result, inputs) : result;
+    return REFUSALS.contains(failure.getCode()) ? remembered(result, inputs) : result;
   }
 
   private Result remembered(Result result, Object inputs) {
