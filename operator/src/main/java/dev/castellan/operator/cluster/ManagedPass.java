@@ -78,8 +78,9 @@ final class ManagedPass {
   /** Returns the time until the next pass. */
   Duration run() {
     int nodes = 0;
+    Observation seen = null;
     try {
-      Observation seen = Observation.of(with, cluster);
+      seen = Observation.of(with, cluster);
       nodes = seen.nodes().size();
       // Also while paused or refused, or a pod that restarts meanwhile would never start.
       podNotes.assignRacks(seen.objects().pods().values()).ifPresent(findings::add);
@@ -98,6 +99,9 @@ final class ManagedPass {
                     Reason.IN_SYNC,
                     nodes == 1 ? "The node is ready." : "All " + nodes + " nodes are ready."));
     status.outcome(outcome);
+    if (seen != null) {
+      new VolumesCondition(kube, cluster).report(seen.unprotected());
+    }
     Duration own =
         switch (outcome.reason().kind()) {
           case READY -> WHILE_READY;
