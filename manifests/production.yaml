@@ -1,12 +1,11 @@
 # A cluster for production: three zones, TLS and a login on every listener, nothing allowed unless a KafkaUser says so,
 # and one tenant. docs/security.md explains each part.
-apiVersion: v1
-kind: Namespace
-metadata:
-  name: kafka
-  labels:
-    pod-security.kubernetes.io/enforce: restricted
----
+#
+# Create the namespaces first. They are not in this file, since deleting it would then delete all that they hold.
+#   kubectl create namespace kafka
+#   kubectl label namespace kafka pod-security.kubernetes.io/enforce=restricted
+#   kubectl create namespace shop
+#   kubectl label namespace shop kafka=main
 apiVersion: castellan.dev/v1
 kind: KafkaCluster
 metadata:
@@ -19,7 +18,7 @@ spec:
       roles: [controller]
       replicas: 3
       storage:
-        size: 20Gi  # also give a className whose reclaim policy is Retain
+        size: 20Gi
       resources:
         requests: {cpu: 500m, memory: 2Gi}
         limits: {memory: 2Gi}
@@ -80,14 +79,7 @@ spec:
     - {topic: order.paid, allow: [read]}
     - {group: warehouse, allow: [read]}
 ---
-# A tenant. Whoever may label namespaces decides who is one.
-apiVersion: v1
-kind: Namespace
-metadata:
-  name: shop
-  labels:
-    kafka: main
----
+# The label on its namespace makes shop a tenant, so whoever may label namespaces decides who is one.
 apiVersion: castellan.dev/v1
 kind: KafkaTopic
 metadata:

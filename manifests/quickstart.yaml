@@ -1,10 +1,4 @@
-apiVersion: v1
-kind: Namespace
-metadata:
-  name: kafka
-  labels:
-    pod-security.kubernetes.io/enforce: restricted
----
+# Three nodes and one topic. First: kubectl create namespace kafka
 apiVersion: castellan.dev/v1
 kind: KafkaCluster
 metadata:
@@ -17,11 +11,6 @@ spec:
       replicas: 3
       storage:
         size: 10Gi
-  topics:
-    # So that a first `kubectl delete` just works. Leave both out for data that matters: the defaults wait until
-    # a topic has been idle for 5m, and then keep its records for 24h, so that applying it again undoes the deletion.
-    inUseWindow: 10s
-    gracePeriod: 0s
 ---
 apiVersion: castellan.dev/v1
 kind: KafkaTopic

@@ -2,12 +2,14 @@ package dev.castellan.e2e.lifecycle;
 
 import static dev.castellan.e2e.lifecycle.Quickstart.CLUSTER;
 import static dev.castellan.e2e.lifecycle.Quickstart.NAMESPACE;
+import static dev.castellan.e2e.lifecycle.Quickstart.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.e2e.harness.Castellan;
 import dev.castellan.e2e.harness.Command;
 import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.TestCluster;
+import dev.castellan.e2e.harness.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -89,10 +91,22 @@ class InstallTest {
 
   @Test
   @Order(4)
-  void thePlainInstallRunsSeparateControllersAndBrokers() {
+  void deletingTheQuickstartsFileKeepsTheRecords() {
+    Quickstart.ensure();
+    CLUSTER.write(TOPIC, "a", "b", "c");
+    Kubernetes.kubectl("delete", "-f", "manifests/quickstart.yaml");
+    Wait.until("the pods to go").until(() -> CLUSTER.pods().isEmpty());
+
+    Quickstart.ensure();
+    assertThat(CLUSTER.read(TOPIC)).containsExactlyInAnyOrder("a", "b", "c");
+  }
+
+  @Test
+  @Order(5)
+  void thePlainInstallRunsSeparateControllersAndBrokersWhichOutliveIt() {
     CLUSTER.close();
     Castellan.uninstall();
-    Kubernetes.kubectl("apply", "-f", "manifests/install.yaml");
+    Kubernetes.kubectl("apply", "-f", "manifests/crds.yaml", "-f", "manifests/install.yaml");
     Kubernetes.namespace("split", Map.of());
     Kubernetes.kubectl("apply", "-n", "split", "-f", "manifests/separate-pools.yaml");
     try (TestCluster split = new TestCluster("split", "split")) {
@@ -106,6 +120,10 @@ class InstallTest {
       assertThat(split.config(ConfigResource.Type.TOPIC, "defaults"))
           .containsEntry("retention.ms", "259200000");
       split.write("defaults", "record");
+
+      Kubernetes.kubectl("delete", "-f", "manifests/install.yaml");
+      assertThat(Castellan.pods()).isEmpty();
+      assertThat(split.resource().isMarkedForDeletion()).isFalse();
       assertThat(split.read("defaults")).containsExactly("record");
     }
   }

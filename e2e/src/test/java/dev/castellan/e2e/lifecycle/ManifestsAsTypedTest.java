@@ -120,6 +120,6 @@ class ManifestsAsTypedTest {
         Kubernetes.tryApply(
                 NAMESPACE, save.apply(Files.readString(Path.of("manifests/quickstart.yaml"))))
             .require();
-    assertThat(applied.lines()).as(how).hasSize(3).allMatch(line -> line.endsWith("unchanged"));
+    assertThat(applied.lines()).as(how).hasSize(2).allMatch(line -> line.endsWith("unchanged"));
   }
 }

@@ -4,6 +4,7 @@ import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.topic.KafkaTopicStatus;
 import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.TestCluster;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -17,6 +18,7 @@ final class Quickstart {
   private Quickstart() {}
 
   static void apply() {
+    Kubernetes.namespace(NAMESPACE, Map.of());
     Kubernetes.kubectl("apply", "-f", "manifests/quickstart.yaml");
   }
 

@@ -5,6 +5,11 @@ import static dev.castellan.e2e.lifecycle.Quickstart.NAMESPACE;
 import static dev.castellan.e2e.lifecycle.Quickstart.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.topic.KafkaTopic;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.Wait;
 import org.junit.jupiter.api.Order;
@@ -13,11 +18,37 @@ import org.junit.jupiter.api.Test;
 @Order(6)
 class TopicDeletionTest {
   @Test
+  @Order(1)
+  void theQuickstartsTopicWaitsWhileInUseAndAForcedDeletionCanBeUndone() {
+    Quickstart.ensure();
+    CLUSTER.write(TOPIC, "a", "b", "c");
+    List<String> records = CLUSTER.read(TOPIC);
+    String id = Quickstart.status(TOPIC).topicId();
+
+    Kubernetes.delete(KafkaTopic.class, NAMESPACE, TOPIC);
+    Kubernetes.awaitReason(KafkaTopic.class, NAMESPACE, TOPIC, "InUse");
+    assertThat(Instant.parse(Quickstart.status(TOPIC).deletion().notBefore()))
+        .isAfter(Instant.now().plus(Duration.ofMinutes(3)));
+    Kubernetes.annotate(KafkaTopic.class, NAMESPACE, TOPIC, Annotations.FORCE_DELETE, "true");
+    Kubernetes.awaitGone(KafkaTopic.class, NAMESPACE, TOPIC);
+    Wait.until("the topic to be closed").until(() -> !CLUSTER.topicNames().contains(TOPIC));
+
+    Quickstart.ensure();
+    assertThat(Quickstart.status(TOPIC).topicId()).isEqualTo(id);
+    assertThat(CLUSTER.read(TOPIC))
+        .contains("a", "b", "c")
+        .containsExactlyInAnyOrderElementsOf(records);
+  }
+
+  @Test
+  @Order(2)
   void aDeletedTopicsDirectoriesLeaveEveryVolume() {
     Quickstart.ensure();
     CLUSTER.write(TOPIC, "last");
     Wait.until("the directories")
         .untilAsserted(() -> assertThat(CLUSTER.directories(TOPIC)).hasSize(9));
+    Kubernetes.annotate(KafkaTopic.class, NAMESPACE, TOPIC, Annotations.FORCE_DELETE, "true");
+    Kubernetes.annotate(KafkaTopic.class, NAMESPACE, TOPIC, Annotations.PURGE, "true");
     Kubernetes.kubectl("delete", "ckt", "-n", NAMESPACE, TOPIC);
     Wait.until("the directories to go")
         .untilAsserted(() -> assertThat(CLUSTER.directories(TOPIC)).isEmpty());

@@ -50,7 +50,7 @@ final class Production {
     started = true;
     Kubernetes.namespace(NAMESPACE, Map.of());
     issueOwnCertificate();
-    Kubernetes.namespace("shop", Map.of());
+    Kubernetes.namespace("shop", Map.of("kafka", "main"));
     Kubernetes.kubectl("apply", "--dry-run=server", "-f", "manifests/production.yaml");
     String example = Files.readString(Path.of("manifests/production.yaml"));
     Command.attempt(

@@ -1,0 +1,1314 @@
+# Rendered from the Helm chart by manifests/render --crds. Apply it before install.yaml, and keep it when you uninstall:
+# deleting a CRD deletes every resource of its kind, which stops every Kafka cluster.
+---
+# Source: castellan/templates/crds.yaml
+# Generated from the Java type by: ./mvnw test -pl crds -Dupdate
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: kafkaclusters.castellan.dev
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: "Delete=false,Prune=false"
+spec:
+  group: castellan.dev
+  names:
+    kind: KafkaCluster
+    categories:
+    - castellan
+    plural: kafkaclusters
+    shortNames:
+    - ckc
+    singular: kafkacluster
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.version
+      name: Version
+      priority: 0
+      type: string
+    - jsonPath: .status.activeController
+      name: Controller
+      priority: 0
+      type: integer
+    - jsonPath: .status.topics.managed
+      name: Topics
+      priority: 0
+      type: integer
+    - jsonPath: ".status.conditions[?(@.type=='Ready')].status"
+      name: Ready
+      priority: 0
+      type: string
+    - jsonPath: ".status.conditions[?(@.type=='Ready')].reason"
+      name: Reason
+      priority: 0
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      priority: 0
+      type: date
+    - jsonPath: ".status.conditions[?(@.type=='Ready')].message"
+      name: Message
+      priority: 1
+      type: string
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: "An Apache Kafka cluster that Castellan runs, or an external one whose topics it manages."
+        properties:
+          spec:
+            properties:
+              authorization:
+                description: "none (default): every client may do everything. acl: whatever no KafkaUser allows is denied."
+                enum:
+                - acl
+                - none
+                type: string
+              certificates:
+                description: How long certificates last.
+                properties:
+                  caOverlap:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "How long users' certificates from a replaced CA are still accepted. Default: the same as validity."
+                    x-kubernetes-int-or-string: true
+                  caValidity:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "Of a CA, from its next replacement on. Default: 3650d."
+                    x-kubernetes-int-or-string: true
+                  validity:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "Of the nodes', listeners' and users' certificates. Default: 365d."
+                    x-kubernetes-int-or-string: true
+                type: object
+              config:
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+                description: "Broker settings, typed as leniently as topic settings. Those that the operator owns are refused."
+                maxProperties: 500
+                type: object
+              external:
+                description: "In place of pools: a Kafka that someone else runs."
+                properties:
+                  bootstrapServers:
+                    description: "Its addresses, as host:port, separated by commas."
+                    minLength: 1
+                    type: string
+                  clientSecret:
+                    description: A Secret in this namespace with connection settings and PEM files.
+                    type: string
+                required:
+                - bootstrapServers
+                type: object
+              image:
+                description: "The broker image. Omitted: the chart's registry and the version decide."
+                type: string
+              listeners:
+                description: "How clients connect. Default: plain, on port 9092, inside Kubernetes."
+                items:
+                  properties:
+                    advertisedHost:
+                      description: "The host that clients are told to use; {nodeId} stands for the broker's id."
+                      type: string
+                    allowFrom:
+                      description: "Who may connect, as NetworkPolicy peers. Omitted: everyone."
+                      items:
+                        properties:
+                          ipBlock:
+                            properties:
+                              cidr:
+                                type: string
+                              except:
+                                items:
+                                  type: string
+                                type: array
+                            type: object
+                          namespaceSelector:
+                            properties:
+                              matchExpressions:
+                                items:
+                                  properties:
+                                    key:
+                                      type: string
+                                    operator:
+                                      type: string
+                                    values:
+                                      items:
+                                        type: string
+                                      type: array
+                                  type: object
+                                type: array
+                              matchLabels:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                            type: object
+                          podSelector:
+                            properties:
+                              matchExpressions:
+                                items:
+                                  properties:
+                                    key:
+                                      type: string
+                                    operator:
+                                      type: string
+                                    values:
+                                      items:
+                                        type: string
+                                      type: array
+                                  type: object
+                                type: array
+                              matchLabels:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                            type: object
+                        type: object
+                      maxItems: 100
+                      type: array
+                    authentication:
+                      description: "none (default), scram-sha-512 or mtls."
+                      enum:
+                      - mtls
+                      - none
+                      - scram-sha-512
+                      type: string
+                    bootstrapHost:
+                      description: "The host for clients' bootstrap.servers, in place of the Service's own."
+                      type: string
+                    certificateNames:
+                      description: Further DNS names or IP addresses for the listener's certificate.
+                      items:
+                        type: string
+                      maxItems: 100
+                      type: array
+                    certificateSecret:
+                      description: A Secret with tls.crt and tls.key to serve in place of the operator's certificate.
+                      type: string
+                    clientCaSecret:
+                      description: A Secret whose ca.crt signs client certificates that mtls accepts besides KafkaUsers'.
+                      type: string
+                    name:
+                      description: The listener's name.
+                      maxLength: 15
+                      pattern: "^[a-z]([-a-z0-9]*[a-z0-9])?$"
+                      type: string
+                    port:
+                      description: "Its port, on the pods and on the Service CLUSTER-bootstrap."
+                      maximum: 65535
+                      minimum: 1024
+                      type: integer
+                    serviceAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: "Annotations for the Services of a nodeport or loadbalancer listener. {nodeId} stands for the broker's id, or for \"bootstrap\"."
+                      type: object
+                    tls:
+                      description: "Whether connections are encrypted. Default: false, but true for mtls."
+                      type: boolean
+                    type:
+                      description: "internal (default), nodeport or loadbalancer."
+                      enum:
+                      - internal
+                      - loadbalancer
+                      - nodeport
+                      type: string
+                  required:
+                  - name
+                  - port
+                  type: object
+                maxItems: 16
+                type: array
+              logging:
+                additionalProperties:
+                  type: string
+                description: "Log levels by logger name, applied without a restart."
+                maxProperties: 200
+                type: object
+              metadataVersion:
+                description: "The metadata version, quoted, such as \"4.4\". Omitted: fixed at creation. Raising it ends the way back."
+                maxLength: 32
+                type: string
+              pools:
+                description: The groups of like nodes. Each becomes one StatefulSet.
+                items:
+                  properties:
+                    firstNodeId:
+                      description: "The node id of the first pod. Omitted: the next free thousand. Fixed at creation."
+                      maximum: 2000000000
+                      minimum: 0
+                      type: integer
+                    name:
+                      description: "The pool's name. Its pods are CLUSTER-POOL-0, CLUSTER-POOL-1 and so on."
+                      maxLength: 50
+                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                      type: string
+                    podTemplate:
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: "A PodTemplateSpec, merged over the operator's."
+                      type: object
+                    replicas:
+                      description: The number of nodes.
+                      maximum: 1000
+                      minimum: 0
+                      type: integer
+                    resources:
+                      description: The Kafka container's resources. The heap follows the memory limit.
+                      properties:
+                        claims:
+                          items:
+                            properties:
+                              name:
+                                type: string
+                              request:
+                                type: string
+                            type: object
+                          type: array
+                        limits:
+                          additionalProperties:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            x-kubernetes-int-or-string: true
+                            pattern: "^[0-9]+(\\.[0-9]+)?([KMGTPE]i|[mkMGTPE]|[eE][0-9]+)?$"
+                          type: object
+                        requests:
+                          additionalProperties:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            x-kubernetes-int-or-string: true
+                            pattern: "^[0-9]+(\\.[0-9]+)?([KMGTPE]i|[mkMGTPE]|[eE][0-9]+)?$"
+                          type: object
+                      type: object
+                    roles:
+                      description: "controller, broker or both. Cannot change."
+                      items:
+                        enum:
+                        - broker
+                        - controller
+                        type: string
+                      maxItems: 2
+                      minItems: 1
+                      type: array
+                    storage:
+                      description: Each node's volume.
+                      properties:
+                        className:
+                          description: "The StorageClass. Omitted: the default one."
+                          type: string
+                        ephemeral:
+                          description: true keeps the data only as long as the pod. For tests.
+                          type: boolean
+                        reclaimPolicy:
+                          description: "Retain (default): a volume outlives its claim. Delete: it goes with its claim, as the StorageClass would have it."
+                          enum:
+                          - Delete
+                          - Retain
+                          type: string
+                        size:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: "Default: 10Gi. Can grow but not shrink."
+                          x-kubernetes-int-or-string: true
+                      type: object
+                  required:
+                  - name
+                  - replicas
+                  - roles
+                  type: object
+                maxItems: 32
+                type: array
+              rack:
+                description: Rack awareness. Off when omitted.
+                properties:
+                  topologyKey:
+                    description: "The node label whose value is the rack, such as topology.kubernetes.io/zone."
+                    type: string
+                required:
+                - topologyKey
+                type: object
+              reassignment:
+                description: How replicas are moved.
+                properties:
+                  throttle:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "Bytes per broker, per second. Default: 50MiB."
+                    x-kubernetes-int-or-string: true
+                type: object
+              tenants:
+                description: "The other namespaces that may use the cluster. Omitted: none."
+                items:
+                  properties:
+                    ephemeral:
+                      description: "true, for previews: topics go with their namespace, with no hold or grace period."
+                      type: boolean
+                    maxPartitions:
+                      description: "The most partitions per namespace. Omitted: no limit."
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
+                    namespaceSelector:
+                      description: The namespaces that this rule admits.
+                      properties:
+                        matchExpressions:
+                          items:
+                            properties:
+                              key:
+                                type: string
+                              operator:
+                                type: string
+                              values:
+                                items:
+                                  type: string
+                                type: array
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          type: object
+                      type: object
+                    prefix:
+                      description: "What their topics, groups and transactional ids must start with. Default: \"{namespace}.\"."
+                      type: string
+                  required:
+                  - namespaceSelector
+                  type: object
+                maxItems: 100
+                type: array
+              topics:
+                description: How topics are kept from accidental deletion.
+                properties:
+                  gracePeriod:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "A deleted topic that holds records is closed to clients and kept this long. Default: 24h."
+                    x-kubernetes-int-or-string: true
+                  ignore:
+                    description: "Globs of topics that applications own: never imported, tombstoned or reported."
+                    items:
+                      type: string
+                    type: array
+                  inUseIgnore:
+                    description: "Clients that never count as use: mirrors, backups, UIs."
+                    properties:
+                      clientIds:
+                        description: Globs of client ids.
+                        items:
+                          type: string
+                        type: array
+                      groups:
+                        description: Globs of group ids.
+                        items:
+                          type: string
+                        type: array
+                      principals:
+                        description: Globs of principals.
+                        items:
+                          type: string
+                        type: array
+                    type: object
+                  inUseWindow:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "A read or write this recent counts as use, and holds a deletion. Default: 5m."
+                    x-kubernetes-int-or-string: true
+                  massDeletion:
+                    description: When deletions are so many that a person must approve them.
+                    properties:
+                      limit:
+                        description: "More deletions than this within the window are all held. Default: 10."
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      window:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: "Default: 10m."
+                        x-kubernetes-int-or-string: true
+                    type: object
+                  protectManaged:
+                    description: "Only the operator may delete a topic that a KafkaTopic manages, or discard its records. Default: true."
+                    type: boolean
+                  tombstoneTtl:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "How long clients cannot create a deleted name again. Default: 7d."
+                    x-kubernetes-int-or-string: true
+                type: object
+              version:
+                description: "The Kafka version. Omitted: fixed at creation, so a new operator never upgrades Kafka unasked."
+                maxLength: 32
+                type: string
+            type: object
+            x-kubernetes-validations:
+            - message: Give exactly one of spec.pools and spec.external.
+              rule: has(self.pools) != has(self.external)
+            - message: A cluster cannot change between spec.pools and spec.external. Create another KafkaCluster.
+              rule: has(self.external) == has(oldSelf.external)
+            - message: spec.pools has no controller. Give the controller role to a pool with at least one replica.
+              rule: "!has(self.pools) || self.pools.exists(p, p.replicas > 0 && 'controller' in p.roles)"
+            - message: spec.pools has no broker. Give the broker role to a pool with at least one replica.
+              rule: "!has(self.pools) || self.pools.exists(p, p.replicas > 0 && 'broker' in p.roles)"
+            - message: spec.pools has two pools of one name. Rename one of them.
+              rule: "!has(self.pools) || self.pools.all(p, self.pools.exists_one(o, o.name == p.name))"
+          status:
+            properties:
+              activeController:
+                description: The node id of the quorum's leader.
+                type: integer
+              approvedChange:
+                description: The last change that was approved.
+                properties:
+                  generation:
+                    description: The generation of the spec that made the change.
+                    type: integer
+                  id:
+                    description: The id that was approved.
+                    type: string
+                required:
+                - id
+                type: object
+              clusterId:
+                description: Kafka's id of the cluster.
+                type: string
+              conditions:
+                description: "Ready, plus Reconciling or Stalled while it is not, DiskPressure and HighlyAvailable."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      type: string
+                    message:
+                      description: "The cause and the way out, for a person."
+                      type: string
+                    observedGeneration:
+                      description: The generation of the resource that this describes.
+                      type: integer
+                    reason:
+                      description: "The cause, as one word that scripts can match."
+                      type: string
+                    status:
+                      description: "True, False or Unknown."
+                      type: string
+                    type:
+                      description: "Ready, Reconciling, Stalled, or a warning such as DiskPressure."
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              hold:
+                description: Present while a mass deletion waits for a person.
+                properties:
+                  id:
+                    description: The value for the annotation castellan.dev/delete-held or castellan.dev/keep-held.
+                    type: string
+                  topics:
+                    description: The topics that are held.
+                    items:
+                      type: string
+                    type: array
+                type: object
+              limitations:
+                description: "What cannot be promised on this cluster, such as an external one without the guard."
+                items:
+                  type: string
+                type: array
+              listeners:
+                description: Where clients connect.
+                items:
+                  properties:
+                    bootstrapServers:
+                      description: The value for a client's bootstrap.servers.
+                      type: string
+                    caSecret:
+                      description: "The Secret whose ca.crt clients trust, for a listener with TLS."
+                      type: string
+                    name:
+                      description: The listener's name.
+                      type: string
+                  type: object
+                type: array
+              metadataVersion:
+                description: The metadata version in force.
+                type: string
+              nodes:
+                description: The cluster's nodes.
+                items:
+                  properties:
+                    id:
+                      description: The node id.
+                      type: integer
+                    pod:
+                      description: Its pod; absent on an external cluster.
+                      type: string
+                    rack:
+                      description: Its rack.
+                      type: string
+                    ready:
+                      description: Whether it serves.
+                      type: boolean
+                    roles:
+                      description: "controller, broker or both."
+                      items:
+                        enum:
+                        - broker
+                        - controller
+                        type: string
+                      type: array
+                    voter:
+                      description: Whether it votes in the metadata quorum.
+                      type: boolean
+                  type: object
+                type: array
+              observedGeneration:
+                description: The generation of the spec that this status describes.
+                type: integer
+              pendingChange:
+                description: Present while a change waits for approval.
+                properties:
+                  effects:
+                    description: "What the change would do, in words."
+                    items:
+                      type: string
+                    type: array
+                  id:
+                    description: The value for the annotation castellan.dev/approve-change.
+                    type: string
+                required:
+                - effects
+                - id
+                type: object
+              tombstones:
+                description: Recently deleted topics; a bounded list.
+                items:
+                  properties:
+                    blockedClients:
+                      description: Clients that would have brought it back.
+                      items:
+                        properties:
+                          address:
+                            description: Its address.
+                            type: string
+                          clientId:
+                            description: Its client id.
+                            type: string
+                          pod:
+                            description: "Its pod, as namespace/name, when the address is a pod's."
+                            type: string
+                        type: object
+                      type: array
+                    deletedAt:
+                      description: When it was deleted.
+                      type: string
+                    purgeAt:
+                      description: When its records go; present while it can still be restored.
+                      type: string
+                    reappearedAt:
+                      description: "On an external cluster: when the name was seen to exist again."
+                      type: string
+                    topic:
+                      description: Its name.
+                      type: string
+                  type: object
+                type: array
+              topics:
+                description: "The cluster's topics, counted."
+                properties:
+                  managed:
+                    description: Topics that a KafkaTopic manages.
+                    type: integer
+                  offlinePartitions:
+                    description: Partitions with no leader.
+                    type: integer
+                  underReplicatedPartitions:
+                    description: Partitions with a replica out of sync.
+                    type: integer
+                  unmanaged:
+                    description: "Other topics, apart from internal and ignored ones."
+                    type: integer
+                type: object
+              version:
+                description: The Kafka version that every node runs.
+                type: string
+            type: object
+            default:
+              observedGeneration: 0
+        type: object
+        x-kubernetes-validations:
+        - message: "spec is missing. Give spec.pools, or spec.external for a Kafka that someone else runs."
+          rule: has(self.spec)
+        - message: "metadata.name becomes part of Service names, so it must start with a letter and hold only lower-case letters, digits and '-'. Choose another name."
+          rule: "self.metadata.name.matches('^[a-z]([-a-z0-9]*[a-z0-9])?$')"
+        - message: "metadata.name and a name in spec.pools are too long: together they name a StatefulSet, which may have 52 characters. Shorten one of them."
+          rule: "!has(self.spec) || !has(self.spec.pools) || self.spec.pools.all(p, size(self.metadata.name) + size(p.name) <= 51)"
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+# Source: castellan/templates/crds.yaml
+# Generated from the Java type by: ./mvnw test -pl crds -Dupdate
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: kafkaqueries.castellan.dev
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: "Delete=false,Prune=false"
+spec:
+  group: castellan.dev
+  names:
+    kind: KafkaQuery
+    plural: kafkaqueries
+    singular: kafkaquery
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.cluster.name
+      name: Cluster
+      priority: 0
+      type: string
+    - jsonPath: .spec.question
+      name: Question
+      priority: 0
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      priority: 0
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: "A question that kubectl castellan asks the operator. It changes nothing in Kafka, sees only what its namespace may use, and is removed after ten minutes."
+        properties:
+          spec:
+            properties:
+              cluster:
+                description: "The KafkaCluster to ask about. Default: the only one in this namespace."
+                properties:
+                  name:
+                    description: The KafkaCluster's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  namespace:
+                    description: "Its namespace. Default: this resource's."
+                    maxLength: 63
+                    type: string
+                required:
+                - name
+                type: object
+              manifests:
+                description: "For plan: a list of KafkaTopics, as JSON, gzipped, in base64."
+                maxLength: 700000
+                type: string
+              question:
+                description: "status, describe, usage, plan, unmanaged, deleted or rebalance."
+                enum:
+                - deleted
+                - describe
+                - plan
+                - rebalance
+                - status
+                - unmanaged
+                - usage
+                type: string
+              topic:
+                description: "For describe: the topic's name in Kafka."
+                maxLength: 253
+                type: string
+            required:
+            - question
+            type: object
+          status:
+            properties:
+              answer:
+                description: "The answer, as JSON, gzipped, in base64."
+                type: string
+              error:
+                description: "Why there is no answer, and the way out."
+                type: string
+            type: object
+        type: object
+        x-kubernetes-validations:
+        - message: spec is missing. Give spec.question.
+          rule: has(self.spec)
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+# Source: castellan/templates/crds.yaml
+# Generated from the Java type by: ./mvnw test -pl crds -Dupdate
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: kafkatopics.castellan.dev
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: "Delete=false,Prune=false"
+spec:
+  group: castellan.dev
+  names:
+    kind: KafkaTopic
+    categories:
+    - castellan
+    plural: kafkatopics
+    shortNames:
+    - ckt
+    singular: kafkatopic
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.cluster.name
+      name: Cluster
+      priority: 0
+      type: string
+    - jsonPath: .status.partitions
+      name: Partitions
+      priority: 0
+      type: integer
+    - jsonPath: .status.replicationFactor
+      name: Replication factor
+      priority: 0
+      type: integer
+    - jsonPath: .status.underReplicatedPartitions
+      name: Under-replicated
+      priority: 0
+      type: integer
+    - jsonPath: ".status.conditions[?(@.type=='Ready')].status"
+      name: Ready
+      priority: 0
+      type: string
+    - jsonPath: ".status.conditions[?(@.type=='Ready')].reason"
+      name: Reason
+      priority: 0
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      priority: 0
+      type: date
+    - jsonPath: ".status.conditions[?(@.type=='Ready')].message"
+      name: Message
+      priority: 1
+      type: string
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: "A Kafka topic, kept as its spec declares it."
+        properties:
+          spec:
+            properties:
+              allowDeleteRecords:
+                description: "true lets clients remove records with DeleteRecords, for a topic that its application trims. Default: false."
+                type: boolean
+              assignment:
+                description: "The node ids that hold each partition, preferred leader first."
+                items:
+                  items:
+                    type: integer
+                    maximum: 2147483647
+                    minimum: -2147483648
+                  type: array
+                maxItems: 10000
+                minItems: 1
+                type: array
+              cluster:
+                description: "The KafkaCluster that holds the topic. Default: the only one in this namespace. Bound once."
+                properties:
+                  name:
+                    description: The KafkaCluster's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  namespace:
+                    description: "Its namespace. Default: this resource's."
+                    maxLength: 63
+                    type: string
+                required:
+                - name
+                type: object
+              config:
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+                description: "Topic settings. Values may be numbers, strings, booleans or lists, with units such as 7d or 1GiB. Settings not named here are left alone."
+                maxProperties: 200
+                type: object
+              deletionPolicy:
+                description: "Delete (default): deleting the resource deletes the topic. Retain: the topic stays. Protect: the deletion waits until this changes."
+                enum:
+                - Delete
+                - Protect
+                - Retain
+                type: string
+              partitions:
+                description: "Can grow but not shrink. Omitted: the broker's default at creation, then left alone."
+                maximum: 10000
+                minimum: 1
+                type: integer
+              replicas:
+                description: Another spelling of replicationFactor.
+                maximum: 32767
+                minimum: 1
+                type: integer
+              replicationFactor:
+                description: "Copies of each partition. Omitted: the broker's default at creation, then left alone."
+                maximum: 32767
+                minimum: 1
+                type: integer
+              topicName:
+                description: "The name in Kafka. Default: metadata.name. Cannot change."
+                maxLength: 249
+                minLength: 1
+                type: string
+            type: object
+            x-kubernetes-validations:
+            - message: spec.replicas and spec.replicationFactor are one setting and disagree. Keep one of them.
+              rule: '!has(self.replicas) || !has(self.replicationFactor) || self.replicas == self.replicationFactor'
+            - message: "spec.topicName may hold only ASCII letters, digits, '.', '_' and '-', and cannot be '.' or '..'. Choose another name."
+              rule: "!has(self.topicName) || (self.topicName.matches('^[a-zA-Z0-9._-]+$') && self.topicName != '.' && self.topicName != '..')"
+            - message: "spec.topicName is one of Kafka's own topics, such as __consumer_offsets. Remove this KafkaTopic, and use broker settings to tune that topic."
+              rule: "!has(self.topicName) || !(self.topicName in ['__consumer_offsets', '__transaction_state', '__share_group_state', '__cluster_metadata', '__remote_log_metadata'])"
+            - message: spec.assignment and spec.partitions disagree. Give one list of node ids per partition.
+              rule: '!has(self.assignment) || !has(self.partitions) || size(self.assignment) == self.partitions'
+            - message: "The lists in spec.assignment must all have as many node ids as the replication factor, and at least one. Add or remove ids."
+              rule: "!has(self.assignment) || self.assignment.all(nodes, size(nodes) > 0 && size(nodes) == (has(self.replicationFactor) ? self.replicationFactor : has(self.replicas) ? self.replicas : size(self.assignment[0])))"
+          status:
+            properties:
+              appliedGeneration:
+                description: The last generation of the spec that was applied. Keeping to it needs no approval.
+                type: integer
+              approvedChange:
+                description: The last change that was approved.
+                properties:
+                  generation:
+                    description: The generation of the spec that made the change.
+                    type: integer
+                  id:
+                    description: The id that was approved.
+                    type: string
+                required:
+                - id
+                type: object
+              cluster:
+                description: The KafkaCluster that the topic is bound to.
+                properties:
+                  name:
+                    description: The KafkaCluster's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  namespace:
+                    description: "Its namespace. Default: this resource's."
+                    maxLength: 63
+                    type: string
+                required:
+                - name
+                type: object
+              conditions:
+                description: "Ready, plus Reconciling or Stalled while it is not."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      type: string
+                    message:
+                      description: "The cause and the way out, for a person."
+                      type: string
+                    observedGeneration:
+                      description: The generation of the resource that this describes.
+                      type: integer
+                    reason:
+                      description: "The cause, as one word that scripts can match."
+                      type: string
+                    status:
+                      description: "True, False or Unknown."
+                      type: string
+                    type:
+                      description: "Ready, Reconciling, Stalled, or a warning such as DiskPressure."
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              config:
+                additionalProperties:
+                  type: string
+                description: The overrides that Kafka holds.
+                type: object
+              consumerGroups:
+                description: The groups that read the topic; a bounded list.
+                items:
+                  properties:
+                    members:
+                      description: The number of members.
+                      type: integer
+                    name:
+                      description: The group id.
+                      type: string
+                    state:
+                      description: "The state that Kafka reports, such as Stable or Empty."
+                      type: string
+                  type: object
+                type: array
+              declaredKeys:
+                description: "The settings that the operator has set from the spec, and removes when they leave it."
+                items:
+                  type: string
+                type: array
+              deletion:
+                description: Present while a deletion waits.
+                properties:
+                  notBefore:
+                    description: The earliest time at which the topic can go.
+                    type: string
+                type: object
+              observedGeneration:
+                description: The generation of the spec that this status describes.
+                type: integer
+              offlinePartitions:
+                description: Partitions with no leader.
+                type: integer
+              partitionStates:
+                description: "At most 64 partitions, the unhealthy first."
+                items:
+                  properties:
+                    elr:
+                      description: The replicas outside the ISR that may still lead without loss.
+                      items:
+                        type: integer
+                      type: array
+                    isr:
+                      description: The replicas that are in sync.
+                      items:
+                        type: integer
+                      type: array
+                    leader:
+                      description: The leader's node id; absent when there is none.
+                      type: integer
+                    partition:
+                      description: The partition's number.
+                      type: integer
+                    replicas:
+                      description: "The nodes that hold it, preferred leader first."
+                      items:
+                        type: integer
+                      type: array
+                  type: object
+                type: array
+              partitions:
+                description: The number of partitions.
+                type: integer
+              pendingChange:
+                description: Present while a change waits for approval.
+                properties:
+                  effects:
+                    description: "What the change would do, in words."
+                    items:
+                      type: string
+                    type: array
+                  id:
+                    description: The value for the annotation castellan.dev/approve-change.
+                    type: string
+                required:
+                - effects
+                - id
+                type: object
+              reassignment:
+                description: Present while replicas move.
+                properties:
+                  movingPartitions:
+                    description: Partitions that are being copied now.
+                    type: integer
+                  remainingPartitions:
+                    description: "Partitions not yet where they belong, the moving ones included."
+                    type: integer
+                type: object
+              replicationFactor:
+                description: Copies of each partition.
+                type: integer
+              topicId:
+                description: Kafka's id of the topic. Another id under the same name is another topic.
+                type: string
+              topicName:
+                description: The name in Kafka.
+                type: string
+              underReplicatedPartitions:
+                description: Partitions with a replica out of sync.
+                type: integer
+            type: object
+            default:
+              observedGeneration: 0
+        type: object
+        x-kubernetes-validations:
+        - message: "spec.topicName cannot change, because Kafka cannot rename a topic. Create another KafkaTopic."
+          rule: "(has(self.spec) && has(self.spec.topicName) ? self.spec.topicName : self.metadata.name) == (has(oldSelf.spec) && has(oldSelf.spec.topicName) ? oldSelf.spec.topicName : oldSelf.metadata.name)"
+        - message: metadata.name is longer than the 249 characters that Kafka allows a topic. Set a shorter spec.topicName.
+          rule: (has(self.spec) && has(self.spec.topicName)) || size(self.metadata.name) <= 249
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+# Source: castellan/templates/crds.yaml
+# Generated from the Java type by: ./mvnw test -pl crds -Dupdate
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: kafkausers.castellan.dev
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: "Delete=false,Prune=false"
+spec:
+  group: castellan.dev
+  names:
+    kind: KafkaUser
+    categories:
+    - castellan
+    plural: kafkausers
+    shortNames:
+    - cku
+    singular: kafkauser
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.cluster.name
+      name: Cluster
+      priority: 0
+      type: string
+    - jsonPath: .status.principal
+      name: Principal
+      priority: 0
+      type: string
+    - jsonPath: .spec.authentication
+      name: Authentication
+      priority: 0
+      type: string
+    - jsonPath: ".status.conditions[?(@.type=='Ready')].status"
+      name: Ready
+      priority: 0
+      type: string
+    - jsonPath: ".status.conditions[?(@.type=='Ready')].reason"
+      name: Reason
+      priority: 0
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      priority: 0
+      type: date
+    - jsonPath: ".status.conditions[?(@.type=='Ready')].message"
+      name: Message
+      priority: 1
+      type: string
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: "A client of Kafka: its credentials, permissions and quotas."
+        properties:
+          spec:
+            properties:
+              access:
+                description: "What the user may do when the cluster has authorization: acl."
+                items:
+                  properties:
+                    allow:
+                      description: "Kafka's operations, in lower camel case."
+                      items:
+                        enum:
+                        - all
+                        - alter
+                        - alterConfigs
+                        - create
+                        - delete
+                        - describe
+                        - describeConfigs
+                        - idempotentWrite
+                        - read
+                        - twoPhaseCommit
+                        - write
+                        type: string
+                      maxItems: 16
+                      minItems: 1
+                      type: array
+                    cluster:
+                      description: true for the cluster itself. Only in the cluster's own namespace.
+                      type: boolean
+                    group:
+                      description: A group's id. A trailing * makes it a prefix.
+                      maxLength: 250
+                      minLength: 1
+                      type: string
+                    topic:
+                      description: A topic's name. A trailing * makes it a prefix.
+                      maxLength: 250
+                      minLength: 1
+                      type: string
+                    transactionalId:
+                      description: A transactional id. A trailing * makes it a prefix.
+                      maxLength: 250
+                      minLength: 1
+                      type: string
+                  required:
+                  - allow
+                  type: object
+                  x-kubernetes-validations:
+                  - message: "An entry of spec.access needs exactly one of topic, group, transactionalId and cluster: true. Give each its own entry."
+                    rule: "(has(self.topic) ? 1 : 0) + (has(self.group) ? 1 : 0) + (has(self.transactionalId) ? 1 : 0) + (has(self.cluster) && self.cluster ? 1 : 0) == 1"
+                maxItems: 500
+                type: array
+              authentication:
+                description: scram-sha-512 (default) or mtls.
+                enum:
+                - mtls
+                - scram-sha-512
+                type: string
+              cluster:
+                description: "The KafkaCluster that the user is for. Default: the only one in this namespace. Bound once."
+                properties:
+                  name:
+                    description: The KafkaCluster's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  namespace:
+                    description: "Its namespace. Default: this resource's."
+                    maxLength: 63
+                    type: string
+                required:
+                - name
+                type: object
+              listener:
+                description: "The listener that the user's Secret points to. Default: the first with this authentication."
+                maxLength: 15
+                type: string
+              passwordSecret:
+                description: "A Secret in this namespace whose key \"password\" holds the password. Omitted: one is generated."
+                maxLength: 253
+                minLength: 1
+                type: string
+              principalName:
+                description: "The name in Kafka, to keep an existing identity. Only in the cluster's own namespace. Cannot change."
+                maxLength: 253
+                minLength: 1
+                type: string
+              quotas:
+                description: "Limits on the user's traffic, per broker."
+                properties:
+                  consumeRate:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "Bytes read per second, such as 20MiB."
+                    x-kubernetes-int-or-string: true
+                  produceRate:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "Bytes written per second, such as 10MiB."
+                    x-kubernetes-int-or-string: true
+                type: object
+            type: object
+          status:
+            properties:
+              acls:
+                description: The permissions that Kafka holds; at most 100.
+                items:
+                  type: string
+                type: array
+              certificateExpires:
+                description: "When the certificate in the Secret expires, for mtls."
+                type: string
+              cluster:
+                description: The KafkaCluster that the user is bound to.
+                properties:
+                  name:
+                    description: The KafkaCluster's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  namespace:
+                    description: "Its namespace. Default: this resource's."
+                    maxLength: 63
+                    type: string
+                required:
+                - name
+                type: object
+              conditions:
+                description: "Ready, plus Reconciling or Stalled while it is not."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      type: string
+                    message:
+                      description: "The cause and the way out, for a person."
+                      type: string
+                    observedGeneration:
+                      description: The generation of the resource that this describes.
+                      type: integer
+                    reason:
+                      description: "The cause, as one word that scripts can match."
+                      type: string
+                    status:
+                      description: "True, False or Unknown."
+                      type: string
+                    type:
+                      description: "Ready, Reconciling, Stalled, or a warning such as DiskPressure."
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              observedGeneration:
+                description: The generation of the spec that this status describes.
+                type: integer
+              principal:
+                description: "The name in Kafka, without \"User:\"."
+                type: string
+              quotas:
+                additionalProperties:
+                  type: integer
+                description: "The quotas that Kafka holds, in bytes per second."
+                type: object
+              secret:
+                description: The Secret with the user's credentials and client settings.
+                type: string
+            type: object
+            default:
+              observedGeneration: 0
+        type: object
+        x-kubernetes-validations:
+        - message: spec.principalName cannot change. Create another KafkaUser.
+          rule: "(has(self.spec) && has(self.spec.principalName) ? self.spec.principalName : '') == (has(oldSelf.spec) && has(oldSelf.spec.principalName) ? oldSelf.spec.principalName : '')"
+    served: true
+    storage: true
+    subresources:
+      status: {}
