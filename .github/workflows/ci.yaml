@@ -37,13 +37,16 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        suite: [lifecycle, deletion, operations, security, plugin, faults]
+        suite: [lifecycle, deletion, operations, security, plugin, faults, upgrade]
     steps:
       - uses: actions/checkout@v4
+        # The upgrade suite builds the previous release from the history.
+        with: {fetch-depth: 0}
       - uses: actions/setup-java@v4
         with: {distribution: temurin, java-version: 17, cache: maven}
       - uses: mamba-org/setup-micromamba@v2
-      - run: sudo env "PATH=$PATH" "JAVA_HOME=$JAVA_HOME" e2e/run "$SUITE"
+      - run: git config --file "$RUNNER_TEMP/gitconfig" safe.directory '*'
+      - run: sudo env "PATH=$PATH" "JAVA_HOME=$JAVA_HOME" "GIT_CONFIG_GLOBAL=$RUNNER_TEMP/gitconfig" e2e/run "$SUITE"
         env:
           SUITE: ${{ matrix.suite }}
       - if: failure()

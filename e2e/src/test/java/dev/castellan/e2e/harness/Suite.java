@@ -27,6 +27,9 @@ public final class Suite
 
   @Override
   public void beforeAll(ExtensionContext context) {
+    if (context.getRequiredTestClass().isAnnotationPresent(InstallsOperator.class)) {
+      return;
+    }
     try {
       Castellan.installOnce();
     } catch (AssertionError failure) {

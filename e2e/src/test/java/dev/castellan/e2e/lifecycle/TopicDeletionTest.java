@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Wait;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import dev.castellan.e2e.harness.Kubernetes;
-import dev.castellan.e2e.harness.Wait;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
