@@ -121,7 +121,8 @@ final class Users {
         new Wish(
             was.partitions() + random.nextInt(3) / 2,
             2 + random.nextInt(2),
-            retention(),
+            // A shorter one would wait for approval.
+            was.retention() + retention(),
             was.retain());
     wanted.put(name, wish);
     Kubernetes.patch(KafkaTopic.class, cluster.namespace(), name, "spec: " + wish.spec());

@@ -4,6 +4,8 @@ import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
+import io.fabric8.kubernetes.api.model.ObjectReference;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
@@ -246,7 +248,7 @@ public final class TestCluster implements AutoCloseable {
 
   /**
    * Deletes the cluster and its namespace, and waits until its pods are gone, since they would slow
-   * the next test.
+   * the next test. Its volumes go too, or the next cluster of this name would get its records.
    */
   @Override
   public synchronized void close() {
@@ -263,5 +265,11 @@ public final class TestCluster implements AutoCloseable {
               pods.forEach(pod -> Kubernetes.CLIENT.resource(pod).withGracePeriod(0).delete());
               return pods.isEmpty();
             });
+    for (PersistentVolume volume : Kubernetes.CLIENT.persistentVolumes().list().getItems()) {
+      ObjectReference claim = volume.getSpec().getClaimRef();
+      if (claim != null && namespace.equals(claim.getNamespace())) {
+        Kubernetes.CLIENT.resource(volume).delete();
+      }
+    }
   }
 }
