@@ -9,8 +9,6 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.Wait;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -26,9 +24,8 @@ class TopicDeletionTest {
     String id = Quickstart.status(TOPIC).topicId();
 
     Kubernetes.delete(KafkaTopic.class, NAMESPACE, TOPIC);
-    Kubernetes.awaitReason(KafkaTopic.class, NAMESPACE, TOPIC, "InUse");
-    assertThat(Instant.parse(Quickstart.status(TOPIC).deletion().notBefore()))
-        .isAfter(Instant.now().plus(Duration.ofMinutes(3)));
+    assertThat(Kubernetes.awaitReason(KafkaTopic.class, NAMESPACE, TOPIC, "InUse").message())
+        .contains("idle for 5m");
     Kubernetes.annotate(KafkaTopic.class, NAMESPACE, TOPIC, Annotations.FORCE_DELETE, "true");
     Kubernetes.awaitGone(KafkaTopic.class, NAMESPACE, TOPIC);
     Wait.until("the topic to be closed").until(() -> !CLUSTER.topicNames().contains(TOPIC));
