@@ -338,7 +338,7 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
-                    description: "Bytes per broker, per second. Default: 50MiB."
+                    description: "Bytes per broker, per second, or none. Default: 50MiB."
                     x-kubernetes-int-or-string: true
                 type: object
               tenants:
@@ -474,7 +474,7 @@ spec:
                 description: Kafka's id of the cluster.
                 type: string
               conditions:
-                description: "Ready, plus Reconciling or Stalled while it is not, DiskPressure and HighlyAvailable."
+                description: "Ready, plus Reconciling or Stalled while it is not, DiskPressure, HighlyAvailable and VolumesUnprotected."
                 items:
                   properties:
                     lastTransitionTime:

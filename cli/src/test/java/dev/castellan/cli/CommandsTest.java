@@ -174,38 +174,35 @@ class CommandsTest {
 
   @Test
   void planCoversAKafkaCluster() {
-
-    String manifest =
-        "apiVersion: castellan.dev/v1\nkind: KafkaCluster\nmetadata: {name: planned, namespace: kafka}\nspec: {pools: [{name: nodes, roles: [controller, broker], replicas: 2}], config: {log.retention.ms: %s}}\n";
-    assertThat(laptop.run("plan -f -", manifest.formatted("30d")).out(2))
-        .contains("+ KafkaCluster kafka/planned");
-    castellan.api.createNamespace("staging", Map.of());
-    String staged = manifest.replace("namespace: kafka", "namespace: staging");
-    KafkaCluster applied = castellan.api.apply(KafkaCluster.class, staged.formatted("30d"));
+    var resource =
+        castellan.api.client().resources(KafkaCluster.class).inNamespace("kafka").withName("main");
+    var yaml = castellan.api.client().getKubernetesSerialization();
     String facts =
-        ClusterPlanner.plan(applied, null, Map.of(), castellan.kafka::clusterId).facts().toJson();
-    castellan
-        .api
-        .client()
-        .resource(applied)
+        ClusterPlanner.plan(resource.get(), null, Map.of(), castellan.kafka::clusterId)
+            .facts()
+            .toJson();
+    resource
         .unlock()
         .accept(live -> live.getMetadata().getAnnotations().put(ClusterFacts.ANNOTATION, facts));
-    try {
-      patiently()
-          .untilAsserted(
-              () ->
-                  assertThat(laptop.run("plan -f -", staged.formatted("7")).out(2))
-                      .contains(
-                          "~ KafkaCluster staging/planned",
-                          "set spec.config.log.retention.ms to 7 (was 30d)",
-                          "! DISCARDS DATA: log.retention.ms goes from 30d to 7ms, which discards",
-                          "idle",
-                          "waits for approval")
-                      .doesNotContain("orders"));
-      assertThat(laptop.run("plan -f -", staged.formatted("30d")).out(0)).contains("1 in sync");
-    } finally {
-      castellan.api.client().resource(applied).delete();
-    }
+    String same =
+        "apiVersion: castellan.dev/v1\nkind: KafkaCluster\nmetadata: {name: main, namespace: kafka}\nspec: %s\n"
+            .formatted(yaml.asJson(resource.get().spec()));
+    String typo = same.replace("spec: {", "spec: {config: {log.retention.ms: 7}, ");
+
+    patiently()
+        .untilAsserted(
+            () ->
+                assertThat(laptop.run("plan -f -", typo).out(2))
+                    .contains(
+                        "~ KafkaCluster kafka/main",
+                        "set spec.config.log.retention.ms to 7",
+                        "! DISCARDS DATA: log.retention.ms goes from 7d to 7ms, which discards",
+                        "idle",
+                        "waits for approval")
+                    .doesNotContain("orders"));
+    assertThat(laptop.run("plan -f -", same).out(0)).contains("1 in sync");
+    assertThat(laptop.run("plan -f -", same.replace("name: main", "name: second")).out(2))
+        .contains("+ KafkaCluster kafka/second");
   }
 
   @ParameterizedTest
@@ -399,7 +396,8 @@ class CommandsTest {
             () ->
                 assertThat(laptop.run("rebalance --dry-run").out(2))
                     .containsPattern("app-changelog +\\d +0 +1\n"));
-    assertThat(cluster.get().getMetadata().getAnnotations()).isEmpty();
+    assertThat(cluster.get().getMetadata().getAnnotations())
+        .doesNotContainKey(Annotations.REBALANCE);
     assertThat(laptop.run("rebalance main").out(0)).contains("Asked for a rebalance");
     assertThat(laptop.run("restart kafka/main -o json").json(0).path("value").asText())
         .isEqualTo(Annotations.get(cluster.get(), Annotations.RESTART));

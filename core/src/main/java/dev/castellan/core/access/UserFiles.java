@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,23 @@ import org.jspecify.annotations.Nullable;
  */
 public record UserFiles(ClientListener listener, String bootstrapServers, @Nullable String ca) {
   public static final String PASSWORD = "password";
+
+  private static final Set<String> CERTIFICATES = Set.of("ca.crt", "tls.crt");
+
+  /** kcat.conf only names these files, so it differs whenever anything else does. */
+  private static final Set<String> WITH_CERTIFICATES =
+      Set.of("ca.crt", "tls.crt", "tls.key", "client.properties");
+
+  /** Whether two versions of a user's files differ in their certificates, and in nothing else. */
+  public static boolean isRenewal(Map<String, String> before, Map<String, String> after) {
+    Set<String> changed =
+        after.keySet().stream()
+            .filter(file -> !Objects.equals(before.get(file), after.get(file)))
+            .collect(Collectors.toSet());
+    return before.keySet().equals(after.keySet())
+        && WITH_CERTIFICATES.containsAll(changed)
+        && changed.stream().anyMatch(CERTIFICATES::contains);
+  }
 
   /** kcat reads at most 512 bytes of a line. */
   private static final int MAX_PASSWORD_BYTES = 400;

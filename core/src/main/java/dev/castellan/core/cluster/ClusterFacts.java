@@ -205,7 +205,8 @@ public record ClusterFacts(
             metadataVersion,
             changed,
             pools,
-            liveKeys);
+            liveKeys,
+            inherited);
   }
 
   /** With these counts of nodes by pool; a pool that is not named has none. */

@@ -79,13 +79,19 @@ public final class ClusterPlanner {
     if (founder != null && wanted.stream().noneMatch(node -> node.id() == founder)) {
       throw new RefusedException(
           ("spec.pools no longer has node %d, which founds the quorum. Keep it until the cluster has been Ready once, "
-                  + "or delete the KafkaCluster and its claims and apply it again.")
+                  + "or delete the KafkaCluster and its claims, free their volumes, and apply it again.")
               .formatted(founder));
     }
     checkRack(spec.rack());
     BrokerSettings settings = BrokerSettings.of(spec.config(), facts.defaults(), version);
     settings.replication().checkFits(brokers);
-    return new ClusterPlan(names, facts.withInherited(settings.inherited()), metadataVersion, pools, settings, logging(spec.logging()));
+    return new ClusterPlan(
+        names,
+        facts.withInherited(settings.inherited()),
+        metadataVersion,
+        pools,
+        settings,
+        logging(spec.logging()));
   }
 
   /**

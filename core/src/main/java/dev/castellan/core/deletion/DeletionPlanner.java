@@ -137,8 +137,9 @@ public final class DeletionPlanner {
     if (candidate.counts() && answered(Annotations.KEEP_HELD, candidate)) {
       return new Step.Keep("the mass deletion was answered with " + Annotations.KEEP_HELD);
     }
-    if (candidate.busy() != null && !wish.force()) {
-      return inUse(candidate, candidate.busy());
+    Busy busy = wish.force() ? null : candidate.busy();
+    if (busy != null && !busy.gracePeriod()) {
+      return inUse(candidate, busy);
     }
     if (!candidate.counts()) {
       return new Step.Delete(false);
@@ -154,7 +155,9 @@ public final class DeletionPlanner {
     if (wish.purge() || rules.gracePeriod().isZero()) {
       return new Step.Delete(true);
     }
-    return rules.guarded() ? new Step.Close(now.plus(rules.gracePeriod())) : unguardedGrace(wish);
+    return rules.guarded()
+        ? new Step.Close(now.plus(rules.gracePeriod()))
+        : unguardedGrace(wish, busy);
   }
 
   private Step inUse(Candidate candidate, Busy busy) {
@@ -172,13 +175,23 @@ public final class DeletionPlanner {
     return patient ? wait : unlessEphemeral(candidate.ground(), wait);
   }
 
-  private Step unguardedGrace(Wish wish) {
-    Instant end = wish.requestedAt().plus(rules.gracePeriod());
+  /**
+   * @param restarted the use that started the period again, if one did
+   */
+  private Step unguardedGrace(Wish wish, @Nullable Busy restarted) {
+    Instant end =
+        restarted != null && restarted.until() != null
+            ? restarted.until()
+            : wish.requestedAt().plus(rules.gracePeriod());
     return now.isBefore(end)
         ? new Step.Wait(
             Reason.GRACE_PERIOD,
-            "The topic holds records and is kept until %s. To delete it now, set the annotation %s=true. %s"
-                .formatted(end, Annotations.PURGE, CALL_OFF),
+            "%sThe topic holds records and is kept until %s. To delete it now, set the annotation %s=true. %s"
+                .formatted(
+                    restarted == null ? "" : restarted.evidence() + " ",
+                    end,
+                    Annotations.PURGE,
+                    CALL_OFF),
             end)
         : new Step.Delete(true);
   }

@@ -28,7 +28,7 @@ public final class DeletionStatus {
           "Without the guard, use shows only as group members and moving end offsets: a consumer"
               + " with no group goes unseen, and a producer cannot be named or ignored.",
           "Without the guard, a grace period keeps the KafkaTopic waiting, and the topic stays open"
-              + " to clients.",
+              + " to clients. Each use starts the period again.",
           "Without the guard, directories and group offsets that Kafka leaves behind after a"
               + " deletion are not removed.");
 

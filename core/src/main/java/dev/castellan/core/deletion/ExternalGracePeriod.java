@@ -52,10 +52,8 @@ public record ExternalGracePeriod(Instant requestedAt, Instant start) {
     return start.equals(requestedAt)
         ? null
         : new Busy(
-            ("The topic may have been in use until %s, so its grace period started again then, and"
-                    + " it is kept until %s.")
-                .formatted(
-                    start.truncatedTo(ChronoUnit.SECONDS), end.truncatedTo(ChronoUnit.SECONDS)),
+            "The topic may have been in use until %s, so its grace period started again then."
+                .formatted(start.truncatedTo(ChronoUnit.SECONDS)),
             end,
             true);
   }

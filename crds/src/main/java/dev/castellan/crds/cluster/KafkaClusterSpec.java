@@ -100,7 +100,7 @@ public record KafkaClusterSpec(
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @JsonIgnoreProperties(ignoreUnknown = true)
   public record Reassignment(
-      @JsonPropertyDescription("Bytes per broker, per second. Default: 50MiB.")
+      @JsonPropertyDescription("Bytes per broker, per second, or none. Default: 50MiB.")
           @SchemaFrom(type = IntOrString.class)
           @Nullable String throttle) {}
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record KafkaClusterStatus(
     @JsonPropertyDescription(
-            "Ready, plus Reconciling or Stalled while it is not, DiskPressure and HighlyAvailable.")
+            "Ready, plus Reconciling or Stalled while it is not, DiskPressure, HighlyAvailable and VolumesUnprotected.")
         @Nullable List<Condition> conditions,
     @JsonPropertyDescription("The generation of the spec that this status describes.")
         @Nullable Long observedGeneration,

@@ -196,6 +196,13 @@ class ClusterLifeTest {
     String lostId = backup.status().clusterId();
     removeResources();
     Kubernetes.kubectl("delete", "pvc", "--all", "-n", NAMESPACE);
+    Kubernetes.kubectl(
+        "annotate",
+        "--overwrite",
+        "pv",
+        "-l",
+        "castellan.dev/namespace=" + NAMESPACE,
+        "castellan.dev/reuse=false");
     backup.setMetadata(
         new ObjectMetaBuilder()
             .withNamespace(NAMESPACE)

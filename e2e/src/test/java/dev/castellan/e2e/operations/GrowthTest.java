@@ -76,16 +76,29 @@ class GrowthTest {
 
   private void resize(int nodes, String minIsr) {
     cluster.apply(TestCluster.nodes(nodes));
-    Wait.until(nodes + " nodes").atMost(Duration.ofMinutes(8)).until(cluster::resource,
-        now -> now.getMetadata().getGeneration().equals(now.status().observedGeneration())
-            && Condition.holding(now.status().conditions(), Condition.READY).isPresent());
+    Wait.until(nodes + " nodes")
+        .atMost(Duration.ofMinutes(8))
+        .until(
+            cluster::resource,
+            now ->
+                now.getMetadata().getGeneration().equals(now.status().observedGeneration())
+                    && Condition.holding(now.status().conditions(), Condition.READY).isPresent());
     String fresh = "made-on-" + nodes;
-    Wait.result(cluster.admin().createTopics(List.of(new NewTopic(fresh, Optional.empty(), Optional.empty()))).all());
+    Wait.result(
+        cluster
+            .admin()
+            .createTopics(List.of(new NewTopic(fresh, Optional.empty(), Optional.empty())))
+            .all());
     for (String topic : List.of(INTERNAL.get(0), INTERNAL.get(1), fresh)) {
-      Wait.until(topic + " to suit the brokers").atMost(Duration.ofSeconds(30)).untilAsserted(() -> {
-        assertThat(cluster.describe(topic).partitions()).allMatch(p -> p.replicas().size() == nodes);
-        assertThat(cluster.config(ConfigResource.Type.TOPIC, topic)).containsEntry("min.insync.replicas", minIsr);
-      });
+      Wait.until(topic + " to suit the brokers")
+          .atMost(Duration.ofSeconds(30))
+          .untilAsserted(
+              () -> {
+                assertThat(cluster.describe(topic).partitions())
+                    .allMatch(p -> p.replicas().size() == nodes);
+                assertThat(cluster.config(ConfigResource.Type.TOPIC, topic))
+                    .containsEntry("min.insync.replicas", minIsr);
+              });
     }
     Wait.result(cluster.admin().deleteTopics(List.of(fresh)).all());
   }
@@ -97,10 +110,13 @@ class GrowthTest {
     try {
       Kubernetes.kubectl("delete", "pod", "-n", NAMESPACE, "main-nodes-0");
       assertGroupReadsATransaction();
-      Wait.until("status to tell").untilAsserted(() -> {
-        assertThat(condition("HighlyAvailable").reason()).isEqualTo("NodesBehind");
-        assertThat(condition(Condition.READY).message()).contains("no leader", TRAFFIC + "-0");
-      });
+      Wait.until("status to tell")
+          .untilAsserted(
+              () -> {
+                assertThat(condition("HighlyAvailable").reason()).isEqualTo("NodesBehind");
+                assertThat(condition(Condition.READY).message())
+                    .contains("no leader", TRAFFIC + "-0");
+              });
     } finally {
       Kubernetes.kubectl("uncordon", node);
     }
@@ -109,7 +125,8 @@ class GrowthTest {
 
   /** The group goes on from its last commit, so it must get the new records and no others. */
   private void assertGroupReadsATransaction() {
-    List<String> values = IntStream.range(written, written + 100).mapToObj(Integer::toString).toList();
+    List<String> values =
+        IntStream.range(written, written + 100).mapToObj(Integer::toString).toList();
     written += values.size();
     try (var producer = cluster.producer(Map.of("transactional.id", "shop"))) {
       producer.initTransactions();
@@ -118,12 +135,22 @@ class GrowthTest {
       producer.commitTransaction();
     }
     List<String> read = new ArrayList<>();
-    try (var consumer = cluster.consumer(Map.of("group.id", "billing", "auto.offset.reset", "earliest", "isolation.level", "read_committed"))) {
+    try (var consumer =
+        cluster.consumer(
+            Map.of(
+                "group.id",
+                "billing",
+                "auto.offset.reset",
+                "earliest",
+                "isolation.level",
+                "read_committed"))) {
       consumer.subscribe(List.of(ORDERS));
-      Wait.until("the group to read").until(() -> {
-        consumer.poll(Duration.ofMillis(200)).forEach(record -> read.add(record.value()));
-        return read.containsAll(values);
-      });
+      Wait.until("the group to read")
+          .until(
+              () -> {
+                consumer.poll(Duration.ofMillis(200)).forEach(record -> read.add(record.value()));
+                return read.containsAll(values);
+              });
       consumer.commitSync();
     }
     assertThat(read).containsExactlyInAnyOrderElementsOf(values);
@@ -131,7 +158,13 @@ class GrowthTest {
 
   private void commit() {
     try {
-      Wait.result(cluster.admin().alterConsumerGroupOffsets("committer", Map.of(new TopicPartition(ORDERS, 0), new OffsetAndMetadata(commits.get()))).all());
+      Wait.result(
+          cluster
+              .admin()
+              .alterConsumerGroupOffsets(
+                  "committer",
+                  Map.of(new TopicPartition(ORDERS, 0), new OffsetAndMetadata(commits.get())))
+              .all());
       commits.incrementAndGet();
     } catch (RuntimeException failure) {
       failedCommits.add(failure);

@@ -91,7 +91,9 @@ class PoolsTest {
     cluster.topic("afterwards", "partitions: 1");
   }
 
-  /** With every factor declared, losing the second broker changes no default and restarts nothing. */
+  /**
+   * With every factor declared, losing the second broker changes no default and restarts nothing.
+   */
   private static String spec(int controllers, boolean extra) {
     return "config: {default.replication.factor: 1, offsets.topic.replication.factor: 1,"
         + " transaction.state.log.replication.factor: 1,"

@@ -2,6 +2,7 @@ package dev.castellan.operator.cluster;
 
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.operator.cluster.access.ClusterAccess;
+import dev.castellan.operator.cluster.kubernetes.VolumeChecks;
 import dev.castellan.operator.cluster.live.Launchers;
 import dev.castellan.operator.cluster.operations.Operations;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
@@ -21,7 +22,12 @@ public final class Clusters {
     return register(
         operator,
         new Collaborators(
-            kube, kafka, access, operations, Launchers.overHttp(ClusterNames.HEALTH_PORT)));
+            kube,
+            kafka,
+            access,
+            operations,
+            Launchers.overHttp(ClusterNames.HEALTH_PORT),
+            new VolumeChecks()));
   }
 
   static AutoCloseable register(Operator operator, Collaborators with) {

@@ -1,6 +1,7 @@
 package dev.castellan.operator.cluster;
 
 import dev.castellan.operator.cluster.access.ClusterAccess;
+import dev.castellan.operator.cluster.kubernetes.VolumeChecks;
 import dev.castellan.operator.cluster.live.Launchers;
 import dev.castellan.operator.cluster.operations.Operations;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
@@ -12,4 +13,5 @@ record Collaborators(
     KafkaConnections kafka,
     ClusterAccess access,
     Operations operations,
-    Launchers launchers) {}
+    Launchers launchers,
+    VolumeChecks volumeChecks) {}

@@ -81,9 +81,10 @@ final class ManagedPass {
   /** Returns the time until the next pass. */
   Duration run() {
     int nodes = 0;
-    Observation seen = null;
+
     try {
-      seen = Observation.of(with, cluster);
+      Observation seen = Observation.of(with, cluster);
+      status.volumesUnprotected(seen.unprotected());
       nodes = seen.nodes().size();
       // Also while paused or refused, or a pod that restarts meanwhile would never start.
       podNotes.assignRacks(seen.objects().pods().values()).ifPresent(findings::add);
@@ -103,9 +104,7 @@ final class ManagedPass {
                     Reason.IN_SYNC,
                     nodes == 1 ? "The node is ready." : "All " + nodes + " nodes are ready."));
     status.outcome(outcome);
-    if (seen != null) {
-      new VolumesCondition(kube, cluster).report(seen.unprotected());
-    }
+
     Duration own =
         switch (outcome.reason().kind()) {
           case READY -> WHILE_READY;

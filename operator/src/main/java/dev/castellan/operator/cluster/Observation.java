@@ -7,7 +7,6 @@ import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.Pool;
 import dev.castellan.operator.cluster.kubernetes.Inventory;
-import dev.castellan.operator.cluster.kubernetes.VolumeChecks;
 import dev.castellan.operator.cluster.kubernetes.Volumes;
 import dev.castellan.operator.cluster.live.KafkaView;
 import dev.castellan.operator.cluster.render.PodAnnotations;
@@ -39,12 +38,10 @@ record Observation(
     String silence,
     @Nullable String unprotected) {
 
-  private static final VolumeChecks VOLUME_CHECKS = new VolumeChecks();
-
   static Observation of(Collaborators with, KafkaCluster cluster) {
     Inventory objects = Inventory.read(with.kube().client(), cluster);
     Volumes.Result volumes =
-        new Volumes(with.kube(), cluster, VOLUME_CHECKS)
+        new Volumes(with.kube(), cluster, with.volumeChecks())
             .reconcile(
                 objects, ClusterFacts.recover(cluster, objects.carriers(cluster)).orElse(null));
     return of(

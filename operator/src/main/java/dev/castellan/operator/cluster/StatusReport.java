@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class StatusReport {
   private static final String DISK_PRESSURE = "DiskPressure";
+  private static final String VOLUMES_UNPROTECTED = "VolumesUnprotected";
   private static final String HIGHLY_AVAILABLE = "HighlyAvailable";
 
   /**
@@ -121,6 +122,24 @@ final class StatusReport {
             warning.orElse("Every volume that reports has room."),
             generation(),
             kube.clock().instant());
+  }
+
+  /** The warning that the volumes may go with their claims. It is absent when all is well. */
+  void volumesUnprotected(@Nullable String problem) {
+    if (problem != null && Condition.find(conditions, VOLUMES_UNPROTECTED).isEmpty()) {
+      kube.events().warning(cluster, VOLUMES_UNPROTECTED, problem);
+    }
+    conditions =
+        problem == null
+            ? Conditions.without(conditions, VOLUMES_UNPROTECTED)
+            : Conditions.with(
+                conditions,
+                VOLUMES_UNPROTECTED,
+                true,
+                "ReclaimPolicyNotSet",
+                problem,
+                generation(),
+                kube.clock().instant());
   }
 
   /** Writes the status, if anything in it changed. */

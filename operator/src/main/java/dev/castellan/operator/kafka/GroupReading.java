@@ -17,6 +17,7 @@ import org.apache.kafka.common.TopicPartition;
  * @param offsets each consumer and streams group's committed offsets
  * @param shareOffsets each share group's start offsets. Kafka keeps them by topic id, so they never
  *     carry over to a new topic of the same name.
+ * @param rebalancing the groups whose members Kafka may show without their partitions
  * @param undescribed the groups that Kafka lists, but refuses to describe
  * @param listRefused whether a broker refused to list its groups
  * @param complete false when some coordinator did not answer, so that groups may be missing. What
@@ -33,11 +34,6 @@ public record GroupReading(
     boolean complete) {
   public List<GroupUse> of(String topic) {
     return byTopic.getOrDefault(topic, List.of());
-  }
-
-  /** While it is, Kafka may show its members without their partitions. */
-  public boolean isRebalancing(String group) {
-    return rebalancing.contains(group);
   }
 
   /**

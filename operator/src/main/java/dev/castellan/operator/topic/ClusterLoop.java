@@ -248,7 +248,7 @@ final class ClusterLoop implements AutoCloseable {
     completing = false;
     String outage = readings.outage();
     if (outage != null) {
-      pass.withoutKafka(batch, outage);
+      pass.withoutKafka(batch, readings.outageReason(), outage);
       departures.judge();
       return;
     }

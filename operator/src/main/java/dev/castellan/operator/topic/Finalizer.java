@@ -79,9 +79,7 @@ final class Finalizer {
       new LeanCalls(kube.client()).patch(resource, patch);
     } catch (KubernetesClientException failure) {
       if (failure.getCode() != HttpURLConnection.HTTP_NOT_FOUND) {
-        // Without its code, so that the queue also outlasts a refusal by a webhook or by RBAC.
-        // Nothing else would ask again.
-        throw new KubernetesClientException(String.valueOf(failure.getMessage()), failure);
+        throw failure;
       }
     }
   }

@@ -128,7 +128,7 @@ final class Pass {
   }
 
   /** The pass while the cluster does not answer. */
-  void withoutKafka(List<String> keys, String outage) {
+  void withoutKafka(List<String> keys, Reason reason, String outage) {
     for (Member member : state.roster.withKeys(keys)) {
       if (member.leaving()) {
         departures.unsure(member, outage);
@@ -140,7 +140,7 @@ final class Pass {
             String.join(" ", member.desired().problems()));
       } else {
         member.serving = 0;
-        statuses.explain(member.resource(), state.key, Reason.CLUSTER_UNAVAILABLE, outage);
+        statuses.explain(member.resource(), state.key, reason, outage);
       }
     }
   }

@@ -156,6 +156,8 @@ final class Reports {
       } else {
         conclude(plan, ailment.get().reason(), ailment.get().message());
       }
+    } else if (moving != null && moving.stalled()) {
+      conclude(plan, Reason.NOT_SUPPORTED, String.valueOf(moving.waitingFor()));
     } else if (moving != null) {
       inProgress(
           plan,

@@ -150,6 +150,11 @@ final class UserPass {
             decision.principal(), held, decision.wanted().withScram(secret.iterations()));
     if ((clusterPaused() || Annotations.isTrue(user, Annotations.PAUSED))
         && (secret.differs() || !change.isEmpty())) {
+      // Certificates expire whether or not anything is paused.
+      if (secret.isRenewal() && decision.principal().equals(user.status().principal())) {
+        secrets.write(secret);
+        return;
+      }
       String steps =
           Stream.of(secret.differs() ? "write the Secret" : "", change.describe())
               .filter(step -> !step.isEmpty())

@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -53,6 +54,15 @@ final class UserSecrets {
       @Nullable Instant expires) {
     boolean differs() {
       return !secret.equals(current);
+    }
+
+    /** Whether only certificates change, and nobody asked for that. */
+    boolean isRenewal() {
+      return current != null
+          && UserFiles.isRenewal(Secrets.text(current), Secrets.text(secret))
+          && Objects.equals(
+              Annotations.get(current, Annotations.ROTATE),
+              Annotations.get(secret, Annotations.ROTATE));
     }
 
     @Nullable String password() {

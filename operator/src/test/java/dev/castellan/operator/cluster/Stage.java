@@ -17,6 +17,7 @@ import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.operator.cluster.access.ClusterAccess;
 import dev.castellan.operator.cluster.access.ManagedAccess;
 import dev.castellan.operator.cluster.access.NodeAccess;
+import dev.castellan.operator.cluster.kubernetes.VolumeChecks;
 import dev.castellan.operator.cluster.operations.StepwiseOperations;
 import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
 import dev.castellan.operator.kafka.connect.KafkaConnections;
@@ -329,7 +330,8 @@ final class Stage implements AutoCloseable {
                               .collect(
                                   Collectors.toMap(
                                       pod -> pod.getMetadata().getName(),
-                                      pod -> reports.get(pod.getMetadata().getNamespace())))));
+                                      pod -> reports.get(pod.getMetadata().getNamespace()))),
+                      new VolumeChecks()));
               return reassignments;
             });
   }

@@ -73,9 +73,9 @@ abstract class LifecycleCases {
         rig.topic("drifting").apply("config: {retention.ms: 1d, min.cleanable.dirty.ratio: 0}");
     topic.awaitReady();
 
-    new KafkaTools(TopicsTest.kafka.clientAdmin()).set("drifting", "retention.ms", "1000");
+    new KafkaTools(TopicsTest.kafka.clientAdmin()).set("drifting", "retention.ms", "99000000");
 
-    topic.awaitEvent("DriftCorrected", "set retention.ms to 86400000 (was 1000)");
+    topic.awaitEvent("DriftCorrected", "set retention.ms to 86400000 (was 99000000)");
     tools.awaitOverrides(
         "drifting", Map.of("retention.ms", "86400000", "min.cleanable.dirty.ratio", "0.0"));
     assertThat(topic.events()).noneMatch(event -> event.contains("dirty.ratio"));

@@ -24,10 +24,12 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -359,6 +361,34 @@ class UsersTest {
         .contains("write the Secret", "allow read topic secret");
     assertThat(held("paused")).isEqualTo(UserState.NONE);
     assertThat(secret("kafka", "paused")).isEmpty();
+  }
+
+  @Test
+  void aPausedUserStillGetsACertificateThatWorks() throws Exception {
+    ready("kafka", "renewed", "authentication: mtls");
+    ready("kafka", "stranger", "authentication: mtls");
+    api.apply(
+        KafkaUser.class,
+        "metadata: {name: renewed, namespace: kafka, annotations: {castellan.dev/paused: 'true'}}\nspec: {authentication: mtls, access: [{topic: secret, allow: [read]}]}");
+    awaitReason("kafka", "renewed", Reason.PAUSED);
+    String unfit = secret("kafka", "stranger").get("tls.crt");
+
+    api.client()
+        .secrets()
+        .inNamespace("kafka")
+        .withName("renewed")
+        .unlock()
+        .accept(
+            live ->
+                live.getData()
+                    .put(
+                        "tls.crt",
+                        Base64.getEncoder()
+                            .encodeToString(unfit.getBytes(StandardCharsets.UTF_8))));
+
+    patiently().until(() -> !secret("kafka", "renewed").get("tls.crt").equals(unfit));
+    assertThat(Credential.read(secret("kafka", "renewed"))).isPresent();
+    assertThat(held("renewed").acls()).isEmpty();
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.castellan.operator.topic.deletion;
 
 import dev.castellan.core.marker.ClientText;
 import dev.castellan.core.marker.Marker.Tombstone;
+import dev.castellan.core.text.Printable;
 import dev.castellan.core.topic.GroupUse;
 import dev.castellan.operator.kafka.Answer;
 import dev.castellan.operator.kafka.Batches;
@@ -84,7 +85,7 @@ final class Eraser {
         groups.stream()
             .sorted()
             .limit(MAX_GROUPS_NAMED)
-            .map(ClientText::quote)
+            .map(Printable::quote)
             .collect(Collectors.joining(", "));
     int more = groups.size() - MAX_GROUPS_NAMED;
     return (groups.size() == 1 ? "group " : "groups ")

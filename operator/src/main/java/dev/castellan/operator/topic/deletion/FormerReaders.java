@@ -2,7 +2,7 @@ package dev.castellan.operator.topic.deletion;
 
 import dev.castellan.core.marker.ClientText;
 import dev.castellan.core.marker.Marker.Tombstone;
-import dev.castellan.core.topic.GroupMember;
+import dev.castellan.core.topic.GroupUse;
 import dev.castellan.operator.kafka.GroupReader;
 import dev.castellan.operator.kafka.GroupReading;
 import java.time.Clock;
@@ -10,6 +10,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.GroupState;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class FormerReaders {
   /** Many topics can wait at once; this long, they share one reading. */
   private static final Duration SHARED = Duration.ofSeconds(1);
+
+  /** A streams group that lacks a source topic still names it, though no member has a task. */
+  private static final String STREAMS_WITHOUT_TASKS = GroupState.NOT_READY.toString();
 
   private final Clock clock;
   private @Nullable GroupReading groups;
@@ -37,11 +44,14 @@ final class FormerReaders {
       return Optional.empty();
     }
     GroupReading reading = read(view);
+    Set<String> assigned =
+        reading.of(tombstone.topic()).stream()
+            .filter(use -> use.members() > 0 && !use.state().equals(STREAMS_WITHOUT_TASKS))
+            .map(GroupUse::group)
+            .collect(Collectors.toSet());
     List<String> holding =
-        reading.members().stream()
-            .filter(member -> tombstone.groups().contains(ClientText.truncate(member.group())))
-            .filter(member -> member.topics().contains(tombstone.topic()))
-            .map(GroupMember::group)
+        Stream.concat(assigned.stream(), reading.rebalancing().stream())
+            .filter(group -> tombstone.groups().contains(ClientText.truncate(group)))
             .distinct()
             .toList();
     if (holding.isEmpty() && reading.complete()) {

@@ -130,7 +130,7 @@ class ExternalConsumersTest {
             .until(
                 () -> {
                   joining.poll(Duration.ofMillis(100));
-                  return GroupReader.read(kafka.admin()).isRebalancing("slow");
+                  return GroupReader.read(kafka.admin()).rebalancing().contains("slow");
                 });
 
         topic.delete().awaitReason("InUse", "Group \"slow\" is rebalancing");
