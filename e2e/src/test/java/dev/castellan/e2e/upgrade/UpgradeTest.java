@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.castellan.crds.Annotations;
+import dev.castellan.crds.Condition;
 import dev.castellan.crds.cluster.KafkaClusterStatus.BlockedClient;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Tombstone;
 import dev.castellan.crds.topic.KafkaTopic;
@@ -19,7 +20,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.junit.jupiter.api.AfterAll;
@@ -177,6 +182,8 @@ class UpgradeTest {
     assertThat(tombstone(CLOSED).purgeAt()).isEqualTo(closedBefore.purgeAt());
     assertThatThrownBy(() -> CLUSTER.write(CLOSED, "refused"))
         .isInstanceOf(TopicAuthorizationException.class);
+    Wait.until("retention to stop")
+        .untilAsserted(() -> assertThat(retention(CLOSED)).isEqualTo("-1"));
 
     assertThat(CLUSTER.topic(CLOSED, TOPIC_SPEC).status().topicId())
         .isEqualTo(topicIds.get(CLOSED));
@@ -201,6 +208,68 @@ class UpgradeTest {
               });
     }
     assertThat(CLUSTER.topicNames()).contains("never.seen").doesNotContain(DELETED);
+  }
+
+  @Test
+  @Order(6)
+  void theTombstoneStopsAnExplicitCreationToo() {
+    List<NewTopic> again = List.of(new NewTopic(DELETED, 1, (short) 1));
+    assertThatThrownBy(() -> Wait.result(CLUSTER.admin().createTopics(again).all()))
+        .isInstanceOf(TopicAuthorizationException.class);
+    assertThat(CLUSTER.topicNames()).doesNotContain(DELETED);
+  }
+
+  @Test
+  @Order(7)
+  void aClientCannotDeleteAManagedTopicsRecords() {
+    var firstTen = Map.of(new TopicPartition(STORED, 0), RecordsToDelete.beforeOffset(10));
+    assertThatThrownBy(() -> Wait.result(CLUSTER.admin().deleteRecords(firstTen).all()))
+        .isInstanceOf(TopicAuthorizationException.class);
+    assertThat(CLUSTER.read(STORED)).containsExactlyInAnyOrderElementsOf(ALL);
+  }
+
+  @Test
+  @Order(8)
+  void aShorterRetentionWaitsForApproval() {
+    Kubernetes.patch(KafkaTopic.class, NAMESPACE, STORED, "spec: {config: {retention.ms: 30m}}");
+    Kubernetes.awaitReason(KafkaTopic.class, NAMESPACE, STORED, "ChangeNeedsApproval");
+    assertThat(retention(STORED)).isEqualTo("2592000000");
+    assertThat(CLUSTER.read(STORED)).containsExactlyInAnyOrderElementsOf(ALL);
+  }
+
+  @Test
+  @Order(9)
+  void everyVolumeIsRetained() {
+    Wait.until("the volumes to be retained")
+        .untilAsserted(
+            () ->
+                assertThat(
+                        Kubernetes.CLIENT
+                            .persistentVolumeClaims()
+                            .inNamespace(NAMESPACE)
+                            .list()
+                            .getItems())
+                    .map(claim -> claim.getSpec().getVolumeName())
+                    .map(name -> Kubernetes.CLIENT.persistentVolumes().withName(name).get())
+                    .map(volume -> volume.getSpec().getPersistentVolumeReclaimPolicy())
+                    .hasSize(NODES)
+                    .containsOnly("Retain"));
+  }
+
+  @Test
+  @Order(10)
+  void threeNodesAreHighlyAvailableAndOneIsNot() {
+    Wait.until("the condition")
+        .untilAsserted(
+            () ->
+                assertThat(
+                        Condition.find(CLUSTER.resource().status().conditions(), "HighlyAvailable"))
+                    .map(Condition::status)
+                    .contains(NODES == 3 ? Condition.TRUE : Condition.FALSE));
+  }
+
+  private static String retention(String topic) {
+    return CLUSTER.config(ConfigResource.Type.TOPIC, topic).get("retention.ms");
   }
 
   private static Tombstone tombstone(String topic) {
