@@ -342,7 +342,7 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
-                    description: "Bytes per broker, per second. Default: 50MiB."
+                    description: "Bytes per broker, per second, or none. Default: 50MiB."
                     x-kubernetes-int-or-string: true
                 type: object
               tenants:
@@ -472,22 +472,13 @@ spec:
                 description: The node id of the quorum's leader.
                 type: integer
               approvedChange:
-                description: The last change that was approved.
-                properties:
-                  generation:
-                    description: The generation of the spec that made the change.
-                    type: integer
-                  id:
-                    description: The id that was approved.
-                    type: string
-                required:
-                - id
-                type: object
+                description: "The id of the last approved change, which approves nothing again."
+                type: string
               clusterId:
                 description: Kafka's id of the cluster.
                 type: string
               conditions:
-                description: "Ready, plus Reconciling or Stalled while it is not, DiskPressure and HighlyAvailable."
+                description: "Ready, plus Reconciling or Stalled while it is not, DiskPressure, HighlyAvailable and VolumesUnprotected."
                 items:
                   properties:
                     lastTransitionTime:
@@ -718,6 +709,10 @@ spec:
                 required:
                 - name
                 type: object
+              clusterManifests:
+                description: "For plan: a list of KafkaClusters, in the same form."
+                maxLength: 700000
+                type: string
               manifests:
                 description: "For plan: a list of KafkaTopics, as JSON, gzipped, in base64."
                 maxLength: 700000
@@ -899,17 +894,8 @@ spec:
                 description: The last generation of the spec that was applied. Keeping to it needs no approval.
                 type: integer
               approvedChange:
-                description: The last change that was approved.
-                properties:
-                  generation:
-                    description: The generation of the spec that made the change.
-                    type: integer
-                  id:
-                    description: The id that was approved.
-                    type: string
-                required:
-                - id
-                type: object
+                description: "The id of the last approved change, which approves nothing again."
+                type: string
               cluster:
                 description: The KafkaCluster that the topic is bound to.
                 properties:
@@ -960,6 +946,9 @@ spec:
                   type: string
                 description: The overrides that Kafka holds.
                 type: object
+              conflictingTopicId:
+                description: "The id of another resource's topic that had this name. If that topic is deleted, this resource does not bring it back unasked."
+                type: string
               consumerGroups:
                 description: The groups that read the topic; a bounded list.
                 items:

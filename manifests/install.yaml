@@ -46,6 +46,10 @@ rules:
   - apiGroups: [castellan.dev]
     resources: [kafkaqueries]
     verbs: [create, get, delete]
+  # For the released volumes in `status`. It takes effect only when bound cluster-wide.
+  - apiGroups: [""]
+    resources: [persistentvolumes]
+    verbs: [list]
 
 ---
 # Source: castellan/templates/rbac.yaml
@@ -67,6 +71,9 @@ rules:
   - apiGroups: [""]
     resources: [namespaces, nodes]
     verbs: [get]
+  - apiGroups: [""]
+    resources: [persistentvolumes]
+    verbs: [get, list, patch]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     resourceNames: [kafkaclusters.castellan.dev, kafkatopics.castellan.dev]
@@ -105,7 +112,7 @@ rules:
     verbs: [get, list, watch, patch, delete]
   - apiGroups: [""]
     resources: [persistentvolumeclaims]
-    verbs: [get, list, watch, patch]
+    verbs: [get, list, watch, create, patch]
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
