@@ -62,7 +62,7 @@ final class Tombstones {
     Policy policy = current.policy();
     Tombstone tombstone = latest(topic, current);
     if (tombstone == null
-        || !isWithin(tombstone.deletedAt(), policy.tombstoneTtl())
+        || policy.hasExpired(tombstone, Instant.now())
         || Globs.anyMatches(policy.ignore(), topic)) {
       return false;
     }

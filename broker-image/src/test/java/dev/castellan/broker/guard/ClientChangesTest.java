@@ -181,7 +181,7 @@ class ClientChangesTest {
     assertThat(guarded.records("trimmed")).isEqualTo(1);
     assertThat(refused(0)).contains("delete records of topic plain");
 
-    AclBinding lenient = guarded.mark(new Policy(false, Duration.ofDays(7), List.of()));
+    AclBinding lenient = guarded.mark(new Policy(false, Duration.ofDays(7), List.of(), false));
     try {
       trim("plain").get();
       eventually()

@@ -67,7 +67,7 @@ class GuardTest {
     guarded = new GuardedKafka(kafka);
     clients = Clients.of(kafka);
     client = kafka.clientAdmin();
-    guarded.mark(new Policy(true, Duration.ofDays(7), List.of("scratch-*")));
+    guarded.mark(new Policy(true, Duration.ofDays(7), List.of("scratch-*"), false));
   }
 
   @AfterAll

@@ -49,7 +49,8 @@ public record DeletionRules(
         new Policy(
             requireNonNullElse(rules.protectManaged(), Policy.DEFAULT.protectManaged()),
             parse("tombstoneTtl", rules.tombstoneTtl(), Policy.DEFAULT.tombstoneTtl(), problems),
-            requireNonNullElse(rules.ignore(), List.of())),
+            requireNonNullElse(rules.ignore(), List.of()),
+            rules.tombstoneTtl() != null),
         List.copyOf(problems));
   }
 

@@ -67,7 +67,7 @@ public final class DeletionStatus {
       String topic = tombstone.topic();
       Instant back = reappeared.get(topic);
       if (markers.closed(topic) == null
-          && now.isBefore(tombstone.deletedAt().plus(rules.policy().tombstoneTtl()))
+          && !rules.policy().hasExpired(tombstone, now)
           && !Globs.anyMatches(rules.policy().ignore(), topic)) {
         listed.add(
             new Tombstone(

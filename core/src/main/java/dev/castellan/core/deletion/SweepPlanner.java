@@ -73,7 +73,7 @@ public record SweepPlanner(MarkerSet markers, DeletionRules rules, Instant now) 
 
   private boolean isExpired(Tombstone tombstone) {
     return isSettled(tombstone, markers)
-        && passed(tombstone.deletedAt(), rules.policy().tombstoneTtl())
+        && rules.policy().hasExpired(tombstone, now)
         && (!tombstone.counted() || passed(tombstone.deletedAt(), rules.massWindow()));
   }
 

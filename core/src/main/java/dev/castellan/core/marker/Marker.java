@@ -174,16 +174,23 @@ public sealed interface Marker {
    * The part of the cluster's {@code spec.topics} that the guard enforces.
    *
    * @param ignore globs of the topics that get no tombstone
+   * @param managedExpire whether the tombstones of managed topics end with the TTL too
    */
-  record Policy(boolean protectManaged, Duration tombstoneTtl, List<String> ignore)
+  record Policy(
+      boolean protectManaged, Duration tombstoneTtl, List<String> ignore, boolean managedExpire)
       implements Marker {
     public static final String SUBJECT = "cluster";
 
     /** Holds while no policy is written. */
-    public static final Policy DEFAULT = new Policy(true, Duration.ofDays(7), List.of());
+    public static final Policy DEFAULT = new Policy(true, Duration.ofDays(7), List.of(), false);
 
     public Policy {
       ignore = List.copyOf(ignore);
+    }
+
+    public boolean hasExpired(Tombstone tombstone, Instant now) {
+      return (managedExpire || !tombstone.managed())
+          && !now.isBefore(tombstone.deletedAt().plus(tombstoneTtl));
     }
 
     @Override

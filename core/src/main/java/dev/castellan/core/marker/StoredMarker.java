@@ -128,7 +128,8 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
     fields
         .with("protectManaged", policy.protectManaged())
         .with("tombstoneTtl", policy.tombstoneTtl().toMillis())
-        .with("ignore", policy.ignore());
+        .with("ignore", policy.ignore())
+        .with("managedExpire", policy.managedExpire() ? true : null);
     return "policy";
   }
 
@@ -182,7 +183,8 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
           new Policy(
               fields.flag("protectManaged"),
               Duration.ofMillis(fields.number("tombstoneTtl")),
-              fields.list("ignore"));
+              fields.list("ignore"),
+              fields.flag("managedExpire"));
       default -> throw new IllegalArgumentException("Unknown kind of marker: " + kind);
     };
   }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.castellan.core.deletion.DeletionPlanner.Plan;
+import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.Marker.Closed;
 import dev.castellan.core.marker.Marker.Deleted;
 import dev.castellan.core.marker.Marker.Owner;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -192,6 +194,20 @@ class DeletionPlannerTest {
     cluster.getMetadata().getAnnotations().put(Annotations.DELETE_HELD, id);
     cluster.getMetadata().getAnnotations().put(Annotations.KEEP_HELD, id);
     assertThat(plan(all).steps().values()).allMatch(Step.Keep.class::isInstance);
+  }
+
+  @Test
+  void aManagedTopicsTombstoneExpiresOnlyUnderATtlThatIsWrittenDown() {
+    Instant old = NOW.minus(Duration.ofDays(400));
+    Tombstone managed = new Tombstone("managed", "1", old, true, true, List.of());
+    markers = MarkerSet.of(managed, new Deleted("managed", "1", old, true));
+    Function<String, List<Marker>> spent =
+        spec ->
+            new SweepPlanner(markers, DeletionRules.of(cluster(spec).spec()), NOW)
+                .spent((namespace, name) -> true, null, Map.of());
+
+    assertThat(spent.apply("{}")).isEmpty();
+    assertThat(spent.apply("{'topics': {'tombstoneTtl': '7d'}}")).containsExactly(managed);
   }
 
   @Test

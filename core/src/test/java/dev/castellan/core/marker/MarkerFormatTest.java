@@ -60,7 +60,7 @@ class MarkerFormatTest {
         "castellan.blocked/a.b/10.0.0.1/app",
         "topic=a.b&clientId=app&address=10.0.0.1&pod=shop%2Fweb");
     assertStored(
-        new Policy(false, Duration.ofSeconds(1), List.of("tmp-*", "a,b")),
+        new Policy(false, Duration.ofSeconds(1), List.of("tmp-*", "a,b"), false),
         "castellan.policy/cluster",
         "protectManaged=false&tombstoneTtl=1000&ignore=tmp-*,a%2Cb");
   }

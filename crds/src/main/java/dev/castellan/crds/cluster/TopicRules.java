@@ -27,7 +27,8 @@ public record TopicRules(
             "A deleted topic that holds records is closed to clients and kept this long. Default: 24h.")
         @SchemaFrom(type = IntOrString.class)
         @Nullable String gracePeriod,
-    @JsonPropertyDescription("How long clients cannot create a deleted name again. Default: 7d.")
+    @JsonPropertyDescription(
+            "How long clients cannot create a deleted name again. Default: until it is released, if a KafkaTopic managed it; else 7d.")
         @SchemaFrom(type = IntOrString.class)
         @Nullable String tombstoneTtl,
     @JsonPropertyDescription("When deletions are so many that a person must approve them.")

@@ -194,13 +194,16 @@ final class Execution {
                     close.purgeAt()),
                 one.leaving());
           } else if (step instanceof Step.Delete delete) {
+            // Previews come and go without end, so their tombstones must expire as unmanaged ones
+            // do.
+
             deleting.put(
                 new Tombstone(
                     topic,
                     one.topic().id(),
                     now,
                     delete.counted(),
-                    true,
+                    one.ground() == Ground.FIRM,
                     Eraser.readers(topic, groups)),
                 one.leaving());
           }
