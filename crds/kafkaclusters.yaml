@@ -5,6 +5,7 @@ metadata:
   name: kafkaclusters.castellan.dev
   annotations:
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: "Delete=false,Prune=false"
 spec:
   group: castellan.dev
@@ -443,7 +444,7 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
-                    description: "How long clients cannot create a deleted name again. Default: 7d."
+                    description: "How long clients cannot create a deleted name again. Default: until it is released, if a KafkaTopic managed it; else 7d."
                     x-kubernetes-int-or-string: true
                 type: object
               version:
@@ -467,9 +468,6 @@ spec:
               activeController:
                 description: The node id of the quorum's leader.
                 type: integer
-              approvedChange:
-                description: "The id of the last approved change, which approves nothing again."
-                type: string
               clusterId:
                 description: Kafka's id of the cluster.
                 type: string

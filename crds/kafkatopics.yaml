@@ -5,6 +5,7 @@ metadata:
   name: kafkatopics.castellan.dev
   annotations:
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: "Delete=false,Prune=false"
 spec:
   group: castellan.dev

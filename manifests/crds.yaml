@@ -9,6 +9,7 @@ metadata:
   name: kafkaclusters.castellan.dev
   annotations:
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: "Delete=false,Prune=false"
 spec:
   group: castellan.dev
@@ -447,7 +448,7 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
-                    description: "How long clients cannot create a deleted name again. Default: 7d."
+                    description: "How long clients cannot create a deleted name again. Default: until it is released, if a KafkaTopic managed it; else 7d."
                     x-kubernetes-int-or-string: true
                 type: object
               version:
@@ -471,9 +472,6 @@ spec:
               activeController:
                 description: The node id of the quorum's leader.
                 type: integer
-              approvedChange:
-                description: "The id of the last approved change, which approves nothing again."
-                type: string
               clusterId:
                 description: Kafka's id of the cluster.
                 type: string
@@ -665,6 +663,7 @@ metadata:
   name: kafkaqueries.castellan.dev
   annotations:
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: "Delete=false,Prune=false"
 spec:
   group: castellan.dev
@@ -761,6 +760,7 @@ metadata:
   name: kafkatopics.castellan.dev
   annotations:
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: "Delete=false,Prune=false"
 spec:
   group: castellan.dev
@@ -1071,6 +1071,7 @@ metadata:
   name: kafkausers.castellan.dev
   annotations:
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: "Delete=false,Prune=false"
 spec:
   group: castellan.dev

@@ -20,6 +20,7 @@ public enum Reason {
   RACK_UNKNOWN("RackUnknown", Kind.STALLED),
   DISK_FULL("DiskFull", Kind.STALLED),
   VOLUME_REFUSED("VolumeRefused", Kind.STALLED),
+  CLAIM_DELETED("ClaimDeleted", Kind.STALLED),
   DATA_LOST("DataLost", Kind.STALLED),
   CHANGING_VOTERS("ChangingVoters", Kind.RECONCILING),
   ROLLING("Rolling", Kind.RECONCILING),

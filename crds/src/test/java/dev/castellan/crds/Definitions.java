@@ -41,6 +41,7 @@ final class Definitions {
     definition
         .withObject("/metadata/annotations")
         .put("helm.sh/resource-policy", "keep")
+        .put("kustomize.toolkit.fluxcd.io/prune", "disabled")
         .put("argocd.argoproj.io/sync-options", "Delete=false,Prune=false");
     orderColumns(type, (ObjectNode) definition.at("/spec/versions/0"));
     ObjectNode schema = schema(definition);

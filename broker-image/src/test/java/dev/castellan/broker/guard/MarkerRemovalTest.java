@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.core.marker.Marker.Owner;
 import dev.castellan.core.marker.StoredMarker;
+import java.io.IOException;
 import java.net.InetAddress;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -37,6 +40,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Merged removals against a real controller, counting the filters that it must scan for. */
 class MarkerRemovalTest {
@@ -104,9 +108,10 @@ class MarkerRemovalTest {
   }
 
   @Test
-  void theGuardMergesWhatTheOperatorRemoves() {
+  void theGuardMergesWhatTheOperatorRemoves(@TempDir Path directory) throws IOException {
     AclMutator real = controller.aclMutatorOrException();
     Guard guard = new Guard();
+    guard.configure(Map.of("log.dirs", directory.toString()));
     guard.setAclMutator(
         new AclMutator() {
           @Override
@@ -127,6 +132,7 @@ class MarkerRemovalTest {
 
     assertStored(markers.subList(60, 100));
     assertThat(scans).hasSize(1);
+    guard.close();
   }
 
   @Test

@@ -4,7 +4,6 @@ import dev.castellan.cli.kube.Target;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Condition;
-import dev.castellan.crds.Reason;
 import dev.castellan.crds.topic.DeletionPolicy;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.topic.KafkaTopicSpec;
@@ -29,7 +28,7 @@ record DeletedTopicRequest(Plugin plugin, Target target, String namespace, Strin
             .withNamespace(namespace)
             .withName("plugin-" + UUID.randomUUID())
             .addToAnnotations(Annotations.PAUSED, "true")
-            .addToAnnotations(annotation, value)
+            .addToAnnotations(annotation, "")
             .build());
     request.setSpec(
         new KafkaTopicSpec(
@@ -37,22 +36,20 @@ record DeletedTopicRequest(Plugin plugin, Target target, String namespace, Strin
     var resource = plugin.client().resource(request);
     resource.create();
     try {
-      Condition seen =
-          plugin
-              .waiting()
-              .until(
-                  plugin.timeout(),
-                  progress -> {
-                    progress.show("Waiting for the operator");
-                    return ready(resource.get());
-                  })
-              .orElseThrow(
-                  () ->
-                      new CommandException(
-                          "The operator did not answer. Check that it runs, or raise --timeout."));
-      if (seen.reason().equals(Reason.NOT_ALLOWED.text())) {
-        throw new CommandException(seen.message());
-      }
+      plugin
+          .waiting()
+          .until(
+              plugin.timeout(),
+              progress -> {
+                progress.show("Waiting for the operator");
+                return ready(resource.get());
+              })
+          .orElseThrow(
+              () ->
+                  new CommandException(
+                      "The operator did not answer. Check that it runs, or raise --timeout."));
+      // Only now, so that a resource left by an interrupted command asks for nothing.
+      plugin.annotate(request, annotation, value);
     } finally {
       resource.delete();
     }

@@ -2,8 +2,6 @@ package dev.castellan.core.approval;
 
 import dev.castellan.core.text.Names;
 import dev.castellan.core.topic.TopicConfig;
-import dev.castellan.crds.Annotations;
-import dev.castellan.crds.cluster.KafkaCluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -11,9 +9,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.server.config.ConfigSynonym;
 import org.apache.kafka.server.config.ServerTopicConfigSynonyms;
@@ -90,18 +88,11 @@ public record InheritedSettings(SortedMap<String, String> values) {
     return risks;
   }
 
-  /** What going to the next settings needs if it endangers records; empty if it cannot. */
-  public Optional<Approval> approvalOfGoingTo(
-      InheritedSettings next, String clusterId, KafkaCluster cluster) {
-    List<RiskyChange> risks = risksOfGoingTo(next);
-    return risks.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            Approval.of(
-                clusterId,
-                cluster.status().approvedChange(),
-                risks,
-                Annotations.get(cluster, Annotations.APPROVE_CHANGE)));
+  /** These settings, with another's values for some keys. */
+  public InheritedSettings with(InheritedSettings other, Predicate<String> keys) {
+    SortedMap<String, String> mixed = new TreeMap<>(values);
+    mixed.replaceAll((key, own) -> keys.test(key) ? other.values.getOrDefault(key, own) : own);
+    return new InheritedSettings(mixed);
   }
 
   /** Whether one of those changes can discard records in this topic. */

@@ -40,8 +40,7 @@ import org.jspecify.annotations.Nullable;
  * @param pools every pool that there has been, by name
  * @param liveKeys the keys of {@code spec.config} that were set in Kafka, and so must be removed
  *     from it
- * @param inherited the {@link InheritedSettings} of the last spec that was accepted; null in the
- *     facts of release 0.1
+ * @param accepted null in the facts of release 0.1
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record ClusterFacts(
@@ -55,7 +54,7 @@ public record ClusterFacts(
     SortedMap<String, String> defaults,
     SortedMap<String, PoolFacts> pools,
     SortedSet<String> liveKeys,
-    @Nullable SortedMap<String, String> inherited) {
+    @Nullable Accepted accepted) {
   public static final String ANNOTATION = "castellan.dev/facts";
 
   private static final ObjectMapper JSON =
@@ -84,6 +83,15 @@ public record ClusterFacts(
           .toList();
     }
   }
+
+  /**
+   * What the last spec that was accepted lets topics keep.
+   *
+   * @param inherited the values of its {@link InheritedSettings}
+   * @param approvedChange the id of the last change that a person approved
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record Accepted(SortedMap<String, String> inherited, @Nullable String approvedChange) {}
 
   public ClusterFacts {
     Stream.of(name, clusterId, version, metadataVersion, defaults, pools, liveKeys)
@@ -166,12 +174,8 @@ public record ClusterFacts(
     return next(newClusterId, newFounder, clusterId, version, metadataVersion, pools, liveKeys);
   }
 
-  public Optional<InheritedSettings> inheritedSettings() {
-    return Optional.ofNullable(inherited).map(InheritedSettings::new);
-  }
-
-  public ClusterFacts withInherited(InheritedSettings settings) {
-    return settings.values().equals(inherited)
+  public ClusterFacts withAccepted(Accepted next) {
+    return next.equals(accepted)
         ? this
         : new ClusterFacts(
             serial + 1,
@@ -184,7 +188,7 @@ public record ClusterFacts(
             defaults,
             pools,
             liveKeys,
-            settings.values());
+            next);
   }
 
   public ClusterFacts withLiveKeys(Set<String> keys) {
@@ -206,7 +210,7 @@ public record ClusterFacts(
             changed,
             pools,
             liveKeys,
-            inherited);
+            accepted);
   }
 
   /** With these counts of nodes by pool; a pool that is not named has none. */
@@ -232,7 +236,7 @@ public record ClusterFacts(
         number ->
             new ClusterFacts(
                 number, name, id, founding, replaced, kafka, metadata, defaults, allPools, keys,
-                inherited);
+                accepted);
     return numbered.apply(serial).equals(this) ? this : numbered.apply(serial + 1);
   }
 }

@@ -22,4 +22,8 @@ public record ClusterPlan(
   public List<ClusterNode> nodes() {
     return pools.stream().flatMap(pool -> pool.nodes(names).stream()).toList();
   }
+
+  public ClusterPlan withFacts(ClusterFacts next) {
+    return new ClusterPlan(names, next, metadataVersion, pools, settings, logging);
+  }
 }

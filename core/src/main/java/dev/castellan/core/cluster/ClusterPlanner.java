@@ -85,13 +85,7 @@ public final class ClusterPlanner {
     checkRack(spec.rack());
     BrokerSettings settings = BrokerSettings.of(spec.config(), facts.defaults(), version);
     settings.replication().checkFits(brokers);
-    return new ClusterPlan(
-        names,
-        facts.withInherited(settings.inherited()),
-        metadataVersion,
-        pools,
-        settings,
-        logging(spec.logging()));
+    return new ClusterPlan(names, facts, metadataVersion, pools, settings, logging(spec.logging()));
   }
 
   /**

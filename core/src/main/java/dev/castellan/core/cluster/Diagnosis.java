@@ -3,6 +3,7 @@ package dev.castellan.core.cluster;
 import dev.castellan.core.launch.NodeReport;
 import dev.castellan.core.launch.NodeReport.Phase;
 import dev.castellan.core.launch.PodLayout;
+import dev.castellan.core.text.Names;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.ClusterNames;
@@ -59,6 +60,25 @@ public final class Diagnosis {
         .filter(state -> !state.ready())
         .flatMap(state -> fault(state).stream())
         .min(Comparator.comparing(outcome -> outcome.reason().kind() != Reason.Kind.STALLED));
+  }
+
+  /**
+   * A deleted claim stays only for as long as its pod, so a restart would bring that node back
+   * empty.
+   */
+  public static Optional<Outcome> deletedClaims(List<NodeState> nodes) {
+    List<String> claims =
+        nodes.stream()
+            .filter(NodeState::holdsDeletedClaim)
+            .map(state -> ClusterNames.claim(state.node().pod()))
+            .toList();
+    return claims.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Outcome(
+                Reason.CLAIM_DELETED,
+                "These claims are being deleted, so their nodes would restart on empty volumes: %s. Until that is settled no pod is restarted or evicted, and the spec is not applied. To keep the volumes, delete the KafkaCluster and apply it again, which binds them to new claims. To replace one, delete its pod."
+                    .formatted(Names.some(claims))));
   }
 
   /** The nodes that do not serve yet, each with how far it has come. */

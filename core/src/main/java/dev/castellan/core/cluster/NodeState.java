@@ -28,6 +28,15 @@ public record NodeState(
         && condition("Ready").filter(ready -> "True".equals(ready.getStatus())).isPresent();
   }
 
+  /** Whether only its pod keeps its claim from going. */
+  boolean holdsDeletedClaim() {
+    return claim != null
+        && claim.isMarkedForDeletion()
+        && pod != null
+        && !pod.isMarkedForDeletion()
+        && pod.getSpec().getNodeName() != null;
+  }
+
   public boolean isIn(NodeReport.Phase phase) {
     return report != null && report.phase() == phase;
   }

@@ -1,6 +1,7 @@
 package dev.castellan.core.cluster;
 
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,6 +23,12 @@ public record ReplicationSettings(ReplicationDefaults defaults, Map<String, Stri
 
   public Optional<Integer> declaredMinIsr(InternalTopic internal) {
     return number(internal.minIsrKey());
+  }
+
+  /** The minimum ISR that an internal topic would be created with. */
+  public int minIsr(InternalTopic internal) {
+    return number(Objects.requireNonNullElse(internal.minIsrKey(), ReplicationDefaults.MIN_ISR))
+        .orElse(defaults.minIsr());
   }
 
   public boolean declaresClusterMinIsr() {

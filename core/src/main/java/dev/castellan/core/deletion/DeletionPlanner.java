@@ -92,7 +92,9 @@ public final class DeletionPlanner {
             .toList();
     List<Candidate> open =
         counting.stream().filter(one -> !answered(Annotations.DELETE_HELD, one)).toList();
-    long count = counting.size() + recentDeletions(markers, candidates);
+    long count =
+        counting.stream().filter(one -> !isLongInGrace(one)).count()
+            + recentDeletions(markers, candidates);
     Instant settled = latest(open, Candidate::arrivedAt).plus(LINGER);
     boolean holding =
         open.stream().anyMatch(Candidate::wasHeld)
@@ -107,6 +109,20 @@ public final class DeletionPlanner {
       steps.put(candidate.wish().uid(), step(candidate, hold, settled));
     }
     return new Plan(steps, hold, holding ? open.size() : 0);
+  }
+
+  /**
+   * Without the guard a resource waits out its grace period, and counts only as a closed topic
+   * would.
+   */
+  private boolean isLongInGrace(Candidate one) {
+    Busy busy = one.busy();
+    return !rules.guarded()
+        && !rules.gracePeriod().isZero()
+        && !one.wish().purge()
+        && (busy == null || busy.gracePeriod())
+        && one.wish().requestedAt().plus(rules.massWindow()).isBefore(now)
+        && one.arrivedAt().plus(rules.massWindow()).isBefore(now);
   }
 
   private Optional<Step.Wait> obstacle(Wish wish) {

@@ -16,6 +16,7 @@ public final class Renaming {
    */
   public static boolean isRenamedTo(KafkaTopic deleted, KafkaTopic other) {
     return !other.isMarkedForDeletion()
+        && !other.onlyRequests()
         && other.topicName().equals(deleted.topicName())
         && other.getMetadata().getNamespace().equals(deleted.getMetadata().getNamespace())
         && Stream.of(Annotations.PURGE, Annotations.FORCE_DELETE, Annotations.PAUSED)

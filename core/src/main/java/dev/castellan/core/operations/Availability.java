@@ -1,6 +1,7 @@
 package dev.castellan.core.operations;
 
 import dev.castellan.core.cluster.InternalTopic;
+import dev.castellan.core.cluster.ReplicationSettings;
 import dev.castellan.core.placement.Partition;
 import dev.castellan.core.text.Names;
 import dev.castellan.crds.Reason;
@@ -81,7 +82,11 @@ public record Availability(boolean high, String reason, String message) {
             .mapToInt(Partition::fewestReplicas)
             .min()
             .orElse(brokers.creationFactors().getOrDefault(internal, 1));
-    int minIsr = brokers.minIsr().getOrDefault(internal.topic(), 1);
+    ReplicationSettings settings = state.replication();
+    int minIsr =
+        brokers
+            .minIsr()
+            .getOrDefault(internal.topic(), settings == null ? 1 : settings.minIsr(internal));
     String start = "Losing one node would stop " + internal.purpose() + ": " + internal.topic();
     if (replicas == 1) {
       return Optional.of(

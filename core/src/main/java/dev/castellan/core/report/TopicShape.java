@@ -1,5 +1,6 @@
 package dev.castellan.core.report;
 
+import dev.castellan.core.topic.Partition;
 import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.core.topic.TopicState;
 import java.util.Map;
@@ -18,10 +19,11 @@ public record TopicShape(
   public static TopicShape of(TopicState topic, TopicConfig config) {
     int factor = topic.replicationFactor();
     boolean even = topic.count(partition -> partition.replicas().size() != factor) == 0;
-    return new TopicShape(
-        topic.name(),
-        topic.partitions().size(),
-        even ? factor : null,
-        new TreeMap<>(config.overrides()));
+    Map<String, String> overrides = new TreeMap<>(config.overrides());
+    if (topic.count(Partition::moving) > 0) {
+      // The operator may have lowered it for the length of the move.
+      overrides.remove(TopicConfig.MIN_ISR, Integer.toString(factor));
+    }
+    return new TopicShape(topic.name(), topic.partitions().size(), even ? factor : null, overrides);
   }
 }

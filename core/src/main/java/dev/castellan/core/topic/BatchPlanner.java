@@ -74,7 +74,8 @@ public final class BatchPlanner {
       boolean has = plan.claim().marked() || plan.claim().topicId() != null;
       boolean takes =
           !(plan.decision() instanceof TopicDecision.Refuse)
-              && !contender.resource().isMarkedForDeletion();
+              && !contender.resource().isMarkedForDeletion()
+              && !contender.resource().onlyRequests();
       if (holder == null && (has || takes)) {
         holder = contender;
       }

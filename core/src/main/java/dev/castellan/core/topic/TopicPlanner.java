@@ -156,7 +156,7 @@ public final class TopicPlanner {
     removed.forEach(
         key -> settings.add(new SettingChange(key, before.effective(key), null, false)));
     ChangeRisks risks = new ChangeRisks(desired, observed, topic, settings);
-    boolean adopting = takeover != Takeover.NONE && !claim.marked();
+    boolean adopting = takeover == Takeover.ADOPT && !claim.marked();
     Approval approval = risks.approval(claim, adopting);
     if (adopting
         && approval != null

@@ -156,6 +156,17 @@ class DeletionPlannerTest {
   }
 
   @Test
+  void externalDeletionsThatHaveLongBeenInTheirGracePeriodAreNoBurst() {
+    cluster = cluster("{'external': {'bootstrapServers': 'k:1'}}");
+    List<Candidate> all = burst(2);
+    IntStream.range(0, 10)
+        .forEach(i -> all.add(candidate("old" + i, NOW.minusSeconds(3_600), true, null)));
+
+    assertThat(plan(all).hold()).isNull();
+    assertThat(plan(burst(11)).hold()).isNotNull();
+  }
+
+  @Test
   void oneLateArrivalMakesTheWholeBurstLinger() {
     List<Candidate> all = burst(5);
     all.add(candidate("late", NOW, true, null));

@@ -33,13 +33,11 @@ public record KafkaClusterStatus(
             "What cannot be promised on this cluster, such as an external one without the guard.")
         @Nullable List<String> limitations,
     @JsonPropertyDescription("Present while a change waits for approval.")
-        @Nullable PendingChange pendingChange,
-    @JsonPropertyDescription("The id of the last approved change, which approves nothing again.")
-        @Nullable String approvedChange) {
+        @Nullable PendingChange pendingChange) {
 
   public static final KafkaClusterStatus EMPTY =
       new KafkaClusterStatus(
-          null, null, null, null, null, null, null, null, null, null, null, null, null, null);
+          null, null, null, null, null, null, null, null, null, null, null, null, null);
 
   /** One Kafka node. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -127,8 +125,7 @@ public record KafkaClusterStatus(
         hold,
         tombstones,
         limitations,
-        pendingChange,
-        approvedChange);
+        pendingChange);
   }
 
   /** This status with the fields that describe topics taken from another. */

@@ -1,6 +1,7 @@
 package dev.castellan.crds.topic;
 
 import com.fasterxml.jackson.annotation.JsonClassDescription;
+import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Api;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.generator.annotation.ValidationRule;
@@ -66,6 +67,13 @@ public class KafkaTopic extends CustomResource<KafkaTopicSpec, KafkaTopicStatus>
   /** The topic's name in Kafka. */
   public String topicName() {
     return Objects.requireNonNullElse(spec().topicName(), getMetadata().getName());
+  }
+
+  /** Whether it exists only to ask for a purge or the end of a tombstone, and so claims no name. */
+  public boolean onlyRequests() {
+    return Annotations.isTrue(this, Annotations.PAUSED)
+        && (Annotations.get(this, Annotations.PURGE_CLOSED) != null
+            || Annotations.get(this, Annotations.LIFT_TOMBSTONE) != null);
   }
 
   /** The spec; an empty one when the manifest has none. */

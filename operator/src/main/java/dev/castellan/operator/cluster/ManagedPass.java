@@ -37,6 +37,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -122,9 +123,12 @@ final class ManagedPass {
               startOverIfLossIsAccepted(seen),
               seen.objects().sizes(),
               ClusterPlanner::randomClusterId);
+      Optional<Outcome> deletedClaims = Diagnosis.deletedClaims(seen.nodes());
+      if (deletedClaims.isPresent()) {
+        throw new RefusedException(deletedClaims.get().reason(), deletedClaims.get().message());
+      }
       if (!paused) {
-        new SettingsApproval(with, cluster, status).require(plan, seen);
-        carryOut(plan, seen);
+        carryOut(new SettingsApproval(with, cluster, status).require(plan, seen), seen);
         return;
       }
       List<String> pending =
@@ -333,7 +337,8 @@ final class ManagedPass {
     recheck = step.recheckAfter();
     advanced = true;
     // Also while paused: a budget that stood still would block every drain, or guard none.
-    owned.apply(blueprint.disruptionBudget(step.maxUnavailable()), null);
+    int evictions = Diagnosis.deletedClaims(states).isPresent() ? 0 : step.maxUnavailable();
+    owned.apply(blueprint.disruptionBudget(evictions), null);
     new NodesReport(facts, seen, states, step).into(status, findings);
     return step;
   }

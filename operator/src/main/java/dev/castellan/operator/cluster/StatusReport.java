@@ -45,7 +45,6 @@ final class StatusReport {
   private @Nullable List<Node> nodes;
   private @Nullable List<ListenerAddress> listeners;
   private @Nullable PendingChange pendingChange;
-  private @Nullable String approvedChange;
 
   StatusReport(Kube kube, KafkaCluster cluster) {
     this.kube = kube;
@@ -58,7 +57,6 @@ final class StatusReport {
     activeController = before.activeController();
     nodes = before.nodes();
     listeners = before.listeners();
-    approvedChange = before.approvedChange();
   }
 
   /** The nodes as last reported. */
@@ -77,10 +75,6 @@ final class StatusReport {
 
   void pending(PendingChange change) {
     pendingChange = change;
-  }
-
-  void approved(String id) {
-    approvedChange = id;
   }
 
   void version(String kafkaVersion) {
@@ -169,8 +163,7 @@ final class StatusReport {
             null,
             null,
             null,
-            pendingChange,
-            approvedChange);
+            pendingChange);
     // Clusters are few, and their details should not queue behind those of thousands of topics.
     Priority priority =
         Conditions.priority(before.conditions(), all) == Priority.URGENT

@@ -1,10 +1,10 @@
 package dev.castellan.operator.query;
 
 import dev.castellan.core.approval.Approval;
-import dev.castellan.core.approval.InheritedSettings;
 import dev.castellan.core.cluster.ClusterFacts;
 import dev.castellan.core.cluster.ClusterPlan;
 import dev.castellan.core.cluster.ClusterPlanner;
+import dev.castellan.core.cluster.InheritedChange;
 import dev.castellan.core.cluster.RefusedException;
 import dev.castellan.core.cluster.SpecChanges;
 import dev.castellan.core.report.ClusterProposal;
@@ -63,7 +63,7 @@ record ClusterPlanAnswer(Kube kube, KafkaConnections kafka) {
         .getMetadata()
         .getAnnotations()
         .forEach(proposed.getMetadata().getAnnotations()::putIfAbsent);
-    proposed.setStatus(existing.status());
+
     List<String> changes = SpecChanges.between(existing.spec(), proposed.spec());
     Step step = Step.of(proposed, changes.isEmpty() ? Step.KEEP : Step.UPDATE, changes);
     try {
@@ -81,16 +81,14 @@ record ClusterPlanAnswer(Kube kube, KafkaConnections kafka) {
     ClusterPlan plan =
         ClusterPlanner.plan(proposed, known, Map.of(), ClusterPlanner::randomClusterId);
     InheritedLossReader reader = new InheritedLossReader(() -> kafka.admin(existing));
-    InheritedSettings before = known.inheritedSettings().or(reader::current).orElse(null);
-    InheritedSettings after = plan.settings().inherited();
-    Approval approval =
-        before == null
-            ? null
-            : before.approvalOfGoingTo(after, known.clusterId(), proposed).orElse(null);
-    if (before == null || approval == null) {
+    boolean edited = !Objects.equals(existing.spec().config(), proposed.spec().config());
+    InheritedChange change =
+        InheritedChange.of(proposed, plan, edited, reader::current).orElse(null);
+    Approval approval = change == null ? null : change.approval();
+    if (change == null || approval == null) {
       return step;
     }
-    List<String> effects = reader.effects(before, after, kube.clock().instant());
+    List<String> effects = reader.effects(change.before(), change.after(), kube.clock().instant());
     Step update = Step.of(proposed, Step.UPDATE, step.changes());
     if (effects.isEmpty()) {
       return approval.given()

@@ -25,6 +25,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,9 +41,14 @@ import org.jspecify.annotations.Nullable;
 final class PlanAnswer {
   private static final int MOST_TOPICS = 20_000;
 
+  private record Risk(TopicState topic, Approval approval) {}
+
   private final Inquiry inquiry;
   private final FreshFacts facts;
   private final BatchPlanner planner;
+
+  /** By resource. Their records are counted together, once all are planned. */
+  private final Map<String, Risk> risks = new HashMap<>();
 
   private PlanAnswer(Inquiry inquiry, List<KafkaTopic> topics, Collection<Holding> existing) {
     this.inquiry = inquiry;
@@ -75,9 +81,7 @@ final class PlanAnswer {
                     Inquiry.open(kube, kafka, namespace, cluster.orElse(null)),
                     topics,
                     existing.values());
-            topics.forEach(
-                topic ->
-                    steps.add(answer.step(topic, existing.get(topic.getMetadata().getName()))));
+            steps.addAll(answer.steps(topics, existing));
           } catch (UnanswerableException noCluster) {
             topics.forEach(
                 topic -> steps.add(Step.refused(topic, String.valueOf(noCluster.getMessage()))));
@@ -116,6 +120,33 @@ final class PlanAnswer {
         .map(ClusterKey::toRef);
   }
 
+  private List<Step> steps(List<KafkaTopic> topics, Map<String, Holding> existing) {
+    List<Step> steps =
+        topics.stream()
+            .map(topic -> step(topic, existing.get(topic.getMetadata().getName())))
+            .toList();
+    Instant now = inquiry.kube.clock().instant();
+    Map<TopicState, Approval> byTopic = new HashMap<>();
+    risks.values().forEach(risk -> byTopic.put(risk.topic(), risk.approval()));
+    Map<String, RecordCount> counts =
+        new RecordCounter(inquiry.admin())
+            .count(
+                byTopic.keySet(),
+                topic -> Objects.requireNonNull(byTopic.get(topic)).newRetention().map(now::minus));
+    return steps.stream()
+        .map(
+            step -> {
+              Risk risk = risks.get(step.resource());
+              return risk == null
+                  ? step
+                  : withApproval(
+                      step,
+                      risk.approval(),
+                      counts.getOrDefault(risk.topic().name(), RecordCount.UNKNOWN));
+            })
+        .toList();
+  }
+
   private Step step(KafkaTopic resource, @Nullable Holding existing) {
     String name = resource.topicName();
     if (existing != null && !existing.topic().equals(name)) {
@@ -136,7 +167,14 @@ final class PlanAnswer {
             desired,
             existing == null ? Claim.NONE : existing.claimFor(resource.spec()),
             0);
-    Step step = withApproval(resource, planner.plan(List.of(contender)).get(0));
+    BatchPlanner.Planned planned = planner.plan(List.of(contender)).get(0);
+    Step step = Step.of(resource, planned.decision());
+    TopicState topic = planned.observed().topic();
+    if (topic != null
+        && planned.decision() instanceof TopicDecision.Update update
+        && update.approval() != null) {
+      risks.put(step.resource(), new Risk(topic, update.approval()));
+    }
     boolean paused =
         Annotations.isTrue(resource, Annotations.PAUSED)
             || Annotations.isTrue(inquiry.cluster, Annotations.PAUSED);
@@ -145,19 +183,7 @@ final class PlanAnswer {
         : step;
   }
 
-  private Step withApproval(KafkaTopic resource, BatchPlanner.Planned planned) {
-    Step step = Step.of(resource, planned.decision());
-    TopicState topic = planned.observed().topic();
-    Approval approval =
-        planned.decision() instanceof TopicDecision.Update update ? update.approval() : null;
-    if (topic == null || approval == null) {
-      return step;
-    }
-    Instant now = inquiry.kube.clock().instant();
-    RecordCount count =
-        new RecordCounter(inquiry.admin())
-            .count(List.of(topic), any -> approval.newRetention().map(now::minus))
-            .getOrDefault(topic.name(), RecordCount.UNKNOWN);
+  private static Step withApproval(Step step, Approval approval, RecordCount count) {
     if (!count.mayHoldRecords()) {
       return approval.given()
           ? step

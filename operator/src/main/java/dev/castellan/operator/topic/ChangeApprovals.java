@@ -48,6 +48,11 @@ record ChangeApprovals(ClusterState state, Statuses statuses, Clock clock) {
         .toList();
   }
 
+  /** Whether status already shows that this very change waits. */
+  boolean isReported(Plan plan) {
+    return missing(plan).flatMap(approval -> reported(plan, approval)).isPresent();
+  }
+
   private static Optional<Approval> missing(Plan plan) {
     return plan.decision() instanceof Update update
             && !plan.member().paused()

@@ -113,6 +113,7 @@ final class Member {
   boolean asksFor(String topic) {
     return topicName.equals(topic)
         && !leaving()
+        && !resource.onlyRequests()
         && history.mayBringBack(desired.acknowledgedLoss());
   }
 

@@ -8,6 +8,7 @@ import dev.castellan.operator.kafka.reassign.Reassignments.Request;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -53,10 +54,18 @@ final class Moves {
     return latest == null || latest.done() ? null : latest;
   }
 
-  /** Whether the executor has work left for this topic. */
+  /**
+   * Whether the executor has work left for this topic. Work that Kafka refuses ends with its
+   * resource.
+   */
   boolean isUnderWay(String topic) {
     return requests.keySet().stream()
-        .anyMatch(member -> member.topicName.equals(topic) && unfinished(member) != null);
+        .anyMatch(
+            member ->
+                member.topicName.equals(topic)
+                    && Optional.ofNullable(unfinished(member))
+                        .filter(left -> !(left.stalled() && member.leaving()))
+                        .isPresent());
   }
 
   /** Calls the executor, unless there is nothing to say and it has heard that recently. */

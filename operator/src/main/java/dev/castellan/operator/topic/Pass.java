@@ -181,7 +181,7 @@ final class Pass {
     if (plan.decision() instanceof Create) {
       return member.troubledSince != null && !member.paused();
     }
-    return (plan.decision() instanceof Update && !member.paused())
+    return (plan.decision() instanceof Update && !member.paused() && !approvals.isReported(plan))
         || (plan.refuses(Reason.TOPIC_LOST) && !isReported(member, Reason.TOPIC_LOST));
   }
 

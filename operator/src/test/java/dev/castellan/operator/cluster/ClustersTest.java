@@ -28,6 +28,7 @@ import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
@@ -459,6 +460,34 @@ class ClustersTest {
   }
 
   /** Returns the pod's uid. */
+  @Test
+  void aPodWhoseClaimWasDeletedIsNeitherRolledNorEvicted() {
+    String pod = runningCluster();
+    var claim = stage.client.persistentVolumeClaims().inNamespace(ns).withName(Stage.CLAIM);
+    claim.unlock().accept(live -> live.addFinalizer("kubernetes.io/pvc-protection"));
+    claim.delete();
+    stage.awaitReason(ns, Reason.CLAIM_DELETED, Stage.CLAIM);
+
+    stage.apply(ns, pool("") + "config: {num.partitions: 3}", Map.of(Annotations.RESTART, "now"));
+
+    stage.awaitReason(ns, Reason.CLAIM_DELETED);
+    patiently()
+        .until(
+            () ->
+                Annotations.get(stage.get(Pod.class, ns, POD), "castellan.dev/restart-due")
+                    != null);
+    stage.apply(ns, pool("") + "config: {num.partitions: 4}", Map.of(Annotations.RESTART, "now"));
+    stage.awaitReason(ns, Reason.CLAIM_DELETED);
+    assertThat(stage.get(Pod.class, ns, POD).getMetadata().getUid()).isEqualTo(pod);
+    assertThat(
+            stage
+                .get(PodDisruptionBudget.class, ns, "main-kafka")
+                .getSpec()
+                .getMaxUnavailable()
+                .getIntVal())
+        .isZero();
+  }
+
   private String runningCluster() {
     stage.applyWithKafkasId(ns, pool(""));
     stage.runPod(ns, Phase.RUNNING);

@@ -86,7 +86,12 @@ class SettingsApprovalTest {
                           .offset()
                       == 3);
       assertThat(clients.read("own", 1)).containsExactly("a");
-      assertThat(stage.cluster(NS).status().approvedChange()).isEqualTo(id);
+
+      edit(stage, "log.retention.ms: 30d");
+      stage.awaitReason(NS, Reason.IN_SYNC);
+      clients.write("inherits", "d");
+      edit(stage, "log.retention.ms: 7");
+      stage.awaitReason(NS, Reason.CHANGE_NEEDS_APPROVAL, "from 30d to 7ms");
     }
   }
 

@@ -151,6 +151,24 @@ class UndoAndRenameTest {
         .until(() -> Markers.read(stage.kafka.admin()).owner(name).name().equals(renamed.name()));
   }
 
+  @Test
+  void deletingADuplicateTogetherWithAnOwnerThatRetainsDeletesNothing() {
+    TopicResource owner = stage.filled("retained", "deletionPolicy: Retain", Duration.ZERO);
+    TopicResource duplicate =
+        stage
+            .rig
+            .topic("retained-duplicate")
+            .apply("topicName: retained")
+            .annotate(Annotations.FORCE_DELETE, "true");
+    duplicate.awaitReason("NameConflict");
+
+    owner.delete();
+    duplicate.delete().awaitGone();
+    owner.awaitGone();
+
+    assertThat(stage.clients.read("retained", 1_000)).hasSize(1_000);
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aResourceThatWaitedForTheNameDoesNotBringTheDeletedTopicBack(boolean purge) {

@@ -36,7 +36,7 @@ public final class Deletions implements AutoCloseable {
   /** The loop asks once per waiting resource; this long, they share one look. */
   private static final Duration SHARED_LOOK = Duration.ofSeconds(1);
 
-  /** What waits for a person changes with the resources, and seldom with Kafka. */
+  /** What waits for a person, or for a day, changes with the resources, and seldom with Kafka. */
   private static final Duration STALLED_LOOK = Duration.ofSeconds(10);
 
   /** A waiting resource is asked about every few seconds, so after this many sweeps none waits. */
@@ -227,7 +227,10 @@ public final class Deletions implements AutoCloseable {
         own = linger.until();
       } else if (verdict instanceof Verdict.Wait wait) {
         own =
-            now.plus(wait.reason().kind() == Reason.Kind.RECONCILING ? SHARED_LOOK : STALLED_LOOK);
+            wait.reason() == Reason.GRACE_PERIOD && wait.notBefore() != null
+                ? wait.notBefore()
+                : now.plus(
+                    wait.reason().kind() == Reason.Kind.RECONCILING ? SHARED_LOOK : STALLED_LOOK);
       }
       expires = own.isBefore(expires) ? own : expires;
     }

@@ -129,6 +129,7 @@ final class Grounds {
                 ? resource.spec().cluster()
                 : resource.status().cluster();
         if (!resource.isMarkedForDeletion()
+            && !resource.onlyRequests()
             && TopicHistory.of(resource.status())
                 .mayBringBack(Annotations.get(resource, Annotations.ACKNOWLEDGE_LOSS))
             && (cluster == null

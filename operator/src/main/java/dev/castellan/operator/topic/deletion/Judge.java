@@ -4,6 +4,7 @@ import dev.castellan.core.deletion.DeletionPlanner;
 import dev.castellan.core.deletion.DeletionRules;
 import dev.castellan.core.deletion.Ground;
 import dev.castellan.core.deletion.HoldId;
+import dev.castellan.core.deletion.Renaming;
 import dev.castellan.core.deletion.Step;
 import dev.castellan.core.deletion.Wish;
 import dev.castellan.core.marker.Marker.Closed;
@@ -38,6 +39,8 @@ import org.jspecify.annotations.Nullable;
 final class Judge {
   private static final int TOPICS_COUNTED_AT_ONCE = 200;
 
+  private record Outnumbered(Set<String> topics, long count) {}
+
   private final Kube kube;
   private final Evidence evidence;
   private final Eraser eraser;
@@ -45,6 +48,10 @@ final class Judge {
   private final Map<Leaving, Instant> arrivals = new HashMap<>();
   private @Nullable Hold hold;
   private int held;
+
+  /** The last deletions that were found to be no majority, which can wait for a day. */
+  private Outnumbered outnumbered = new Outnumbered(Set.of(), 0);
+
   private Set<Leaving> closesInDoubt = Set.of();
 
   /** The hold in the cluster's status carries over, so that a restart does not end it. */
@@ -130,7 +137,7 @@ final class Judge {
       }
       KafkaTopic successor = leaving.successor();
       if (successor != null) {
-        execution.handOver(leaving, topic, successor);
+        handOver(leaving, topic, successor, execution, now);
         continue;
       }
       grounds = grounds == null ? new Grounds(kube, view.cluster()) : grounds;
@@ -146,9 +153,28 @@ final class Judge {
     return screened;
   }
 
+  /**
+   * When both resources are being deleted, the second must not get the topic and apply its own
+   * policy.
+   */
+  private void handOver(
+      Leaving leaving, TopicState topic, KafkaTopic successor, Execution execution, Instant now) {
+    Instant settled = arrivals.computeIfAbsent(leaving, first -> now).plus(DeletionPlanner.LINGER);
+    KafkaTopic fresh = now.isBefore(settled) ? null : kube.client().resource(successor).get();
+    if (fresh != null && Renaming.isRenamedTo(leaving.resource(), fresh)) {
+      execution.handOver(leaving, topic, fresh);
+    } else {
+      execution.settle(
+          leaving, new Verdict.Linger(now.isBefore(settled) ? settled : now.plusSeconds(1)));
+    }
+  }
+
   /** Whether so many managed topics hold records, besides those that are being deleted. */
-  private static boolean atLeastStay(long count, List<Screened> going, ClusterView view) {
+  private boolean atLeastStay(long count, List<Screened> going, ClusterView view) {
     Set<String> names = going.stream().map(one -> one.topic().name()).collect(Collectors.toSet());
+    if (names.equals(outnumbered.topics()) && count <= outnumbered.count()) {
+      return true;
+    }
     List<TopicState> others =
         view.managedTopics().stream().filter(topic -> !names.contains(topic.name())).toList();
     long found = 0;
@@ -158,6 +184,7 @@ final class Judge {
               .filter(contents -> contents.holdsRecords() && !contents.equals(Contents.UNKNOWN))
               .count();
       if (found >= count) {
+        outnumbered = new Outnumbered(names, count);
         return true;
       }
     }
