@@ -31,9 +31,6 @@ public final class DeletionPlanner {
   /** Time for the pods of an ephemeral namespace to end, and for their groups to notice. */
   public static final Duration EPHEMERAL_PATIENCE = Duration.ofMinutes(3);
 
-  /** Fewer deletions than this are not held for being most of a cluster's topics. */
-  private static final int FEWEST_AS_MAJORITY = 3;
-
   private static final int MAX_HELD_NAMES = 500;
   private static final String CALL_OFF = "To keep the topic, set spec.deletionPolicy: Retain.";
 
@@ -101,7 +98,7 @@ public final class DeletionPlanner {
             || (!open.isEmpty()
                 && !now.isBefore(settled)
                 && (count > rules.massLimit()
-                    || (count >= FEWEST_AS_MAJORITY && !atLeastStay.test(count))));
+                    || (count >= rules.fewestAsMajority() && !atLeastStay.test(count))));
     Hold hold = holding ? hold(open) : null;
 
     Map<String, Step> steps = new HashMap<>();

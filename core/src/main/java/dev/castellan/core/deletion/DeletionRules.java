@@ -54,6 +54,14 @@ public record DeletionRules(
         List.copyOf(problems));
   }
 
+  /**
+   * Fewer deletions than this are not held for being most of a cluster's topics. Whoever raises the
+   * limit from its default of 10 raises this in proportion.
+   */
+  public long fewestAsMajority() {
+    return Math.max(3, massLimit * 3L / 10);
+  }
+
   private static Duration parse(
       String field, @Nullable String text, Duration otherwise, List<String> problems) {
     try {

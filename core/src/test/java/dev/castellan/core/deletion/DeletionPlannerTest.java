@@ -167,6 +167,15 @@ class DeletionPlannerTest {
   }
 
   @Test
+  void aHigherLimitRaisesTheLeastMajorityInProportion() {
+    cluster = cluster("{'topics': {'massDeletion': {'limit': 20}}}");
+    staying = 0;
+
+    assertThat(plan(burst(5)).hold()).isNull();
+    assertThat(plan(burst(6)).hold()).isNotNull();
+  }
+
+  @Test
   void oneLateArrivalMakesTheWholeBurstLinger() {
     List<Candidate> all = burst(5);
     all.add(candidate("late", NOW, true, null));

@@ -97,6 +97,19 @@ class DeletedNamespaceTest {
 
   @Test
   @Order(2)
+  void aClaimDeletedUnderItsPodStallsTheClusterUntilItIsAppliedAgain() throws IOException {
+    Kubernetes.kubectl("delete", "-n", NAMESPACE, "pvc", "--all", "--wait=false");
+    Kubernetes.awaitReason(KafkaCluster.class, NAMESPACE, "main", "ClaimDeleted");
+
+    Kubernetes.kubectl("delete", "-n", NAMESPACE, "kafkacluster/main");
+    applyManifests();
+
+    assertEverythingIsBack();
+    assertThat(volumes()).hasSize(1);
+  }
+
+  @Test
+  @Order(3)
   void aDeletedClaimLeavesItsVolumeAndAPersonChoosesBetweenTwo() throws IOException {
     String original = volumes().get(0).getMetadata().getName();
     Kubernetes.kubectl("delete", "-n", NAMESPACE, "pvc/data-main-nodes-0", "pod/main-nodes-0");
@@ -120,7 +133,7 @@ class DeletedNamespaceTest {
   }
 
   @Test
-  @Order(3)
+  @Order(4)
   void withoutTheRightToVolumesTheClusterRunsAndSaysSo() {
     Kubernetes.CLIENT
         .rbac()
@@ -141,7 +154,7 @@ class DeletedNamespaceTest {
   }
 
   @Test
-  @Order(4)
+  @Order(5)
   void theManualsCommandFreesTheDisksAndANewClusterStarts() throws IOException {
     String command =
         Files.readAllLines(Path.of("docs/storage.md")).stream()
@@ -160,7 +173,7 @@ class DeletedNamespaceTest {
   }
 
   @Test
-  @Order(5)
+  @Order(6)
   void withThePolicyDeleteTheDiskGoesWithTheNamespace() {
     Path disk = CLUSTER.volumes().get("data-main-nodes-0");
     CLUSTER.apply(SPEC.replace("size: 1Gi", "size: 1Gi, reclaimPolicy: Delete"));

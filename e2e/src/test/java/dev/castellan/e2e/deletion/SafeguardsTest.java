@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.castellan.crds.Annotations;
+import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.Wait;
 import java.nio.file.Path;
@@ -15,6 +16,7 @@ import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
@@ -23,6 +25,7 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.Repartitioned;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -53,6 +56,39 @@ class SafeguardsTest {
     assertThat(CLUSTER.read("managed")).containsExactly("one");
     Wait.until("the reason in the log")
         .until(() -> Stage.brokerLog().anyMatch(line -> line.contains("kafka/managed manages it")));
+  }
+
+  @Test
+  @Tag("slice")
+  @Execution(ExecutionMode.CONCURRENT)
+  void neitherAClientNorATypoEmptiesATopic() {
+    Stage.filled("guarded", "one", "two");
+
+    assertThat(
+            CLUSTER
+                .tool(
+                    "main-nodes-0",
+                    "kafka-configs.sh",
+                    "--alter",
+                    "--topic",
+                    "guarded",
+                    "--add-config",
+                    "retention.ms=1")
+                .all())
+        .contains("retention.ms", "KafkaTopic");
+    Kubernetes.awaitEvent(NAMESPACE, "main", "ChangeRefused", "guarded", "pod kafka/main-nodes-0");
+    Kubernetes.patch(KafkaTopic.class, NAMESPACE, "guarded", "spec: {config: {retention.ms: 7}}");
+    Stage.awaitReason("guarded", "ChangeNeedsApproval", "from 7d to 7ms", "2 records");
+    assertThat(CLUSTER.read("guarded")).containsExactly("one", "two");
+
+    String id =
+        Kubernetes.get(KafkaTopic.class, NAMESPACE, "guarded").status().pendingChange().id();
+    Kubernetes.annotate(KafkaTopic.class, NAMESPACE, "guarded", Annotations.APPROVE_CHANGE, id);
+    Wait.until("the approved retention")
+        .untilAsserted(
+            () ->
+                assertThat(CLUSTER.config(ConfigResource.Type.TOPIC, "guarded"))
+                    .containsEntry("retention.ms", "7"));
   }
 
   @Test

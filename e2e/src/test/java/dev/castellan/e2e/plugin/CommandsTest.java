@@ -3,6 +3,7 @@ package dev.castellan.e2e.plugin;
 import static dev.castellan.e2e.plugin.Shop.NAMESPACE;
 import static dev.castellan.e2e.plugin.Shop.expect;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.e2e.harness.Command;
@@ -18,6 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -119,6 +121,13 @@ class CommandsTest {
     Kubernetes.kubectl("delete", "ckt", "undo", "-n", NAMESPACE);
     expect(0, "", "purge undo --yes");
     Wait.until("the topic to go").until(() -> !cluster.topicNames().contains("undo"));
+
+    List<NewTopic> again = List.of(new NewTopic("undo", 1, (short) 1));
+    assertThatThrownBy(() -> Wait.result(cluster.admin().createTopics(again).all()))
+        .isInstanceOf(TopicAuthorizationException.class);
+    expect(0, "", "release undo");
+    Wait.result(cluster.admin().createTopics(again).all());
+    Wait.result(cluster.admin().deleteTopics(List.of("undo")).all());
   }
 
   @Test
