@@ -46,10 +46,7 @@ class NoTopicIdsTest {
       TopicResource topic = rig.topic("orders").apply("");
 
       assertCluster(rig, service, "NotSupported");
-      eventually()
-          .until(
-              () -> topic.ready().filter(ready -> ready.message().contains("no ids")).isPresent());
-      assertThat(topic.ready().orElseThrow().message())
+      assertThat(topic.awaitReason("NotSupported", "no ids"))
           .doesNotContain("does not answer", "inter.broker");
       assertThat(kafka.admin().listTopics().names().get()).isEmpty();
 

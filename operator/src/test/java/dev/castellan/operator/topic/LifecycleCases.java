@@ -64,7 +64,7 @@ abstract class LifecycleCases {
     tools.awaitOverrides("settings", expected);
     topic.awaitStatus(status -> assertThat(status.config()).isEqualTo(expected));
     topic.awaitEvent("Updated", "remove retention.ms", "set segment.ms to 172800000");
-    topic.awaitEvent("Caution", "retention.ms goes from 2592000000 to 604800000", "discard");
+    topic.awaitEvent("Caution", "retention.ms goes from 30d to 7d", "discard");
   }
 
   @Test

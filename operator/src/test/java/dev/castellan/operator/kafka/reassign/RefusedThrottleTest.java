@@ -12,6 +12,8 @@ import dev.castellan.operator.kafka.reassign.Reassignments.Request;
 import dev.castellan.operator.testing.DirectConnections;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
+import dev.castellan.operator.topic.TopicResource;
+import dev.castellan.operator.topic.TopicRig;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -25,6 +27,7 @@ import org.apache.kafka.server.policy.AlterConfigPolicy;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -120,6 +123,25 @@ class RefusedThrottleTest {
         .until(
             () -> new LayoutReader(kafka.admin()).partitions(List.of(id)).get(0).isr().size() == 2);
     assertThat(Clients.of(kafka).read(topic, 3)).containsExactly("a", "b", "c");
+  }
+
+  @Test
+  void aKafkaTopicShowsTheStallAndCanStillBeReleased() throws Exception {
+    closed = ConfigResource.Type.BROKER;
+    try (TopicRig rig = new TopicRig(null)) {
+      cluster(rig.api, "50MiB");
+      TopicResource topic =
+          rig.topic("stalled").apply("replicationFactor: 1, deletionPolicy: Retain");
+      topic.awaitReady();
+      Clients.of(kafka).write("stalled", "a");
+
+      topic
+          .apply("replicationFactor: 2, deletionPolicy: Retain, config: {min.insync.replicas: 2}")
+          .awaitReason("NotSupported", "not on this plan", "throttle: none");
+      topic.delete().awaitGone();
+
+      assertThat(Clients.of(kafka).read("stalled", 1)).containsExactly("a");
+    }
   }
 
   private static KafkaCluster cluster(MockApi api, String throttle) {

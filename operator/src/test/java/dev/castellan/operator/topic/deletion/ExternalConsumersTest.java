@@ -102,13 +102,13 @@ class ExternalConsumersTest {
 
       Instant read = Instant.now().minusSeconds(1);
       scene.clients.with("group.id", "report").read("nightly", 1);
-      eventually().until(() -> message(topic).contains("grace period started again"));
+      topic.awaitReason("GracePeriod", "grace period started again");
       Instant end = awaitNotBefore(topic);
       assertThat(end).isAfter(read.plus(Duration.ofHours(24)));
 
       scene.restart();
       topic.awaitReason("InUse", "watched for long enough");
-      eventually().until(() -> message(topic).contains("grace period started again"));
+      topic.awaitReason("GracePeriod", "grace period started again");
       assertThat(awaitNotBefore(topic)).isEqualTo(end);
       assertThat(scene.clients.read("nightly", 1)).containsExactly("one");
     }
