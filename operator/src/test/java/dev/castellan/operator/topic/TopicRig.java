@@ -107,7 +107,7 @@ public final class TopicRig implements AutoCloseable {
       spec.add("pools: [{name: nodes, roles: [controller, broker], replicas: 3}]");
     }
     if (spec.stream().noneMatch(field -> field.startsWith("topics:"))) {
-      spec.add("topics: {inUseWindow: 0s, gracePeriod: 0s}");
+      spec.add("topics: {inUseWindow: 0s, gracePeriod: 0s, massDeletion: {limit: 1000}}");
     }
     api.apply(
         KafkaCluster.class,

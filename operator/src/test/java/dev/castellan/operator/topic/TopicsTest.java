@@ -41,7 +41,7 @@ class TopicsTest {
     rig.cluster(
         "kafka",
         "main",
-        "topics: {inUseWindow: 0s, gracePeriod: 0s, ignore: [\"app-*\"]}",
+        "topics: {inUseWindow: 0s, gracePeriod: 0s, massDeletion: {limit: 1000}, ignore: [\"app-*\"]}",
         """
         tenants: [{namespaceSelector: {matchLabels: {kafka: main}}, maxPartitions: 5},
                   {namespaceSelector: {matchLabels: {kafka: shared}}, prefix: shared.},

@@ -55,7 +55,8 @@ class ExternalDeletionTest {
           .isNotEqualTo(id);
       eventually()
           .until(() -> scene.tombstone("orders").map(one -> one.reappearedAt()).isPresent());
-      assertThat(scene.status().limitations()).anyMatch(line -> line.contains("auto-create"));
+      assertThat(scene.status().limitations())
+          .anyMatch(line -> line.contains("create a deleted topic again"));
     }
   }
 

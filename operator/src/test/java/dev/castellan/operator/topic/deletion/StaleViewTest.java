@@ -59,7 +59,8 @@ class StaleViewTest {
 
   @Test
   void aRestoreThatTheCacheHasNotSeenStopsThePurge() throws Exception {
-    scene = new Scene(kafka, "topics: {inUseWindow: 0s, gracePeriod: 1h}");
+    scene =
+        new Scene(kafka, "topics: {inUseWindow: 0s, gracePeriod: 1h, massDeletion: {limit: 1000}}");
     List<TopicResource> topics = scene.filled("wanted", "unwanted");
     topics.forEach(TopicResource::delete);
     topics.forEach(TopicResource::awaitGone);
@@ -131,7 +132,11 @@ class StaleViewTest {
 
   @Test
   void recordsInAPartitionThatWasAddedDuringTheWaitGetTheirGracePeriod() throws Exception {
-    scene = new Scene(kafka, this::lagging, "topics: {inUseWindow: 0s, gracePeriod: 1h}");
+    scene =
+        new Scene(
+            kafka,
+            this::lagging,
+            "topics: {inUseWindow: 0s, gracePeriod: 1h, massDeletion: {limit: 1000}}");
     TopicResource topic = scene.rig.topic("grown").apply("partitions: 1, deletionPolicy: Protect");
     topic.awaitReady();
     topic.annotate(Annotations.FORCE_DELETE, "true").delete().awaitReason("Protected");
