@@ -36,28 +36,16 @@ record DeletedTopicRequest(Plugin plugin, Target target, String namespace, Strin
     var resource = plugin.client().resource(request);
     resource.create();
     try {
-      plugin
-          .waiting()
-          .until(
-              plugin.timeout(),
-              progress -> {
-                progress.show("Waiting for the operator");
-                return ready(resource.get());
-              })
-          .orElseThrow(
-              () ->
-                  new CommandException(
-                      "The operator did not answer. Check that it runs, or raise --timeout."));
+      if (!plugin.await("Waiting for the operator", () -> ready(resource.get()).isPresent())) {
+        throw new CommandException(
+            "The operator did not answer. Check that it runs, or raise --timeout.");
+      }
       // Only now, so that a resource left by an interrupted command asks for nothing.
       plugin.annotate(request, annotation, value);
     } finally {
       resource.delete();
     }
-    if (plugin
-        .waiting()
-        .until(
-            plugin.timeout(), progress -> Optional.of(true).filter(any -> resource.get() == null))
-        .isEmpty()) {
+    if (!plugin.await("Waiting for the operator", () -> resource.get() == null)) {
       throw new CommandException(
           "The request still waits, as the deletion of KafkaTopic %s/%s. %s"
               .formatted(

@@ -24,6 +24,8 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -173,6 +175,18 @@ public final class Plugin {
 
   Waiting waiting() {
     return new Waiting(terminal, clock);
+  }
+
+  /** Whether the condition comes true before the timeout. */
+  boolean await(String activity, BooleanSupplier condition) {
+    return waiting()
+        .until(
+            timeout(),
+            progress -> {
+              progress.show(activity);
+              return condition.getAsBoolean() ? Optional.of(true) : Optional.empty();
+            })
+        .isPresent();
   }
 
   Questions questions() {

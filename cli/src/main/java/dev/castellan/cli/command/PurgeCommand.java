@@ -11,7 +11,6 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.query.KafkaQuerySpec.Question;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -48,23 +47,11 @@ final class PurgeCommand extends TopicSubcommand {
     confirm(plugin.terminal, name);
     new DeletedTopicRequest(plugin, topic.target(), deleted.namespace(), name)
         .send(Annotations.PURGE_CLOSED, deleted.id());
-    plugin
-        .waiting()
-        .until(
-            plugin.timeout(),
-            progress -> {
-              progress.show("Purging " + name);
-              return Optional.of(
-                      plugin.questions().ask(topic.target(), Question.DELETED, DeletedReport.class))
-                  .filter(
-                      report ->
-                          report.topics().stream().noneMatch(one -> one.id().equals(deleted.id())));
-            })
-        .orElseThrow(
-            () ->
-                new CommandException(
-                    name
-                        + " is due to be purged, and is still there, closed. A purge waits while the cluster is paused or refuses deletions, or a KafkaTopic asks for the topic. See: kubectl describe ckc"));
+    if (!plugin.await("Purging " + name, () -> !isClosed(plugin, topic, deleted))) {
+      throw new CommandException(
+          name
+              + " is due to be purged, and is still there, closed. A purge waits while the cluster is paused or refuses deletions, or a KafkaTopic asks for the topic. See: kubectl describe ckc");
+    }
     if (plugin.questions().describe(topic.target(), name).id() != null) {
       throw new CommandException(
           name
@@ -73,6 +60,15 @@ final class PurgeCommand extends TopicSubcommand {
     }
     plugin.print(Map.of("purged", name), () -> plugin.terminal.line("Purged " + name + "."));
     return Exit.OK;
+  }
+
+  private static boolean isClosed(Plugin plugin, TopicTarget topic, DeletedTopic deleted) {
+    return plugin
+        .questions()
+        .ask(topic.target(), Question.DELETED, DeletedReport.class)
+        .topics()
+        .stream()
+        .anyMatch(one -> one.id().equals(deleted.id()));
   }
 
   private void confirm(Terminal terminal, String name) {
