@@ -69,11 +69,11 @@ class RollTest {
     Supplier<List<String>> inForce =
         () ->
             List.of(
-                cluster.config(ConfigResource.Type.BROKER, "1").get("log.retention.ms") + "",
+                cluster.config(ConfigResource.Type.BROKER, "1").get("log.roll.ms") + "",
                 cluster.config(ConfigResource.Type.BROKER_LOGGER, "1").get(LOGGER));
     List<String> defaults = inForce.get();
 
-    cluster.apply(spec + "config: {log.retention.ms: 2d}\nlogging: {" + LOGGER + ": DEBUG}");
+    cluster.apply(spec + "config: {log.roll.ms: 2d}\nlogging: {" + LOGGER + ": DEBUG}");
     Wait.until("the settings").until(inForce::get, List.of("172800000", "DEBUG")::equals);
     Castellan.restart();
     cluster.apply(spec);
