@@ -169,15 +169,17 @@ class GuardTest {
   @Test
   void aManagedTopicThatWasDeletedIsCreatedOnlyOnceItsNameIsReleased() throws Exception {
     Instant longAgo = Instant.now().minus(Duration.ofDays(8));
-    guarded.mark(new Tombstone("expired", "id", longAgo, true, true, List.of()));
+    guarded.mark(new Tombstone("long-gone", "id", longAgo, true, true, List.of()));
     guarded.mark(new Tombstone("scratch-2", "id", Instant.now(), true, true, List.of()));
     AclBinding tombstone =
         guarded.mark(new Tombstone("gone", "id", Instant.now(), true, true, List.of()));
 
     try (Admin framework = Admin.create(clients.named("framework").settings())) {
-      var created = create(framework, "gone", "expired", "scratch-2", "fresh");
-      assertThatThrownBy(() -> created.remove("gone").get())
-          .hasCauseInstanceOf(TopicAuthorizationException.class);
+      var created = create(framework, "gone", "long-gone", "scratch-2", "fresh");
+      for (String name : List.of("gone", "long-gone")) {
+        assertThatThrownBy(() -> created.remove(name).get())
+            .hasCauseInstanceOf(TopicAuthorizationException.class);
+      }
       for (KafkaFuture<Void> other : created.values()) {
         other.get();
       }
