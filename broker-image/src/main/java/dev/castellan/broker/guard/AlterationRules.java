@@ -54,7 +54,7 @@ final class AlterationRules {
 
   /** A client may alter a protected topic. The name must be the String that Kafka passed. */
   void expectTopic(AuthorizableRequestContext request, String topic) {
-    pending.addTopic(topic, new Alteration(Caller.of(request), read(request, topic)));
+    pending.addTopic(topic, new Alteration(ClientIdentity.of(request), read(request, topic)));
     afterwards(request, Thread.currentThread(), () -> pending.takeTopic(topic));
   }
 
@@ -62,7 +62,7 @@ final class AlterationRules {
   void expectBrokers(AuthorizableRequestContext request) {
     boolean operator = GuardPrincipal.roleOf(request.principal()) == Role.OPERATOR;
     pending.addBrokers(
-        request, new Alteration(operator ? null : Caller.of(request), read(request, null)));
+        request, new Alteration(operator ? null : ClientIdentity.of(request), read(request, null)));
     afterwards(request, Thread.currentThread(), () -> pending.removeBrokers(request));
   }
 
@@ -90,7 +90,7 @@ final class AlterationRules {
 
   private void validateBrokers(
       ConfigResource resource, Map<String, String> changes, List<Alteration> candidates) {
-    List<Caller> clients =
+    List<ClientIdentity> clients =
         candidates.stream().map(Alteration::client).filter(Objects::nonNull).distinct().toList();
     boolean operator = candidates.stream().anyMatch(one -> one.client() == null);
     if (operator && clients.isEmpty()) {
@@ -125,7 +125,7 @@ final class AlterationRules {
   }
 
   private PolicyViolationException refuse(
-      @Nullable Caller client, List<String> keys, String resource, String reason) {
+      @Nullable ClientIdentity client, List<String> keys, String resource, String reason) {
     String change = "alter " + String.join(", ", keys) + " of " + resource;
     if (client != null) {
       refusals.note(client.refused(change, reason));

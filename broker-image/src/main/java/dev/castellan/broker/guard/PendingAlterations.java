@@ -16,7 +16,7 @@ final class PendingAlterations {
    * @param client null for the operator
    * @param current the settings before the alteration
    */
-  record Alteration(@Nullable Caller client, CompletableFuture<Current> current) {}
+  record Alteration(@Nullable ClientIdentity client, CompletableFuture<Current> current) {}
 
   /**
    * Kafka hands the authorizer and the policy the very String that it read from the request, so the

@@ -247,7 +247,7 @@ final class Rules {
   }
 
   private void refuse(AuthorizableRequestContext request, String change, String reason) {
-    watch.changeRefusals().note(Caller.of(request).refused(change, reason));
+    watch.changeRefusals().note(ClientIdentity.of(request).refused(change, reason));
   }
 
   private static boolean altersSettings(int type) {

@@ -15,7 +15,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class AlterationsOfSettingsTest {
   private static final Alteration OPERATOR = new Alteration(null, new CompletableFuture<>());
   private static final Alteration CLIENT =
-      new Alteration(new Caller("tool", "User:ann", "127.0.0.1"), new CompletableFuture<>());
+      new Alteration(
+          new ClientIdentity("tool", "User:ann", "127.0.0.1"), new CompletableFuture<>());
 
   private final DiscardingSettings discarding =
       new DiscardingSettings(Map.of("log.retention.hours", "1"));

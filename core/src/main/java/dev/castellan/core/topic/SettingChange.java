@@ -1,6 +1,5 @@
 package dev.castellan.core.topic;
 
-import dev.castellan.core.settings.TopicSettings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,9 +18,9 @@ public record SettingChange(String key, @Nullable String from, @Nullable String 
 
   /** Whether these settings show the change. */
   public boolean isIn(TopicConfig config) {
-    String held = config.overrides().get(key);
+
     return to == null
-        ? held == null
-        : held != null && (held.equals(to) || TopicSettings.same(key, held, to));
+        ? !config.overrides().containsKey(key)
+        : TopicPlanner.holds(config.overrides(), key, to);
   }
 }

@@ -261,7 +261,7 @@ public final class TopicPlanner {
         from, to, assignment != null && sameWidth ? assignment.subList(from, to) : null);
   }
 
-  private static boolean holds(Map<String, String> settings, String key, String value) {
+  static boolean holds(Map<String, String> settings, String key, String value) {
     String held = settings.get(key);
     return held != null && (held.equals(value) || TopicSettings.same(key, held, value));
   }

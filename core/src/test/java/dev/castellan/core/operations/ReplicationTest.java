@@ -139,7 +139,7 @@ class ReplicationTest {
   @Test
   void highAvailabilityEndsWithEachCause() {
     grown();
-    assertThat(Availability.of(state()).high()).isTrue();
+    assertThat(HighAvailability.of(state()).high()).isTrue();
 
     put(OFFSETS, ALL, List.of(1, 2), List.of(0));
     assertLow("TooFewReplicas", OFFSETS + " has 1 replica");
@@ -158,7 +158,7 @@ class ReplicationTest {
   }
 
   private void assertLow(String reason, String words) {
-    Availability availability = Availability.of(state());
+    HighAvailability availability = HighAvailability.of(state());
     assertThat(availability.high()).isFalse();
     assertThat(availability.reason()).isEqualTo(reason);
     assertThat(availability.message()).contains(words);

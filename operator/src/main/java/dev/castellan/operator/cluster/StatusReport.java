@@ -1,7 +1,7 @@
 package dev.castellan.operator.cluster;
 
 import dev.castellan.core.cluster.Outcome;
-import dev.castellan.core.operations.Availability;
+import dev.castellan.core.operations.HighAvailability;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.PendingChange;
 import dev.castellan.crds.Reason;
@@ -90,7 +90,7 @@ final class StatusReport {
     listeners = addresses;
   }
 
-  void availability(Availability availability) {
+  void availability(HighAvailability availability) {
     conditions =
         Conditions.with(
             conditions,

@@ -1,6 +1,6 @@
 package dev.castellan.operator.topic;
 
-import dev.castellan.core.deletion.Renaming;
+import dev.castellan.core.deletion.ResourceRename;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.topic.TopicDecision;
@@ -66,7 +66,7 @@ final class Departures {
     KafkaTopic successor =
         state.roster.withKey(member.key).stream()
             .map(Member::resource)
-            .filter(other -> Renaming.isRenamedTo(member.resource(), other))
+            .filter(other -> ResourceRename.isRenamedTo(member.resource(), other))
             .findFirst()
             .orElse(null);
     boolean ownsPrefix = admitted && tenancy != null && !tenancy.overlaps();

@@ -1,9 +1,9 @@
 package dev.castellan.operator.cluster.operations;
 
 import dev.castellan.core.cluster.ReplicationSettings;
-import dev.castellan.core.operations.Availability;
 import dev.castellan.core.operations.Brokers;
 import dev.castellan.core.operations.ClusterState;
+import dev.castellan.core.operations.HighAvailability;
 import dev.castellan.core.operations.Node;
 import dev.castellan.core.operations.OperationsPlanner;
 import dev.castellan.core.operations.OperationsPlanner.Decision;
@@ -127,8 +127,8 @@ final class ClusterSteps {
         quorum == null ? null : quorum.leader(),
         activity,
         recheck(acting, atRest && (activity == null || paused)),
-        Availability.of(state),
-        Availability.offlinePartitions(state).orElse(null),
+        HighAvailability.of(state),
+        HighAvailability.offlinePartitions(state).orElse(null),
         decision.defaults().next());
   }
 

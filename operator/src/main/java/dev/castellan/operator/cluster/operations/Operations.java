@@ -2,7 +2,7 @@ package dev.castellan.operator.cluster.operations;
 
 import dev.castellan.core.cluster.ReplicationDefaults;
 import dev.castellan.core.cluster.ReplicationSettings;
-import dev.castellan.core.operations.Availability;
+import dev.castellan.core.operations.HighAvailability;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.Pool;
@@ -69,7 +69,7 @@ public interface Operations {
       @Nullable Integer activeController,
       @Nullable Activity activity,
       Duration recheckAfter,
-      Availability availability,
+      HighAvailability availability,
       @Nullable String offlinePartitions,
       @Nullable ReplicationDefaults defaults) {}
 

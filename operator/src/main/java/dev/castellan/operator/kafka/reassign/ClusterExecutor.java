@@ -141,8 +141,8 @@ final class ClusterExecutor {
         } catch (KafkaException | ClusterUnavailableException failure) {
           LOG.debug("Could not move replicas", failure);
           last =
-              Refusals.isFinal(failure)
-                  ? Report.blocked(work, Refusals.ofMoves(failure), true)
+              RefusedReassignments.isFinal(failure)
+                  ? Report.blocked(work, RefusedReassignments.ofMoves(failure), true)
                   : Report.blocked(
                       work, "Replicas cannot be moved now: " + failure.getMessage(), false);
           replanAt = System.nanoTime() + REPLAN.toNanos();

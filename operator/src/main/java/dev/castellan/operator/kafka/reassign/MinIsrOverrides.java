@@ -44,7 +44,7 @@ final class MinIsrOverrides {
   /** Finds, once, the overrides that an earlier process set. */
   void recover(Admin admin) {
     if (!recovered) {
-      for (ConfigEntry entry : Configs.ofAllBrokers(admin).entries()) {
+      for (ConfigEntry entry : ConfigRequests.ofAllBrokers(admin).entries()) {
         Matcher key = RECORD.matcher(entry.name());
         if (key.matches()) {
           recorded.put(key.group(2), Integer.valueOf(key.group(1)));
@@ -70,7 +70,7 @@ final class MinIsrOverrides {
     remove(admin, ended);
 
     Map<String, Integer> needed = new HashMap<>();
-    Configs.ofTopics(
+    ConfigRequests.ofTopics(
         admin,
         replicas.keySet(),
         (topic, config) -> {
@@ -84,14 +84,15 @@ final class MinIsrOverrides {
         });
     if (!needed.isEmpty()) {
       recorded.putAll(needed);
-      Configs.alterAllBrokers(
-          admin, needed.keySet().stream().map(t -> Configs.change(key(t), "true")).toList());
+      ConfigRequests.alterAllBrokers(
+          admin, needed.keySet().stream().map(t -> ConfigRequests.change(key(t), "true")).toList());
       Map<ConfigResource, Collection<AlterConfigOp>> changes = new HashMap<>();
       needed.forEach(
           (topic, copies) ->
               changes.put(
-                  Configs.topic(topic), List.of(Configs.change(MIN_ISR, copies.toString()))));
-      Answers.await(Configs.alter(admin, changes).all());
+                  ConfigRequests.topic(topic),
+                  List.of(ConfigRequests.change(MIN_ISR, copies.toString()))));
+      Answers.await(ConfigRequests.alter(admin, changes).all());
     }
   }
 
@@ -100,7 +101,7 @@ final class MinIsrOverrides {
       return;
     }
     Map<ConfigResource, Collection<AlterConfigOp>> changes = new HashMap<>();
-    Configs.ofTopics(
+    ConfigRequests.ofTopics(
         admin,
         topics,
         (topic, config) -> {
@@ -109,13 +110,13 @@ final class MinIsrOverrides {
           if (minimum == null
               || !isOverride(minimum)
               || minimum.value().equals(String.valueOf(recorded.get(topic)))) {
-            changes.put(Configs.topic(topic), List.of(Configs.change(MIN_ISR, null)));
+            changes.put(ConfigRequests.topic(topic), List.of(ConfigRequests.change(MIN_ISR, null)));
           }
         });
-    Answers.await(Configs.alter(admin, changes).all());
+    Answers.await(ConfigRequests.alter(admin, changes).all());
     List<AlterConfigOp> records = new ArrayList<>();
-    topics.forEach(topic -> records.add(Configs.change(key(topic), null)));
-    Configs.alterAllBrokers(admin, records);
+    topics.forEach(topic -> records.add(ConfigRequests.change(key(topic), null)));
+    ConfigRequests.alterAllBrokers(admin, records);
     recorded.keySet().removeAll(topics);
   }
 

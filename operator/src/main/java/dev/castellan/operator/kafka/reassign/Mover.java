@@ -47,7 +47,7 @@ final class Mover {
   private final Throttles throttles = new Throttles();
   private final StaleLeaders staleLeaders = new StaleLeaders();
   private final MinIsrOverrides minIsr = new MinIsrOverrides();
-  private final Refusals refusals = new Refusals();
+  private final RefusedReassignments refusals = new RefusedReassignments();
   private Set<TopicPartition> underWay = Set.of();
   private boolean acted;
 
@@ -193,8 +193,8 @@ final class Mover {
       if (failure != null && rate.isPresent() && !move.copies().isEmpty()) {
         String topic = move.partition().topic();
         String why = "Kafka could not throttle " + topic + ": " + failure.getMessage();
-        if (Refusals.isFinal(failure)) {
-          why = Refusals.ofThrottle(failure);
+        if (RefusedReassignments.isFinal(failure)) {
+          why = RefusedReassignments.ofThrottle(failure);
           refusals.add(topic, why);
         }
         obstacles.put(move.partition().id(), why);
@@ -227,9 +227,9 @@ final class Mover {
     Answers.failures(admin.alterPartitionReassignments(targets, options).values())
         .forEach(
             (id, failure) -> {
-              if (Refusals.isFinal(failure)) {
-                refusals.add(id.topic(), Refusals.ofMoves(failure));
-                obstacles.put(id, Refusals.ofMoves(failure));
+              if (RefusedReassignments.isFinal(failure)) {
+                refusals.add(id.topic(), RefusedReassignments.ofMoves(failure));
+                obstacles.put(id, RefusedReassignments.ofMoves(failure));
               } else if (!(failure instanceof NoReassignmentInProgressException)) {
                 obstacles.put(
                     id, "Kafka refused to move partition " + id + ": " + failure.getMessage());

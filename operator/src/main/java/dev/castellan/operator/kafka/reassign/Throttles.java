@@ -60,16 +60,16 @@ final class Throttles {
       return;
     }
     try {
-      marked = Configs.ofAllBrokers(admin).get(MARK) != null;
+      marked = ConfigRequests.ofAllBrokers(admin).get(MARK) != null;
     } catch (KafkaException failure) {
-      if (!Refusals.isFinal(failure)) {
+      if (!RefusedReassignments.isFinal(failure)) {
         throw failure;
       }
       // Then the operator was never able to set it.
       marked = false;
     }
     if (marked) {
-      Configs.ofTopics(
+      ConfigRequests.ofTopics(
           admin,
           new LayoutReader(admin).topics().keySet(),
           (topic, config) -> {
@@ -105,7 +105,7 @@ final class Throttles {
       try {
         setRate(admin, bytesPerSecond);
       } catch (KafkaException failure) {
-        if (!Refusals.isFinal(failure)) {
+        if (!RefusedReassignments.isFinal(failure)) {
           throw failure;
         }
         return wanted.keySet().stream().collect(Collectors.toMap(topic -> topic, topic -> failure));
@@ -118,10 +118,10 @@ final class Throttles {
         changed.isEmpty() ? Map.of() : write(admin, changed, wanted);
     if (marked && topics.isEmpty()) {
       rate = UNKNOWN_RATE;
-      Configs.alterAllBrokers(
+      ConfigRequests.alterAllBrokers(
           admin,
           Stream.concat(RATES.stream(), Stream.of(MARK))
-              .map(key -> Configs.change(key, null))
+              .map(key -> ConfigRequests.change(key, null))
               .toList());
       marked = false;
     }
@@ -129,7 +129,7 @@ final class Throttles {
   }
 
   private void setRate(Admin admin, long bytesPerSecond) {
-    Config defaults = Configs.ofAllBrokers(admin);
+    Config defaults = ConfigRequests.ofAllBrokers(admin);
     if (!marked
         && defaults.get(MARK) == null
         && RATES.stream().anyMatch(key -> defaults.get(key) != null)) {
@@ -137,14 +137,14 @@ final class Throttles {
           "another tool has set a replication throttle rate for all brokers; let it finish, or remove "
               + String.join(" and ", RATES));
     }
-    List<AlterConfigOp> changes = new ArrayList<>(List.of(Configs.change(MARK, "true")));
-    RATES.forEach(key -> changes.add(Configs.change(key, Long.toString(bytesPerSecond))));
+    List<AlterConfigOp> changes = new ArrayList<>(List.of(ConfigRequests.change(MARK, "true")));
+    RATES.forEach(key -> changes.add(ConfigRequests.change(key, Long.toString(bytesPerSecond))));
     boolean before = marked;
     marked = true;
     try {
-      Configs.alterAllBrokers(admin, changes);
+      ConfigRequests.alterAllBrokers(admin, changes);
     } catch (KafkaException failure) {
-      marked = before || !Refusals.isFinal(failure);
+      marked = before || !RefusedReassignments.isFinal(failure);
       throw failure;
     }
     rate = bytesPerSecond;
@@ -156,7 +156,7 @@ final class Throttles {
     Set<String> throttled = Set.copyOf(topics.keySet());
     changed.forEach(topic -> topics.put(topic, Map.of()));
     Map<String, KafkaException> failures =
-        Configs.ofTopics(
+        ConfigRequests.ofTopics(
             admin,
             changed,
             (topic, config) -> {
@@ -167,21 +167,23 @@ final class Throttles {
                               value(config, key).isEmpty()
                                   || value(config, key).endsWith(SIGNATURE))
                       .map(
-                          key -> Configs.change(key, wanted.getOrDefault(topic, Map.of()).get(key)))
+                          key ->
+                              ConfigRequests.change(
+                                  key, wanted.getOrDefault(topic, Map.of()).get(key)))
                       .toList();
               if (!ours.isEmpty()) {
-                changes.put(Configs.topic(topic), ours);
+                changes.put(ConfigRequests.topic(topic), ours);
               }
             });
     // A topic that the operator may no longer see is not its own to clear.
     failures.keySet().retainAll(wanted.keySet());
-    Answers.failures(Configs.alter(admin, changes).values())
+    Answers.failures(ConfigRequests.alter(admin, changes).values())
         .forEach((resource, failure) -> failures.put(resource.name(), failure));
     for (String topic : changed) {
       KafkaException failure = failures.get(topic);
       if (failure == null) {
         topics.compute(topic, (name, uncertain) -> wanted.get(name));
-      } else if (Refusals.isFinal(failure) && !throttled.contains(topic)) {
+      } else if (RefusedReassignments.isFinal(failure) && !throttled.contains(topic)) {
         topics.remove(topic);
       }
     }

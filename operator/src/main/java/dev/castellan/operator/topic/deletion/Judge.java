@@ -4,7 +4,7 @@ import dev.castellan.core.deletion.DeletionPlanner;
 import dev.castellan.core.deletion.DeletionRules;
 import dev.castellan.core.deletion.Ground;
 import dev.castellan.core.deletion.HoldId;
-import dev.castellan.core.deletion.Renaming;
+import dev.castellan.core.deletion.ResourceRename;
 import dev.castellan.core.deletion.Step;
 import dev.castellan.core.deletion.Wish;
 import dev.castellan.core.marker.Marker.Closed;
@@ -161,7 +161,7 @@ final class Judge {
       Leaving leaving, TopicState topic, KafkaTopic successor, Execution execution, Instant now) {
     Instant settled = arrivals.computeIfAbsent(leaving, first -> now).plus(DeletionPlanner.LINGER);
     KafkaTopic fresh = now.isBefore(settled) ? null : kube.client().resource(successor).get();
-    if (fresh != null && Renaming.isRenamedTo(leaving.resource(), fresh)) {
+    if (fresh != null && ResourceRename.isRenamedTo(leaving.resource(), fresh)) {
       execution.handOver(leaving, topic, fresh);
     } else {
       execution.settle(

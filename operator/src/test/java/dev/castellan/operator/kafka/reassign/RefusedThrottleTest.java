@@ -112,7 +112,8 @@ class RefusedThrottleTest {
               () ->
                   reassignments.place(throttled, requests, Map.of()).get(topic + "-other").done());
       assertThat(reassignments.place(throttled, requests, Map.of()).get(topic)).isEqualTo(stall);
-      patiently().until(() -> Configs.ofAllBrokers(kafka.admin()).get(Throttles.MARK) == null);
+      patiently()
+          .until(() -> ConfigRequests.ofAllBrokers(kafka.admin()).get(Throttles.MARK) == null);
 
       KafkaCluster unthrottled = cluster(api, "none");
       patiently()

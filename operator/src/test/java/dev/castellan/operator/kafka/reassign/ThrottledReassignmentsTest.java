@@ -213,7 +213,8 @@ class ThrottledReassignmentsTest {
   void aSingleReplicaStaysWritableWhileItIsCopiedUnderAHigherMinimum() throws Exception {
     Request single = new Request(filled("single"), new Goal.Factor(2));
     Map<String, Integer> factors = Map.of("single", 2);
-    Configs.alterAllBrokers(kafka.admin(), List.of(Configs.change("min.insync.replicas", "2")));
+    ConfigRequests.alterAllBrokers(
+        kafka.admin(), List.of(ConfigRequests.change("min.insync.replicas", "2")));
     try {
       patiently()
           .until(
@@ -242,7 +243,8 @@ class ThrottledReassignmentsTest {
                       .noneMatch(key -> key.startsWith(MinIsrOverrides.PREFIX)));
       assertThat(Clients.of(kafka).read("single", 31)).hasSize(31);
     } finally {
-      Configs.alterAllBrokers(kafka.admin(), List.of(Configs.change("min.insync.replicas", "1")));
+      ConfigRequests.alterAllBrokers(
+          kafka.admin(), List.of(ConfigRequests.change("min.insync.replicas", "1")));
     }
   }
 

@@ -22,18 +22,18 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and alters the settings of topics, and those that apply to all brokers. */
-final class Configs {
+final class ConfigRequests {
   private static final ConfigResource ALL_BROKERS =
       new ConfigResource(ConfigResource.Type.BROKER, "");
   private static final int TOPICS_PER_REQUEST = 250;
 
-  private Configs() {}
+  private ConfigRequests() {}
 
   /** Skips the topics that are gone, and returns those that Kafka refuses to describe. */
   static Map<String, KafkaException> ofTopics(
       Admin admin, Set<String> names, BiConsumer<String, Config> each) {
     Map<String, KafkaException> refused = new HashMap<>();
-    List<ConfigResource> all = names.stream().map(Configs::topic).toList();
+    List<ConfigResource> all = names.stream().map(ConfigRequests::topic).toList();
     for (List<ConfigResource> batch : Batches.of(all, TOPICS_PER_REQUEST)) {
       for (var answer : admin.describeConfigs(batch, describeOptions()).values().entrySet()) {
         try {
@@ -41,7 +41,7 @@ final class Configs {
         } catch (UnknownTopicOrPartitionException gone) {
           continue;
         } catch (KafkaException failure) {
-          if (!Refusals.isFinal(failure)) {
+          if (!RefusedReassignments.isFinal(failure)) {
             throw failure;
           }
           refused.put(answer.getKey().name(), failure);

@@ -12,12 +12,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Whether groups, transactions and the quorum would outlast the loss of any one node. */
-public record Availability(boolean high, String reason, String message) {
+public record HighAvailability(boolean high, String reason, String message) {
   private static final String TOO_FEW_VOTERS = "TooFewVoters";
   private static final String TOO_FEW_REPLICAS = "TooFewReplicas";
   private static final String NODES_BEHIND = "NodesBehind";
 
-  public static Availability of(ClusterState state) {
+  public static HighAvailability of(ClusterState state) {
     Quorum quorum = state.quorum();
     Brokers brokers = state.brokers();
     if (quorum == null || brokers == null) {
@@ -25,18 +25,18 @@ public record Availability(boolean high, String reason, String message) {
           Reason.CLUSTER_UNAVAILABLE.text(),
           quorum == null ? "The quorum has no leader, or does not answer." : "No broker answers.");
     }
-    List<Availability> causes = new ArrayList<>();
+    List<HighAvailability> causes = new ArrayList<>();
     ofQuorum(state, quorum).ifPresent(causes::add);
     Stream.of(InternalTopic.values())
         .forEach(internal -> ofTopic(state, brokers, internal).ifPresent(causes::add));
     return causes.isEmpty()
-        ? new Availability(
+        ? new HighAvailability(
             true,
             "ToleratesNodeLoss",
             "Groups, transactions and the quorum go on if any one node is lost.")
         : low(
             causes.get(0).reason,
-            causes.stream().map(Availability::message).collect(Collectors.joining(" ")));
+            causes.stream().map(HighAvailability::message).collect(Collectors.joining(" ")));
   }
 
   /** Names the partitions that have no leader, if there are any. */
@@ -55,7 +55,7 @@ public record Availability(boolean high, String reason, String message) {
                 .formatted(Names.some(offline)));
   }
 
-  private static Optional<Availability> ofQuorum(ClusterState state, Quorum quorum) {
+  private static Optional<HighAvailability> ofQuorum(ClusterState state, Quorum quorum) {
     int voters = quorum.voters().size();
     int majority = Quorum.majorityOf(voters);
     if (voters <= majority) {
@@ -74,7 +74,7 @@ public record Availability(boolean high, String reason, String message) {
                     .formatted(state.soundVoters(), voters)));
   }
 
-  private static Optional<Availability> ofTopic(
+  private static Optional<HighAvailability> ofTopic(
       ClusterState state, Brokers brokers, InternalTopic internal) {
     List<Partition> partitions = brokers.partitionsOf(internal.topic());
     int replicas =
@@ -108,8 +108,8 @@ public record Availability(boolean high, String reason, String message) {
         : Optional.of(low(NODES_BEHIND, start + " has no in-sync replica to spare."));
   }
 
-  private static Availability low(String reason, String message) {
-    return new Availability(false, reason, message);
+  private static HighAvailability low(String reason, String message) {
+    return new HighAvailability(false, reason, message);
   }
 
   private static String count(int number, String noun) {

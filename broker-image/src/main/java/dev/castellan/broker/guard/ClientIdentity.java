@@ -5,9 +5,9 @@ import dev.castellan.core.marker.ClientText;
 import org.apache.kafka.server.authorizer.AuthorizableRequestContext;
 
 /** Who made a request, in texts that are short enough to keep. */
-record Caller(String clientId, String principal, String address) {
-  static Caller of(AuthorizableRequestContext request) {
-    return new Caller(
+record ClientIdentity(String clientId, String principal, String address) {
+  static ClientIdentity of(AuthorizableRequestContext request) {
+    return new ClientIdentity(
         ClientText.truncate(request.clientId()),
         ClientText.truncate(request.principal().toString()),
         request.clientAddress().getHostAddress());

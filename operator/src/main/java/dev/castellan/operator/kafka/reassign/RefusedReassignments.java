@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The topics whose moves Kafka will not allow. They are not tried again until the KafkaCluster's
  * spec changes, or the move is given up and asked for anew.
  */
-final class Refusals {
+final class RefusedReassignments {
   private final Map<String, String> byTopic = new HashMap<>();
   private List<?> spec = List.of();
 

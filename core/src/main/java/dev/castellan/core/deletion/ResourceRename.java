@@ -6,8 +6,8 @@ import dev.castellan.crds.topic.KafkaTopic;
 import java.util.stream.Stream;
 
 /** Tells a KafkaTopic that was renamed from one that was deleted. */
-public final class Renaming {
-  private Renaming() {}
+public final class ResourceRename {
+  private ResourceRename() {}
 
   /**
    * Whether a resource that is being deleted leaves its topic to another of the same cluster. It
