@@ -144,6 +144,23 @@
         <version>1.87</version>
       </dependency>
       <dependency>
+        <groupId>com.github.seancfoley</groupId>
+        <artifactId>ipaddress</artifactId>
+        <version>5.6.2</version>
+      </dependency>
+      <dependency>
+        <groupId>com.networknt</groupId>
+        <artifactId>json-schema-validator</artifactId>
+        <version>1.5.9</version>
+        <exclusions>
+          <exclusion>
+            <!-- Checks date formats, which the CRDs do not use. -->
+            <groupId>com.ethlo.time</groupId>
+            <artifactId>itu</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>

@@ -29,6 +29,10 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-server-common</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.github.seancfoley</groupId>
+      <artifactId>ipaddress</artifactId>
+    </dependency>
     <!-- These define the broker settings: their types, their ranges, and which change live. -->
     <dependency>
       <groupId>org.apache.kafka</groupId>

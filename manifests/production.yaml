@@ -32,7 +32,6 @@ spec:
         limits: {memory: 8Gi}
   rack:
     topologyKey: topology.kubernetes.io/zone
-  authorization: acl
   listeners:
     - {name: apps, port: 9093, tls: true, authentication: scram-sha-512}
     - {name: outside, port: 9094, type: loadbalancer, tls: true, authentication: mtls}

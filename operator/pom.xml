@@ -99,6 +99,13 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- These tests mostly wait for Kafka, so two classes run at once. -->
+          <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
+      <plugin>
         <!-- Writes the class path of an old Kafka for the tests. A plugin's dependencies escape the project's versions. -->
         <artifactId>maven-antrun-plugin</artifactId>
         <version>3.1.0</version>
@@ -150,7 +157,7 @@
             <image>${image.registry}/operator:${project.version}</image>
           </to>
           <container>
-            <mainClass>dev.castellan.operator.Main</mainClass>
+            <mainClass>dev.castellan.operator.OperatorMain</mainClass>
             <!-- The operator mostly waits on the network, so a small footprint matters more than peak speed. -->
             <jvmFlags>
               <jvmFlag>-XX:+UseSerialGC</jvmFlag>

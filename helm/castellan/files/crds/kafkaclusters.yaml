@@ -56,7 +56,7 @@ spec:
           spec:
             properties:
               authorization:
-                description: "none (default): every client may do everything. acl: whatever no KafkaUser allows is denied."
+                description: "none: every client may do everything. acl: whatever no KafkaUser allows is denied. Default: acl once any listener authenticates."
                 enum:
                 - acl
                 - none
@@ -89,6 +89,32 @@ spec:
                 description: "Broker settings, typed as leniently as topic settings. Those that the operator owns are refused."
                 maxProperties: 500
                 type: object
+              configFrom:
+                description: Broker settings whose values are in Secrets. A changed value restarts the nodes.
+                items:
+                  properties:
+                    key:
+                      description: The setting's name.
+                      maxLength: 249
+                      minLength: 1
+                      type: string
+                    secret:
+                      description: A Secret in this namespace.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    secretKey:
+                      description: The key of that Secret that holds the value.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                  required:
+                  - key
+                  - secret
+                  - secretKey
+                  type: object
+                maxItems: 100
+                type: array
               external:
                 description: "In place of pools: a Kafka that someone else runs."
                 properties:
@@ -106,14 +132,14 @@ spec:
                 description: "The broker image. Omitted: the chart's registry and the version decide."
                 type: string
               listeners:
-                description: "How clients connect. Default: plain, on port 9092, inside Kubernetes."
+                description: "How clients connect. Default: plain, on port 9092, for this namespace and the tenants."
                 items:
                   properties:
                     advertisedHost:
                       description: "The host that clients are told to use; {nodeId} stands for the broker's id."
                       type: string
                     allowFrom:
-                      description: "Who may connect, as NetworkPolicy peers. Omitted: everyone."
+                      description: "Who may connect, as NetworkPolicy peers. A load balancer admits only its ipBlocks. Omitted: everyone."
                       items:
                         properties:
                           ipBlock:
@@ -169,7 +195,7 @@ spec:
                       maxItems: 100
                       type: array
                     authentication:
-                      description: "none (default), scram-sha-512 or mtls."
+                      description: "none, scram-sha-512 or mtls. Required unless the type is internal; there the default is none."
                       enum:
                       - mtls
                       - none
@@ -190,6 +216,12 @@ spec:
                     clientCaSecret:
                       description: A Secret whose ca.crt signs client certificates that mtls accepts besides KafkaUsers'.
                       type: string
+                    externalTrafficPolicy:
+                      description: "Local keeps the clients' addresses; Cluster lets every Kubernetes node forward. Default: Local, but Cluster for a nodeport listener with advertisedHost or bootstrapHost and no allowFrom."
+                      enum:
+                      - Cluster
+                      - Local
+                      type: string
                     name:
                       description: The listener's name.
                       maxLength: 15
@@ -206,7 +238,7 @@ spec:
                       description: "Annotations for the Services of a nodeport or loadbalancer listener. {nodeId} stands for the broker's id, or for \"bootstrap\"."
                       type: object
                     tls:
-                      description: "Whether connections are encrypted. Default: false, but true for mtls."
+                      description: "Whether connections are encrypted. Required unless the type is internal; there the default is false, but true for mtls."
                       type: boolean
                     type:
                       description: "internal (default), nodeport or loadbalancer."
@@ -228,7 +260,7 @@ spec:
                 maxProperties: 200
                 type: object
               metadataVersion:
-                description: "The metadata version, quoted, such as \"4.4\". Omitted: fixed at creation. Raising it ends the way back."
+                description: "The metadata version, quoted, such as \"4.4\". Omitted: fixed at creation. Once it is raised, Kafka cannot be downgraded below it."
                 maxLength: 32
                 type: string
               pools:

@@ -116,6 +116,40 @@ spec:
                 maximum: 32767
                 minimum: 1
                 type: integer
+              sharedWith:
+                description: The other namespaces whose KafkaUsers may ask for operations on this topic.
+                items:
+                  properties:
+                    allow:
+                      description: "The operations, as in a KafkaUser's access."
+                      items:
+                        enum:
+                        - all
+                        - alter
+                        - alterConfigs
+                        - create
+                        - delete
+                        - describe
+                        - describeConfigs
+                        - idempotentWrite
+                        - read
+                        - twoPhaseCommit
+                        - write
+                        type: string
+                      maxItems: 16
+                      minItems: 1
+                      type: array
+                    namespace:
+                      description: A namespace that is a tenant of the cluster.
+                      maxLength: 63
+                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                      type: string
+                  required:
+                  - allow
+                  - namespace
+                  type: object
+                maxItems: 100
+                type: array
               topicName:
                 description: "The name in Kafka. Default: metadata.name. Cannot change."
                 maxLength: 249

@@ -3,12 +3,14 @@
   <statusListener class="ch.qos.logback.core.status.NopStatusListener"/>
 
   <appender name="plain" class="ch.qos.logback.core.ConsoleAppender">
+    <filter class="dev.castellan.operator.OperatorLogFilter"/>
     <encoder>
       <!-- Messages quote users' text, which must not be able to start a line of its own. -->
       <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level %replace([%X{resource.kind} %X{resource.namespace}/%X{resource.name}] ){'\[ /\] ', ''}%replace(%msg){'[\r\n]+', ' '}%n</pattern>
     </encoder>
   </appender>
   <appender name="json" class="ch.qos.logback.core.ConsoleAppender">
+    <filter class="dev.castellan.operator.OperatorLogFilter"/>
     <encoder class="ch.qos.logback.classic.encoder.JsonEncoder">
       <withFormattedMessage>true</withFormattedMessage>
       <withMessage>false</withMessage>

@@ -17,6 +17,12 @@ metadata:
     name: "main"
     uid: "the-uid"
 data:
+  admin.properties: |
+    security.protocol=SSL
+    ssl.keystore.location=/etc/castellan-tls/admin.pem
+    ssl.keystore.type=PEM
+    ssl.truststore.location=/etc/castellan-tls/ca.crt
+    ssl.truststore.type=PEM
   launcher.properties: |
     cluster.id=q1Sh-9_ISia_zwGINzRvyQ
     founder=0
@@ -71,6 +77,10 @@ data:
     socket.connection.setup.timeout.ms=2000
     transaction.state.log.min.isr=1
     transaction.state.log.replication.factor=2
+  tools.properties: |
+    brokers=main-bootstrap.kafka.svc:9091
+    cluster=main
+    controllers=main-controllers-0.main-headless.kafka.svc:9090,main-controllers-1.main-headless.kafka.svc:9090,main-controllers-2.main-headless.kafka.svc:9090
 ---
 apiVersion: "apps/v1"
 kind: "StatefulSet"
@@ -232,6 +242,12 @@ metadata:
     name: "main"
     uid: "the-uid"
 data:
+  admin.properties: |
+    security.protocol=SSL
+    ssl.keystore.location=/etc/castellan-tls/admin.pem
+    ssl.keystore.type=PEM
+    ssl.truststore.location=/etc/castellan-tls/ca.crt
+    ssl.truststore.type=PEM
   launcher.properties: |
     cluster.id=q1Sh-9_ISia_zwGINzRvyQ
     founder=0
@@ -283,6 +299,10 @@ data:
     socket.connection.setup.timeout.ms=2000
     transaction.state.log.min.isr=1
     transaction.state.log.replication.factor=2
+  tools.properties: |
+    brokers=main-bootstrap.kafka.svc:9091
+    cluster=main
+    controllers=main-controllers-0.main-headless.kafka.svc:9090,main-controllers-1.main-headless.kafka.svc:9090,main-controllers-2.main-headless.kafka.svc:9090
 ---
 apiVersion: "apps/v1"
 kind: "StatefulSet"

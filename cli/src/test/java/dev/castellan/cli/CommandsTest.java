@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.castellan.broker.testing.EmbeddedKafka;
-import dev.castellan.core.cluster.ClusterFacts;
 import dev.castellan.core.cluster.ClusterPlanner;
+import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
@@ -183,7 +183,9 @@ class CommandsTest {
             .toJson();
     resource
         .unlock()
-        .accept(live -> live.getMetadata().getAnnotations().put(ClusterFacts.ANNOTATION, facts));
+        .accept(
+            live ->
+                live.getMetadata().getAnnotations().put(PersistedClusterState.ANNOTATION, facts));
     String same =
         "apiVersion: castellan.dev/v1\nkind: KafkaCluster\nmetadata: {name: main, namespace: kafka}\nspec: %s\n"
             .formatted(yaml.asJson(resource.get().spec()));

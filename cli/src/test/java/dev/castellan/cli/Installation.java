@@ -5,13 +5,14 @@ import static org.awaitility.Awaitility.await;
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.topic.KafkaTopic;
-import dev.castellan.operator.kafka.connect.KafkaConnections;
-import dev.castellan.operator.kafka.reassign.ThrottledReassignments;
-import dev.castellan.operator.kube.Kube;
-import dev.castellan.operator.query.Queries;
+import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kafka.guard.MarkerCaches;
+import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
+import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.query.QueryReconciler;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
-import dev.castellan.operator.topic.Topics;
+import dev.castellan.operator.topic.TopicFeature;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -41,11 +42,12 @@ final class Installation implements AutoCloseable {
             api,
             (sdk, kube) -> {
               KafkaConnections connections = connect.apply(kube);
-              ThrottledReassignments moves = new ThrottledReassignments(kube, connections);
+              ReassignmentControllers moves = new ReassignmentControllers(kube, connections);
               List<AutoCloseable> parts =
                   List.of(
-                      Queries.register(sdk, kube, connections, moves),
-                      Topics.start(kube, connections, moves),
+                      QueryReconciler.register(sdk, kube, connections, moves),
+                      TopicFeature.start(
+                          kube, connections, new MarkerCaches(kube.clusters(), connections), moves),
                       moves,
                       (AutoCloseable) connections);
               return () -> {

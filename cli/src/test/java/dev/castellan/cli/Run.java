@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import dev.castellan.cli.command.Plugin;
+import dev.castellan.cli.command.RootCommand;
 import dev.castellan.cli.terminal.Terminal;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -26,7 +26,7 @@ record Run(int exit, String out, String err) {
     StringWriter err = new StringWriter();
     InputStream in = new ByteArrayInputStream(input.getBytes(StandardCharsets.UTF_8));
     int exit =
-        Plugin.run(
+        RootCommand.run(
             new Terminal(in, new PrintWriter(out), new PrintWriter(err), terminal, terminal),
             arguments);
     return new Run(exit, out.toString(), err.toString());

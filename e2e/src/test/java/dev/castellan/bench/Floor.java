@@ -29,13 +29,13 @@ final class Floor implements Team.Follower {
       "partitionStates":[{"partition":0,"leader":0,"replicas":[0],"isr":[0],"elr":[]}]}}""";
 
   private final Executor readers = Executors.newCachedThreadPool();
-  private final Api api;
+  private final ApiServerClient api;
   private final FloorKafka kafka;
   private final Consumer<String> creation;
   private final Consumer<String> change;
   private final Consumer<String> deletion;
 
-  Floor(Api api, FloorKafka kafka, Pipeline stages) {
+  Floor(ApiServerClient api, FloorKafka kafka, Pipeline stages) {
     this.api = api;
     this.kafka = kafka;
     Consumer<String> end = name -> {};
@@ -104,6 +104,6 @@ final class Floor implements Team.Follower {
   }
 
   private static String path(String name) {
-    return Api.topics(NAMESPACE) + "/" + name;
+    return ApiServerClient.topics(NAMESPACE) + "/" + name;
   }
 }

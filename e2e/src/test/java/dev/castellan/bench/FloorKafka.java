@@ -3,7 +3,7 @@ package dev.castellan.bench;
 import static dev.castellan.e2e.harness.Wait.result;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.castellan.core.marker.Fields;
+import dev.castellan.core.marker.FormFields;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.StoredMarker;
 import dev.castellan.core.marker.UseReport;
@@ -93,7 +93,7 @@ final class FloorKafka {
             .version(HttpClient.Version.HTTP_1_1)
             .proxy(HttpClient.Builder.NO_PROXY)
             .sslContext(
-                Api.tls(
+                ApiServerClient.tls(
                     new ConfigBuilder()
                         .withAutoConfigure(false)
                         .withCaCertData(files.get("ca.crt"))
@@ -193,7 +193,8 @@ final class FloorKafka {
     HttpRequest request =
         HttpRequest.newBuilder(useOfTopics)
             .POST(
-                HttpRequest.BodyPublishers.ofString(new Fields().with("topics", topics).toString()))
+                HttpRequest.BodyPublishers.ofString(
+                    new FormFields().with("topics", topics).toString()))
             .build();
     try {
       return UseReport.parse(guard.send(request, HttpResponse.BodyHandlers.ofString()).body());

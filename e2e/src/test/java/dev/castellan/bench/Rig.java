@@ -1,7 +1,7 @@
 package dev.castellan.bench;
 
-import dev.castellan.e2e.harness.Leadership;
 import dev.castellan.e2e.harness.Metrics;
+import dev.castellan.e2e.harness.OperatorLease;
 import dev.castellan.e2e.harness.TestCluster;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;
@@ -22,7 +22,7 @@ final class Rig {
   private static final double QUIET_BROKER_CORES = 0.3;
   private static final int LONGEST_SETTLING_SECONDS = 240;
 
-  final Api api = new Api();
+  final ApiServerClient api = new ApiServerClient();
 
   // Kafka would remove a deleted topic's files a minute later, in the middle of some other
   // measurement. The JVM is the image's own: without its optimising compiler, a broker's cost per
@@ -50,7 +50,7 @@ tenants: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: tenant
 
   /** To be called after a restart. */
   void findProcesses() {
-    operatorPod = Leadership.leader();
+    operatorPod = OperatorLease.leader();
     operator = NodeProcess.of(operatorPod);
     broker = NodeProcess.of(kafka.pods().get(0));
   }

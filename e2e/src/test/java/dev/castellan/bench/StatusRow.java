@@ -33,7 +33,7 @@ final class StatusRow {
     TestCluster pair = new TestCluster(Rig.NAMESPACE, "pair");
     pair.apply(POOLS);
     pair.awaitReady();
-    Api api = new Api();
+    ApiServerClient api = new ApiServerClient();
     Team team = new Team(api, Rig.NAMESPACE, new Team.Target(pair.name(), 2));
     List<String> names = team.names(options.scaled(TopicRows.BATCH));
     long writes = api.othersWrites();

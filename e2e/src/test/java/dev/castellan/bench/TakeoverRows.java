@@ -1,7 +1,7 @@
 package dev.castellan.bench;
 
 import dev.castellan.e2e.harness.Castellan;
-import dev.castellan.e2e.harness.Leadership;
+import dev.castellan.e2e.harness.OperatorLease;
 import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -18,10 +18,10 @@ record TakeoverRows(Rig rig, Figures figures, int topics) {
     measure(
         "failover",
         meanwhile -> {
-          Pod old = Leadership.leaderWithStandby();
+          Pod old = OperatorLease.leaderWithStandby();
           Pods.killAndReplace(old);
           meanwhile.run();
-          Leadership.awaitSuccessor(old);
+          OperatorLease.awaitSuccessor(old);
         });
     rig.notePeakResidentMib();
     Castellan.restart();
@@ -58,7 +58,8 @@ record TakeoverRows(Rig rig, Figures figures, int topics) {
     Instant ready = Wait.result(readyAt);
     figures.add(
         row + "_new_topic_seconds",
-        Duration.between(Leadership.lease().getAcquireTime().toInstant(), ready).toMillis() / 1e3,
+        Duration.between(OperatorLease.lease().getAcquireTime().toInstant(), ready).toMillis()
+            / 1e3,
         10,
         "from taking the lease, " + detail);
     awaitRest();

@@ -37,7 +37,7 @@ final class Team {
     static final Target MAIN = new Target("main", 1);
   }
 
-  private final Api api;
+  private final ApiServerClient api;
   private final String namespace;
   private final Target target;
   private final Follower follower;
@@ -48,7 +48,7 @@ final class Team {
   private int named;
 
   /** A team that the operator serves. */
-  Team(Api api, String namespace, Target target) {
+  Team(ApiServerClient api, String namespace, Target target) {
     this(api, namespace, target, Follower.NONE, new CompletableFuture<>());
   }
 
@@ -56,7 +56,7 @@ final class Team {
    * @param failure ends every wait, should the follower fail
    */
   Team(
-      Api api,
+      ApiServerClient api,
       String namespace,
       Target target,
       Follower follower,
@@ -133,7 +133,7 @@ final class Team {
 
   private void post(String name) {
     api.post(
-        Api.topics(namespace),
+        ApiServerClient.topics(namespace),
         """
         {"apiVersion":"castellan.dev/v1","kind":"KafkaTopic","metadata":{"name":"%s"},\
         "spec":{"cluster":{"name":"%s","namespace":"%s"},"partitions":1,"replicationFactor":%d,\
@@ -161,6 +161,6 @@ final class Team {
   }
 
   private String path(String name) {
-    return Api.topics(namespace) + "/" + name;
+    return ApiServerClient.topics(namespace) + "/" + name;
   }
 }

@@ -22,8 +22,9 @@ final class TopicWatch {
   private final Map<Outcome, CompletableFuture<Void>> awaited = new ConcurrentHashMap<>();
   private volatile Exception broken;
 
-  TopicWatch(Api api, String namespace) {
-    Thread thread = new Thread(() -> follow(api, Api.topics(namespace)), "watch-" + namespace);
+  TopicWatch(ApiServerClient api, String namespace) {
+    Thread thread =
+        new Thread(() -> follow(api, ApiServerClient.topics(namespace)), "watch-" + namespace);
     thread.setDaemon(true);
     thread.start();
   }
@@ -43,7 +44,7 @@ final class TopicWatch {
     return ready(name, UNDER_REPLICATED);
   }
 
-  private void follow(Api api, String path) {
+  private void follow(ApiServerClient api, String path) {
     String version = "0";
     try {
       while (true) {

@@ -39,7 +39,7 @@ final class Scheduler {
                   .withUid(pod.getMetadata().getUid())
                   .endMetadata()
                   .withNewTarget()
-                  .withName(StandIn.NODE)
+                  .withName(LoopbackMain.NODE)
                   .endTarget()
                   .build())
           .create();
@@ -62,15 +62,15 @@ final class Scheduler {
 
   /** Worded as Kubernetes words it, since the operator reads that. */
   private Optional<String> obstacle(Pod pod) {
-    for (String name : Claims.of(pod)) {
+    for (String name : ClaimBinder.of(pod)) {
       if (cache
           .get(PersistentVolumeClaim.class, pod.getMetadata().getNamespace(), name)
-          .filter(claim -> Claims.isBound(claim) && !claim.isMarkedForDeletion())
+          .filter(claim -> ClaimBinder.isBound(claim) && !claim.isMarkedForDeletion())
           .isEmpty()) {
         return Optional.of("pod has unbound immediate PersistentVolumeClaims");
       }
     }
-    Node node = cache.get(Node.class, null, StandIn.NODE).orElseThrow();
+    Node node = cache.get(Node.class, null, LoopbackMain.NODE).orElseThrow();
     if (Boolean.TRUE.equals(node.getSpec().getUnschedulable())) {
       return Optional.of("1 node(s) were unschedulable");
     }

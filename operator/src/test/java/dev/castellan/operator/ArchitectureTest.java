@@ -2,6 +2,7 @@ package dev.castellan.operator;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -34,6 +35,22 @@ class ArchitectureTest {
   }
 
   @Test
+  void onlyTheTopicControllerSchedules() {
+    noClasses()
+        .that()
+        .haveNameNotMatching(".*\\.(TopicController|TopicWorkQueue)(\\$.*)?")
+        .should()
+        .dependOnClassesThat()
+        .haveSimpleName("TopicWorkQueue")
+        .check(CODE);
+  }
+
+  @Test
+  void theTopicControllersPackagesFormNoCycle() {
+    slices().matching("dev.castellan.operator.topic.(*)").should().beFreeOfCycles().check(CODE);
+  }
+
+  @Test
   void coreDecidesWithoutAClient() {
     noClasses()
         .that()
@@ -48,7 +65,7 @@ class ArchitectureTest {
   void theKubernetesSideKnowsNoKafka() {
     noClasses()
         .that()
-        .resideInAPackage("dev.castellan.operator.kube..")
+        .resideInAPackage("dev.castellan.operator.kubernetes..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.apache.kafka..", "dev.castellan.operator.kafka..")

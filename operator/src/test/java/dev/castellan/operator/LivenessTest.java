@@ -5,11 +5,12 @@ import static org.awaitility.Awaitility.await;
 
 import dev.castellan.broker.testing.FreePorts;
 import dev.castellan.crds.user.KafkaUser;
-import dev.castellan.operator.kube.Informers;
-import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kafka.guard.MarkerCaches;
+import dev.castellan.operator.kubernetes.InformerFactory;
+import dev.castellan.operator.kubernetes.Kube;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
-import dev.castellan.operator.user.Users;
+import dev.castellan.operator.user.UserFeature;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -34,7 +35,11 @@ class LivenessTest {
   @Test
   void usersAreStillServedAfterAnEventThatCannotBeDecoded() throws Exception {
     try (MockApi api = new MockApi();
-        TestOperator operator = new TestOperator(api, (sdk, kube) -> Users.start(kube, null))) {
+        TestOperator operator =
+            new TestOperator(
+                api,
+                (sdk, kube) ->
+                    UserFeature.start(kube, null, new MarkerCaches(kube.clusters(), null)))) {
       var broken =
           api.client()
               .genericKubernetesResources("castellan.dev/v1", "KafkaUser")
@@ -64,7 +69,7 @@ class LivenessTest {
       api.fail(request -> request.contains("/secrets") && lists.incrementAndGet() == 1, 403);
 
       try (var informer =
-          new Informers().startInBackground(api.client().secrets().inNamespace("kafka"))) {
+          new InformerFactory().startInBackground(api.client().secrets().inNamespace("kafka"))) {
         await().atMost(PATIENCE).until(informer::hasSynced);
       }
     }
@@ -74,10 +79,11 @@ class LivenessTest {
   void livenessFailsOnceAnInformerHasStopped() throws Exception {
     int port = FreePorts.next();
     try (MockApi api = new MockApi();
-        Endpoints endpoints = new Endpoints(new InetSocketAddress("127.0.0.1", port), meters)) {
+        HealthEndpoints endpoints =
+            new HealthEndpoints(new InetSocketAddress("127.0.0.1", port), meters)) {
       Kube kube =
           Kube.start(api.client(), TestOperator.SETTINGS, Clock.systemUTC(), meters, () -> true);
-      try (Wiring wiring = new Wiring(kube)) {
+      try (Controllers wiring = new Controllers(kube)) {
         wiring.start();
         endpoints.watch(kube.informers()::stopped);
         endpoints.watch(wiring::stoppedInformers);

@@ -41,11 +41,14 @@ final class AlterationRules {
   private final Controller controller;
   private final MarkerAcls markers;
   private final DiscardingSettings discarding;
-  private final ChangeRefusals refusals;
+  private final RefusedChangeLog refusals;
   private final PendingAlterations pending = new PendingAlterations();
 
   AlterationRules(
-      Controller controller, MarkerAcls markers, Map<String, ?> settings, ChangeRefusals refusals) {
+      Controller controller,
+      MarkerAcls markers,
+      Map<String, ?> settings,
+      RefusedChangeLog refusals) {
     this.controller = controller;
     this.markers = markers;
     this.discarding = new DiscardingSettings(settings);
@@ -82,7 +85,7 @@ final class AlterationRules {
       return;
     }
     List<String> keys = discarding.ofTopic(changes, known(alteration));
-    String objection = TopicChange.ALTER_SETTINGS.objection(topic, markers.current());
+    String objection = DestructiveRequest.ALTER_SETTINGS.objection(topic, markers.current());
     if (!keys.isEmpty() && objection != null) {
       throw refuse(alteration.client(), keys, "topic " + topic, objection);
     }

@@ -32,28 +32,30 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Kafka's StandardAuthorizer, with Castellan's rules laid over it. The rules only take away: a
- * client never gets what the ACLs ({@link Grants}) refuse it.
+ * client never gets what the ACLs ({@link AclAuthorizer}) refuse it.
  *
  * <p>Kafka makes one instance for a node's broker and another for its controller.
  */
 public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
   private final StandardAuthorizer standard = new StandardAuthorizer();
-  private final Grants grants = new Grants(standard);
+  private final AclAuthorizer grants = new AclAuthorizer(standard);
   private final MarkerAcls markers = new MarkerAcls();
-  private final AclWrites aclWrites = new AclWrites(standard, grants);
+  private final ClientAclWriter aclWrites = new ClientAclWriter(standard, grants);
   private Map<String, ?> settings = Map.of();
-  private @Nullable Tombstones tombstones;
-  private @Nullable NodeWatch watch;
-  private @Nullable Rules rules;
+  private @Nullable TombstoneEnforcer tombstones;
+  private @Nullable SharedGuardState node;
+  private @Nullable ClientRequestRules rules;
+  private @Nullable UserRules userRules;
 
   @Override
   public void configure(Map<String, ?> settings) {
     this.settings = settings;
     grants.configure(settings);
-    NodeWatch shared = NodeWatch.acquire(settings, markers);
-    watch = shared;
-    tombstones = new Tombstones(markers, standard, shared::noteTombstonesWritten);
-    rules = new Rules(grants, markers, tombstones, shared);
+    SharedGuardState shared = SharedGuardState.acquire(settings, markers);
+    node = shared;
+    tombstones = new TombstoneEnforcer(markers, standard, shared::noteTombstonesWritten);
+    rules = new ClientRequestRules(grants, markers, tombstones, shared);
+    userRules = new UserRules(settings, markers, shared.denied());
   }
 
   @Override
@@ -63,7 +65,10 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
 
   @Override
   public Map<Endpoint, ? extends CompletionStage<Void>> start(AuthorizerServerInfo server) {
-    Objects.requireNonNull(watch).start(server.endpoints());
+    Objects.requireNonNull(node).start(server.endpoints());
+    if (server.endpoints().stream().anyMatch(e -> !e.listener().equals("CONTROLLER"))) {
+      BrokerMarkers.publish(settings, markers);
+    }
     return standard.start(server);
   }
 
@@ -75,12 +80,17 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
       Objects.requireNonNull(rules).noteOperator(request, actions);
       return Collections.nCopies(actions.size(), AuthorizationResult.ALLOWED);
     }
-    return Objects.requireNonNull(rules).decide(request, role, actions);
+    ClientRequestRules others = Objects.requireNonNull(rules);
+    return Objects.requireNonNull(userRules)
+        .decide(request, actions, rest -> others.decide(request, role, rest));
   }
 
   @Override
   public AuthorizationResult authorizeByResourceType(
       AuthorizableRequestContext request, AclOperation operation, ResourceType type) {
+    if (GuardPrincipal.isRevoked(request.principal())) {
+      return AuthorizationResult.DENIED;
+    }
     return GuardPrincipal.roleOf(request.principal()) == Role.CLIENT
         ? standard.authorizeByResourceType(request, operation, type)
         : AuthorizationResult.ALLOWED;
@@ -101,7 +111,7 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
       AuthorizableRequestContext request, List<AclBindingFilter> filters) {
     if (GuardPrincipal.roleOf(request.principal()) == Role.OPERATOR
         && filters.stream().allMatch(MarkerAcls::namesMarker)) {
-      Tombstones known = Objects.requireNonNull(tombstones);
+      TombstoneEnforcer known = Objects.requireNonNull(tombstones);
       known.forgetOldRemovals();
       return MarkerRemoval.remove(filters, merged -> standard.deleteAcls(request, merged)).stream()
           .map(removal -> removal.thenApply(known::noteRemoved))
@@ -169,7 +179,7 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
     standard.setAclMutator(mutator);
     // Kafka gives only a controller's guard one.
     if (mutator instanceof Controller controller) {
-      NodeWatch shared = Objects.requireNonNull(watch);
+      SharedGuardState shared = Objects.requireNonNull(node);
       AlterationRules alterations =
           new AlterationRules(controller, markers, settings, shared.changeRefusals());
       shared.validateAlterationsWith(alterations);
@@ -184,8 +194,9 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
 
   @Override
   public void close() throws IOException {
-    NodeWatch shared = watch;
-    watch = null;
+    BrokerMarkers.withdraw(markers);
+    SharedGuardState shared = node;
+    node = null;
     if (shared != null) {
       shared.release();
     }

@@ -13,7 +13,7 @@ public final class GuardAlterPolicy implements AlterConfigPolicy {
   private static final String SETTING = "alter.config.policy.class.name";
   private static final String USERS_SETTING = "castellan.guard." + SETTING;
 
-  private @Nullable NodeWatch watch;
+  private @Nullable SharedGuardState node;
   private @Nullable AlterConfigPolicy users;
 
   /**
@@ -35,7 +35,7 @@ public final class GuardAlterPolicy implements AlterConfigPolicy {
 
   @Override
   public void configure(Map<String, ?> settings) {
-    watch = NodeWatch.acquired(settings);
+    node = SharedGuardState.acquired(settings);
     Object name = settings.get(USERS_SETTING);
     if (name != null) {
       try {
@@ -49,7 +49,7 @@ public final class GuardAlterPolicy implements AlterConfigPolicy {
 
   @Override
   public void validate(RequestMetadata request) {
-    Objects.requireNonNull(Objects.requireNonNull(watch).alterationRules())
+    Objects.requireNonNull(Objects.requireNonNull(node).alterationRules())
         .validate(request.resource(), request.configs());
     if (users != null) {
       users.validate(request);

@@ -3,12 +3,17 @@ package dev.castellan.broker.guard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.castellan.broker.guard.GuardPrincipal.Role;
+import dev.castellan.broker.scram.ScramProvider;
 import java.nio.ByteBuffer;
 import java.security.Principal;
+import java.security.cert.X509Certificate;
+import java.util.Map;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
 import javax.naming.ldap.Rdn;
 import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.security.sasl.SaslServer;
+import org.apache.kafka.common.Configurable;
 import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.security.auth.AuthenticationContext;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
@@ -20,22 +25,38 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Names the caller of each request: a certificate by its common name, a SASL user by its user name.
- * Only a connection to the listeners INTERNAL and CONTROLLER can be a node or the operator.
+ * Only a connection to the listeners INTERNAL and CONTROLLER can be a node, the operator or the
+ * administrator.
  */
-public final class GuardPrincipalBuilder implements KafkaPrincipalBuilder {
+public final class GuardPrincipalBuilder implements KafkaPrincipalBuilder, Configurable {
   private static final String RESERVED = "castellan:";
   private static final String OPERATOR = RESERVED + "operator";
   private static final String NODE = RESERVED + "node";
+  private static final String ADMIN = RESERVED + "admin";
   private static final byte FORMAT = 1;
   private static final int HEADER_BYTES = 4;
 
-  private record Subject(Principal peer, String name) {}
+  // The bits of the header's last byte. Release 0.1.0 knows only the first.
+  private static final int TOKEN = 1;
+  private static final int REVOKED = 2;
+  private static final int FOREIGN_CERTIFICATE = 4;
+
+  private record Subject(Principal peer, String name, ClientCredential credential) {}
 
   private static final Subject ANONYMOUS =
-      new Subject(KafkaPrincipal.ANONYMOUS, KafkaPrincipal.ANONYMOUS.getName());
+      new Subject(
+          KafkaPrincipal.ANONYMOUS, KafkaPrincipal.ANONYMOUS.getName(), ClientCredential.NONE);
 
-  // Kafka makes a builder per connection and calls it for every request.
+  // Kafka makes a builder per connection, before the login, and may call it for every request.
+  private final long connectedAt = System.nanoTime();
+  private Map<String, ?> settings = Map.of();
   private @Nullable Subject lastSubject;
+  private @Nullable PasswordLogin login;
+
+  @Override
+  public void configure(Map<String, ?> settings) {
+    this.settings = settings;
+  }
 
   @Override
   public KafkaPrincipal build(AuthenticationContext context) {
@@ -47,18 +68,46 @@ public final class GuardPrincipalBuilder implements KafkaPrincipalBuilder {
       if (name.equals(NODE)) {
         return new GuardPrincipal(NODE, Role.NODE);
       }
+      if (name.equals(ADMIN)) {
+        return new GuardPrincipal(ADMIN, Role.ADMIN);
+      }
     }
-    return new GuardPrincipal(name.startsWith(RESERVED) ? "untrusted:" + name : name, Role.CLIENT);
+    return new GuardPrincipal(
+        name.startsWith(RESERVED) ? "untrusted:" + name : name,
+        Role.CLIENT,
+        credential(name, context));
   }
 
+  private ClientCredential credential(String name, AuthenticationContext context) {
+    if (context instanceof SaslAuthenticationContext sasl) {
+      if (login == null) {
+        login = new PasswordLogin(name, loginAt(sasl.server()), BrokerMarkers.of(settings));
+      }
+      return login;
+    }
+    Subject subject = lastSubject;
+    return subject == null ? ClientCredential.NONE : subject.credential();
+  }
+
+  private long loginAt(SaslServer server) {
+    return server.getNegotiatedProperty(ScramProvider.LOGIN_AT) instanceof Long at
+        ? at
+        : connectedAt;
+  }
+
+  /** A broker forwards requests without asking its authorizer, so its verdict goes along. */
   @Override
   public byte[] serialize(KafkaPrincipal principal) {
     byte[] name = principal.getName().getBytes(UTF_8);
+    int credential =
+        (principal.tokenAuthenticated() ? TOKEN : 0)
+            | (GuardPrincipal.isRevoked(principal) ? REVOKED : 0)
+            | (GuardPrincipal.hasForeignCertificate(principal) ? FOREIGN_CERTIFICATE : 0);
     return ByteBuffer.allocate(HEADER_BYTES + name.length)
         .put(FORMAT)
         .put((byte) GuardPrincipal.roleOf(principal).ordinal())
         .put((byte) (GuardPrincipal.isAutoCreating(principal) ? 1 : 0))
-        .put((byte) (principal.tokenAuthenticated() ? 1 : 0))
+        .put((byte) credential)
         .put(name)
         .array();
   }
@@ -74,11 +123,16 @@ public final class GuardPrincipalBuilder implements KafkaPrincipalBuilder {
               + GuardPrincipalBuilder.class.getName());
     }
     String name = new String(bytes, HEADER_BYTES, bytes.length - HEADER_BYTES, UTF_8);
-    GuardPrincipal principal = new GuardPrincipal(name, roles[bytes[1]]);
+    GuardPrincipal principal =
+        new GuardPrincipal(
+            name,
+            roles[bytes[1]],
+            new ClientCredential.Judged(
+                (bytes[3] & REVOKED) != 0, (bytes[3] & FOREIGN_CERTIFICATE) != 0));
     if (bytes[2] == 1) {
       GuardPrincipal.markAutoCreating(principal);
     }
-    principal.tokenAuthenticated(bytes[3] == 1);
+    principal.tokenAuthenticated((bytes[3] & TOKEN) != 0);
     return principal;
   }
 
@@ -96,7 +150,8 @@ public final class GuardPrincipalBuilder implements KafkaPrincipalBuilder {
         Principal peer = ssl.session().getPeerPrincipal();
         Subject subject = lastSubject;
         if (subject == null || !subject.peer().equals(peer)) {
-          subject = new Subject(peer, commonName(peer.getName()));
+          String name = commonName(peer.getName());
+          subject = new Subject(peer, name, certificate(name, ssl));
           lastSubject = subject;
         }
         return subject.name();
@@ -105,6 +160,16 @@ public final class GuardPrincipalBuilder implements KafkaPrincipalBuilder {
       }
     }
     return ANONYMOUS.name();
+  }
+
+  private ClientCredential certificate(String name, SslAuthenticationContext ssl)
+      throws SSLPeerUnverifiedException {
+    return isInternal(ssl.listenerName())
+        ? ClientCredential.NONE
+        : new ClientCertificate(
+            name,
+            (X509Certificate) ssl.session().getPeerCertificates()[0],
+            BrokerMarkers.of(settings));
   }
 
   /** The most specific common name, or the whole distinguished name if it has none. */

@@ -1,5 +1,6 @@
 package dev.castellan.broker.guard;
 
+import dev.castellan.core.marker.Marker.User;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.marker.StoredMarker;
 import java.util.HashMap;
@@ -7,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclBindingFilter;
@@ -22,6 +25,7 @@ final class MarkerAcls {
   static final ResourceType TYPE = ResourceType.DELEGATION_TOKEN;
 
   private final Map<StandardAcl, Uuid> latestId = new HashMap<>();
+  private final RevokedPasswordLog passwords = new RevokedPasswordLog();
   private volatile Map<Uuid, StandardAcl> byId = new ConcurrentHashMap<>();
   private volatile MarkerSet current = new MarkerSet();
 
@@ -58,6 +62,10 @@ final class MarkerAcls {
     return current;
   }
 
+  RevokedPasswordLog passwords() {
+    return passwords;
+  }
+
   List<AclBinding> matching(AclBindingFilter filter) {
     return byId.values().stream().map(StandardAcl::toBinding).filter(filter::matches).toList();
   }
@@ -65,7 +73,7 @@ final class MarkerAcls {
   void add(Uuid id, StandardAcl acl) {
     byId.put(id, acl);
     latestId.put(acl, id);
-    parse(acl).ifPresent(current::add);
+    parse(acl).ifPresent(stored -> change(stored, current::add));
   }
 
   /** False if the id is not a marker's. */
@@ -76,7 +84,7 @@ final class MarkerAcls {
     }
     // Kafka may hand over the same ACL under a new id before it takes the old id away.
     if (latestId.remove(acl, id)) {
-      parse(acl).ifPresent(current::remove);
+      parse(acl).ifPresent(stored -> change(stored, current::remove));
     }
     return true;
   }
@@ -87,6 +95,22 @@ final class MarkerAcls {
     latestId.clear();
     acls.forEach((id, acl) -> latestId.put(acl, id));
     byId = new ConcurrentHashMap<>(acls);
+    MarkerSet before = current;
     current = loaded;
+    Stream.of(before, loaded)
+        .flatMap(set -> set.all(User.class).stream())
+        .map(User::principal)
+        .distinct()
+        .forEach(user -> passwords.note(user, before.user(user), loaded.user(user)));
+  }
+
+  private void change(StoredMarker stored, Consumer<StoredMarker> change) {
+    if (stored.marker() instanceof User user) {
+      User before = current.user(user.principal());
+      change.accept(stored);
+      passwords.note(user.principal(), before, current.user(user.principal()));
+    } else {
+      change.accept(stored);
+    }
   }
 }

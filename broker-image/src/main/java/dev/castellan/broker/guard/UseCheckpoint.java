@@ -7,8 +7,6 @@ import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -65,18 +63,7 @@ final class UseCheckpoint {
   }
 
   synchronized void save(boolean running) {
-    Path next = file.resolveSibling(FILE + ".tmp");
-    try {
-      Files.writeString(
-          next,
-          report(use.topics(), running).format(),
-          StandardOpenOption.CREATE,
-          StandardOpenOption.TRUNCATE_EXISTING,
-          StandardOpenOption.SYNC);
-      Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
-    } catch (IOException e) {
-      LOG.warn("Cannot write {}: {}", file, e.toString());
-    }
+    CheckpointFiles.replace(file, report(use.topics(), running).format());
   }
 
   private void restore(UseReport saved) throws IOException {

@@ -1,6 +1,6 @@
 package dev.castellan.broker.launcher;
 
-import dev.castellan.core.launch.LaunchOrders;
+import dev.castellan.core.launch.LauncherConfig;
 import dev.castellan.core.launch.PropertiesText;
 import java.io.File;
 import java.io.IOException;
@@ -68,14 +68,14 @@ final class DataVolume {
    * Formats the empty volume, as the quorum's only voter or as a node that the operator may later
    * make one.
    */
-  void format(Path settings, LaunchOrders orders, boolean founds) {
+  void format(Path settings, LauncherConfig launcherConfig, boolean founds) {
     String[] arguments = {
       "format",
       "--config",
       settings.toString(),
-      "--cluster-id=" + orders.clusterId(),
+      "--cluster-id=" + launcherConfig.clusterId(),
       "--release-version",
-      orders.metadataVersion(),
+      launcherConfig.metadataVersion(),
       founds ? "--standalone" : "--no-initial-controllers"
     };
     int code = StorageTool.execute(arguments, System.out);

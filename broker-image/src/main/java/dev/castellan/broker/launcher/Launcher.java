@@ -25,9 +25,9 @@ public final class Launcher {
   private final Logger log = LoggerFactory.getLogger(Launcher.class);
   private final PodFiles files;
   private final DataVolume volume;
-  private final Health health;
+  private final HealthServer health;
 
-  private Launcher(PodFiles files, DataVolume volume, Health health) {
+  private Launcher(PodFiles files, DataVolume volume, HealthServer health) {
     this.files = files;
     this.volume = volume;
     this.health = health;
@@ -41,6 +41,9 @@ public final class Launcher {
     PodFiles files =
         new PodFiles(Path.of(arguments.length > 0 ? arguments[0] : "/"), System.getenv());
     // These must be set before anything logs or resolves a name.
+    SecretRedactor secrets = new SecretRedactor(files.secretValues());
+    System.setOut(secrets.redact(System.out));
+    System.setErr(secrets.redact(System.err));
     System.setProperty("log4j2.configurationFile", files.logging().toString());
     System.setProperty("log4j2.shutdownHookEnabled", "false");
     // A peer's name follows its pod to a new address.
@@ -49,15 +52,17 @@ public final class Launcher {
     // Kafka passes a PEM key through a key store that never leaves memory, and needs no slow
     // cipher.
     Security.setProperty("keystore.pkcs12.keyPbeIterationCount", "1");
+    NodeLogFilter.install();
     try {
       DataVolume volume = new DataVolume(files.volume(), files.logDir());
-      Health health = Health.serve(address(arguments, 2, PodLayout.HEALTH_PORT), volume);
+      HealthServer health =
+          HealthServer.serve(address(arguments, 2, PodLayout.HEALTH_PORT), volume);
       MetricsServer.start(address(arguments, 3, PodLayout.METRICS_PORT), files.volume());
       new Launcher(files, volume, health).run();
     } catch (VolumeRefusedException refused) {
       exit(files, PodLayout.EXIT_VOLUME_REFUSED, String.valueOf(refused.getMessage()), null);
     } catch (Exception | LinkageError failure) {
-      exit(files, 1, "Kafka did not start: " + rootCause(failure), failure);
+      exit(files, 1, secrets.redact("Kafka did not start: " + rootCause(failure)), failure);
     }
     System.exit(0);
   }

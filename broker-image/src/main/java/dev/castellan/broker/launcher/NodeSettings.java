@@ -1,6 +1,6 @@
 package dev.castellan.broker.launcher;
 
-import dev.castellan.core.launch.LaunchOrders;
+import dev.castellan.core.launch.LauncherConfig;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** All that one node starts with. */
-record NodeSettings(LaunchOrders orders, Map<String, String> kafka) {
+record NodeSettings(LauncherConfig orders, Map<String, String> kafka) {
   private static final int CONNECT_TIMEOUT_MS = 1000;
 
   int nodeId() {

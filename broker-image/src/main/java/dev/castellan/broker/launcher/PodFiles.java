@@ -1,14 +1,18 @@
 package dev.castellan.broker.launcher;
 
-import dev.castellan.core.launch.LaunchOrders;
+import dev.castellan.core.launch.LauncherConfig;
 import dev.castellan.core.launch.PodLayout;
 import dev.castellan.core.launch.PropertiesText;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /** What the kubelet puts into the pod, and what the launcher keeps for the pod's next container. */
@@ -46,6 +50,15 @@ final class PodFiles {
     return mounted().or(this::keptSettings);
   }
 
+  /** The values of spec.configFrom. */
+  List<String> secretValues() {
+    File[] files = at(PodLayout.SECRET_SETTINGS_DIR).toFile().listFiles();
+    return Stream.ofNullable(files)
+        .flatMap(Arrays::stream)
+        .flatMap(file -> read(file.toPath()).stream())
+        .toList();
+  }
+
   Optional<String> rack() {
     return read(at(PodLayout.POD_DIR).resolve(PodLayout.RACK))
         .map(String::strip)
@@ -57,16 +70,16 @@ final class PodFiles {
    * holds Kafka's.
    */
   Path keep(NodeSettings settings) throws IOException {
-    LaunchOrders orders = settings.orders();
+    LauncherConfig launcherConfig = settings.orders();
     Files.createDirectories(kept);
     replace(
         PodLayout.ORDERS,
-        new LaunchOrders(
-                orders.revision(),
-                orders.clusterId(),
-                orders.metadataVersion(),
+        new LauncherConfig(
+                launcherConfig.revision(),
+                launcherConfig.clusterId(),
+                launcherConfig.metadataVersion(),
                 null,
-                orders.needsRack())
+                launcherConfig.needsRack())
             .toText());
     return replace(PodLayout.SHARED_SETTINGS, PropertiesText.write(settings.kafka()));
   }
@@ -95,31 +108,32 @@ final class PodFiles {
 
   private Optional<NodeSettings> mounted() {
     Path directory = at(PodLayout.SETTINGS_DIR);
-    Optional<String> orders = read(directory.resolve(PodLayout.ORDERS));
+    Optional<String> launcherConfig = read(directory.resolve(PodLayout.ORDERS));
     Optional<String> shared = read(directory.resolve(PodLayout.SHARED_SETTINGS));
     Optional<String> own = read(directory.resolve(PodLayout.nodeSettings(pod)));
     // The kubelet may swap all the files between two reads.
-    if (orders.isEmpty()
+    if (launcherConfig.isEmpty()
         || shared.isEmpty()
         || own.isEmpty()
-        || !orders.equals(read(directory.resolve(PodLayout.ORDERS)))) {
+        || !launcherConfig.equals(read(directory.resolve(PodLayout.ORDERS)))) {
       return Optional.empty();
     }
     return Optional.of(
             new NodeSettings(
-                LaunchOrders.parse(orders.get()),
+                LauncherConfig.parse(launcherConfig.get()),
                 PropertiesText.read(shared.get() + "\n" + own.get())))
         .filter(settings -> settings.orders().revision().equals(revision));
   }
 
   private Optional<NodeSettings> keptSettings() {
     Optional<String> kafka = read(kept.resolve(PodLayout.SHARED_SETTINGS));
-    Optional<String> orders = read(kept.resolve(PodLayout.ORDERS));
-    if (kafka.isEmpty() || orders.isEmpty()) {
+    Optional<String> launcherConfig = read(kept.resolve(PodLayout.ORDERS));
+    if (kafka.isEmpty() || launcherConfig.isEmpty()) {
       return Optional.empty();
     }
     return Optional.of(
-        new NodeSettings(LaunchOrders.parse(orders.get()), PropertiesText.read(kafka.get())));
+        new NodeSettings(
+            LauncherConfig.parse(launcherConfig.get()), PropertiesText.read(kafka.get())));
   }
 
   private Path replace(String name, String text) throws IOException {

@@ -50,7 +50,7 @@ public final class MetricsServer implements AutoCloseable {
         exchange.sendResponseHeaders(HttpURLConnection.HTTP_BAD_METHOD, -1);
         return;
       }
-      byte[] body = Scrape.of(dataDirectory).getBytes(StandardCharsets.UTF_8);
+      byte[] body = MetricsScrape.of(dataDirectory).getBytes(StandardCharsets.UTF_8);
       exchange.getResponseHeaders().set("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
       exchange.sendResponseHeaders(HttpURLConnection.HTTP_OK, body.length);
       exchange.getResponseBody().write(body);

@@ -37,6 +37,7 @@ final class RepeatedNonceServer implements SaslServer {
   private final ScramFormatter formatter = new ScramFormatter(ScramMechanism.SCRAM_SHA_512);
   private final SaslServer kafka;
   private @Nullable ScramCredential credential;
+  private long loginAt;
   private String clientFirst = "";
   private String serverFirst = "";
 
@@ -59,6 +60,7 @@ final class RepeatedNonceServer implements SaslServer {
   @Override
   public byte[] evaluateResponse(byte[] response) throws SaslException {
     if (serverFirst.isEmpty()) {
+      loginAt = System.nanoTime();
       byte[] challenge = kafka.evaluateResponse(response);
       clientFirst = new String(response, UTF_8);
       serverFirst = new String(challenge, UTF_8);
@@ -124,7 +126,9 @@ final class RepeatedNonceServer implements SaslServer {
 
   @Override
   public @Nullable Object getNegotiatedProperty(String name) {
-    return kafka.getNegotiatedProperty(name);
+    return name.equals(ScramProvider.LOGIN_AT)
+        ? (Object) loginAt
+        : kafka.getNegotiatedProperty(name);
   }
 
   @Override

@@ -14,6 +14,9 @@ import org.apache.kafka.common.security.auth.SecurityProviderCreator;
  * SCRAM-SHA-512.
  */
 public final class ScramProvider implements SecurityProviderCreator {
+  /** A negotiated property: when the password was looked up, by {@link System#nanoTime}. */
+  public static final String LOGIN_AT = "castellan.login.at";
+
   private static final String MECHANISM = "SCRAM-SHA-512";
 
   @Override

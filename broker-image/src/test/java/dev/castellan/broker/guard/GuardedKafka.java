@@ -4,7 +4,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.core.marker.ChangeReport;
-import dev.castellan.core.marker.Fields;
+import dev.castellan.core.marker.ClientReport;
+import dev.castellan.core.marker.FormFields;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.marker.RefusalReport;
@@ -73,15 +74,20 @@ record GuardedKafka(EmbeddedKafka kafka) {
   }
 
   UseReport use(int node, String topic) throws Exception {
-    return UseReport.parse(ask(node, "/v1/use", new Fields().with("topics", List.of(topic))));
+    return UseReport.parse(ask(node, "/v1/use", new FormFields().with("topics", List.of(topic))));
+  }
+
+  ClientReport clients(int node, Duration within) throws Exception {
+    return ClientReport.parse(
+        ask(node, "/v1/clients", new FormFields().with("within", within.toMillis())));
   }
 
   ChangeReport changes(int node, String cursor) throws Exception {
-    return ChangeReport.parse(ask(node, "/v1/changes", new Fields().with("cursor", cursor)));
+    return ChangeReport.parse(ask(node, "/v1/changes", new FormFields().with("cursor", cursor)));
   }
 
   RefusalReport refusals(int node, String cursor) throws Exception {
-    return RefusalReport.parse(ask(node, "/v1/refusals", new Fields().with("cursor", cursor)));
+    return RefusalReport.parse(ask(node, "/v1/refusals", new FormFields().with("cursor", cursor)));
   }
 
   /** How many records partition 0 holds. */
@@ -99,7 +105,7 @@ record GuardedKafka(EmbeddedKafka kafka) {
         .offset();
   }
 
-  private String ask(int node, String path, Fields query) throws Exception {
+  private String ask(int node, String path, FormFields query) throws Exception {
     URI uri = URI.create("http://127.0.0.1:" + kafka.guardPort(node) + path);
     return HTTP.send(
             HttpRequest.newBuilder(uri)

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.castellan.broker.guard.Guard;
 import dev.castellan.broker.guard.GuardAlterPolicy;
-import dev.castellan.core.launch.LaunchOrders;
+import dev.castellan.core.launch.LauncherConfig;
 import dev.castellan.core.launch.NodeReport.Phase;
 import dev.castellan.core.launch.PodLayout;
 import java.nio.file.Files;
@@ -24,10 +24,31 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs the launcher as a process of its own, with real Kafka in it. */
 class LauncherTest {
   private static final String BOTH = "broker,controller";
-  private static final LaunchOrders FOUNDED =
-      new LaunchOrders(REVISION, CLUSTER_ID, "4.3", null, false);
+  private static final LauncherConfig FOUNDED =
+      new LauncherConfig(REVISION, CLUSTER_ID, "4.3", null, false);
 
   @TempDir Path pods;
+
+  @Test
+  void aSecretThatKafkaRejectsIsInNeitherTheLogNorTheLastWords() throws Exception {
+    try (LocalPod pod = new LocalPod(pods, 0)) {
+      Path secrets = Files.createDirectories(pod.at(PodLayout.SECRET_SETTINGS_DIR));
+      Files.writeString(secrets.resolve("some.password"), "hunter2");
+      // As a plugin would, Kafka quotes the value of a setting that it cannot read.
+      pod.configure(
+          new LauncherConfig(REVISION, CLUSTER_ID, "4.3", 0, false),
+          BOTH,
+          pod.controller,
+          Map.of("num.io.threads", "hunter2"));
+      pod.start();
+
+      assertThat(pod.awaitExit()).isOne();
+      assertThat(List.of(pod.log(), Files.readString(pod.at("/dev/termination-log"))))
+          .allSatisfy(
+              text ->
+                  assertThat(text).contains("Invalid value [hidden]").doesNotContain("hunter2"));
+    }
+  }
 
   @Test
   void oneNodeFoundsTheQuorumOnceAndOthersJoinIt() throws Exception {
@@ -38,7 +59,10 @@ class LauncherTest {
       String controllers = first.controller + "," + controller.controller;
       controller.configure(FOUNDED, "controller", controllers, Map.of());
       broker.configure(
-          new LaunchOrders(REVISION, CLUSTER_ID, "4.3", 0, false), "broker", controllers, Map.of());
+          new LauncherConfig(REVISION, CLUSTER_ID, "4.3", 0, false),
+          "broker",
+          controllers,
+          Map.of());
       broker.logLevel("INFO");
       controller.start();
       broker.start();
@@ -46,7 +70,7 @@ class LauncherTest {
 
       first.awaitPhase(Phase.WAITING_FOR_SETTINGS);
       first.configure(
-          new LaunchOrders(REVISION, CLUSTER_ID, "4.3", 0, true), BOTH, controllers, Map.of());
+          new LauncherConfig(REVISION, CLUSTER_ID, "4.3", 0, true), BOTH, controllers, Map.of());
       first.awaitPhase(Phase.WAITING_FOR_RACK);
       assertThat(first.passes(PodLayout.LIVE_PATH)).isTrue();
       assertThat(first.passes(PodLayout.READY_PATH)).isFalse();
@@ -126,7 +150,7 @@ class LauncherTest {
   void aSettingThatKafkaRefusesBecomesTheTerminationMessage() throws Exception {
     try (LocalPod pod = new LocalPod(pods, 0)) {
       pod.configure(
-          new LaunchOrders(REVISION, CLUSTER_ID, "4.4", 0, false),
+          new LauncherConfig(REVISION, CLUSTER_ID, "4.4", 0, false),
           BOTH,
           pod.controller,
           Map.of("replica.fetch.wait.max.ms", "600000"));
@@ -156,7 +180,7 @@ class LauncherTest {
   void theGuardsAlterPolicyIsPutInFrontOfTheUsers() throws Exception {
     try (LocalPod pod = new LocalPod(pods, 0)) {
       pod.configure(
-          new LaunchOrders(REVISION, CLUSTER_ID, "4.4", 0, false),
+          new LauncherConfig(REVISION, CLUSTER_ID, "4.4", 0, false),
           BOTH,
           pod.controller,
           Map.of(
@@ -174,17 +198,17 @@ class LauncherTest {
   void aRestartedContainerKeepsTheSettingsOfItsPodButNotTheRightToFound() throws Exception {
     try (LocalPod pod = new LocalPod(pods, 0)) {
       pod.configure(
-          new LaunchOrders("older", CLUSTER_ID, "4.4", 0, false), BOTH, pod.controller, Map.of());
+          new LauncherConfig("older", CLUSTER_ID, "4.4", 0, false), BOTH, pod.controller, Map.of());
       assertThat(pod.files().settings()).isEmpty();
 
       pod.configure(
-          new LaunchOrders(REVISION, CLUSTER_ID, "4.4", 0, false),
+          new LauncherConfig(REVISION, CLUSTER_ID, "4.4", 0, false),
           BOTH,
           pod.controller,
           Map.of("num.partitions", "2"));
       pod.files().keep(pod.files().settings().orElseThrow());
       pod.configure(
-          new LaunchOrders("newer", CLUSTER_ID, "4.4", 0, false),
+          new LauncherConfig("newer", CLUSTER_ID, "4.4", 0, false),
           BOTH,
           pod.controller,
           Map.of("num.partitions", "3"));

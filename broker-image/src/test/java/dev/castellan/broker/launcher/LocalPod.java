@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.castellan.broker.testing.FreePorts;
-import dev.castellan.core.launch.LaunchOrders;
+import dev.castellan.core.launch.LauncherConfig;
 import dev.castellan.core.launch.NodeReport;
 import dev.castellan.core.launch.NodeReport.Phase;
 import dev.castellan.core.launch.PodLayout;
@@ -73,7 +73,7 @@ final class LocalPod implements AutoCloseable {
   }
 
   /** Writes the ConfigMap's files. */
-  void configure(LaunchOrders orders, String roles, String controllers, Map<String, String> more)
+  void configure(LauncherConfig orders, String roles, String controllers, Map<String, String> more)
       throws IOException {
     Map<String, String> shared =
         new HashMap<>(

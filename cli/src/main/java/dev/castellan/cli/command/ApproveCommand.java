@@ -2,7 +2,7 @@ package dev.castellan.cli.command;
 
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.cli.terminal.Terminal;
-import dev.castellan.cli.terminal.Tone;
+import dev.castellan.cli.terminal.TextStyle;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.PendingChange;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -52,7 +52,7 @@ final class ApproveCommand extends Subcommand {
   record Approved(String kind, String namespace, String name, String id, List<String> effects) {}
 
   @Override
-  int run(Plugin plugin) {
+  int run(RootCommand plugin) {
     Stalled waiting = find(plugin);
     HasMetadata resource = waiting.resource();
     PendingChange change = waiting.change();
@@ -68,11 +68,11 @@ final class ApproveCommand extends Subcommand {
             resource.getMetadata().getName(),
             change.id(),
             change.effects()),
-        () -> plugin.terminal.line(Tone.GOOD, "Approved change " + change.id() + "."));
-    return Exit.OK;
+        () -> plugin.terminal.line(TextStyle.GOOD, "Approved change " + change.id() + "."));
+    return ExitCodes.OK;
   }
 
-  private Stalled find(Plugin plugin) {
+  private Stalled find(RootCommand plugin) {
     boolean onlyClusters = CLUSTER_PREFIXES.stream().anyMatch(name::startsWith);
     boolean onlyTopics = TOPIC_PREFIXES.stream().anyMatch(name::startsWith);
     String bare = onlyClusters || onlyTopics ? name.substring(name.indexOf('/') + 1) : name;
@@ -117,7 +117,7 @@ final class ApproveCommand extends Subcommand {
   }
 
   /** A tenant may approve the changes of its topics with no right to read clusters. */
-  private static List<KafkaCluster> clusters(Plugin plugin, boolean required) {
+  private static List<KafkaCluster> clusters(RootCommand plugin, boolean required) {
     try {
       return plugin.scope().list(KafkaCluster.class);
     } catch (KubernetesClientException failure) {

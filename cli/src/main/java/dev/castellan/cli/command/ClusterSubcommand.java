@@ -1,7 +1,7 @@
 package dev.castellan.cli.command;
 
-import dev.castellan.cli.kube.Scope;
-import dev.castellan.cli.kube.Target;
+import dev.castellan.cli.kube.ClusterTarget;
+import dev.castellan.cli.kube.TargetResolver;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -17,16 +17,16 @@ abstract class ClusterSubcommand extends Subcommand {
   private @Nullable ClusterRef cluster;
 
   @Override
-  final int run(Plugin plugin) {
+  final int run(RootCommand plugin) {
     if (cluster != null) {
       plugin.cluster = cluster;
     }
     return run(plugin, plugin.scope());
   }
 
-  abstract int run(Plugin plugin, Scope scope);
+  abstract int run(RootCommand plugin, TargetResolver scope);
 
-  static KafkaCluster read(Plugin plugin, Target target) {
+  static KafkaCluster read(RootCommand plugin, ClusterTarget target) {
     KafkaCluster found =
         plugin
             .client()

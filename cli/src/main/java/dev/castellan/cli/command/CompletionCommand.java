@@ -1,6 +1,6 @@
 package dev.castellan.cli.command;
 
-import dev.castellan.cli.terminal.Format;
+import dev.castellan.cli.terminal.OutputFormat;
 import dev.castellan.cli.terminal.Terminal;
 import java.util.Arrays;
 import java.util.Collection;
@@ -22,10 +22,10 @@ final class CompletionCommand extends Subcommand {
   @CommandLine.Spec private @Nullable CommandSpec spec;
 
   @Override
-  int run(Plugin plugin) {
+  int run(RootCommand plugin) {
     CommandSpec root = Objects.requireNonNull(spec).root();
     plugin.terminal.out().print(AutoComplete.bash(root.name(), root.commandLine()));
-    return Exit.OK;
+    return ExitCodes.OK;
   }
 
   /**
@@ -45,7 +45,7 @@ final class CompletionCommand extends Subcommand {
     var option = command.getCommandSpec().optionsMap().get(before);
     Collection<String> choices;
     if (option != null && option.arity().min() > 0) {
-      choices = option.type() == Format.class ? List.of("json", "yaml") : List.of();
+      choices = option.type() == OutputFormat.class ? List.of("json", "yaml") : List.of();
     } else {
       choices =
           typed.startsWith("-")
@@ -54,6 +54,6 @@ final class CompletionCommand extends Subcommand {
     }
     choices.stream().filter(choice -> choice.startsWith(typed)).sorted().forEach(terminal::line);
     terminal.line(option != null && option.paramLabel().startsWith("FILE") ? ":0" : ":4");
-    return Exit.OK;
+    return ExitCodes.OK;
   }
 }

@@ -10,7 +10,7 @@ import picocli.CommandLine.Command;
 @Command(name = "deleted", description = "List the deleted topics that can still be restored.")
 final class DeletedCommand extends Subcommand {
   @Override
-  int run(Plugin plugin) {
+  int run(RootCommand plugin) {
     List<DeletedReport> reports =
         plugin.scope().clusters().stream()
             .map(target -> plugin.questions().ask(target, Question.DELETED, DeletedReport.class))
@@ -18,6 +18,6 @@ final class DeletedCommand extends Subcommand {
     plugin.print(
         Map.of("clusters", reports),
         () -> ListView.deleted(plugin.terminal, reports, plugin.clock.instant()));
-    return Exit.OK;
+    return ExitCodes.OK;
   }
 }

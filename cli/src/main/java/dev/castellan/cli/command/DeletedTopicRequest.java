@@ -1,6 +1,6 @@
 package dev.castellan.cli.command;
 
-import dev.castellan.cli.kube.Target;
+import dev.castellan.cli.kube.ClusterTarget;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Condition;
@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param namespace where the KafkaTopic is made
  */
-record DeletedTopicRequest(Plugin plugin, Target target, String namespace, String topic) {
+record DeletedTopicRequest(
+    RootCommand plugin, ClusterTarget target, String namespace, String topic) {
   /** Returns once the operator has taken the request that this annotation makes. */
   void send(String annotation, String value) {
     KafkaTopic request = new KafkaTopic();
@@ -32,7 +33,16 @@ record DeletedTopicRequest(Plugin plugin, Target target, String namespace, Strin
             .build());
     request.setSpec(
         new KafkaTopicSpec(
-            target.cluster(), topic, null, null, null, null, null, DeletionPolicy.RETAIN, null));
+            target.cluster(),
+            topic,
+            null,
+            null,
+            null,
+            null,
+            null,
+            DeletionPolicy.RETAIN,
+            null,
+            null));
     var resource = plugin.client().resource(request);
     resource.create();
     try {

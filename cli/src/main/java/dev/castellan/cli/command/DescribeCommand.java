@@ -1,6 +1,6 @@
 package dev.castellan.cli.command;
 
-import dev.castellan.cli.kube.Scope.TopicTarget;
+import dev.castellan.cli.kube.TargetResolver.TopicTarget;
 import dev.castellan.cli.view.TopicView;
 import dev.castellan.core.report.TopicReport;
 import picocli.CommandLine.Command;
@@ -16,11 +16,11 @@ final class DescribeCommand extends TopicSubcommand {
   private boolean allSettings;
 
   @Override
-  int run(Plugin plugin, TopicTarget topic) {
+  int run(RootCommand plugin, TopicTarget topic) {
     TopicReport report = plugin.questions().describe(topic.target(), topic.topic());
     plugin.print(
         report,
         () -> new TopicView(plugin.terminal, report, plugin.clock.instant()).describe(allSettings));
-    return Exit.OK;
+    return ExitCodes.OK;
   }
 }

@@ -2,15 +2,15 @@ package dev.castellan.cli.command;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.castellan.cli.convert.Conversion;
-import dev.castellan.cli.convert.Strimzi;
+import dev.castellan.cli.convert.StrimziConverter;
 import dev.castellan.cli.convert.TopicManifests;
-import dev.castellan.cli.kube.Target;
-import dev.castellan.cli.manifest.Finding;
+import dev.castellan.cli.kube.ClusterTarget;
+import dev.castellan.cli.manifest.LintFinding;
 import dev.castellan.cli.manifest.ManifestFiles;
 import dev.castellan.cli.terminal.CommandException;
-import dev.castellan.cli.terminal.Format;
-import dev.castellan.cli.view.Words;
-import dev.castellan.core.report.TopicShape;
+import dev.castellan.cli.terminal.OutputFormat;
+import dev.castellan.cli.view.DisplayFormat;
+import dev.castellan.core.report.ImportedTopic;
 import dev.castellan.core.report.UnmanagedReport;
 import dev.castellan.core.settings.Globs;
 import dev.castellan.crds.query.KafkaQuerySpec.Question;
@@ -42,7 +42,7 @@ final class ImportCommand extends Subcommand {
   private List<String> ignore = new ArrayList<>();
 
   @Override
-  int run(Plugin plugin) {
+  int run(RootCommand plugin) {
     if (fromStrimzi == files.isEmpty()) {
       throw new CommandException(
           "--from-strimzi and -f go together. Give both, or neither to import from a live cluster.");
@@ -53,26 +53,26 @@ final class ImportCommand extends Subcommand {
             : plugin.scope().clusters().stream().map(target -> live(plugin, target)).toList();
     List<ObjectNode> manifests =
         conversions.stream().flatMap(conversion -> conversion.manifests().stream()).toList();
-    if (plugin.output == Format.JSON) {
-      Format.JSON.print(
+    if (plugin.output == OutputFormat.JSON) {
+      OutputFormat.JSON.print(
           plugin.terminal,
           new TreeMap<>(Map.of("apiVersion", "v1", "kind", "List", "items", manifests)));
     } else {
-      Format.YAML.printAll(plugin.terminal, manifests);
+      OutputFormat.YAML.printAll(plugin.terminal, manifests);
     }
     conversions.forEach(conversion -> conversion.notes().forEach(plugin.terminal::note));
-    plugin.terminal.note("Wrote " + Words.count(manifests.size(), "manifest") + ".");
-    return Exit.OK;
+    plugin.terminal.note("Wrote " + DisplayFormat.count(manifests.size(), "manifest") + ".");
+    return ExitCodes.OK;
   }
 
-  private Conversion strimzi(Plugin plugin) {
+  private Conversion strimzi(RootCommand plugin) {
     ManifestFiles read = ManifestFiles.read(files, plugin.terminal.in());
     if (!read.unreadable().isEmpty()) {
-      Finding first = read.unreadable().get(0);
+      LintFinding first = read.unreadable().get(0);
       throw new CommandException(first.file() + ":" + first.line() + ": " + first.message());
     }
     Conversion conversion =
-        new Strimzi(plugin.cluster, plugin.namespace, ignore).convert(read.manifests());
+        new StrimziConverter(plugin.cluster, plugin.namespace, ignore).convert(read.manifests());
     if (conversion.manifests().isEmpty() && conversion.notes().isEmpty()) {
       throw new CommandException(
           "No resource of kafka.strimzi.io is in "
@@ -82,9 +82,9 @@ final class ImportCommand extends Subcommand {
     return conversion;
   }
 
-  private Conversion live(Plugin plugin, Target target) {
+  private Conversion live(RootCommand plugin, ClusterTarget target) {
     UnmanagedReport all = plugin.questions().ask(target, Question.UNMANAGED, UnmanagedReport.class);
-    List<TopicShape> wanted =
+    List<ImportedTopic> wanted =
         all.topics().stream().filter(topic -> !Globs.anyMatches(ignore, topic.name())).toList();
     return TopicManifests.of(new UnmanagedReport(all.cluster(), wanted), target.namespace());
   }

@@ -1,12 +1,12 @@
 package dev.castellan.cli.command;
 
-import dev.castellan.cli.manifest.Finding;
 import dev.castellan.cli.manifest.Lint;
+import dev.castellan.cli.manifest.LintFinding;
 import dev.castellan.cli.manifest.ManifestFiles;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.cli.terminal.Terminal;
-import dev.castellan.cli.terminal.Tone;
-import dev.castellan.cli.view.Words;
+import dev.castellan.cli.terminal.TextStyle;
+import dev.castellan.cli.view.DisplayFormat;
 import dev.castellan.core.settings.Globs;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +37,7 @@ final class LintCommand extends Subcommand {
   private boolean strict;
 
   @Override
-  int run(Plugin plugin) {
+  int run(RootCommand plugin) {
     Lint lint =
         Lint.of(
             ManifestFiles.read(files, plugin.terminal.in()),
@@ -51,11 +51,13 @@ final class LintCommand extends Subcommand {
           plugin.terminal.line(
               "Checked %s: %s, %s."
                   .formatted(
-                      Words.count(lint.checked(), "resource"),
-                      Words.count(lint.errors(), "error"),
-                      Words.count(lint.findings().size() - lint.errors(), "warning")));
+                      DisplayFormat.count(lint.checked(), "resource"),
+                      DisplayFormat.count(lint.errors(), "error"),
+                      DisplayFormat.count(lint.findings().size() - lint.errors(), "warning")));
         });
-    return lint.errors() > 0 || strict && !lint.findings().isEmpty() ? Exit.ERROR : Exit.OK;
+    return lint.errors() > 0 || strict && !lint.findings().isEmpty()
+        ? ExitCodes.ERROR
+        : ExitCodes.OK;
   }
 
   /** A gate that is pointed at the wrong directory must not pass. */
@@ -68,8 +70,9 @@ final class LintCommand extends Subcommand {
     }
   }
 
-  static void print(Terminal terminal, List<Finding> findings) {
+  static void print(Terminal terminal, List<LintFinding> findings) {
     findings.forEach(
-        finding -> terminal.line(finding.fails() ? Tone.BAD : Tone.WARNING, finding.text()));
+        finding ->
+            terminal.line(finding.fails() ? TextStyle.BAD : TextStyle.WARNING, finding.text()));
   }
 }

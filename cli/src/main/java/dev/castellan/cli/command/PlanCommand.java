@@ -1,8 +1,8 @@
 package dev.castellan.cli.command;
 
-import dev.castellan.cli.kube.Scope.TopicTarget;
-import dev.castellan.cli.manifest.Finding;
+import dev.castellan.cli.kube.TargetResolver.TopicTarget;
 import dev.castellan.cli.manifest.Lint;
+import dev.castellan.cli.manifest.LintFinding;
 import dev.castellan.cli.manifest.Manifest;
 import dev.castellan.cli.manifest.ManifestFiles;
 import dev.castellan.cli.terminal.CommandException;
@@ -46,19 +46,19 @@ final class PlanCommand extends Subcommand {
       String outcome, boolean discardsData, long records, long bytes, TopicReport topic) {}
 
   @Override
-  int run(Plugin plugin) {
+  int run(RootCommand plugin) {
     if (files.isEmpty() == (delete == null)) {
       throw new CommandException("Give either -f FILE or --delete TOPIC.");
     }
     return delete == null ? apply(plugin) : delete(plugin, plugin.scope().topic(delete));
   }
 
-  private int apply(Plugin plugin) {
+  private int apply(RootCommand plugin) {
     // Whether the cluster knows a setting is for the operator to say.
     Lint lint =
         Lint.of(ManifestFiles.read(files, plugin.terminal.in()), plugin.namespace(), key -> true);
     LintCommand.requireSomething(lint, files);
-    List<Finding> errors = lint.findings().stream().filter(Finding::fails).toList();
+    List<LintFinding> errors = lint.findings().stream().filter(LintFinding::fails).toList();
     Map<String, List<Manifest>> byNamespace = new LinkedHashMap<>();
     for (Manifest manifest : lint.sound()) {
       if (manifest.is(KafkaTopic.class) || manifest.is(KafkaCluster.class)) {
@@ -96,22 +96,24 @@ final class PlanCommand extends Subcommand {
           }
         });
     if (!errors.isEmpty() || plan.count(Step.REFUSE) > 0) {
-      return Exit.ERROR;
+      return ExitCodes.ERROR;
     }
-    return plan.count(Step.CREATE) + plan.count(Step.UPDATE) == 0 ? Exit.OK : Exit.CHANGES;
+    return plan.count(Step.CREATE) + plan.count(Step.UPDATE) == 0
+        ? ExitCodes.OK
+        : ExitCodes.CHANGES;
   }
 
   private static <R extends HasMetadata> List<R> ofKind(List<Manifest> manifests, Class<R> kind) {
     return manifests.stream().filter(one -> one.is(kind)).map(one -> one.as(kind)).toList();
   }
 
-  private static int delete(Plugin plugin, TopicTarget topic) {
+  private static int delete(RootCommand plugin, TopicTarget topic) {
     TopicReport report = plugin.questions().describe(topic.target(), topic.topic());
     TopicReport.Deletion deletion = report.deletion();
     plugin.print(
         new Deletion(
             deletion.outcome(), deletion.discards(), report.records(), report.bytes(), report),
         () -> new TopicView(plugin.terminal, report, plugin.clock.instant()).deletion());
-    return deletion.discards() ? Exit.CHANGES : Exit.OK;
+    return deletion.discards() ? ExitCodes.CHANGES : ExitCodes.OK;
   }
 }

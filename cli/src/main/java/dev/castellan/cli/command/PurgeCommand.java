@@ -1,12 +1,12 @@
 package dev.castellan.cli.command;
 
-import dev.castellan.cli.kube.Scope.TopicTarget;
+import dev.castellan.cli.kube.TargetResolver.TopicTarget;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.cli.terminal.Terminal;
 import dev.castellan.core.report.DeletedReport;
 import dev.castellan.core.report.DeletedReport.DeletedTopic;
 import dev.castellan.core.report.TopicReport;
-import dev.castellan.core.text.Names;
+import dev.castellan.core.text.NameList;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.query.KafkaQuerySpec.Question;
 import java.util.List;
@@ -29,8 +29,8 @@ final class PurgeCommand extends TopicSubcommand {
   private boolean force;
 
   @Override
-  int run(Plugin plugin, TopicTarget topic) {
-    DeletedTopic deleted = Restoration.of(plugin, topic).deleted();
+  int run(RootCommand plugin, TopicTarget topic) {
+    DeletedTopic deleted = TopicRestorer.of(plugin, topic).deleted();
     String name = deleted.topic().name();
     List<String> groups =
         force
@@ -42,7 +42,7 @@ final class PurgeCommand extends TopicSubcommand {
     if (!groups.isEmpty()) {
       throw new CommandException(
           "Members of these groups still try to read %s: %s. Stop them, or add --force."
-              .formatted(name, Names.some(groups)));
+              .formatted(name, NameList.some(groups)));
     }
     confirm(plugin.terminal, name);
     new DeletedTopicRequest(plugin, topic.target(), deleted.namespace(), name)
@@ -59,10 +59,10 @@ final class PurgeCommand extends TopicSubcommand {
               + name);
     }
     plugin.print(Map.of("purged", name), () -> plugin.terminal.line("Purged " + name + "."));
-    return Exit.OK;
+    return ExitCodes.OK;
   }
 
-  private static boolean isClosed(Plugin plugin, TopicTarget topic, DeletedTopic deleted) {
+  private static boolean isClosed(RootCommand plugin, TopicTarget topic, DeletedTopic deleted) {
     return plugin
         .questions()
         .ask(topic.target(), Question.DELETED, DeletedReport.class)

@@ -1,7 +1,7 @@
 package dev.castellan.cli.command;
 
-import dev.castellan.cli.kube.Scope;
-import dev.castellan.cli.kube.Target;
+import dev.castellan.cli.kube.ClusterTarget;
+import dev.castellan.cli.kube.TargetResolver;
 import dev.castellan.cli.view.PlanView;
 import dev.castellan.core.report.RebalanceReport;
 import dev.castellan.crds.Annotations;
@@ -21,15 +21,16 @@ final class RebalanceCommand extends ClusterSubcommand {
   private boolean wait;
 
   @Override
-  int run(Plugin plugin, Scope scope) {
-    Target target = scope.cluster();
+  int run(RootCommand plugin, TargetResolver scope) {
+    ClusterTarget target = scope.cluster();
     if (dryRun) {
       RebalanceReport plan =
           plugin.questions().ask(target, Question.REBALANCE, RebalanceReport.class);
       plugin.print(plan, () -> PlanView.print(plugin.terminal, plan));
-      return plan.moveCount() + plan.elections() == 0 ? Exit.OK : Exit.CHANGES;
+      return plan.moveCount() + plan.elections() == 0 ? ExitCodes.OK : ExitCodes.CHANGES;
     }
-    Trigger trigger = Trigger.pull(plugin, target, Annotations.REBALANCE);
+    ClusterAnnotationRequest trigger =
+        ClusterAnnotationRequest.pull(plugin, target, Annotations.REBALANCE);
     if (wait) {
       trigger.await(
           (cluster, progress) -> {
@@ -41,6 +42,6 @@ final class RebalanceCommand extends ClusterSubcommand {
           });
     }
     trigger.report(wait, "Rebalanced " + target + ".", "Asked for a rebalance of " + target + ".");
-    return Exit.OK;
+    return ExitCodes.OK;
   }
 }

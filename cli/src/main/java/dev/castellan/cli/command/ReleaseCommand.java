@@ -1,6 +1,6 @@
 package dev.castellan.cli.command;
 
-import dev.castellan.cli.kube.Scope.TopicTarget;
+import dev.castellan.cli.kube.TargetResolver.TopicTarget;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.core.report.TopicReport;
 import dev.castellan.crds.Annotations;
@@ -12,7 +12,7 @@ import picocli.CommandLine.Command;
     description = "Lift a deleted topic's tombstone, so that a client may create the name again.")
 final class ReleaseCommand extends TopicSubcommand {
   @Override
-  int run(Plugin plugin, TopicTarget topic) {
+  int run(RootCommand plugin, TopicTarget topic) {
     String name = topic.topic();
     TopicReport report = plugin.questions().describe(topic.target(), name);
     if (report.purgeAt() != null) {
@@ -28,6 +28,6 @@ final class ReleaseCommand extends TopicSubcommand {
     plugin.print(
         Map.of("released", name),
         () -> plugin.terminal.line("Released " + name + ". Clients may create it again."));
-    return Exit.OK;
+    return ExitCodes.OK;
   }
 }

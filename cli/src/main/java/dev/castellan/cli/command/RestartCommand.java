@@ -1,7 +1,7 @@
 package dev.castellan.cli.command;
 
-import dev.castellan.cli.kube.Scope;
-import dev.castellan.cli.kube.Target;
+import dev.castellan.cli.kube.ClusterTarget;
+import dev.castellan.cli.kube.TargetResolver;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Labels;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -22,15 +22,16 @@ final class RestartCommand extends ClusterSubcommand {
   private boolean wait;
 
   @Override
-  int run(Plugin plugin, Scope scope) {
-    Target target = scope.cluster();
+  int run(RootCommand plugin, TargetResolver scope) {
+    ClusterTarget target = scope.cluster();
     Set<String> old =
         wait
             ? pods(plugin, target).stream()
                 .map(pod -> pod.getMetadata().getUid())
                 .collect(Collectors.toSet())
             : Set.of();
-    Trigger trigger = Trigger.pull(plugin, target, Annotations.RESTART);
+    ClusterAnnotationRequest trigger =
+        ClusterAnnotationRequest.pull(plugin, target, Annotations.RESTART);
     if (wait) {
       trigger.await(
           (cluster, progress) -> {
@@ -47,10 +48,10 @@ final class RestartCommand extends ClusterSubcommand {
     }
     trigger.report(
         wait, "Restarted " + target + ".", "Asked for a rolling restart of " + target + ".");
-    return Exit.OK;
+    return ExitCodes.OK;
   }
 
-  private static List<Pod> pods(Plugin plugin, Target target) {
+  private static List<Pod> pods(RootCommand plugin, ClusterTarget target) {
     return plugin
         .client()
         .pods()

@@ -1,12 +1,12 @@
 package dev.castellan.cli.command;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.castellan.cli.kube.Questions;
-import dev.castellan.cli.kube.Scope;
-import dev.castellan.cli.kube.Target;
+import dev.castellan.cli.kube.ClusterTarget;
+import dev.castellan.cli.kube.QueryClient;
+import dev.castellan.cli.kube.TargetResolver;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.cli.terminal.Terminal;
-import dev.castellan.cli.terminal.Tone;
+import dev.castellan.cli.terminal.TextStyle;
 import dev.castellan.cli.view.StatusView;
 import dev.castellan.core.report.ClusterReport;
 import dev.castellan.core.report.ClusterReport.WaitingTopic;
@@ -39,7 +39,7 @@ final class StatusCommand extends ClusterSubcommand {
   record Output(List<Status> clusters, @Nullable List<ReleasedVolume> releasedVolumes) {}
 
   @Override
-  int run(Plugin plugin, Scope scope) {
+  int run(RootCommand plugin, TargetResolver scope) {
     List<Status> clusters;
     try {
       clusters = clusters(plugin, scope);
@@ -52,21 +52,21 @@ final class StatusCommand extends ClusterSubcommand {
       plugin.print(
           new Output(List.of(), left),
           () -> {
-            plugin.terminal.line(Tone.BAD, plugin.explain(noCluster));
+            plugin.terminal.line(TextStyle.BAD, plugin.explain(noCluster));
             StatusView.print(plugin.terminal, left);
           });
-      return Exit.UNHEALTHY;
+      return ExitCodes.UNHEALTHY;
     }
     Output output = new Output(clusters, releasedVolumes(scope));
     plugin.print(output, () -> print(plugin.terminal, output));
-    return clusters.stream().allMatch(Status::healthy) ? Exit.OK : Exit.UNHEALTHY;
+    return clusters.stream().allMatch(Status::healthy) ? ExitCodes.OK : ExitCodes.UNHEALTHY;
   }
 
-  private static List<Status> clusters(Plugin plugin, Scope scope) {
-    List<Target> targets = scope.clusters();
+  private static List<Status> clusters(RootCommand plugin, TargetResolver scope) {
+    List<ClusterTarget> targets = scope.clusters();
     List<KafkaTopic> topics = scope.topics();
     List<Status> all = new ArrayList<>();
-    for (Target target : targets) {
+    for (ClusterTarget target : targets) {
       ClusterReport report = report(plugin, target);
       List<WaitingTopic> waiting =
           new ArrayList<>(WaitingTopic.among(topics.stream(), target.cluster()));
@@ -83,7 +83,7 @@ final class StatusCommand extends ClusterSubcommand {
   }
 
   /** Volumes belong to no namespace, so many who may see a cluster may not list them. */
-  private static @Nullable List<ReleasedVolume> releasedVolumes(Scope scope) {
+  private static @Nullable List<ReleasedVolume> releasedVolumes(TargetResolver scope) {
     try {
       return scope.releasedVolumes();
     } catch (KubernetesClientException failure) {
@@ -110,9 +110,9 @@ final class StatusCommand extends ClusterSubcommand {
   /**
    * Falls back on the resource's last status, since this command matters most when little works.
    */
-  private static ClusterReport report(Plugin plugin, Target target) {
+  private static ClusterReport report(RootCommand plugin, ClusterTarget target) {
     try {
-      return new Questions(plugin.client(), plugin.waiting(), plugin.timeout(PATIENCE))
+      return new QueryClient(plugin.client(), plugin.waiting(), plugin.timeout(PATIENCE))
           .ask(target, Question.STATUS, ClusterReport.class);
     } catch (CommandException | KubernetesClientException failure) {
       if (!target.namespace().equals(target.clusterNamespace())) {

@@ -1,6 +1,6 @@
 package dev.castellan.cli.command;
 
-import dev.castellan.cli.kube.Scope.TopicTarget;
+import dev.castellan.cli.kube.TargetResolver.TopicTarget;
 import picocli.CommandLine.Parameters;
 
 /** A command about one topic. */
@@ -9,9 +9,9 @@ abstract class TopicSubcommand extends Subcommand {
   private String topic = "";
 
   @Override
-  final int run(Plugin plugin) {
+  final int run(RootCommand plugin) {
     return run(plugin, plugin.scope().topic(topic));
   }
 
-  abstract int run(Plugin plugin, TopicTarget topic);
+  abstract int run(RootCommand plugin, TopicTarget topic);
 }

@@ -1,7 +1,7 @@
 package dev.castellan.cli.command;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.castellan.cli.kube.Target;
+import dev.castellan.cli.kube.ClusterTarget;
 import dev.castellan.cli.view.ListView;
 import dev.castellan.core.report.UsageReport;
 import dev.castellan.core.report.UsageReport.Usage;
@@ -32,12 +32,12 @@ final class UnusedCommand extends Subcommand {
   record Unused(ClusterRef cluster, @JsonUnwrapped Usage usage, boolean certain) {}
 
   @Override
-  int run(Plugin plugin) {
+  int run(RootCommand plugin) {
     Instant now = plugin.clock.instant();
     Instant cutoff = now.minus(period);
     List<UsageReport> reports = new ArrayList<>();
     List<Unused> unused = new ArrayList<>();
-    for (Target target : plugin.scope().clusters()) {
+    for (ClusterTarget target : plugin.scope().clusters()) {
       UsageReport all = plugin.questions().ask(target, Question.USAGE, UsageReport.class);
       List<Usage> idle =
           all.topics().stream()
@@ -57,6 +57,6 @@ final class UnusedCommand extends Subcommand {
                 "gaps",
                 reports.stream().flatMap(report -> report.gaps().stream()).toList())),
         () -> ListView.unused(plugin.terminal, reports, cutoff, now));
-    return Exit.OK;
+    return ExitCodes.OK;
   }
 }

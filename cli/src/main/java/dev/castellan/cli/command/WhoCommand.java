@@ -1,6 +1,6 @@
 package dev.castellan.cli.command;
 
-import dev.castellan.cli.kube.Scope.TopicTarget;
+import dev.castellan.cli.kube.TargetResolver.TopicTarget;
 import dev.castellan.cli.view.TopicView;
 import dev.castellan.core.report.TopicReport;
 import java.util.List;
@@ -20,12 +20,12 @@ final class WhoCommand extends TopicSubcommand {
       List<String> gaps) {}
 
   @Override
-  int run(Plugin plugin, TopicTarget topic) {
+  int run(RootCommand plugin, TopicTarget topic) {
     TopicReport report = plugin.questions().describe(topic.target(), topic.topic());
     plugin.print(
         new Users(
             report.name(), report.groups(), report.clients(), report.knownSince(), report.gaps()),
         () -> new TopicView(plugin.terminal, report, plugin.clock.instant()).who());
-    return Exit.OK;
+    return ExitCodes.OK;
   }
 }

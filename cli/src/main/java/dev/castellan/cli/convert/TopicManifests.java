@@ -3,8 +3,8 @@ package dev.castellan.cli.convert;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.castellan.cli.manifest.Manifest;
-import dev.castellan.cli.manifest.Metadata;
-import dev.castellan.core.report.TopicShape;
+import dev.castellan.cli.manifest.MetadataValidator;
+import dev.castellan.core.report.ImportedTopic;
 import dev.castellan.core.report.UnmanagedReport;
 import dev.castellan.core.topic.TopicValidation;
 import dev.castellan.crds.ClusterRef;
@@ -26,7 +26,7 @@ public final class TopicManifests {
   /** A KafkaTopic with {@code deletionPolicy: Retain} for each topic. */
   public static Conversion of(UnmanagedReport report, String namespace) {
     Conversion conversion = Conversion.empty();
-    for (TopicShape topic : report.topics()) {
+    for (ImportedTopic topic : report.topics()) {
       Consumer<String> note = text -> conversion.notes().add(topic.name() + ": " + text);
       if (topic.replicationFactor() == null) {
         note.accept("spec.replicationFactor is left out, because its partitions differ in it.");
@@ -41,7 +41,11 @@ public final class TopicManifests {
 
   /** One KafkaTopic, with a note for each setting that it leaves out. */
   public static ObjectNode of(
-      TopicShape topic, String name, String namespace, ClusterRef cluster, Consumer<String> note) {
+      ImportedTopic topic,
+      String name,
+      String namespace,
+      ClusterRef cluster,
+      Consumer<String> note) {
     ObjectNode manifest = Conversion.skeleton("KafkaTopic", name, namespace, cluster);
     ObjectNode spec = manifest.withObjectProperty("spec").put("topicName", topic.name());
     if (topic.partitions() <= KafkaTopicSpec.MAX_PARTITIONS) {
@@ -93,7 +97,7 @@ public final class TopicManifests {
    * apart.
    */
   static String resourceName(String topic) {
-    if (Metadata.isName(topic)) {
+    if (MetadataValidator.isName(topic)) {
       return topic;
     }
     CRC32 checksum = new CRC32();

@@ -20,7 +20,7 @@ import java.util.function.Predicate;
  * @param sound Castellan's resources that have no error
  * @param checked how many of the resources were Castellan's
  */
-public record Lint(List<Finding> findings, List<Manifest> sound, int checked) {
+public record Lint(List<LintFinding> findings, List<Manifest> sound, int checked) {
   private static final List<String> KINDS = List.of("KafkaCluster", "KafkaTopic", "KafkaUser");
   private static final String API_VERSION = Api.GROUP + "/" + Api.VERSION;
 
@@ -31,27 +31,36 @@ public record Lint(List<Finding> findings, List<Manifest> sound, int checked) {
    * @param knownToCluster whether a topic setting that our Kafka lacks is let through
    */
   public static Lint of(ManifestFiles files, String namespace, Predicate<String> knownToCluster) {
-    List<Finding> findings = new ArrayList<>(files.unreadable());
+    List<LintFinding> findings = new ArrayList<>(files.unreadable());
     List<Manifest> sound = new ArrayList<>();
     Map<String, Manifest> claimed = new HashMap<>();
     List<Manifest> ours = files.manifests().stream().filter(Lint::isMeantAsOurs).toList();
     for (Manifest manifest : ours) {
-      List<Finding> own = form(manifest);
-      if (own.stream().noneMatch(Finding::fails)) {
-        own.addAll(ResourceRules.check(manifest, manifest.namespace(namespace), knownToCluster));
+      List<LintFinding> own = form(manifest);
+      if (own.stream().noneMatch(LintFinding::fails)) {
+        own.addAll(SpecValidator.check(manifest, manifest.namespace(namespace), knownToCluster));
         conflict(manifest, manifest.namespace(namespace), claimed).ifPresent(own::add);
       }
-      if (own.stream().noneMatch(Finding::fails)) {
+      if (own.stream().noneMatch(LintFinding::fails)) {
         sound.add(manifest);
       }
       findings.addAll(own);
     }
-    findings.sort(Comparator.comparing(Finding::file).thenComparingInt(Finding::line));
+    new CrossResourceValidator(List.copyOf(sound), files.manifests(), namespace)
+        .check()
+        .forEach(
+            (manifest, found) -> {
+              findings.addAll(found);
+              if (found.stream().anyMatch(LintFinding::fails)) {
+                sound.remove(manifest);
+              }
+            });
+    findings.sort(Comparator.comparing(LintFinding::file).thenComparingInt(LintFinding::line));
     return new Lint(findings, sound, ours.size());
   }
 
   public long errors() {
-    return findings.stream().filter(Finding::fails).count();
+    return findings.stream().filter(LintFinding::fails).count();
   }
 
   /** Also a resource of ours with a slip in its apiVersion, which must not pass unchecked. */
@@ -60,8 +69,8 @@ public record Lint(List<Finding> findings, List<Manifest> sound, int checked) {
     return nearly || KINDS.contains(manifest.kind()) && !manifest.apiVersion().contains("/");
   }
 
-  private static List<Finding> form(Manifest manifest) {
-    List<Finding> findings = new ArrayList<>();
+  private static List<LintFinding> form(Manifest manifest) {
+    List<LintFinding> findings = new ArrayList<>();
     if (!manifest.apiVersion().equals(API_VERSION)) {
       findings.add(
           manifest.error(
@@ -75,13 +84,13 @@ public record Lint(List<Finding> findings, List<Manifest> sound, int checked) {
                   + String.join(", ", KINDS)
                   + "."));
     } else {
-      findings.addAll(Metadata.check(manifest));
-      Schema.problems(manifest).forEach(problem -> findings.add(manifest.error(problem)));
+      findings.addAll(MetadataValidator.check(manifest));
+      SchemaValidator.problems(manifest).forEach(problem -> findings.add(manifest.error(problem)));
     }
     return findings;
   }
 
-  private static Optional<Finding> conflict(
+  private static Optional<LintFinding> conflict(
       Manifest manifest, String namespace, Map<String, Manifest> claimed) {
     Manifest first =
         claimed.putIfAbsent(manifest.kind() + " " + namespace + "/" + manifest.name(), manifest);

@@ -57,13 +57,15 @@ public record Manifest(String file, ObjectNode content, Map<String, Integer> lin
   }
 
   /** An error at the field that the message starts with. */
-  public Finding error(String message) {
-    return new Finding(Finding.ERROR, file, lineOf(message), kind() + "/" + name(), message);
+  public LintFinding error(String message) {
+    return new LintFinding(
+        LintFinding.ERROR, file, lineOf(message), kind() + "/" + name(), message);
   }
 
   /** A warning at the field that the message starts with. */
-  public Finding warning(String message) {
-    return new Finding(Finding.WARNING, file, lineOf(message), kind() + "/" + name(), message);
+  public LintFinding warning(String message) {
+    return new LintFinding(
+        LintFinding.WARNING, file, lineOf(message), kind() + "/" + name(), message);
   }
 
   /** The line of the longest path that starts the message, so a missing field gets its parent's. */

@@ -26,7 +26,7 @@ import org.snakeyaml.engine.v2.nodes.Node;
  *
  * @param unreadable an error for each file that is not YAML to its end
  */
-public record ManifestFiles(List<Manifest> manifests, List<Finding> unreadable) {
+public record ManifestFiles(List<Manifest> manifests, List<LintFinding> unreadable) {
   private static final Pattern EXTENSION = Pattern.compile("(?i).*\\.(ya?ml|json)");
   private static final LoadSettings SETTINGS =
       LoadSettings.builder()
@@ -82,9 +82,9 @@ public record ManifestFiles(List<Manifest> manifests, List<Finding> unreadable) 
     String text = decode(bytes);
     try {
       for (Node root : new Compose(SETTINGS).composeAllFromString(text)) {
-        manifests.addAll(Document.manifests(file, root));
+        manifests.addAll(YamlDocument.manifests(file, root));
       }
-    } catch (Document.MalformedException e) {
+    } catch (YamlDocument.MalformedException e) {
       refuse(file, e.line, String.valueOf(e.getMessage()));
     } catch (MarkedYamlEngineException e) {
       refuseSyntax(file, text, e);
@@ -128,7 +128,7 @@ public record ManifestFiles(List<Manifest> manifests, List<Finding> unreadable) 
   }
 
   private void refuse(String file, int line, String message) {
-    unreadable.add(new Finding(Finding.ERROR, file, line, null, message));
+    unreadable.add(new LintFinding(LintFinding.ERROR, file, line, null, message));
   }
 
   /** PowerShell writes UTF-16, and files joined by cat have a byte-order mark in the middle. */

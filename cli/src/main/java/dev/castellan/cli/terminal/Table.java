@@ -12,15 +12,15 @@ import org.jspecify.annotations.Nullable;
 public final class Table {
   private static final int GAP = 3;
 
-  private record Row(Tone tone, List<String> cells) {}
+  private record Row(TextStyle tone, List<String> cells) {}
 
   private final List<Row> rows = new ArrayList<>();
 
   public Table(String... headers) {
-    rows.add(new Row(Tone.PLAIN, List.of(headers)));
+    rows.add(new Row(TextStyle.PLAIN, List.of(headers)));
   }
 
-  public void add(Tone tone, @Nullable Object... values) {
+  public void add(TextStyle tone, @Nullable Object... values) {
     rows.add(new Row(tone, Arrays.stream(values).map(Table::cell).toList()));
   }
 

@@ -19,17 +19,17 @@ public record Terminal(
   private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
 
   public void line(String text) {
-    line(Tone.PLAIN, text);
+    line(TextStyle.PLAIN, text);
   }
 
-  public void line(Tone tone, String text) {
+  public void line(TextStyle tone, String text) {
     out.println(paint(tone, text));
   }
 
   /** A heading, set off from what came before. */
   public void section(String title) {
     out.println();
-    line(Tone.HEADING, title);
+    line(TextStyle.HEADING, title);
   }
 
   public void note(String text) {
@@ -39,7 +39,7 @@ public record Terminal(
 
   public void error(String text) {
     out.flush();
-    err.println(paint(Tone.BAD, "error: " + text.strip().replaceAll("\\s*\\R\\s*", " ")));
+    err.println(paint(TextStyle.BAD, "error: " + text.strip().replaceAll("\\s*\\R\\s*", " ")));
   }
 
   /** Asks for one line; empty at the end of the input. */
@@ -61,7 +61,7 @@ public record Terminal(
     return UNPRINTABLE.matcher(text).replaceAll("?");
   }
 
-  private String paint(Tone tone, String text) {
+  private String paint(TextStyle tone, String text) {
     return colour ? tone.paint(printable(text)) : printable(text);
   }
 }

@@ -2,7 +2,7 @@ package dev.castellan.cli.view;
 
 import dev.castellan.cli.terminal.Table;
 import dev.castellan.cli.terminal.Terminal;
-import dev.castellan.cli.terminal.Tone;
+import dev.castellan.cli.terminal.TextStyle;
 import dev.castellan.core.report.DeletedReport;
 import dev.castellan.core.report.DeletedReport.DeletedTopic;
 import dev.castellan.core.report.UsageReport;
@@ -35,19 +35,19 @@ public final class ListView {
             "VERDICT");
     long unsure = 0;
     for (UsageReport report : reports) {
-      Words.gaps(terminal, report.gaps());
+      DisplayFormat.gaps(terminal, report.gaps());
       for (Usage topic : report.topics()) {
         boolean sure = topic.watchedSince(cutoff);
         unsure += sure ? 0 : 1;
         table.add(
-            sure ? Tone.PLAIN : Tone.WARNING,
-            Words.name(report.cluster()),
+            sure ? TextStyle.PLAIN : TextStyle.WARNING,
+            DisplayFormat.name(report.cluster()),
             topic.topic(),
             topic.owner(),
-            Words.size(topic.bytes()),
-            Words.when(topic.lastRead(), now),
-            Words.when(topic.lastWrite(), now),
-            Words.when(topic.knownSince(), now),
+            DisplayFormat.size(topic.bytes()),
+            DisplayFormat.when(topic.lastRead(), now),
+            DisplayFormat.when(topic.lastWrite(), now),
+            DisplayFormat.when(topic.knownSince(), now),
             sure ? "unused" : "cannot tell");
       }
     }
@@ -56,7 +56,7 @@ public final class ListView {
       terminal.line("");
       terminal.line(
           "For %s no use is known, but the record does not reach back %s."
-              .formatted(Words.count(unsure, "topic"), period));
+              .formatted(DisplayFormat.count(unsure, "topic"), period));
     }
   }
 
@@ -65,13 +65,13 @@ public final class ListView {
     for (DeletedReport report : reports) {
       for (DeletedTopic topic : report.topics()) {
         table.add(
-            Tone.PLAIN,
-            Words.name(report.cluster()),
+            TextStyle.PLAIN,
+            DisplayFormat.name(report.cluster()),
             topic.topic().name(),
             topic.namespace() + "/" + topic.resource(),
-            Words.size(topic.bytes()),
-            Words.when(topic.deletedAt(), now),
-            Words.when(topic.purgeAt(), now));
+            DisplayFormat.size(topic.bytes()),
+            DisplayFormat.when(topic.deletedAt(), now),
+            DisplayFormat.when(topic.purgeAt(), now));
       }
     }
     table.print(terminal, "No topic is in its grace period.");

@@ -2,7 +2,7 @@ package dev.castellan.cli.view;
 
 import dev.castellan.cli.terminal.Table;
 import dev.castellan.cli.terminal.Terminal;
-import dev.castellan.cli.terminal.Tone;
+import dev.castellan.cli.terminal.TextStyle;
 import dev.castellan.core.report.PlanReport;
 import dev.castellan.core.report.PlanReport.Step;
 import dev.castellan.core.report.RebalanceReport;
@@ -21,17 +21,18 @@ public final class PlanView {
               ? "KafkaCluster " + step.resource()
               : step.topic() + " (KafkaTopic " + step.resource() + ")";
       switch (step.action()) {
-        case Step.CREATE -> terminal.line(Tone.GOOD, "+ " + title);
-        case Step.UPDATE -> terminal.line(Tone.WARNING, "~ " + title);
+        case Step.CREATE -> terminal.line(TextStyle.GOOD, "+ " + title);
+        case Step.UPDATE -> terminal.line(TextStyle.WARNING, "~ " + title);
         case Step.ADOPT -> terminal.line("= " + title);
-        case Step.REFUSE -> terminal.line(Tone.BAD, "x " + title);
+        case Step.REFUSE -> terminal.line(TextStyle.BAD, "x " + title);
         default -> {
           continue;
         }
       }
       step.changes().forEach(change -> terminal.line("    " + change));
-      step.losses().forEach(loss -> terminal.line(Tone.BAD, "    ! DISCARDS DATA: " + loss));
-      step.warnings().forEach(warning -> terminal.line(Tone.WARNING, "    warning: " + warning));
+      step.losses().forEach(loss -> terminal.line(TextStyle.BAD, "    ! DISCARDS DATA: " + loss));
+      step.warnings()
+          .forEach(warning -> terminal.line(TextStyle.WARNING, "    warning: " + warning));
       if (step.refusal() != null) {
         terminal.line("    " + step.refusal());
       }
@@ -39,15 +40,15 @@ public final class PlanView {
       if (pending != null && step.refusal() == null) {
         pending.effects().stream()
             .filter(effect -> !step.losses().contains(effect))
-            .forEach(effect -> terminal.line(Tone.BAD, "    ! " + effect));
+            .forEach(effect -> terminal.line(TextStyle.BAD, "    ! " + effect));
         terminal.line(
-            Tone.WARNING,
+            TextStyle.WARNING,
             "    waits for approval: annotate it with %s: %s"
                 .formatted(Annotations.APPROVE_CHANGE, pending.id()));
       }
     }
     terminal.line(
-        Tone.HEADING,
+        TextStyle.HEADING,
         "Plan: %d to create, %d to change (%d discarding data), %d to adopt unchanged, %d in sync, %d refused."
             .formatted(
                 plan.count(Step.CREATE),
@@ -62,7 +63,7 @@ public final class PlanView {
     Table brokers = new Table("BROKER", "REPLICAS", "LEADERS");
     for (RebalanceReport.Shift broker : plan.brokers()) {
       brokers.add(
-          Tone.PLAIN,
+          TextStyle.PLAIN,
           broker.id(),
           broker.replicas() + " -> " + broker.replicasAfter(),
           broker.leaders() + " -> " + broker.leadersAfter());
@@ -71,17 +72,17 @@ public final class PlanView {
     terminal.line("");
     Table moves = new Table("TOPIC", "PARTITION", "FROM", "TO");
     for (RebalanceReport.PartitionMove move : plan.moves()) {
-      moves.add(Tone.PLAIN, move.topic(), move.partition(), move.from(), move.to());
+      moves.add(TextStyle.PLAIN, move.topic(), move.partition(), move.from(), move.to());
     }
     moves.print(terminal, "No replica needs to move.");
-    Words.more(terminal, plan.moveCount() - plan.moves().size());
+    DisplayFormat.more(terminal, plan.moveCount() - plan.moves().size());
     terminal.line(
-        Tone.HEADING,
+        TextStyle.HEADING,
         "Rebalance of %s: %s to move, %s to copy, %s."
             .formatted(
-                Words.name(plan.cluster()),
-                Words.count(plan.moveCount(), "partition"),
+                DisplayFormat.name(plan.cluster()),
+                DisplayFormat.count(plan.moveCount(), "partition"),
                 Sizes.format(plan.bytes()),
-                Words.count(plan.elections(), "leader election")));
+                DisplayFormat.count(plan.elections(), "leader election")));
   }
 }

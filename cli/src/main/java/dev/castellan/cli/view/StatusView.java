@@ -2,7 +2,7 @@ package dev.castellan.cli.view;
 
 import dev.castellan.cli.terminal.Table;
 import dev.castellan.cli.terminal.Terminal;
-import dev.castellan.cli.terminal.Tone;
+import dev.castellan.cli.terminal.TextStyle;
 import dev.castellan.core.report.ClusterReport;
 import dev.castellan.core.report.ClusterReport.Load;
 import dev.castellan.core.report.ReleasedVolume;
@@ -28,10 +28,10 @@ public final class StatusView {
     Optional<Condition> ready = Condition.find(report.conditions(), Condition.READY);
     boolean isReady = ready.filter(Condition::holds).isPresent();
     terminal.line(
-        isReady ? Tone.GOOD : Tone.BAD,
+        isReady ? TextStyle.GOOD : TextStyle.BAD,
         "Cluster %s%s: %s"
             .formatted(
-                Words.name(report.cluster()),
+                DisplayFormat.name(report.cluster()),
                 report.version() == null ? "" : " (Kafka " + report.version() + ")",
                 isReady
                     ? "Ready"
@@ -44,8 +44,8 @@ public final class StatusView {
                 c.holds()
                     && !List.of(Condition.READY, Condition.RECONCILING, Condition.STALLED)
                         .contains(c.type()))
-        .forEach(c -> terminal.line(Tone.WARNING, c.type() + ": " + c.message()));
-    Words.gaps(terminal, report.gaps());
+        .forEach(c -> terminal.line(TextStyle.WARNING, c.type() + ": " + c.message()));
+    DisplayFormat.gaps(terminal, report.gaps());
     terminal.line("");
     nodes(report).print(terminal, "No node is known.");
     balance(terminal, report.brokers());
@@ -65,9 +65,9 @@ public final class StatusView {
         new Table("VOLUME", "CLUSTER", "CLUSTER ID", "CLAIM", "SIZE", "RELEASED", "REUSE");
     for (ReleasedVolume volume : volumes) {
       table.add(
-          Tone.PLAIN,
+          TextStyle.PLAIN,
           volume.name(),
-          Words.name(volume.cluster()),
+          DisplayFormat.name(volume.cluster()),
           volume.clusterId(),
           volume.claim(),
           volume.size(),
@@ -76,7 +76,7 @@ public final class StatusView {
     }
     table.print(terminal, "None.");
     terminal.line(
-        "Those with REUSE true go back to their cluster when it is applied again. To delete one and its disk:");
+        "Those with REUSE true go back to their cluster when it is applied again. To delete one and its disk, which destroys its records:");
     terminal.line(
         "  kubectl patch pv VOLUME -p '{\"spec\":{\"persistentVolumeReclaimPolicy\":\"Delete\"}}'");
   }
@@ -96,7 +96,7 @@ public final class StatusView {
       Optional<Load> load = Optional.ofNullable(loads.get(id));
       Boolean ready = load.map(Load::alive).or(() -> node.map(Node::ready)).orElse(null);
       table.add(
-          Boolean.FALSE.equals(ready) ? Tone.BAD : Tone.PLAIN,
+          Boolean.FALSE.equals(ready) ? TextStyle.BAD : TextStyle.PLAIN,
           id,
           node.map(Node::pod).orElse(null),
           node.map(
@@ -108,7 +108,7 @@ public final class StatusView {
           vote(report, id, node.map(Node::voter).orElse(false)),
           load.map(Load::replicas).orElse(null),
           load.map(Load::leaders).orElse(null),
-          Words.size(load.map(Load::bytes).orElse(null)));
+          DisplayFormat.size(load.map(Load::bytes).orElse(null)));
     }
     return table;
   }
@@ -139,16 +139,16 @@ public final class StatusView {
     terminal.section("Unhealthy partitions");
     Table table = new Table("TOPIC", "PARTITION", "PROBLEM", "REPLICAS", "ISR");
     for (ClusterReport.UnhealthyPartition p : report.unhealthy()) {
-      table.add(Tone.BAD, p.topic(), p.partition(), p.problem(), p.replicas(), p.isr());
+      table.add(TextStyle.BAD, p.topic(), p.partition(), p.problem(), p.replicas(), p.isr());
     }
     table.print(terminal, "None.");
-    Words.more(terminal, report.unhealthyCount() - report.unhealthy().size());
+    DisplayFormat.more(terminal, report.unhealthyCount() - report.unhealthy().size());
   }
 
   private static void waiting(Terminal terminal, ClusterReport report) {
     if (report.hold() != null) {
       terminal.section("Held deletions");
-      terminal.line(Tone.WARNING, String.join(", ", report.hold().topics()));
+      terminal.line(TextStyle.WARNING, String.join(", ", report.hold().topics()));
       terminal.line(
           "Annotate the cluster with %s=%s to delete them, or %s=%2$s to keep them."
               .formatted(Annotations.DELETE_HELD, report.hold().id(), Annotations.KEEP_HELD));
@@ -158,8 +158,9 @@ public final class StatusView {
     report.waitingTopics().stream()
         .limit(MOST_TOPICS)
         .forEach(
-            topic -> table.add(Tone.WARNING, topic.resource(), topic.reason(), topic.message()));
+            topic ->
+                table.add(TextStyle.WARNING, topic.resource(), topic.reason(), topic.message()));
     table.print(terminal, "None.");
-    Words.more(terminal, report.waitingTopicCount() - MOST_TOPICS);
+    DisplayFormat.more(terminal, report.waitingTopicCount() - MOST_TOPICS);
   }
 }

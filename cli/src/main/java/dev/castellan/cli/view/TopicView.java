@@ -2,7 +2,7 @@ package dev.castellan.cli.view;
 
 import dev.castellan.cli.terminal.Table;
 import dev.castellan.cli.terminal.Terminal;
-import dev.castellan.cli.terminal.Tone;
+import dev.castellan.cli.terminal.TextStyle;
 import dev.castellan.core.report.TopicReport;
 import dev.castellan.core.settings.SettingValues;
 import dev.castellan.core.settings.Sizes;
@@ -34,13 +34,13 @@ public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
     terminal.line(topic.deletion().outcome());
     if (topic.deletion().discards()) {
       terminal.line(
-          Tone.BAD,
+          TextStyle.BAD,
           "! DISCARDS DATA: up to %s (%s) in %s, and the offsets of %s."
               .formatted(
-                  Words.count(topic.records(), "record"),
+                  DisplayFormat.count(topic.records(), "record"),
                   Sizes.format(topic.bytes()),
-                  Words.count(topic.partitions().size(), "partition"),
-                  Words.count(
+                  DisplayFormat.count(topic.partitions().size(), "partition"),
+                  DisplayFormat.count(
                       topic.groups().stream().filter(group -> group.lag() != null).count(),
                       "group")));
     }
@@ -48,14 +48,18 @@ public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
   }
 
   private void heading() {
-    terminal.line(Tone.HEADING, "Topic " + topic.name() + " on " + Words.name(topic.cluster()));
+    terminal.line(
+        TextStyle.HEADING, "Topic " + topic.name() + " on " + DisplayFormat.name(topic.cluster()));
     if (topic.id() == null) {
-      terminal.line(Tone.WARNING, "Deleted " + Words.when(topic.deletedAt(), now) + ".");
+      terminal.line(
+          TextStyle.WARNING, "Deleted " + DisplayFormat.when(topic.deletedAt(), now) + ".");
     } else if (topic.purgeAt() != null) {
       terminal.line(
-          Tone.WARNING,
+          TextStyle.WARNING,
           "Deleted %s and closed to clients. Its records go %s, unless you restore it."
-              .formatted(Words.when(topic.deletedAt(), now), Words.when(topic.purgeAt(), now)));
+              .formatted(
+                  DisplayFormat.when(topic.deletedAt(), now),
+                  DisplayFormat.when(topic.purgeAt(), now)));
     } else {
       terminal.line(
           "Id "
@@ -65,7 +69,7 @@ public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
                   ? "unmanaged."
                   : "managed by KafkaTopic " + topic.owner() + "."));
     }
-    Words.gaps(terminal, topic.gaps());
+    DisplayFormat.gaps(terminal, topic.gaps());
   }
 
   private void partitions() {
@@ -73,9 +77,10 @@ public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
     Table table =
         new Table("PARTITION", "LEADER", "REPLICAS", "ISR", "ELR", "START", "END", "SIZE");
     for (TopicReport.PartitionDetail p : topic.partitions()) {
-      Tone whenLed = p.isr().size() < p.replicas().size() ? Tone.WARNING : Tone.PLAIN;
+      TextStyle whenLed =
+          p.isr().size() < p.replicas().size() ? TextStyle.WARNING : TextStyle.PLAIN;
       table.add(
-          p.leader() == null ? Tone.BAD : whenLed,
+          p.leader() == null ? TextStyle.BAD : whenLed,
           p.partition(),
           p.leader(),
           p.replicas(),
@@ -83,7 +88,7 @@ public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
           p.elr(),
           p.startOffset(),
           p.endOffset(),
-          Words.size(p.bytes()));
+          DisplayFormat.size(p.bytes()));
     }
     table.print(terminal, "None.");
   }
@@ -93,7 +98,7 @@ public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
     Table table = new Table("KEY", "VALUE", "SOURCE");
     for (TopicReport.Setting s : topic.settings()) {
       if (all || !s.source().equals("default") || TopicConfig.CONSEQUENTIAL.contains(s.key())) {
-        table.add(Tone.PLAIN, s.key(), SettingValues.describe(s.key(), s.value()), s.source());
+        table.add(TextStyle.PLAIN, s.key(), SettingValues.describe(s.key(), s.value()), s.source());
       }
     }
     table.print(terminal, "None.");
@@ -102,23 +107,25 @@ public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
   private void users() {
     terminal.section("Groups");
     Table groups = new Table("GROUP", "STATE", "MEMBERS", "LAG");
-    topic.groups().forEach(g -> groups.add(Tone.PLAIN, g.name(), g.state(), g.members(), g.lag()));
+    topic
+        .groups()
+        .forEach(g -> groups.add(TextStyle.PLAIN, g.name(), g.state(), g.members(), g.lag()));
     groups.print(terminal, "None.");
     terminal.section(
         "Clients"
             + (topic.knownSince() == null
                 ? ""
-                : " (known from " + Words.when(topic.knownSince(), now) + ")"));
+                : " (known from " + DisplayFormat.when(topic.knownSince(), now) + ")"));
     Table clients = new Table("ACTION", "CLIENT ID", "PRINCIPAL", "ADDRESS", "POD", "LAST SEEN");
     for (TopicReport.Client c : topic.clients()) {
       clients.add(
-          c.action().equals("recreate") ? Tone.WARNING : Tone.PLAIN,
+          c.action().equals("recreate") ? TextStyle.WARNING : TextStyle.PLAIN,
           c.action() + (c.ignored() ? " (ignored)" : ""),
           c.clientId(),
           c.principal(),
           c.address(),
           c.pod(),
-          Words.when(c.lastSeen(), now));
+          DisplayFormat.when(c.lastSeen(), now));
     }
     clients.print(terminal, topic.knownSince() == null ? "Not known." : "None.");
   }

@@ -5,6 +5,10 @@ import dev.castellan.crds.cluster.KafkaClusterSpec;
 import dev.castellan.crds.cluster.Listener;
 import dev.castellan.crds.cluster.Listener.Authentication;
 import dev.castellan.crds.cluster.Listener.Type;
+import dev.castellan.crds.cluster.Tenant;
+import io.fabric8.kubernetes.api.model.LabelSelector;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyPeer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -20,15 +24,25 @@ import java.util.stream.IntStream;
  */
 public record ClientListener(String field, Listener spec) {
   private static final String NODE_ID = "{nodeId}";
-  private static final Listener PLAIN =
-      new Listener("plain", 9092, null, null, null, null, null, null, null, null, null, null);
 
   /** The cluster's listeners, unchecked. */
   public static List<ClientListener> of(KafkaClusterSpec cluster) {
-    List<Listener> declared = Objects.requireNonNullElse(cluster.listeners(), List.of(PLAIN));
+    List<Listener> declared =
+        Objects.requireNonNullElseGet(cluster.listeners(), () -> List.of(plain(cluster)));
     return IntStream.range(0, declared.size())
         .mapToObj(index -> new ClientListener("spec.listeners[" + index + "]", declared.get(index)))
         .toList();
+  }
+
+  /** The listener of a cluster that names none. It admits its own namespace and its tenants. */
+  private static Listener plain(KafkaClusterSpec cluster) {
+    List<NetworkPolicyPeer> peers = new ArrayList<>();
+    peers.add(new NetworkPolicyPeer(null, null, new LabelSelector()));
+    for (Tenant tenant : Objects.requireNonNullElse(cluster.tenants(), List.<Tenant>of())) {
+      peers.add(new NetworkPolicyPeer(null, tenant.namespaceSelector(), null));
+    }
+    return new Listener(
+        "plain", 9092, null, null, null, null, null, null, null, null, null, peers, null);
   }
 
   public String name() {
@@ -55,7 +69,24 @@ public record ClientListener(String field, Listener spec) {
    * Its name in Kafka. The prefix leaves users free to call a listener "internal" or "controller".
    */
   public String kafkaName() {
-    return "CLIENT_" + name().toUpperCase(Locale.ROOT).replace('-', '_');
+    return kafkaName(name());
+  }
+
+  static String kafkaName(String name) {
+    return "CLIENT_" + name.toUpperCase(Locale.ROOT).replace('-', '_');
+  }
+
+  /**
+   * Whether its Services have externalTrafficPolicy Local. A host that the user names for a node
+   * port may lead to any Kubernetes node, so there it takes allowFrom to make that the default.
+   */
+  boolean keepsAddresses() {
+    if (spec.externalTrafficPolicy() != null) {
+      return spec.externalTrafficPolicy() == Listener.TrafficPolicy.LOCAL;
+    }
+    boolean ownHosts = spec.advertisedHost() != null || spec.bootstrapHost() != null;
+    return type() == Type.LOADBALANCER
+        || (type() == Type.NODEPORT && (!ownHosts || spec.allowFrom() != null));
   }
 
   /** The value of security.protocol. */

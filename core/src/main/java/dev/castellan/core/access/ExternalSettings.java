@@ -33,11 +33,11 @@ public final class ExternalSettings {
   private static final Map<String, String> LOGIN_MODULES =
       Map.of(
           "PLAIN",
-          ClientFiles.PLAIN_MODULE,
+          ClientConfigText.PLAIN_MODULE,
           "SCRAM-SHA-256",
-          ClientFiles.SCRAM_MODULE,
-          ClientFiles.SCRAM_SHA_512,
-          ClientFiles.SCRAM_MODULE);
+          ClientConfigText.SCRAM_MODULE,
+          ClientConfigText.SCRAM_SHA_512,
+          ClientConfigText.SCRAM_MODULE);
   private static final Map<String, String> PEM_FILES =
       Map.of(
           "ca.crt", SslConfigs.SSL_TRUSTSTORE_CERTIFICATES_CONFIG,
@@ -157,11 +157,12 @@ public final class ExternalSettings {
       @Nullable String username,
       @Nullable String password) {
     Map<String, Object> login = new HashMap<>();
-    String mechanism = ClientFiles.SCRAM_SHA_512;
+    String mechanism = ClientConfigText.SCRAM_SHA_512;
     if (jaas != null) {
       AppConfigurationEntry entry = parseJaas(jaas);
       login.putAll(entry.getOptions());
-      mechanism = entry.getLoginModuleName().equals(ClientFiles.PLAIN_MODULE) ? "PLAIN" : mechanism;
+      mechanism =
+          entry.getLoginModuleName().equals(ClientConfigText.PLAIN_MODULE) ? "PLAIN" : mechanism;
     }
     mechanism = settings.getOrDefault(MECHANISM, mechanism).toUpperCase(Locale.ROOT);
     String module = LOGIN_MODULES.get(mechanism);
@@ -176,7 +177,7 @@ public final class ExternalSettings {
       throw new InvalidAccessException("SASL needs a username and a password. Add both keys.");
     }
     settings.put(MECHANISM, mechanism);
-    settings.put(JAAS, ClientFiles.jaas(module, name.toString(), secret.toString()));
+    settings.put(JAAS, ClientConfigText.jaas(module, name.toString(), secret.toString()));
   }
 
   /** Only parses: no class is loaded, and the text itself never reaches a client. */

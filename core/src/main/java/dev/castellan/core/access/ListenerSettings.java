@@ -105,9 +105,10 @@ public final class ListenerSettings {
     }
     if (listener.authentication() == Authentication.SCRAM_SHA_512) {
       settings.put("security.providers", "dev.castellan.broker.scram.ScramProvider");
-      settings.put(prefix(name) + "sasl.enabled.mechanisms", ClientFiles.SCRAM_SHA_512);
+      settings.put(prefix(name) + "sasl.enabled.mechanisms", ClientConfigText.SCRAM_SHA_512);
       settings.put(
-          prefix(name) + "scram-sha-512.sasl.jaas.config", ClientFiles.SCRAM_MODULE + " required;");
+          prefix(name) + "scram-sha-512.sasl.jaas.config",
+          ClientConfigText.SCRAM_MODULE + " required;");
     }
     if (usesHostIp(listener)) {
       settings.put("config.providers", "env");
@@ -130,7 +131,7 @@ public final class ListenerSettings {
     settings.put(prefix(listener) + "ssl." + store + ".location", TLS_DIRECTORY + "/" + file);
   }
 
-  private static String prefix(String listener) {
+  static String prefix(String listener) {
     return "listener.name." + listener.toLowerCase(Locale.ROOT) + ".";
   }
 }

@@ -1,6 +1,6 @@
 package dev.castellan.core.access;
 
-import dev.castellan.core.text.Names;
+import dev.castellan.core.text.NameList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -44,11 +44,11 @@ public record UserChange(String principal, UserState held, UserState wanted) {
                 steps.add(
                     (wanted.quotas().containsKey(quota) ? "set " : "remove ")
                         + UserState.QUOTA_FIELDS.get(quota)));
-    addedAcls().stream().map(acl -> "allow " + Grants.describe(acl)).sorted().forEach(steps::add);
+    addedAcls().stream().map(acl -> "allow " + UserAcls.describe(acl)).sorted().forEach(steps::add);
     removedAcls().stream()
-        .map(acl -> "revoke " + Grants.describe(acl))
+        .map(acl -> "revoke " + UserAcls.describe(acl))
         .sorted()
         .forEach(steps::add);
-    return Names.some(steps);
+    return NameList.some(steps);
   }
 }

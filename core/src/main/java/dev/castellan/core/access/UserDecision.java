@@ -3,6 +3,7 @@ package dev.castellan.core.access;
 import dev.castellan.crds.Reason;
 import java.util.function.Predicate;
 import org.apache.kafka.common.acl.AclBinding;
+import org.jspecify.annotations.Nullable;
 
 /** What to do about one KafkaUser. */
 public sealed interface UserDecision {
@@ -11,18 +12,27 @@ public sealed interface UserDecision {
    *
    * @param wanted its ACLs and quotas
    * @param listener the one that its Secret points to
+   * @param refusal why some topic in the spec is left out of the ACLs, if one is
+   * @param exclusions tells of topics that its ACLs cover, and that the guard keeps from it
    */
-  record Apply(String principal, UserState wanted, ClientListener listener)
+  record Apply(
+      String principal,
+      UserState wanted,
+      ClientListener listener,
+      @Nullable String refusal,
+      @Nullable String exclusions)
       implements UserDecision {}
 
   /** Change nothing, and say why. */
   record Refuse(Reason reason, String message) implements UserDecision {}
 
   /**
-   * Take away what a tenant holds outside its prefix, whatever its spec says, and go on once
-   * nothing is left there.
+   * Take away what a tenant holds but may not, whatever its spec says, and go on once nothing of
+   * that is left.
+   *
+   * @param prefix the tenant's
    */
-  record Confine(String principal, Predicate<AclBinding> keep, UserDecision then)
+  record Confine(String principal, String prefix, Predicate<AclBinding> keep, UserDecision then)
       implements UserDecision {}
 
   /**

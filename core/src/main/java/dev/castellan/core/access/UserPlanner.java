@@ -3,6 +3,7 @@ package dev.castellan.core.access;
 import dev.castellan.core.settings.InvalidValueException;
 import dev.castellan.core.settings.Sizes;
 import dev.castellan.core.tenant.Tenancy;
+import dev.castellan.core.tenant.TopicSharing;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -11,6 +12,7 @@ import dev.castellan.crds.user.Grant;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.crds.user.KafkaUserSpec;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -41,41 +43,53 @@ public final class UserPlanner {
           .thenComparing(UserPlanner::path);
 
   private final KafkaCluster cluster;
-  private final Function<String, Map<String, String>> namespaceLabels;
+  private final Function<String, Optional<Tenancy>> tenancies;
+  private final TopicSharing sharing;
+  private final List<ClientListener> listeners;
 
-  public UserPlanner(KafkaCluster cluster, Function<String, Map<String, String>> namespaceLabels) {
+  /**
+   * @param tenancies by namespace; empty for one that the cluster does not admit
+   */
+  public UserPlanner(
+      KafkaCluster cluster, Function<String, Optional<Tenancy>> tenancies, TopicSharing sharing) {
     this.cluster = cluster;
-    this.namespaceLabels = namespaceLabels;
+    listeners = ClientAccess.listenersForUsers(cluster);
+    this.tenancies = tenancies;
+    this.sharing = sharing;
   }
 
-  /** A resource and what to do about it. */
-  public record Planned(KafkaUser user, UserDecision decision) {}
+  /**
+   * A resource and what to do about it.
+   *
+   * @param principal the one that it holds; null if it holds none
+   */
+  public record Planned(KafkaUser user, @Nullable String principal, UserDecision decision) {}
 
   public List<Planned> plan(List<KafkaUser> users) {
     Map<String, KafkaUser> owners = new HashMap<>();
-    return users.stream()
-        .sorted(PRECEDENCE)
-        .map(user -> new Planned(user, decide(user, owners)))
-        .toList();
+    return users.stream().sorted(PRECEDENCE).map(user -> plan(user, owners)).toList();
   }
 
-  private UserDecision decide(KafkaUser user, Map<String, KafkaUser> owners) {
+  private Planned plan(KafkaUser user, Map<String, KafkaUser> owners) {
     String namespace = user.getMetadata().getNamespace();
-    boolean home = namespace.equals(cluster.getMetadata().getNamespace());
     String principal =
-        home
+        namespace.equals(cluster.getMetadata().getNamespace())
             ? Objects.requireNonNullElse(user.spec().principalName(), user.getMetadata().getName())
             : namespace + "." + user.getMetadata().getName();
     boolean holds =
         principal.equals(user.status().principal()) && owners.putIfAbsent(principal, user) == null;
+    return new Planned(user, holds ? principal : null, decide(user, principal, holds, owners));
+  }
+
+  private UserDecision decide(
+      KafkaUser user, String principal, boolean holds, Map<String, KafkaUser> owners) {
+    String namespace = user.getMetadata().getNamespace();
     if (user.isMarkedForDeletion()) {
       return holds
           ? new UserDecision.Revoke(principal, "The resource is being deleted.")
           : new UserDecision.Release();
     }
-    Tenancy tenancy =
-        Tenancy.of(cluster, namespace, home ? Map.of() : namespaceLabels.apply(namespace))
-            .orElse(null);
+    Tenancy tenancy = tenancies.apply(namespace).orElse(null);
     if (tenancy == null) {
       String message =
           "spec.tenants of the KafkaCluster "
@@ -87,27 +101,59 @@ public final class UserPlanner {
           ? new UserDecision.Revoke(principal, message)
           : new UserDecision.Refuse(Reason.NOT_ALLOWED, message);
     }
-    UserDecision decision = admitted(user, tenancy, principal, owners);
-    return holds && !home
+    UserDecision decision = admitted(user, tenancy, principal, holds, owners);
+    return holds && !tenancy.home()
         ? new UserDecision.Confine(
-            principal, acl -> !tenancy.overlaps() && Grants.within(acl, tenancy), decision)
+            principal,
+            tenancy.prefix(),
+            acl -> !tenancy.overlaps() && sharing.permits(acl, namespace, tenancy),
+            decision)
         : decision;
   }
 
+  /**
+   * Another team can take a topic away at any time. That must not stop a user that exists from
+   * being renewed, rotated or changed, so it gets the rest of its spec.
+   */
   private UserDecision admitted(
-      KafkaUser user, Tenancy tenancy, String principal, Map<String, KafkaUser> owners) {
+      KafkaUser user,
+      Tenancy tenancy,
+      String principal,
+      boolean holds,
+      Map<String, KafkaUser> owners) {
+    String namespace = user.getMetadata().getNamespace();
     try {
-      Optional<String> trespass = trespass(user, tenancy, principal);
+      Map<String, List<AclBinding>> grants = grants(user.spec(), principal);
+      Optional<String> trespass = trespass(user, tenancy, principal, !grants.isEmpty());
       if (trespass.isPresent()) {
         return new UserDecision.Refuse(Reason.NOT_ALLOWED, trespass.get());
       }
+      Set<AclBinding> acls = new HashSet<>();
+      String refusal = null;
+      for (Map.Entry<String, List<AclBinding>> grant : grants.entrySet()) {
+        List<AclBinding> refused = new ArrayList<>();
+        grant
+            .getValue()
+            .forEach(acl -> (sharing.permits(acl, namespace, tenancy) ? acls : refused).add(acl));
+        if (!refused.isEmpty()) {
+          String why = sharing.refusal(grant.getKey(), refused, namespace, tenancy);
+          boolean exists =
+              holds || sharing.isRecordedFor(principal, namespace, user.getMetadata().getName());
+          if (!exists || TopicSharing.topicOf(refused.get(0)).isEmpty()) {
+            return new UserDecision.Refuse(Reason.NOT_ALLOWED, why);
+          }
+          refusal = Objects.requireNonNullElse(refusal, why);
+        }
+      }
       checkCluster(user);
       checkIdentity(user.spec(), principal);
-      Set<AclBinding> acls = new HashSet<>();
-      grants(user.spec(), principal).values().forEach(acls::addAll);
       UserDecision apply =
           new UserDecision.Apply(
-              principal, new UserState(acls, quotas(user.spec()), null), listener(user.spec()));
+              principal,
+              new UserState(acls, quotas(user.spec()), null),
+              listener(user.spec()),
+              refusal,
+              tenancy.home() ? null : sharing.exclusions(acls, namespace).orElse(null));
       KafkaUser owner = owners.computeIfAbsent(principal, unclaimed -> user);
       if (owner.isMarkedForDeletion()) {
         return new UserDecision.Refuse(
@@ -126,7 +172,7 @@ public final class UserPlanner {
                   + principal
                   + " belongs to the KafkaUser "
                   + path(owner)
-                  + ". Give this resource another name, or delete that one.");
+                  + ". Give this resource another name or principalName.");
     } catch (InvalidAccessException invalid) {
       return new UserDecision.Refuse(Reason.INVALID_SPEC, String.valueOf(invalid.getMessage()));
     }
@@ -143,7 +189,7 @@ public final class UserPlanner {
       throw new InvalidAccessException(
           "spec.cluster changed, but the user is bound to "
               + path(cluster)
-              + ". Change it back, or delete this resource and create it again.");
+              + ". Change it back, and create another KafkaUser for the other cluster.");
     }
     if (cluster.spec().external() != null) {
       throw new InvalidAccessException(
@@ -163,41 +209,30 @@ public final class UserPlanner {
     }
   }
 
-  private Optional<String> trespass(KafkaUser user, Tenancy tenancy, String principal) {
+  private Optional<String> trespass(
+      KafkaUser user, Tenancy tenancy, String principal, boolean asksForAccess) {
     if (tenancy.home()) {
       return Optional.empty();
     }
-    Map<String, List<AclBinding>> grants = grants(user.spec(), principal);
-    if (!grants.isEmpty() && tenancy.overlaps()) {
+    if (asksForAccess && tenancy.overlaps()) {
       return Optional.of(
           "spec.access cannot be granted: under the cluster's tenant rule, the prefix "
               + tenancy.prefix()
               + " could also begin another namespace's names. Ask the cluster's owner to put '.' or '_' after {namespace}, and to keep it apart from the other rules' prefixes.");
     }
-    return grants.entrySet().stream()
-        .filter(grant -> !grant.getValue().stream().allMatch(acl -> Grants.within(acl, tenancy)))
-        .findFirst()
+    return Optional.ofNullable(user.spec().principalName())
         .map(
-            grant ->
-                grant.getKey()
-                    + " reaches beyond this namespace's share of the cluster. Name only topics, groups and transactional ids that start with \""
-                    + tenancy.prefix()
-                    + "\".")
-        .or(
-            () ->
-                Optional.ofNullable(user.spec().principalName())
-                    .map(
-                        name ->
-                            "spec.principalName is only for the cluster's own namespace. Create the resource without it; its principal will be "
-                                + principal
-                                + "."));
+            name ->
+                "spec.principalName is only for the cluster's own namespace. Create the resource without it; its principal will be "
+                    + principal
+                    + ".");
   }
 
   private static Map<String, List<AclBinding>> grants(KafkaUserSpec spec, String principal) {
     Map<String, List<AclBinding>> byField = new LinkedHashMap<>();
     for (Grant grant : Objects.requireNonNullElse(spec.access(), List.<Grant>of())) {
       String field = "spec.access[" + byField.size() + "]";
-      byField.put(field, Grants.of(field, grant, principal));
+      byField.put(field, UserAcls.of(field, grant, principal));
     }
     return byField;
   }
@@ -230,7 +265,7 @@ public final class UserPlanner {
 
   private ClientListener listener(KafkaUserSpec spec) {
     boolean mtls = spec.authentication() == KafkaUserSpec.Authentication.MTLS;
-    return ClientListener.of(cluster.spec()).stream()
+    return listeners.stream()
         .filter(
             listener ->
                 listener.authentication()

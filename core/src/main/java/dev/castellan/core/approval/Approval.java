@@ -41,9 +41,20 @@ public record Approval(String id, List<RiskyChange> changes, boolean given) {
 
   /** The message of ChangeNeedsApproval. */
   public static String explain(PendingChange pending, HasMetadata resource) {
-    return "%s Nothing was changed. If that is a mistake, set the spec back. To go ahead, run: kubectl castellan approve -n %s %s, or annotate this resource with %s=%s."
+    return explain(
+        pending, resource, "Nothing was changed. If that is a mistake, set the spec back.");
+  }
+
+  /** The same for a default that has become stricter, beside which the spec is in force. */
+  public static String explainDefault(PendingChange pending, HasMetadata resource) {
+    return explain(pending, resource, "This follows from a default, and is all that waits.");
+  }
+
+  private static String explain(PendingChange pending, HasMetadata resource, String state) {
+    return "%s %s To go ahead, run: kubectl castellan approve -n %s %s, or annotate this resource with %s=%s."
         .formatted(
             String.join(" ", pending.effects()),
+            state,
             resource.getMetadata().getNamespace(),
             resource.getMetadata().getName(),
             Annotations.APPROVE_CHANGE,

@@ -1,9 +1,10 @@
 package dev.castellan.core.approval;
 
-import dev.castellan.core.text.Names;
+import dev.castellan.core.text.NameList;
 import dev.castellan.core.topic.TopicConfig;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -20,7 +21,8 @@ import org.apache.kafka.storage.internals.log.LogConfig;
 /**
  * The broker settings that decide which records a topic keeps, unless it has its own.
  *
- * @param values by the names of the topic settings
+ * @param values by the names of the topic settings. Stored ones may lack a key, which is then not
+ *     compared.
  */
 public record InheritedSettings(SortedMap<String, String> values) {
   /**
@@ -31,13 +33,11 @@ public record InheritedSettings(SortedMap<String, String> values) {
 
   private static final String OFFSETS_TOPIC = "__consumer_offsets";
   private static final List<String> KEYS =
-      List.of(
-          TopicConfig.RETENTION_MS,
-          TopicConfig.RETENTION_BYTES,
-          TopicConfig.CLEANUP_POLICY,
-          "min.compaction.lag.ms",
-          "delete.retention.ms",
-          TopicConfig.UNCLEAN_ELECTION);
+      Arrays.stream(RiskySetting.values())
+          .filter(setting -> !setting.onlyMovesRecords())
+          .map(RiskySetting::key)
+          .filter(ServerTopicConfigSynonyms.ALL_TOPIC_CONFIG_SYNONYMS::containsKey)
+          .toList();
 
   /**
    * From a broker's settings, or those that a spec gives it; Kafka's defaults stand for the rest.
@@ -117,7 +117,7 @@ public record InheritedSettings(SortedMap<String, String> values) {
             risk.consequence(count),
             topics.isEmpty()
                 ? "the topics that inherit it"
-                : (topics.size() == 1 ? "topic " : "topics ") + Names.some(topics));
+                : (topics.size() == 1 ? "topic " : "topics ") + NameList.some(topics));
   }
 
   private TopicConfig under(TopicConfig topic) {

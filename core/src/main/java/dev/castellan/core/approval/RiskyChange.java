@@ -44,17 +44,26 @@ public record RiskyChange(String setting, @Nullable String from, @Nullable Strin
   /** The end of that sentence, to follow "which". */
   public String consequence(RecordCount count) {
     String held = count.known() ? about(count.held()) : "records";
-    return switch (setting) {
-      case PARTITIONS -> "cannot be undone";
-      case REPLICATION_FACTOR -> "leaves one copy of " + held;
-      case TopicConfig.UNCLEAN_ELECTION -> "can discard acknowledged records when a leader fails";
-      case RecordLoss.DELETE_REMOTE, RecordLoss.REMOTE_STORAGE ->
-          "can discard the records in remote storage";
-      case TopicConfig.RETENTION_MS ->
-          !count.known() || to == null ? "can discard the oldest records" : expiry(count);
-      default ->
-          count.known() ? "can discard any of " + held : "can discard records that are kept now";
-    };
+    if (!discards()) {
+      return setting.equals(PARTITIONS) ? "cannot be undone" : "leaves one copy of " + held;
+    }
+    String any =
+        count.known() ? "can discard any of " + held : "can discard records that are kept now";
+    return RiskySetting.of(setting)
+        .map(
+            risky ->
+                switch (risky) {
+                  case UNCLEAN_ELECTION -> "can discard acknowledged records when a leader fails";
+                  case DELETE_REMOTE, REMOTE_STORAGE -> "can discard the records in remote storage";
+                  case TIMESTAMP_TYPE ->
+                      "can discard new records at once if their timestamps are old";
+                  case RETENTION_MS ->
+                      !count.known() || to == null
+                          ? "can discard the oldest records"
+                          : expiry(count);
+                  default -> any;
+                })
+        .orElse(any);
   }
 
   private static String expiry(RecordCount count) {
@@ -76,7 +85,9 @@ public record RiskyChange(String setting, @Nullable String from, @Nullable Strin
     }
     if (setting.endsWith(".ms")) {
       long millis = Long.parseLong(value.strip());
-      return millis < 0 ? "forever" : Durations.format(Duration.ofMillis(millis));
+      return millis < 0 || millis == Long.MAX_VALUE
+          ? "forever"
+          : Durations.format(Duration.ofMillis(millis));
     }
     if (setting.endsWith(".bytes")) {
       long bytes = Long.parseLong(value.strip());

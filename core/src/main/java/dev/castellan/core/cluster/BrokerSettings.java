@@ -14,7 +14,6 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.ConfigKey;
 import org.apache.kafka.server.config.AbstractKafkaConfig;
 import org.apache.kafka.server.config.DynamicBrokerConfig;
@@ -73,12 +72,12 @@ public record BrokerSettings(
                 if (!KEYS.containsKey(key)) {
                   unknown.add(key);
                 }
-              } catch (InvalidValueException | RefusedException invalid) {
+              } catch (InvalidValueException | SpecRefusedException invalid) {
                 problems.add("spec.config[" + key + "]: " + invalid.getMessage());
               }
             });
     if (!problems.isEmpty()) {
-      throw new RefusedException(String.join(" ", problems));
+      throw new SpecRefusedException(String.join(" ", problems));
     }
     // The hours and minutes are read only at a start. Until then, a log.retention.ms that they
     // replace would give way to whatever the pods started with.
@@ -135,21 +134,26 @@ public record BrokerSettings(
     return tooFar ? String.valueOf(Objects.requireNonNull(definition).defaultValue) : wanted;
   }
 
-  private static String canonical(String key, @Nullable Object typed) {
+  /** Refuses a key that no user may set. */
+  static void checkKey(String key) {
     if (!KEY.matcher(key).matches()) {
-      throw new RefusedException(
+      throw new SpecRefusedException(
           "a key may hold only letters, digits, '.', '_' and '-'. Correct it.");
     }
-    OwnedSettings.wayOut(key)
+    ReservedSettings.wayOut(key)
         .ifPresent(
             wayOut -> {
-              throw new RefusedException("the operator owns this setting. " + wayOut);
+              throw new SpecRefusedException("the operator owns this setting. " + wayOut);
             });
-    ConfigKey definition = KEYS.get(key);
-    if (definition != null && definition.type == ConfigDef.Type.PASSWORD) {
-      throw new RefusedException(
-          "this setting is a secret, and spec.config is stored in a ConfigMap. Remove it.");
+  }
+
+  private static String canonical(String key, @Nullable Object typed) {
+    checkKey(key);
+    if (SecretSettings.isSecret(key)) {
+      throw new SpecRefusedException(
+          "this setting is a secret, and spec.config is stored in a ConfigMap. Put the value in a Secret, and name that in spec.configFrom.");
     }
+    ConfigKey definition = KEYS.get(key);
     return definition == null
         ? SettingValues.canonical(key, typed)
         : SettingValues.canonical(definition, typed);

@@ -13,7 +13,7 @@ import java.util.Map;
  */
 public record ClusterPlan(
     ClusterNames names,
-    ClusterFacts facts,
+    PersistedClusterState facts,
     String metadataVersion,
     List<PoolPlan> pools,
     BrokerSettings settings,
@@ -23,7 +23,7 @@ public record ClusterPlan(
     return pools.stream().flatMap(pool -> pool.nodes(names).stream()).toList();
   }
 
-  public ClusterPlan withFacts(ClusterFacts next) {
+  public ClusterPlan withFacts(PersistedClusterState next) {
     return new ClusterPlan(names, next, metadataVersion, pools, settings, logging);
   }
 }

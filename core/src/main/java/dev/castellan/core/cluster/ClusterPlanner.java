@@ -1,6 +1,8 @@
 package dev.castellan.core.cluster;
 
-import dev.castellan.core.cluster.ClusterFacts.PoolFacts;
+import dev.castellan.core.access.ClientListener;
+import dev.castellan.core.access.ListenerValidation;
+import dev.castellan.core.cluster.PersistedClusterState.PoolFacts;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
@@ -33,11 +35,11 @@ public final class ClusterPlanner {
    *
    * @param known null for a new cluster
    * @param sizes for each pool that has a StatefulSet, the volume size that it asks for now
-   * @throws RefusedException if any part of the spec cannot work
+   * @throws SpecRefusedException if any part of the spec cannot work
    */
   public static ClusterPlan plan(
       KafkaCluster cluster,
-      @Nullable ClusterFacts known,
+      @Nullable PersistedClusterState known,
       Map<String, Quantity> sizes,
       Supplier<String> newClusterId) {
     KafkaClusterSpec spec = cluster.spec();
@@ -50,7 +52,7 @@ public final class ClusterPlanner {
     SortedMap<String, PoolFacts> poolFacts =
         new TreeMap<>(known == null ? Map.of() : known.pools());
     List<PoolPlan> pools =
-        PoolRules.plan(
+        PoolPlanner.plan(
             names, Objects.requireNonNullElse(spec.pools(), List.of()), poolFacts, sizes);
     pools.forEach(pool -> poolFacts.put(pool.name(), pool.facts()));
     List<ClusterNode> wanted =
@@ -60,10 +62,10 @@ public final class ClusterPlanner {
             .toList();
 
     int brokers = (int) wanted.stream().filter(ClusterNode::broker).count();
-    ClusterFacts facts =
+    PersistedClusterState facts =
         known != null
             ? withRaisedFactor(known.with(version, poolFacts), brokers)
-            : new ClusterFacts(
+            : new PersistedClusterState(
                 1,
                 names.cluster(),
                 newClusterId.get(),
@@ -77,22 +79,26 @@ public final class ClusterPlanner {
                 null);
     Integer founder = facts.founder();
     if (founder != null && wanted.stream().noneMatch(node -> node.id() == founder)) {
-      throw new RefusedException(
+      throw new SpecRefusedException(
           ("spec.pools no longer has node %d, which founds the quorum. Keep it until the cluster has been Ready once, "
-                  + "or delete the KafkaCluster and its claims, free their volumes, and apply it again.")
+                  + "or delete the KafkaCluster and its claims, free their volumes, which destroys what they hold, and apply it again.")
               .formatted(founder));
     }
     checkRack(spec.rack());
     BrokerSettings settings = BrokerSettings.of(spec.config(), facts.defaults(), version);
     settings.replication().checkFits(brokers);
-    return new ClusterPlan(names, facts, metadataVersion, pools, settings, logging(spec.logging()));
+    SecretSettings.check(spec);
+    ClusterPlan plan =
+        new ClusterPlan(names, facts, metadataVersion, pools, settings, logging(spec.logging()));
+    checkListeners(plan, spec);
+    return plan;
   }
 
   /**
    * At once, so that the new nodes start with it and need no restart. Lowering it waits until the
    * topics are known to fit on fewer brokers.
    */
-  private static ClusterFacts withRaisedFactor(ClusterFacts facts, int brokers) {
+  private static PersistedClusterState withRaisedFactor(PersistedClusterState facts, int brokers) {
     ReplicationDefaults now = ReplicationDefaults.of(facts.defaults());
     int factor = ReplicationDefaults.forBrokers(brokers).factor();
     return factor > now.factor()
@@ -114,9 +120,20 @@ public final class ClusterPlanner {
     return Uuid.randomUuid().toString();
   }
 
+  private static void checkListeners(ClusterPlan plan, KafkaClusterSpec spec) {
+    List<String> problems =
+        ListenerValidation.problems(
+            plan.names(),
+            ClientListener.of(spec),
+            plan.nodes().stream().filter(ClusterNode::broker).map(ClusterNode::id).toList());
+    if (!problems.isEmpty()) {
+      throw new SpecRefusedException(String.join(" ", problems));
+    }
+  }
+
   private static void checkRack(KafkaClusterSpec.@Nullable Rack rack) {
     if (rack != null && !LABEL_KEY.matcher(rack.topologyKey()).matches()) {
-      throw new RefusedException(
+      throw new SpecRefusedException(
           "spec.rack.topologyKey is no label key. Name a label of the Kubernetes nodes, such as topology.kubernetes.io/zone.");
     }
   }
@@ -127,14 +144,14 @@ public final class ClusterPlanner {
       typed.forEach(
           (logger, level) -> {
             if (!LOGGER.matcher(logger).matches()) {
-              throw new RefusedException(
+              throw new SpecRefusedException(
                   "spec.logging["
                       + logger
                       + "] is no logger's name. Use root, or a package or class such as kafka.server.");
             }
             String upper = String.valueOf(level).toUpperCase(Locale.ROOT);
             if (!LEVELS.contains(upper)) {
-              throw new RefusedException(
+              throw new SpecRefusedException(
                   "spec.logging[%s] is %s. Set it to one of %s."
                       .formatted(logger, level, String.join(", ", LEVELS)));
             }

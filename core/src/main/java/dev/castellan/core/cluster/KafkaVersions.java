@@ -77,7 +77,7 @@ public final class KafkaVersions {
             && version.matches("\\d+\\.\\d+\\.\\d+")
             && RELEASES.contains(release(version));
     if (!SUPPORTED.contains(version) && !ownImage) {
-      throw new RefusedException(
+      throw new SpecRefusedException(
           "spec.version is %s, which this operator has no image for. Set it to one of %s."
               .formatted(version, String.join(", ", SUPPORTED)));
     }
@@ -91,7 +91,7 @@ public final class KafkaVersions {
    */
   static String metadataVersion(KafkaClusterSpec spec, String version, @Nullable String inForce) {
     if (inForce != null && compare(version, inForce) < 0) {
-      throw new RefusedException(
+      throw new SpecRefusedException(
           ("spec.version is %s, but the metadata version is %s, which that Kafka cannot read, and a metadata version cannot be lowered. "
                   + "No pod was restarted. Set spec.version back to a %s release.")
               .formatted(version, inForce, inForce));
@@ -101,17 +101,17 @@ public final class KafkaVersions {
       return Objects.requireNonNullElse(inForce, release(version));
     }
     if (!RELEASES.contains(wanted)) {
-      throw new RefusedException(
+      throw new SpecRefusedException(
           "spec.metadataVersion is %s. Set it to one of \"%s\", or leave it out."
               .formatted(wanted, String.join("\", \"", RELEASES)));
     }
     if (compare(wanted, version) > 0) {
-      throw new RefusedException(
+      throw new SpecRefusedException(
           "spec.metadataVersion is %s, which Kafka %s does not know. Raise spec.version first."
               .formatted(wanted, version));
     }
     if (inForce != null && compare(wanted, inForce) < 0) {
-      throw new RefusedException(
+      throw new SpecRefusedException(
           "spec.metadataVersion is %s but %s is in force, and Kafka cannot lower it. Set it to \"%s\", or leave it out."
               .formatted(wanted, inForce, inForce));
     }

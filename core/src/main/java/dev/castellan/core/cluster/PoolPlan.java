@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param spec for a pool that left the spec, a stand-in with no replicas
  * @param leaving whether it left the spec and still has nodes to drain
  */
-public record PoolPlan(Pool spec, ClusterFacts.PoolFacts facts, boolean leaving) {
+public record PoolPlan(Pool spec, PersistedClusterState.PoolFacts facts, boolean leaving) {
   private static final String DEFAULT_SIZE = "10Gi";
   private static final long GIB = 1L << 30;
 

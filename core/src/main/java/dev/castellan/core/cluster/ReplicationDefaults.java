@@ -27,7 +27,7 @@ public record ReplicationDefaults(int factor, int minIsr) {
     return factor >= MAX_FACTOR ? 2 : 1;
   }
 
-  /** Reads {@link ClusterFacts#defaults()}. */
+  /** Reads {@link PersistedClusterState#defaults()}. */
   public static ReplicationDefaults of(Map<String, String> settings) {
     return new ReplicationDefaults(
         Integer.parseInt(settings.getOrDefault(FACTOR, "1")),

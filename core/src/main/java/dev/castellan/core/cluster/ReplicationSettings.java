@@ -53,7 +53,7 @@ public record ReplicationSettings(ReplicationDefaults defaults, Map<String, Stri
                             internal.factorKey(), factor(internal), brokers, internal.purpose()))
             .collect(Collectors.joining(" "));
     if (!problems.isEmpty()) {
-      throw new RefusedException(problems);
+      throw new SpecRefusedException(problems);
     }
   }
 

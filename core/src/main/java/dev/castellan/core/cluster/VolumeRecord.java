@@ -55,14 +55,17 @@ public record VolumeRecord(
 
   /** A copy of the volume that carries this node's record. */
   static PersistentVolume written(
-      PersistentVolume volume, ClusterNames cluster, ClusterFacts facts, ClusterNode node) {
+      PersistentVolume volume,
+      ClusterNames cluster,
+      PersistedClusterState facts,
+      ClusterNode node) {
     return new PersistentVolumeBuilder(volume)
         .editMetadata()
         .addToLabels(labels(cluster))
         .addToAnnotations(CLUSTER_ID, facts.clusterId())
         .addToAnnotations(CLAIM, ClusterNames.claim(node.pod()))
         .addToAnnotations(NODE, String.valueOf(node.id()))
-        .addToAnnotations(ClusterFacts.ANNOTATION, facts.toJson())
+        .addToAnnotations(PersistedClusterState.ANNOTATION, facts.toJson())
         .endMetadata()
         .build();
   }
@@ -87,12 +90,12 @@ public record VolumeRecord(
   }
 
   /** Empty if they are missing or damaged; the cluster's other volumes hold copies. */
-  Optional<ClusterFacts> facts() {
+  Optional<PersistedClusterState> facts() {
     try {
-      return ClusterFacts.on(volume)
+      return PersistedClusterState.on(volume)
           .filter(facts -> facts.clusterId().equals(clusterId))
           .filter(facts -> facts.name().equals(cluster.cluster()));
-    } catch (RefusedException damaged) {
+    } catch (SpecRefusedException damaged) {
       return Optional.empty();
     }
   }

@@ -26,14 +26,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record VolumeRetention(
     KafkaCluster cluster,
-    ClusterFacts facts,
+    PersistedClusterState facts,
     Map<String, PersistentVolumeClaim> claims,
     Set<String> serving) {
 
   /** Whether any pool asks for volumes that outlive their claims. */
   public static boolean isWanted(KafkaCluster cluster) {
     return pools(cluster).stream()
-        .anyMatch(pool -> !PoolRules.isEphemeral(pool) && !asksForDelete(pool));
+        .anyMatch(pool -> !PoolPlanner.isEphemeral(pool) && !asksForDelete(pool));
   }
 
   /**
@@ -93,8 +93,8 @@ public record VolumeRetention(
     if (VolumeRecord.asWritten(volume).filter(record -> !isOurs(record)).isPresent()) {
       return volume;
     }
-    ClusterFacts carried =
-        ClusterFacts.on(claim)
+    PersistedClusterState carried =
+        PersistedClusterState.on(claim)
             .filter(other -> !other.clusterId().equals(facts.clusterId()))
             .orElse(facts);
     return VolumeRecord.written(volume, names(), carried, node);

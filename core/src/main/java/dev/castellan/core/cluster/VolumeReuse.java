@@ -26,19 +26,19 @@ import org.jspecify.annotations.Nullable;
  */
 public record VolumeReuse(
     ClusterNames names,
-    @Nullable ClusterFacts known,
+    @Nullable PersistedClusterState known,
     Set<String> runningPools,
     Map<String, PersistentVolumeClaim> claims) {
 
   private static final int MOST_NAMED = 12;
 
   /** A volume to bind to a node's claim, which may not exist yet, and the facts for that claim. */
-  public record Binding(PersistentVolume volume, ClusterNode node, ClusterFacts facts) {}
+  public record Binding(PersistentVolume volume, ClusterNode node, PersistedClusterState facts) {}
 
   /**
    * What is still to be bound. After any part of it is done, the rest is planned alike.
    *
-   * @throws RefusedException if it is not certain which volumes are the cluster's, or if an old
+   * @throws SpecRefusedException if it is not certain which volumes are the cluster's, or if an old
    *     claim has yet to go
    */
   public List<Binding> bindings(Collection<PersistentVolume> volumes) {
@@ -52,15 +52,15 @@ public record VolumeReuse(
       return List.of();
     }
     List<VolumeRecord> own = ofThisCluster(reusable);
-    ClusterFacts facts =
+    PersistedClusterState facts =
         Stream.concat(
                 Stream.ofNullable(known), own.stream().flatMap(record -> record.facts().stream()))
-            .max(Comparator.comparingLong(ClusterFacts::serial))
+            .max(Comparator.comparingLong(PersistedClusterState::serial))
             .orElseThrow(
                 () ->
                     unsure(
                         "The annotation %s cannot be read on any of this cluster's volumes"
-                            .formatted(ClusterFacts.ANNOTATION),
+                            .formatted(PersistedClusterState.ANNOTATION),
                         own));
     List<Binding> bindings = new ArrayList<>();
     for (ClusterNode node : facts.nodes(names)) {
@@ -84,7 +84,7 @@ public record VolumeReuse(
     if (own.isEmpty() && claims.isEmpty() && runningPools.isEmpty()) {
       throw unsure(
           "The annotation %s names cluster %s, and must be removed to use the volumes that another cluster of this name has left"
-              .formatted(ClusterFacts.ANNOTATION, id),
+              .formatted(PersistedClusterState.ANNOTATION, id),
           reusable);
     }
     return own;
@@ -101,7 +101,7 @@ public record VolumeReuse(
         return Optional.empty();
       }
       if (claim != null) {
-        throw new RefusedException(
+        throw new SpecRefusedException(
             Reason.CLAIM_UNBOUND,
             "The claim %s is being deleted. Once it is gone, its volume is bound to a new one."
                 .formatted(name));
@@ -117,14 +117,14 @@ public record VolumeReuse(
             .findFirst();
     if (named.isEmpty() && known == null) {
       throw unsure(
-          "The claim %s was made anew, and must be deleted for its node to get back the volume that it had"
+          "The claim %s was created again, and must be deleted for its node to get back the volume that it had"
               .formatted(name),
           candidates);
     }
     return named.filter(record -> known == null || !VolumeRecord.isBoundTo(record.volume(), claim));
   }
 
-  private static RefusedException unsure(String cause, List<VolumeRecord> records) {
+  private static SpecRefusedException unsure(String cause, List<VolumeRecord> records) {
     String listed =
         records.stream()
             .limit(MOST_NAMED)
@@ -138,7 +138,7 @@ public record VolumeReuse(
                             Objects.toString(
                                 record.volume().getMetadata().getCreationTimestamp(), "earlier")))
             .collect(Collectors.joining(", "));
-    return new RefusedException(
+    return new SpecRefusedException(
         Reason.VOLUME_REFUSED,
         "%s: %s%s. No node is started on a guess. Rule out each volume that is not wanted, which deletes nothing: kubectl annotate pv NAME %s=false"
             .formatted(

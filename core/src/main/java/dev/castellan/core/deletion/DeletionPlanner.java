@@ -26,18 +26,16 @@ import org.jspecify.annotations.Nullable;
 /** The checks that stand between a deleted KafkaTopic and its topic, in their order. */
 public final class DeletionPlanner {
   /** Counted from the latest arrival, so that a burst is seen whole before any of it goes. */
-  public static final Duration LINGER = Duration.ofSeconds(4);
+  public static final Duration BURST_WINDOW = Duration.ofSeconds(4);
 
   /** Time for the pods of an ephemeral namespace to end, and for their groups to notice. */
-  public static final Duration EPHEMERAL_PATIENCE = Duration.ofMinutes(3);
+  public static final Duration EPHEMERAL_TIMEOUT = Duration.ofMinutes(3);
 
   private static final int MAX_HELD_NAMES = 500;
   private static final String CALL_OFF = "To keep the topic, set spec.deletionPolicy: Retain.";
 
-  /**
-   * @param steps by the resource's uid
-   */
-  public record Plan(Map<String, Step> steps, @Nullable Hold hold, int held) {}
+  /** The decisions are by the resource's uid. */
+  public record Plan(Map<String, DeletionDecision> decisions, @Nullable Hold hold, int held) {}
 
   private final KafkaCluster cluster;
   private final DeletionRules rules;
@@ -49,26 +47,28 @@ public final class DeletionPlanner {
     this.now = now;
   }
 
-  /** The checks that need no word from Kafka. Empty when the wish passes them. */
-  public Optional<Step> screen(Wish wish, Ground ground) {
-    if (ground != Ground.FIRM && ground != Ground.EPHEMERAL_NAMESPACE_GOING) {
-      return Optional.of(new Step.Keep(ground.cause()));
+  /** The checks that need no word from Kafka. Empty when the request passes them. */
+  public Optional<DeletionDecision> screen(DeletionRequest request, DeletionCause cause) {
+    if (cause != DeletionCause.RESOURCE_DELETED
+        && cause != DeletionCause.EPHEMERAL_NAMESPACE_DELETED) {
+      return Optional.of(new DeletionDecision.Keep(cause.explanation()));
     }
-    if (wish.policy() == DeletionPolicy.RETAIN) {
-      return Optional.of(new Step.Keep("its deletionPolicy is Retain"));
+    if (request.policy() == DeletionPolicy.RETAIN) {
+      return Optional.of(new DeletionDecision.Keep("its deletionPolicy is Retain"));
     }
-    return obstacle(wish).map(wait -> unlessEphemeral(ground, wait));
+    return obstacle(request).map(wait -> unlessEphemeral(cause, wait));
   }
 
   /** A namespace must not hang on a deletion that only a person can get going. */
-  public static Step unlessEphemeral(Ground ground, Step.Wait wait) {
-    return ground == Ground.FIRM
+  public static DeletionDecision unlessEphemeral(DeletionCause cause, DeletionDecision.Wait wait) {
+    return cause == DeletionCause.RESOURCE_DELETED
         ? wait
-        : new Step.Keep(ground.cause() + ", and the deletion was held: " + wait.reason().text());
+        : new DeletionDecision.Keep(
+            cause.explanation() + ", and the deletion was held: " + wait.reason().text());
   }
 
-  public static Step.Wait deletionDisabled() {
-    return new Step.Wait(
+  public static DeletionDecision.Wait deletionDisabled() {
+    return new DeletionDecision.Wait(
         Reason.DELETION_DISABLED,
         "The cluster has delete.topic.enable=false. Set it to true in the cluster's configuration"
             + " (spec.config of the KafkaCluster), and the deletion goes on by itself. "
@@ -77,64 +77,66 @@ public final class DeletionPlanner {
   }
 
   /**
-   * Decides for all of a cluster's screened wishes at once, since they count together.
+   * Decides for all of a cluster's screened requests at once, since they count together.
    *
    * @param atLeastStay whether at least so many other managed topics hold records. It is asked only
    *     when that decides, since it takes calls to Kafka.
    */
-  public Plan plan(List<Candidate> candidates, MarkerSet markers, LongPredicate atLeastStay) {
-    List<Candidate> counting =
-        candidates.stream()
+  public Plan plan(List<DeletionRequest> requests, MarkerSet markers, LongPredicate atLeastStay) {
+    List<DeletionRequest> counting =
+        requests.stream()
             .filter(one -> one.counts() && !answered(Annotations.KEEP_HELD, one))
             .toList();
-    List<Candidate> open =
+    List<DeletionRequest> open =
         counting.stream().filter(one -> !answered(Annotations.DELETE_HELD, one)).toList();
     long count =
         counting.stream().filter(one -> !isLongInGrace(one)).count()
-            + recentDeletions(markers, candidates);
-    Instant settled = latest(open, Candidate::arrivedAt).plus(LINGER);
+            + recentDeletions(markers, requests);
+    Instant settled = latest(open, one -> one.checks().arrivedAt()).plus(BURST_WINDOW);
     boolean holding =
-        open.stream().anyMatch(Candidate::wasHeld)
+        open.stream().anyMatch(one -> one.checks().wasHeld())
             || (!open.isEmpty()
                 && !now.isBefore(settled)
                 && (count > rules.massLimit()
                     || (count >= rules.fewestAsMajority() && !atLeastStay.test(count))));
     Hold hold = holding ? hold(open) : null;
 
-    Map<String, Step> steps = new HashMap<>();
-    for (Candidate candidate : candidates) {
-      steps.put(candidate.wish().uid(), step(candidate, hold, settled));
+    Map<String, DeletionDecision> decisions = new HashMap<>();
+    for (DeletionRequest request : requests) {
+      decisions.put(request.uid(), decide(request, hold, settled));
     }
-    return new Plan(steps, hold, holding ? open.size() : 0);
+    return new Plan(decisions, hold, holding ? open.size() : 0);
   }
 
   /**
    * Without the guard a resource waits out its grace period, and counts only as a closed topic
    * would.
    */
-  private boolean isLongInGrace(Candidate one) {
-    Busy busy = one.busy();
+  private boolean isLongInGrace(DeletionRequest one) {
+    TopicInUse usage = one.checks().inUse();
     return !rules.guarded()
         && !rules.gracePeriod().isZero()
-        && !one.wish().purge()
-        && (busy == null || busy.gracePeriod())
-        && one.wish().requestedAt().plus(rules.massWindow()).isBefore(now)
-        && one.arrivedAt().plus(rules.massWindow()).isBefore(now);
+        && !one.has(Annotations.PURGE)
+        && (usage == null || usage.gracePeriod())
+        && one.requestedAt().plus(rules.massWindow()).isBefore(now)
+        && one.checks().arrivedAt().plus(rules.massWindow()).isBefore(now);
   }
 
-  private Optional<Step.Wait> obstacle(Wish wish) {
-    if (wish.policy() == DeletionPolicy.PROTECT) {
+  private Optional<DeletionDecision.Wait> obstacle(DeletionRequest request) {
+    if (request.policy() == DeletionPolicy.PROTECT) {
       return waitFor(
           Reason.PROTECTED,
           "spec.deletionPolicy is Protect. Set it to Delete to delete the topic, or to Retain to"
               + " keep the topic and release this resource.");
     }
-    if (wish.paused() || Annotations.isTrue(cluster, Annotations.PAUSED)) {
+    if (request.has(Annotations.PAUSED) || Annotations.isTrue(cluster, Annotations.PAUSED)) {
       return waitFor(
           Reason.PAUSED,
           "The topic would be deleted. Remove the annotation %s from %s to go on. %s"
               .formatted(
-                  Annotations.PAUSED, wish.paused() ? "this resource" : "its cluster", CALL_OFF));
+                  Annotations.PAUSED,
+                  request.has(Annotations.PAUSED) ? "this resource" : "its cluster",
+                  CALL_OFF));
     }
     if (!rules.problems().isEmpty()) {
       return waitFor(
@@ -145,59 +147,58 @@ public final class DeletionPlanner {
     return Optional.empty();
   }
 
-  private Step step(Candidate candidate, @Nullable Hold hold, Instant settled) {
-    Wish wish = candidate.wish();
-    if (candidate.counts() && answered(Annotations.KEEP_HELD, candidate)) {
-      return new Step.Keep("the mass deletion was answered with " + Annotations.KEEP_HELD);
+  private DeletionDecision decide(DeletionRequest request, @Nullable Hold hold, Instant settled) {
+
+    if (request.counts() && answered(Annotations.KEEP_HELD, request)) {
+      return new DeletionDecision.Keep(
+          "the mass deletion was answered with " + Annotations.KEEP_HELD);
     }
-    Busy busy = wish.force() ? null : candidate.busy();
-    if (busy != null && !busy.gracePeriod()) {
-      return inUse(candidate, busy);
+    TopicInUse usage = request.has(Annotations.FORCE_DELETE) ? null : request.checks().inUse();
+    if (usage != null && !usage.gracePeriod()) {
+      return inUse(request, usage);
     }
-    if (!candidate.counts()) {
-      return new Step.Delete(false);
+    if (!request.counts()) {
+      return new DeletionDecision.Delete(false);
     }
-    if (!answered(Annotations.DELETE_HELD, candidate)) {
+    if (!answered(Annotations.DELETE_HELD, request)) {
       if (hold != null) {
         return held(hold);
       }
       if (now.isBefore(settled)) {
-        return new Step.Linger(settled);
+        return new DeletionDecision.Recheck(settled);
       }
     }
-    if (wish.purge() || rules.gracePeriod().isZero()) {
-      return new Step.Delete(true);
+    if (request.has(Annotations.PURGE) || rules.gracePeriod().isZero()) {
+      return new DeletionDecision.Delete(true);
     }
     return rules.guarded()
-        ? new Step.Close(now.plus(rules.gracePeriod()))
-        : unguardedGrace(wish, busy);
+        ? new DeletionDecision.Close(now.plus(rules.gracePeriod()))
+        : unguardedGrace(request, usage);
   }
 
-  private Step inUse(Candidate candidate, Busy busy) {
-    Step.Wait wait =
-        new Step.Wait(
+  private DeletionDecision inUse(DeletionRequest request, TopicInUse usage) {
+    DeletionDecision.Wait wait =
+        new DeletionDecision.Wait(
             Reason.IN_USE,
             "%s The deletion goes on once the topic has been idle for %s. To delete it anyway, set the annotation %s=true. %s"
                 .formatted(
-                    busy.evidence(),
+                    usage.evidence(),
                     Durations.format(rules.inUseWindow()),
                     Annotations.FORCE_DELETE,
                     CALL_OFF),
-            busy.until());
-    boolean patient = now.isBefore(candidate.arrivedAt().plus(EPHEMERAL_PATIENCE));
-    return patient ? wait : unlessEphemeral(candidate.ground(), wait);
+            usage.until());
+    boolean patient = now.isBefore(request.checks().arrivedAt().plus(EPHEMERAL_TIMEOUT));
+    return patient ? wait : unlessEphemeral(request.checks().cause(), wait);
   }
 
-  /**
-   * @param restarted the use that started the period again, if one did
-   */
-  private Step unguardedGrace(Wish wish, @Nullable Busy restarted) {
+  /** If a use has started the period again, {@code restarted} is that use. */
+  private DeletionDecision unguardedGrace(DeletionRequest request, @Nullable TopicInUse restarted) {
     Instant end =
         restarted != null && restarted.until() != null
             ? restarted.until()
-            : wish.requestedAt().plus(rules.gracePeriod());
+            : request.requestedAt().plus(rules.gracePeriod());
     return now.isBefore(end)
-        ? new Step.Wait(
+        ? new DeletionDecision.Wait(
             Reason.GRACE_PERIOD,
             "%sThe topic holds records and is kept until %s. To delete it now, set the annotation %s=true. %s"
                 .formatted(
@@ -206,14 +207,14 @@ public final class DeletionPlanner {
                     Annotations.PURGE,
                     CALL_OFF),
             end)
-        : new Step.Delete(true);
+        : new DeletionDecision.Delete(true);
   }
 
-  private Step held(Hold hold) {
+  private DeletionDecision held(Hold hold) {
     String annotate =
         "kubectl -n %s annotate --overwrite kafkacluster %s "
             .formatted(cluster.getMetadata().getNamespace(), cluster.getMetadata().getName());
-    return new Step.Wait(
+    return new DeletionDecision.Wait(
         Reason.MASS_DELETION_HELD,
         ("Of the topics that hold records, more than %d, or more than half, were deleted within %s (spec.topics.massDeletion),"
                 + " so all are held; the cluster's status.hold lists them. To delete them: %s%s=%s."
@@ -230,20 +231,22 @@ public final class DeletionPlanner {
         null);
   }
 
-  private Hold hold(List<Candidate> held) {
+  private Hold hold(List<DeletionRequest> held) {
     return new Hold(
-        HoldId.of(cluster.getMetadata().getUid(), latest(held, one -> one.wish().requestedAt())),
-        held.stream().map(Candidate::topic).sorted().limit(MAX_HELD_NAMES).toList());
+        MassDeletionHoldId.of(
+            cluster.getMetadata().getUid(), latest(held, DeletionRequest::requestedAt)),
+        held.stream().map(DeletionRequest::topicName).sorted().limit(MAX_HELD_NAMES).toList());
   }
 
-  private boolean answered(String annotation, Candidate candidate) {
-    return HoldId.covers(
-        cluster.getMetadata().getUid(), Annotations.get(cluster, annotation), candidate.wish());
+  private boolean answered(String annotation, DeletionRequest request) {
+    return MassDeletionHoldId.covers(
+        cluster.getMetadata().getUid(), Annotations.get(cluster, annotation), request);
   }
 
-  private long recentDeletions(MarkerSet markers, List<Candidate> candidates) {
+  private long recentDeletions(MarkerSet markers, List<DeletionRequest> requests) {
     // A deletion that was cut short after its tombstone must not count twice.
-    Set<String> waiting = candidates.stream().map(Candidate::topic).collect(Collectors.toSet());
+    Set<String> waiting =
+        requests.stream().map(DeletionRequest::topicName).collect(Collectors.toSet());
     Instant windowStart = now.minus(rules.massWindow());
     return Stream.concat(
             markers.all(Closed.class).stream().map(Closed::closedAt),
@@ -254,11 +257,12 @@ public final class DeletionPlanner {
         .count();
   }
 
-  private static Instant latest(List<Candidate> candidates, Function<Candidate, Instant> time) {
-    return candidates.stream().map(time).max(Comparator.naturalOrder()).orElse(Instant.EPOCH);
+  private static Instant latest(
+      List<DeletionRequest> requests, Function<DeletionRequest, Instant> time) {
+    return requests.stream().map(time).max(Comparator.naturalOrder()).orElse(Instant.EPOCH);
   }
 
-  private static Optional<Step.Wait> waitFor(Reason reason, String message) {
-    return Optional.of(new Step.Wait(reason, message, null));
+  private static Optional<DeletionDecision.Wait> waitFor(Reason reason, String message) {
+    return Optional.of(new DeletionDecision.Wait(reason, message, null));
   }
 }

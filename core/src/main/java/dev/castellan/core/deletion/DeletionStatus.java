@@ -57,7 +57,7 @@ public final class DeletionStatus {
                     Collectors.mapping(DeletionStatus::client, Collectors.toList())));
     List<Tombstone> listed = new ArrayList<>();
     for (Marker.Closed closed : markers.all(Marker.Closed.class)) {
-      if (!closed.isStandIn()) {
+      if (!closed.isPlaceholder()) {
         listed.add(
             new Tombstone(
                 closed.topic(), text(closed.closedAt()), text(closed.purgeAt()), null, null));

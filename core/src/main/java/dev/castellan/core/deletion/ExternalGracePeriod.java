@@ -27,7 +27,9 @@ public record ExternalGracePeriod(Instant requestedAt, Instant start) {
       return first.usedAt(Collections.min(List.of(notBefore.minus(length), now)));
     }
     // It was in use, or nobody was watching.
-    return requestedAt.plus(UseHistory.LONGEST_BREAK).isBefore(now) ? first.usedAt(now) : first;
+    return requestedAt.plus(TopicUsageHistory.LONGEST_BREAK).isBefore(now)
+        ? first.usedAt(now)
+        : first;
   }
 
   public ExternalGracePeriod usedAt(@Nullable Instant use) {
@@ -40,18 +42,18 @@ public record ExternalGracePeriod(Instant requestedAt, Instant start) {
    *
    * @param busy null when the topic counts as idle
    */
-  public @Nullable Busy extend(@Nullable Busy busy, Duration length, Instant now) {
+  public @Nullable TopicInUse extend(@Nullable TopicInUse busy, Duration length, Instant now) {
     Instant end = start.plus(length);
     if (length.isZero() || !now.isBefore(end)) {
       return busy;
     }
     if (busy != null) {
       Instant until = busy.until();
-      return until == null || until.isAfter(end) ? busy : new Busy(busy.evidence(), end);
+      return until == null || until.isAfter(end) ? busy : new TopicInUse(busy.evidence(), end);
     }
     return start.equals(requestedAt)
         ? null
-        : new Busy(
+        : new TopicInUse(
             "The topic may have been in use until %s, so its grace period started again then."
                 .formatted(start.truncatedTo(ChronoUnit.SECONDS)),
             end,

@@ -10,17 +10,29 @@ public final class PodLayout {
   /** In the ConfigMap: the broker settings that the pool's nodes share. */
   public static final String SHARED_SETTINGS = "server.properties";
 
-  /** In the ConfigMap: the {@link LaunchOrders}. */
+  /** In the ConfigMap: the {@link LauncherConfig}. */
   public static final String ORDERS = "launcher.properties";
 
   /** In the ConfigMap: the log levels, which Log4j reloads by itself. */
   public static final String LOGGING = "log4j2.properties";
+
+  /** In the ConfigMap: the {@link ToolAddresses}. */
+  public static final String TOOL_ADDRESSES = "tools.properties";
+
+  /** In the ConfigMap: the client settings with which Kafka's tools are the administrator. */
+  public static final String ADMIN_SETTINGS = "admin.properties";
+
+  /** In the nodes' Secret: the administrator's key and certificate chain. */
+  public static final String ADMIN_KEY = "admin.pem";
 
   /** The downward API's volume. */
   public static final String POD_DIR = "/etc/castellan-pod";
 
   /** In the downward API's volume: empty until the operator has annotated the pod. */
   public static final String RACK = "rack";
+
+  /** The values of spec.configFrom, each in a file named like its setting. */
+  public static final String SECRET_SETTINGS_DIR = "/etc/castellan-config";
 
   public static final String VOLUME_DIR = "/var/lib/kafka";
 
@@ -32,7 +44,7 @@ public final class PodLayout {
 
   public static final String POD_NAME_VARIABLE = "CASTELLAN_POD";
 
-  /** The {@link LaunchOrders#revision} that the pod was made for. */
+  /** The {@link LauncherConfig#revision} that the pod was made for. */
   public static final String REVISION_VARIABLE = "CASTELLAN_SETTINGS_REVISION";
 
   // The compiler copies these constants, so the broker image needs no resource types.

@@ -26,7 +26,7 @@ public record ChangeReport(
   public String format() {
     StringBuilder text = new StringBuilder();
     text.append(
-        new Fields()
+        new FormFields()
             .with("cursor", cursor)
             .with("complete", complete)
             .with("altered", altered)
@@ -35,7 +35,7 @@ public record ChangeReport(
     for (Blocked refusal : blocked) {
       text.append('\n')
           .append(
-              new Fields()
+              new FormFields()
                   .with("topic", refusal.topic())
                   .with("clientId", refusal.clientId())
                   .with("address", refusal.address()));
@@ -44,7 +44,7 @@ public record ChangeReport(
   }
 
   public static ChangeReport parse(String text) {
-    Fields header = Fields.parse(text.lines().findFirst().orElse(""));
+    FormFields header = FormFields.parse(text.lines().findFirst().orElse(""));
     return new ChangeReport(
         header.text("cursor"),
         header.flag("complete"),
@@ -53,7 +53,7 @@ public record ChangeReport(
         header.number("metadataChanges"),
         text.lines()
             .skip(1)
-            .map(Fields::parse)
+            .map(FormFields::parse)
             .map(
                 line ->
                     new Blocked(

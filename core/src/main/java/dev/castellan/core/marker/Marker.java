@@ -21,6 +21,7 @@ public sealed interface Marker {
    * @param keys the settings that the spec declared
    * @param protect the deletion policy is Protect: no client may delete the topic or its records
    * @param allowDeleteRecords clients may trim the topic with DeleteRecords
+   * @param sharedWith by namespace, Kafka's names of the operations that its users may have
    */
   record Owner(
       String topic,
@@ -29,7 +30,8 @@ public sealed interface Marker {
       @Nullable String topicId,
       Set<String> keys,
       boolean protect,
-      boolean allowDeleteRecords)
+      boolean allowDeleteRecords,
+      Map<String, Set<String>> sharedWith)
       implements Marker {
     public Owner {
       topic = topic.intern();
@@ -37,6 +39,19 @@ public sealed interface Marker {
       name = name.intern();
       topicId = topicId == null ? null : topicId.intern();
       keys = keys.stream().map(String::intern).collect(Collectors.toUnmodifiableSet());
+      sharedWith = Map.copyOf(sharedWith);
+    }
+
+    /** Of a topic that is not shared. */
+    public Owner(
+        String topic,
+        String namespace,
+        String name,
+        @Nullable String topicId,
+        Set<String> keys,
+        boolean protect,
+        boolean allowDeleteRecords) {
+      this(topic, namespace, name, topicId, keys, protect, allowDeleteRecords, Map.of());
     }
 
     @Override
@@ -44,8 +59,23 @@ public sealed interface Marker {
       return topic;
     }
 
+    public Owner withShares(Map<String, Set<String>> shares) {
+      return new Owner(topic, namespace, name, topicId, keys, protect, allowDeleteRecords, shares);
+    }
+
     public boolean isResource(String otherNamespace, String otherName) {
       return namespace.equals(otherNamespace) && name.equals(otherName);
+    }
+  }
+
+  /**
+   * A KafkaTopic asks for this topic but does not manage it yet, as while its adoption waits.
+   * Written only where the name lies within the prefix of another namespace.
+   */
+  record Declared(String topic, String namespace, String name) implements Marker {
+    @Override
+    public String subject() {
+      return topic;
     }
   }
 
@@ -63,16 +93,16 @@ public sealed interface Marker {
      * Closes an empty topic that the operator is about to create for a moment, and whose id it
      * cannot know yet. No namespace can restore it.
      */
-    public static Closed standIn(String topic, Instant now) {
+    public static Closed placeholder(String topic, Instant now) {
       return new Closed(topic, "", "", "", now, now);
     }
 
-    public boolean isStandIn() {
+    public boolean isPlaceholder() {
       return topicId.isEmpty();
     }
 
     public boolean covers(String id) {
-      return isStandIn() || topicId.equals(id);
+      return isPlaceholder() || topicId.equals(id);
     }
 
     @Override
@@ -167,6 +197,60 @@ public sealed interface Marker {
     @Override
     public String subject() {
       return topic;
+    }
+  }
+
+  /**
+   * A KafkaUser has, or had, this principal. It is written before Kafka gets anything else for it.
+   *
+   * @param prefix the tenant's; null in the cluster's own namespace
+   * @param password null without one
+   * @param certificates null when none from the clients CA is valid
+   * @param revokedAt when the principal had lost everything else; null while it is in use
+   */
+  record User(
+      String principal,
+      String namespace,
+      String name,
+      @Nullable String prefix,
+      @Nullable UserPassword password,
+      @Nullable UserCertificates certificates,
+      @Nullable Instant revokedAt)
+      implements Marker {
+    public boolean isRevoked() {
+      return revokedAt != null;
+    }
+
+    public User revoked(Instant now) {
+      return new User(principal, namespace, name, prefix, null, certificates, now);
+    }
+
+    public User withPrefix(@Nullable String other) {
+      return new User(principal, namespace, name, other, password, certificates, revokedAt);
+    }
+
+    @Override
+    public String subject() {
+      return principal;
+    }
+  }
+
+  /**
+   * Tells the certificates that Castellan issued to users from all others. It is first written once
+   * every KafkaUser has its marker, so from then on such a certificate needs one.
+   *
+   * @param keys the public keys of the clients CA and of those that it replaced, in Base64
+   */
+  record ClientsCa(List<String> keys) implements Marker {
+    public static final String SUBJECT = "cluster";
+
+    public ClientsCa {
+      keys = List.copyOf(keys);
+    }
+
+    @Override
+    public String subject() {
+      return SUBJECT;
     }
   }
 

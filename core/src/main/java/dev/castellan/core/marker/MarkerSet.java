@@ -1,9 +1,11 @@
 package dev.castellan.core.marker;
 
+import dev.castellan.core.marker.Marker.ClientsCa;
 import dev.castellan.core.marker.Marker.Closed;
 import dev.castellan.core.marker.Marker.Owner;
 import dev.castellan.core.marker.Marker.Policy;
 import dev.castellan.core.marker.Marker.Tombstone;
+import dev.castellan.core.marker.Marker.User;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -38,6 +40,14 @@ public final class MarkerSet {
 
   public @Nullable Tombstone tombstone(String topic) {
     return find(Tombstone.class, topic);
+  }
+
+  public @Nullable User user(String principal) {
+    return find(User.class, principal);
+  }
+
+  public @Nullable ClientsCa clientsCa() {
+    return find(ClientsCa.class, ClientsCa.SUBJECT);
   }
 
   public Policy policy() {

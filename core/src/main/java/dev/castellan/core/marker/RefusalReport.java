@@ -11,11 +11,11 @@ public record RefusalReport(String cursor, List<ChangeRefusal> refusals) {
 
   /** A header line, then one line per refusal. */
   public String format() {
-    StringBuilder text = new StringBuilder(new Fields().with("cursor", cursor).toString());
+    StringBuilder text = new StringBuilder(new FormFields().with("cursor", cursor).toString());
     for (ChangeRefusal refusal : refusals) {
       text.append('\n')
           .append(
-              new Fields()
+              new FormFields()
                   .with("change", refusal.change())
                   .with("reason", refusal.reason())
                   .with("clientId", refusal.clientId())
@@ -27,11 +27,11 @@ public record RefusalReport(String cursor, List<ChangeRefusal> refusals) {
 
   public static RefusalReport parse(String text) {
     return new RefusalReport(
-        Fields.parse(text.lines().findFirst().orElse("")).text("cursor"),
-        text.lines().skip(1).map(Fields::parse).map(RefusalReport::refusal).toList());
+        FormFields.parse(text.lines().findFirst().orElse("")).text("cursor"),
+        text.lines().skip(1).map(FormFields::parse).map(RefusalReport::refusal).toList());
   }
 
-  private static ChangeRefusal refusal(Fields line) {
+  private static ChangeRefusal refusal(FormFields line) {
     return new ChangeRefusal(
         line.text("change"),
         line.text("reason"),

@@ -1,24 +1,31 @@
 package dev.castellan.core.marker;
 
 import dev.castellan.core.marker.Marker.Blocked;
+import dev.castellan.core.marker.Marker.ClientsCa;
 import dev.castellan.core.marker.Marker.Closed;
+import dev.castellan.core.marker.Marker.Declared;
 import dev.castellan.core.marker.Marker.Deleted;
 import dev.castellan.core.marker.Marker.LoweredMinIsr;
 import dev.castellan.core.marker.Marker.Owner;
 import dev.castellan.core.marker.Marker.Policy;
 import dev.castellan.core.marker.Marker.SuspendedRetention;
 import dev.castellan.core.marker.Marker.Tombstone;
+import dev.castellan.core.marker.Marker.User;
+import dev.castellan.core.marker.UserCertificates.WithId;
+import dev.castellan.core.marker.UserCertificates.WithoutId;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A marker as the two texts of the ACL record that holds it; docs/deletion.md has the format. An
- * ACL cannot be changed in place, so a marker is replaced by adding one with a higher serial and
+ * A marker as the two texts of the ACL record that holds it; docs/architecture.md has the format.
+ * An ACL cannot be changed in place, so a marker is replaced by adding one with a higher serial and
  * then removing the old one.
  */
 public record StoredMarker(Marker marker, long serial, String resourceName, String principal) {
@@ -29,7 +36,7 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
   private static final long FIRST_CLOCK_SERIAL = 1_000_000_000_000L;
 
   public static StoredMarker of(Marker marker, long serial) {
-    Fields fields = new Fields().with("serial", serial);
+    FormFields fields = new FormFields().with("serial", serial);
     String kind = write(marker, fields);
     return new StoredMarker(
         marker, serial, NAME_PREFIX + kind + "/" + marker.subject(), VERSION_1 + fields);
@@ -42,7 +49,7 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
       return Optional.empty();
     }
     try {
-      Fields fields = Fields.parse(principal.substring(VERSION_1.length()));
+      FormFields fields = FormFields.parse(principal.substring(VERSION_1.length()));
       String kind = resourceName.substring(NAME_PREFIX.length(), slash);
       Marker marker = read(kind, resourceName.substring(slash + 1), fields);
       return Optional.of(
@@ -65,7 +72,7 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
     return 31 * resourceName.hashCode() + principal.hashCode();
   }
 
-  private static String write(Marker marker, Fields fields) {
+  private static String write(Marker marker, FormFields fields) {
     if (marker instanceof Owner owner) {
       fields
           .with("namespace", owner.namespace())
@@ -73,8 +80,30 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
           .with("id", owner.topicId())
           .with("keys", new TreeSet<>(owner.keys()))
           .with("protect", owner.protect())
-          .with("allowDeleteRecords", owner.allowDeleteRecords() ? true : null);
+          .with("allowDeleteRecords", owner.allowDeleteRecords() ? true : null)
+          .with("sharedWith", owner.sharedWith().isEmpty() ? null : shares(owner.sharedWith()));
       return "owner";
+    }
+    if (marker instanceof Declared declared) {
+      fields.with("namespace", declared.namespace()).with("name", declared.name());
+      return "declared";
+    }
+    if (marker instanceof User user) {
+      UserPassword password = user.password();
+      fields
+          .with("namespace", user.namespace())
+          .with("name", user.name())
+          .with("prefix", user.prefix())
+          .with("passwordId", password == null ? null : password.id())
+          .with("passwordDigest", password == null ? null : password.digest())
+          .with("credentialId", user.certificates() instanceof WithId with ? with.id() : null)
+          .with("notBefore", user.certificates() instanceof WithoutId old ? old.earliest() : null)
+          .with("revokedAt", user.revokedAt());
+      return "user";
+    }
+    if (marker instanceof ClientsCa ca) {
+      fields.with("keys", ca.keys());
+      return "clients-ca";
     }
     if (marker instanceof Closed closed) {
       fields
@@ -133,7 +162,7 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
     return "policy";
   }
 
-  private static Marker read(String kind, String subject, Fields fields) {
+  private static Marker read(String kind, String subject, FormFields fields) {
     return switch (kind) {
       case "owner" ->
           new Owner(
@@ -143,7 +172,19 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
               fields.optionalText("id"),
               Set.copyOf(fields.list("keys")),
               fields.flag("protect"),
-              fields.flag("allowDeleteRecords"));
+              fields.flag("allowDeleteRecords"),
+              shares(fields.list("sharedWith")));
+      case "declared" -> new Declared(subject, fields.text("namespace"), fields.text("name"));
+      case "user" ->
+          new User(
+              subject,
+              fields.text("namespace"),
+              fields.text("name"),
+              fields.optionalText("prefix"),
+              password(fields),
+              certificates(fields),
+              fields.optionalInstant("revokedAt"));
+      case "clients-ca" -> new ClientsCa(fields.list("keys"));
       case "closed" ->
           new Closed(
               subject,
@@ -193,10 +234,36 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
    * A tombstone of release 0.1 lacks the field. The operator wrote those of managed topics, with
    * the time as their serial, while the guard counted from 1.
    */
-  private static boolean wasManaged(Fields fields) {
+  private static boolean wasManaged(FormFields fields) {
     return fields.optionalText("managed") != null
         ? fields.flag("managed")
         : fields.number("serial") >= FIRST_CLOCK_SERIAL;
+  }
+
+  private static @Nullable UserPassword password(FormFields fields) {
+    String id = fields.optionalText("passwordId");
+    return id == null ? null : new UserPassword(id, fields.text("passwordDigest"));
+  }
+
+  private static @Nullable UserCertificates certificates(FormFields fields) {
+    String id = fields.optionalText("credentialId");
+    Instant earliest = fields.optionalInstant("notBefore");
+    return id != null ? new WithId(id) : earliest != null ? new WithoutId(earliest) : null;
+  }
+
+  private static List<String> shares(Map<String, Set<String>> shares) {
+    Map<String, String> joined = new HashMap<>();
+    shares.forEach(
+        (namespace, operations) ->
+            joined.put(namespace, String.join(" ", new TreeSet<>(operations))));
+    return settings(joined);
+  }
+
+  private static Map<String, Set<String>> shares(List<String> pairs) {
+    Map<String, Set<String>> shares = new HashMap<>();
+    settings(pairs)
+        .forEach((namespace, operations) -> shares.put(namespace, Set.of(operations.split(" "))));
+    return shares;
   }
 
   private static List<String> settings(Map<String, String> settings) {

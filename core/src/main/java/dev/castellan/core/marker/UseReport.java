@@ -45,7 +45,7 @@ public record UseReport(
   public String format() {
     StringBuilder text = new StringBuilder();
     text.append(
-        new Fields()
+        new FormFields()
             .with("at", at)
             .with("since", since)
             .with("stoppedAt", stoppedAt)
@@ -58,7 +58,7 @@ public record UseReport(
     for (ClientUse use : clients) {
       text.append('\n')
           .append(
-              new Fields()
+              new FormFields()
                   .with("topic", use.topic())
                   .with("clientId", use.clientId())
                   .with("principal", use.principal())
@@ -71,9 +71,9 @@ public record UseReport(
 
   /** Throws IllegalArgumentException for a text that is damaged or cut short. */
   public static UseReport parse(String text) {
-    Fields header = Fields.parse(text.lines().findFirst().orElse(""));
+    FormFields header = FormFields.parse(text.lines().findFirst().orElse(""));
     List<ClientUse> clients =
-        text.lines().skip(1).map(Fields::parse).map(UseReport::client).toList();
+        text.lines().skip(1).map(FormFields::parse).map(UseReport::client).toList();
     if (header.number("lines") != clients.size()) {
       throw new IllegalArgumentException("The record of use is cut short.");
     }
@@ -85,7 +85,7 @@ public record UseReport(
         header.optionalInstant("blindUntil"),
         header.flag("running"),
         clients,
-        header.list("denied").stream().map(Fields::parse).map(UseReport::request).toList());
+        header.list("denied").stream().map(FormFields::parse).map(UseReport::request).toList());
   }
 
   /** The same report on a clock that is {@code skew} ahead of the node's. */
@@ -124,8 +124,8 @@ public record UseReport(
     return instant == null ? null : instant.plus(skew);
   }
 
-  private static Fields fields(DeniedRequest request) {
-    return new Fields()
+  private static FormFields fields(DeniedRequest request) {
+    return new FormFields()
         .with("topic", request.topic())
         .with("clientId", request.clientId())
         .with("principal", request.principal())
@@ -133,7 +133,7 @@ public record UseReport(
         .with("at", request.at());
   }
 
-  private static DeniedRequest request(Fields fields) {
+  private static DeniedRequest request(FormFields fields) {
     return new DeniedRequest(
         fields.text("topic"),
         fields.text("clientId"),
@@ -142,7 +142,7 @@ public record UseReport(
         fields.instant("at"));
   }
 
-  private static ClientUse client(Fields line) {
+  private static ClientUse client(FormFields line) {
     return new ClientUse(
         line.text("topic"),
         line.text("clientId"),

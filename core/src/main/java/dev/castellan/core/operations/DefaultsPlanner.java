@@ -3,7 +3,7 @@ package dev.castellan.core.operations;
 import dev.castellan.core.cluster.InternalTopic;
 import dev.castellan.core.cluster.ReplicationDefaults;
 import dev.castellan.core.cluster.ReplicationSettings;
-import dev.castellan.core.placement.Partition;
+import dev.castellan.core.placement.PlacementPartition;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -30,14 +30,17 @@ public final class DefaultsPlanner {
    * @param settled whether every node is in sync and no step is left
    */
   static Change plan(
-      Brokers brokers, ReplicationSettings settings, Scaler scaler, boolean settled) {
-    ReplicationDefaults fitting = ReplicationDefaults.forBrokers(scaler.staying().size());
+      ObservedBrokers brokers,
+      ReplicationSettings settings,
+      ScalingPlanner scaling,
+      boolean settled) {
+    ReplicationDefaults fitting = ReplicationDefaults.forBrokers(scaling.staying().size());
     if (settings.defaults().factor() > fitting.factor()) {
-      return scaler.accepted() ? new Change(fitting, Set.of()) : Change.NONE;
+      return scaling.accepted() ? new Change(fitting, Set.of()) : Change.NONE;
     }
     if (!settings.minIsrTrails()
         || !settled
-        || brokers.partitions().stream().anyMatch(Partition::moving)
+        || brokers.partitions().stream().anyMatch(PlacementPartition::moving)
         || settings.factorOfNewTopics() == 2
         || settings.factor(InternalTopic.OFFSETS) == 2) {
       return Change.NONE;
@@ -46,7 +49,7 @@ public final class DefaultsPlanner {
     Set<String> withoutSpare =
         brokers.partitions().stream()
             .filter(p -> p.replicas().size() == 2 && !brokers.ownMinIsr().contains(p.topic()))
-            .map(Partition::topic)
+            .map(PlacementPartition::topic)
             .collect(Collectors.toCollection(TreeSet::new));
     return withoutSpare.isEmpty()
         ? new Change(fitting, Set.of())

@@ -2,8 +2,8 @@ package dev.castellan.core.operations;
 
 import dev.castellan.core.cluster.InternalTopic;
 import dev.castellan.core.cluster.ReplicationSettings;
-import dev.castellan.core.placement.Partition;
-import dev.castellan.core.text.Names;
+import dev.castellan.core.placement.PlacementPartition;
+import dev.castellan.core.text.NameList;
 import dev.castellan.crds.Reason;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,9 +17,9 @@ public record HighAvailability(boolean high, String reason, String message) {
   private static final String TOO_FEW_REPLICAS = "TooFewReplicas";
   private static final String NODES_BEHIND = "NodesBehind";
 
-  public static HighAvailability of(ClusterState state) {
+  public static HighAvailability of(ObservedCluster state) {
     Quorum quorum = state.quorum();
-    Brokers brokers = state.brokers();
+    ObservedBrokers brokers = state.brokers();
     if (quorum == null || brokers == null) {
       return low(
           Reason.CLUSTER_UNAVAILABLE.text(),
@@ -40,11 +40,11 @@ public record HighAvailability(boolean high, String reason, String message) {
   }
 
   /** Names the partitions that have no leader, if there are any. */
-  public static Optional<String> offlinePartitions(ClusterState state) {
+  public static Optional<String> offlinePartitions(ObservedCluster state) {
     List<String> offline =
         Stream.ofNullable(state.brokers())
             .flatMap(brokers -> brokers.partitions().stream())
-            .filter(partition -> partition.leader() == Partition.NO_LEADER)
+            .filter(partition -> partition.state().offline())
             .map(partition -> partition.id() + " on brokers " + partition.origin())
             .sorted()
             .toList();
@@ -52,10 +52,10 @@ public record HighAvailability(boolean high, String reason, String message) {
         ? Optional.empty()
         : Optional.of(
             "These partitions have no leader, and can be neither read nor written: %s. Bring their brokers back; if their volumes are lost, an unclean leader election accepts the loss."
-                .formatted(Names.some(offline)));
+                .formatted(NameList.some(offline)));
   }
 
-  private static Optional<HighAvailability> ofQuorum(ClusterState state, Quorum quorum) {
+  private static Optional<HighAvailability> ofQuorum(ObservedCluster state, Quorum quorum) {
     int voters = quorum.voters().size();
     int majority = Quorum.majorityOf(voters);
     if (voters <= majority) {
@@ -75,11 +75,11 @@ public record HighAvailability(boolean high, String reason, String message) {
   }
 
   private static Optional<HighAvailability> ofTopic(
-      ClusterState state, Brokers brokers, InternalTopic internal) {
-    List<Partition> partitions = brokers.partitionsOf(internal.topic());
+      ObservedCluster state, ObservedBrokers brokers, InternalTopic internal) {
+    List<PlacementPartition> partitions = brokers.partitionsOf(internal.topic());
     int replicas =
         partitions.stream()
-            .mapToInt(Partition::fewestReplicas)
+            .mapToInt(p -> p.state().fewestReplicas())
             .min()
             .orElse(brokers.creationFactors().getOrDefault(internal, 1));
     ReplicationSettings settings = state.replication();

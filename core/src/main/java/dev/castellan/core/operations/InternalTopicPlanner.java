@@ -3,7 +3,7 @@ package dev.castellan.core.operations;
 import dev.castellan.core.cluster.InternalTopic;
 import dev.castellan.core.cluster.ReplicationDefaults;
 import dev.castellan.core.cluster.ReplicationSettings;
-import dev.castellan.core.placement.Partition;
+import dev.castellan.core.placement.PlacementPartition;
 import dev.castellan.crds.Reason;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,20 +17,21 @@ import java.util.TreeMap;
  * replicas change and rises after, since Kafka counts replicas that are still being filled.
  */
 final class InternalTopicPlanner {
-  private final Brokers brokers;
+  private final ObservedBrokers brokers;
   private final ReplicationSettings settings;
   private final Map<String, Integer> factors = new TreeMap<>();
-  private final List<Step> minIsrSteps = new ArrayList<>();
+  private final List<ClusterOperation> minIsrSteps = new ArrayList<>();
   private final List<String> changes = new ArrayList<>();
   private boolean raising;
 
-  InternalTopicPlanner(Brokers brokers, ReplicationSettings settings, Scaler scaler) {
+  InternalTopicPlanner(
+      ObservedBrokers brokers, ReplicationSettings settings, ScalingPlanner scaling) {
     this.brokers = brokers;
     this.settings = settings;
     for (InternalTopic internal : InternalTopic.values()) {
-      List<Partition> partitions = brokers.partitionsOf(internal.topic());
+      List<PlacementPartition> partitions = brokers.partitionsOf(internal.topic());
       if (!partitions.isEmpty()) {
-        plan(internal, partitions, scaler);
+        plan(internal, partitions, scaling);
       }
     }
   }
@@ -45,22 +46,23 @@ final class InternalTopicPlanner {
     return raising;
   }
 
-  Optional<Step> next() {
+  Optional<ClusterOperation> next() {
     if (!minIsrSteps.isEmpty() || changes.isEmpty()) {
       return minIsrSteps.stream().findFirst();
     }
     return Optional.of(
-        new Step.Wait(
+        new ClusterOperation.Wait(
             Reason.SCALING,
             "Changing the replication factor of " + String.join(", ", changes) + "."));
   }
 
-  private void plan(InternalTopic internal, List<Partition> partitions, Scaler scaler) {
-    int fewest = partitions.stream().mapToInt(Partition::fewestReplicas).min().orElseThrow();
-    int most = partitions.stream().mapToInt(p -> p.target().size()).max().orElseThrow();
-    int staying = scaler.staying().size();
+  private void plan(
+      InternalTopic internal, List<PlacementPartition> partitions, ScalingPlanner scaling) {
+    int fewest = partitions.stream().mapToInt(p -> p.state().fewestReplicas()).min().orElseThrow();
+    int most = partitions.stream().mapToInt(p -> p.state().target().size()).max().orElseThrow();
+    int staying = scaling.staying().size();
     int wanted = settings.factor(internal);
-    boolean lower = scaler.mayProceed() && most > staying;
+    boolean lower = scaling.mayProceed() && most > staying;
     boolean raise = !lower && fewest < wanted && wanted <= staying;
     boolean minIsrFits =
         planMinIsr(internal, partitions, lower ? Math.min(fewest, staying) : fewest);
@@ -68,7 +70,7 @@ final class InternalTopicPlanner {
       int factor = lower ? staying : wanted;
       raising |= raise;
       changes.add(internal.topic() + " to " + factor);
-      long joined = scaler.staying().stream().filter(brokers.registered()::containsKey).count();
+      long joined = scaling.staying().stream().filter(brokers.registered()::containsKey).count();
       if (minIsrFits && joined >= factor) {
         factors.put(internal.topic(), factor);
       }
@@ -76,7 +78,8 @@ final class InternalTopicPlanner {
   }
 
   /** Returns whether the minimum is known to ask for no more than these replicas can give. */
-  private boolean planMinIsr(InternalTopic internal, List<Partition> partitions, int replicas) {
+  private boolean planMinIsr(
+      InternalTopic internal, List<PlacementPartition> partitions, int replicas) {
     if (internal.minIsrKey() == null) {
       return true;
     }
@@ -90,8 +93,9 @@ final class InternalTopicPlanner {
             replicas,
             settings.declaredMinIsr(internal).orElse(usual > 1 ? Math.max(current, usual) : usual));
     if (wanted < current
-        || (wanted > current && partitions.stream().allMatch(p -> p.isr().size() >= wanted))) {
-      minIsrSteps.add(new Step.SetMinIsr(internal.topic(), wanted));
+        || (wanted > current
+            && partitions.stream().allMatch(p -> p.state().isr().size() >= wanted))) {
+      minIsrSteps.add(new ClusterOperation.SetMinIsr(internal.topic(), wanted));
     }
     return current <= wanted;
   }

@@ -25,84 +25,86 @@ public final class OperationsPlanner {
    * @param internalFactors the replication factors to move internal topics to, by topic
    */
   public record Decision(
-      @Nullable Step step,
+      @Nullable ClusterOperation step,
       @Nullable Set<Integer> draining,
       boolean caughtUp,
       Map<String, Integer> internalFactors,
       DefaultsPlanner.Change defaults) {
     /** Whether the step changes something. */
     public boolean acts() {
-      return step != null && !(step instanceof Step.Wait);
+      return step != null && !(step instanceof ClusterOperation.Wait);
     }
   }
 
   private OperationsPlanner() {}
 
-  public static Decision plan(ClusterState state) {
+  public static Decision plan(ObservedCluster state) {
     return plan(state, EnumSet.allOf(RestartRule.class));
   }
 
-  static Decision plan(ClusterState state, Set<RestartRule> rules) {
+  static Decision plan(ObservedCluster state, Set<RestartRule> rules) {
     Quorum quorum = state.quorum();
-    Brokers brokers = state.brokers();
-    Scaler scaler = brokers == null ? null : new Scaler(state, brokers);
-    boolean refused = scaler != null && scaler.refused();
+    ObservedBrokers brokers = state.brokers();
+    ScalingPlanner scaling = brokers == null ? null : new ScalingPlanner(state, brokers);
+    boolean refused = scaling != null && scaling.refused();
     ReplicationSettings settings = state.replication();
     InternalTopicPlanner internal =
-        brokers == null || scaler == null || settings == null
+        brokers == null || scaling == null || settings == null
             ? null
-            : new InternalTopicPlanner(brokers, settings, scaler);
+            : new InternalTopicPlanner(brokers, settings, scaling);
     // Restarting a broker stops groups and transactions until their topics have more replicas.
     boolean raising = internal != null && internal.raising();
-    List<Step> steps =
+    List<ClusterOperation> steps =
         Stream.of(
-                QuorumPlanner.next(state, scaler == null ? Set.of() : scaler.released()),
-                internal == null ? Optional.<Step>empty() : internal.next(),
-                scaler == null || quorum == null ? Optional.<Step>empty() : scaler.next(quorum),
-                Roller.next(state, node -> !node.wanted() && !refused, rules)
+                QuorumPlanner.next(state, scaling == null ? Set.of() : scaling.released()),
+                internal == null ? Optional.<ClusterOperation>empty() : internal.next(),
+                scaling == null || quorum == null
+                    ? Optional.<ClusterOperation>empty()
+                    : scaling.next(quorum),
+                RollPlanner.next(state, node -> !node.wanted() && !refused, rules)
                     .filter(roll -> !(raising && restartsWorkingBroker(roll))),
                 silence(state))
             .flatMap(Optional::stream)
             .toList();
-    Step step =
+    ClusterOperation step =
         steps.stream()
             .min(
-                Comparator.comparing((Step s) -> s instanceof Step.Wait)
+                Comparator.comparing((ClusterOperation s) -> s instanceof ClusterOperation.Wait)
                     .thenComparing(s -> s.reason() != Reason.SCALE_IN_REFUSED))
             .orElse(null);
     boolean caughtUp = caughtUp(state);
     return new Decision(
         step,
-        scaler == null ? null : scaler.draining(),
+        scaling == null ? null : scaling.draining(),
         caughtUp,
         internal == null ? Map.of() : internal.factors(),
-        brokers == null || scaler == null || settings == null
+        brokers == null || scaling == null || settings == null
             ? DefaultsPlanner.Change.NONE
             : DefaultsPlanner.plan(
-                brokers, settings, scaler, step == null && caughtUp && state.revisionsKnown()));
+                brokers, settings, scaling, step == null && caughtUp && state.revisionsKnown()));
   }
 
-  private static boolean restartsWorkingBroker(Step step) {
-    return step instanceof Step.Restart restart
+  private static boolean restartsWorkingBroker(ClusterOperation step) {
+    return step instanceof ClusterOperation.Restart restart
         && restart.node().broker()
         && restart.node().ready();
   }
 
-  private static Optional<Step> silence(ClusterState state) {
+  private static Optional<ClusterOperation> silence(ObservedCluster state) {
     if (state.quorum() != null && state.brokers() != null) {
       return Optional.empty();
     }
     return Optional.of(
-        new Step.Wait(
+        new ClusterOperation.Wait(
             Reason.CLUSTER_UNAVAILABLE,
             state.quorum() == null
                 ? "Waiting for the quorum to elect a controller."
                 : "Waiting for the brokers to answer."));
   }
 
-  private static boolean caughtUp(ClusterState state) {
+  private static boolean caughtUp(ObservedCluster state) {
     Quorum quorum = state.quorum();
-    Brokers brokers = state.brokers();
+    ObservedBrokers brokers = state.brokers();
     return quorum != null
         && brokers != null
         && state.soundVoters().size() == quorum.voters().size()
@@ -115,6 +117,8 @@ public final class OperationsPlanner {
                                 && (!n.broker() || brokers.isLive(n.id())))))
         && brokers.partitions().stream()
             .noneMatch(
-                p -> p.underReplicated() || (p.replicas().size() > 1 && p.isr().size() == 1));
+                p ->
+                    p.state().underReplicated()
+                        || (p.replicas().size() > 1 && p.state().isr().size() == 1));
   }
 }

@@ -14,7 +14,7 @@ final class QuorumPlanner {
   /**
    * @param released nodes that leave and hold no replicas any more
    */
-  static Optional<Step> next(ClusterState state, Set<Integer> released) {
+  static Optional<ClusterOperation> next(ObservedCluster state, Set<Integer> released) {
     Quorum quorum = state.quorum();
     if (quorum == null) {
       return Optional.empty();
@@ -26,7 +26,7 @@ final class QuorumPlanner {
         return Optional.of(remove(quorum, sound, voter, true));
       }
     }
-    List<Node> missing =
+    List<ObservedNode> missing =
         state.nodes().stream()
             .filter(n -> n.controller() && n.wanted() && !quorum.isVoter(n.id()))
             .toList();
@@ -45,34 +45,35 @@ final class QuorumPlanner {
         .map(voter -> remove(quorum, steady, voter, false));
   }
 
-  private static Step add(ClusterState state, Quorum quorum, List<Node> missing) {
+  private static ClusterOperation add(
+      ObservedCluster state, Quorum quorum, List<ObservedNode> missing) {
     if (state.founding()) {
       return waiting(
           "Waiting for the right to found the quorum to be revoked before adding voters.");
     }
-    for (Node node : missing) {
+    for (ObservedNode node : missing) {
       Optional<Quorum.Replica> observer = quorum.observer(node.id());
       if (node.running() && observer.isPresent() && quorum.registered().contains(node.id())) {
-        return new Step.AddVoter(observer.get());
+        return new ClusterOperation.AddVoter(observer.get());
       }
     }
-    Node first = missing.get(0);
+    ObservedNode first = missing.get(0);
     return waiting(
         "Waiting for controller %d (pod %s) to catch up with the metadata log, to make it a voter."
             .formatted(first.id(), first.pod()));
   }
 
-  private static Step remove(
+  private static ClusterOperation remove(
       Quorum quorum, Set<Integer> sound, Quorum.Replica voter, boolean volumeLost) {
     long left = sound.stream().filter(id -> id != voter.id()).count();
     return left >= Quorum.majorityOf(quorum.voters().size() - 1)
-        ? new Step.RemoveVoter(voter, volumeLost)
+        ? new ClusterOperation.RemoveVoter(voter, volumeLost)
         : waiting(
             "Waiting to remove voter %d: only voters %s are caught up, and the rest would have no majority."
                 .formatted(voter.id(), sound));
   }
 
-  private static Step waiting(String message) {
-    return new Step.Wait(Reason.CHANGING_VOTERS, message);
+  private static ClusterOperation waiting(String message) {
+    return new ClusterOperation.Wait(Reason.CHANGING_VOTERS, message);
   }
 }

@@ -1,6 +1,6 @@
 package dev.castellan.core.operations;
 
-import dev.castellan.core.placement.Partition;
+import dev.castellan.core.placement.PlacementPartition;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -13,8 +13,8 @@ enum RestartRule {
    */
   KEEP_MIN_ISR {
     @Override
-    Optional<String> objection(ClusterState state, Node node) {
-      Brokers brokers = state.brokers();
+    Optional<String> objection(ObservedCluster state, ObservedNode node) {
+      ObservedBrokers brokers = state.brokers();
       if (!node.broker()) {
         return Optional.empty();
       }
@@ -23,7 +23,7 @@ enum RestartRule {
             ? Optional.of("the brokers do not say which replicas are in sync")
             : Optional.empty();
       }
-      for (Partition partition : brokers.partitions()) {
+      for (PlacementPartition partition : brokers.partitions()) {
         List<Integer> inSync = state.inSync(partition);
         if (!inSync.contains(node.id()) || inSync.size() == partition.replicas().size()) {
           continue;
@@ -40,7 +40,7 @@ enum RestartRule {
                   + partition.id()
                   + " has a replica out of sync, and its min.insync.replicas is not known yet");
         }
-        if (partition.fewestReplicas() > minimum && inSync.size() <= minimum) {
+        if (partition.state().fewestReplicas() > minimum && inSync.size() <= minimum) {
           return Optional.of(
               "partition %s has only %s of its replicas %s in sync, and min.insync.replicas is %d"
                   .formatted(partition.id(), inSync, partition.replicas(), minimum));
@@ -53,7 +53,7 @@ enum RestartRule {
   /** The other voters are a caught-up majority. One or two voters never are, so all must do. */
   KEEP_QUORUM {
     @Override
-    Optional<String> objection(ClusterState state, Node node) {
+    Optional<String> objection(ObservedCluster state, ObservedNode node) {
       Quorum quorum = state.quorum();
       if (quorum == null) {
         // The unready pod may be the very reason, and waiting for the quorum would never end.
@@ -73,7 +73,7 @@ enum RestartRule {
   /** A change that keeps one pod from becoming ready reaches no second pod that works. */
   ONE_AT_A_TIME {
     @Override
-    Optional<String> objection(ClusterState state, Node node) {
+    Optional<String> objection(ObservedCluster state, ObservedNode node) {
       return state.nodes().stream()
           .filter(other -> node.ready() && !other.ready())
           .findFirst()
@@ -82,5 +82,5 @@ enum RestartRule {
   };
 
   /** Why the node's pod must not be restarted now, if this rule forbids it. */
-  abstract Optional<String> objection(ClusterState state, Node node);
+  abstract Optional<String> objection(ObservedCluster state, ObservedNode node);
 }

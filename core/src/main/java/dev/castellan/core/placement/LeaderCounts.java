@@ -1,6 +1,6 @@
 package dev.castellan.core.placement;
 
-import dev.castellan.core.placement.Draft.Entry;
+import dev.castellan.core.placement.LayoutBuilder.Entry;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -9,13 +9,13 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Preferred leaders per broker, as a measure to even out by reordering, which copies nothing. */
-final class LeaderCounts implements Leveller.Measure {
-  private final Draft draft;
+final class LeaderCounts implements ReplicaBalancer.Measure {
+  private final LayoutBuilder builder;
   private final Map<Integer, Integer> counts = new HashMap<>();
 
-  LeaderCounts(Draft draft) {
-    this.draft = draft;
-    draft.entries().forEach(entry -> counts.merge(entry.replicas.get(0), 1, Integer::sum));
+  LeaderCounts(LayoutBuilder builder) {
+    this.builder = builder;
+    builder.entries().forEach(entry -> counts.merge(entry.replicas.get(0), 1, Integer::sum));
   }
 
   @Override
@@ -72,13 +72,13 @@ final class LeaderCounts implements Leveller.Measure {
     long before = unevenness();
     Map<Entry, List<Integer>> saved = new HashMap<>();
     if (count(from) - count(to) < 2) {
-      draft.entries().forEach(entry -> saved.put(entry, List.copyOf(entry.replicas)));
+      builder.entries().forEach(entry -> saved.put(entry, List.copyOf(entry.replicas)));
     }
-    draft.replace(leader.get(), from, to);
-    draft.replace(follower.get(), to, from);
+    builder.replace(leader.get(), from, to);
+    builder.replace(follower.get(), to, from);
     shift(from, to);
     if (unevenness() >= before) {
-      Leveller.level(brokers, draft.entries(), this);
+      ReplicaBalancer.level(brokers, builder.entries(), this);
     }
     if (unevenness() < before) {
       return true;
@@ -86,7 +86,7 @@ final class LeaderCounts implements Leveller.Measure {
     saved.forEach(
         (entry, replicas) -> {
           shift(entry.replicas.get(0), replicas.get(0));
-          draft.set(entry, replicas);
+          builder.set(entry, replicas);
         });
     return false;
   }
@@ -96,8 +96,8 @@ final class LeaderCounts implements Leveller.Measure {
   }
 
   private Optional<Entry> cheapest(int from, int to, boolean leading) {
-    return draft.entries().stream()
-        .filter(e -> (e.replicas.get(0) == from) == leading && draft.canReplace(e, from, to))
+    return builder.entries().stream()
+        .filter(e -> (e.replicas.get(0) == from) == leading && builder.canReplace(e, from, to))
         .min(
             Comparator.comparingInt((Entry e) -> e.copiesFor(to) - e.copiesFor(from))
                 .thenComparingLong(e -> e.partition.bytes()));

@@ -1,6 +1,6 @@
 package dev.castellan.core.placement;
 
-import dev.castellan.core.placement.Draft.Entry;
+import dev.castellan.core.placement.LayoutBuilder.Entry;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -18,40 +18,40 @@ import org.jspecify.annotations.Nullable;
 /**
  * Plans factor changes, assignments, drains and rebalances together: racks first, then replica
  * counts, then preferred leaders, with as few copies as those allow. It keeps nothing between
- * calls, so planning again after any wave, restart or change of mind continues from there.
+ * calls, so planning again after any batch, restart or change of mind continues from there.
  */
 public final class PlacementPlanner {
   private static final int NOBODY = -1;
 
-  private final Draft draft;
-  private final Wishes wishes;
+  private final LayoutBuilder builder;
+  private final PlacementRequest request;
   private final Map<TopicPartition, String> obstacles = new LinkedHashMap<>();
 
-  private PlacementPlanner(Layout layout, Wishes wishes) {
-    this.draft = new Draft(layout, wishes.leaving());
-    this.wishes = wishes;
+  private PlacementPlanner(ReplicaLayout layout, PlacementRequest request) {
+    this.builder = new LayoutBuilder(layout, request.leaving());
+    this.request = request;
   }
 
-  public static Plan plan(Layout layout, Wishes wishes) {
-    return new PlacementPlanner(layout, wishes).plan();
+  public static PlacementPlan plan(ReplicaLayout layout, PlacementRequest request) {
+    return new PlacementPlanner(layout, request).plan();
   }
 
-  private Plan plan() {
-    draft.entries().forEach(this::holdOrTurnBack);
-    draft.entries().stream()
-        .filter(e -> wishes.goals().containsKey(e.partition.topic()))
+  private PlacementPlan plan() {
+    builder.entries().forEach(this::holdOrTurnBack);
+    builder.entries().stream()
+        .filter(e -> request.goals().containsKey(e.partition.topic()))
         .collect(Collectors.groupingBy(e -> e.partition.topic(), TreeMap::new, Collectors.toList()))
         .values()
         .forEach(this::meetGoal);
-    draft.entries().forEach(e -> e.fixed |= wishes.pinned().contains(e.partition.topic()));
+    builder.entries().forEach(e -> e.fixed |= request.pinned().contains(e.partition.topic()));
     drain();
-    String rebalanceObstacle = wishes.rebalance() ? rebalance() : null;
+    String rebalanceObstacle = request.rebalance() ? rebalance() : null;
 
-    List<Move> moves = new ArrayList<>();
+    List<PartitionMove> moves = new ArrayList<>();
     List<TopicPartition> elections = new ArrayList<>();
-    for (Entry entry : draft.entries()) {
+    for (Entry entry : builder.entries()) {
       if (entry.changed()) {
-        Move move = new Move(entry.partition, List.copyOf(entry.replicas));
+        PartitionMove move = new PartitionMove(entry.partition, List.copyOf(entry.replicas));
         risk(move)
             .ifPresentOrElse(
                 risk -> obstacles.put(entry.partition.id(), risk), () -> moves.add(move));
@@ -60,47 +60,52 @@ public final class PlacementPlanner {
       }
     }
     moves.sort(Comparator.comparingInt(this::urgency));
-    return new Plan(moves, elections, obstacles, rebalanceObstacle);
+    return new PlacementPlan(moves, elections, obstacles, rebalanceObstacle);
   }
 
-  /** A move under way either still serves the wishes or is cancelled; the next plan replaces it. */
+  /**
+   * A move under way either still serves the request or is cancelled; the next plan replaces it.
+   */
   private void holdOrTurnBack(Entry entry) {
-    Partition partition = entry.partition;
+    PlacementPartition partition = entry.partition;
     if (!partition.moving()) {
       return;
     }
     entry.fixed = true;
-    Goal goal = goalOf(partition);
-    if (partition.adding().stream().anyMatch(draft::isLeaving)
-        || (goal instanceof Goal.Factor factor && partition.target().size() != factor.replicas())
-        || !assigned(partition).orElse(partition.target()).equals(partition.target())) {
-      draft.set(entry, partition.origin());
+    PlacementGoal goal = goalOf(partition);
+    if (partition.state().adding().stream().anyMatch(builder::isLeaving)
+        || (goal instanceof PlacementGoal.Factor factor
+            && partition.state().target().size() != factor.replicas())
+        || !assigned(partition)
+            .orElse(partition.state().target())
+            .equals(partition.state().target())) {
+      builder.set(entry, partition.origin());
     }
   }
 
   private void meetGoal(List<Entry> topic) {
     for (Entry entry : topic) {
-      if (!entry.fixed && goalOf(entry.partition) instanceof Goal.Factor factor) {
+      if (!entry.fixed && goalOf(entry.partition) instanceof PlacementGoal.Factor factor) {
         changeFactor(entry, factor.replicas());
       } else if (!entry.fixed) {
         assigned(entry.partition).ifPresent(replicas -> assign(entry, replicas));
         entry.fixed = true;
       }
     }
-    Leveller.level(
-        draft.open(),
+    ReplicaBalancer.level(
+        builder.open(),
         topic.stream().filter(Entry::changed).toList(),
-        new ReplicaCounts(draft, broker -> draft.topicCount(topic.get(0), broker), false));
+        new ReplicaCounts(builder, broker -> builder.topicCount(topic.get(0), broker), false));
   }
 
   private void assign(Entry entry, List<Integer> replicas) {
     for (int broker : replicas) {
-      if (entry.copiesFor(broker) == 1 && !(draft.isOpen(broker) && canCopy(entry, broker))) {
+      if (entry.copiesFor(broker) == 1 && !(builder.isOpen(broker) && canCopy(entry, broker))) {
         block(entry, "needs a replica on " + unfit(broker));
         return;
       }
     }
-    draft.set(entry, replicas);
+    builder.set(entry, replicas);
   }
 
   private void changeFactor(Entry entry, int factor) {
@@ -108,29 +113,31 @@ public final class PlacementPlanner {
       int dropped =
           Collections.max(
               entry.replicas,
-              Comparator.comparing((Integer b) -> !entry.partition.isr().contains(b))
-                  .thenComparing(draft::isLeaving)
-                  .thenComparingInt(b -> draft.rackMates(entry, b, b))
+              Comparator.comparing((Integer b) -> !entry.partition.state().isr().contains(b))
+                  .thenComparing(builder::isLeaving)
+                  .thenComparingInt(b -> builder.rackMates(entry, b, b))
                   .thenComparing(b -> !b.equals(entry.replicas.get(0)))
-                  .thenComparingInt(b -> draft.topicCount(entry, b))
-                  .thenComparingInt(draft::count));
-      draft.set(entry, entry.replicas.stream().filter(b -> b != dropped).toList());
+                  .thenComparingInt(b -> builder.topicCount(entry, b))
+                  .thenComparingInt(builder::count));
+      builder.set(entry, entry.replicas.stream().filter(b -> b != dropped).toList());
     }
     while (entry.replicas.size() < factor && !entry.fixed) {
-      choose(entry, NOBODY, b -> draft.topicCount(entry, b))
+      choose(entry, NOBODY, b -> builder.topicCount(entry, b))
           .ifPresent(
-              b -> draft.set(entry, Stream.concat(entry.replicas.stream(), Stream.of(b)).toList()));
+              b ->
+                  builder.set(
+                      entry, Stream.concat(entry.replicas.stream(), Stream.of(b)).toList()));
     }
   }
 
   private void drain() {
     List<Entry> drained = new ArrayList<>();
-    for (Entry entry : draft.entries()) {
-      List<Integer> leaving = entry.replicas.stream().filter(draft::isLeaving).toList();
+    for (Entry entry : builder.entries()) {
+      List<Integer> leaving = entry.replicas.stream().filter(builder::isLeaving).toList();
       if (leaving.isEmpty() || entry.partition.moving()) {
         continue;
       }
-      if (wishes.pinned().contains(entry.partition.topic())) {
+      if (request.pinned().contains(entry.partition.topic())) {
         obstacles.putIfAbsent(
             entry.partition.id(),
             "Partition %s stays on broker %d until its KafkaTopic's spec.assignment moves it."
@@ -138,31 +145,33 @@ public final class PlacementPlanner {
       }
       for (int from : leaving) {
         if (!entry.fixed) {
-          choose(entry, from, draft::count).ifPresent(to -> draft.replace(entry, from, to));
+          choose(entry, from, builder::count).ifPresent(to -> builder.replace(entry, from, to));
         }
       }
       drained.add(entry);
     }
-    Leveller.level(draft.open(), drained, new ReplicaCounts(draft, draft::count, false));
-    Leveller.level(draft.open(), drained, new LeaderCounts(draft));
+    ReplicaBalancer.level(
+        builder.open(), drained, new ReplicaCounts(builder, builder::count, false));
+    ReplicaBalancer.level(builder.open(), drained, new LeaderCounts(builder));
   }
 
   private @Nullable String rebalance() {
-    List<Integer> brokers = draft.open();
-    for (int broker : draft.staying()) {
-      if (!draft.isLive(broker) || !draft.isOpen(broker)) {
+    List<Integer> brokers = builder.open();
+    for (int broker : builder.staying()) {
+      if (!builder.isLive(broker) || !builder.isOpen(broker)) {
         return "The rebalance waits for broker %d, which is %s."
-            .formatted(broker, draft.isLive(broker) ? "cordoned" : "down");
+            .formatted(broker, builder.isLive(broker) ? "cordoned" : "down");
       }
     }
     // Room that a later choice frees can let a crowded rack be relieved after all.
     do {
       spreadOverRacks(brokers);
-      Leveller.level(brokers, draft.entries(), new ReplicaCounts(draft, draft::count, true));
+      ReplicaBalancer.level(
+          brokers, builder.entries(), new ReplicaCounts(builder, builder::count, true));
     } while (spreadOverRacks(brokers));
-    LeaderCounts leaders = new LeaderCounts(draft);
+    LeaderCounts leaders = new LeaderCounts(builder);
     do {
-      Leveller.level(brokers, draft.entries(), leaders);
+      ReplicaBalancer.level(brokers, builder.entries(), leaders);
     } while (leaders.trade(brokers));
     return null;
   }
@@ -170,21 +179,23 @@ public final class PlacementPlanner {
   /** Takes replicas out of racks that hold more of a partition than they must. */
   private boolean spreadOverRacks(List<Integer> brokers) {
     boolean changed = false;
-    for (Entry entry : draft.entries()) {
+    for (Entry entry : builder.entries()) {
       for (int from :
-          entry.replicas.stream().sorted(Comparator.comparingInt(b -> -draft.count(b))).toList()) {
-        int mates = draft.rackMates(entry, from, from);
+          entry.replicas.stream()
+              .sorted(Comparator.comparingInt(b -> -builder.count(b)))
+              .toList()) {
+        int mates = builder.rackMates(entry, from, from);
         Optional<Integer> better =
             brokers.stream()
                 .filter(
                     to ->
                         mates > 0
-                            && draft.rackMates(entry, to, from) < mates
-                            && draft.canReplace(entry, from, to))
+                            && builder.rackMates(entry, to, from) < mates
+                            && builder.canReplace(entry, from, to))
                 .min(
-                    Comparator.comparingInt((Integer to) -> draft.rackMates(entry, to, from))
-                        .thenComparingInt(draft::count));
-        better.ifPresent(to -> draft.replace(entry, from, to));
+                    Comparator.comparingInt((Integer to) -> builder.rackMates(entry, to, from))
+                        .thenComparingInt(builder::count));
+        better.ifPresent(to -> builder.replace(entry, from, to));
         changed |= better.isPresent();
       }
     }
@@ -196,25 +207,26 @@ public final class PlacementPlanner {
    * waits for them: a replica put elsewhere would stay there.
    */
   private Optional<Integer> choose(Entry entry, int replaced, ToIntFunction<Integer> load) {
-    List<Integer> others = draft.open().stream().filter(b -> !entry.replicas.contains(b)).toList();
+    List<Integer> others =
+        builder.open().stream().filter(b -> !entry.replicas.contains(b)).toList();
     int fewestMates =
-        others.stream().mapToInt(b -> draft.rackMates(entry, b, replaced)).min().orElse(0);
+        others.stream().mapToInt(b -> builder.rackMates(entry, b, replaced)).min().orElse(0);
     List<Integer> inBestRacks =
-        others.stream().filter(b -> draft.rackMates(entry, b, replaced) == fewestMates).toList();
+        others.stream().filter(b -> builder.rackMates(entry, b, replaced) == fewestMates).toList();
     Optional<Integer> chosen =
         inBestRacks.stream()
             .filter(b -> canCopy(entry, b))
             .min(
                 Comparator.comparingInt(entry::copiesFor)
                     .thenComparingInt(load)
-                    .thenComparingInt(draft::count)
-                    .thenComparingInt(b -> draft.topicCount(entry, b)));
+                    .thenComparingInt(builder::count)
+                    .thenComparingInt(b -> builder.topicCount(entry, b)));
     if (chosen.isEmpty()) {
       block(
           entry,
           others.isEmpty()
               ? "needs one more broker than the "
-                  + draft.open().size()
+                  + builder.open().size()
                   + " that take replicas. Add a broker, or lower the replication factor"
               : "needs a replica on " + unfit(inBestRacks.get(0)));
     }
@@ -222,74 +234,74 @@ public final class PlacementPlanner {
   }
 
   private boolean canCopy(Entry entry, int broker) {
-    return draft.isLive(broker) && draft.hasRoom(entry, broker);
+    return builder.isLive(broker) && builder.hasRoom(entry, broker);
   }
 
   private String unfit(int broker) {
-    if (!draft.isOpen(broker)) {
+    if (!builder.isOpen(broker)) {
       return "broker "
           + broker
           + ", which is cordoned, being removed or not registered. Choose another broker";
     }
-    return draft.isLive(broker)
+    return builder.isLive(broker)
         ? "broker " + broker + ", whose disk has no room for it. Grow the storage, or add a broker"
         : "broker " + broker + ", which is down";
   }
 
   private void block(Entry entry, String need) {
-    draft.set(entry, entry.partition.target());
+    builder.set(entry, entry.partition.state().target());
     entry.fixed = true;
     obstacles.put(entry.partition.id(), "Partition " + entry.partition.id() + " " + need + ".");
   }
 
   /** Kafka itself would let a move drop replicas that are in sync in favour of ones that lag. */
-  private static Optional<String> risk(Move move) {
-    Partition partition = move.partition();
-    if (partition.leader() == Partition.NO_LEADER) {
+  private static Optional<String> risk(PartitionMove move) {
+    PlacementPartition partition = move.partition();
+    if (partition.state().offline()) {
       return Optional.of(
           "Partition %s has no leader to copy from. Bring back one of brokers %s."
               .formatted(partition.id(), partition.origin()));
     }
     List<Integer> lagging =
         move.target().stream()
-            .filter(b -> partition.replicas().contains(b) && !partition.isr().contains(b))
+            .filter(b -> partition.replicas().contains(b) && !partition.state().isr().contains(b))
             .toList();
     return move.target().size() - lagging.size()
-            >= Math.min(partition.isr().size(), move.target().size())
+            >= Math.min(partition.state().isr().size(), move.target().size())
         ? Optional.empty()
         : Optional.of(
             "Partition %s waits for brokers %s to catch up, so that it keeps enough replicas in sync."
                 .formatted(partition.id(), lagging));
   }
 
-  private boolean needsElection(Partition partition) {
+  private boolean needsElection(PlacementPartition partition) {
     int preferred = partition.replicas().get(0);
     return !partition.moving()
-        && partition.leader() != preferred
-        && partition.isr().contains(preferred)
-        && draft.isLive(preferred)
+        && !partition.state().isLedBy(preferred)
+        && partition.state().isr().contains(preferred)
+        && builder.isLive(preferred)
         && !obstacles.containsKey(partition.id())
         && (assigned(partition).isPresent()
-            || (wishes.rebalance() && !wishes.pinned().contains(partition.topic())));
+            || (request.rebalance() && !request.pinned().contains(partition.topic())));
   }
 
-  private int urgency(Move move) {
+  private int urgency(PartitionMove move) {
     if (move.cancels()) {
       return 0;
     }
     if (goalOf(move.partition()) != null) {
       return 1;
     }
-    return move.partition().replicas().stream().anyMatch(draft::isLeaving) ? 2 : 3;
+    return move.partition().replicas().stream().anyMatch(builder::isLeaving) ? 2 : 3;
   }
 
-  private @Nullable Goal goalOf(Partition partition) {
-    return wishes.goals().get(partition.topic());
+  private @Nullable PlacementGoal goalOf(PlacementPartition partition) {
+    return request.goals().get(partition.topic());
   }
 
-  private Optional<List<Integer>> assigned(Partition partition) {
+  private Optional<List<Integer>> assigned(PlacementPartition partition) {
     int index = partition.id().partition();
-    return goalOf(partition) instanceof Goal.Assignment assignment
+    return goalOf(partition) instanceof PlacementGoal.Assignment assignment
             && index < assignment.replicas().size()
         ? Optional.of(assignment.replicas().get(index))
         : Optional.empty();

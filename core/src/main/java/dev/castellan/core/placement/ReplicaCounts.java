@@ -1,6 +1,6 @@
 package dev.castellan.core.placement;
 
-import dev.castellan.core.placement.Draft.Entry;
+import dev.castellan.core.placement.LayoutBuilder.Entry;
 import java.util.function.IntUnaryOperator;
 
 /**
@@ -8,8 +8,8 @@ import java.util.function.IntUnaryOperator;
  *
  * @param mayCopyMore false to choose again only among the copies that are planned anyway
  */
-record ReplicaCounts(Draft draft, IntUnaryOperator counts, boolean mayCopyMore)
-    implements Leveller.Measure {
+record ReplicaCounts(LayoutBuilder builder, IntUnaryOperator counts, boolean mayCopyMore)
+    implements ReplicaBalancer.Measure {
   @Override
   public int count(int broker) {
     return counts.applyAsInt(broker);
@@ -17,7 +17,7 @@ record ReplicaCounts(Draft draft, IntUnaryOperator counts, boolean mayCopyMore)
 
   @Override
   public boolean allows(Entry entry, int from, int to) {
-    return draft.canReplace(entry, from, to)
+    return builder.canReplace(entry, from, to)
         && (mayCopyMore || entry.copiesFor(to) <= entry.copiesFor(from));
   }
 
@@ -25,12 +25,12 @@ record ReplicaCounts(Draft draft, IntUnaryOperator counts, boolean mayCopyMore)
   @Override
   public long cost(Entry entry, int from, int to) {
     long copies = entry.copiesFor(to) - entry.copiesFor(from);
-    long skew = draft.topicCount(entry, to) - draft.topicCount(entry, from);
+    long skew = builder.topicCount(entry, to) - builder.topicCount(entry, from);
     return (copies << 40) + (skew << 1) + (entry.replicas.get(0) == from ? 1 : 0);
   }
 
   @Override
   public void hand(Entry entry, int from, int to) {
-    draft.replace(entry, from, to);
+    builder.replace(entry, from, to);
   }
 }

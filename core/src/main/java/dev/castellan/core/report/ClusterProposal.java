@@ -6,15 +6,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The parts of a KafkaCluster's manifest that a plan depends on, in the manifest's own form. */
 public record ClusterProposal(
-    Proposal.@Nullable Metadata metadata, @Nullable KafkaClusterSpec spec) {
+    TopicProposal.@Nullable Metadata metadata, @Nullable KafkaClusterSpec spec) {
   public static ClusterProposal of(KafkaCluster cluster) {
-    return new ClusterProposal(Proposal.Metadata.of(cluster), cluster.getSpec());
+    return new ClusterProposal(TopicProposal.Metadata.of(cluster), cluster.getSpec());
   }
 
   /** The resource as it would be applied. Throws IllegalArgumentException if it has no name. */
   public KafkaCluster in(String namespace) {
     KafkaCluster cluster = new KafkaCluster();
-    cluster.setMetadata(Proposal.Metadata.in(namespace, metadata));
+    cluster.setMetadata(TopicProposal.Metadata.in(namespace, metadata));
     cluster.setSpec(spec);
     return cluster;
   }

@@ -13,7 +13,7 @@ public record DeletedReport(ClusterRef cluster, List<DeletedTopic> topics) {
    * @param bytes the size of one copy
    */
   public record DeletedTopic(
-      TopicShape topic,
+      ImportedTopic topic,
       String id,
       String namespace,
       String resource,

@@ -1,8 +1,8 @@
 package dev.castellan.core.report;
 
-import dev.castellan.core.placement.Broker;
-import dev.castellan.core.placement.Layout;
-import dev.castellan.core.placement.Plan;
+import dev.castellan.core.placement.PlacementBroker;
+import dev.castellan.core.placement.PlacementPlan;
+import dev.castellan.core.placement.ReplicaLayout;
 import dev.castellan.crds.ClusterRef;
 import java.util.HashMap;
 import java.util.List;
@@ -26,15 +26,17 @@ public record RebalanceReport(
     int elections) {
   private static final int MOST_MOVES = 1_000;
 
-  public static RebalanceReport of(ClusterRef cluster, Layout layout, Plan plan) {
+  public static RebalanceReport of(ClusterRef cluster, ReplicaLayout layout, PlacementPlan plan) {
     Map<TopicPartition, List<Integer>> before = new HashMap<>();
-    layout.partitions().forEach(partition -> before.put(partition.id(), partition.target()));
+    layout
+        .partitions()
+        .forEach(partition -> before.put(partition.id(), partition.state().target()));
     Map<TopicPartition, List<Integer>> after = new HashMap<>(before);
     plan.moves().forEach(move -> after.put(move.partition().id(), move.target()));
     return new RebalanceReport(
         cluster,
         layout.brokers().stream()
-            .map(Broker::id)
+            .map(PlacementBroker::id)
             .sorted()
             .map(
                 id ->

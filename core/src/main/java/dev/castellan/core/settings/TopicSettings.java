@@ -38,12 +38,12 @@ public final class TopicSettings {
     Map<String, ?> sorted = config == null ? Map.of() : new TreeMap<>(config);
     sorted.forEach(
         (key, value) -> {
-          ConfigKey known = TopicKeys.KNOWN.get(key);
+          ConfigKey known = TopicSettingKeys.KNOWN.get(key);
           try {
             if (known != null) {
               values.put(key, SettingValues.canonical(known, value));
             } else if (value instanceof Map<?, ?>
-                || TopicKeys.misplaced(key).isEmpty() && knownToCluster.test(key)) {
+                || TopicSettingKeys.misplaced(key).isEmpty() && knownToCluster.test(key)) {
               values.put(key, SettingValues.canonical(key, value));
             } else {
               problems.add(explainUnknown(key));
@@ -58,7 +58,7 @@ public final class TopicSettings {
 
   /** Whether two texts are one value of the key to Kafka; null is an absent setting. */
   public static boolean same(String key, @Nullable String a, @Nullable String b) {
-    ConfigKey known = TopicKeys.KNOWN.get(key);
+    ConfigKey known = TopicSettingKeys.KNOWN.get(key);
     if (known != null && known.type == ConfigDef.Type.LIST && a != null && b != null) {
       // No list on a topic has a meaningful order.
       return Set.copyOf(SettingValues.items(a)).equals(Set.copyOf(SettingValues.items(b)));
@@ -68,12 +68,14 @@ public final class TopicSettings {
 
   /** Whether our version of Kafka has this topic setting. */
   public static boolean isKnown(String key) {
-    return TopicKeys.KNOWN.containsKey(key);
+    return TopicSettingKeys.KNOWN.containsKey(key);
   }
 
   /** The message for a key that a cluster does not take, with the key that was probably meant. */
   public static String explainUnknown(String key) {
-    return field(key) + " " + TopicKeys.misplaced(key).orElseGet(() -> TopicKeys.unknown(key));
+    return field(key)
+        + " "
+        + TopicSettingKeys.misplaced(key).orElseGet(() -> TopicSettingKeys.unknown(key));
   }
 
   private static Optional<String> contradiction(Map<String, String> values) {
@@ -81,7 +83,7 @@ public final class TopicSettings {
       return Optional.empty();
     }
     Map<String, Object> typed = new HashMap<>();
-    TopicKeys.KNOWN.forEach(
+    TopicSettingKeys.KNOWN.forEach(
         (key, known) ->
             typed.put(
                 key,

@@ -2,8 +2,6 @@ package dev.castellan.core.tenant;
 
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.Tenant;
-import io.fabric8.kubernetes.api.model.LabelSelector;
-import io.fabric8.kubernetes.api.model.LabelSelectorRequirement;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,6 +22,10 @@ public record Tenancy(
     boolean ephemeral,
     boolean overlaps) {
   public static final Tenancy HOME = new Tenancy(true, "", null, false, false);
+
+  /** The label that Kubernetes gives every namespace. */
+  public static final String NAME_LABEL = "kubernetes.io/metadata.name";
+
   private static final String PLACEHOLDER = "{namespace}";
 
   /** The terms of the first rule in spec.tenants that selects the namespace; empty if none does. */
@@ -32,15 +34,30 @@ public record Tenancy(
     if (namespace.equals(cluster.getMetadata().getNamespace())) {
       return Optional.of(HOME);
     }
-    return rule(cluster, labels)
-        .map(
+    return rule(cluster, labels).map(rule -> under(rule, cluster, namespace));
+  }
+
+  /** The terms that a namespace may get when nothing but its name is known, one for each rule. */
+  public static List<Tenancy> possible(KafkaCluster cluster, String namespace) {
+    if (namespace.equals(cluster.getMetadata().getNamespace())) {
+      return List.of(HOME);
+    }
+    return Objects.requireNonNullElse(cluster.spec().tenants(), List.<Tenant>of()).stream()
+        .filter(
             rule ->
-                new Tenancy(
-                    false,
-                    template(rule).replace(PLACEHOLDER, namespace),
-                    rule.maxPartitions(),
-                    Boolean.TRUE.equals(rule.ephemeral()),
-                    overlaps(cluster, template(rule), namespace)));
+                LabelSelectors.selects(
+                    rule.namespaceSelector(), Map.of(NAME_LABEL, namespace), NAME_LABEL::equals))
+        .map(rule -> under(rule, cluster, namespace))
+        .toList();
+  }
+
+  private static Tenancy under(Tenant rule, KafkaCluster cluster, String namespace) {
+    return new Tenancy(
+        false,
+        template(rule).replace(PLACEHOLDER, namespace),
+        rule.maxPartitions(),
+        Boolean.TRUE.equals(rule.ephemeral()),
+        overlaps(cluster, template(rule), namespace));
   }
 
   /**
@@ -64,7 +81,7 @@ public record Tenancy(
 
   private static Optional<Tenant> rule(KafkaCluster cluster, Map<String, String> labels) {
     return Objects.requireNonNullElse(cluster.spec().tenants(), List.<Tenant>of()).stream()
-        .filter(rule -> selects(rule.namespaceSelector(), labels))
+        .filter(rule -> LabelSelectors.selects(rule.namespaceSelector(), labels))
         .findFirst();
   }
 
@@ -75,29 +92,5 @@ public record Tenancy(
   /** Whether a name lies within the prefix. */
   public boolean covers(String name) {
     return name.startsWith(prefix);
-  }
-
-  private static boolean selects(LabelSelector selector, Map<String, String> labels) {
-    Map<String, String> exact = Objects.requireNonNullElse(selector.getMatchLabels(), Map.of());
-    List<LabelSelectorRequirement> expressions =
-        Objects.requireNonNullElse(selector.getMatchExpressions(), List.of());
-    return labels.entrySet().containsAll(exact.entrySet())
-        && expressions.stream().allMatch(expression -> meets(expression, labels));
-  }
-
-  private static boolean meets(LabelSelectorRequirement expression, Map<String, String> labels) {
-    if (expression.getKey() == null) {
-      return false;
-    }
-    String value = labels.get(expression.getKey());
-    boolean listed =
-        value != null && expression.getValues() != null && expression.getValues().contains(value);
-    return switch (String.valueOf(expression.getOperator())) {
-      case "In" -> listed;
-      case "NotIn" -> !listed;
-      case "Exists" -> value != null;
-      case "DoesNotExist" -> value == null;
-      default -> false;
-    };
   }
 }

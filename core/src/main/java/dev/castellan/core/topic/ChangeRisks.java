@@ -4,6 +4,7 @@ import dev.castellan.core.approval.Approval;
 import dev.castellan.core.approval.RecordCount;
 import dev.castellan.core.approval.RecordLoss;
 import dev.castellan.core.approval.RiskyChange;
+import dev.castellan.core.model.TopicState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -11,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What in one change of an existing topic can discard records, or cannot be undone. */
 record ChangeRisks(
-    DesiredTopic desired, Observed observed, TopicState topic, List<SettingChange> settings) {
+    DesiredTopic desired,
+    TopicPlanningInput observed,
+    TopicState topic,
+    List<SettingChange> settings) {
   private static final int SUSPICIOUS_GROWTH = 10;
 
   /** One sentence for each way in which the settings can discard records, drift included. */
@@ -22,8 +26,8 @@ record ChangeRisks(
   }
 
   /** Null when nothing is at stake, or the change only puts back what an applied spec declares. */
-  @Nullable Approval approval(Claim claim, boolean adopting) {
-    if (claim.applied() || (adopting && topic.id().equals(desired.approvedAdoption()))) {
+  @Nullable Approval approval(TopicOwnership ownership, boolean adopting) {
+    if (ownership.applied() || (adopting && topic.id().equals(desired.approvedAdoption()))) {
       return null;
     }
     TopicConfig before = after(settings.stream().filter(SettingChange::drift).toList());
@@ -48,7 +52,7 @@ record ChangeRisks(
     return risks.isEmpty()
         ? null
         : Approval.of(
-            topic.id(), claim.history().approvedChange(), risks, desired.approvedChange());
+            topic.id(), ownership.history().approvedChange(), risks, desired.approvedChange());
   }
 
   private TopicConfig after(List<SettingChange> changes) {

@@ -1,6 +1,7 @@
 package dev.castellan.core.topic;
 
-import dev.castellan.core.placement.Goal;
+import dev.castellan.core.model.Partition;
+import dev.castellan.core.placement.PlacementGoal;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -45,12 +46,12 @@ public record DesiredTopic(
   }
 
   /** Where the replicas should be; null leaves them alone. */
-  public @Nullable Goal goal(int existingPartitions) {
+  public @Nullable PlacementGoal goal(int existingPartitions) {
     if (assignment != null) {
-      return new Goal.Assignment(
+      return new PlacementGoal.Assignment(
           assignment.subList(0, Math.min(existingPartitions, assignment.size())));
     }
-    return replicationFactor == null ? null : new Goal.Factor(replicationFactor);
+    return replicationFactor == null ? null : new PlacementGoal.Factor(replicationFactor);
   }
 
   /** Whether these replicas are right for a partition. */

@@ -1,5 +1,7 @@
 package dev.castellan.core.topic;
 
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,5 +24,12 @@ public record SettingChange(String key, @Nullable String from, @Nullable String 
     return to == null
         ? !config.overrides().containsKey(key)
         : TopicPlanner.holds(config.overrides(), key, to);
+  }
+
+  /** The changes that set these values, whatever the topic holds now. */
+  public static List<SettingChange> setting(Map<String, String> values) {
+    return values.entrySet().stream()
+        .map(one -> new SettingChange(one.getKey(), null, one.getValue(), false))
+        .toList();
   }
 }

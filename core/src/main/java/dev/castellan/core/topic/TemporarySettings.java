@@ -3,6 +3,7 @@ package dev.castellan.core.topic;
 import dev.castellan.core.marker.Marker.LoweredMinIsr;
 import dev.castellan.core.marker.Marker.SuspendedRetention;
 import dev.castellan.core.marker.MarkerSet;
+import dev.castellan.core.model.TopicState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;

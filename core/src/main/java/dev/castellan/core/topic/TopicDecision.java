@@ -1,7 +1,7 @@
 package dev.castellan.core.topic;
 
 import dev.castellan.core.approval.Approval;
-import dev.castellan.core.placement.Goal;
+import dev.castellan.core.placement.PlacementGoal;
 import dev.castellan.crds.PendingChange;
 import dev.castellan.crds.Reason;
 import java.util.ArrayList;
@@ -91,7 +91,7 @@ public sealed interface TopicDecision {
       List<SettingChange> settings,
       Set<String> keys,
       @Nullable Growth growth,
-      @Nullable Goal goal,
+      @Nullable PlacementGoal goal,
       List<String> losses,
       List<String> warnings,
       @Nullable Approval approval)
@@ -119,7 +119,7 @@ public sealed interface TopicDecision {
       }
       if (goal != null) {
         changes.add(
-            goal instanceof Goal.Factor factor
+            goal instanceof PlacementGoal.Factor factor
                 ? "change the replication factor to " + factor.replicas()
                 : "move replicas to match spec.assignment");
       }

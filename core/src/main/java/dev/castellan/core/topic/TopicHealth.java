@@ -1,6 +1,8 @@
 package dev.castellan.core.topic;
 
-import dev.castellan.core.text.Names;
+import dev.castellan.core.model.Partition;
+import dev.castellan.core.model.TopicState;
+import dev.castellan.core.text.NameList;
 import dev.castellan.crds.Reason;
 import java.util.List;
 import java.util.Optional;
@@ -9,14 +11,14 @@ import java.util.function.Predicate;
 /** Whether a topic's partitions would take a write. */
 public final class TopicHealth {
   /** Why writes would fail now. */
-  public record Ailment(Reason reason, String message) {}
+  public record Problem(Reason reason, String message) {}
 
   private TopicHealth() {}
 
-  public static Optional<Ailment> of(TopicState topic, TopicConfig config) {
+  public static Optional<Problem> of(TopicState topic, TopicConfig config) {
     if (topic.offlinePartitions() > 0) {
       return Optional.of(
-          new Ailment(
+          new Problem(
               Reason.PARTITIONS_OFFLINE,
               "No leader for %s, so reads and writes there fail. Bring back a broker that holds %s."
                   .formatted(
@@ -28,7 +30,7 @@ public final class TopicHealth {
         partition -> partition.isr().size() < Math.min(minIsr, partition.replicas().size());
     if (topic.count(thin) > 0) {
       return Optional.of(
-          new Ailment(
+          new Problem(
               Reason.UNDER_MIN_ISR,
               "Fewer replicas are in sync than min.insync.replicas, %d, in %s, so acks=all writes there fail. Bring back the brokers that status.partitionStates lacks under isr."
                   .formatted(minIsr, name(topic, thin))));
@@ -42,6 +44,6 @@ public final class TopicHealth {
             .filter(test)
             .map(partition -> Integer.toString(partition.id()))
             .toList();
-    return (ids.size() == 1 ? "partition " : "partitions ") + Names.some(ids);
+    return (ids.size() == 1 ? "partition " : "partitions ") + NameList.some(ids);
   }
 }

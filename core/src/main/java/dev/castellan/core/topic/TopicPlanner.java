@@ -4,6 +4,8 @@ import dev.castellan.core.approval.Approval;
 import dev.castellan.core.approval.RecordCount;
 import dev.castellan.core.approval.RiskyChange;
 import dev.castellan.core.marker.Marker;
+import dev.castellan.core.model.Partition;
+import dev.castellan.core.model.TopicState;
 import dev.castellan.core.settings.TopicSettings;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.topic.TopicDecision.Create;
@@ -35,36 +37,37 @@ public final class TopicPlanner {
 
   private TopicPlanner() {}
 
-  public static TopicDecision plan(DesiredTopic desired, Claim claim, Observed observed) {
-    Refuse refusal = Refusals.notAdmitted(desired, observed.tenancy());
+  public static TopicDecision plan(
+      DesiredTopic desired, TopicOwnership ownership, TopicPlanningInput observed) {
+    Refuse refusal = TopicRefusals.notAdmitted(desired, observed.tenancy());
     if (refusal != null) {
       return refusal;
     }
     if (!desired.problems().isEmpty()) {
       return new Refuse(Reason.INVALID_SPEC, String.join(" ", desired.problems()));
     }
-    refusal = Refusals.nameTaken(desired, observed);
+    refusal = TopicRefusals.nameTaken(desired, observed);
     if (refusal != null) {
       return refusal;
     }
     TopicState topic = observed.topic();
-    String knownId = claim.topicId();
+    String knownId = ownership.topicId();
     boolean owned = topic != null && topic.id().equals(knownId);
     if (knownId != null && !owned && !knownId.equals(desired.acknowledgedLoss())) {
-      return Refusals.lost(desired.name(), knownId, topic);
+      return TopicRefusals.lost(desired.name(), knownId, topic);
     }
     if (knownId == null
         && (topic == null || observed.closed() != null)
-        && !claim.history().mayBringBack(desired.acknowledgedLoss())) {
-      return Refusals.deletedByItsOwner(
-          desired.name(), String.valueOf(claim.history().conflictingTopicId()), topic != null);
+        && !ownership.history().mayBringBack(desired.acknowledgedLoss())) {
+      return TopicRefusals.deletedByItsOwner(
+          desired.name(), String.valueOf(ownership.history().conflictingTopicId()), topic != null);
     }
-    refusal = Refusals.wrongShape(desired, observed);
+    refusal = TopicRefusals.wrongShape(desired, observed);
     if (refusal != null) {
       return refusal;
     }
     refusal =
-        Refusals.overLimit(
+        TopicRefusals.overLimit(
             desired, observed, topic != null && owned ? topic.partitions().size() : 0);
     if (refusal != null) {
       return refusal;
@@ -73,21 +76,22 @@ public final class TopicPlanner {
       return create(desired, observed);
     }
     if (observed.closed() != null) {
-      return update(desired, Claim.NONE, observed, topic, Takeover.RESTORE);
+      return update(desired, TopicOwnership.NONE, observed, topic, Takeover.RESTORE);
     }
     Tenancy tenancy = observed.tenancy();
-    if (!owned && !claim.marked() && tenancy != null && tenancy.overlaps()) {
-      return Refusals.mayBeAnothers(topic, tenancy);
+    if (!owned && !ownership.marked() && tenancy != null && tenancy.overlaps()) {
+      return TopicRefusals.mayBeAnothers(topic, tenancy);
     }
     if (owned) {
-      return update(desired, claim, observed, topic, Takeover.NONE);
+      return update(desired, ownership, observed, topic, Takeover.NONE);
     }
-    Claim earlier = claim.createdForAnEarlierSpec(observed.config()) ? claim : Claim.NONE;
+    TopicOwnership earlier =
+        ownership.createdForAnEarlierSpec(observed.config()) ? ownership : TopicOwnership.NONE;
     return update(desired, earlier, observed, topic, Takeover.ADOPT);
   }
 
   /** The number of partitions that the topic will have. */
-  public static int partitions(DesiredTopic desired, Observed observed) {
+  public static int partitions(DesiredTopic desired, TopicPlanningInput observed) {
     if (desired.partitions() != null) {
       return desired.partitions();
     }
@@ -97,7 +101,7 @@ public final class TopicPlanner {
   }
 
   /** The replication factor that the topic will have, where that is known. */
-  public static @Nullable Integer factor(DesiredTopic desired, Observed observed) {
+  public static @Nullable Integer factor(DesiredTopic desired, TopicPlanningInput observed) {
     if (desired.replicationFactor() != null) {
       return desired.replicationFactor();
     }
@@ -106,7 +110,7 @@ public final class TopicPlanner {
         : observed.defaults().replicationFactor();
   }
 
-  private static Create create(DesiredTopic desired, Observed observed) {
+  private static Create create(DesiredTopic desired, TopicPlanningInput observed) {
     Integer partitions =
         desired.partitions() == null
             ? null
@@ -125,13 +129,17 @@ public final class TopicPlanner {
   }
 
   private static TopicDecision update(
-      DesiredTopic desired, Claim claim, Observed observed, TopicState topic, Takeover takeover) {
-    Map<String, String> wanted = wantedSettings(desired, claim, observed, topic);
+      DesiredTopic desired,
+      TopicOwnership ownership,
+      TopicPlanningInput observed,
+      TopicState topic,
+      Takeover takeover) {
+    Map<String, String> wanted = wantedSettings(desired, ownership, observed, topic);
     TopicConfig before = observed.config();
     Map<String, String> set = new TreeMap<>(wanted);
     set.entrySet()
         .removeIf(setting -> holds(before.overrides(), setting.getKey(), setting.getValue()));
-    Set<String> removed = new TreeSet<>(claim.keys());
+    Set<String> removed = new TreeSet<>(ownership.keys());
     removed.removeIf(key -> wanted.containsKey(key) || !before.overrides().containsKey(key));
     Growth growth = growth(desired, topic);
     boolean misplaced = topic.count(desired::misplaces) > 0;
@@ -152,17 +160,17 @@ public final class TopicPlanner {
                     key,
                     before.effective(key),
                     value,
-                    claim.keys().contains(key) && holds(claim.reported(), key, value))));
+                    ownership.keys().contains(key) && holds(ownership.reported(), key, value))));
     removed.forEach(
         key -> settings.add(new SettingChange(key, before.effective(key), null, false)));
     ChangeRisks risks = new ChangeRisks(desired, observed, topic, settings);
-    boolean adopting = takeover == Takeover.ADOPT && !claim.marked();
-    Approval approval = risks.approval(claim, adopting);
+    boolean adopting = takeover == Takeover.ADOPT && !ownership.marked();
+    Approval approval = risks.approval(ownership, adopting);
     if (adopting
         && approval != null
         && !approval.given()
         && approval.changes().stream().anyMatch(RiskyChange::discards)) {
-      return Refusals.needsApproval(topic, approval.pending(RecordCount.UNKNOWN));
+      return TopicRefusals.needsApproval(topic, approval.pending(RecordCount.UNKNOWN));
     }
     List<String> warnings = new ArrayList<>();
     if (growth != null) {
@@ -196,11 +204,14 @@ public final class TopicPlanner {
    * old factor asks for as many copies as before.
    */
   private static Map<String, String> wantedSettings(
-      DesiredTopic desired, Claim claim, Observed observed, TopicState topic) {
+      DesiredTopic desired,
+      TopicOwnership ownership,
+      TopicPlanningInput observed,
+      TopicState topic) {
     String key = TopicConfig.MIN_ISR;
     boolean someoneElses =
         observed.config().overrides().containsKey(key)
-            && !claim.keys().contains(key)
+            && !ownership.keys().contains(key)
             && !desired.config().containsKey(key);
     if (someoneElses || topic.count(desired::misplaces) == 0) {
       return desired.config();
@@ -219,20 +230,20 @@ public final class TopicPlanner {
    * with.
    */
   public static Optional<Marker.LoweredMinIsr> loweredMinIsr(
-      DesiredTopic desired, Claim claim, Observed observed) {
+      DesiredTopic desired, TopicOwnership ownership, TopicPlanningInput observed) {
     String key = TopicConfig.MIN_ISR;
     TopicState topic = observed.topic();
     String override = observed.config().overrides().get(key);
     return topic != null
             && override != null
-            && claim.keys().contains(key)
+            && ownership.keys().contains(key)
             && observed.config().minIsr() < eventualMinIsr(desired, observed)
         ? Optional.of(
             new Marker.LoweredMinIsr(topic.name(), topic.id(), override, desired.config().get(key)))
         : Optional.empty();
   }
 
-  private static int eventualMinIsr(DesiredTopic desired, Observed observed) {
+  private static int eventualMinIsr(DesiredTopic desired, TopicPlanningInput observed) {
     return observed
         .config()
         .with(desired.config(), Set.of(TopicConfig.MIN_ISR), observed.defaults().settings())

@@ -1,10 +1,14 @@
 package dev.castellan.core.topic;
 
+import dev.castellan.core.access.InvalidAccessException;
+import dev.castellan.core.access.UserAcls;
 import dev.castellan.core.settings.ParsedSettings;
 import dev.castellan.core.settings.TopicSettings;
+import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.topic.KafkaTopicSpec;
+import dev.castellan.crds.topic.TopicShare;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +60,16 @@ public final class TopicValidation {
   }
 
   /**
+   * Why a namespace may not have this topic.
+   *
+   * @param tenancy null when the cluster does not admit the namespace
+   */
+  public static Optional<String> tenancyProblem(DesiredTopic desired, @Nullable Tenancy tenancy) {
+    return Optional.ofNullable(TopicRefusals.notAdmitted(desired, tenancy))
+        .map(TopicDecision.Refuse::message);
+  }
+
+  /**
    * Kafka accepts a minimum above the factor and silently caps it, so the topic would be less
    * durable than declared.
    */
@@ -90,6 +105,7 @@ public final class TopicValidation {
     }
     Map<String, String> config = config(Objects.requireNonNullElse(spec.config(), Map.of()));
     minIsrProblem(config, factor).ifPresent(problems::add);
+    shares(Objects.requireNonNullElse(spec.sharedWith(), List.of()));
     return new DesiredTopic(
         resource.topicName(),
         Objects.requireNonNullElse(resource.getMetadata().getNamespace(), ""),
@@ -101,6 +117,17 @@ public final class TopicValidation {
         Annotations.get(resource, Annotations.APPROVE_ADOPTION),
         Annotations.get(resource, Annotations.ACKNOWLEDGE_LOSS),
         Annotations.get(resource, Annotations.APPROVE_CHANGE));
+  }
+
+  private void shares(List<TopicShare> shares) {
+    for (int i = 0; i < shares.size(); i++) {
+      try {
+        UserAcls.operations(
+            "spec.sharedWith[" + i + "]", ResourceType.TOPIC, shares.get(i).allow());
+      } catch (InvalidAccessException invalid) {
+        problems.add(String.valueOf(invalid.getMessage()));
+      }
+    }
   }
 
   private @Nullable Integer count(String field, @Nullable Integer value, int most) {

@@ -40,11 +40,11 @@ class ExternalSettingsTest {
   @ValueSource(
       strings = {
         "com.example.OtherLoginModule required username=\"u\" password=\"hidden\";",
-        ClientFiles.SCRAM_MODULE
+        ClientConfigText.SCRAM_MODULE
             + " required username=\"u\" password=\"hidden\" tokenauth=\"true\";",
-        ClientFiles.PLAIN_MODULE
+        ClientConfigText.PLAIN_MODULE
             + " required username=\"u\" password=\"hidden\"; com.example.Second required;",
-        ClientFiles.PLAIN_MODULE + " required username=\"u\" hidden",
+        ClientConfigText.PLAIN_MODULE + " required username=\"u\" hidden",
         ""
       })
   void onlyAUsernameAndAPasswordPassAsJaas(String jaas) {
@@ -94,12 +94,12 @@ class ExternalSettingsTest {
               .ints(1 + random.nextInt(12), 0, alphabet.length())
               .mapToObj(index -> alphabet.substring(index, index + 1))
               .collect(Collectors.joining());
-      String jaas = ClientFiles.jaas(ClientFiles.SCRAM_MODULE, "user", password);
+      String jaas = ClientConfigText.jaas(ClientConfigText.SCRAM_MODULE, "user", password);
       assertThat(
               ExternalSettings.of(
                   Map.of(
                       "client.properties",
-                      ClientFiles.properties(Map.of("sasl.jaas.config", jaas)))))
+                      ClientConfigText.properties(Map.of("sasl.jaas.config", jaas)))))
           .as(password)
           .containsEntry("sasl.jaas.config", jaas);
     }

@@ -2,13 +2,21 @@ package dev.castellan.core.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.castellan.core.marker.Marker;
+import dev.castellan.core.marker.MarkerSet;
+import dev.castellan.core.tenant.DeclaredTopics;
+import dev.castellan.core.tenant.Tenancy;
+import dev.castellan.core.tenant.TopicSharing;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.user.Grant;
 import dev.castellan.crds.user.KafkaUser;
 import io.fabric8.kubernetes.client.utils.Serialization;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.acl.AclOperation;
 import org.junit.jupiter.api.Test;
@@ -29,6 +37,14 @@ class UserPlannerTest {
           - {namespaceSelector: {matchLabels: {name: team-a}}}
           - {namespaceSelector: {matchLabels: {name: a}}, prefix: "team-{namespace}."}
       """;
+  private static final MarkerSet TOPICS =
+      MarkerSet.of(
+          owner("shop.own", "shop", Map.of()),
+          owner("shop.audit", "kafka", Map.of()),
+          owner("order.paid", "kafka", Map.of("shop", Set.of("READ"), "a", Set.of("ALL"))),
+          new Marker.Closed("shop.closed", "ID", "kafka", "closed", Instant.EPOCH, Instant.EPOCH),
+          new Marker.Declared("shop.awaited", "kafka", "awaited"),
+          new Marker.User("shop.restored", "shop", "restored", "shop.", null, null, null));
 
   @ParameterizedTest
   @CsvSource(
@@ -40,6 +56,13 @@ class UserPlannerTest {
       shop  | access: [{topic: 'shop*', allow: [read]}]              | NotAllowed  | spec.access[0]
       shop  | access: [{topic: '*', allow: [read]}]                  | NotAllowed  | start with "shop."
       shop  | access: [{topic: shop-eu.orders, allow: [read]}]       | NotAllowed  | spec.access[0]
+      shop  | access: [{topic: shop.audit, allow: [read]}]           | NotAllowed  | add {namespace: shop, allow: [read]} to spec.sharedWith of its KafkaTopic kafka/shop.audit.
+      shop  | access: [{topic: shop.closed, allow: [read]}]          | NotAllowed  | belongs to the namespace kafka
+      shop  | access: [{topic: shop.awaited, allow: [read]}]         | NotAllowed  | once that resource manages the topic
+      shop  | access: [{topic: order.paid, allow: [read, write]}]    | NotAllowed  | asks for write on the topic order.paid
+      shop  | access: [{topic: order.paid, allow: [all]}]            | NotAllowed  | allow: [all]
+      shop  | access: [{topic: 'order.paid*', allow: [read]}]        | NotAllowed  | name a shared topic in full
+      free  | access: [{topic: order.paid, allow: [read]}]           | NotAllowed  | {namespace: free, allow: [read]}
       shop  | access: [{group: billing, allow: [read]}]              | NotAllowed  | spec.access[0]
       shop  | access: [{transactionalId: '*', allow: [write]}]       | NotAllowed  | spec.access[0]
       free  | access: [{cluster: true, allow: [describe]}]           | NotAllowed  | spec.access[0]
@@ -75,6 +98,39 @@ class UserPlannerTest {
                 user("a", "app", "access: [{topic: 'team-a.*', allow: [read]}]", null),
                 user("shop", "app", "access: [{topic: 'shop.*', allow: [read]}]", null)))
         .hasOnlyElementsOfType(UserDecision.Apply.class);
+  }
+
+  @Test
+  void aSharedTopicIsGrantedWithWhatItsOperationsImply() {
+    assertThat(
+            plan(
+                user("shop", "app", "access: [{topic: order.paid, allow: [read, describe]}]", null),
+                user("a", "app", "access: [{topic: order.paid, allow: [write, all]}]", null),
+                user("kafka", "app", "access: [{topic: shop.own, allow: [all]}]", null)))
+        .hasOnlyElementsOfType(UserDecision.Apply.class);
+  }
+
+  @Test
+  void aGrantOnAPrefixNamesTheTopicsThatItDoesNotReach() {
+    UserDecision.Apply apply =
+        (UserDecision.Apply)
+            plan(user("shop", "app", "access: [{topic: 'shop.*', allow: [read]}]", null)).get(0);
+    assertThat(apply.refusal()).isNull();
+    assertThat(apply.exclusions())
+        .contains("shop.audit (KafkaTopic kafka/shop.audit)", "shop.closed", "shop.awaited")
+        .doesNotContain("shop.own", "order.paid");
+  }
+
+  @Test
+  void aUserThatLosesASharedTopicGetsTheRestOfItsSpec() {
+    String spec = "access: [{topic: shop.audit, allow: [read]}, {topic: shop.own, allow: [read]}]";
+    UserDecision.Apply apply =
+        (UserDecision.Apply)
+            ((UserDecision.Confine) plan(user("shop", "app", spec, "shop.app")).get(0)).then();
+    assertThat(apply.wanted().acls())
+        .map(UserAcls::describe)
+        .containsExactly("read topic shop.own");
+    assertThat(apply.refusal()).contains("spec.access[0]", "shop.audit");
   }
 
   @Test
@@ -125,14 +181,39 @@ class UserPlannerTest {
             Stream.of("old.orders", "shop.orders", "*")
                 .flatMap(
                     topic ->
-                        Grants.of(
+                        UserAcls.of(
                             "",
                             new Grant(topic, null, null, null, List.of(Grant.Operation.READ)),
                             "shop.app")
                             .stream())
                 .filter(confine.keep())
-                .map(Grants::describe))
+                .map(UserAcls::describe))
         .containsExactly("read topic shop.orders");
+  }
+
+  @Test
+  void aRestoredUserKeepsTheRestOfItsSpecWhenOneTopicIsNoLongerShared() {
+    String spec = "access: [{topic: shop.audit, allow: [read]}, {topic: shop.own, allow: [read]}]";
+    assertThat(plan(user("shop", "restored", spec, null), user("shop", "new", spec, null)))
+        .hasExactlyElementsOfTypes(UserDecision.Apply.class, UserDecision.Refuse.class);
+  }
+
+  @Test
+  void aNamespaceWhosePrefixOverlapsAnothersCannotDeclareItsTopic() {
+    KafkaCluster cluster = Serialization.unmarshal(CLUSTER, KafkaCluster.class);
+    List<KafkaTopic> topics =
+        Stream.of("name: team-a.events, namespace: team-a", "name: team-a.audit, namespace: kafka")
+            .map(
+                metadata ->
+                    Serialization.unmarshal("metadata: {" + metadata + "}", KafkaTopic.class))
+            .toList();
+    assertThat(
+            DeclaredTopics.of(
+                topics,
+                TOPICS,
+                Map.of("a", "team-a."),
+                namespace -> Tenancy.of(cluster, namespace, Map.of("name", namespace))))
+        .containsOnlyKeys("team-a.audit");
   }
 
   @Test
@@ -144,6 +225,10 @@ class UserPlannerTest {
     }
   }
 
+  private static Marker owner(String topic, String namespace, Map<String, Set<String>> shares) {
+    return new Marker.Owner(topic, namespace, topic, "ID", Set.of(), false, false, shares);
+  }
+
   private static KafkaUser user(String namespace, String name, String spec, String principal) {
     return Serialization.unmarshal(
         "metadata: {name: %s, namespace: %s}\nspec: {%s}\nstatus: {principal: %s}"
@@ -153,10 +238,12 @@ class UserPlannerTest {
 
   /** In the order of the users. */
   private static List<UserDecision> plan(KafkaUser... users) {
+    KafkaCluster cluster = Serialization.unmarshal(CLUSTER, KafkaCluster.class);
     List<UserPlanner.Planned> planned =
         new UserPlanner(
-                Serialization.unmarshal(CLUSTER, KafkaCluster.class),
-                namespace -> Map.of("name", namespace))
+                cluster,
+                namespace -> Tenancy.of(cluster, namespace, Map.of("name", namespace)),
+                new TopicSharing(TOPICS, true))
             .plan(List.of(users));
     return Stream.of(users)
         .map(

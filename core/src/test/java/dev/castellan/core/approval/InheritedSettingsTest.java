@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.castellan.core.topic.TopicConfig;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -23,6 +25,10 @@ class InheritedSettingsTest {
                                   | log.cleaner.delete.retention.ms=0 | log.cleaner.delete.retention.ms goes from 1d to 0s
                                   | unclean.leader.election.enable=true | unclean.leader.election.enable goes from false to true
                                   | offsets.retention.minutes=7 | offsets.retention.minutes goes from 7d to 7m
+      log.message.timestamp.type=LogAppendTime | | log.message.timestamp.type goes from LogAppendTime to CreateTime
+                                  | log.message.timestamp.type=LogAppendTime |
+                                  | log.cleaner.max.compaction.lag.ms=60000 | log.cleaner.max.compaction.lag.ms goes from forever to 1m
+                                  | log.cleaner.min.cleanable.ratio=0.1 | log.cleaner.min.cleanable.ratio goes from 0.5 to 0.1
                                   | log.segment.bytes=1048576 |
       """)
   void findsWhatKeepsLess(String before, String after, String expected) {
@@ -55,6 +61,24 @@ class InheritedSettingsTest {
                 "orders",
                 new TopicConfig(pair(override), Map.of())))
         .isEqualTo(endangered);
+  }
+
+  @Test
+  void aKeyThatStoredFactsLackIsNotCompared() {
+    InheritedSettings stored =
+        new InheritedSettings(new TreeMap<>(Map.of("retention.ms", "604800000")));
+    InheritedSettings next =
+        InheritedSettings.of(
+            Map.of(
+                "log.cleaner.max.compaction.lag.ms",
+                "5",
+                "log.cleaner.min.cleanable.ratio",
+                "0.1"));
+    InheritedSettings brokers = settings("log.message.timestamp.type=LogAppendTime");
+
+    assertThat(stored.with(brokers, key -> true).risksOfGoingTo(next)).isEmpty();
+    assertThat(stored.risksOfGoingTo(settings("log.retention.ms=7")))
+        .containsExactly(new RiskyChange("retention.ms", "604800000", "7"));
   }
 
   private static InheritedSettings settings(String setting) {

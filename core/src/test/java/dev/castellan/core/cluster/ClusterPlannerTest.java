@@ -26,7 +26,7 @@ class ClusterPlannerTest {
             KafkaCluster.class);
   }
 
-  static ClusterPlan plan(String spec, ClusterFacts known) {
+  static ClusterPlan plan(String spec, PersistedClusterState known) {
     return ClusterPlanner.plan(
         cluster(spec),
         known,
@@ -34,8 +34,8 @@ class ClusterPlannerTest {
         () -> "new-id");
   }
 
-  static ClusterFacts running(String spec) {
-    ClusterFacts facts = plan(spec, null).facts();
+  static PersistedClusterState running(String spec) {
+    PersistedClusterState facts = plan(spec, null).facts();
     return facts.running(facts.metadataVersion());
   }
 
@@ -56,7 +56,7 @@ class ClusterPlannerTest {
 
   @Test
   void whatWasFixedAtCreationStaysWhenTheSpecIsSilentOrGrows() {
-    ClusterFacts known =
+    PersistedClusterState known =
         running(
             "version: 4.3.2, pools: [{name: nodes, roles: [controller, broker], replicas: 1, firstNodeId: 5}]");
     ClusterPlan plan = plan(THREE, known);
@@ -84,7 +84,7 @@ class ClusterPlannerTest {
 
   @Test
   void aClusterThatGrewWithItsFirstDefaultsGetsNewOnes() {
-    ClusterFacts grown = running(THREE.replace("3", "1")).withReplicas(Map.of("nodes", 3));
+    PersistedClusterState grown = running(THREE.replace("3", "1")).withReplicas(Map.of("nodes", 3));
     assertThat(plan(THREE, grown).settings().replication().factor(InternalTopic.OFFSETS))
         .isEqualTo(3);
   }
@@ -92,7 +92,7 @@ class ClusterPlannerTest {
   @Test
   void aRemovedPoolDrainsAndKeepsItsIds() {
     String controllers = "{name: c, roles: [controller], replicas: 1}, ";
-    ClusterFacts known =
+    PersistedClusterState known =
         running("pools: [" + controllers + "{name: old, roles: [broker], replicas: 2}]");
     ClusterPlan plan =
         plan("pools: [" + controllers + "{name: new, roles: [broker], replicas: 1}]", known);
@@ -101,7 +101,7 @@ class ClusterPlannerTest {
         .extracting(PoolPlan::name)
         .containsExactly("old");
     assertThat(plan.nodes()).extracting(ClusterNode::id).containsExactly(0, 2000, 1000, 1001);
-    ClusterFacts drained = plan.facts().withReplicas(Map.of("c", 1, "new", 1));
+    PersistedClusterState drained = plan.facts().withReplicas(Map.of("c", 1, "new", 1));
     assertThat(
             plan(
                     "pools: ["
@@ -115,7 +115,7 @@ class ClusterPlannerTest {
 
   @Test
   void anUpgradeCanBeUndoneUntilTheMetadataVersionIsRaised() {
-    ClusterFacts upgraded =
+    PersistedClusterState upgraded =
         plan("version: 4.4.0, " + THREE, running("version: 4.3.2, " + THREE)).facts();
     assertThat(upgraded.metadataVersion()).isEqualTo("4.3");
     assertThat(plan("version: 4.3.2, " + THREE, upgraded).facts().version()).isEqualTo("4.3.2");
@@ -177,7 +177,7 @@ class ClusterPlannerTest {
     """)
   void aBadFieldIsRefusedByName(String field, String message) {
     assertThatThrownBy(() -> plan(THREE + ", " + field, running(THREE)))
-        .isInstanceOf(RefusedException.class)
+        .isInstanceOf(SpecRefusedException.class)
         .hasMessageContaining(message);
   }
 
@@ -207,7 +207,7 @@ class ClusterPlannerTest {
             + pool.formatted("roles: [broker, controller], replicas: 3")
             + "}]";
     assertThatThrownBy(() -> plan(spec, running(THREE)))
-        .isInstanceOf(RefusedException.class)
+        .isInstanceOf(SpecRefusedException.class)
         .hasMessageContaining(message);
   }
 
@@ -219,34 +219,38 @@ class ClusterPlannerTest {
 
   @Test
   void theNewestCopyOfTheFactsWinsAmongThoseOfTheSameCluster() {
-    ClusterFacts unfounded = plan(THREE, null).facts();
-    ClusterFacts founded = unfounded.running("4.4");
-    ClusterFacts other = founded.startedOver("other-id", 0);
+    PersistedClusterState unfounded = plan(THREE, null).facts();
+    PersistedClusterState founded = unfounded.running("4.4");
+    PersistedClusterState other = founded.startedOver("other-id", 0);
     KafkaCluster cluster = cluster(THREE);
-    assertThat(ClusterFacts.recover(cluster, List.of(claim(unfounded), claim(founded))))
+    assertThat(PersistedClusterState.recover(cluster, List.of(claim(unfounded), claim(founded))))
         .contains(founded);
-    cluster.getMetadata().getAnnotations().put(ClusterFacts.ANNOTATION, unfounded.toJson());
-    assertThat(ClusterFacts.recover(cluster, List.of(claim(founded), claim(other))))
+    cluster
+        .getMetadata()
+        .getAnnotations()
+        .put(PersistedClusterState.ANNOTATION, unfounded.toJson());
+    assertThat(PersistedClusterState.recover(cluster, List.of(claim(founded), claim(other))))
         .contains(founded);
-    ClusterFacts stranger = ClusterPlanner.plan(cluster, null, Map.of(), () -> "stranger").facts();
-    assertThat(ClusterFacts.recover(cluster, List.of(claim(stranger))))
+    PersistedClusterState stranger =
+        ClusterPlanner.plan(cluster, null, Map.of(), () -> "stranger").facts();
+    assertThat(PersistedClusterState.recover(cluster, List.of(claim(stranger))))
         .as("the data wins over a copied annotation")
         .contains(stranger);
-    cluster.getMetadata().getAnnotations().put(ClusterFacts.ANNOTATION, other.toJson());
-    assertThat(ClusterFacts.recover(cluster, List.of(claim(founded))))
+    cluster.getMetadata().getAnnotations().put(PersistedClusterState.ANNOTATION, other.toJson());
+    assertThat(PersistedClusterState.recover(cluster, List.of(claim(founded))))
         .as("after an acknowledged loss")
         .contains(other);
     cluster.getMetadata().setName("copy");
-    assertThat(ClusterFacts.recover(cluster, List.of())).isEmpty();
-    cluster.getMetadata().getAnnotations().put(ClusterFacts.ANNOTATION, "{}");
-    assertThatThrownBy(() -> ClusterFacts.recover(cluster, List.of()))
+    assertThat(PersistedClusterState.recover(cluster, List.of())).isEmpty();
+    cluster.getMetadata().getAnnotations().put(PersistedClusterState.ANNOTATION, "{}");
+    assertThatThrownBy(() -> PersistedClusterState.recover(cluster, List.of()))
         .hasMessageContaining("cannot be read");
   }
 
-  private static PersistentVolumeClaim claim(ClusterFacts facts) {
+  private static PersistentVolumeClaim claim(PersistedClusterState facts) {
     return new PersistentVolumeClaimBuilder()
         .withNewMetadata()
-        .addToAnnotations(ClusterFacts.ANNOTATION, facts.toJson())
+        .addToAnnotations(PersistedClusterState.ANNOTATION, facts.toJson())
         .endMetadata()
         .build();
   }

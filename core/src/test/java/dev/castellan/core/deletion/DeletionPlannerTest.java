@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.castellan.core.deletion.DeletionPlanner.Plan;
+import dev.castellan.core.deletion.DeletionRequest.Checks;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.Marker.Closed;
 import dev.castellan.core.marker.Marker.Deleted;
@@ -17,6 +18,8 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
 import dev.castellan.crds.topic.DeletionPolicy;
+import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.crds.topic.KafkaTopicSpec;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import java.io.IOException;
 import java.time.Duration;
@@ -34,61 +37,73 @@ import org.junit.jupiter.params.provider.CsvSource;
 class DeletionPlannerTest {
   private static final Instant NOW = Instant.parse("2030-01-01T12:00:00Z");
   private static final Instant EARLIER = NOW.minusSeconds(60);
-  private static final Busy BUSY = new Busy("Somebody reads it.", null);
+  private static final TopicInUse BUSY = new TopicInUse("Somebody reads it.", null);
 
   private KafkaCluster cluster = cluster("{}");
   private MarkerSet markers = MarkerSet.of();
   private int staying = 1_000;
 
   @Test
-  void whenTheGroundGoesEveryTopicIsKept() {
-    for (Ground ground :
-        List.of(Ground.NAMESPACE_GOING, Ground.DEFINITION_GOING, Ground.CLUSTER_GOING)) {
+  void whenANamespaceACrdOrTheClusterIsDeletedEveryTopicIsKept() {
+    for (DeletionCause cause :
+        List.of(
+            DeletionCause.NAMESPACE_DELETED,
+            DeletionCause.CRD_DELETED,
+            DeletionCause.CLUSTER_DELETED)) {
       for (DeletionPolicy policy : DeletionPolicy.values()) {
-        assertThat(screen(new Wish("a", NOW, policy, true, true, true), ground)).isEqualTo("Keep");
+        assertThat(screen(request("a", NOW, policy, true, true, true), cause)).isEqualTo("Keep");
       }
     }
   }
 
   @Test
   void protectAndPauseHoldEvenAgainstForceButRetainReleases() {
-    assertThat(screen(new Wish("a", NOW, PROTECT, true, true, false), Ground.FIRM))
+    assertThat(
+            screen(request("a", NOW, PROTECT, true, true, false), DeletionCause.RESOURCE_DELETED))
         .isEqualTo("Protected");
-    assertThat(screen(new Wish("a", NOW, DELETE, true, true, true), Ground.FIRM))
+    assertThat(screen(request("a", NOW, DELETE, true, true, true), DeletionCause.RESOURCE_DELETED))
         .isEqualTo("Paused");
-    assertThat(screen(new Wish("a", NOW, RETAIN, true, true, true), Ground.FIRM)).isEqualTo("Keep");
-    assertThat(screen(wish("a", NOW), Ground.FIRM)).isEqualTo("passes");
+    assertThat(screen(request("a", NOW, RETAIN, true, true, true), DeletionCause.RESOURCE_DELETED))
+        .isEqualTo("Keep");
+    assertThat(screen(request("a", NOW), DeletionCause.RESOURCE_DELETED)).isEqualTo("passes");
   }
 
   @Test
   void rulesThatCannotBeReadDeleteNothing() {
     cluster = cluster("{'topics': {'gracePeriod': '1 month'}}");
 
-    assertThat(new DeletionPlanner(cluster, NOW).screen(wish("a", NOW), Ground.FIRM))
+    assertThat(
+            new DeletionPlanner(cluster, NOW)
+                .screen(request("a", NOW), DeletionCause.RESOURCE_DELETED))
         .hasValueSatisfying(
-            step -> assertThat(((Step.Wait) step).message()).contains("spec.topics.gracePeriod"));
+            step ->
+                assertThat(((DeletionDecision.Wait) step).message())
+                    .contains("spec.topics.gracePeriod"));
   }
 
   @Test
-  void recordsGetALingerAndAGracePeriodAndAnEmptyTopicNeither() {
-    assertThat(step(candidate("a", NOW, false, null))).isEqualTo(new Step.Delete(false));
+  void recordsGetABurstWindowAndAGracePeriodAndAnEmptyTopicNeither() {
+    assertThat(step(candidate("a", NOW, false, null)))
+        .isEqualTo(new DeletionDecision.Delete(false));
     assertThat(step(candidate("a", NOW, true, null)))
-        .isEqualTo(new Step.Linger(NOW.plus(DeletionPlanner.LINGER)));
+        .isEqualTo(new DeletionDecision.Recheck(NOW.plus(DeletionPlanner.BURST_WINDOW)));
     assertThat(step(candidate("a", EARLIER, true, null)))
-        .isEqualTo(new Step.Close(NOW.plus(Duration.ofHours(24))));
+        .isEqualTo(new DeletionDecision.Close(NOW.plus(Duration.ofHours(24))));
   }
 
   @Test
   void forceOverridesUseAloneAndPurgeTheGracePeriodAlone() {
-    Wish force = new Wish("a", EARLIER, DELETE, true, false, false);
-    Wish purge = new Wish("a", EARLIER, DELETE, false, true, false);
+    DeletionRequest force = request("a", EARLIER, DELETE, true, false, false);
+    DeletionRequest purge = request("a", EARLIER, DELETE, false, true, false);
 
-    assertThat(name(step(withRecords(force, Ground.FIRM, EARLIER, BUSY)))).isEqualTo("Close");
-    assertThat(name(step(withRecords(purge, Ground.FIRM, EARLIER, BUSY)))).isEqualTo("InUse");
-    assertThat(step(withRecords(purge, Ground.FIRM, EARLIER, null)))
-        .isEqualTo(new Step.Delete(true));
+    assertThat(name(step(withRecords(force, DeletionCause.RESOURCE_DELETED, EARLIER, BUSY))))
+        .isEqualTo("Close");
+    assertThat(name(step(withRecords(purge, DeletionCause.RESOURCE_DELETED, EARLIER, BUSY))))
+        .isEqualTo("InUse");
+    assertThat(step(withRecords(purge, DeletionCause.RESOURCE_DELETED, EARLIER, null)))
+        .isEqualTo(new DeletionDecision.Delete(true));
     cluster = cluster("{'topics': {'massDeletion': {'limit': 0}}}");
-    assertThat(name(step(withRecords(force, Ground.FIRM, EARLIER, BUSY))))
+    assertThat(name(step(withRecords(force, DeletionCause.RESOURCE_DELETED, EARLIER, BUSY))))
         .isEqualTo("MassDeletionHeld");
   }
 
@@ -96,27 +111,27 @@ class DeletionPlannerTest {
   void anExternalClusterWaitsOutItsGracePeriod() {
     cluster = cluster("{'external': {'bootstrapServers': 'k:1'}, 'topics': {'gracePeriod': '2m'}}");
 
-    assertThat(((Step.Wait) step(candidate("a", EARLIER, true, null))).notBefore())
+    assertThat(((DeletionDecision.Wait) step(candidate("a", EARLIER, true, null))).notBefore())
         .isEqualTo(NOW.plusSeconds(60));
     assertThat(name(step(candidate("a", NOW.minusSeconds(120), true, null)))).isEqualTo("Delete");
   }
 
   @Test
   void anEphemeralNamespaceTakesItsTopicsButNeverHangsOnThem() {
-    Ground going = Ground.EPHEMERAL_NAMESPACE_GOING;
+    DeletionCause going = DeletionCause.EPHEMERAL_NAMESPACE_DELETED;
     cluster = cluster("{'topics': {'massDeletion': {'limit': 0}}}");
 
-    assertThat(step(withRecords(wish("a", NOW), going, NOW, null)))
-        .isEqualTo(new Step.Delete(false));
-    assertThat(name(step(withRecords(wish("a", NOW), going, NOW, BUSY)))).isEqualTo("InUse");
-    assertThat(name(step(withRecords(wish("a", NOW), going, NOW.minusSeconds(600), BUSY))))
+    assertThat(step(withRecords(request("a", NOW), going, NOW, null)))
+        .isEqualTo(new DeletionDecision.Delete(false));
+    assertThat(name(step(withRecords(request("a", NOW), going, NOW, BUSY)))).isEqualTo("InUse");
+    assertThat(name(step(withRecords(request("a", NOW), going, NOW.minusSeconds(600), BUSY))))
         .isEqualTo("Keep");
-    assertThat(screen(new Wish("a", NOW, PROTECT, false, false, false), going)).isEqualTo("Keep");
+    assertThat(screen(request("a", NOW, PROTECT, false, false, false), going)).isEqualTo("Keep");
   }
 
   @Test
   void theLimitCountsBusyTopicsAndRecentDeletionsButNotEmptyTopics() {
-    List<Candidate> all = burst(8);
+    List<DeletionRequest> all = burst(8);
     all.add(candidate("busy", EARLIER, true, BUSY));
     all.add(candidate("empty", EARLIER, false, null));
     markers =
@@ -131,8 +146,8 @@ class DeletionPlannerTest {
     Plan plan = plan(all);
 
     assertThat(plan.hold().topics()).hasSize(9).contains("busy");
-    assertThat(name(plan.steps().get("t0"))).isEqualTo("MassDeletionHeld");
-    assertThat(name(plan.steps().get("empty"))).isEqualTo("Delete");
+    assertThat(name(plan.decisions().get("t0"))).isEqualTo("MassDeletionHeld");
+    assertThat(name(plan.decisions().get("empty"))).isEqualTo("Delete");
   }
 
   @ParameterizedTest
@@ -158,7 +173,7 @@ class DeletionPlannerTest {
   @Test
   void externalDeletionsThatHaveLongBeenInTheirGracePeriodAreNoBurst() {
     cluster = cluster("{'external': {'bootstrapServers': 'k:1'}}");
-    List<Candidate> all = burst(2);
+    List<DeletionRequest> all = burst(2);
     IntStream.range(0, 10)
         .forEach(i -> all.add(candidate("old" + i, NOW.minusSeconds(3_600), true, null)));
 
@@ -176,25 +191,27 @@ class DeletionPlannerTest {
   }
 
   @Test
-  void oneLateArrivalMakesTheWholeBurstLinger() {
-    List<Candidate> all = burst(5);
+  void oneLateArrivalMakesTheWholeBurstWait() {
+    List<DeletionRequest> all = burst(5);
     all.add(candidate("late", NOW, true, null));
 
-    assertThat(plan(all).steps().values()).allMatch(Step.Linger.class::isInstance);
+    assertThat(plan(all).decisions().values()).allMatch(DeletionDecision.Recheck.class::isInstance);
   }
 
   @Test
   void aHoldOutlastsItsCauseAndTheTopicsRecords() {
-    Candidate last = new Candidate("a", wish("a", EARLIER), Ground.FIRM, NOW, false, null, true);
+    DeletionRequest last =
+        request("a", EARLIER)
+            .with(new Checks(DeletionCause.RESOURCE_DELETED, NOW, true, false, null));
 
     assertThat(name(step(last))).isEqualTo("MassDeletionHeld");
   }
 
   @Test
   void anAnswerCoversItsHoldWhileItShrinksAndNothingLater() {
-    List<Candidate> all = burst(11);
+    List<DeletionRequest> all = burst(11);
     cluster.getMetadata().getAnnotations().put(Annotations.DELETE_HELD, plan(all).hold().id());
-    assertThat(plan(all).steps().values()).allMatch(Step.Close.class::isInstance);
+    assertThat(plan(all).decisions().values()).allMatch(DeletionDecision.Close.class::isInstance);
     assertThat(name(step(all.get(3)))).isEqualTo("Close");
 
     all.add(candidate("later", EARLIER.plusSeconds(1), true, null));
@@ -203,17 +220,18 @@ class DeletionPlannerTest {
 
   @Test
   void keepingWinsAndAMistypedAnswerDoesNothing() {
-    List<Candidate> all = burst(11);
+    List<DeletionRequest> all = burst(11);
     String id = plan(all).hold().id();
     for (String wrong :
-        List.of("true", "", "-", id.replace("2030", "2031"), HoldId.of("other", EARLIER))) {
+        List.of(
+            "true", "", "-", id.replace("2030", "2031"), MassDeletionHoldId.of("other", EARLIER))) {
       cluster.getMetadata().getAnnotations().put(Annotations.DELETE_HELD, wrong);
       assertThat(plan(all).held()).as(wrong).isEqualTo(11);
     }
 
     cluster.getMetadata().getAnnotations().put(Annotations.DELETE_HELD, id);
     cluster.getMetadata().getAnnotations().put(Annotations.KEEP_HELD, id);
-    assertThat(plan(all).steps().values()).allMatch(Step.Keep.class::isInstance);
+    assertThat(plan(all).decisions().values()).allMatch(DeletionDecision.Keep.class::isInstance);
   }
 
   @Test
@@ -223,7 +241,7 @@ class DeletionPlannerTest {
     markers = MarkerSet.of(managed, new Deleted("managed", "1", old, true));
     Function<String, List<Marker>> spent =
         spec ->
-            new SweepPlanner(markers, DeletionRules.of(cluster(spec).spec()), NOW)
+            new DeletionCleanupPlanner(markers, DeletionRules.of(cluster(spec).spec()), NOW)
                 .spent((namespace, name) -> true, null, Map.of());
 
     assertThat(spent.apply("{}")).isEmpty();
@@ -249,7 +267,8 @@ class DeletionPlannerTest {
             new Tombstone("has-offsets", "4", old, true, false, List.of()),
             new Deleted("has-offsets", "4", old, false),
             lifted);
-    SweepPlanner sweep = new SweepPlanner(markers, DeletionRules.of(cluster.spec()), NOW);
+    DeletionCleanupPlanner sweep =
+        new DeletionCleanupPlanner(markers, DeletionRules.of(cluster.spec()), NOW);
     Map<String, Instant> knownForLong = Map.of("3", old, "4", old, lifted.topicId(), old);
 
     assertThat(sweep.spent((namespace, name) -> name.equals("live"), null, knownForLong))
@@ -265,40 +284,67 @@ class DeletionPlannerTest {
     assertThat(sweep.dueForPurge((namespace, topic) -> true)).isEmpty();
   }
 
-  private String screen(Wish wish, Ground ground) {
+  private String screen(DeletionRequest request, DeletionCause cause) {
     return new DeletionPlanner(cluster, NOW)
-        .screen(wish, ground)
+        .screen(request, cause)
         .map(DeletionPlannerTest::name)
         .orElse("passes");
   }
 
-  private Plan plan(List<Candidate> candidates) {
+  private Plan plan(List<DeletionRequest> candidates) {
     return new DeletionPlanner(cluster, NOW).plan(candidates, markers, count -> staying >= count);
   }
 
-  private Step step(Candidate candidate) {
-    return plan(List.of(candidate)).steps().get(candidate.wish().uid());
+  private DeletionDecision step(DeletionRequest candidate) {
+    return plan(List.of(candidate)).decisions().get(candidate.uid());
   }
 
-  private static String name(Step step) {
-    return step instanceof Step.Wait wait ? wait.reason().text() : step.getClass().getSimpleName();
+  private static String name(DeletionDecision step) {
+    return step instanceof DeletionDecision.Wait wait
+        ? wait.reason().text()
+        : step.getClass().getSimpleName();
   }
 
-  private static List<Candidate> burst(int size) {
+  private static List<DeletionRequest> burst(int size) {
     return new ArrayList<>(
         IntStream.range(0, size).mapToObj(i -> candidate("t" + i, EARLIER, true, null)).toList());
   }
 
-  private static Candidate candidate(String name, Instant at, boolean records, Busy busy) {
-    return new Candidate(name, wish(name, at), Ground.FIRM, at, records, busy, false);
+  private static DeletionRequest candidate(
+      String name, Instant at, boolean records, TopicInUse busy) {
+    return request(name, at)
+        .with(new Checks(DeletionCause.RESOURCE_DELETED, at, false, records, busy));
   }
 
-  private static Candidate withRecords(Wish wish, Ground ground, Instant arrived, Busy busy) {
-    return new Candidate(wish.uid(), wish, ground, arrived, true, busy, false);
+  private static DeletionRequest withRecords(
+      DeletionRequest request, DeletionCause cause, Instant arrived, TopicInUse busy) {
+    return request.with(new Checks(cause, arrived, false, true, busy));
   }
 
-  private static Wish wish(String uid, Instant at) {
-    return new Wish(uid, at, DELETE, false, false, false);
+  private static DeletionRequest request(String uid, Instant at) {
+    return request(uid, at, DELETE, false, false, false);
+  }
+
+  private static DeletionRequest request(
+      String name,
+      Instant at,
+      DeletionPolicy policy,
+      boolean force,
+      boolean purge,
+      boolean paused) {
+    KafkaTopic resource = new KafkaTopic();
+    resource.setMetadata(
+        new ObjectMetaBuilder()
+            .withName(name)
+            .withUid(name)
+            .withDeletionTimestamp(at.toString())
+            .addToAnnotations(Annotations.FORCE_DELETE, String.valueOf(force))
+            .addToAnnotations(Annotations.PURGE, String.valueOf(purge))
+            .addToAnnotations(Annotations.PAUSED, String.valueOf(paused))
+            .build());
+    resource.setSpec(
+        new ObjectMapper().convertValue(Map.of("deletionPolicy", policy), KafkaTopicSpec.class));
+    return DeletionRequest.of(resource);
   }
 
   private static KafkaCluster cluster(String spec) {

@@ -66,6 +66,43 @@ class MarkerFormatTest {
   }
 
   @Test
+  void theMarkersOfUsersAndSharesNeverChange() {
+    assertStored(
+        new Owner(
+            "a.b",
+            "shop",
+            "ab",
+            null,
+            Set.of(),
+            false,
+            false,
+            Map.of("billing", Set.of("WRITE", "READ"), "audit", Set.of("ALL"))),
+        "castellan.owner/a.b",
+        "namespace=shop&name=ab&keys=&protect=false&sharedWith=audit%3DALL,billing%3DREAD+WRITE");
+    assertStored(
+        new Marker.Declared("a.b", "shop", "ab"),
+        "castellan.declared/a.b",
+        "namespace=shop&name=ab");
+    assertStored(
+        new Marker.User("shop.app", "shop", "app", "", new UserPassword("P", "D"), null, null),
+        "castellan.user/shop.app",
+        "namespace=shop&name=app&prefix=&passwordId=P&passwordDigest=D");
+    assertStored(
+        new Marker.User("app", "kafka", "app", null, null, new UserCertificates.WithId("C"), AT),
+        "castellan.user/app",
+        "namespace=kafka&name=app&credentialId=C&revokedAt=1000");
+    assertStored(
+        new Marker.User(
+            "app", "kafka", "app", null, null, new UserCertificates.WithoutId(AT), null),
+        "castellan.user/app",
+        "namespace=kafka&name=app&notBefore=1000");
+    assertStored(
+        new Marker.ClientsCa(List.of("a+/=", "b")),
+        "castellan.clients-ca/cluster",
+        "keys=a%2B%2F%3D,b");
+  }
+
+  @Test
   void aTombstoneOfTheFirstReleaseIsAManagedTopicsIfTheOperatorWroteIt() {
     String fields = "&id=ID&at=1000&counted=true";
     assertThat(

@@ -1,13 +1,13 @@
 package dev.castellan.core.operations;
 
 import dev.castellan.core.operations.OperationsPlanner.Decision;
-import dev.castellan.core.placement.Layout;
 import dev.castellan.core.placement.Layouts;
-import dev.castellan.core.placement.Move;
-import dev.castellan.core.placement.Partition;
+import dev.castellan.core.placement.MoveBatch;
+import dev.castellan.core.placement.PartitionMove;
+import dev.castellan.core.placement.PlacementPartition;
 import dev.castellan.core.placement.PlacementPlanner;
-import dev.castellan.core.placement.Wave;
-import dev.castellan.core.placement.Wishes;
+import dev.castellan.core.placement.PlacementRequest;
+import dev.castellan.core.placement.ReplicaLayout;
 import dev.castellan.crds.Reason;
 import java.util.HashSet;
 import java.util.List;
@@ -106,17 +106,17 @@ final class History {
 
   private void hurt(SimulatedNode victim, int fault) {
     if (fault == 13 || fault == 14) {
-      victim.stop(Node.State.STUCK, 1 + random.nextInt(3));
+      victim.stop(ObservedNode.State.STUCK, 1 + random.nextInt(3));
       victim.awayFor = random.nextInt(20);
     } else if (fault == 15 || fault == 16) {
       victim.lagsFor = 1 + random.nextInt(20);
     } else if (fault == 17 && canLoseVolume(victim)) {
-      victim.stop(Node.State.TERMINATING, 0);
+      victim.stop(ObservedNode.State.TERMINATING, 0);
       victim.loseVolume();
     } else if (fault == 18 && random.nextInt(5) == 0) {
       cluster.nodes.values().stream()
           .filter(SimulatedNode::alive)
-          .forEach(node -> node.stop(Node.State.TERMINATING, 2));
+          .forEach(node -> node.stop(ObservedNode.State.TERMINATING, 2));
     }
   }
 
@@ -143,12 +143,13 @@ final class History {
         disrupt(pods.get(random.nextInt(pods.size())), "an eviction");
       }
       if (decision.draining() != null && !decision.draining().isEmpty()) {
-        Layout layout = cluster.layout();
-        for (Move move :
-            Wave.next(
+        ReplicaLayout layout = cluster.layout();
+        for (PartitionMove move :
+            MoveBatch.next(
                 layout,
                 PlacementPlanner.plan(
-                    layout, new Wishes(Map.of(), Set.of(), decision.draining(), false)))) {
+                    layout,
+                    new PlacementRequest(Map.of(), Set.of(), decision.draining(), false)))) {
           cluster.partitions.set(cluster.partitions.indexOf(move.partition()), Layouts.start(move));
         }
       }
@@ -156,43 +157,44 @@ final class History {
     return decision;
   }
 
-  private void take(Step step) {
+  private void take(ClusterOperation step) {
     taken.add(step.getClass());
-    if (step instanceof Step.Restart restart) {
+    if (step instanceof ClusterOperation.Restart restart) {
       SimulatedNode node = cluster.nodes.get(restart.node().id());
       require(
           cluster.template >= 0
-              || node.state != Node.State.READY
+              || node.state != ObservedNode.State.READY
               || cluster.nodes.values().stream()
                   .noneMatch(
                       other ->
-                          other.state != Node.State.ABSENT && other.revision == cluster.template),
+                          other.state != ObservedNode.State.ABSENT
+                              && other.revision == cluster.template),
           "a bad change reached a second pod, " + node.id);
       disrupt(node, "a restart");
-    } else if (step instanceof Step.AddVoter add) {
+    } else if (step instanceof ClusterOperation.AddVoter add) {
       require(
           cluster.voters.put(add.replica().id(), add.replica().directory()) == null,
           "two directories for one voter");
       require(cluster.quorumUp(), "adding a voter cost the quorum");
-    } else if (step instanceof Step.RemoveVoter remove) {
+    } else if (step instanceof ClusterOperation.RemoveVoter remove) {
       cluster.voters.remove(remove.replica().id());
       require(cluster.quorumUp(), "removing a voter cost the quorum");
-    } else if (step instanceof Step.Cordon cordon && cordon.on()) {
+    } else if (step instanceof ClusterOperation.Cordon cordon && cordon.on()) {
       cluster.cordoned.add(cordon.broker());
-    } else if (step instanceof Step.Cordon cordon) {
+    } else if (step instanceof ClusterOperation.Cordon cordon) {
       cluster.cordoned.remove(cordon.broker());
-    } else if (step instanceof Step.Shrink shrink) {
+    } else if (step instanceof ClusterOperation.Shrink shrink) {
       shrink(shrink);
-    } else if (step instanceof Step.Unregister gone) {
+    } else if (step instanceof ClusterOperation.Unregister gone) {
       require(
-          cluster.nodes.get(gone.id()).state == Node.State.ABSENT
+          cluster.nodes.get(gone.id()).state == ObservedNode.State.ABSENT
               && (gone.controller() || !cluster.holds(gone.id())),
           "unregistered node " + gone.id() + ", which is in use");
       (gone.controller() ? cluster.controllers : cluster.brokers).remove(gone.id());
     }
   }
 
-  private void shrink(Step.Shrink shrink) {
+  private void shrink(ClusterOperation.Shrink shrink) {
     for (SimulatedNode node : cluster.nodes.values()) {
       if (node.pool.name.equals(shrink.pool()) && node.ordinal >= shrink.replicas()) {
         require(
@@ -204,12 +206,12 @@ final class History {
   }
 
   private void disrupt(SimulatedNode node, String how) {
-    for (Partition partition : cluster.partitions) {
-      List<Integer> inSync = partition.isr().stream().filter(cluster::serves).toList();
+    for (PlacementPartition partition : cluster.partitions) {
+      List<Integer> inSync = partition.state().isr().stream().filter(cluster::serves).toList();
       int minimum = cluster.minIsr.get(partition.topic());
       require(
           !inSync.contains(node.id)
-              || partition.target().size() <= minimum
+              || partition.state().target().size() <= minimum
               || inSync.size() > minimum,
           how + " of " + node.id + " took " + partition + " under its minimum ISR");
       require(
@@ -223,8 +225,9 @@ final class History {
     }
     // With Kafka out of reach, a pod that is starting looks like one that hangs, and may be
     // restarted.
-    boolean hadQuorum = cluster.quorumUp() && (cutOffFor == 0 || node.state == Node.State.READY);
-    node.stop(Node.State.TERMINATING, random.nextInt(2));
+    boolean hadQuorum =
+        cluster.quorumUp() && (cutOffFor == 0 || node.state == ObservedNode.State.READY);
+    node.stop(ObservedNode.State.TERMINATING, random.nextInt(2));
     require(
         !hadQuorum || cluster.voters.size() < 3 || cluster.quorumUp(),
         how + " of " + node.id + " cost the quorum");
@@ -236,8 +239,9 @@ final class History {
             .allMatch(
                 node ->
                     (node.wanted()
-                            ? node.state == Node.State.READY && node.revision == cluster.template
-                            : node.state == Node.State.ABSENT)
+                            ? node.state == ObservedNode.State.READY
+                                && node.revision == cluster.template
+                            : node.state == ObservedNode.State.ABSENT)
                         && node.directory.equals(cluster.voters.get(node.id))
                             == (node.wanted() && node.pool.controller)
                         && cluster.controllers.contains(node.id)

@@ -2,7 +2,8 @@ package dev.castellan.core.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.castellan.core.placement.Partition;
+import dev.castellan.core.placement.Layouts;
+import dev.castellan.core.placement.PlacementPartition;
 import dev.castellan.crds.Reason;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,11 +24,11 @@ class OperationsPlannerTest {
   private static final int LEADER = 0;
 
   /** Nodes 0 to 2 are controllers and brokers, 3 and 4 brokers only. */
-  private final Map<Integer, Node.State> states = new HashMap<>();
+  private final Map<Integer, ObservedNode.State> states = new HashMap<>();
 
   private final Set<Integer> outdated = new HashSet<>();
   private final Set<Integer> voters = new TreeSet<>(Set.of(0, 1, 2));
-  private final List<Partition> partitions = new ArrayList<>();
+  private final List<PlacementPartition> partitions = new ArrayList<>();
   private Map<String, List<List<Integer>>> assignments = Map.of();
   private final Map<Integer, Boolean> registered =
       new HashMap<>(Map.of(0, true, 1, true, 2, true, 3, true, 4, true));
@@ -38,10 +39,10 @@ class OperationsPlannerTest {
   @Test
   void aRollTakesStuckPodsThenControllersWithTheActiveOneLastThenBrokers() {
     outdated.addAll(Set.of(0, 1, 2, 3, 4));
-    states.put(4, Node.State.STUCK);
+    states.put(4, ObservedNode.State.STUCK);
     List<Integer> order = new ArrayList<>();
 
-    while (step() instanceof Step.Restart restart) {
+    while (step() instanceof ClusterOperation.Restart restart) {
       order.add(restart.node().id());
       outdated.remove(restart.node().id());
       states.remove(restart.node().id());
@@ -66,7 +67,7 @@ class OperationsPlannerTest {
     add("single", List.of(3), List.of(3));
     add("pair", List.of(3, 4), List.of(3, 4));
 
-    assertThat(step()).isInstanceOf(Step.Restart.class);
+    assertThat(step()).isInstanceOf(ClusterOperation.Restart.class);
   }
 
   @Test
@@ -96,9 +97,9 @@ class OperationsPlannerTest {
     wanted = 4;
     assignments = null;
 
-    assertThat(step()).isInstanceOf(Step.Wait.class);
+    assertThat(step()).isInstanceOf(ClusterOperation.Wait.class);
     assignments = Map.of();
-    assertThat(step()).isEqualTo(new Step.Cordon(4, true));
+    assertThat(step()).isEqualTo(new ClusterOperation.Cordon(4, true));
   }
 
   @Test
@@ -116,9 +117,10 @@ class OperationsPlannerTest {
     voters.retainAll(Set.of(LEADER));
     founding = true;
 
-    assertThat(step()).isInstanceOf(Step.Wait.class);
+    assertThat(step()).isInstanceOf(ClusterOperation.Wait.class);
     founding = false;
-    assertThat(step()).isEqualTo(new Step.AddVoter(new Quorum.Replica(1, new Uuid(1, 1), true)));
+    assertThat(step())
+        .isEqualTo(new ClusterOperation.AddVoter(new Quorum.Replica(1, new Uuid(1, 1), true)));
   }
 
   @Test
@@ -130,21 +132,21 @@ class OperationsPlannerTest {
 
   private void add(String topic, List<Integer> replicas, List<Integer> isr) {
     partitions.add(
-        new Partition(
+        Layouts.partition(
             new TopicPartition(topic, 0), replicas, List.of(), List.of(), isr, isr.get(0), 0));
   }
 
-  private Step step() {
+  private ClusterOperation step() {
     return OperationsPlanner.plan(state()).step();
   }
 
-  private ClusterState state() {
+  private ObservedCluster state() {
     IntFunction<Quorum.Replica> replica = id -> new Quorum.Replica(id, new Uuid(id, id), true);
-    return new ClusterState(
+    return new ObservedCluster(
         IntStream.range(0, 5)
             .mapToObj(
                 id ->
-                    new Node(
+                    new ObservedNode(
                         id,
                         "nodes",
                         id,
@@ -153,7 +155,7 @@ class OperationsPlannerTest {
                         true,
                         id < wanted,
                         true,
-                        states.getOrDefault(id, Node.State.READY),
+                        states.getOrDefault(id, ObservedNode.State.READY),
                         outdated.contains(id)))
             .toList(),
         new Quorum(
@@ -161,11 +163,12 @@ class OperationsPlannerTest {
             voters.stream().map(replica::apply).toList(),
             IntStream.range(0, 5).filter(id -> !voters.contains(id)).mapToObj(replica).toList(),
             Set.of(0, 1, 2)),
-        new Brokers(
+        new ObservedBrokers(
             registered,
             Set.of(),
             partitions,
-            partitions.stream().collect(Collectors.toMap(Partition::topic, partition -> 2)),
+            partitions.stream()
+                .collect(Collectors.toMap(PlacementPartition::topic, partition -> 2)),
             Set.of(),
             Map.of()),
         assignments,

@@ -6,7 +6,8 @@ import dev.castellan.core.cluster.InternalTopic;
 import dev.castellan.core.cluster.ReplicationDefaults;
 import dev.castellan.core.cluster.ReplicationSettings;
 import dev.castellan.core.operations.OperationsPlanner.Decision;
-import dev.castellan.core.placement.Partition;
+import dev.castellan.core.placement.Layouts;
+import dev.castellan.core.placement.PlacementPartition;
 import dev.castellan.crds.Reason;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,7 +28,7 @@ class ReplicationTest {
   private static final String TRANSACTIONS = InternalTopic.TRANSACTIONS.topic();
   private static final List<Integer> ALL = List.of(0, 1, 2);
 
-  private final Map<String, Partition> partitions = new TreeMap<>();
+  private final Map<String, PlacementPartition> partitions = new TreeMap<>();
   private final Map<String, Integer> minIsr = new HashMap<>();
   private final Set<String> ownMinIsr = new HashSet<>();
   private final Map<String, String> declared = new HashMap<>();
@@ -45,18 +46,18 @@ class ReplicationTest {
     put("old", 1, List.of(0));
     outdated.add(0);
     assertThat(plan().internalFactors()).isEqualTo(Map.of(OFFSETS, 3, TRANSACTIONS, 3));
-    assertThat(plan().step()).isInstanceOf(Step.Wait.class);
+    assertThat(plan().step()).isInstanceOf(ClusterOperation.Wait.class);
 
     put(OFFSETS, 1, ALL);
     put(TRANSACTIONS, ALL, List.of(1, 2), List.of(0));
     assertThat(plan().internalFactors()).isEqualTo(Map.of(TRANSACTIONS, 3));
-    assertThat(plan().step()).isInstanceOf(Step.Wait.class);
+    assertThat(plan().step()).isInstanceOf(ClusterOperation.Wait.class);
     assertThat(plan().caughtUp()).as("the budget, with one replica in sync").isFalse();
 
     put(TRANSACTIONS, 1, ALL);
-    assertThat(plan().step()).isEqualTo(new Step.SetMinIsr(TRANSACTIONS, 2));
+    assertThat(plan().step()).isEqualTo(new ClusterOperation.SetMinIsr(TRANSACTIONS, 2));
     minIsr.put(TRANSACTIONS, 2);
-    assertThat(plan().step()).isInstanceOf(Step.Restart.class);
+    assertThat(plan().step()).isInstanceOf(ClusterOperation.Restart.class);
     assertThat(plan().defaults().next()).isNull();
 
     outdated.clear();
@@ -67,7 +68,7 @@ class ReplicationTest {
   void aMinimumAboveTheReplicasFallsBeforeTheyAreCopied() {
     put(TRANSACTIONS, 2, List.of(0));
 
-    assertThat(plan().step()).isEqualTo(new Step.SetMinIsr(TRANSACTIONS, 1));
+    assertThat(plan().step()).isEqualTo(new ClusterOperation.SetMinIsr(TRANSACTIONS, 1));
     assertThat(plan().internalFactors()).isEmpty();
   }
 
@@ -114,14 +115,14 @@ class ReplicationTest {
 
     defaults = plan().defaults().next();
     outdated.addAll(ALL);
-    assertThat(plan().step()).isInstanceOf(Step.Restart.class);
+    assertThat(plan().step()).isInstanceOf(ClusterOperation.Restart.class);
     assertThat(plan().draining()).isEmpty();
     assertThat(plan().internalFactors()).isEmpty();
 
     outdated.retainAll(Set.of(2));
-    assertThat(plan().step()).isEqualTo(new Step.SetMinIsr(TRANSACTIONS, 1));
+    assertThat(plan().step()).isEqualTo(new ClusterOperation.SetMinIsr(TRANSACTIONS, 1));
     minIsr.put(TRANSACTIONS, 1);
-    assertThat(plan().step()).isEqualTo(new Step.Cordon(2, true));
+    assertThat(plan().step()).isEqualTo(new ClusterOperation.Cordon(2, true));
     assertThat(plan().internalFactors()).isEqualTo(Map.of(OFFSETS, 2, TRANSACTIONS, 2));
   }
 
@@ -177,19 +178,20 @@ class ReplicationTest {
 
   private void put(String topic, List<Integer> replicas, List<Integer> adding, List<Integer> isr) {
     partitions.put(
-        topic, new Partition(new TopicPartition(topic, 0), replicas, adding, List.of(), isr, 0, 0));
+        topic,
+        Layouts.partition(new TopicPartition(topic, 0), replicas, adding, List.of(), isr, 0, 0));
   }
 
   private Decision plan() {
     return OperationsPlanner.plan(state());
   }
 
-  private ClusterState state() {
-    return new ClusterState(
+  private ObservedCluster state() {
+    return new ObservedCluster(
         IntStream.range(0, 3)
             .mapToObj(
                 id ->
-                    new Node(
+                    new ObservedNode(
                         id,
                         "nodes",
                         id,
@@ -198,7 +200,7 @@ class ReplicationTest {
                         true,
                         id < wanted,
                         true,
-                        down.contains(id) ? Node.State.STUCK : Node.State.READY,
+                        down.contains(id) ? ObservedNode.State.STUCK : ObservedNode.State.READY,
                         outdated.contains(id)))
             .toList(),
         new Quorum(
@@ -206,7 +208,7 @@ class ReplicationTest {
             voters.stream().map(id -> new Quorum.Replica(id, new Uuid(id, id), true)).toList(),
             List.of(),
             Set.copyOf(ALL)),
-        new Brokers(
+        new ObservedBrokers(
             ALL.stream().collect(Collectors.toMap(id -> id, id -> !down.contains(id))),
             Set.of(),
             List.copyOf(partitions.values()),

@@ -1,9 +1,8 @@
 package dev.castellan.core.operations;
 
-import dev.castellan.core.placement.Broker;
-import dev.castellan.core.placement.Layout;
 import dev.castellan.core.placement.Layouts;
-import dev.castellan.core.placement.Partition;
+import dev.castellan.core.placement.PlacementPartition;
+import dev.castellan.core.placement.ReplicaLayout;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -27,7 +26,7 @@ final class SimulatedCluster {
   final Set<Integer> brokers = new TreeSet<>();
   final Set<Integer> controllers = new TreeSet<>();
   final Set<Integer> cordoned = new TreeSet<>();
-  final List<Partition> partitions = new ArrayList<>();
+  final List<PlacementPartition> partitions = new ArrayList<>();
   final Map<String, Integer> minIsr = new HashMap<>();
   int template;
 
@@ -42,7 +41,7 @@ final class SimulatedCluster {
         SimulatedNode node = new SimulatedNode(pool, ordinal);
         nodes.put(node.id, node);
         if (node.wanted()) {
-          node.state = Node.State.READY;
+          node.state = ObservedNode.State.READY;
           node.followsLog = true;
           if (pool.controller) {
             voters.put(node.id, node.directory);
@@ -92,21 +91,21 @@ final class SimulatedCluster {
   }
 
   boolean serves(int id) {
-    return nodes.get(id).state == Node.State.READY;
+    return nodes.get(id).state == ObservedNode.State.READY;
   }
 
   boolean holds(int id) {
     return partitions.stream().anyMatch(partition -> partition.replicas().contains(id));
   }
 
-  ClusterState observe(boolean reachable, boolean topicsRead) {
-    List<Node> seen = new ArrayList<>();
+  ObservedCluster observe(boolean reachable, boolean topicsRead) {
+    List<ObservedNode> seen = new ArrayList<>();
     for (SimulatedNode node : nodes.values()) {
       boolean counted = node.ordinal < node.pool.replicas;
-      boolean exists = node.state != Node.State.ABSENT;
+      boolean exists = node.state != ObservedNode.State.ABSENT;
       if (counted || exists) {
         seen.add(
-            new Node(
+            new ObservedNode(
                 node.id,
                 node.pool.name,
                 node.ordinal,
@@ -120,9 +119,9 @@ final class SimulatedCluster {
       }
     }
     boolean answers = reachable && quorumUp();
-    Brokers view =
+    ObservedBrokers view =
         answers && brokers.stream().anyMatch(this::serves)
-            ? new Brokers(
+            ? new ObservedBrokers(
                 brokers.stream().collect(Collectors.toMap(id -> id, this::unfenced)),
                 cordoned,
                 partitions,
@@ -130,14 +129,14 @@ final class SimulatedCluster {
                 Set.of(),
                 Map.of())
             : null;
-    return new ClusterState(
+    return new ObservedCluster(
         seen, answers ? quorum() : null, view, topicsRead ? Map.of() : null, false, null, true);
   }
 
-  Layout layout() {
-    return new Layout(
+  ReplicaLayout layout() {
+    return new ReplicaLayout(
         brokers.stream()
-            .map(id -> new Broker(id, "", serves(id), cordoned.contains(id), Long.MAX_VALUE))
+            .map(id -> Layouts.broker(id, "", serves(id), cordoned.contains(id), Long.MAX_VALUE))
             .toList(),
         partitions);
   }
@@ -177,16 +176,16 @@ final class SimulatedCluster {
   /**
    * Replicas leave the ISR, bar the last, and rejoin it after a while; a move ends once in sync.
    */
-  Partition replicate(Partition partition) {
-    List<Integer> isr = new ArrayList<>(partition.isr());
-    for (int id : partition.isr()) {
+  PlacementPartition replicate(PlacementPartition partition) {
+    List<Integer> isr = new ArrayList<>(partition.state().isr());
+    for (int id : partition.state().isr()) {
       if (isr.size() > 1 && (!unfenced(id) || nodes.get(id).lagsFor > 0)) {
         isr.remove((Integer) id);
       }
     }
-    int partitionLeader = isr.stream().filter(this::serves).findFirst().orElse(Partition.NO_LEADER);
+    Integer partitionLeader = isr.stream().filter(this::serves).findFirst().orElse(null);
     for (int id : partition.replicas()) {
-      if (partitionLeader != Partition.NO_LEADER
+      if (partitionLeader != null
           && !isr.contains(id)
           && serves(id)
           && nodes.get(id).lagsFor == 0
@@ -194,17 +193,17 @@ final class SimulatedCluster {
         isr.add(id);
       }
     }
-    Partition next =
-        new Partition(
+    PlacementPartition next =
+        Layouts.partition(
             partition.id(),
             partition.replicas(),
-            partition.adding(),
-            partition.removing(),
+            partition.state().adding(),
+            partition.state().removing(),
             isr,
             partitionLeader,
             0);
-    return next.moving() && isr.containsAll(next.target())
-        ? Layouts.settle(next, next.target())
+    return next.moving() && isr.containsAll(next.state().target())
+        ? Layouts.settle(next, next.state().target())
         : next;
   }
 }

@@ -16,7 +16,7 @@ final class SimulatedNode {
   final int id;
   final SimulatedPool pool;
   final int ordinal;
-  Node.State state = Node.State.ABSENT;
+  ObservedNode.State state = ObservedNode.State.ABSENT;
   int revision;
   Uuid directory;
 
@@ -40,14 +40,15 @@ final class SimulatedNode {
 
   /** Whether Kafka's process works. */
   boolean alive() {
-    return revision >= 0 && (state == Node.State.STARTING || state == Node.State.READY);
+    return revision >= 0
+        && (state == ObservedNode.State.STARTING || state == ObservedNode.State.READY);
   }
 
   boolean wanted() {
     return ordinal < pool.wanted;
   }
 
-  void stop(Node.State next, int unnoticed) {
+  void stop(ObservedNode.State next, int unnoticed) {
     unnoticedFor = alive() ? unnoticed : unnoticedFor;
     state = next;
     followsLog = false;
@@ -63,19 +64,23 @@ final class SimulatedNode {
     lagsFor = Math.max(0, lagsFor - 1);
     unnoticedFor = Math.max(0, unnoticedFor - 1);
     followsLog = alive() && lagsFor == 0 && (followsLog || random.nextBoolean());
-    if (ordinal >= pool.replicas && state != Node.State.ABSENT && state != Node.State.TERMINATING) {
-      stop(Node.State.TERMINATING, 0);
+    if (ordinal >= pool.replicas
+        && state != ObservedNode.State.ABSENT
+        && state != ObservedNode.State.TERMINATING) {
+      stop(ObservedNode.State.TERMINATING, 0);
     } else if (random.nextBoolean()) {
       state =
           switch (state) {
-            case TERMINATING -> Node.State.ABSENT;
+            case TERMINATING -> ObservedNode.State.ABSENT;
             case ABSENT -> {
               revision = template;
-              yield ordinal < pool.replicas ? Node.State.STUCK : state;
+              yield ordinal < pool.replicas ? ObservedNode.State.STUCK : state;
             }
             case STUCK ->
-                revision == CRASHES || awayFor + unnoticedFor > 0 ? state : Node.State.STARTING;
-            case STARTING -> followsLog && quorumUp ? Node.State.READY : state;
+                revision == CRASHES || awayFor + unnoticedFor > 0
+                    ? state
+                    : ObservedNode.State.STARTING;
+            case STARTING -> followsLog && quorumUp ? ObservedNode.State.READY : state;
             case READY -> state;
           };
     }

@@ -25,10 +25,10 @@ class SimulationTest {
     Set<Class<?>> taken = run(EnumSet.allOf(RestartRule.class));
 
     // The simulation has no internal topics; ReplicationTest covers their step.
-    taken.add(Step.SetMinIsr.class);
+    taken.add(ClusterOperation.SetMinIsr.class);
     assertThat(taken)
         .as("the kinds of step that the histories led to")
-        .containsExactlyInAnyOrder(Step.class.getPermittedSubclasses());
+        .containsExactlyInAnyOrder(ClusterOperation.class.getPermittedSubclasses());
   }
 
   @ParameterizedTest

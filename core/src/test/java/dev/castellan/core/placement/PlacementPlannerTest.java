@@ -15,36 +15,38 @@ class PlacementPlannerTest {
 
   @Test
   void revertingTheFactorCancelsTheMoveUnderWay() {
-    Partition growing = Layouts.start(new Move(partition("t", 0, 0), List.of(0, 1, 2)));
+    PlacementPartition growing =
+        Layouts.start(new PartitionMove(partition("t", 0, 0), List.of(0, 1, 2)));
 
-    assertThat(plan(brokers(3, 1), growing, new Goal.Factor(3)).isEmpty()).isTrue();
-    assertThat(plan(brokers(3, 1), growing, new Goal.Factor(1)).moves())
+    assertThat(plan(brokers(3, 1), growing, new PlacementGoal.Factor(3)).isEmpty()).isTrue();
+    assertThat(plan(brokers(3, 1), growing, new PlacementGoal.Factor(1)).moves())
         .singleElement()
-        .matches(Move::cancels);
+        .matches(PartitionMove::cancels);
   }
 
   @Test
   void aMoveOntoALeavingBrokerIsCancelled() {
-    Partition moving = Layouts.start(new Move(partition("t", 0, 0), List.of(2)));
+    PlacementPartition moving = Layouts.start(new PartitionMove(partition("t", 0, 0), List.of(2)));
 
-    Plan plan =
+    PlacementPlan plan =
         PlacementPlanner.plan(
-            new Layout(brokers(3, 1), List.of(moving)),
-            new Wishes(Map.of(), Set.of(), Set.of(2), false));
+            new ReplicaLayout(brokers(3, 1), List.of(moving)),
+            new PlacementRequest(Map.of(), Set.of(), Set.of(2), false));
 
-    assertThat(plan.moves()).containsExactly(new Move(moving, List.of(0)));
+    assertThat(plan.moves()).containsExactly(new PartitionMove(moving, List.of(0)));
   }
 
   @Test
   void aLowerFactorDropsTheReplicaThatIsOutOfSync() {
-    assertThat(plan(brokers(3, 1), withIsr(1, 2), new Goal.Factor(2)).moves())
-        .extracting(Move::target)
+    assertThat(plan(brokers(3, 1), withIsr(1, 2), new PlacementGoal.Factor(2)).moves())
+        .extracting(PartitionMove::target)
         .containsExactly(List.of(1, 2));
   }
 
   @Test
   void anAssignmentNeverTradesAReplicaInSyncForOneThatLags() {
-    Plan plan = plan(brokers(3, 1), withIsr(1, 2), new Goal.Assignment(List.of(List.of(0, 1))));
+    PlacementPlan plan =
+        plan(brokers(3, 1), withIsr(1, 2), new PlacementGoal.Assignment(List.of(List.of(0, 1))));
 
     assertThat(plan.moves()).isEmpty();
     assertThat(plan.obstacles().get(ID)).contains("waits for brokers [0] to catch up");
@@ -52,23 +54,23 @@ class PlacementPlannerTest {
 
   @Test
   void anAssignmentInPlaceStillGetsItsPreferredLeader() {
-    Partition ledByLast = withIsr(2, 1, 0);
+    PlacementPartition ledByLast = withIsr(2, 1, 0);
 
     assertThat(
-            plan(brokers(3, 1), ledByLast, new Goal.Assignment(List.of(List.of(0, 1, 2))))
+            plan(brokers(3, 1), ledByLast, new PlacementGoal.Assignment(List.of(List.of(0, 1, 2))))
                 .elections())
         .containsExactly(ID);
   }
 
   @Test
   void aPartitionWaitsForTheRackItLacksInsteadOfCrowdingAnother() {
-    List<Broker> brokers =
+    List<PlacementBroker> brokers =
         List.of(
-            new Broker(0, "a", true, false, Long.MAX_VALUE),
-            new Broker(1, "a", true, false, Long.MAX_VALUE),
-            new Broker(2, "b", false, false, 0));
+            Layouts.broker(0, "a", true, false, Long.MAX_VALUE),
+            Layouts.broker(1, "a", true, false, Long.MAX_VALUE),
+            Layouts.broker(2, "b", false, false, 0));
 
-    Plan plan = plan(brokers, partition("t", 0, 0), new Goal.Factor(2));
+    PlacementPlan plan = plan(brokers, partition("t", 0, 0), new PlacementGoal.Factor(2));
 
     assertThat(plan.moves()).isEmpty();
     assertThat(plan.obstacles())
@@ -77,16 +79,16 @@ class PlacementPlannerTest {
 
   @Test
   void aFullDiskAndACordonAreNamed() {
-    List<Broker> brokers =
+    List<PlacementBroker> brokers =
         List.of(
-            new Broker(0, "", true, false, 0),
-            new Broker(1, "", true, false, 1),
-            new Broker(2, "", true, true, Long.MAX_VALUE));
+            Layouts.broker(0, "", true, false, 0),
+            Layouts.broker(1, "", true, false, 1),
+            Layouts.broker(2, "", true, true, Long.MAX_VALUE));
 
-    assertThat(plan(brokers, partition("t", 0, 0), new Goal.Factor(2)).obstacles().get(ID))
+    assertThat(plan(brokers, partition("t", 0, 0), new PlacementGoal.Factor(2)).obstacles().get(ID))
         .contains("broker 1, whose disk has no room");
     assertThat(
-            plan(brokers, partition("t", 0, 0), new Goal.Assignment(List.of(List.of(2))))
+            plan(brokers, partition("t", 0, 0), new PlacementGoal.Assignment(List.of(List.of(2))))
                 .obstacles()
                 .get(ID))
         .contains("broker 2, which is cordoned");
@@ -94,23 +96,25 @@ class PlacementPlannerTest {
 
   @Test
   void aRebalanceWaitsForABrokerThatIsDown() {
-    List<Broker> brokers =
-        List.of(new Broker(0, "", true, false, 0), new Broker(1, "", false, false, 0));
+    List<PlacementBroker> brokers =
+        List.of(Layouts.broker(0, "", true, false, 0), Layouts.broker(1, "", false, false, 0));
 
-    Plan plan =
+    PlacementPlan plan =
         PlacementPlanner.plan(
-            new Layout(brokers, List.of(partition("t", 0, 0))), Wishes.rebalance(Set.of()));
+            new ReplicaLayout(brokers, List.of(partition("t", 0, 0))),
+            PlacementRequest.rebalance(Set.of()));
 
     assertThat(plan.rebalanceObstacle()).contains("broker 1");
   }
 
-  private static Partition withIsr(Integer... isr) {
-    return new Partition(ID, List.of(0, 1, 2), List.of(), List.of(), List.of(isr), isr[0], 0);
+  private static PlacementPartition withIsr(Integer... isr) {
+    return Layouts.partition(ID, List.of(0, 1, 2), List.of(), List.of(), List.of(isr), isr[0], 0);
   }
 
-  private static Plan plan(List<Broker> brokers, Partition partition, Goal goal) {
+  private static PlacementPlan plan(
+      List<PlacementBroker> brokers, PlacementPartition partition, PlacementGoal goal) {
     return PlacementPlanner.plan(
-        new Layout(brokers, List.of(partition)),
-        new Wishes(Map.of("t", goal), Set.of(), Set.of(), false));
+        new ReplicaLayout(brokers, List.of(partition)),
+        new PlacementRequest(Map.of("t", goal), Set.of(), Set.of(), false));
   }
 }

@@ -23,16 +23,16 @@ import org.junit.jupiter.api.Test;
 /** What holds for every layout, checked on seeded random ones. */
 class PlacementPropertiesTest {
   private static final int SEEDS = 500;
-  private static final Wishes REBALANCE = Wishes.rebalance(Set.of());
+  private static final PlacementRequest REBALANCE = PlacementRequest.rebalance(Set.of());
 
   @Test
   void aRebalanceEvensOutReplicasAndLeadersAndThenHasNothingToDo() {
     forEachSeed(
         random -> {
           int racks = 1 + random.nextInt(3);
-          Layout layout = mixed(random, brokers(racks * (3 + random.nextInt(2)), racks));
+          ReplicaLayout layout = mixed(random, brokers(racks * (3 + random.nextInt(2)), racks));
 
-          Layout balanced = after(layout, PlacementPlanner.plan(layout, REBALANCE));
+          ReplicaLayout balanced = after(layout, PlacementPlanner.plan(layout, REBALANCE));
 
           assertThat(spread(replicaCounts(balanced))).isLessThanOrEqualTo(1);
           assertThat(spread(leaderCounts(balanced)))
@@ -47,11 +47,11 @@ class PlacementPropertiesTest {
     forEachSeed(
         random -> {
           int racks = 2 + random.nextInt(3);
-          Layout layout = mixed(random, brokers(racks + 1 + random.nextInt(4), racks));
+          ReplicaLayout layout = mixed(random, brokers(racks + 1 + random.nextInt(4), racks));
 
-          Layout balanced = after(layout, PlacementPlanner.plan(layout, REBALANCE));
+          ReplicaLayout balanced = after(layout, PlacementPlanner.plan(layout, REBALANCE));
 
-          for (Partition partition : balanced.partitions()) {
+          for (PlacementPartition partition : balanced.partitions()) {
             assertThat(racks(balanced, partition.replicas()))
                 .isEqualTo(Math.min(racks, partition.replicas().size()));
           }
@@ -68,8 +68,8 @@ class PlacementPropertiesTest {
     forEachSeed(
         random -> {
           int size = 4 + random.nextInt(4);
-          Layout layout =
-              new Layout(
+          ReplicaLayout layout =
+              new ReplicaLayout(
                   brokers(size, 1),
                   scatter(
                       random,
@@ -96,13 +96,13 @@ class PlacementPropertiesTest {
           int racks = 1 + random.nextInt(4);
           int size = racks * (1 + random.nextInt(3));
           int factor = 1 + random.nextInt(size);
-          List<Partition> before =
+          List<PlacementPartition> before =
               IntStream.range(0, size * (1 + random.nextInt(5)))
                   .mapToObj(i -> Layouts.partition("t", i, i % size))
                   .toList();
-          Layout layout = new Layout(brokers(size, racks), before);
+          ReplicaLayout layout = new ReplicaLayout(brokers(size, racks), before);
 
-          Layout grown = after(layout, PlacementPlanner.plan(layout, factor(factor)));
+          ReplicaLayout grown = after(layout, PlacementPlanner.plan(layout, factor(factor)));
 
           for (int i = 0; i < before.size(); i++) {
             List<Integer> replicas = grown.partitions().get(i).replicas();
@@ -121,16 +121,16 @@ class PlacementPropertiesTest {
           int racks = 1 + random.nextInt(3);
           int size = racks * 2;
           int factor = 1 + random.nextInt(size);
-          Layout layout =
-              new Layout(
+          ReplicaLayout layout =
+              new ReplicaLayout(
                   brokers(size, racks), scatter(random, "t", 1 + random.nextInt(30), size, size));
 
-          Plan plan = PlacementPlanner.plan(layout, factor(factor));
+          PlacementPlan plan = PlacementPlanner.plan(layout, factor(factor));
 
-          Layout shrunk = after(layout, plan);
+          ReplicaLayout shrunk = after(layout, plan);
           assertThat(copies(plan)).isZero();
           assertThat(spread(replicaCounts(shrunk))).isLessThanOrEqualTo(1);
-          for (Partition partition : shrunk.partitions()) {
+          for (PlacementPartition partition : shrunk.partitions()) {
             assertThat(partition.replicas()).hasSize(factor);
             assertThat(racks(shrunk, partition.replicas())).isEqualTo(Math.min(racks, factor));
           }
@@ -141,15 +141,16 @@ class PlacementPropertiesTest {
   void aDrainCopiesOnlyWhatTheLeavingBrokerHeldAndLosesNoRack() {
     forEachSeed(
         random -> {
-          Layout layout = mixed(random, brokers(6, 1 + random.nextInt(3)));
+          ReplicaLayout layout = mixed(random, brokers(6, 1 + random.nextInt(3)));
           int leaving = random.nextInt(6);
 
-          Plan plan =
-              PlacementPlanner.plan(layout, new Wishes(Map.of(), Set.of(), Set.of(leaving), false));
+          PlacementPlan plan =
+              PlacementPlanner.plan(
+                  layout, new PlacementRequest(Map.of(), Set.of(), Set.of(leaving), false));
 
           assertThat(replicaCounts(after(layout, plan)).get(leaving)).isZero();
           assertThat(copies(plan)).isEqualTo(replicaCounts(layout).get(leaving));
-          for (Move move : plan.moves()) {
+          for (PartitionMove move : plan.moves()) {
             assertThat(move.target()).hasSameSizeAs(move.partition().replicas());
             assertThat(racks(layout, move.target()))
                 .isGreaterThanOrEqualTo(racks(layout, move.partition().replicas()));
@@ -161,25 +162,29 @@ class PlacementPropertiesTest {
   void noPlanOverfillsADiskOrTouchesAPinnedTopic() {
     forEachSeed(
         random -> {
-          List<Broker> tight =
+          List<PlacementBroker> tight =
               brokers(5, 2).stream()
                   .map(
                       b ->
-                          new Broker(
-                              b.id(), b.rack(), true, false, random.nextInt(12) * Wave.SMALL_BYTES))
+                          Layouts.broker(
+                              b.id(),
+                              b.state().rack(),
+                              true,
+                              false,
+                              random.nextInt(12) * MoveBatch.SMALL_BYTES))
                   .toList();
-          Layout layout = mixed(random, tight);
-          Wishes wishes =
-              new Wishes(
-                  Map.of("t1", new Goal.Factor(4)),
+          ReplicaLayout layout = mixed(random, tight);
+          PlacementRequest wishes =
+              new PlacementRequest(
+                  Map.of("t1", new PlacementGoal.Factor(4)),
                   Set.of("t0"),
                   random.nextBoolean() ? Set.of(0) : Set.of(),
                   true);
 
-          Plan plan = PlacementPlanner.plan(layout, wishes);
+          PlacementPlan plan = PlacementPlanner.plan(layout, wishes);
 
           assertThat(plan.moves()).noneMatch(move -> move.partition().topic().equals("t0"));
-          for (Broker broker : tight) {
+          for (PlacementBroker broker : tight) {
             assertThat(
                     plan.moves().stream()
                         .filter(m -> m.copies().contains(broker.id()))
@@ -194,32 +199,37 @@ class PlacementPropertiesTest {
   void planningAfreshForEachWaveEndsEvenAndNeverExceedsTheBound() {
     forEachSeed(
         random -> {
-          List<Partition> partitions =
+          List<PlacementPartition> partitions =
               new ArrayList<>(scatter(random, "t", 20 + random.nextInt(60), 2, 3));
-          partitions.replaceAll(partition -> partition.withBytes(Wave.SMALL_BYTES));
-          Layout layout = new Layout(brokers(6, 1 + random.nextInt(2)), partitions);
+          partitions.replaceAll(partition -> partition.withBytes(MoveBatch.SMALL_BYTES));
+          ReplicaLayout layout = new ReplicaLayout(brokers(6, 1 + random.nextInt(2)), partitions);
 
           for (int waves = 0; !finished(layout); waves++) {
             assertThat(waves).isLessThan(100);
-            Plan plan = PlacementPlanner.plan(layout, REBALANCE);
+            PlacementPlan plan = PlacementPlanner.plan(layout, REBALANCE);
             plan.elections()
                 .forEach(
                     id ->
                         partitions.set(
                             id.partition(),
                             Layouts.healthy(
-                                id, partitions.get(id.partition()).replicas(), Wave.SMALL_BYTES)));
-            Wave.next(layout, plan)
+                                id,
+                                partitions.get(id.partition()).replicas(),
+                                MoveBatch.SMALL_BYTES)));
+            MoveBatch.next(layout, plan)
                 .forEach(
                     move -> partitions.set(move.partition().id().partition(), Layouts.start(move)));
-            for (Broker broker : layout.brokers()) {
-              assertThat(partitions.stream().filter(p -> p.adding().contains(broker.id())).count())
-                  .isLessThanOrEqualTo(Wave.COPIES_PER_BROKER);
+            for (PlacementBroker broker : layout.brokers()) {
+              assertThat(
+                      partitions.stream()
+                          .filter(p -> p.state().adding().contains(broker.id()))
+                          .count())
+                  .isLessThanOrEqualTo(MoveBatch.COPIES_PER_BROKER);
             }
             partitions.replaceAll(
                 p ->
                     p.moving() && random.nextBoolean()
-                        ? Layouts.healthy(p.id(), p.target(), p.bytes())
+                        ? Layouts.healthy(p.id(), p.state().target(), p.bytes())
                         : p);
           }
 
@@ -231,39 +241,40 @@ class PlacementPropertiesTest {
   @Test
   void tenThousandTopicsSpreadFromThreeBrokersToSix() {
     Random random = new Random(1);
-    Layout layout =
-        new Layout(
+    ReplicaLayout layout =
+        new ReplicaLayout(
             brokers(6, 3),
             IntStream.range(0, 10_000)
                 .boxed()
                 .flatMap(t -> scatter(random, "t" + t, 3, 3, 3).stream())
                 .toList());
 
-    Plan plan = PlacementPlanner.plan(layout, REBALANCE);
+    PlacementPlan plan = PlacementPlanner.plan(layout, REBALANCE);
 
     assertThat(copies(plan)).isEqualTo(45_000);
     assertThat(leaderCounts(after(layout, plan))).containsOnly(5_000);
-    assertThat(Wave.next(layout, plan)).hasSizeBetween(1, Wave.PARTITIONS);
+    assertThat(MoveBatch.next(layout, plan)).hasSizeBetween(1, MoveBatch.PARTITIONS);
   }
 
-  private static boolean finished(Layout layout) {
-    return layout.partitions().stream().noneMatch(Partition::moving)
+  private static boolean finished(ReplicaLayout layout) {
+    return layout.partitions().stream().noneMatch(PlacementPartition::moving)
         && PlacementPlanner.plan(layout, REBALANCE).isEmpty();
   }
 
-  private static Wishes factor(int factor) {
-    return new Wishes(Map.of("t", new Goal.Factor(factor)), Set.of(), Set.of(), false);
+  private static PlacementRequest factor(int factor) {
+    return new PlacementRequest(
+        Map.of("t", new PlacementGoal.Factor(factor)), Set.of(), Set.of(), false);
   }
 
   /** Topics of factors 1 to 3, on some of the brokers, with no regard for racks. */
-  private static Layout mixed(Random random, List<Broker> brokers) {
+  private static ReplicaLayout mixed(Random random, List<PlacementBroker> brokers) {
     int used = 3 + random.nextInt(brokers.size() - 2);
-    List<Partition> partitions = new ArrayList<>();
+    List<PlacementPartition> partitions = new ArrayList<>();
     for (int topic = random.nextInt(12); topic >= 0; topic--) {
       partitions.addAll(
           scatter(random, "t" + topic, 1 + random.nextInt(8), 1 + random.nextInt(3), used));
     }
-    return new Layout(brokers, partitions);
+    return new ReplicaLayout(brokers, partitions);
   }
 
   private static void forEachSeed(Consumer<Random> property) {

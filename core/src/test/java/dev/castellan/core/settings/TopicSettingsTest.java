@@ -150,7 +150,7 @@ class TopicSettingsTest {
   @Test
   void readsEveryDefaultOfKafkaAsItself() {
     for (String key : LogConfig.nonInternalConfigNames()) {
-      ConfigKey known = TopicKeys.KNOWN.get(key);
+      ConfigKey known = TopicSettingKeys.KNOWN.get(key);
       String value = ConfigDef.convertToString(known.defaultValue, known.type);
 
       assertThat(TopicSettings.parse(Map.of(key, value)).values()).isEqualTo(Map.of(key, value));

@@ -2,7 +2,7 @@ package dev.castellan.core.topic;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.castellan.core.placement.Goal;
+import dev.castellan.core.placement.PlacementGoal;
 import dev.castellan.core.topic.TopicDecision.Create;
 import dev.castellan.core.topic.TopicDecision.Update;
 import dev.castellan.crds.topic.KafkaTopicSpec;
@@ -36,7 +36,7 @@ class ConvergenceTest {
 
   private List<List<Integer>> replicas;
   private Map<String, String> overrides;
-  private Claim claim;
+  private TopicOwnership claim;
 
   @Test
   void everySpecIsRefusedUntouchedOrReachedAndThenKept() {
@@ -45,7 +45,7 @@ class ConvergenceTest {
       Random random = new Random(seed);
       replicas = new ArrayList<>();
       overrides = new HashMap<>();
-      claim = Claim.NONE;
+      claim = TopicOwnership.NONE;
       for (int edit = 0; edit < 6; edit++) {
         String spec = randomSpec(random, seed % 100 == 0 && edit == 0);
         reached += converge(Specs.desired(spec), "seed %d, %s".formatted(seed, spec)) ? 1 : 0;
@@ -87,7 +87,7 @@ class ConvergenceTest {
         .as(context)
         .containsExactly(
             Objects.requireNonNullElse(desired.replicationFactor(), replicas.get(0).size()));
-    claim = new Claim("id", desired.config().keySet(), Map.copyOf(overrides));
+    claim = new TopicOwnership("id", desired.config().keySet(), Map.copyOf(overrides));
     return true;
   }
 
@@ -117,7 +117,7 @@ class ConvergenceTest {
                   Objects.requireNonNullElse(create.partitions(), 1),
                   Objects.requireNonNullElse(create.replicationFactor(), 3))));
       overrides.putAll(create.config());
-      claim = new Claim("id", create.config().keySet(), Map.of());
+      claim = new TopicOwnership("id", create.config().keySet(), Map.of());
     } else if (decision instanceof Update update) {
       update
           .settings()
@@ -132,13 +132,13 @@ class ConvergenceTest {
             .hasSameSizeAs(replicas.get(0));
         replicas.addAll(added);
       }
-      if (update.goal() instanceof Goal.Factor factor) {
+      if (update.goal() instanceof PlacementGoal.Factor factor) {
         replicas = new ArrayList<>(placed(replicas.size(), factor.replicas()));
-      } else if (update.goal() instanceof Goal.Assignment assignment) {
+      } else if (update.goal() instanceof PlacementGoal.Assignment assignment) {
         IntStream.range(0, assignment.replicas().size())
             .forEach(i -> replicas.set(i, assignment.replicas().get(i)));
       }
-      claim = new Claim("id", update.keys(), claim.reported());
+      claim = new TopicOwnership("id", update.keys(), claim.reported());
     }
   }
 

@@ -1,5 +1,8 @@
 package dev.castellan.core.topic;
 
+import dev.castellan.core.model.Broker;
+import dev.castellan.core.model.Partition;
+import dev.castellan.core.model.TopicState;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.crds.topic.KafkaTopic;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -53,7 +56,7 @@ final class Specs {
     return TopicConfig.NONE.with(overrides, Set.of(), DEFAULTS.settings());
   }
 
-  static Observed observed(TopicState topic, TopicConfig config) {
-    return new Observed(topic, config, null, null, BROKERS, DEFAULTS, Tenancy.HOME, 0);
+  static TopicPlanningInput observed(TopicState topic, TopicConfig config) {
+    return new TopicPlanningInput(topic, config, null, null, BROKERS, DEFAULTS, Tenancy.HOME, 0);
   }
 }

@@ -6,6 +6,8 @@ import static dev.castellan.core.topic.Specs.observed;
 import static dev.castellan.core.topic.Specs.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.castellan.core.model.Partition;
+import dev.castellan.core.model.TopicState;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.topic.TopicDecision.Refuse;
 import dev.castellan.core.topic.TopicDecision.Update;
@@ -18,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class TopicPlannerTest {
   private static final TopicState TWO_BY_TWO = topic(List.of(List.of(0, 1), List.of(1, 2)));
-  private static final Claim OWNER = new Claim("id", Set.of(), Map.of());
+  private static final TopicOwnership OWNER = new TopicOwnership("id", Set.of(), Map.of());
 
   @ParameterizedTest
   @CsvSource(
@@ -69,7 +71,7 @@ class TopicPlannerTest {
     TopicDecision decision =
         TopicPlanner.plan(
             desired("config: {" + setting + "}"),
-            Claim.NONE,
+            TopicOwnership.NONE,
             observed(TWO_BY_TWO, config(Map.of())));
 
     assertThat(decision).isInstanceOf(needsApproval ? Refuse.class : Update.class);
@@ -85,7 +87,7 @@ class TopicPlannerTest {
     TopicDecision decision =
         TopicPlanner.plan(
             desired("config: {" + key + ": 0}"),
-            Claim.NONE,
+            TopicOwnership.NONE,
             observed(TWO_BY_TWO, config(Map.of(key, "86400000", "cleanup.policy", policy))));
 
     assertThat(decision).isInstanceOf(needsApproval ? Refuse.class : Update.class);
@@ -98,7 +100,8 @@ class TopicPlannerTest {
     TopicDecision decision =
         TopicPlanner.plan(
             desired("config: {retention.ms: 1h}"),
-            new Claim(null, Set.of(markedKey), Map.of(), true, edited, TopicHistory.NONE, false),
+            new TopicOwnership(
+                null, Set.of(markedKey), Map.of(), true, edited, TopicHistory.NONE, false),
             observed(TWO_BY_TWO, config(Map.of("retention.ms", "86400000"))));
 
     assertThat(decision).isInstanceOf(needsApproval ? Refuse.class : Update.class);
@@ -130,7 +133,9 @@ class TopicPlannerTest {
   void aPlanNamesEveryPartitionOfATopicThatIsMadeInTwoSteps() {
     assertThat(
             TopicPlanner.plan(
-                    desired("partitions: 10000"), Claim.NONE, observed(null, config(Map.of())))
+                    desired("partitions: 10000"),
+                    TopicOwnership.NONE,
+                    observed(null, config(Map.of())))
                 .changes())
         .singleElement()
         .asString()
@@ -155,8 +160,8 @@ class TopicPlannerTest {
 
   @Test
   void aLoweredLimitStopsOnlyGrowth() {
-    Observed overLimit =
-        new Observed(
+    TopicPlanningInput overLimit =
+        new TopicPlanningInput(
             TWO_BY_TWO,
             config(Map.of()),
             null,
@@ -170,6 +175,7 @@ class TopicPlannerTest {
         .isInstanceOf(Update.class);
     assertThat(TopicPlanner.plan(desired("partitions: 3"), OWNER, overLimit))
         .isInstanceOf(Refuse.class);
-    assertThat(TopicPlanner.plan(desired(""), Claim.NONE, overLimit)).isInstanceOf(Refuse.class);
+    assertThat(TopicPlanner.plan(desired(""), TopicOwnership.NONE, overLimit))
+        .isInstanceOf(Refuse.class);
   }
 }

@@ -39,6 +39,10 @@ public record ClusterNames(String namespace, String cluster) {
     return cluster + "-headless";
   }
 
+  public String networkPolicy() {
+    return cluster + "-kafka";
+  }
+
   public String bootstrapHost() {
     return bootstrapService() + "." + namespace + ".svc";
   }

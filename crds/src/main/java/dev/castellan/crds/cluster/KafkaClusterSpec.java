@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.castellan.crds.SecretSetting;
 import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
@@ -39,7 +40,7 @@ public record KafkaClusterSpec(
         @Size(max = 32)
         @Nullable String version,
     @JsonPropertyDescription(
-            "The metadata version, quoted, such as \"4.4\". Omitted: fixed at creation. Raising it ends the way back.")
+            "The metadata version, quoted, such as \"4.4\". Omitted: fixed at creation. Once it is raised, Kafka cannot be downgraded below it.")
         @Size(max = 32)
         @Nullable String metadataVersion,
     @JsonPropertyDescription(
@@ -54,16 +55,20 @@ public record KafkaClusterSpec(
             "Broker settings, typed as leniently as topic settings. Those that the operator owns are refused.")
         @Size(max = 500)
         @Nullable Map<String, Object> config,
+    @JsonPropertyDescription(
+            "Broker settings whose values are in Secrets. A changed value restarts the nodes.")
+        @Size(max = 100)
+        @Nullable List<SecretSetting> configFrom,
     @JsonPropertyDescription("Log levels by logger name, applied without a restart.")
         @Size(max = 200)
         @Nullable Map<String, String> logging,
     @JsonPropertyDescription("Rack awareness. Off when omitted.") @Nullable Rack rack,
     @JsonPropertyDescription("How replicas are moved.") @Nullable Reassignment reassignment,
     @JsonPropertyDescription(
-            "none (default): every client may do everything. acl: whatever no KafkaUser allows is denied.")
+            "none: every client may do everything. acl: whatever no KafkaUser allows is denied. Default: acl once any listener authenticates.")
         @Nullable Authorization authorization,
     @JsonPropertyDescription(
-            "How clients connect. Default: plain, on port 9092, inside Kubernetes.")
+            "How clients connect. Default: plain, on port 9092, for this namespace and the tenants.")
         @Size(max = 16)
         @Nullable List<Listener> listeners,
     @JsonPropertyDescription("The other namespaces that may use the cluster. Omitted: none.")
@@ -74,7 +79,7 @@ public record KafkaClusterSpec(
     @JsonPropertyDescription("How long certificates last.") @Nullable Certificates certificates) {
   public static final KafkaClusterSpec EMPTY =
       new KafkaClusterSpec(
-          null, null, null, null, null, null, null, null, null, null, null, null, null, null);
+          null, null, null, null, null, null, null, null, null, null, null, null, null, null, null);
 
   /** A Kafka that someone else runs. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -30,9 +30,10 @@ public record Listener(
         int port,
     @JsonPropertyDescription("internal (default), nodeport or loadbalancer.") @Nullable Type type,
     @JsonPropertyDescription(
-            "Whether connections are encrypted. Default: false, but true for mtls.")
+            "Whether connections are encrypted. Required unless the type is internal; there the default is false, but true for mtls.")
         @Nullable Boolean tls,
-    @JsonPropertyDescription("none (default), scram-sha-512 or mtls.")
+    @JsonPropertyDescription(
+            "none, scram-sha-512 or mtls. Required unless the type is internal; there the default is none.")
         @Nullable Authentication authentication,
     @JsonPropertyDescription(
             "A Secret with tls.crt and tls.key to serve in place of the operator's certificate.")
@@ -53,9 +54,22 @@ public record Listener(
     @JsonPropertyDescription("Further DNS names or IP addresses for the listener's certificate.")
         @Size(max = 100)
         @Nullable List<String> certificateNames,
-    @JsonPropertyDescription("Who may connect, as NetworkPolicy peers. Omitted: everyone.")
+    @JsonPropertyDescription(
+            "Who may connect, as NetworkPolicy peers. A load balancer admits only its ipBlocks. Omitted: everyone.")
         @Size(max = 100)
-        @Nullable List<NetworkPolicyPeer> allowFrom) {
+        @Nullable List<NetworkPolicyPeer> allowFrom,
+    @JsonPropertyDescription(
+            "Local keeps the clients' addresses; Cluster lets every Kubernetes node forward. Default: Local, "
+                + "but Cluster for a nodeport listener with advertisedHost or bootstrapHost and no allowFrom.")
+        @Nullable TrafficPolicy externalTrafficPolicy) {
+
+  /** Which Kubernetes nodes take a Service's traffic from outside. */
+  public enum TrafficPolicy {
+    @JsonProperty("Local")
+    LOCAL,
+    @JsonProperty("Cluster")
+    CLUSTER
+  }
 
   /** From where a listener is reached. */
   public enum Type {

@@ -75,10 +75,14 @@ public record KafkaTopicSpec(
         @Nullable DeletionPolicy deletionPolicy,
     @JsonPropertyDescription(
             "true lets clients remove records with DeleteRecords, for a topic that its application trims. Default: false.")
-        @Nullable Boolean allowDeleteRecords) {
+        @Nullable Boolean allowDeleteRecords,
+    @JsonPropertyDescription(
+            "The other namespaces whose KafkaUsers may ask for operations on this topic.")
+        @Size(max = 100)
+        @Nullable List<TopicShare> sharedWith) {
   /** Kafka creates no more partitions than this in one request. */
   public static final int MAX_PARTITIONS = 10_000;
 
   public static final KafkaTopicSpec EMPTY =
-      new KafkaTopicSpec(null, null, null, null, null, null, null, null, null);
+      new KafkaTopicSpec(null, null, null, null, null, null, null, null, null, null);
 }

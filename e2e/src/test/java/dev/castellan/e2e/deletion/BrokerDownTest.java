@@ -1,7 +1,7 @@
 package dev.castellan.e2e.deletion;
 
-import static dev.castellan.e2e.deletion.Stage.CLUSTER;
-import static dev.castellan.e2e.deletion.Stage.NAMESPACE;
+import static dev.castellan.e2e.deletion.DeletionFixture.CLUSTER;
+import static dev.castellan.e2e.deletion.DeletionFixture.NAMESPACE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.e2e.harness.Kubernetes;
@@ -20,10 +20,10 @@ import org.junit.jupiter.api.Test;
 class BrokerDownTest {
   @Test
   void itsDirectoriesAndStaleOffsetsGoWhenItReturns() throws IOException {
-    Stage.ensure();
-    Stage.filled("bystander", "one");
-    Stage.filled("outage", "1", "2", "3", "4", "5");
-    Stage.consume("outage", "stranded");
+    DeletionFixture.ensure();
+    DeletionFixture.filled("bystander", "one");
+    DeletionFixture.filled("outage", "1", "2", "3", "4", "5");
+    DeletionFixture.consume("outage", "stranded");
     int coordinator =
         Wait.result(CLUSTER.admin().describeConsumerGroups(List.of("stranded")).all())
             .get("stranded")
@@ -48,19 +48,19 @@ class BrokerDownTest {
       Files.writeString(
           otherStray.resolve("partition.metadata"), "version: 0\ntopic_id: " + Uuid.randomUuid());
       Files.setAttribute(otherStray, "unix:uid", Files.getAttribute(replica, "unix:uid"));
-      Stage.delete("outage");
-      Stage.awaitDeleted("outage");
+      DeletionFixture.delete("outage");
+      DeletionFixture.awaitDeleted("outage");
       Kubernetes.apply(NAMESPACE, TestCluster.manifest("KafkaTopic", "outage", "partitions: 1"));
-      Stage.awaitReason("outage", "WaitingForDeletion", "__consumer_offsets");
+      DeletionFixture.awaitReason("outage", "WaitingForDeletion", "__consumer_offsets");
       assertThat(replica).exists();
     } finally {
       Kubernetes.kubectl("uncordon", node);
     }
 
-    Stage.awaitReason("outage", "InSync");
+    DeletionFixture.awaitReason("outage", "InSync");
     Kubernetes.awaitEvent(NAMESPACE, "main", "OffsetsRemoved", "outage", "group \"stranded\"");
     CLUSTER.write("outage", "a", "b", "c", "d", "e", "f", "g");
-    assertThat(Stage.consume("outage", "stranded"))
+    assertThat(DeletionFixture.consume("outage", "stranded"))
         .containsExactly("a", "b", "c", "d", "e", "f", "g");
     Wait.until("only the new topic's directories to be left")
         .untilAsserted(

@@ -57,7 +57,7 @@ class DeletedNamespaceTest {
 
   @BeforeAll
   static void start() {
-    Stage.close();
+    DeletionFixture.close();
     if (Castellan.pods().isEmpty()) {
       Castellan.install();
     }

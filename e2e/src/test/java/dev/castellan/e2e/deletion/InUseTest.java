@@ -1,6 +1,6 @@
 package dev.castellan.e2e.deletion;
 
-import static dev.castellan.e2e.deletion.Stage.CLUSTER;
+import static dev.castellan.e2e.deletion.DeletionFixture.CLUSTER;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.crds.Annotations;
@@ -26,62 +26,62 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 class InUseTest {
   @BeforeAll
   static void start() {
-    Stage.ensure();
+    DeletionFixture.ensure();
   }
 
   @Test
   @Execution(ExecutionMode.CONCURRENT)
   void aGroupHoldsTheDeletionUntilItHasStoppedForTheWindow() throws Exception {
-    Stage.filled("grouped", "one");
+    DeletionFixture.filled("grouped", "one");
     Instant stillReading;
     try (Program group = kcat("-o", "beginning", "-G", "billing", "grouped")) {
       group.awaitOutput("one");
-      Stage.delete("grouped");
-      Stage.awaitReason("grouped", "InUse", "Group \"billing\"");
+      DeletionFixture.delete("grouped");
+      DeletionFixture.awaitReason("grouped", "InUse", "Group \"billing\"");
       stillReading = Instant.now();
       CLUSTER.write("grouped", "two");
       group.awaitOutput("two");
     }
 
-    Stage.awaitReleased("grouped");
+    DeletionFixture.awaitReleased("grouped");
     assertThat(Instant.now()).isAfter(stillReading.plusSeconds(8));
-    Stage.awaitDeleted("grouped");
+    DeletionFixture.awaitDeleted("grouped");
   }
 
   @Test
   @Execution(ExecutionMode.CONCURRENT)
   void aProducerIsNamedWithItsPod() throws Exception {
     CLUSTER.topic("written", "partitions: 1");
-    try (Program producer = Stage.javaProducer("written", "checkout")) {
+    try (Program producer = DeletionFixture.javaProducer("written", "checkout")) {
       Wait.until("the producer to write")
           .until(
               () -> {
                 producer.say("order");
                 return endOffset("written") > 0;
               });
-      Stage.delete("written");
+      DeletionFixture.delete("written");
       Wait.until("the producer to be named")
           .untilAsserted(
               () -> {
                 producer.say("order");
-                assertThat(Stage.message("written"))
-                    .contains("\"checkout\"", "(pod " + Stage.CLIENT_POD + ")");
+                assertThat(DeletionFixture.message("written"))
+                    .contains("\"checkout\"", "(pod " + DeletionFixture.CLIENT_POD + ")");
               });
     }
-    Stage.awaitDeleted("written");
+    DeletionFixture.awaitDeleted("written");
   }
 
   @Test
   @Execution(ExecutionMode.CONCURRENT)
   void aConsumerWithNoGroupHoldsItUntilItIsForced() throws Exception {
-    Stage.filled("tailed", "one");
+    DeletionFixture.filled("tailed", "one");
     try (Program tail = kcat("-X", "client.id=tail", "-C", "-t", "tailed")) {
       tail.awaitOutput("one");
-      Stage.delete("tailed");
-      Stage.awaitReason("tailed", "InUse", "Client \"tail\"");
+      DeletionFixture.delete("tailed");
+      DeletionFixture.awaitReason("tailed", "InUse", "Client \"tail\"");
 
-      Stage.annotate("tailed", Annotations.FORCE_DELETE);
-      Stage.awaitDeleted("tailed");
+      DeletionFixture.annotate("tailed", Annotations.FORCE_DELETE);
+      DeletionFixture.awaitDeleted("tailed");
     }
   }
 
@@ -90,11 +90,11 @@ class InUseTest {
   void retainCallsAWaitingDeletionOff() {
     CLUSTER.topic("spared", "partitions: 1");
     try (Traffic traffic = new Traffic(CLUSTER, "spared")) {
-      Stage.delete("spared");
-      Stage.awaitReason("spared", "InUse", "Client \"traffic\"");
+      DeletionFixture.delete("spared");
+      DeletionFixture.awaitReason("spared", "InUse", "Client \"traffic\"");
 
-      Stage.setPolicy("spared", "Retain");
-      Stage.awaitReleased("spared");
+      DeletionFixture.setPolicy("spared", "Retain");
+      DeletionFixture.awaitReleased("spared");
 
       traffic.assertNothingLost();
       assertThat(traffic.errors()).isEmpty();
@@ -104,7 +104,7 @@ class InUseTest {
   @Test
   @Execution(ExecutionMode.CONCURRENT)
   void aLagExporterAndAnIgnoredRegexConsumerDoNotCount() throws Exception {
-    Stage.filled("mirrored.a", "one");
+    DeletionFixture.filled("mirrored.a", "one");
     try (Program mirror =
         kcat(
             "-X",
@@ -115,7 +115,7 @@ class InUseTest {
             "mirror-1",
             "^mirrored\\..*")) {
       mirror.awaitOutput("one");
-      Stage.delete("mirrored.a");
+      DeletionFixture.delete("mirrored.a");
 
       Wait.until("the deletion, under a lag exporter's calls")
           .pollInterval(Duration.ofMillis(500))
@@ -124,7 +124,7 @@ class InUseTest {
                 Wait.result(CLUSTER.admin().listConsumerGroupOffsets("mirror-1").all());
                 return !CLUSTER.topicNames().contains("mirrored.a") || endOffset("mirrored.a") < 0;
               });
-      Stage.awaitDeleted("mirrored.a");
+      DeletionFixture.awaitDeleted("mirrored.a");
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.castellan.e2e.deletion;
 
-import static dev.castellan.e2e.deletion.Stage.CLUSTER;
-import static dev.castellan.e2e.deletion.Stage.NAMESPACE;
+import static dev.castellan.e2e.deletion.DeletionFixture.CLUSTER;
+import static dev.castellan.e2e.deletion.DeletionFixture.NAMESPACE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -45,8 +45,8 @@ import org.junit.jupiter.api.Test;
 class KilledOperatorTest {
   @BeforeAll
   static void start() {
-    Stage.ensure();
-    Stage.rules("inUseWindow: 0s");
+    DeletionFixture.ensure();
+    DeletionFixture.rules("inUseWindow: 0s");
   }
 
   @Test
@@ -54,11 +54,12 @@ class KilledOperatorTest {
     List<String> creations = List.of("new.applied", "new.finalizer", "new.marked", "new.created");
     List<String> deletions = List.of("old.asked", "old.closed", "old.tombstoned", "old.deleted");
     Map<String, String> ids = new HashMap<>();
-    deletions.forEach(topic -> ids.put(topic, Stage.filled(topic, "one").status().topicId()));
+    deletions.forEach(
+        topic -> ids.put(topic, DeletionFixture.filled(topic, "one").status().topicId()));
     Castellan.stop();
 
-    Stage.applyAll(creations);
-    Stage.deleteAll(deletions);
+    DeletionFixture.applyAll(creations);
+    DeletionFixture.deleteAll(deletions);
     for (String topic : creations.subList(1, 4)) {
       Kubernetes.patch(
           KafkaTopic.class, NAMESPACE, topic, "metadata: {finalizers: [castellan.dev/topic]}");
@@ -90,21 +91,23 @@ class KilledOperatorTest {
 
     creations.forEach(KilledOperatorTest::assertCreated);
     assertThat(CLUSTER.describe("new.created").topicId()).hasToString(created);
-    deletions.forEach(Stage::awaitDeleted);
+    deletions.forEach(DeletionFixture::awaitDeleted);
   }
 
   @Test
   void aKillDuringBurstsOfCreationsAndDeletionsChangesNothing() {
     List<String> going = IntStream.range(0, 20).mapToObj(n -> "going." + n).toList();
     List<String> coming = IntStream.range(0, 20).mapToObj(n -> "coming." + n).toList();
-    Stage.applyAll(going);
-    going.forEach(topic -> Stage.awaitReason(topic, "InSync"));
+    DeletionFixture.applyAll(going);
+    going.forEach(topic -> DeletionFixture.awaitReason(topic, "InSync"));
     var operator = Castellan.pods();
 
     CompletableFuture<Void> applying =
-        CompletableFuture.runAsync(() -> Stage.applyAll(coming), task -> new Thread(task).start());
+        CompletableFuture.runAsync(
+            () -> DeletionFixture.applyAll(coming), task -> new Thread(task).start());
     CompletableFuture<Void> deleting =
-        CompletableFuture.runAsync(() -> Stage.deleteAll(going), task -> new Thread(task).start());
+        CompletableFuture.runAsync(
+            () -> DeletionFixture.deleteAll(going), task -> new Thread(task).start());
     Wait.until("the first deletion")
         .pollInterval(Duration.ofMillis(5))
         .until(() -> !CLUSTER.topicNames().containsAll(going));
@@ -114,7 +117,7 @@ class KilledOperatorTest {
     Castellan.crash();
 
     coming.forEach(KilledOperatorTest::assertCreated);
-    going.forEach(Stage::awaitDeleted);
+    going.forEach(DeletionFixture::awaitDeleted);
   }
 
   private static void assertCreated(String topic) {

@@ -1,7 +1,7 @@
 package dev.castellan.e2e.deletion;
 
-import static dev.castellan.e2e.deletion.Stage.CLUSTER;
-import static dev.castellan.e2e.deletion.Stage.NAMESPACE;
+import static dev.castellan.e2e.deletion.DeletionFixture.CLUSTER;
+import static dev.castellan.e2e.deletion.DeletionFixture.NAMESPACE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -36,13 +36,13 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 class SafeguardsTest {
   @BeforeAll
   static void start() {
-    Stage.ensure();
+    DeletionFixture.ensure();
   }
 
   @Test
   @Execution(ExecutionMode.CONCURRENT)
   void aManagedTopicCannotBeDeletedByNameOrById() {
-    Uuid id = Uuid.fromString(Stage.filled("managed", "one").status().topicId());
+    Uuid id = Uuid.fromString(DeletionFixture.filled("managed", "one").status().topicId());
 
     assertThat(
             CLUSTER.tool("main-nodes-0", "kafka-topics.sh", "--delete", "--topic", "managed").all())
@@ -55,14 +55,17 @@ class SafeguardsTest {
 
     assertThat(CLUSTER.read("managed")).containsExactly("one");
     Wait.until("the reason in the log")
-        .until(() -> Stage.brokerLog().anyMatch(line -> line.contains("kafka/managed manages it")));
+        .until(
+            () ->
+                DeletionFixture.brokerLog()
+                    .anyMatch(line -> line.contains("kafka/managed manages it")));
   }
 
   @Test
   @Tag("slice")
   @Execution(ExecutionMode.CONCURRENT)
   void neitherAClientNorATypoEmptiesATopic() {
-    Stage.filled("guarded", "one", "two");
+    DeletionFixture.filled("guarded", "one", "two");
 
     assertThat(
             CLUSTER
@@ -78,7 +81,7 @@ class SafeguardsTest {
         .contains("retention.ms", "KafkaTopic");
     Kubernetes.awaitEvent(NAMESPACE, "main", "ChangeRefused", "guarded", "pod kafka/main-nodes-0");
     Kubernetes.patch(KafkaTopic.class, NAMESPACE, "guarded", "spec: {config: {retention.ms: 7}}");
-    Stage.awaitReason("guarded", "ChangeNeedsApproval", "from 7d to 7ms", "2 records");
+    DeletionFixture.awaitReason("guarded", "ChangeNeedsApproval", "from 7d to 7ms", "2 records");
     assertThat(CLUSTER.read("guarded")).containsExactly("one", "two");
 
     String id =
@@ -97,39 +100,40 @@ class SafeguardsTest {
     CLUSTER.topic("ledger", "partitions: 1\ndeletionPolicy: Protect");
     CLUSTER.write("ledger", "one");
 
-    Stage.annotate("ledger", Annotations.FORCE_DELETE);
-    Stage.delete("ledger");
-    Stage.awaitReason("ledger", "Protected");
+    DeletionFixture.annotate("ledger", Annotations.FORCE_DELETE);
+    DeletionFixture.delete("ledger");
+    DeletionFixture.awaitReason("ledger", "Protected");
     var all = Map.of(new TopicPartition("ledger", 0), RecordsToDelete.beforeOffset(1));
     assertThatThrownBy(() -> Wait.result(CLUSTER.admin().deleteRecords(all).all()))
         .isInstanceOf(TopicAuthorizationException.class);
     assertThat(CLUSTER.read("ledger")).containsExactly("one");
 
-    Stage.setPolicy("ledger", "Delete");
-    Stage.awaitDeleted("ledger");
+    DeletionFixture.setPolicy("ledger", "Delete");
+    DeletionFixture.awaitDeleted("ledger");
   }
 
   @Test
   @Execution(ExecutionMode.CONCURRENT)
   void aGroupSkipsNothingOnATopicThatIsAppliedAgain() {
-    Stage.filled("reborn", "1", "2", "3", "4", "5");
-    assertThat(Stage.consume("reborn", "accounts")).hasSize(5);
+    DeletionFixture.filled("reborn", "1", "2", "3", "4", "5");
+    assertThat(DeletionFixture.consume("reborn", "accounts")).hasSize(5);
 
-    Stage.delete("reborn");
-    Stage.awaitDeleted("reborn");
+    DeletionFixture.delete("reborn");
+    DeletionFixture.awaitDeleted("reborn");
     Kubernetes.awaitEvent(NAMESPACE, "main", "Deleted", "reborn", "group \"accounts\"");
-    Stage.filled("reborn", "a", "b", "c", "d", "e", "f", "g");
+    DeletionFixture.filled("reborn", "a", "b", "c", "d", "e", "f", "g");
 
-    assertThat(Stage.consume("reborn", "accounts"))
+    assertThat(DeletionFixture.consume("reborn", "accounts"))
         .containsExactly("a", "b", "c", "d", "e", "f", "g");
-    Wait.until("the tombstone to be lifted").until(() -> Stage.tombstone("reborn").isEmpty());
+    Wait.until("the tombstone to be lifted")
+        .until(() -> DeletionFixture.tombstone("reborn").isEmpty());
   }
 
   @Test
   @Execution(ExecutionMode.CONCURRENT)
   void aStreamsApplicationStartsAgainAfterItsResetTool(@TempDir Path state) {
     String internal = "counter-by-word-repartition";
-    Stage.filled("words", "one");
+    DeletionFixture.filled("words", "one");
     CLUSTER.topic("words.out", "partitions: 1");
     runStreams(state, List.of("one"));
 
@@ -143,10 +147,11 @@ class SafeguardsTest {
             "words",
             "--force")
         .require();
-    Wait.until("a tombstone").until(() -> Stage.tombstone(internal).isPresent());
+    Wait.until("a tombstone").until(() -> DeletionFixture.tombstone(internal).isPresent());
 
     runStreams(state, List.of("one", "one"));
-    Wait.until("the tombstone to be lifted").until(() -> Stage.tombstone(internal).isEmpty());
+    Wait.until("the tombstone to be lifted")
+        .until(() -> DeletionFixture.tombstone(internal).isEmpty());
   }
 
   private static void runStreams(Path state, List<String> expected) {

@@ -1,7 +1,7 @@
 package dev.castellan.e2e.deletion;
 
-import static dev.castellan.e2e.deletion.Stage.CLUSTER;
-import static dev.castellan.e2e.deletion.Stage.NAMESPACE;
+import static dev.castellan.e2e.deletion.DeletionFixture.CLUSTER;
+import static dev.castellan.e2e.deletion.DeletionFixture.NAMESPACE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -29,20 +29,20 @@ import org.junit.jupiter.api.Test;
 class SecondThoughtsTest {
   @BeforeEach
   void start() {
-    Stage.ensure();
+    DeletionFixture.ensure();
   }
 
   @Test
   void aClosedTopicComesBackWholeOrIsPurgedOnTime() {
-    Stage.rules("inUseWindow: 0s, gracePeriod: null");
-    String id = Stage.filled("undo", "1", "2").status().topicId();
-    Stage.consume("undo", "undoers");
+    DeletionFixture.rules("inUseWindow: 0s, gracePeriod: null");
+    String id = DeletionFixture.filled("undo", "1", "2").status().topicId();
+    DeletionFixture.consume("undo", "undoers");
     CLUSTER.write("undo", "3");
-    Stage.filled("hasty", "1");
-    Stage.annotate("hasty", Annotations.PURGE);
+    DeletionFixture.filled("hasty", "1");
+    DeletionFixture.annotate("hasty", Annotations.PURGE);
 
-    Stage.deleteAll(List.of("undo", "hasty"));
-    Stage.awaitDeleted("hasty");
+    DeletionFixture.deleteAll(List.of("undo", "hasty"));
+    DeletionFixture.awaitDeleted("hasty");
     assertThat(purgeAt("undo")).isAfter(Instant.now().plus(Duration.ofHours(23)));
     assertThatThrownBy(() -> CLUSTER.write("undo", "late"))
         .isInstanceOf(TopicAuthorizationException.class);
@@ -51,23 +51,23 @@ class SecondThoughtsTest {
         .containsIgnoringCase("authorization failed");
 
     assertThat(CLUSTER.topic("undo", "partitions: 1").status().topicId()).isEqualTo(id);
-    assertThat(Stage.consume("undo", "undoers")).containsExactly("3");
+    assertThat(DeletionFixture.consume("undo", "undoers")).containsExactly("3");
     assertThat(CLUSTER.read("undo")).containsExactly("1", "2", "3");
-    Wait.until("the cluster's status").until(() -> Stage.tombstone("undo").isEmpty());
+    Wait.until("the cluster's status").until(() -> DeletionFixture.tombstone("undo").isEmpty());
 
-    Stage.rules("gracePeriod: 30s");
-    Stage.delete("undo");
+    DeletionFixture.rules("gracePeriod: 30s");
+    DeletionFixture.delete("undo");
     Instant purgeAt = purgeAt("undo");
     Castellan.crash();
-    Stage.awaitDeleted("undo");
+    DeletionFixture.awaitDeleted("undo");
     Kubernetes.awaitEvent(NAMESPACE, "main", "Purged", id);
-    assertThat(Instant.parse(Stage.tombstone("undo").orElseThrow().deletedAt()))
+    assertThat(Instant.parse(DeletionFixture.tombstone("undo").orElseThrow().deletedAt()))
         .isBetween(purgeAt, purgeAt.plusSeconds(60));
   }
 
   @Test
   void aBadMergeIsHeldUntilOneAnnotationKeepsOrDeletesItAll() {
-    Stage.rules("inUseWindow: 0s, massDeletion: {limit: null, window: 5s}");
+    DeletionFixture.rules("inUseWindow: 0s, massDeletion: {limit: null, window: 5s}");
     List<String> topics = IntStream.range(10, 60).mapToObj(n -> "merge." + n).toList();
     applyAndAwait(topics);
     try (var producer = CLUSTER.producer(Map.of())) {
@@ -82,9 +82,9 @@ class SecondThoughtsTest {
     Wait.until("the hold to last past its window")
         .during(Duration.ofSeconds(10))
         .untilAsserted(() -> assertThat(CLUSTER.resource().status().hold()).isEqualTo(first));
-    topics.forEach(topic -> Stage.awaitReason(topic, "MassDeletionHeld", first.id()));
+    topics.forEach(topic -> DeletionFixture.awaitReason(topic, "MassDeletionHeld", first.id()));
     answer(Annotations.KEEP_HELD, first);
-    topics.forEach(Stage::awaitReleased);
+    topics.forEach(DeletionFixture::awaitReleased);
     assertThat(CLUSTER.topicNames()).containsAll(topics);
     assertThat(CLUSTER.read("merge.59")).containsExactly("kept");
 
@@ -92,26 +92,27 @@ class SecondThoughtsTest {
     Hold second = deleteAndAwaitHold(topics);
     assertThat(second.id()).isNotEqualTo(first.id());
     answer(Annotations.DELETE_HELD, second);
-    topics.forEach(Stage::awaitReleased);
+    topics.forEach(DeletionFixture::awaitReleased);
     Wait.until("the topics to go")
         .untilAsserted(() -> assertThat(CLUSTER.topicNames()).doesNotContainAnyElementsOf(topics));
   }
 
   private static Instant purgeAt(String topic) {
-    Stage.awaitReleased(topic);
+    DeletionFixture.awaitReleased(topic);
     return Instant.parse(
         Wait.until(topic + " to be closed")
-            .until(() -> Stage.tombstone(topic).orElseThrow().purgeAt(), Objects::nonNull));
+            .until(
+                () -> DeletionFixture.tombstone(topic).orElseThrow().purgeAt(), Objects::nonNull));
   }
 
   private static void applyAndAwait(List<String> topics) {
-    Stage.applyAll(topics);
-    topics.forEach(topic -> Stage.awaitReason(topic, "InSync"));
+    DeletionFixture.applyAll(topics);
+    topics.forEach(topic -> DeletionFixture.awaitReason(topic, "InSync"));
   }
 
   private static Hold deleteAndAwaitHold(List<String> topics) {
-    Stage.deleteAll(topics);
-    topics.forEach(topic -> Stage.awaitReason(topic, "MassDeletionHeld"));
+    DeletionFixture.deleteAll(topics);
+    topics.forEach(topic -> DeletionFixture.awaitReason(topic, "MassDeletionHeld"));
     return Wait.until("the hold")
         .until(
             () -> CLUSTER.resource().status().hold(),

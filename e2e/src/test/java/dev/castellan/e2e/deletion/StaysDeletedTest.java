@@ -1,7 +1,7 @@
 package dev.castellan.e2e.deletion;
 
-import static dev.castellan.e2e.deletion.Stage.CLUSTER;
-import static dev.castellan.e2e.deletion.Stage.NAMESPACE;
+import static dev.castellan.e2e.deletion.DeletionFixture.CLUSTER;
+import static dev.castellan.e2e.deletion.DeletionFixture.NAMESPACE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.crds.cluster.KafkaClusterStatus.BlockedClient;
@@ -29,15 +29,15 @@ class StaysDeletedTest {
 
   @BeforeAll
   static void deleteUnderIdleProducers() {
-    Stage.ensure();
+    DeletionFixture.ensure();
     CLUSTER.topic("ghost", "partitions: 1");
-    console = Stage.javaProducer("ghost", "idle-java");
+    console = DeletionFixture.javaProducer("ghost", "idle-java");
     console.say("one");
     librdkafka = Program.librdkafkaProducer(CLUSTER.bootstrap(), "idle-librdkafka");
     librdkafka.writeTo("loose");
     Wait.until("the Java producer to write").until(() -> CLUSTER.read("ghost").size() == 1);
-    Stage.delete("ghost");
-    Stage.awaitDeleted("ghost");
+    DeletionFixture.delete("ghost");
+    DeletionFixture.awaitDeleted("ghost");
   }
 
   @AfterAll
@@ -53,19 +53,25 @@ class StaysDeletedTest {
 
     Wait.until("the client in status")
         .until(
-            () -> Stage.tombstone("ghost").orElseThrow().blockedClients(),
-            List.of(new BlockedClient("idle-java", address, Stage.CLIENT_POD))::equals);
+            () -> DeletionFixture.tombstone("ghost").orElseThrow().blockedClients(),
+            List.of(new BlockedClient("idle-java", address, DeletionFixture.CLIENT_POD))::equals);
     Kubernetes.awaitEvent(
-        NAMESPACE, "main", "ResurrectionBlocked", "ghost", "idle-java", address, Stage.CLIENT_POD);
+        NAMESPACE,
+        "main",
+        "ResurrectionBlocked",
+        "ghost",
+        "idle-java",
+        address,
+        DeletionFixture.CLIENT_POD);
     awaitRefusal("ghost");
     assertStaysDeleted("ghost");
 
-    assertThat(Stage.brokerLog().filter(line -> line.contains("idle-java")))
+    assertThat(DeletionFixture.brokerLog().filter(line -> line.contains("idle-java")))
         .singleElement()
         .asString()
-        .contains("ghost", address, Stage.CLIENT_POD);
+        .contains("ghost", address, DeletionFixture.CLIENT_POD);
     assertThat(
-            Stage.brokerLog()
+            DeletionFixture.brokerLog()
                 .filter(
                     line -> line.contains("ghost") && line.contains("TOPIC_AUTHORIZATION_FAILED")))
         .isEmpty();
@@ -96,8 +102,8 @@ class StaysDeletedTest {
   @Order(3)
   void afterARestartOfEveryPodTheyStayDeletedAndABusyTopicIsStillBusy() {
     CLUSTER.awaitReady();
-    Stage.rules("inUseWindow: 1h");
-    Stage.filled("busy", "one");
+    DeletionFixture.rules("inUseWindow: 1h");
+    DeletionFixture.filled("busy", "one");
     Set<String> before = podIds();
 
     CLUSTER.pods().forEach(pod -> Kubernetes.CLIENT.resource(pod).withGracePeriod(3).delete());
@@ -108,12 +114,12 @@ class StaysDeletedTest {
 
     assertStaysDeleted("ghost", "loose");
     librdkafka.writeTo("after-restart");
-    Stage.delete("busy");
-    Stage.awaitReason("busy", "InUse");
+    DeletionFixture.delete("busy");
+    DeletionFixture.awaitReason("busy", "InUse");
     Wait.until("the guards' word")
         .untilAsserted(
             () ->
-                assertThat(Stage.message("busy"))
+                assertThat(DeletionFixture.message("busy"))
                     .containsAnyOf("wrote to it", "lost part of its record"));
   }
 
@@ -127,14 +133,17 @@ class StaysDeletedTest {
     Wait.until("the producer to write again")
         .until(() -> CLUSTER.read("ghost"), List.of("two")::equals);
     Wait.until("both to be lifted")
-        .until(() -> Stage.tombstone("ghost").isEmpty() && Stage.tombstone("loose").isEmpty());
+        .until(
+            () ->
+                DeletionFixture.tombstone("ghost").isEmpty()
+                    && DeletionFixture.tombstone("loose").isEmpty());
   }
 
   @Test
   @Order(5)
   void withoutTheGuardTheTopicComesBack() throws Exception {
-    String image = Stage.brokerImage();
-    Stage.close();
+    String image = DeletionFixture.brokerImage();
+    DeletionFixture.close();
     String script =
         """
         cat >/tmp/kafka.properties <<END
@@ -149,7 +158,7 @@ class StaysDeletedTest {
         exec kafka-run-class.sh kafka.Kafka /tmp/kafka.properties
         """
             .formatted(Uuid.randomUuid());
-    String bootstrap = Stage.startPod("shop", "unguarded", image, script) + ":9092";
+    String bootstrap = DeletionFixture.startPod("shop", "unguarded", image, script) + ":9092";
 
     try (Admin admin = Admin.create(Map.of("bootstrap.servers", bootstrap));
         Program producer = Program.librdkafkaProducer(bootstrap, "idle")) {
@@ -174,7 +183,7 @@ class StaysDeletedTest {
   /** Proof that the producer does ask. */
   private static void awaitRefusal(String topic) {
     Wait.until("a refusal of " + topic)
-        .until(() -> Stage.brokerLog().anyMatch(line -> line.contains(refusal(topic))));
+        .until(() -> DeletionFixture.brokerLog().anyMatch(line -> line.contains(refusal(topic))));
   }
 
   private static void assertStaysDeleted(String... topics) {

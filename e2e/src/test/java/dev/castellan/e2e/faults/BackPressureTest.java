@@ -6,8 +6,8 @@ import dev.castellan.crds.Condition;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.e2e.harness.Castellan;
 import dev.castellan.e2e.harness.Kubernetes;
-import dev.castellan.e2e.harness.Leadership;
 import dev.castellan.e2e.harness.Metrics;
+import dev.castellan.e2e.harness.OperatorLease;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Wait;
 import java.time.Duration;
@@ -99,7 +99,7 @@ class BackPressureTest {
   }
 
   private static double createsAndDeletes() {
-    return Metrics.ofOperator(Leadership.leader())
+    return Metrics.ofOperator(OperatorLease.leader())
         .sum("castellan_kafka_calls_total", ".*call=\"(create|delete)Topics\".*");
   }
 

@@ -6,7 +6,7 @@ import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.e2e.harness.Castellan;
 import dev.castellan.e2e.harness.Command;
 import dev.castellan.e2e.harness.Kubernetes;
-import dev.castellan.e2e.harness.Leadership;
+import dev.castellan.e2e.harness.OperatorLease;
 import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Traffic;
@@ -23,22 +23,22 @@ enum Fault {
   OPERATOR_KILLED {
     @Override
     void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
-      Pod leader = Leadership.leaderWithStandby();
+      Pod leader = OperatorLease.leaderWithStandby();
       work.run();
       Pods.killAndReplace(leader);
       work.run();
-      Leadership.awaitSuccessor(leader);
+      OperatorLease.awaitSuccessor(leader);
     }
   },
   OPERATOR_PAUSED_PAST_ITS_LEASE {
     @Override
     void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
-      Pod leader = Leadership.leaderWithStandby();
+      Pod leader = OperatorLease.leaderWithStandby();
       work.run();
       Pods.signal(leader, "STOP");
       try {
         work.run();
-        Leadership.awaitSuccessor(leader);
+        OperatorLease.awaitSuccessor(leader);
         work.run();
       } finally {
         Pods.signal(leader, "CONT");
@@ -98,7 +98,7 @@ enum Fault {
   OPERATOR_CUT_OFF_FROM_KAFKA {
     @Override
     void strike(TestCluster cluster, Traffic traffic, Random random, Runnable work) {
-      Pod leader = Leadership.leaderWithStandby();
+      Pod leader = OperatorLease.leaderWithStandby();
       work.run();
       // Dropping the answers and not the requests makes calls time out that took effect all the
       // same.

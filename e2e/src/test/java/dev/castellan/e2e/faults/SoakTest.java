@@ -71,7 +71,7 @@ class SoakTest {
     Collections.shuffle(faults, random);
     System.out.println("Seed " + seed + ": " + faults.subList(0, FAULTS_PER_SEED));
 
-    Users users = new Users(cluster, random, "s" + seed + "-");
+    RandomTopicEdits users = new RandomTopicEdits(cluster, random, "s" + seed + "-");
     SlowMove move = new SlowMove(cluster, "moved-" + seed);
     faults
         .subList(0, FAULTS_PER_SEED)

@@ -23,6 +23,7 @@ final class Shop {
       pools:
         - {name: nodes, roles: [controller, broker], replicas: 1, storage: {size: 1Gi}, podTemplate: %1$s}
         - {name: more, roles: [broker], replicas: 1, storage: {size: 1Gi}, podTemplate: %1$s}
+      authorization: none
       listeners:
         - {name: plain, port: 9092}
         - {name: users, port: 9093, authentication: scram-sha-512}

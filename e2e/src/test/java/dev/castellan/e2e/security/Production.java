@@ -33,9 +33,9 @@ final class Production {
       - {name: tls, port: 9095, tls: true}
       - {name: scram-clear, port: 9096, authentication: scram-sha-512}
       - {name: mtls, port: 9097, authentication: mtls}
-      - {name: np-plain, port: 9098, type: nodeport}
+      - {name: np-plain, port: 9098, type: nodeport, tls: false, authentication: none}
       - {name: np-scram, port: 9099, type: nodeport, tls: true, authentication: scram-sha-512}
-      - {name: np-mtls, port: 9100, type: nodeport, authentication: mtls}
+      - {name: np-mtls, port: 9100, type: nodeport, tls: true, authentication: mtls}
       - {name: own, port: 9101, tls: true, authentication: scram-sha-512, certificateSecret: own}
       """;
 

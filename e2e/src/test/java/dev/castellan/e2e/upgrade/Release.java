@@ -43,6 +43,12 @@ record Release(String chart) {
 
   /** Waits until the operator and every node are ready on this version's images. */
   void awaitRunning(TestCluster cluster, int nodes) {
+    awaitImages(cluster, nodes);
+    cluster.awaitReady();
+  }
+
+  /** The same for a cluster that need not be Ready. */
+  void awaitImages(TestCluster cluster, int nodes) {
     String version = version();
     Wait.until("every pod to run " + version)
         .atMost(Duration.ofMinutes(10))
@@ -52,7 +58,6 @@ record Release(String chart) {
               assertRun(Castellan.pods(), 1, "/operator:" + version);
               assertRun(cluster.pods(), nodes, "/broker:" + version + "-kafka-");
             });
-    cluster.awaitReady();
   }
 
   private static void assertRun(List<Pod> pods, int count, String image) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Condition;
+import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus.BlockedClient;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Tombstone;
 import dev.castellan.crds.topic.KafkaTopic;
@@ -28,6 +29,7 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
@@ -66,6 +68,9 @@ class UpgradeTest {
   private static Client mtls;
   private static Tombstone closedBefore;
   private static Traffic traffic;
+  private static LooseCluster withoutAcls;
+  private static LooseCluster withoutListeners;
+  private static Traffic ungrantedTraffic;
 
   @BeforeAll
   static void fillThePreviousReleaseAndUpgrade() throws IOException {
@@ -78,10 +83,27 @@ class UpgradeTest {
     storeRecordsAndOffsets();
     closeOneTopicAndDeleteAnother();
 
+    if (NODES > 1) {
+      startClustersThatRelyOnOldDefaults();
+    }
     // A single node is away for its whole restart, and the producer has to outwait that.
     traffic = new Traffic(CLUSTER, BUSY, scram.settings(Map.of("max.block.ms", 240_000)));
     Release.CURRENT.install();
     Release.CURRENT.awaitRunning(CLUSTER, NODES);
+  }
+
+  private static void startClustersThatRelyOnOldDefaults() throws IOException {
+    withoutListeners = LooseCluster.start("no-listeners", "");
+    withoutAcls =
+        LooseCluster.start(
+            "no-acls",
+            "listeners: [{name: plain, port: 9092}, {name: scram, port: 9093, authentication: scram-sha-512}]");
+    Client ungranted = Client.create(withoutAcls.cluster(), "ungranted", "access: []");
+    ungrantedTraffic =
+        new Traffic(
+            withoutAcls.cluster(),
+            LooseCluster.TOPIC,
+            ungranted.settings(Map.of("max.block.ms", 240_000)));
   }
 
   private static void createUsers() throws IOException {
@@ -138,6 +160,9 @@ class UpgradeTest {
   static void stopTraffic() {
     if (traffic != null) {
       traffic.close();
+    }
+    if (ungrantedTraffic != null) {
+      ungrantedTraffic.close();
     }
   }
 
@@ -266,6 +291,31 @@ class UpgradeTest {
                         Condition.find(CLUSTER.resource().status().conditions(), "HighlyAvailable"))
                     .map(Condition::status)
                     .contains(NODES == 3 ? Condition.TRUE : Condition.FALSE));
+  }
+
+  @Test
+  @Order(11)
+  void aclsBecomeTheDefaultOnlyWithApprovalWhileAClientLacksThem() {
+    Assumptions.assumeTrue(NODES > 1, "the slice has one cluster");
+    Release.CURRENT.awaitImages(withoutAcls.cluster(), 1);
+    assertThat(
+            Kubernetes.awaitReason(KafkaCluster.class, "no-acls", "main", "ChangeNeedsApproval")
+                .message())
+        .contains("from none to acl", "User:ungranted", "write topic orders");
+    ungrantedTraffic.assertNothingLost();
+    assertThat(ungrantedTraffic.errors()).isEmpty();
+
+    withoutAcls.approve();
+    assertThatThrownBy(() -> withoutAcls.cluster().read(LooseCluster.TOPIC))
+        .isInstanceOf(TopicAuthorizationException.class);
+  }
+
+  @Test
+  @Order(12)
+  void theDefaultListenerClosesByItselfWhenNoStrangerUsesIt() {
+    Assumptions.assumeTrue(NODES > 1, "the slice has one cluster");
+    Release.CURRENT.awaitRunning(withoutListeners.cluster(), 1);
+    Wait.until("the NetworkPolicy").until(() -> withoutListeners.peers().size() == 1);
   }
 
   private static String retention(String topic) {

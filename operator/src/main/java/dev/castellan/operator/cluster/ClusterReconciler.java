@@ -1,10 +1,10 @@
 package dev.castellan.operator.cluster;
 
-import dev.castellan.core.cluster.Outcome;
+import dev.castellan.core.cluster.ReadyCondition;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.kube.ClusterKey;
+import dev.castellan.operator.kubernetes.ClusterKey;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -67,16 +67,16 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
     }
   }
 
-  private final Collaborators with;
+  private final ClusterDependencies dependencies;
   private final Map<ClusterKey, KafkaCluster> served = new ConcurrentHashMap<>();
 
-  ClusterReconciler(Collaborators with) {
-    this.with = with;
+  ClusterReconciler(ClusterDependencies dependencies) {
+    this.dependencies = dependencies;
   }
 
   @Override
   public UpdateControl<KafkaCluster> reconcile(KafkaCluster cached, Context<KafkaCluster> context) {
-    KafkaCluster cluster = with.kube().client().resource(cached).get();
+    KafkaCluster cluster = dependencies.kube().client().resource(cached).get();
     if (cluster == null || cluster.isMarkedForDeletion()) {
       return UpdateControl.noUpdate();
     }
@@ -84,12 +84,12 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
     if (earlier != null && !earlier.getMetadata().getUid().equals(cluster.getMetadata().getUid())) {
       forget(earlier);
     }
-    StatusReport status = new StatusReport(with.kube(), cluster);
+    ClusterStatusBuilder status = new ClusterStatusBuilder(dependencies.kube(), cluster);
     try {
       Duration next =
           cluster.spec().external() != null
-              ? new ExternalPass(with.kafka(), cluster, status).run()
-              : new ManagedPass(with, cluster, status).run();
+              ? new ExternalClusterReconciler(dependencies.kafka(), cluster, status).run()
+              : new ManagedClusterReconciler(dependencies, cluster, status).run();
       return UpdateControl.<KafkaCluster>noUpdate().rescheduleAfter(next);
     } catch (KubernetesClientException failure) {
       if (failure.getCode() == HttpURLConnection.HTTP_CONFLICT) {
@@ -101,7 +101,7 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
           return UpdateControl.noUpdate();
         }
         status.outcome(
-            new Outcome(
+            new ReadyCondition(
                 Reason.NOT_ALLOWED,
                 "Kubernetes forbids the operator a step, which it keeps trying: "
                     + failure.getStatus().getMessage()));
@@ -123,14 +123,14 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
   }
 
   void forgetIfGone(ClusterKey key) {
-    if (with.kube().clusters().get(key).isEmpty()) {
+    if (dependencies.kube().clusters().get(key).isEmpty()) {
       Optional.ofNullable(served.remove(key)).ifPresent(this::forget);
     }
   }
 
   private void forget(KafkaCluster cluster) {
-    with.operations().forget(cluster);
-    with.kube().status().forget(cluster);
+    dependencies.operations().forget(cluster);
+    dependencies.kube().status().forget(cluster);
   }
 
   private static <T extends HasMetadata> EventSource<T, KafkaCluster> watch(

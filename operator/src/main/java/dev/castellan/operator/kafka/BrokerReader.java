@@ -1,9 +1,7 @@
 package dev.castellan.operator.kafka;
 
-import dev.castellan.core.topic.Broker;
+import dev.castellan.core.model.Broker;
 import dev.castellan.core.topic.BrokerDefaults;
-import dev.castellan.operator.kafka.connect.Answers;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -12,10 +10,6 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.DescribeClusterOptions;
-import org.apache.kafka.clients.admin.DescribeConfigsOptions;
-import org.apache.kafka.common.Node;
-import org.apache.kafka.common.config.ConfigResource;
 
 /** Reads a cluster's brokers and what they give a topic by default. */
 public final class BrokerReader {
@@ -27,9 +21,8 @@ public final class BrokerReader {
 
   /** In order of id. Kafka before 4.0 lists only the live ones. */
   public List<Broker> brokers() {
-    Answer<Collection<Node>> all = nodes(true);
-    return (all.withheld() ? nodes(false) : all)
-        .orThrow().stream()
+    return new KafkaAdmin(admin)
+        .registeredBrokers().stream()
             .map(node -> new Broker(node.id(), node.host(), node.rack(), !node.isFenced()))
             .sorted(Comparator.comparingInt(Broker::id))
             .toList();
@@ -42,32 +35,18 @@ public final class BrokerReader {
 
   /** The settings of that broker; none if the operator may not see them. */
   public Optional<Map<String, String>> settings(List<Broker> brokers) {
+    KafkaAdmin kafka = new KafkaAdmin(admin, KafkaAdmin.TIMEOUT_MS / 5);
     for (Broker broker : brokers.stream().filter(Broker::alive).toList()) {
-      ConfigResource resource =
-          new ConfigResource(ConfigResource.Type.BROKER, Integer.toString(broker.id()));
-      Answer<Map<ConfigResource, Config>> answer =
-          Answer.to(
-              admin
-                  .describeConfigs(
-                      List.of(resource),
-                      new DescribeConfigsOptions().timeoutMs(TopicReader.TIMEOUT_MS / 5))
-                  .all());
-      if (answer.withheld()) {
+      KafkaResult<Config> result =
+          KafkaResult.to(kafka.describeConfig(KafkaAdmin.broker(broker.id())));
+      if (result.withheld()) {
         return Optional.of(Map.of());
       }
-      if (answer.value() != null) {
-        return Optional.ofNullable(answer.value().get(resource)).map(BrokerReader::values);
+      if (result.value() != null) {
+        return Optional.of(values(result.value()));
       }
     }
     return Optional.empty();
-  }
-
-  private Answer<Collection<Node>> nodes(boolean withFenced) {
-    DescribeClusterOptions options =
-        new DescribeClusterOptions()
-            .includeFencedBrokers(withFenced)
-            .timeoutMs(TopicReader.TIMEOUT_MS);
-    return Answer.to(Answers.soonest(() -> admin.describeCluster(options).nodes()));
   }
 
   private static Map<String, String> values(Config config) {

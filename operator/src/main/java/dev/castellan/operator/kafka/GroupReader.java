@@ -1,8 +1,8 @@
 package dev.castellan.operator.kafka;
 
-import dev.castellan.core.topic.GroupMember;
-import dev.castellan.core.topic.GroupUse;
-import dev.castellan.operator.kafka.connect.Answers;
+import dev.castellan.core.model.GroupMember;
+import dev.castellan.core.model.GroupUse;
+import dev.castellan.operator.kafka.client.KafkaFutures;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -18,7 +18,6 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.DescribeShareGroupsOptions;
 import org.apache.kafka.clients.admin.DescribeStreamsGroupsOptions;
@@ -78,10 +77,8 @@ public final class GroupReader {
    * it may describe, and says nothing of the rest.
    */
   public static boolean mayListAll(Admin admin) {
-    var options =
-        new DescribeClusterOptions().includeAuthorizedOperations(true).timeoutMs(TIMEOUT_MS);
-    Answer<Set<AclOperation>> answer =
-        Answer.to(admin.describeCluster(options).authorizedOperations());
+    KafkaResult<Set<AclOperation>> answer =
+        KafkaResult.to(new KafkaAdmin(admin, TIMEOUT_MS).authorizedOperations());
     if (answer.failure() != null && !answer.withheld()) {
       throw answer.failure();
     }
@@ -90,10 +87,10 @@ public final class GroupReader {
 
   private GroupReading read() {
     var listed = admin.listGroups(new ListGroupsOptions().timeoutMs(TIMEOUT_MS));
-    Collection<GroupListing> listings = Answers.await(listed.valid());
-    Collection<Throwable> errors = Answers.await(listed.errors());
+    Collection<GroupListing> listings = KafkaFutures.await(listed.valid());
+    Collection<Throwable> errors = KafkaFutures.await(listed.errors());
     complete = errors.stream().allMatch(AuthorizationException.class::isInstance);
-    for (List<GroupListing> batch : Batches.of(listings, GROUPS_PER_REQUEST)) {
+    for (List<GroupListing> batch : RequestBatches.of(listings, GROUPS_PER_REQUEST)) {
       List<String> consumers = ids(batch, GroupReader::isConsumerGroup);
       List<String> streams = ids(batch, group -> is(group, GroupType.STREAMS));
       List<String> shares = ids(batch, group -> is(group, GroupType.SHARE));
@@ -168,7 +165,7 @@ public final class GroupReader {
       Map<String, KafkaFuture<D>> described, Function<D, Membership> membership) {
     described.forEach(
         (id, future) ->
-            settle(id, future).ifPresent(group -> groups.put(id, membership.apply(group))));
+            awaitGroup(id, future).ifPresent(group -> groups.put(id, membership.apply(group))));
   }
 
   private void readOffsets(List<String> ids) {
@@ -183,7 +180,7 @@ public final class GroupReader {
     for (String id : ids) {
       Map<TopicPartition, Long> committed = new HashMap<>();
       for (Map.Entry<TopicPartition, OffsetAndMetadata> entry :
-          settle(id, result.partitionsToOffsetAndMetadata(id)).orElse(Map.of()).entrySet()) {
+          awaitGroup(id, result.partitionsToOffsetAndMetadata(id)).orElse(Map.of()).entrySet()) {
         if (entry.getValue() != null) {
           committed.put(entry.getKey(), entry.getValue().offset());
         }
@@ -205,7 +202,7 @@ public final class GroupReader {
             ids.stream().collect(Collectors.toMap(id -> id, id -> new ListShareGroupOffsetsSpec())),
             new ListShareGroupOffsetsOptions().timeoutMs(TIMEOUT_MS));
     for (String id : ids) {
-      var answer = Answer.to(result.partitionsToOffsetInfo(id)).value();
+      var answer = KafkaResult.to(result.partitionsToOffsetInfo(id)).value();
       if (answer != null) {
         Map<TopicPartition, SharePartitionOffsetInfo> starts = new HashMap<>(answer);
         starts.values().removeIf(Objects::isNull);
@@ -214,8 +211,8 @@ public final class GroupReader {
     }
   }
 
-  private <T> Optional<T> settle(String group, KafkaFuture<T> future) {
-    Answer<T> answer = Answer.to(future);
+  private <T> Optional<T> awaitGroup(String group, KafkaFuture<T> future) {
+    KafkaResult<T> answer = KafkaResult.to(future);
     if (answer.withheld()) {
       undescribed.add(group);
     }

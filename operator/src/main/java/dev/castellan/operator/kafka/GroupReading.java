@@ -1,8 +1,8 @@
 package dev.castellan.operator.kafka;
 
-import dev.castellan.core.deletion.GroupFacts;
-import dev.castellan.core.topic.GroupMember;
-import dev.castellan.core.topic.GroupUse;
+import dev.castellan.core.deletion.ObservedGroups;
+import dev.castellan.core.model.GroupMember;
+import dev.castellan.core.model.GroupUse;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +39,7 @@ public record GroupReading(
   /**
    * @param mayListAll see {@link GroupReader#mayListAll}
    */
-  public GroupFacts facts(boolean mayListAll) {
+  public ObservedGroups facts(boolean mayListAll) {
     Map<String, Map<String, Long>> positions = new HashMap<>();
     offsets.forEach(
         (group, committed) ->
@@ -48,7 +48,7 @@ public record GroupReading(
         (group, starts) ->
             starts.forEach(
                 (partition, info) -> add(positions, group, partition, info.startOffset())));
-    return new GroupFacts(
+    return new ObservedGroups(
         members, positions, rebalancing, undescribed, mayListAll && !listRefused, complete);
   }
 

@@ -1,7 +1,7 @@
 package dev.castellan.operator.kafka;
 
 import dev.castellan.core.approval.RecordCount;
-import dev.castellan.core.topic.TopicState;
+import dev.castellan.core.model.TopicState;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -9,14 +9,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 
 /** Counts the records of topics by their offsets. */
 public final class RecordCounter {
-  private static final int TIMEOUT_MS = 10_000;
 
   private final Admin admin;
 
@@ -31,16 +29,16 @@ public final class RecordCounter {
    */
   public Map<String, RecordCount> count(
       Collection<TopicState> topics, Function<TopicState, Optional<Instant>> expiredBefore) {
-    ListOffsetsResult starts = ask(topics, topic -> Optional.of(OffsetSpec.earliest()));
+    ListOffsetsResult starts = listOffsets(topics, topic -> Optional.of(OffsetSpec.earliest()));
     // Kafka reads a negative time as a question of another kind.
     ListOffsetsResult kept =
-        ask(
+        listOffsets(
             topics,
             topic ->
                 expiredBefore
                     .apply(topic)
                     .map(time -> OffsetSpec.forTimestamp(Math.max(0, time.toEpochMilli()))));
-    ListOffsetsResult ends = ask(topics, topic -> Optional.of(OffsetSpec.latest()));
+    ListOffsetsResult ends = listOffsets(topics, topic -> Optional.of(OffsetSpec.latest()));
     Map<String, RecordCount> counts = new HashMap<>();
     for (TopicState topic : topics) {
       counts.put(
@@ -52,12 +50,12 @@ public final class RecordCounter {
     return counts;
   }
 
-  private ListOffsetsResult ask(
-      Collection<TopicState> topics, Function<TopicState, Optional<OffsetSpec>> question) {
+  private ListOffsetsResult listOffsets(
+      Collection<TopicState> topics, Function<TopicState, Optional<OffsetSpec>> offsetOf) {
     Map<TopicPartition, OffsetSpec> request = new HashMap<>();
     for (TopicState topic : topics) {
       if (isReadable(topic)) {
-        question
+        offsetOf
             .apply(topic)
             .ifPresent(
                 spec ->
@@ -67,7 +65,7 @@ public final class RecordCounter {
                             one -> request.put(new TopicPartition(topic.name(), one.id()), spec)));
       }
     }
-    return admin.listOffsets(request, new ListOffsetsOptions().timeoutMs(TIMEOUT_MS));
+    return new KafkaAdmin(admin).listOffsets(request);
   }
 
   private static boolean isReadable(TopicState topic) {
@@ -81,9 +79,9 @@ public final class RecordCounter {
     long written = 0;
     for (int id = 0; id < topic.partitions().size(); id++) {
       TopicPartition partition = new TopicPartition(topic.name(), id);
-      var start = Answer.to(starts.partitionResult(partition)).value();
-      var firstKept = Answer.to(kept.partitionResult(partition)).value();
-      var end = Answer.to(ends.partitionResult(partition)).value();
+      var start = KafkaResult.to(starts.partitionResult(partition)).value();
+      var firstKept = KafkaResult.to(kept.partitionResult(partition)).value();
+      var end = KafkaResult.to(ends.partitionResult(partition)).value();
       if (start == null || firstKept == null || end == null) {
         return RecordCount.UNKNOWN;
       }

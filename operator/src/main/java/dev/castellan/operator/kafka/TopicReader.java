@@ -1,9 +1,9 @@
 package dev.castellan.operator.kafka;
 
-import dev.castellan.core.topic.Partition;
+import dev.castellan.core.model.Partition;
+import dev.castellan.core.model.TopicState;
 import dev.castellan.core.topic.TopicConfig;
-import dev.castellan.core.topic.TopicState;
-import dev.castellan.operator.kafka.connect.Answers;
+import dev.castellan.operator.kafka.client.KafkaFutures;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -20,10 +20,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.CreatePartitionsOptions;
-import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
-import org.apache.kafka.clients.admin.ListPartitionReassignmentsOptions;
-import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -35,7 +32,6 @@ import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.LeaderNotAvailableException;
@@ -49,11 +45,8 @@ import org.jspecify.annotations.Nullable;
  * does not answer.
  */
 public final class TopicReader {
-  static final int TIMEOUT_MS = 10_000;
+  private static final int TIMEOUT_MS = KafkaAdmin.TIMEOUT_MS;
   private static final int TOPICS_PER_REQUEST = 500;
-
-  /** Each topic's answer holds every setting that Kafka has, set or not. */
-  private static final int CONFIGS_PER_REQUEST = 200;
 
   private final Admin admin;
 
@@ -78,12 +71,12 @@ public final class TopicReader {
     List<String> all = Stream.concat(known.keySet().stream(), names.stream()).toList();
     // The moves are awaited before topics are described: while one call keeps a sound broker busy,
     // the client gives the next to a broker that it is still connecting to, which may hang.
-    return fill(reading, all, known, withSettings, Answers.soonest(this::moves));
+    return fill(reading, all, known, withSettings, KafkaFutures.soonest(this::reassignments));
   }
 
   /** Reads some topics, and of those the settings of some. */
   public TopicReading read(Set<String> names, Set<String> withSettings) {
-    return fill(TopicReading.start(), names, Map.of(), withSettings, moves());
+    return fill(TopicReading.start(), names, Map.of(), withSettings, reassignments());
   }
 
   /** Throws {@link NoTopicIdsException} if the service has none. */
@@ -93,10 +86,7 @@ public final class TopicReader {
 
   private Collection<TopicListing> list(int timeoutMs) {
     Collection<TopicListing> listed =
-        Answers.await(
-            admin
-                .listTopics(new ListTopicsOptions().listInternal(true).timeoutMs(timeoutMs))
-                .listings());
+        KafkaFutures.await(new KafkaAdmin(admin, timeoutMs).listTopics());
     if (listed.isEmpty()
         ? refusesIds(timeoutMs)
         : listed.stream().allMatch(topic -> Uuid.ZERO_UUID.equals(topic.topicId()))) {
@@ -111,13 +101,11 @@ public final class TopicReader {
         admin.describeTopics(
             TopicCollection.ofTopicIds(List.of(Uuid.randomUuid())),
             new DescribeTopicsOptions().timeoutMs(timeoutMs));
-    return Answer.to(described.allTopicIds()).failure() instanceof UnsupportedVersionException;
+    return KafkaResult.to(described.allTopicIds()).failure() instanceof UnsupportedVersionException;
   }
 
-  private KafkaFuture<Map<TopicPartition, PartitionReassignment>> moves() {
-    return admin
-        .listPartitionReassignments(new ListPartitionReassignmentsOptions().timeoutMs(TIMEOUT_MS))
-        .reassignments();
+  private KafkaFuture<Map<TopicPartition, PartitionReassignment>> reassignments() {
+    return new KafkaAdmin(admin).listReassignments();
   }
 
   private TopicReading fill(
@@ -127,17 +115,17 @@ public final class TopicReader {
       Set<String> withSettings,
       KafkaFuture<Map<TopicPartition, PartitionReassignment>> moves) {
     List<String> unseen = new ArrayList<>();
-    for (List<String> batch : Batches.of(names, TOPICS_PER_REQUEST)) {
+    for (List<String> batch : RequestBatches.of(names, TOPICS_PER_REQUEST)) {
       var futures =
           admin
               .describeTopics(batch, new DescribeTopicsOptions().timeoutMs(TIMEOUT_MS))
               .topicNameValues();
-      var moving = Answer.to(moves);
+      var moving = KafkaResult.to(moves);
       Map<TopicPartition, PartitionReassignment> current =
           moving.withheld() ? Map.of() : moving.orThrow();
       futures.forEach(
           (name, future) -> {
-            Answer<TopicDescription> answer = Answer.to(future);
+            KafkaResult<TopicDescription> answer = KafkaResult.to(future);
             if (answer.failure() instanceof UnknownTopicOrPartitionException) {
               unseen.add(name);
             } else if (!unreadable(name, answer, reading)) {
@@ -150,10 +138,10 @@ public final class TopicReader {
     askController(
         unseen,
         (name, failure) -> {
-          if (saysGone(failure)) {
+          if (isTopicGone(failure)) {
             reading.gone().add(name);
           } else if (failure instanceof AuthorizationException refusal) {
-            reading.hidden().put(name, Answer.explain(refusal));
+            reading.hidden().put(name, KafkaResult.explain(refusal));
           }
         });
     readSettings(withSettings.stream().filter(reading.topics()::containsKey).toList(), reading);
@@ -166,7 +154,7 @@ public final class TopicReader {
     askController(
         names,
         (name, failure) -> {
-          if (!saysGone(failure) && !(failure instanceof RetriableException)) {
+          if (!isTopicGone(failure) && !(failure instanceof RetriableException)) {
             existing.add(name);
           }
         });
@@ -179,7 +167,7 @@ public final class TopicReader {
    */
   private void askController(
       Collection<String> names, BiConsumer<String, @Nullable KafkaException> answers) {
-    for (List<String> batch : Batches.of(names, TOPICS_PER_REQUEST)) {
+    for (List<String> batch : RequestBatches.of(names, TOPICS_PER_REQUEST)) {
       Map<String, NewPartitions> dryRun =
           batch.stream()
               .collect(Collectors.toMap(name -> name, name -> NewPartitions.increaseTo(1)));
@@ -187,40 +175,34 @@ public final class TopicReader {
           .createPartitions(
               dryRun, new CreatePartitionsOptions().validateOnly(true).timeoutMs(TIMEOUT_MS))
           .values()
-          .forEach((name, future) -> answers.accept(name, Answer.to(future).failure()));
+          .forEach((name, future) -> answers.accept(name, KafkaResult.to(future).failure()));
     }
   }
 
   /** A deletion that ZooKeeper has queued cannot be called off. */
-  private static boolean saysGone(@Nullable KafkaException failure) {
+  private static boolean isTopicGone(@Nullable KafkaException failure) {
     return failure instanceof UnknownTopicOrPartitionException
         || (failure instanceof InvalidTopicException
-            && Answer.explain(failure).contains("queued for deletion"));
+            && KafkaResult.explain(failure).contains("queued for deletion"));
   }
 
   private void readSettings(List<String> names, TopicReading reading) {
     Map<Map<String, String>, Map<String, String>> shared = new HashMap<>();
-    for (List<String> batch : Batches.of(names, CONFIGS_PER_REQUEST)) {
-      List<ConfigResource> resources =
-          batch.stream().map(name -> new ConfigResource(ConfigResource.Type.TOPIC, name)).toList();
-      admin
-          .describeConfigs(resources, new DescribeConfigsOptions().timeoutMs(TIMEOUT_MS))
-          .values()
-          .forEach(
-              (resource, future) -> {
-                Answer<Config> answer = Answer.to(future);
-                if (!(answer.failure() instanceof UnknownTopicOrPartitionException)
-                    && !unreadable(resource.name(), answer, reading)) {
-                  reading.configs().put(resource.name(), config(answer.orThrow(), shared));
-                }
-              });
-    }
+    new KafkaAdmin(admin)
+        .describeConfigs(
+            names.stream().map(KafkaAdmin::topic).toList(),
+            (name, result) -> {
+              if (!(result.failure() instanceof UnknownTopicOrPartitionException)
+                  && !unreadable(name, result, reading)) {
+                reading.configs().put(name, config(result.orThrow(), shared));
+              }
+            });
   }
 
-  private static boolean unreadable(String name, Answer<?> answer, TopicReading reading) {
+  private static boolean unreadable(String name, KafkaResult<?> answer, TopicReading reading) {
     KafkaException failure = answer.failure();
     if (failure instanceof AuthorizationException) {
-      reading.hidden().put(name, Answer.explain(failure));
+      reading.hidden().put(name, KafkaResult.explain(failure));
       return true;
     }
     // A ZooKeeper cluster says either of a topic that it is still creating or deleting.

@@ -1,7 +1,7 @@
 package dev.castellan.operator.kafka;
 
+import dev.castellan.core.model.TopicState;
 import dev.castellan.core.topic.TopicConfig;
-import dev.castellan.core.topic.TopicState;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

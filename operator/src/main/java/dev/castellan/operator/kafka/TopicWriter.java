@@ -4,7 +4,7 @@ import dev.castellan.core.topic.SettingChange;
 import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.core.topic.TopicDecision.Create;
 import dev.castellan.core.topic.TopicDecision.Growth;
-import dev.castellan.operator.kafka.connect.Answers;
+import dev.castellan.operator.kafka.client.KafkaFutures;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -16,8 +16,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.AlterConfigsOptions;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.CreatePartitionsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
@@ -49,8 +47,9 @@ public final class TopicWriter {
     this.admin = admin;
   }
 
-  public Map<String, Answer<Created>> create(Map<String, Create> topics, int defaultPartitions) {
-    Map<String, Answer<Created>> answers = new HashMap<>();
+  public Map<String, KafkaResult<Created>> create(
+      Map<String, Create> topics, int defaultPartitions) {
+    Map<String, KafkaResult<Created>> answers = new HashMap<>();
     Map<Map<String, String>, Map<String, String>> shared = new HashMap<>();
     ToIntFunction<Create> records =
         topic ->
@@ -68,15 +67,15 @@ public final class TopicWriter {
           .values()
           .forEach(
               (name, done) -> {
-                KafkaException failure = Answer.to(done).failure();
+                KafkaException failure = KafkaResult.to(done).failure();
                 // The details are withheld from a caller that may create a topic but not describe
                 // it.
-                failure = failure != null ? failure : Answer.to(result.config(name)).failure();
+                failure = failure != null ? failure : KafkaResult.to(result.config(name)).failure();
                 answers.put(
                     name,
                     failure != null
-                        ? new Answer<>(null, failure)
-                        : new Answer<>(created(name, result, shared), null));
+                        ? new KafkaResult<>(null, failure)
+                        : new KafkaResult<>(created(name, result, shared), null));
               });
     }
     return answers;
@@ -93,13 +92,12 @@ public final class TopicWriter {
       batch.forEach(
           (name, changes) ->
               request.put(
-                  new ConfigResource(ConfigResource.Type.TOPIC, name),
-                  changes.stream().map(TopicWriter::operation).toList()));
-      admin
-          .incrementalAlterConfigs(
-              request, new AlterConfigsOptions().validateOnly(dryRun).timeoutMs(TIMEOUT_MS))
+                  KafkaAdmin.topic(name),
+                  changes.stream().map(c -> KafkaAdmin.change(c.key(), c.to())).toList()));
+      new KafkaAdmin(admin, TIMEOUT_MS)
+          .alterConfigs(request, dryRun)
           .values()
-          .forEach((resource, done) -> note(resource.name(), done, failures));
+          .forEach((resource, done) -> collectFailure(resource.name(), done, failures));
     }
     return failures;
   }
@@ -122,13 +120,13 @@ public final class TopicWriter {
           .createPartitions(
               request, new CreatePartitionsOptions().validateOnly(dryRun).timeoutMs(TIMEOUT_MS))
           .values()
-          .forEach((name, done) -> note(name, done, failures));
+          .forEach((name, done) -> collectFailure(name, done, failures));
     }
     return failures;
   }
 
   private static <T> List<Map<String, T>> split(Map<String, T> topics, ToIntFunction<T> records) {
-    return Batches.byWeight(
+    return RequestBatches.byWeight(
             topics.entrySet(), topic -> records.applyAsInt(topic.getValue()), RECORDS_PER_REQUEST)
         .stream()
         .map(
@@ -137,9 +135,9 @@ public final class TopicWriter {
         .toList();
   }
 
-  private static void note(
+  private static void collectFailure(
       String name, KafkaFuture<Void> done, Map<String, KafkaException> failures) {
-    KafkaException failure = Answer.to(done).failure();
+    KafkaException failure = KafkaResult.to(done).failure();
     if (failure != null) {
       failures.put(name, failure);
     }
@@ -150,10 +148,10 @@ public final class TopicWriter {
       CreateTopicsResult result,
       Map<Map<String, String>, Map<String, String>> shared) {
     return new Created(
-        Answers.await(result.topicId(name)).toString(),
-        Answers.await(result.numPartitions(name)),
-        Answers.await(result.replicationFactor(name)),
-        TopicReader.config(Answers.await(result.config(name)), shared));
+        KafkaFutures.await(result.topicId(name)).toString(),
+        KafkaFutures.await(result.numPartitions(name)),
+        KafkaFutures.await(result.replicationFactor(name)),
+        TopicReader.config(KafkaFutures.await(result.config(name)), shared));
   }
 
   private static NewTopic newTopic(String name, Create create) {
@@ -170,11 +168,5 @@ public final class TopicWriter {
                 Optional.ofNullable(create.partitions()),
                 Optional.ofNullable(create.replicationFactor()).map(Integer::shortValue));
     return topic.configs(create.config());
-  }
-
-  private static AlterConfigOp operation(SettingChange change) {
-    return new AlterConfigOp(
-        new ConfigEntry(change.key(), change.to()),
-        change.to() == null ? AlterConfigOp.OpType.DELETE : AlterConfigOp.OpType.SET);
   }
 }

@@ -1,13 +1,11 @@
 package dev.castellan.operator.kafka;
 
-import dev.castellan.core.topic.Broker;
+import dev.castellan.core.model.Broker;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.DescribeLogDirsOptions;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.LogDirDescription;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
@@ -26,12 +24,8 @@ public final class TrafficReader {
     // One broker at a time, since each answer lists all of its replicas.
     for (Broker broker : brokers.stream().filter(Broker::alive).toList()) {
       var answer =
-          Answer.to(
-                  admin
-                      .describeLogDirs(
-                          List.of(broker.id()),
-                          new DescribeLogDirsOptions().timeoutMs(TopicReader.TIMEOUT_MS))
-                      .allDescriptions())
+          KafkaResult.to(
+                  new KafkaAdmin(admin).describeLogDirs(List.of(broker.id())).allDescriptions())
               .value();
       Map<String, LogDirDescription> directories =
           answer == null ? Map.of() : answer.getOrDefault(broker.id(), Map.of());
@@ -78,15 +72,14 @@ public final class TrafficReader {
         .flatMap(offsets -> offsets.keySet().stream())
         .filter(partition -> topics.test(partition.topic()))
         .forEach(partition -> wanted.put(partition, OffsetSpec.latest()));
-    var ends =
-        admin.listOffsets(wanted, new ListOffsetsOptions().timeoutMs(TopicReader.TIMEOUT_MS / 5));
+    var ends = new KafkaAdmin(admin, KafkaAdmin.TIMEOUT_MS / 5).listOffsets(wanted);
     positions.forEach(
         (group, offsets) ->
             offsets.forEach(
                 (partition, offset) -> {
                   var end =
                       wanted.containsKey(partition)
-                          ? Answer.to(ends.partitionResult(partition)).value()
+                          ? KafkaResult.to(ends.partitionResult(partition)).value()
                           : null;
                   if (end != null) {
                     GroupReading.add(lags, group, partition, Math.max(0, end.offset() - offset));

@@ -2,6 +2,7 @@ package dev.castellan.operator.pki;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.castellan.core.access.ClusterSecret;
 import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.crds.cluster.ClusterNames;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -22,22 +23,22 @@ public final class Secrets {
 
   /** Both CAs with their keys. Only the operator reads it. */
   public static String authorities(ClusterNames names) {
-    return names.cluster() + "-ca";
+    return ClusterSecret.AUTHORITIES.of(names.cluster());
   }
 
   /** What clients trust, and nothing private. */
   public static String publicCa(ClusterNames names) {
-    return names.cluster() + "-ca-cert";
+    return ClusterSecret.PUBLIC_CA.of(names.cluster());
   }
 
   /** What the pods mount. */
   public static String nodes(ClusterNames names) {
-    return names.cluster() + "-node-tls";
+    return ClusterSecret.NODES.of(names.cluster());
   }
 
   /** The operator's own certificate for this cluster. */
   public static String operator(ClusterNames names) {
-    return names.cluster() + "-operator-tls";
+    return ClusterSecret.OPERATOR.of(names.cluster());
   }
 
   /** A Secret's keys as text; none when there is no Secret. */

@@ -1,14 +1,15 @@
 package dev.castellan.operator.query;
 
-import dev.castellan.core.deletion.Candidate;
+import dev.castellan.core.deletion.DeletionCause;
+import dev.castellan.core.deletion.DeletionDecision;
 import dev.castellan.core.deletion.DeletionPlanner;
-import dev.castellan.core.deletion.Ground;
-import dev.castellan.core.deletion.Step;
-import dev.castellan.core.deletion.Wish;
+import dev.castellan.core.deletion.DeletionRequest;
+import dev.castellan.core.deletion.DeletionRequest.Checks;
 import dev.castellan.core.marker.Marker;
+import dev.castellan.core.model.TopicState;
 import dev.castellan.core.report.TopicReport.Deletion;
 import dev.castellan.core.settings.Durations;
-import dev.castellan.core.topic.TopicState;
+import dev.castellan.crds.Annotations;
 import dev.castellan.crds.topic.KafkaTopic;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,12 +21,13 @@ import java.util.Optional;
 final class DeletionForecast {
   private DeletionForecast() {}
 
-  static Deletion of(Inquiry inquiry, TopicState topic, boolean holdsRecords, Audience audience) {
-    Marker.Owner owner = inquiry.owner(topic.name());
+  static Deletion of(
+      QueryContext context, TopicState topic, boolean holdsRecords, TopicClientsReader clients) {
+    Marker.Owner owner = context.owner(topic.name());
     KafkaTopic resource =
         owner == null
             ? null
-            : inquiry
+            : context
                 .kube
                 .client()
                 .resources(KafkaTopic.class)
@@ -37,58 +39,56 @@ final class DeletionForecast {
           "No KafkaTopic manages it. Kafka's own tools would delete it at once, with no check and no grace period.",
           true);
     }
-    Instant now = inquiry.kube.clock().instant();
+    Instant now = context.kube.clock().instant();
     if (!resource.isMarkedForDeletion()) {
       resource.getMetadata().setDeletionTimestamp(now.toString());
     }
-    Wish wish = Wish.of(resource);
-    DeletionPlanner planner = new DeletionPlanner(inquiry.cluster, now);
-    Optional<Step> screened = planner.screen(wish, Ground.FIRM);
+    DeletionRequest request = DeletionRequest.of(resource);
+    DeletionPlanner planner = new DeletionPlanner(context.cluster, now);
+    Optional<DeletionDecision> screened = planner.screen(request, DeletionCause.RESOURCE_DELETED);
     if (screened.isPresent()) {
       return new Deletion("Deleting its KafkaTopic would " + words(screened.get(), now), false);
     }
-    Candidate idle =
-        new Candidate(
-            topic.name(),
-            wish,
-            Ground.FIRM,
-            now.minus(DeletionPlanner.LINGER),
-            holdsRecords,
-            null,
-            false);
+    Instant arrivedAt = now.minus(DeletionPlanner.BURST_WINDOW);
+    DeletionRequest idle =
+        request.with(
+            new Checks(DeletionCause.RESOURCE_DELETED, arrivedAt, false, holdsRecords, null));
     String end =
         words(
             Objects.requireNonNull(
                 planner
-                    .plan(List.of(idle), inquiry.markers(), count -> true)
-                    .steps()
-                    .get(wish.uid())),
+                    .plan(List.of(idle), context.markers(), count -> true)
+                    .decisions()
+                    .get(request.uid())),
             now);
     String wait =
-        audience
+        clients
             .check()
-            .check(topic, inquiry.rules.inUseWindow())
-            .filter(busy -> !wish.force())
+            .check(topic, context.rules.inUseWindow())
+            .filter(busy -> !request.has(Annotations.FORCE_DELETE))
             .map(
                 busy ->
                     "wait until the topic has been idle for %s. %s Then it would "
-                        .formatted(Durations.format(inquiry.rules.inUseWindow()), busy.evidence()))
+                        .formatted(Durations.format(context.rules.inUseWindow()), busy.evidence()))
             .orElse("");
     return new Deletion("Deleting its KafkaTopic would " + wait + end, true);
   }
 
-  private static String words(Step step, Instant now) {
-    if (step instanceof Step.Keep keep) {
+  private static String words(DeletionDecision decision, Instant now) {
+    if (decision instanceof DeletionDecision.Keep keep) {
       return "keep the topic, because " + keep.cause() + ".";
     }
-    if (step instanceof Step.Wait wait) {
+    if (decision instanceof DeletionDecision.Wait wait) {
       return "wait with " + wait.reason().text() + ": " + wait.message();
     }
-    if (step instanceof Step.Close close) {
+    if (decision instanceof DeletionDecision.Close close) {
       return "close the topic to clients, and delete it after a grace period of "
           + Durations.format(Duration.between(now, close.purgeAt()))
           + ".";
     }
-    return "delete the topic for good.";
+    if (decision instanceof DeletionDecision.Delete) {
+      return "delete the topic for good.";
+    }
+    throw new IllegalStateException("Unhandled decision: " + decision);
   }
 }

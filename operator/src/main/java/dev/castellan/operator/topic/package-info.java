@@ -1,6 +1,6 @@
 /**
- * The KafkaTopic feature: one loop per cluster that observes, plans, acts and reports. Stands on
- * core, kafka and kube, and on no other feature.
+ * The KafkaTopic feature: one controller per cluster, which runs and schedules the steps in
+ * observe, plan, apply and report. Depends on no other feature.
  */
 @NullMarked
 package dev.castellan.operator.topic;

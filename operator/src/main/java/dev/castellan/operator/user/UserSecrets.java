@@ -1,20 +1,23 @@
 package dev.castellan.operator.user;
 
+import dev.castellan.core.access.ClusterSecret;
 import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.core.access.UserDecision;
-import dev.castellan.core.access.UserFiles;
+import dev.castellan.core.access.UserSecretData;
 import dev.castellan.core.access.UserState;
+import dev.castellan.core.marker.UserCertificates;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.crds.user.KafkaUserSpec;
-import dev.castellan.operator.kube.Kube;
-import dev.castellan.operator.pki.Authority;
-import dev.castellan.operator.pki.Credential;
+import dev.castellan.operator.kubernetes.ClusterKey;
+import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.pki.CertificateAndKey;
+import dev.castellan.operator.pki.CertificateAuthority;
+import dev.castellan.operator.pki.CertificateSubject;
 import dev.castellan.operator.pki.Pem;
 import dev.castellan.operator.pki.Secrets;
-import dev.castellan.operator.pki.Subject;
-import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
+import dev.castellan.operator.workload.WorkloadOwner;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.security.SecureRandom;
@@ -51,7 +54,11 @@ final class UserSecrets {
       @Nullable Secret current,
       Secret secret,
       @Nullable Integer iterations,
-      @Nullable Instant expires) {
+      @Nullable CertificateAndKey credential) {
+    @Nullable Instant expires() {
+      return credential == null ? null : credential.expires();
+    }
+
     boolean differs() {
       return !secret.equals(current);
     }
@@ -59,14 +66,14 @@ final class UserSecrets {
     /** Whether only certificates change, and nobody asked for that. */
     boolean isRenewal() {
       return current != null
-          && UserFiles.isRenewal(Secrets.text(current), Secrets.text(secret))
+          && UserSecretData.isRenewal(Secrets.text(current), Secrets.text(secret))
           && Objects.equals(
               Annotations.get(current, Annotations.ROTATE),
               Annotations.get(secret, Annotations.ROTATE));
     }
 
     @Nullable String password() {
-      return Secrets.text(secret).get(UserFiles.PASSWORD);
+      return Secrets.text(secret).get(UserSecretData.PASSWORD);
     }
 
     @Override
@@ -75,20 +82,17 @@ final class UserSecrets {
     }
   }
 
-  /** A Secret of the user's name that is someone else's. */
+  /** A Secret of the user's name that is, or may become, someone else's. */
   static final class TakenException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    TakenException(String name) {
-      super(
-          "The Secret "
-              + name
-              + " exists and was not made for this user, so the operator will not overwrite it. Delete it, or give the KafkaUser another name.");
+    TakenException(String message) {
+      super(message);
     }
   }
 
   /** Checking a certificate costs milliseconds, too much for every user in every pass. */
-  private record Checked(List<Object> inputs, Instant until, Credential credential) {
+  private record Checked(List<Object> inputs, Instant until, CertificateAndKey credential) {
     @Override
     public String toString() {
       return credential.toString();
@@ -113,19 +117,18 @@ final class UserSecrets {
    * @param held what Kafka has for the principal
    * @throws InvalidAccessException when spec.passwordSecret is unusable
    */
-  Wanted plan(KafkaUser user, UserDecision.Apply decision, UserState held, ClusterTrust trust) {
+  Wanted plan(
+      KafkaUser user, UserDecision.Apply decision, UserState held, ClusterCertificateReader trust) {
     Secret current = current(user);
     String rotation = Annotations.get(user, Annotations.ROTATE);
-    // The Secret of an earlier user of this name, still on its way out, must pass nothing on.
     boolean keep =
         current != null
-            && current.getMetadata().getOwnerReferences().stream()
-                .allMatch(owner -> owner.getUid().equals(user.getMetadata().getUid()))
+            && isOwn(current, user)
             && (rotation == null || rotation.equals(Annotations.get(current, Annotations.ROTATE)));
     Map<String, String> kept = keep ? Secrets.text(current) : Map.of();
-    UserFiles files = trust.files(decision.listener());
+    UserSecretData files = trust.files(decision.listener());
     if (user.spec().authentication() == KafkaUserSpec.Authentication.MTLS) {
-      Credential credential = certificate(user, decision.principal(), kept, trust);
+      CertificateAndKey credential = certificate(user, decision.principal(), kept, trust);
       return new Wanted(
           current,
           secret(
@@ -134,8 +137,9 @@ final class UserSecrets {
               files.mtls(Pem.of(credential.key()), Pem.of(credential.chain())),
               null),
           null,
-          credential.expires());
+          credential);
     }
+    forget(user);
     Map<String, String> text = files.scram(decision.principal(), password(user, kept));
     Integer iterations =
         Optional.ofNullable(current)
@@ -147,6 +151,19 @@ final class UserSecrets {
       iterations = held.nextIterations(iterations);
     }
     return new Wanted(current, secret(user, current, text, iterations), iterations, null);
+  }
+
+  /** The same with other iterations, so that Kafka is given the password again. */
+  Wanted withNextIterations(KafkaUser user, Wanted wanted, UserState held) {
+    int iterations = held.nextIterations(wanted.iterations());
+    Secret secret = secret(user, wanted.current(), Secrets.text(wanted.secret()), iterations);
+    return new Wanted(wanted.current(), secret, iterations, null);
+  }
+
+  /** The Secret with the user's present credentials, if it has one. */
+  @Nullable Secret own(KafkaUser user) {
+    Secret secret = find(user);
+    return secret != null && isOfAUser(secret) && isOwn(secret, user) ? secret : null;
   }
 
   /** Fails with a conflict when the plan was made from an outdated copy. */
@@ -163,35 +180,64 @@ final class UserSecrets {
   }
 
   private @Nullable Secret current(KafkaUser user) {
-    Secret secret =
-        cache
-            .apply(user)
-            .orElseGet(
-                () ->
-                    kube.client()
-                        .secrets()
-                        .inNamespace(user.getMetadata().getNamespace())
-                        .withName(user.getMetadata().getName())
-                        .get());
-    if (secret != null
-        && !secret.getMetadata().getLabels().entrySet().containsAll(LABELS.entrySet())) {
-      throw new TakenException(user.getMetadata().getName());
+    Secret secret = find(user);
+    if (secret != null && isOfAUser(secret)) {
+      return secret;
     }
-    return secret;
+    String name = user.getMetadata().getName();
+    String cluster = ClusterSecret.clusterOf(name).orElse(null);
+    // A user that release 0.1.0 gave such a name gets its Secret again, while no cluster needs it.
+    if (cluster != null
+        && (secret != null
+            || user.status().principal() == null
+            || kube.clusters()
+                .get(new ClusterKey(user.getMetadata().getNamespace(), cluster))
+                .isPresent())) {
+      throw new TakenException(ClusterSecret.refusal(name, cluster));
+    }
+    if (secret != null) {
+      throw new TakenException(
+          "The Secret "
+              + name
+              + " exists and was not made for this user, so the operator will not overwrite it. Give the KafkaUser another name.");
+    }
+    return null;
+  }
+
+  private @Nullable Secret find(KafkaUser user) {
+    return cache
+        .apply(user)
+        .orElseGet(
+            () ->
+                kube.client()
+                    .secrets()
+                    .inNamespace(user.getMetadata().getNamespace())
+                    .withName(user.getMetadata().getName())
+                    .get());
+  }
+
+  private static boolean isOfAUser(Secret secret) {
+    return secret.getMetadata().getLabels().entrySet().containsAll(LABELS.entrySet());
+  }
+
+  /** The Secret of an earlier user of this name, still on its way out, must pass nothing on. */
+  private static boolean isOwn(Secret secret, KafkaUser user) {
+    return secret.getMetadata().getOwnerReferences().stream()
+        .allMatch(owner -> owner.getUid().equals(user.getMetadata().getUid()));
   }
 
   private String password(KafkaUser user, Map<String, String> kept) {
     String source = user.spec().passwordSecret();
     if (source == null) {
-      return Optional.ofNullable(kept.get(UserFiles.PASSWORD))
-          .filter(password -> UserFiles.passwordProblem(password).isEmpty())
-          .orElseGet(UserSecrets::generatePassword);
+      return Optional.ofNullable(kept.get(UserSecretData.PASSWORD))
+          .filter(password -> UserSecretData.passwordProblem(password).isEmpty())
+          .orElseGet(UserSecrets::randomText);
     }
     String password =
         Secrets.named(
                 kube.client(), user.getMetadata().getNamespace(), "spec.passwordSecret", source)
-            .getOrDefault(UserFiles.PASSWORD, "");
-    UserFiles.passwordProblem(password)
+            .getOrDefault(UserSecretData.PASSWORD, "");
+    UserSecretData.passwordProblem(password)
         .ifPresent(
             problem -> {
               throw new InvalidAccessException(
@@ -204,9 +250,9 @@ final class UserSecrets {
     return password;
   }
 
-  private Credential certificate(
-      KafkaUser user, String principal, Map<String, String> kept, ClusterTrust trust) {
-    Authority ca = trust.clientsCa();
+  private CertificateAndKey certificate(
+      KafkaUser user, String principal, Map<String, String> kept, ClusterCertificateReader trust) {
+    CertificateAuthority ca = trust.clientsCa();
     Duration validity = trust.validity();
     Instant now = kube.clock().instant();
     List<Object> inputs = List.of(kept, ca.signer().certificate(), ca.bridges(), validity);
@@ -215,11 +261,19 @@ final class UserSecrets {
         || kept.isEmpty()
         || !last.inputs().equals(inputs)
         || now.isAfter(last.until())) {
+      Optional<CertificateAndKey> held =
+          CertificateAndKey.read(kept)
+              .filter(
+                  one ->
+                      one.isFor(CertificateSubject.client(principal))
+                          && ca.isOwnKind(one.certificate()));
+      // A renewal keeps the id, and so the certificates before it stay valid.
+      String id = held.isPresent() ? UserCertificates.idOf(held.get().certificate()) : randomText();
       last =
           new Checked(
               inputs,
               now.plus(validity.dividedBy(100)),
-              ca.keepOrIssue(Credential.read(kept), Subject.client(principal), now, validity));
+              ca.keepOrIssue(held, CertificateSubject.user(principal, id), now, validity));
       checked.put(user.getMetadata().getUid(), last);
     }
     return last.credential();
@@ -238,14 +292,7 @@ final class UserSecrets {
             .withNamespace(user.getMetadata().getNamespace())
             .withName(user.getMetadata().getName())
             .addToLabels(LABELS)
-            .withOwnerReferences(
-                new OwnerReferenceBuilder()
-                    .withApiVersion(user.getApiVersion())
-                    .withKind(user.getKind())
-                    .withName(user.getMetadata().getName())
-                    .withUid(user.getMetadata().getUid())
-                    .withController(true)
-                    .build());
+            .withOwnerReferences(WorkloadOwner.referenceTo(user));
     if (iterations != null) {
       metadata.addToAnnotations(ITERATIONS, iterations.toString());
     }
@@ -256,7 +303,7 @@ final class UserSecrets {
     return metadata.endMetadata().build();
   }
 
-  private static String generatePassword() {
+  private static String randomText() {
     byte[] bytes = new byte[20];
     RANDOM.nextBytes(bytes);
     return HexFormat.of().formatHex(bytes);

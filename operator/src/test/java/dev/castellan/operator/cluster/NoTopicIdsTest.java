@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.kafka.connect.KafkaConnections;
+import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.topic.TopicResource;
 import dev.castellan.operator.topic.TopicRig;
 import java.lang.reflect.Constructor;
@@ -70,7 +70,9 @@ class NoTopicIdsTest {
             .require();
     KafkaConnections connections =
         proxy(KafkaConnections.class, (self, method, arguments) -> service);
-    new ExternalPass(connections, cluster, new StatusReport(rig.kube(), cluster)).run();
+    new ExternalClusterReconciler(
+            connections, cluster, new ClusterStatusBuilder(rig.kube(), cluster))
+        .run();
     assertThat(Condition.find(rig.kube().status().latest(cluster).conditions(), Condition.READY))
         .map(Condition::reason)
         .contains(reason);

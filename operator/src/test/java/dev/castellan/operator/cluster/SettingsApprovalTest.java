@@ -28,9 +28,9 @@ class SettingsApprovalTest {
                     Map.of(
                         "log.retention.check.interval.ms", "300", "log.initial.task.delay.ms", "0"))
                 .start();
-        Stage stage = new Stage(kafka)) {
+        ClusterFixture stage = new ClusterFixture(kafka)) {
       stage.api.createNamespace(NS, Map.of());
-      stage.applyWithKafkasId(NS, Stage.pool("") + "config: {log.retention.ms: 30d}");
+      stage.applyWithKafkasId(NS, ClusterFixture.pool("") + "config: {log.retention.ms: 30d}");
       stage.awaitReason(NS, Reason.WAITING_FOR_NODES);
       stage.runPod(NS, NodeReport.Phase.RUNNING);
       stage.awaitReason(NS, Reason.IN_SYNC);
@@ -75,7 +75,7 @@ class SettingsApprovalTest {
       edit(stage, "log.retention.ms: 7");
       stage.awaitReason(NS, Reason.IN_SYNC);
       TopicPartition partition = new TopicPartition("inherits", 0);
-      Stage.patiently()
+      ClusterFixture.patiently()
           .until(
               () ->
                   kafka
@@ -100,7 +100,7 @@ class SettingsApprovalTest {
   }
 
   /** Replaces spec.config, and leaves the annotations as kubectl would. */
-  private static void edit(Stage stage, String config) {
+  private static void edit(ClusterFixture stage, String config) {
     var json = stage.client.getKubernetesSerialization();
     Object value = json.unmarshal("config: {" + config + "}", Map.class).get("config");
     stage

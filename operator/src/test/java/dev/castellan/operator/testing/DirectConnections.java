@@ -2,7 +2,7 @@ package dev.castellan.operator.testing;
 
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.kafka.connect.KafkaConnections;
+import dev.castellan.operator.kafka.client.KafkaConnections;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.time.Duration;

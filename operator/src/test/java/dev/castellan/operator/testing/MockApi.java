@@ -1,7 +1,7 @@
 package dev.castellan.operator.testing;
 
 import dev.castellan.crds.Api;
-import dev.castellan.operator.kube.LeanSerialization;
+import dev.castellan.operator.kubernetes.LeanSerialization;
 import dev.castellan.operator.pki.Secrets;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.SecretBuilder;

@@ -4,18 +4,21 @@ import static org.awaitility.Awaitility.await;
 
 import dev.castellan.broker.testing.FreePorts;
 import dev.castellan.core.access.Address;
+import dev.castellan.core.access.ClientAccess;
 import dev.castellan.core.access.ListenerSettings;
+import dev.castellan.core.cluster.ClusterNode;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.cluster.KafkaClusterStatus.ListenerAddress;
+import dev.castellan.crds.cluster.Pool;
 import dev.castellan.operator.cluster.access.ClusterAccess;
-import dev.castellan.operator.cluster.access.ManagedAccess;
+import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
 import dev.castellan.operator.cluster.access.NodeAccess;
-import dev.castellan.operator.kafka.connect.Routes;
-import dev.castellan.operator.kafka.connect.SecretConnections;
-import dev.castellan.operator.kube.Kube;
-import dev.castellan.operator.kube.Priority;
+import dev.castellan.operator.kafka.client.ClusterEndpoints;
+import dev.castellan.operator.kafka.client.SecretKafkaConnections;
+import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.WritePriority;
 import dev.castellan.operator.pki.Secrets;
 import io.fabric8.kubernetes.client.utils.Serialization;
 import java.io.IOException;
@@ -43,11 +46,12 @@ import org.apache.kafka.raft.DynamicVoters;
  * Two real nodes on loopback that run on the settings and TLS files that the operator makes for
  * pods. Only hosts, ports and the directory are replaced. Node 0 is also the controller.
  */
-public final class SecureKafka implements Routes, AutoCloseable {
-  public static final List<ClusterAccess.Node> NODES =
+public final class SecureKafka implements ClusterEndpoints, AutoCloseable {
+  public static final List<ClusterNode> NODES =
       List.of(
-          new ClusterAccess.Node(0, "main-nodes-0", true, true),
-          new ClusterAccess.Node(1, "main-nodes-1", false, true));
+          new ClusterNode(
+              0, "nodes", "main-nodes-0", List.of(Pool.Role.CONTROLLER, Pool.Role.BROKER)),
+          new ClusterNode(1, "nodes", "main-nodes-1", List.of(Pool.Role.BROKER)));
   private static final Pattern ADDRESS = Pattern.compile("://[^:,]*:(\\d+)");
 
   private final Map<String, Integer> ports = new ConcurrentHashMap<>();
@@ -57,17 +61,17 @@ public final class SecureKafka implements Routes, AutoCloseable {
   private final Kube kube;
   private final Path root;
   private final ClusterAccess access;
-  private final SecretConnections connections;
+  private final SecretKafkaConnections connections;
 
   /** Starts the KafkaCluster kafka/main, which must exist. */
   public SecureKafka(Kube kube) throws Exception {
     this.kube = kube;
     root = Files.createTempDirectory("castellan-secure");
-    access = new ManagedAccess(kube, this);
-    connections = new SecretConnections(kube, this);
+    access = new ClusterAccessReconciler(kube, this);
+    connections = new SecretKafkaConnections(kube, this);
     NodeAccess rendered = reconcile();
     String clusterId = Uuid.randomUuid().toString();
-    for (ClusterAccess.Node node : NODES) {
+    for (ClusterNode node : NODES) {
       settings.put(node.id(), settings(node, rendered));
       String data = root.resolve("data-" + node.id()).toString();
       Formatter formatter =
@@ -104,7 +108,7 @@ public final class SecureKafka implements Routes, AutoCloseable {
     return access;
   }
 
-  public SecretConnections connections() {
+  public SecretKafkaConnections connections() {
     return connections;
   }
 
@@ -118,8 +122,8 @@ public final class SecureKafka implements Routes, AutoCloseable {
    */
   public NodeAccess reconcile() throws IOException {
     KafkaCluster cluster = cluster();
-    NodeAccess rendered = access.ensure(cluster, NODES);
-    for (ClusterAccess.Node node : NODES) {
+    NodeAccess rendered = access.ensure(cluster, ClientAccess.of(cluster.spec()), NODES);
+    for (ClusterNode node : NODES) {
       mount(node.id());
     }
     List<ListenerAddress> listeners =
@@ -136,7 +140,7 @@ public final class SecureKafka implements Routes, AutoCloseable {
     KafkaClusterStatus status =
         Serialization.unmarshal(
             Serialization.asJson(Map.of("listeners", listeners)), KafkaClusterStatus.class);
-    kube.status().write(cluster, Priority.URGENT, status);
+    kube.status().write(cluster, WritePriority.URGENT, status);
     return rendered;
   }
 
@@ -197,7 +201,7 @@ public final class SecureKafka implements Routes, AutoCloseable {
     return ports.computeIfAbsent(nodeId + ":" + port, unused -> FreePorts.next());
   }
 
-  private Map<String, String> settings(ClusterAccess.Node node, NodeAccess rendered) {
+  private Map<String, String> settings(ClusterNode node, NodeAccess rendered) {
     Map<String, String> all = new HashMap<>(rendered.settings());
     all.replaceAll(
         (key, value) ->

@@ -1,8 +1,8 @@
 package dev.castellan.operator.testing;
 
-import dev.castellan.operator.kube.Kube;
-import dev.castellan.operator.kube.Leadership;
-import dev.castellan.operator.kube.Settings;
+import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.LeaderLease;
+import dev.castellan.operator.kubernetes.OperatorSettings;
 import io.javaoperatorsdk.operator.Operator;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -17,8 +17,8 @@ import java.util.Set;
  * restart.
  */
 public final class TestOperator implements AutoCloseable {
-  public static final Settings SETTINGS =
-      new Settings("0.1.0", "castellan", Set.of(), "example.test/castellan", List.of());
+  public static final OperatorSettings SETTINGS =
+      new OperatorSettings("0.1.0", "castellan", Set.of(), "example.test/castellan", List.of());
 
   /** Registers a feature, as {@code (operator, kube) -> Queries.register(operator, kube, ...)}. */
   public interface Feature {
@@ -34,7 +34,11 @@ public final class TestOperator implements AutoCloseable {
   }
 
   public TestOperator(
-      MockApi api, Settings settings, Clock clock, Leadership leadership, Feature... features) {
+      MockApi api,
+      OperatorSettings settings,
+      Clock clock,
+      LeaderLease leadership,
+      Feature... features) {
     kube =
         Kube.start(
             api.newClient(),

@@ -1,8 +1,9 @@
 package dev.castellan.operator.topic;
 
-import dev.castellan.operator.kafka.connect.SecretConnections;
-import dev.castellan.operator.kafka.reassign.ThrottledReassignments;
-import dev.castellan.operator.kube.Settings;
+import dev.castellan.operator.kafka.client.SecretKafkaConnections;
+import dev.castellan.operator.kafka.guard.MarkerCaches;
+import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
+import dev.castellan.operator.kubernetes.OperatorSettings;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
 import java.time.Clock;
@@ -14,12 +15,15 @@ class ChosenNamespacesTest {
   @Test
   void oneNamespacesListDoesNotEvictAnothersTopics() throws Exception {
     Set<String> watched = Set.of("a", "b", "c");
-    Settings settings = new Settings("0.1.0", "castellan", watched, "example.test", List.of());
+    OperatorSettings settings =
+        new OperatorSettings("0.1.0", "castellan", watched, "example.test", List.of());
     TestOperator.Feature topics =
         (sdk, kube) -> {
-          SecretConnections connections = new SecretConnections(kube);
-          var reassignments = new ThrottledReassignments(kube, connections);
-          AutoCloseable feature = Topics.start(kube, connections, reassignments);
+          SecretKafkaConnections connections = new SecretKafkaConnections(kube);
+          var reassignments = new ReassignmentControllers(kube, connections);
+          AutoCloseable feature =
+              TopicFeature.start(
+                  kube, connections, new MarkerCaches(kube.clusters(), connections), reassignments);
           return () -> {
             feature.close();
             reassignments.close();

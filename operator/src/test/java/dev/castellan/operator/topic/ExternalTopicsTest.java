@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
-import dev.castellan.operator.cluster.live.KafkaView;
-import dev.castellan.operator.kafka.Answer;
+import dev.castellan.operator.cluster.live.KafkaClusterInfo;
+import dev.castellan.operator.kafka.KafkaResult;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -63,7 +63,7 @@ class ExternalTopicsTest {
 
     @Test
     void zooKeeperDescribesItselfForTheClustersStatus() throws Exception {
-      KafkaView view = KafkaView.read(old.admin());
+      KafkaClusterInfo view = KafkaClusterInfo.read(old.admin());
       assertThat(view.clusterId()).isEqualTo(old.admin().describeCluster().clusterId().get());
       assertThat(view.metadataVersion()).isNull();
       assertThat(view.activeController(old.admin()).orElseThrow()).isIn(view.brokers().keySet());
@@ -154,7 +154,7 @@ class ExternalTopicsTest {
       TopicResource topic = rig.topic("lingering");
       try {
         // With a replica away, the deletion is queued and the call times out.
-        Answer.to(
+        KafkaResult.to(
             old.admin()
                 .deleteTopics(List.of("lingering"), new DeleteTopicsOptions().timeoutMs(2_000))
                 .all());

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.broker.testing.Clients;
 import dev.castellan.broker.testing.EmbeddedKafka;
-import dev.castellan.core.report.Packed;
+import dev.castellan.core.report.CompressedJson;
 import dev.castellan.core.report.TopicReport;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.query.KafkaQuery;
 import dev.castellan.crds.topic.KafkaTopicStatus.ConsumerGroup;
 import dev.castellan.operator.kafka.GroupReader;
-import dev.castellan.operator.query.Queries;
+import dev.castellan.operator.query.QueryReconciler;
 import dev.castellan.operator.testing.DirectConnections;
 import dev.castellan.operator.testing.TestOperator;
 import java.time.Duration;
@@ -43,7 +43,8 @@ class GroupStatusTest {
     rig = new TopicRig(kafka);
     rig.cluster("kafka", "main");
     queries =
-        new TestOperator(rig.api, (sdk, kube) -> Queries.register(sdk, kube, connections, null));
+        new TestOperator(
+            rig.api, (sdk, kube) -> QueryReconciler.register(sdk, kube, connections, null));
   }
 
   @AfterAll
@@ -150,7 +151,8 @@ class GroupStatusTest {
     var status =
         eventually()
             .until(() -> rig.api.client().resource(query).get().status(), one -> one.settled());
-    return Packed.unpack(Objects.requireNonNull(status.answer(), status.error()), TopicReport.class)
+    return CompressedJson.unpack(
+            Objects.requireNonNull(status.answer(), status.error()), TopicReport.class)
         .groups();
   }
 }

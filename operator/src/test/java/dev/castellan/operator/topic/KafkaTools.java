@@ -3,7 +3,7 @@ package dev.castellan.operator.topic;
 import static dev.castellan.operator.topic.TopicRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.castellan.operator.kafka.connect.Answers;
+import dev.castellan.operator.kafka.client.KafkaFutures;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,7 +23,7 @@ record KafkaTools(Admin admin) {
   /** Returns the id once a broker shows the topic. */
   String create(String topic, int partitions, int factor, Map<String, String> config) {
     String id =
-        Answers.await(
+        KafkaFutures.await(
                 admin
                     .createTopics(
                         List.of(new NewTopic(topic, partitions, (short) factor).configs(config)))
@@ -34,11 +34,11 @@ record KafkaTools(Admin admin) {
   }
 
   void delete(String topic) {
-    Answers.await(admin.deleteTopics(List.of(topic)).all());
+    KafkaFutures.await(admin.deleteTopics(List.of(topic)).all());
   }
 
   void set(String topic, String key, String value) {
-    Answers.await(
+    KafkaFutures.await(
         admin
             .incrementalAlterConfigs(
                 Map.of(
@@ -49,11 +49,11 @@ record KafkaTools(Admin admin) {
   }
 
   Set<String> list() {
-    return Answers.await(admin.listTopics().names());
+    return KafkaFutures.await(admin.listTopics().names());
   }
 
   TopicDescription describe(String topic) {
-    return Answers.await(admin.describeTopics(List.of(topic)).topicNameValues().get(topic));
+    return KafkaFutures.await(admin.describeTopics(List.of(topic)).topicNameValues().get(topic));
   }
 
   List<List<Integer>> replicas(String topic) {
@@ -63,7 +63,7 @@ record KafkaTools(Admin admin) {
   }
 
   Map<String, String> overrides(String topic) {
-    return Answers.await(
+    return KafkaFutures.await(
             admin.describeConfigs(List.of(resource(topic))).values().get(resource(topic)))
         .entries()
         .stream()
@@ -92,7 +92,7 @@ record KafkaTools(Admin admin) {
 
   private long offset(String topic, OffsetSpec spec) {
     TopicPartition partition = new TopicPartition(topic, 0);
-    return Answers.await(admin.listOffsets(Map.of(partition, spec)).partitionResult(partition))
+    return KafkaFutures.await(admin.listOffsets(Map.of(partition, spec)).partitionResult(partition))
         .offset();
   }
 }

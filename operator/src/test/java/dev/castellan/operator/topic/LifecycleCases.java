@@ -1,9 +1,9 @@
 package dev.castellan.operator.topic;
 
+import static dev.castellan.operator.topic.TopicFeatureTest.clients;
+import static dev.castellan.operator.topic.TopicFeatureTest.rig;
+import static dev.castellan.operator.topic.TopicFeatureTest.tools;
 import static dev.castellan.operator.topic.TopicRig.eventually;
-import static dev.castellan.operator.topic.TopicsTest.clients;
-import static dev.castellan.operator.topic.TopicsTest.rig;
-import static dev.castellan.operator.topic.TopicsTest.tools;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.crds.Annotations;
@@ -73,7 +73,8 @@ abstract class LifecycleCases {
         rig.topic("drifting").apply("config: {retention.ms: 1d, min.cleanable.dirty.ratio: 0}");
     topic.awaitReady();
 
-    new KafkaTools(TopicsTest.kafka.clientAdmin()).set("drifting", "retention.ms", "99000000");
+    new KafkaTools(TopicFeatureTest.kafka.clientAdmin())
+        .set("drifting", "retention.ms", "99000000");
 
     topic.awaitEvent("DriftCorrected", "set retention.ms to 86400000 (was 99000000)");
     tools.awaitOverrides(

@@ -1,8 +1,8 @@
 package dev.castellan.operator.topic;
 
+import static dev.castellan.operator.topic.TopicFeatureTest.clients;
+import static dev.castellan.operator.topic.TopicFeatureTest.rig;
 import static dev.castellan.operator.topic.TopicRig.eventually;
-import static dev.castellan.operator.topic.TopicsTest.clients;
-import static dev.castellan.operator.topic.TopicsTest.rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.crds.Annotations;

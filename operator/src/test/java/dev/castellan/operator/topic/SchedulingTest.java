@@ -6,6 +6,8 @@ import dev.castellan.core.topic.TopicValidation;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.topic.KafkaTopicStatus;
 import dev.castellan.operator.testing.ShiftedClock;
+import dev.castellan.operator.topic.plan.CreationThrottle;
+import dev.castellan.operator.topic.state.TrackedTopic;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,14 +28,14 @@ class SchedulingTest {
 
   @Test
   void aNewTopicIsInTheNextBatchWhateverWaitsBeforeIt() {
-    Agenda agenda = new Agenda(CLOCK);
-    IntStream.range(0, 10_000).forEach(i -> agenda.routine("after-restart-" + i));
-    IntStream.range(0, 5_000).forEach(i -> agenda.asked("burst-" + i));
-    agenda.asked("new");
-    agenda.asked("burst-0");
+    TopicWorkQueue queue = new TopicWorkQueue(CLOCK);
+    IntStream.range(0, 10_000).forEach(i -> queue.addRoutine("after-restart-" + i));
+    IntStream.range(0, 5_000).forEach(i -> queue.addUrgent("burst-" + i));
+    queue.addUrgent("new");
+    queue.addUrgent("burst-0");
 
-    assertThat(agenda.size()).isEqualTo(15_001);
-    assertThat(agenda.take(500))
+    assertThat(queue.size()).isEqualTo(15_001);
+    assertThat(queue.take(500))
         .contains("new", "burst-0")
         .doesNotHaveDuplicates()
         .noneMatch(key -> key.startsWith("after-restart"));
@@ -41,70 +43,73 @@ class SchedulingTest {
 
   @Test
   void anAlarmRingsOnceAndNotEarly() {
-    Agenda agenda = new Agenda(CLOCK);
-    agenda.after(Duration.ofSeconds(3), "later");
-    agenda.after(Duration.ofSeconds(5), "now");
-    agenda.after(Duration.ZERO, "now");
+    TopicWorkQueue queue = new TopicWorkQueue(CLOCK);
+    queue.addAt(CLOCK.instant().plus(Duration.ofSeconds(3)), "later");
+    queue.addAt(CLOCK.instant().plus(Duration.ofSeconds(5)), "now");
+    queue.addAt(CLOCK.instant().plus(Duration.ZERO), "now");
 
-    assertThat(agenda.take(10)).containsExactly("now");
-    assertThat(agenda.take(10)).isEmpty();
-    assertThat(agenda.idleFor(Duration.ofMinutes(1))).isEqualTo(Duration.ofSeconds(3));
+    assertThat(queue.take(10)).containsExactly("now");
+    assertThat(queue.take(10)).isEmpty();
+    assertThat(queue.idleFor(Duration.ofMinutes(1))).isEqualTo(Duration.ofSeconds(3));
   }
 
   @Test
   void brokersGetABoundedLoadAndTheNewestTopicAndOtherNamespacesGoNext() {
-    CreationGate gate = new CreationGate(CLOCK);
-    List<Member> burst = IntStream.range(0, 5_000).mapToObj(SchedulingTest::member).toList();
-    List<Member> admitted = burst.stream().filter(member -> gate.admits(member, 3)).toList();
+    CreationThrottle throttle = new CreationThrottle(CLOCK);
+    List<TrackedTopic> burst = IntStream.range(0, 5_000).mapToObj(SchedulingTest::tracked).toList();
+    List<TrackedTopic> admitted =
+        burst.stream().filter(tracked -> throttle.admits(tracked, 3)).toList();
     assertThat(admitted).hasSize(16);
 
-    admitted.subList(0, 7).forEach(gate::leave);
-    assertThat(gate.nextWave()).as("while most of the last wave is under way").isEmpty();
+    admitted.subList(0, 7).forEach(throttle::release);
+    assertThat(throttle.admitNextBatch()).as("while most of the last wave is under way").isEmpty();
 
-    gate.leave(admitted.get(7));
-    assertThat(gate.nextWave()).startsWith(burst.get(4_999), burst.get(2_500), burst.get(16));
+    throttle.release(admitted.get(7));
+    assertThat(throttle.admitNextBatch())
+        .startsWith(burst.get(4_999), burst.get(2_500), burst.get(16));
   }
 
   @Test
   void aTrickleGathersUntilItIsAsLargeAsWhatIsUnderWay() {
-    CreationGate gate = new CreationGate(CLOCK);
-    List<Member> topics = IntStream.range(0, 20).mapToObj(SchedulingTest::member).toList();
-    assertThat(topics.subList(0, 10)).allMatch(member -> gate.admits(member, 1));
-    gate.nextWave();
+    CreationThrottle throttle = new CreationThrottle(CLOCK);
+    List<TrackedTopic> topics = IntStream.range(0, 20).mapToObj(SchedulingTest::tracked).toList();
+    assertThat(topics.subList(0, 10)).allMatch(tracked -> throttle.admits(tracked, 1));
+    throttle.admitNextBatch();
 
-    assertThat(topics.subList(10, 19)).noneMatch(member -> gate.admits(member, 1));
-    assertThat(gate.nextWave()).isEmpty();
-    assertThat(gate.admits(topics.get(19), 1)).isFalse();
-    assertThat(gate.nextWave()).hasSize(10);
+    assertThat(topics.subList(10, 19)).noneMatch(tracked -> throttle.admits(tracked, 1));
+    assertThat(throttle.admitNextBatch()).isEmpty();
+    assertThat(throttle.admits(topics.get(19), 1)).isFalse();
+    assertThat(throttle.admitNextBatch()).hasSize(10);
   }
 
   @Test
   void aTopicThatComesAloneDoesNotWaitForTheNextWave() {
-    CreationGate gate = new CreationGate(CLOCK);
-    List<Member> burst = IntStream.range(0, 5_000).mapToObj(SchedulingTest::member).toList();
-    burst.forEach(gate::arrived);
+    CreationThrottle throttle = new CreationThrottle(CLOCK);
+    List<TrackedTopic> burst = IntStream.range(0, 5_000).mapToObj(SchedulingTest::tracked).toList();
+    burst.forEach(throttle::arrived);
 
-    assertThat(burst.stream().filter(member -> gate.admits(member, 40)))
+    assertThat(burst.stream().filter(tracked -> throttle.admits(tracked, 40)))
         .containsExactly(burst.get(0), burst.get(1), burst.get(2_500));
-    assertThat(burst.stream().filter(gate::cameAlone))
+    assertThat(burst.stream().filter(throttle::cameAlone))
         .containsExactly(burst.get(0), burst.get(2_500));
   }
 
   @Test
   void topicsThatAreNotReadyToBeCreatedKeepNoLoneOneOut() {
     ShiftedClock clock = new ShiftedClock(Duration.ZERO);
-    CreationGate gate = new CreationGate(clock);
-    List<Member> burst = IntStream.range(0, 2_501).mapToObj(SchedulingTest::member).toList();
-    for (Member withoutFinalizer : burst.subList(0, 10)) {
-      gate.arrived(withoutFinalizer);
+    CreationThrottle throttle = new CreationThrottle(clock);
+    List<TrackedTopic> burst = IntStream.range(0, 2_501).mapToObj(SchedulingTest::tracked).toList();
+    for (TrackedTopic withoutFinalizer : burst.subList(0, 10)) {
+      throttle.arrived(withoutFinalizer);
       clock.advance(Duration.ofMillis(600));
     }
-    burst.subList(10, 2_500).forEach(member -> gate.admits(member, 1));
+    burst.subList(10, 2_500).forEach(tracked -> throttle.admits(tracked, 1));
 
-    gate.arrived(burst.get(2_500));
+    throttle.arrived(burst.get(2_500));
 
-    assertThat(gate.admits(burst.get(2_500), 1)).isTrue();
-    assertThat(burst.subList(0, 10).stream().filter(member -> gate.admits(member, 1))).hasSize(2);
+    assertThat(throttle.admits(burst.get(2_500), 1)).isTrue();
+    assertThat(burst.subList(0, 10).stream().filter(tracked -> throttle.admits(tracked, 1)))
+        .hasSize(2);
   }
 
   @Test
@@ -128,42 +133,44 @@ class SchedulingTest {
 
   @ParameterizedTest
   @CsvSource({"0, 48", "1000, 72"})
-  void aLargeTopicThatIsRefusedOrQuickDoesNotSetTheSize(int served, int nextWave) {
-    CreationGate gate = new CreationGate(CLOCK);
-    Member large = member(0);
-    gate.admits(large, 1_000);
-    large.serving = served;
-    gate.leave(large);
-    gate.nextWave();
+  void aLargeTopicThatIsRefusedOrQuickDoesNotSetTheSize(int served, int admitNextBatch) {
+    CreationThrottle throttle = new CreationThrottle(CLOCK);
+    TrackedTopic large = tracked(0);
+    throttle.admits(large, 1_000);
+    large.leadersServe(served);
+    throttle.release(large);
+    throttle.admitNextBatch();
 
-    assertThat(IntStream.range(1, 2_000).filter(i -> gate.admits(member(i), 1))).hasSize(nextWave);
+    assertThat(IntStream.range(1, 2_000).filter(i -> throttle.admits(tracked(i), 1)))
+        .hasSize(admitNextBatch);
   }
 
   /** The sizes of a burst's waves, given the milliseconds that each takes by number and size. */
   private static List<Integer> waves(int count, IntBinaryOperator millis) {
     AtomicLong now = new AtomicLong();
     InstantSource time = () -> Instant.ofEpochMilli(now.get());
-    CreationGate gate = new CreationGate(time.withZone(ZoneOffset.UTC));
-    List<Member> wave =
+    CreationThrottle throttle = new CreationThrottle(time.withZone(ZoneOffset.UTC));
+    List<TrackedTopic> wave =
         IntStream.range(0, 40_000)
-            .mapToObj(SchedulingTest::member)
-            .filter(member -> gate.admits(member, 1))
+            .mapToObj(SchedulingTest::tracked)
+            .filter(tracked -> throttle.admits(tracked, 1))
             .toList();
     List<Integer> sizes = new ArrayList<>();
     while (sizes.size() < count) {
       now.addAndGet(millis.applyAsInt(sizes.size(), wave.size()));
       sizes.add(wave.size());
-      wave.forEach(member -> member.serving = 1);
-      wave.forEach(gate::leave);
-      wave = gate.nextWave();
+      wave.forEach(tracked -> tracked.leadersServe(1));
+      wave.forEach(throttle::release);
+      wave = throttle.admitNextBatch();
     }
     return sizes;
   }
 
-  private static Member member(int arrival) {
+  private static TrackedTopic tracked(int arrival) {
     KafkaTopic resource = new KafkaTopic();
     resource.getMetadata().setNamespace(arrival == 2_500 ? "small" : "big");
     resource.getMetadata().setName("topic-" + arrival);
-    return new Member(resource, TopicValidation.check(resource), KafkaTopicStatus.EMPTY, arrival);
+    return new TrackedTopic(
+        resource, TopicValidation.check(resource), KafkaTopicStatus.EMPTY, arrival);
   }
 }

@@ -14,8 +14,8 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopicStatus;
 import dev.castellan.crds.topic.KafkaTopicStatus.PartitionState;
 import dev.castellan.operator.kafka.TopicWriter;
-import dev.castellan.operator.kafka.connect.Answers;
-import dev.castellan.operator.kafka.guard.Markers;
+import dev.castellan.operator.kafka.client.KafkaFutures;
+import dev.castellan.operator.kafka.guard.MarkerCache;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.lang.reflect.Proxy;
@@ -110,7 +110,7 @@ class TopicDisruptionTest {
                   assertThat(rig.clusterStatus("kafka", "main").topics().offlinePartitions())
                       .isPositive());
 
-      Answers.await(kafka.admin().unregisterBroker(2).all());
+      KafkaFutures.await(kafka.admin().unregisterBroker(2).all());
       rig.topic("hopeful").apply("replicationFactor: 3").awaitReason("NotEnoughBrokers", "3", "2");
     } finally {
       kafka.start(2);
@@ -338,7 +338,7 @@ class TopicDisruptionTest {
             .collect(Collectors.toMap(name -> name, name -> NewPartitions.increaseTo(4_000)));
 
     assertThat(
-            Answers.failures(
+            KafkaFutures.failures(
                 kafka
                     .admin()
                     .createPartitions(whole, new CreatePartitionsOptions().validateOnly(true))
@@ -377,13 +377,13 @@ class TopicDisruptionTest {
   private static List<Object> everythingWritten() {
     return List.of(
         rig.api.writes(),
-        Markers.read(kafka.admin()).records().stream()
+        MarkerCache.read(kafka.admin()).records().stream()
             .filter(stored -> stored.marker() instanceof Marker.Owner)
             .collect(Collectors.toSet()));
   }
 
   private static Marker.Owner owner(String topic) {
-    Markers markers = Markers.inKafka(kafka::admin);
+    MarkerCache markers = MarkerCache.inKafka(kafka::admin);
     markers.refresh();
     return markers.current().owner(topic);
   }

@@ -5,11 +5,12 @@ import static org.awaitility.Awaitility.await;
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
-import dev.castellan.operator.kafka.connect.KafkaConnections;
-import dev.castellan.operator.kafka.connect.SecretConnections;
-import dev.castellan.operator.kafka.reassign.ThrottledReassignments;
-import dev.castellan.operator.kube.Kube;
-import dev.castellan.operator.kube.Settings;
+import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kafka.client.SecretKafkaConnections;
+import dev.castellan.operator.kafka.guard.MarkerCaches;
+import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
+import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.OperatorSettings;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
 import java.net.URI;
@@ -33,6 +34,7 @@ public final class TopicRig implements AutoCloseable {
   private final EmbeddedKafka kafka;
   private final Admin admin;
   private final UnaryOperator<Admin> between;
+  private final Admin fake;
   private TestOperator operator;
 
   /**
@@ -46,11 +48,21 @@ public final class TopicRig implements AutoCloseable {
    * @param between stands between the operator and Kafka
    */
   public TopicRig(EmbeddedKafka kafka, UnaryOperator<Admin> between) {
+    this(kafka, between, null, Clock.systemUTC());
+  }
+
+  /** Every external cluster stands for the fake, and nothing connects to its address. */
+  TopicRig(FakeKafka fake, Clock clock) {
+    this(null, admin -> admin, fake.admin(), clock);
+  }
+
+  private TopicRig(EmbeddedKafka kafka, UnaryOperator<Admin> between, Admin fake, Clock clock) {
+    this.fake = fake;
     this.kafka = kafka;
     this.between = between;
     admin = kafka == null ? null : between.apply(kafka.admin());
     api.createNamespace("kafka", Map.of());
-    start();
+    start(TestOperator.SETTINGS, clock);
   }
 
   public static ConditionFactory eventually() {
@@ -65,11 +77,11 @@ public final class TopicRig implements AutoCloseable {
     start(TestOperator.SETTINGS);
   }
 
-  public void start(Settings settings) {
+  public void start(OperatorSettings settings) {
     start(settings, Clock.systemUTC());
   }
 
-  public void start(Settings settings, Clock clock) {
+  public void start(OperatorSettings settings, Clock clock) {
     operator =
         new TestOperator(
             api,
@@ -77,10 +89,16 @@ public final class TopicRig implements AutoCloseable {
             clock,
             () -> true,
             (sdk, kube) -> {
-              SecretConnections external = new SecretConnections(kube);
+              SecretKafkaConnections external = new SecretKafkaConnections(kube);
               KafkaConnections connections = new Connections(external);
-              ThrottledReassignments reassignments = new ThrottledReassignments(kube, connections);
-              AutoCloseable topics = Topics.start(kube, connections, reassignments);
+              ReassignmentControllers reassignments =
+                  new ReassignmentControllers(kube, connections);
+              AutoCloseable topics =
+                  TopicFeature.start(
+                      kube,
+                      connections,
+                      new MarkerCaches(kube.clusters(), connections),
+                      reassignments);
               return () -> {
                 topics.close();
                 reassignments.close();
@@ -150,6 +168,9 @@ public final class TopicRig implements AutoCloseable {
 
     @Override
     public Admin admin(KafkaCluster cluster) {
+      if (fake != null) {
+        return fake;
+      }
       return cluster.spec().external() == null ? admin : between.apply(external.admin(cluster));
     }
 

@@ -7,7 +7,7 @@ import dev.castellan.broker.testing.Polling;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.topic.TemporarySettings;
 import dev.castellan.crds.Annotations;
-import dev.castellan.operator.kafka.guard.Markers;
+import dev.castellan.operator.kafka.guard.MarkerCache;
 import dev.castellan.operator.testing.ShiftedClock;
 import dev.castellan.operator.testing.TestOperator;
 import java.time.Duration;
@@ -18,7 +18,10 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -85,26 +88,11 @@ class UndoAndRenameTest {
   }
 
   @Test
-  void anApprovedShorterRetentionEndsTheSuspension() {
-    TopicResource topic = stage.filled("regretted", "", Duration.ofDays(1));
-    topic.annotate(Annotations.FORCE_DELETE, "true").delete().awaitGone();
-    topic.apply("").awaitReason("InSync", "suspended until");
-
-    topic
-        .apply("config: {retention.ms: 1h}")
-        .awaitReason("ChangeNeedsApproval", "from 7d to 1h, which discards about 1,000 records");
-    topic.annotate(Annotations.APPROVE_CHANGE, topic.status().pendingChange().id());
-
-    stage.tools.awaitOverrides("regretted", Map.of("retention.ms", "3600000"));
-    eventually().until(() -> stage.tools.records("regretted") == 0);
-  }
-
-  @Test
   void aTopicThatTheFirstReleaseClosedIsSuspendedToo() {
     String id = stage.tools.create("closed-earlier", 1, 1, Map.of("retention.ms", "60000"));
     Instant now = Instant.now();
-    Markers.require(
-        Markers.inKafka(stage.kafka::admin)
+    MarkerCache.require(
+        MarkerCache.inKafka(stage.kafka::admin)
             .put(
                 List.of(
                     new Marker.Closed(
@@ -114,7 +102,8 @@ class UndoAndRenameTest {
                         "closed-earlier",
                         now.minusSeconds(3_600),
                         now.plus(Duration.ofDays(1))))));
-    eventually().until(() -> Markers.read(stage.kafka.admin()).closed("closed-earlier") != null);
+    eventually()
+        .until(() -> MarkerCache.read(stage.kafka.admin()).closed("closed-earlier") != null);
     restart();
 
     stage.tools.awaitOverrides("closed-earlier", TemporarySettings.KEEP_EVERYTHING);
@@ -122,51 +111,11 @@ class UndoAndRenameTest {
         .untilAsserted(
             () ->
                 assertThat(
-                        Markers.read(stage.kafka.admin())
+                        MarkerCache.read(stage.kafka.admin())
                             .find(Marker.SuspendedRetention.class, "closed-earlier"))
                     .isNotNull()
                     .returns(
                         Map.of("retention.ms", "60000"), Marker.SuspendedRetention::overrides));
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"Delete", "Protect"})
-  void aRenamedResourceTakesOverATopicThatIsInUse(String policy) throws Exception {
-    String name = "renamed-" + policy.toLowerCase(Locale.ROOT);
-    String spec =
-        "topicName: %s, deletionPolicy: %s, config: {retention.ms: 30d}".formatted(name, policy);
-    TopicResource old = stage.filled(name + "-old", spec, Duration.ZERO);
-    String id = old.status().topicId();
-    TopicResource renamed = stage.rig.topic(name + "-new").apply(spec);
-    renamed.awaitReason("NameConflict", "To manage it here instead, delete that resource.");
-
-    old.delete().awaitGone();
-
-    assertThat(renamed.awaitReady().topicId()).isEqualTo(id);
-    assertThat(stage.tools.overrides(name))
-        .as("it was never closed")
-        .containsOnlyKeys("retention.ms");
-    assertThat(stage.clients.read(name, 1_000)).hasSize(1_000);
-    eventually()
-        .until(() -> Markers.read(stage.kafka.admin()).owner(name).name().equals(renamed.name()));
-  }
-
-  @Test
-  void deletingADuplicateTogetherWithAnOwnerThatRetainsDeletesNothing() {
-    TopicResource owner = stage.filled("retained", "deletionPolicy: Retain", Duration.ZERO);
-    TopicResource duplicate =
-        stage
-            .rig
-            .topic("retained-duplicate")
-            .apply("topicName: retained")
-            .annotate(Annotations.FORCE_DELETE, "true");
-    duplicate.awaitReason("NameConflict");
-
-    owner.delete();
-    duplicate.delete().awaitGone();
-    owner.awaitGone();
-
-    assertThat(stage.clients.read("retained", 1_000)).hasSize(1_000);
   }
 
   @ParameterizedTest
@@ -195,36 +144,101 @@ class UndoAndRenameTest {
     assertThat(stage.tools.records(name)).isEqualTo(purge ? 0 : 1_000);
   }
 
-  @Test
-  void aConsumerThatOutlivesItsTopicSkipsNothingInTheNextOne() throws Exception {
-    TopicResource topic = stage.rig.topic("jobs").apply("partitions: 1");
-    topic.awaitReady();
-    stage.clients.write("jobs", "1", "2", "3");
-    var consumer =
-        stage
-            .clients
-            .with("group.id", "workers")
-            .with("enable.auto.commit", true)
-            .with("max.poll.interval.ms", 20_000)
-            .with("metadata.max.age.ms", 2_000)
-            .consumer();
-    consumer.subscribe(List.of("jobs"));
-    try (Polling workers = new Polling(consumer)) {
-      eventually().until(() -> workers.values().size() == 3);
+  /** These leave the operator running, so they can share it. */
+  @Nested
+  class WithoutARestart {
+    @Test
+    @Execution(ExecutionMode.CONCURRENT)
+    void anApprovedShorterRetentionEndsTheSuspension() {
+      TopicResource topic = stage.filled("regretted", "", Duration.ofDays(1));
+      topic.annotate(Annotations.FORCE_DELETE, "true").delete().awaitGone();
+      topic.apply("").awaitReason("InSync", "suspended until");
 
       topic
-          .annotate(Annotations.FORCE_DELETE, "true")
-          .annotate(Annotations.PURGE, "true")
-          .delete()
-          .awaitGone();
-      topic
-          .apply("partitions: 1")
-          .awaitReason("WaitingForDeletion", "group \"workers\"", "would skip");
+          .apply("config: {retention.ms: 1h}")
+          .awaitReason("ChangeNeedsApproval", "from 7d to 1h, which discards about 1,000 records");
+      topic.annotate(Annotations.APPROVE_CHANGE, topic.status().pendingChange().id());
+
+      stage.tools.awaitOverrides("regretted", Map.of("retention.ms", "3600000"));
+      eventually().until(() -> stage.tools.records("regretted") == 0);
+    }
+
+    @ParameterizedTest
+    @Execution(ExecutionMode.CONCURRENT)
+    @ValueSource(strings = {"Delete", "Protect"})
+    void aRenamedResourceTakesOverATopicThatIsInUse(String policy) throws Exception {
+      String name = "renamed-" + policy.toLowerCase(Locale.ROOT);
+      String spec =
+          "topicName: %s, deletionPolicy: %s, config: {retention.ms: 30d}".formatted(name, policy);
+      TopicResource old = stage.filled(name + "-old", spec, Duration.ZERO);
+      String id = old.status().topicId();
+      TopicResource renamed = stage.rig.topic(name + "-new").apply(spec);
+      renamed.awaitReason("NameConflict", "To manage it here instead, set deletionPolicy: Retain");
+
+      old.delete().awaitGone();
+
+      assertThat(renamed.awaitReady().topicId()).isEqualTo(id);
+      assertThat(stage.tools.overrides(name))
+          .as("it was never closed")
+          .containsOnlyKeys("retention.ms");
+      assertThat(stage.clients.read(name, 1_000)).hasSize(1_000);
+      eventually()
+          .until(
+              () ->
+                  MarkerCache.read(stage.kafka.admin()).owner(name).name().equals(renamed.name()));
+    }
+
+    @Test
+    @Execution(ExecutionMode.CONCURRENT)
+    void deletingADuplicateTogetherWithAnOwnerThatRetainsDeletesNothing() {
+      TopicResource owner = stage.filled("retained", "deletionPolicy: Retain", Duration.ZERO);
+      TopicResource duplicate =
+          stage
+              .rig
+              .topic("retained-duplicate")
+              .apply("topicName: retained")
+              .annotate(Annotations.FORCE_DELETE, "true");
+      duplicate.awaitReason("NameConflict");
+
+      owner.delete();
+      duplicate.delete().awaitGone();
+      owner.awaitGone();
+
+      assertThat(stage.clients.read("retained", 1_000)).hasSize(1_000);
+    }
+
+    @Test
+    @Execution(ExecutionMode.CONCURRENT)
+    void aConsumerThatOutlivesItsTopicSkipsNothingInTheNextOne() throws Exception {
+      TopicResource topic = stage.rig.topic("jobs").apply("partitions: 1");
       topic.awaitReady();
-      stage.clients.write("jobs", "11", "12", "13", "14", "15");
+      stage.clients.write("jobs", "1", "2", "3");
+      var consumer =
+          stage
+              .clients
+              .with("group.id", "workers")
+              .with("enable.auto.commit", true)
+              .with("max.poll.interval.ms", 20_000)
+              .with("metadata.max.age.ms", 2_000)
+              .consumer();
+      consumer.subscribe(List.of("jobs"));
+      try (Polling workers = new Polling(consumer)) {
+        eventually().until(() -> workers.values().size() == 3);
 
-      eventually().until(() -> workers.values().contains("15"));
-      assertThat(workers.values()).containsExactly("1", "2", "3", "11", "12", "13", "14", "15");
+        topic
+            .annotate(Annotations.FORCE_DELETE, "true")
+            .annotate(Annotations.PURGE, "true")
+            .delete()
+            .awaitGone();
+        topic
+            .apply("partitions: 1")
+            .awaitReason("WaitingForDeletion", "group \"workers\"", "would skip");
+        topic.awaitReady();
+        stage.clients.write("jobs", "11", "12", "13", "14", "15");
+
+        eventually().until(() -> workers.values().contains("15"));
+        assertThat(workers.values()).containsExactly("1", "2", "3", "11", "12", "13", "14", "15");
+      }
     }
   }
 

@@ -3,9 +3,9 @@ package dev.castellan.operator.topic;
 import static org.awaitility.Awaitility.await;
 
 import dev.castellan.broker.testing.FreePorts;
-import dev.castellan.operator.pki.Authority;
+import dev.castellan.operator.pki.CertificateAuthority;
+import dev.castellan.operator.pki.CertificateSubject;
 import dev.castellan.operator.pki.Pem;
-import dev.castellan.operator.pki.Subject;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -34,7 +34,8 @@ final class ZooKeeperKafka implements AutoCloseable {
   private static final Duration VALIDITY = Duration.ofDays(1);
 
   private final Path root;
-  private final Authority authority = Authority.create("someone else", Instant.now(), VALIDITY);
+  private final CertificateAuthority authority =
+      CertificateAuthority.create("someone else", Instant.now(), VALIDITY);
   private final Map<String, Integer> ports = new HashMap<>();
   private final Map<String, Process> processes = new ConcurrentHashMap<>();
   private final Thread reaper =
@@ -46,7 +47,9 @@ final class ZooKeeperKafka implements AutoCloseable {
     Runtime.getRuntime().addShutdownHook(reaper);
     Files.writeString(
         root.resolve("broker.pem"),
-        authority.issue(Subject.node(Set.of("localhost")), Instant.now(), VALIDITY).pem());
+        authority
+            .issue(CertificateSubject.node(Set.of("localhost")), Instant.now(), VALIDITY)
+            .pem());
     Files.writeString(root.resolve("ca.crt"), Pem.of(authority.trusted()));
     launch(
         "zookeeper",
@@ -88,7 +91,7 @@ final class ZooKeeperKafka implements AutoCloseable {
 
   /** The keys of a client's Secret that the brokers trust. */
   Map<String, String> clientCertificate() {
-    return authority.issue(Subject.client(USER), Instant.now(), VALIDITY).files();
+    return authority.issue(CertificateSubject.client(USER), Instant.now(), VALIDITY).files();
   }
 
   void start(int id) throws IOException {

@@ -1,6 +1,8 @@
 package dev.castellan.operator.cluster.access;
 
+import dev.castellan.core.access.ClientAccess;
 import dev.castellan.core.access.InvalidAccessException;
+import dev.castellan.core.cluster.ClusterNode;
 import dev.castellan.crds.cluster.KafkaCluster;
 import java.util.List;
 import java.util.Optional;
@@ -8,13 +10,14 @@ import java.util.Optional;
 /** How a cluster that Castellan runs is reached, and by whom. */
 public interface ClusterAccess {
   /**
-   * Makes the Secrets, the listeners' Services (not the headless one) and the NetworkPolicy match
-   * the spec. Writes only what differs, and needs no running Kafka.
+   * Makes the Secrets, the listeners' Services (not the headless one) and the NetworkPolicy match a
+   * spec that was planned. Writes only what differs, and needs no running Kafka.
    *
+   * @param clients who may use the cluster, which trails the spec while a stricter default waits
    * @param nodes every node that has or is about to get a pod, draining ones included
    * @throws InvalidAccessException when a person must act; the nodes must then be left as they are
    */
-  NodeAccess ensure(KafkaCluster cluster, List<Node> nodes);
+  NodeAccess ensure(KafkaCluster cluster, ClientAccess clients, List<ClusterNode> nodes);
 
   /**
    * Renews the certificates that are due, and changes nothing else. For a cluster whose spec is
@@ -22,7 +25,7 @@ public interface ClusterAccess {
    *
    * @throws InvalidAccessException when a Secret is another's, or the CAs are damaged
    */
-  void renew(KafkaCluster cluster, List<Node> nodes);
+  void renew(KafkaCluster cluster, List<ClusterNode> nodes);
 
   /**
    * Sees renewed certificates through to the running nodes, which load them without a restart.
@@ -30,8 +33,5 @@ public interface ClusterAccess {
    *
    * @return what is still awaited, fit for status
    */
-  Optional<String> confirm(KafkaCluster cluster, List<Node> nodes);
-
-  /** One Kafka node and its pod's name. */
-  record Node(int id, String pod, boolean controller, boolean broker) {}
+  Optional<String> confirm(KafkaCluster cluster, List<ClusterNode> nodes);
 }

@@ -1,12 +1,12 @@
 package dev.castellan.operator.cluster.operations;
 
 import dev.castellan.core.cluster.InternalTopic;
-import dev.castellan.core.operations.Brokers;
-import dev.castellan.core.operations.Node;
-import dev.castellan.core.placement.Partition;
-import dev.castellan.operator.kafka.Batches;
-import dev.castellan.operator.kafka.connect.Answers;
-import dev.castellan.operator.kafka.reassign.LayoutReader;
+import dev.castellan.core.operations.ObservedBrokers;
+import dev.castellan.core.operations.ObservedNode;
+import dev.castellan.core.placement.PlacementPartition;
+import dev.castellan.operator.kafka.KafkaAdmin;
+import dev.castellan.operator.kafka.client.KafkaFutures;
+import dev.castellan.operator.kafka.reassignment.LayoutReader;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,10 +19,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.AlterConfigsOptions;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.clients.admin.UnregisterBrokerOptions;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
@@ -36,7 +34,6 @@ final class BrokerClient {
   private static final String CORDON = "cordoned.log.dirs";
 
   private static final String MIN_ISR = TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG;
-  private static final int TOPICS_PER_REQUEST = 250;
 
   private final Set<Integer> cordoned = new HashSet<>();
 
@@ -48,14 +45,14 @@ final class BrokerClient {
   /**
    * @param minIsrTrails whether the cluster's minimum ISR has yet to rise
    */
-  Brokers read(Admin admin, List<Node> nodes, boolean minIsrTrails) {
+  ObservedBrokers read(Admin admin, List<ObservedNode> nodes, boolean minIsrTrails) {
     LayoutReader reader = new LayoutReader(admin);
     Map<Integer, Boolean> registered = new HashMap<>();
     reader.brokers().forEach(broker -> registered.put(broker.id(), !broker.isFenced()));
     List<ConfigResource> serving =
         nodes.stream()
             .filter(n -> n.ready() && registered.getOrDefault(n.id(), false))
-            .map(n -> broker(n.id()))
+            .map(n -> KafkaAdmin.broker(n.id()))
             .toList();
     Map<String, Config> configs = new HashMap<>();
     describe(admin, serving, configs::put);
@@ -67,20 +64,20 @@ final class BrokerClient {
             cordoned.remove(Integer.valueOf(id));
           }
         });
-    List<Partition> partitions = reader.partitions(reader.topics().values());
-    if (nodes.stream().allMatch(Node::wanted)) {
+    List<PlacementPartition> partitions = reader.partitions(reader.topics().values());
+    if (nodes.stream().allMatch(ObservedNode::wanted)) {
       lastFactors = Map.of();
     } else {
       partitions = steadyFactors(partitions);
     }
-    boolean rolling = nodes.stream().anyMatch(Node::outdated);
+    boolean rolling = nodes.stream().anyMatch(ObservedNode::outdated);
     Set<String> needed =
         partitions.stream()
             .filter(
                 p ->
                     InternalTopic.isOne(p.topic())
-                        || (rolling && !p.isr().containsAll(p.replicas())))
-            .map(Partition::topic)
+                        || (rolling && !p.state().isr().containsAll(p.replicas())))
+            .map(PlacementPartition::topic)
             .collect(Collectors.toSet());
     Map<InternalTopic, Integer> creationFactors = new EnumMap<>(InternalTopic.class);
     for (InternalTopic internal : InternalTopic.values()) {
@@ -90,7 +87,7 @@ final class BrokerClient {
               config ->
                   creationFactors.merge(internal, number(config, internal.factorKey()), Math::min));
     }
-    return new Brokers(
+    return new ObservedBrokers(
         registered,
         Stream.concat(cordoned.stream(), uncordonable.stream()).collect(Collectors.toSet()),
         partitions,
@@ -107,32 +104,17 @@ final class BrokerClient {
   }
 
   void setMinIsr(Admin admin, String topic, int replicas) {
-    AlterConfigOp change =
-        new AlterConfigOp(
-            new ConfigEntry(MIN_ISR, Integer.toString(replicas)), AlterConfigOp.OpType.SET);
-    Answers.await(
-        admin
-            .incrementalAlterConfigs(
-                Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic), List.of(change)),
-                new AlterConfigsOptions().timeoutMs(LayoutReader.TIMEOUT_MS))
-            .all());
+    AlterConfigOp change = KafkaAdmin.change(MIN_ISR, Integer.toString(replicas));
+    KafkaFutures.await(new KafkaAdmin(admin).alterConfig(KafkaAdmin.topic(topic), List.of(change)));
   }
 
   void cordon(Admin admin, int id, boolean on) {
     if (uncordonable.remove(id)) {
       return;
     }
-    AlterConfigOp change =
-        new AlterConfigOp(
-            new ConfigEntry(CORDON, "*"),
-            on ? AlterConfigOp.OpType.SET : AlterConfigOp.OpType.DELETE);
+    AlterConfigOp change = KafkaAdmin.change(CORDON, on ? "*" : null);
     try {
-      Answers.await(
-          admin
-              .incrementalAlterConfigs(
-                  Map.of(broker(id), List.of(change)),
-                  new AlterConfigsOptions().timeoutMs(LayoutReader.TIMEOUT_MS))
-              .all());
+      KafkaFutures.await(new KafkaAdmin(admin).alterConfig(KafkaAdmin.broker(id), List.of(change)));
     } catch (InvalidConfigurationException refused) {
       if (!on || !String.valueOf(refused.getMessage()).contains("metadata.version")) {
         throw refused;
@@ -148,9 +130,9 @@ final class BrokerClient {
   }
 
   void unregister(Admin admin, int id) {
-    Answers.await(
+    KafkaFutures.await(
         admin
-            .unregisterBroker(id, new UnregisterBrokerOptions().timeoutMs(LayoutReader.TIMEOUT_MS))
+            .unregisterBroker(id, new UnregisterBrokerOptions().timeoutMs(KafkaAdmin.TIMEOUT_MS))
             .all());
   }
 
@@ -158,10 +140,11 @@ final class BrokerClient {
    * A short move can begin and end within one read, and then looks like a higher factor, which
    * would call off the very drain that made it. So a rise counts only when it is seen twice.
    */
-  private List<Partition> steadyFactors(List<Partition> partitions) {
+  private List<PlacementPartition> steadyFactors(List<PlacementPartition> partitions) {
     Map<TopicPartition, Integer> before = lastFactors;
     lastFactors =
-        partitions.stream().collect(Collectors.toMap(Partition::id, p -> p.target().size()));
+        partitions.stream()
+            .collect(Collectors.toMap(PlacementPartition::id, p -> p.state().target().size()));
     return partitions.stream()
         .map(
             p -> {
@@ -169,26 +152,19 @@ final class BrokerClient {
               int factor = before.getOrDefault(p.id(), size);
               return p.moving() || factor >= size
                   ? p
-                  : new Partition(
-                      p.id(),
-                      p.replicas(),
-                      List.of(),
-                      p.replicas().subList(factor, size),
-                      p.isr(),
-                      p.leader(),
-                      0);
+                  : p.withMove(p.replicas(), List.of(), p.replicas().subList(factor, size));
             })
         .toList();
   }
 
   /** The topics with two replicas that do not inherit their minimum ISR. */
-  private static Set<String> withOwnMinIsr(Admin admin, List<Partition> partitions) {
+  private static Set<String> withOwnMinIsr(Admin admin, List<PlacementPartition> partitions) {
     Set<String> own = new HashSet<>();
     describeTopics(
         admin,
         partitions.stream()
             .filter(p -> p.replicas().size() == 2)
-            .map(Partition::topic)
+            .map(PlacementPartition::topic)
             .collect(Collectors.toSet()),
         (topic, config) -> {
           ConfigEntry entry = config.get(MIN_ISR);
@@ -201,25 +177,20 @@ final class BrokerClient {
 
   private static void describeTopics(
       Admin admin, Set<String> topics, BiConsumer<String, Config> each) {
-    List<ConfigResource> all =
-        topics.stream().map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic)).toList();
-    Batches.of(all, TOPICS_PER_REQUEST).forEach(batch -> describe(admin, batch, each));
+    describe(admin, topics.stream().map(KafkaAdmin::topic).toList(), each);
   }
 
+  /** Skips the resources that are gone or do not answer. */
   private static void describe(
       Admin admin, List<ConfigResource> resources, BiConsumer<String, Config> each) {
-    for (var answer :
-        admin
-            .describeConfigs(
-                resources, new DescribeConfigsOptions().timeoutMs(LayoutReader.TIMEOUT_MS))
-            .values()
-            .entrySet()) {
-      try {
-        each.accept(answer.getKey().name(), Answers.await(answer.getValue()));
-      } catch (RetriableException goneOrSilent) {
-        continue;
-      }
-    }
+    new KafkaAdmin(admin)
+        .describeConfigs(
+            resources,
+            (name, result) -> {
+              if (!(result.failure() instanceof RetriableException)) {
+                each.accept(name, result.orThrow());
+              }
+            });
   }
 
   private static @Nullable String value(Config config, String key) {
@@ -229,9 +200,5 @@ final class BrokerClient {
 
   private static int number(Config config, String key) {
     return Integer.parseInt(Objects.requireNonNullElse(value(config, key), "1"));
-  }
-
-  private static ConfigResource broker(int id) {
-    return new ConfigResource(ConfigResource.Type.BROKER, Integer.toString(id));
   }
 }

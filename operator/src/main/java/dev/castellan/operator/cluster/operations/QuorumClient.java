@@ -2,7 +2,8 @@ package dev.castellan.operator.cluster.operations;
 
 import dev.castellan.core.access.ListenerSettings;
 import dev.castellan.core.operations.Quorum;
-import dev.castellan.operator.kafka.connect.Answers;
+import dev.castellan.operator.kafka.KafkaAdmin;
+import dev.castellan.operator.kafka.client.KafkaFutures;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Map;
@@ -12,8 +13,6 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.AddRaftVoterOptions;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.DescribeClusterOptions;
-import org.apache.kafka.clients.admin.DescribeMetadataQuorumOptions;
 import org.apache.kafka.clients.admin.QuorumInfo;
 import org.apache.kafka.clients.admin.RaftVoterEndpoint;
 import org.apache.kafka.clients.admin.RemoveRaftVoterOptions;
@@ -38,17 +37,11 @@ final class QuorumClient {
    * @param present the ids that have a place in a pool
    */
   Quorum read(Admin controllers, Set<Integer> present) {
-    var nodes =
-        controllers
-            .describeCluster(new DescribeClusterOptions().timeoutMs(READ_TIMEOUT_MS))
-            .nodes();
-    QuorumInfo info =
-        Answers.await(
-            controllers
-                .describeMetadataQuorum(
-                    new DescribeMetadataQuorumOptions().timeoutMs(READ_TIMEOUT_MS))
-                .quorumInfo());
-    registered = Answers.await(nodes).stream().collect(Collectors.toMap(Node::id, node -> node));
+    KafkaAdmin kafka = new KafkaAdmin(controllers, READ_TIMEOUT_MS);
+    var nodes = kafka.describeCluster().nodes();
+    QuorumInfo info = KafkaFutures.await(kafka.describeQuorum());
+    registered =
+        KafkaFutures.await(nodes).stream().collect(Collectors.toMap(Node::id, node -> node));
     permanent.removeAll(present);
     // The leader stamps itself with the present time, so no other clock is involved.
     long now =
@@ -76,7 +69,7 @@ final class QuorumClient {
 
   void add(Admin controllers, Quorum.Replica replica) {
     Node address = Objects.requireNonNull(registered.get(replica.id()));
-    Answers.await(
+    KafkaFutures.await(
         controllers
             .addRaftVoter(
                 replica.id(),
@@ -89,7 +82,7 @@ final class QuorumClient {
   }
 
   void remove(Admin controllers, Quorum.Replica replica) {
-    Answers.await(
+    KafkaFutures.await(
         controllers
             .removeRaftVoter(
                 replica.id(),
@@ -100,7 +93,7 @@ final class QuorumClient {
 
   void unregister(Admin controllers, int id) {
     try {
-      Answers.await(
+      KafkaFutures.await(
           controllers
               .unregisterController(
                   id, new UnregisterControllerOptions().timeoutMs(WRITE_TIMEOUT_MS))

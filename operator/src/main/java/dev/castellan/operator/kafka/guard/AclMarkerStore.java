@@ -1,15 +1,17 @@
 package dev.castellan.operator.kafka.guard;
 
 import dev.castellan.core.marker.StoredMarker;
-import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
+import dev.castellan.operator.kafka.KafkaResult;
+import dev.castellan.operator.kafka.RequestBatches;
+import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AccessControlEntryFilter;
@@ -45,14 +47,14 @@ final class AclMarkerStore implements MarkerStore {
 
   @Override
   public List<StoredMarker> read() {
-    try {
-      return await(admin.get().describeAcls(ALL).values()).stream()
-          .flatMap(
-              acl -> StoredMarker.parse(acl.pattern().name(), acl.entry().principal()).stream())
-          .toList();
-    } catch (CompletionException e) {
-      throw new ClusterUnavailableException("Cannot read the markers: " + e.getCause(), e);
+    var result = KafkaResult.to(admin.get().describeAcls(ALL).values());
+    KafkaException failure = result.failure();
+    if (failure != null) {
+      throw new ClusterUnavailableException("Cannot read the markers: " + failure, failure);
     }
+    return result.orThrow().stream()
+        .flatMap(acl -> StoredMarker.parse(acl.pattern().name(), acl.entry().principal()).stream())
+        .toList();
   }
 
   @Override
@@ -85,22 +87,16 @@ final class AclMarkerStore implements MarkerStore {
   private static Map<StoredMarker, Throwable> inBatches(
       List<StoredMarker> records, int size, Call call) {
     Map<StoredMarker, Throwable> failures = new HashMap<>();
-    for (int from = 0; from < records.size(); from += size) {
-      List<StoredMarker> batch = records.subList(from, Math.min(from + size, records.size()));
+    for (List<StoredMarker> batch : RequestBatches.of(records, size)) {
       var results = call.send(batch.stream().map(AclMarkerStore::binding).toList());
       for (StoredMarker stored : batch) {
-        try {
-          await(results.apply(binding(stored)));
-        } catch (CompletionException e) {
-          failures.put(stored, Objects.requireNonNullElse(e.getCause(), e));
+        KafkaException failure = KafkaResult.to(results.apply(binding(stored))).failure();
+        if (failure != null) {
+          failures.put(stored, failure);
         }
       }
     }
     return failures;
-  }
-
-  private static <T> T await(KafkaFuture<T> future) {
-    return future.toCompletionStage().toCompletableFuture().join();
   }
 
   private static AclBinding binding(StoredMarker stored) {

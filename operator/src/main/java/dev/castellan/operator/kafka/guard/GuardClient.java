@@ -1,13 +1,15 @@
 package dev.castellan.operator.kafka.guard;
 
 import dev.castellan.core.marker.ChangeReport;
+import dev.castellan.core.marker.ClientReport;
 import dev.castellan.core.marker.ClusterUse;
-import dev.castellan.core.marker.Fields;
+import dev.castellan.core.marker.FormFields;
 import dev.castellan.core.marker.RefusalReport;
 import dev.castellan.core.marker.UseReport;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.kafka.connect.ClusterUnavailableException;
-import dev.castellan.operator.kafka.connect.KafkaConnections;
+import dev.castellan.operator.kafka.client.ClusterUnavailableException;
+import dev.castellan.operator.kafka.client.KafkaConnections;
+import java.net.HttpURLConnection;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
@@ -15,6 +17,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -44,7 +47,7 @@ public final class GuardClient {
    */
   public ClusterUse use(
       KafkaCluster cluster, Map<Integer, String> brokers, Collection<String> topics) {
-    Fields query = new Fields().with("topics", topics);
+    FormFields query = new FormFields().with("topics", topics);
     Map<Integer, CompletableFuture<UseReport>> asked = new HashMap<>();
     brokers.forEach(
         (id, host) ->
@@ -64,22 +67,43 @@ public final class GuardClient {
     return new ClusterUse(reports);
   }
 
+  /** The clients that one node has served within a time; empty if its image is too old to say. */
+  CompletableFuture<Optional<ClientReport>> clients(
+      KafkaCluster cluster, String host, int nodeId, Duration within) {
+    return send(
+            cluster,
+            host,
+            nodeId,
+            "/v1/clients",
+            new FormFields().with("within", within.toMillis()))
+        .thenApply(
+            response ->
+                response.statusCode() == HttpURLConnection.HTTP_NOT_FOUND
+                    ? Optional.empty()
+                    : Optional.of(ClientReport.parse(body(response, nodeId))));
+  }
+
   /** What one controller has seen since the cursor of its last report. */
   CompletableFuture<ChangeReport> changes(
       KafkaCluster cluster, String host, int nodeId, @Nullable String cursor) {
-    return ask(cluster, host, nodeId, "/v1/changes", new Fields().with("cursor", cursor))
+    return ask(cluster, host, nodeId, "/v1/changes", new FormFields().with("cursor", cursor))
         .thenApply(ChangeReport::parse);
   }
 
   /** The changes that one node has refused. The cursor acknowledges those of its last report. */
   CompletableFuture<RefusalReport> refusals(
       KafkaCluster cluster, String host, int nodeId, @Nullable String cursor) {
-    return ask(cluster, host, nodeId, "/v1/refusals", new Fields().with("cursor", cursor))
+    return ask(cluster, host, nodeId, "/v1/refusals", new FormFields().with("cursor", cursor))
         .thenApply(RefusalReport::parse);
   }
 
   private CompletableFuture<String> ask(
-      KafkaCluster cluster, String host, int nodeId, String path, Fields query) {
+      KafkaCluster cluster, String host, int nodeId, String path, FormFields query) {
+    return send(cluster, host, nodeId, path, query).thenApply(response -> body(response, nodeId));
+  }
+
+  private CompletableFuture<HttpResponse<String>> send(
+      KafkaCluster cluster, String host, int nodeId, String path, FormFields query) {
     HttpRequest request =
         HttpRequest.newBuilder(connections.guardUri(cluster, host, nodeId).resolve(path))
             .timeout(TIMEOUT)
@@ -88,15 +112,15 @@ public final class GuardClient {
     return connections
         .guardClient(cluster)
         .sendAsync(request, HttpResponse.BodyHandlers.ofString())
-        .orTimeout(2 * TIMEOUT.toSeconds(), TimeUnit.SECONDS)
-        .thenApply(
-            response -> {
-              if (response.statusCode() != 200) {
-                throw new ClusterUnavailableException(
-                    "The guard of node " + nodeId + " answered " + response.statusCode() + ".");
-              }
-              return response.body();
-            });
+        .orTimeout(2 * TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+  }
+
+  private static String body(HttpResponse<String> response, int nodeId) {
+    if (response.statusCode() != HttpURLConnection.HTTP_OK) {
+      throw new ClusterUnavailableException(
+          "The guard of node " + nodeId + " answered " + response.statusCode() + ".");
+    }
+    return response.body();
   }
 
   private static UseReport onOurClock(UseReport report) {

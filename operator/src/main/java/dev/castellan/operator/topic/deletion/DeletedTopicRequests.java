@@ -1,14 +1,17 @@
 package dev.castellan.operator.topic.deletion;
 
-import dev.castellan.core.deletion.SweepPlanner;
+import dev.castellan.core.deletion.DeletionCleanupPlanner;
+import dev.castellan.core.deletion.DeletionDecision;
+import dev.castellan.core.deletion.DeletionRequest;
 import dev.castellan.core.marker.Marker.Closed;
 import dev.castellan.core.marker.Marker.Tombstone;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.topic.KafkaTopic;
-import dev.castellan.operator.kafka.guard.Markers;
-import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kafka.guard.MarkerCache;
+import dev.castellan.operator.kubernetes.EventRecorder;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 
@@ -17,50 +20,46 @@ import java.util.List;
  * tombstone. Asking this way takes the permissions and the tenancy that managing the topic would,
  * and the topic is never opened.
  */
-final class DeletedTopicRequests {
-  private DeletedTopicRequests() {}
+record DeletedTopicRequests(Clock clock, EventRecorder events) {
 
-  static Verdict carryOut(Kube kube, Leaving leaving, ClusterView view) {
-    KafkaTopic resource = leaving.resource();
-    MarkerSet markers = view.markers().current();
+  DeletionDecision carryOut(DeletionRequest request, DeletionContext context) {
+    KafkaTopic resource = request.resource();
+    MarkerSet markers = context.markers().current();
     Closed closed = markers.closed(resource.topicName());
-    Instant now = kube.clock().instant();
+    Instant now = clock.instant();
     if (closed != null
-        && leaving.admitted()
+        && request.admitted()
         && closed.namespace().equals(resource.getMetadata().getNamespace())
         && closed.topicId().equals(Annotations.get(resource, Annotations.PURGE_CLOSED))) {
-      Markers.require(
-          view.markers()
-              .put(
-                  List.of(
-                      new Closed(
-                          closed.topic(),
-                          closed.topicId(),
-                          closed.namespace(),
-                          closed.name(),
-                          closed.closedAt(),
-                          now))));
+      Closed due =
+          new Closed(
+              closed.topic(),
+              closed.topicId(),
+              closed.namespace(),
+              closed.name(),
+              closed.closedAt(),
+              now);
+      MarkerCache.require(context.markers().put(List.of(due)));
     }
     Tombstone tombstone = markers.tombstone(resource.topicName());
     if (tombstone != null
-        && leaving.ownsPrefix()
+        && request.ownsPrefix()
         && Annotations.isTrue(resource, Annotations.LIFT_TOMBSTONE)) {
-      if (closed != null || !SweepPlanner.isSettled(tombstone, markers)) {
-        return new Verdict.Wait(
+      if (closed != null || !DeletionCleanupPlanner.isSettled(tombstone, markers)) {
+        return new DeletionDecision.Wait(
             Reason.WAITING_FOR_DELETION,
             "The tombstone is lifted once no group has offsets on the deleted topic. That takes every partition of __consumer_offsets online. To keep the tombstone, remove the annotation "
                 + Annotations.LIFT_TOMBSTONE
                 + ".",
             null);
       }
-      Markers.require(view.markers().remove(List.of(tombstone)));
-      kube.events()
-          .normal(
-              view.cluster(),
-              "TombstoneLifted",
-              "Clients may create topic %s again, as namespace %s asked."
-                  .formatted(tombstone.topic(), resource.getMetadata().getNamespace()));
+      MarkerCache.require(context.markers().remove(List.of(tombstone)));
+      events.normal(
+          context.cluster(),
+          "TombstoneLifted",
+          "Clients may create topic %s again, as namespace %s asked."
+              .formatted(tombstone.topic(), resource.getMetadata().getNamespace()));
     }
-    return new Verdict.Release();
+    return new DeletionDecision.Release();
   }
 }

@@ -1,7 +1,8 @@
 package dev.castellan.operator.topic.deletion;
 
+import dev.castellan.core.deletion.DeletionDecision;
 import dev.castellan.crds.Reason;
-import dev.castellan.operator.kube.ClusterKey;
+import dev.castellan.operator.kubernetes.ClusterKey;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -41,12 +42,8 @@ final class DeletionMetrics implements AutoCloseable {
     held = gauge("castellan.deletions.held", "Deletions held as a mass deletion", tags);
     closed = gauge("castellan.topics.closed", "Topics in the grace period of a deletion", tags);
     for (Reason reason : WAITS) {
-      waiting.put(
-          reason,
-          gauge(
-              "castellan.deletions.waiting",
-              "Deletions that wait",
-              tags.and("reason", reason.text())));
+      Tags tagged = tags.and("reason", reason.text());
+      waiting.put(reason, gauge("castellan.deletions.waiting", "Deletions that wait", tagged));
     }
     blocked =
         Counter.builder("castellan.resurrections.blocked")
@@ -67,14 +64,15 @@ final class DeletionMetrics implements AutoCloseable {
     refused.increment(changes);
   }
 
-  void update(Collection<Verdict> verdicts, int heldNow, int closedNow, int newlyBlocked) {
-    waiting.forEach(
-        (reason, value) ->
-            value.set(
-                verdicts.stream()
-                    .filter(
-                        verdict -> verdict instanceof Verdict.Wait wait && wait.reason() == reason)
-                    .count()));
+  void update(
+      Collection<DeletionDecision> decisions, int heldNow, int closedNow, int newlyBlocked) {
+    Map<Reason, Integer> counts = new EnumMap<>(Reason.class);
+    for (DeletionDecision decision : decisions) {
+      if (decision instanceof DeletionDecision.Wait wait) {
+        counts.merge(wait.reason(), 1, Integer::sum);
+      }
+    }
+    waiting.forEach((reason, value) -> value.set(counts.getOrDefault(reason, 0)));
     held.set(heldNow);
     closed.set(closedNow);
     blocked.increment(newlyBlocked);

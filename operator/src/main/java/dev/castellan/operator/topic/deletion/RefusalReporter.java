@@ -2,41 +2,42 @@ package dev.castellan.operator.topic.deletion;
 
 import dev.castellan.core.marker.ChangeRefusal;
 import dev.castellan.core.marker.RefusalEventLimiter;
-import dev.castellan.core.topic.Broker;
-import dev.castellan.operator.kafka.guard.RefusalFeed;
-import dev.castellan.operator.kube.Kube;
-import dev.castellan.operator.kube.PodAddresses;
+import dev.castellan.core.model.Broker;
+import dev.castellan.operator.kafka.guard.GuardRefusalPoller;
+import dev.castellan.operator.kubernetes.EventRecorder;
+import dev.castellan.operator.kubernetes.PodFinder;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.Map;
 
 /** Records an Event for the deletions and alterations that the guards refused. */
 final class RefusalReporter {
-  private final Kube kube;
-  private final PodAddresses pods;
-  private final RefusalFeed feed;
+  private final Clock clock;
+  private final EventRecorder events;
+  private final PodFinder pods;
+  private final GuardRefusalPoller feed;
   private final RefusalEventLimiter limiter = new RefusalEventLimiter();
 
-  RefusalReporter(Kube kube, PodAddresses pods, RefusalFeed feed) {
-    this.kube = kube;
+  RefusalReporter(Clock clock, EventRecorder events, PodFinder pods, GuardRefusalPoller feed) {
+    this.clock = clock;
+    this.events = events;
     this.pods = pods;
     this.feed = feed;
   }
 
   /** Returns how many it reported. */
-  int report(ClusterView view) {
-    if (view.cluster().spec().external() != null) {
-      return 0;
-    }
+  int report(DeletionContext context) {
+
     // Brokers refuse DeleteRecords, and controllers most of the rest.
-    Map<Integer, String> nodes = new HashMap<>(view.changes().controllers());
-    view.brokers().stream()
+    Map<Integer, String> nodes = new HashMap<>(context.changes().controllers());
+    context.brokers().stream()
         .filter(Broker::alive)
         .forEach(broker -> nodes.put(broker.id(), broker.host()));
     int reported = 0;
-    for (ChangeRefusal refusal : feed.poll(view.cluster(), nodes)) {
-      if (limiter.admits(refusal, kube.clock().instant())) {
+    for (ChangeRefusal refusal : feed.poll(context.cluster(), nodes)) {
+      if (limiter.admits(refusal, clock.instant())) {
         String pod = pods.podAt(refusal.address()).orElse(null);
-        kube.events().warning(view.cluster(), "ChangeRefused", refusal.describe(pod));
+        events.warning(context.cluster(), "ChangeRefused", refusal.describe(pod));
         reported++;
       }
     }

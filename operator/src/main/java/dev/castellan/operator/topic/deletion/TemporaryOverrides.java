@@ -5,17 +5,18 @@ import dev.castellan.core.marker.Marker.Closed;
 import dev.castellan.core.marker.Marker.LoweredMinIsr;
 import dev.castellan.core.marker.Marker.SuspendedRetention;
 import dev.castellan.core.marker.MarkerSet;
-import dev.castellan.core.topic.Partition;
+import dev.castellan.core.model.Partition;
+import dev.castellan.core.model.TopicState;
 import dev.castellan.core.topic.SettingChange;
 import dev.castellan.core.topic.TemporarySettings;
 import dev.castellan.core.topic.TopicConfig;
-import dev.castellan.core.topic.TopicState;
-import dev.castellan.operator.kafka.Answer;
+import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.TopicReading;
 import dev.castellan.operator.kafka.TopicWriter;
-import dev.castellan.operator.kafka.guard.Markers;
-import dev.castellan.operator.kube.Kube;
+import dev.castellan.operator.kafka.guard.MarkerCache;
+import dev.castellan.operator.kubernetes.LeaderLease;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -37,19 +38,21 @@ import org.apache.kafka.common.KafkaException;
  * repeat.
  */
 final class TemporaryOverrides {
-  private final Kube kube;
+  private final Clock clock;
+  private final LeaderLease lease;
 
   /** The ids of the closed topics that this process knows to keep everything. */
   private final Set<String> suspended = new HashSet<>();
 
-  TemporaryOverrides(Kube kube) {
-    this.kube = kube;
+  TemporaryOverrides(Clock clock, LeaderLease lease) {
+    this.clock = clock;
+    this.lease = lease;
   }
 
   /** Returns the topics whose retention may still run, each with the cause. */
-  Map<Closed, String> suspendRetention(Collection<Closed> topics, ClusterView view) {
+  Map<Closed, String> suspendRetention(Collection<Closed> topics, DeletionContext context) {
     Set<String> names = topics.stream().map(Closed::topic).collect(Collectors.toSet());
-    TopicReading reading = new TopicReader(view.admin()).read(names, names);
+    TopicReading reading = new TopicReader(context.admin()).read(names, names);
     Map<Closed, String> failures = new HashMap<>();
     List<SuspendedRetention> markers = new ArrayList<>();
     Map<String, List<SettingChange>> changes = new HashMap<>();
@@ -60,21 +63,18 @@ final class TemporaryOverrides {
         failures.put(closed, "Kafka did not give the topic's settings.");
       } else {
         markers.add(
-            TemporarySettings.suspend(topic, config, view.markers().current(), closed.closedAt()));
-        changes.put(
-            topic.name(),
-            TemporarySettings.KEEP_EVERYTHING.entrySet().stream()
-                .map(kept -> new SettingChange(kept.getKey(), null, kept.getValue(), false))
-                .toList());
+            TemporarySettings.suspend(
+                topic, config, context.markers().current(), closed.closedAt()));
+        changes.put(topic.name(), SettingChange.setting(TemporarySettings.KEEP_EVERYTHING));
       }
     }
-    Markers.require(view.markers().put(markers));
-    Map<String, KafkaException> refused = alter(changes, reading, view);
+    MarkerCache.require(context.markers().put(markers));
+    Map<String, KafkaException> refused = alter(changes, reading, context);
     for (Closed closed : topics) {
       KafkaException failure = refused.get(closed.topic());
       if (failure != null) {
         failures.put(
-            closed, "Kafka did not suspend the topic's retention: " + Answer.explain(failure));
+            closed, "Kafka did not suspend the topic's retention: " + KafkaResult.explain(failure));
       } else if (!failures.containsKey(closed)) {
         suspended.add(closed.topicId());
       }
@@ -86,31 +86,31 @@ final class TemporaryOverrides {
    * Suspends what an earlier release closed, and starts the time to read a topic that is open
    * again.
    */
-  void followClosedTopics(ClusterView view) {
-    MarkerSet markers = view.markers().current();
+  void followClosedTopics(DeletionContext context) {
+    MarkerSet markers = context.markers().current();
     List<Closed> closed =
-        markers.all(Closed.class).stream().filter(one -> !one.isStandIn()).toList();
+        markers.all(Closed.class).stream().filter(one -> !one.isPlaceholder()).toList();
     suspended.retainAll(closed.stream().map(Closed::topicId).collect(Collectors.toSet()));
     List<Closed> unchecked =
         closed.stream().filter(one -> !suspended.contains(one.topicId())).toList();
     if (!unchecked.isEmpty()) {
-      suspendRetention(unchecked, view);
+      suspendRetention(unchecked, context);
     }
-    Instant now = kube.clock().instant();
+    Instant now = clock.instant();
     List<SuspendedRetention> reopened =
         markers.all(SuspendedRetention.class).stream()
             .filter(one -> one.closedAt() != null && markers.closed(one.topic()) == null)
             .map(one -> TemporarySettings.reopened(one, now))
             .toList();
     if (!reopened.isEmpty()) {
-      Markers.require(view.markers().put(reopened));
+      MarkerCache.require(context.markers().put(reopened));
     }
   }
 
   /** Lets retention run again where its time has come, and forgets the topics that are gone. */
-  void resumeRetention(ClusterView view) {
-    MarkerSet markers = view.markers().current();
-    Instant now = kube.clock().instant();
+  void resumeRetention(DeletionContext context) {
+    MarkerSet markers = context.markers().current();
+    Instant now = clock.instant();
     List<SuspendedRetention> due =
         markers.all(SuspendedRetention.class).stream()
             .filter(one -> markers.closed(one.topic()) == null)
@@ -119,17 +119,15 @@ final class TemporaryOverrides {
                     (one.closedAt() == null && !now.isBefore(one.until()))
                         || markers.find(Marker.Deleted.class, one.topicId()) != null)
             .toList();
-    if (!due.isEmpty() && kube.leadership().confirm()) {
-      putBack(due, SuspendedRetention::topicId, TemporarySettings::undo, topic -> true, view);
+    if (!due.isEmpty() && lease.confirm()) {
+      putBack(due, SuspendedRetention::topicId, TemporarySettings::undo, topic -> true, context);
     }
   }
 
-  /**
-   * @param movesUnderWay whether further moves of a topic's replicas are about to start
-   */
-  void restoreMinIsr(ClusterView view, Predicate<String> movesUnderWay) {
+  /** Leaves alone the topics for which further moves of replicas are about to start. */
+  void restoreMinIsr(DeletionContext context, Predicate<String> movesUnderWay) {
     List<LoweredMinIsr> due =
-        view.markers().current().all(LoweredMinIsr.class).stream()
+        context.markers().current().all(LoweredMinIsr.class).stream()
             .filter(one -> !movesUnderWay.test(one.topic()))
             .toList();
     if (!due.isEmpty()) {
@@ -138,7 +136,7 @@ final class TemporaryOverrides {
           LoweredMinIsr::topicId,
           TemporarySettings::undo,
           topic -> topic.count(Partition::moving) == 0,
-          view);
+          context);
     }
   }
 
@@ -147,9 +145,9 @@ final class TemporaryOverrides {
       Function<M, String> topicId,
       BiFunction<M, TopicConfig, List<SettingChange>> undo,
       Predicate<TopicState> ready,
-      ClusterView view) {
+      DeletionContext context) {
     Set<String> names = markers.stream().map(Marker::subject).collect(Collectors.toSet());
-    TopicReading reading = new TopicReader(view.admin()).read(names, names);
+    TopicReading reading = new TopicReader(context.admin()).read(names, names);
     List<M> done = new ArrayList<>();
     Map<String, List<SettingChange>> changes = new HashMap<>();
     for (M marker : markers) {
@@ -165,25 +163,24 @@ final class TemporaryOverrides {
       }
     }
     changes.values().removeIf(List::isEmpty);
-    Map<String, KafkaException> failures = alter(changes, reading, view);
+    Map<String, KafkaException> failures = alter(changes, reading, context);
     done.removeIf(marker -> failures.containsKey(marker.subject()));
-    view.markers().remove(done);
+    context.markers().remove(done);
     if (!failures.isEmpty()) {
       throw failures.values().iterator().next();
     }
   }
 
   private static Map<String, KafkaException> alter(
-      Map<String, List<SettingChange>> changes, TopicReading reading, ClusterView view) {
-    Map<String, KafkaException> failures = new TopicWriter(view.admin()).alter(changes, false);
-    changes.forEach(
-        (topic, made) -> {
-          if (!failures.containsKey(topic)) {
-            view.altered(
-                topic,
-                Objects.requireNonNull(reading.configs().get(topic)).with(made, view.defaults()));
-          }
-        });
+      Map<String, List<SettingChange>> changes, TopicReading reading, DeletionContext context) {
+    Map<String, KafkaException> failures = new TopicWriter(context.admin()).alter(changes, false);
+    for (String topic : changes.keySet()) {
+      if (!failures.containsKey(topic)) {
+        TopicConfig before = Objects.requireNonNull(reading.configs().get(topic));
+        context.altered(
+            topic, before.with(changes.getOrDefault(topic, List.of()), context.defaults()));
+      }
+    }
     return failures;
   }
 }

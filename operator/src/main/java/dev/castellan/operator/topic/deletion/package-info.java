@@ -1,6 +1,6 @@
 /**
- * Decides and carries out the deletion of topics, and sweeps what outlives their resources. The
- * topic loop calls it; it knows the loop only as a ClusterView.
+ * Deletes topics: DeletionReconciler while the resource exists, DeletionCleaner afterwards. Sees
+ * the controller only through DeletionContext.
  */
 @NullMarked
 package dev.castellan.operator.topic.deletion;

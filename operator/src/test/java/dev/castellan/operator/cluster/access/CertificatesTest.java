@@ -4,14 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.castellan.core.access.ClientAccess;
 import dev.castellan.core.access.ExternalSettings;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.pki.Authorities;
-import dev.castellan.operator.pki.Authority;
-import dev.castellan.operator.pki.Credential;
+import dev.castellan.operator.pki.CertificateAndKey;
+import dev.castellan.operator.pki.CertificateAuthority;
+import dev.castellan.operator.pki.CertificateSubject;
+import dev.castellan.operator.pki.ClusterAuthorities;
 import dev.castellan.operator.pki.Pem;
-import dev.castellan.operator.pki.Subject;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.SecureKafka;
 import dev.castellan.operator.testing.ShiftedClock;
@@ -53,6 +54,7 @@ class CertificatesTest {
       spec:
         pools: [{name: nodes, roles: [controller, broker], replicas: 2}]
         certificates: {validity: 30d, caOverlap: 1d}
+        authorization: none
         listeners:
           - {name: plain, port: 9092}
           - {name: internal, port: 9093, tls: true}
@@ -66,8 +68,8 @@ class CertificatesTest {
    */
   private static final ShiftedClock CLOCK = new ShiftedClock(Duration.ofDays(-25));
 
-  private static final Authority COMPANY =
-      Authority.create("Company", CLOCK.instant(), Duration.ofDays(100));
+  private static final CertificateAuthority COMPANY =
+      CertificateAuthority.create("Company", CLOCK.instant(), Duration.ofDays(100));
 
   private static MockApi api;
   private static TestOperator operator;
@@ -81,7 +83,8 @@ class CertificatesTest {
     api.putSecret(
         "kafka",
         "served",
-        issue(COMPANY, Subject.listener("first", Set.of("localhost", "old.example"))).files());
+        issue(COMPANY, CertificateSubject.listener("first", Set.of("localhost", "old.example")))
+            .files());
     operator = new TestOperator(api, TestOperator.SETTINGS, CLOCK, () -> true);
     kafka = new SecureKafka(operator.kube());
   }
@@ -129,7 +132,7 @@ class CertificatesTest {
 
   @Test
   void theGuardsPortRefusesAUsersCertificate() {
-    Credential impostor = issue(authorities().clients(), Subject.OPERATOR);
+    CertificateAndKey impostor = issue(authorities().clients(), CertificateSubject.OPERATOR);
     assertThatThrownBy(() -> askGuard(impostor)).isInstanceOf(IOException.class);
   }
 
@@ -141,22 +144,27 @@ class CertificatesTest {
 
   @Test
   void mtlsAcceptsTheClientsCaAndTheUsersOwnButNoOther() throws Exception {
-    connect(tls(0, 9094, publicCa(), issue(authorities().clients(), Subject.client("alice"))));
-    connect(tls(0, 9094, publicCa(), issue(COMPANY, Subject.client("bob"))));
+    connect(
+        tls(
+            0,
+            9094,
+            publicCa(),
+            issue(authorities().clients(), CertificateSubject.client("alice"))));
+    connect(tls(0, 9094, publicCa(), issue(COMPANY, CertificateSubject.client("bob"))));
     assertRefused(
         tls(
             0,
             9094,
             publicCa(),
             issue(
-                Authority.create("Foreign", Instant.now(), Duration.ofDays(1)),
-                Subject.client("alice"))));
+                CertificateAuthority.create("Foreign", Instant.now(), Duration.ofDays(1)),
+                CertificateSubject.client("alice"))));
     assertRefused(tls(0, 9094, publicCa(), null));
   }
 
   @Test
   void noClientOrListenerCertificateOpensAnInternalListener() {
-    Credential impostor = issue(authorities().clients(), Subject.OPERATOR);
+    CertificateAndKey impostor = issue(authorities().clients(), CertificateSubject.OPERATOR);
     String listener = kafka.secret("main-node-tls").get("listener-internal.pem");
     assertRefused(tls(0, ClusterNames.INTERNAL_PORT, publicCa(), impostor));
     assertRefused(tls(0, ClusterNames.CONTROLLER_PORT, publicCa(), impostor));
@@ -165,16 +173,19 @@ class CertificatesTest {
             0,
             ClusterNames.INTERNAL_PORT,
             publicCa(),
-            Credential.read(listener, listener).orElseThrow()));
+            CertificateAndKey.read(listener, listener).orElseThrow()));
   }
 
   @Test
   void theUsersOwnCertificateIsServedAndReloadedEvenWithOtherNames() throws Exception {
     connect(tls(1, 9095, Pem.of(COMPANY.trusted()), null));
-    Authority next = Authority.create("Next", Instant.now(), Duration.ofDays(100));
+    CertificateAuthority next =
+        CertificateAuthority.create("Next", Instant.now(), Duration.ofDays(100));
     assertRefused(tls(1, 9095, Pem.of(next.trusted()), null));
     api.putSecret(
-        "kafka", "served", issue(next, Subject.listener("second", Set.of("localhost"))).files());
+        "kafka",
+        "served",
+        issue(next, CertificateSubject.listener("second", Set.of("localhost"))).files());
     kafka.reconcile();
     connect(tls(1, 9095, Pem.of(next.trusted()), null));
   }
@@ -187,8 +198,9 @@ class CertificatesTest {
         .all()
         .get();
     String oldCa = publicCa();
-    Credential oldUser = issue(authorities().clients(), Subject.client("alice"));
-    Credential oldOperator = Credential.read(kafka.secret("main-operator-tls")).orElseThrow();
+    CertificateAndKey oldUser = issue(authorities().clients(), CertificateSubject.client("alice"));
+    CertificateAndKey oldOperator =
+        CertificateAndKey.read(kafka.secret("main-operator-tls")).orElseThrow();
     Map<String, Object> settings = new HashMap<>(tls(0, 9094, oldCa, oldUser));
     // Idle connections close at once, so most records need a new handshake.
     settings.put("connections.max.idle.ms", 1000);
@@ -240,7 +252,8 @@ class CertificatesTest {
         .isPositive()
         .isEqualTo(sent.size());
     assertRefused(tls(0, ClusterNames.INTERNAL_PORT, oldCa, oldOperator));
-    Credential newOperator = Credential.read(kafka.secret("main-operator-tls")).orElseThrow();
+    CertificateAndKey newOperator =
+        CertificateAndKey.read(kafka.secret("main-operator-tls")).orElseThrow();
     await()
         .atMost(PATIENCE)
         .ignoreExceptions()
@@ -249,7 +262,8 @@ class CertificatesTest {
     CLOCK.advance(Duration.ofDays(1));
     kafka.reconcile();
     assertRefused(tls(0, 9094, oldCa, oldUser));
-    connect(tls(0, 9094, oldCa, issue(authorities().clients(), Subject.client("alice"))));
+    connect(
+        tls(0, 9094, oldCa, issue(authorities().clients(), CertificateSubject.client("alice"))));
   }
 
   private static void renewByItself() throws Exception {
@@ -264,15 +278,17 @@ class CertificatesTest {
     assertThat(kafka.secret("main-node-tls")).isEqualTo(renewed);
     assertThat(expiry("node") - before).isGreaterThanOrEqualTo(Duration.ofDays(20).toSeconds());
     assertThat(expiry("listener/mtls")).isEqualTo(expiry("node"));
+    assertThat(expiry("admin")).isEqualTo(expiry("node"));
     await()
         .atMost(PATIENCE)
         .until(() -> kafka.access().confirm(kafka.cluster(), SecureKafka.NODES).isEmpty());
   }
 
-  private static void replaceCaOneNodeAtATime(String oldCa, Credential oldUser) throws Exception {
+  private static void replaceCaOneNodeAtATime(String oldCa, CertificateAndKey oldUser)
+      throws Exception {
     KafkaCluster cluster =
         api.apply(KafkaCluster.class, CLUSTER.formatted("castellan.dev/replace-ca: once"));
-    kafka.access().ensure(cluster, SecureKafka.NODES);
+    kafka.access().ensure(cluster, ClientAccess.of(cluster.spec()), SecureKafka.NODES);
     kafka.mount(0);
     await()
         .atMost(PATIENCE)
@@ -284,12 +300,13 @@ class CertificatesTest {
                             assertThat(message)
                                 .contains("main-nodes-1")
                                 .doesNotContain("main-nodes-0")));
-    kafka.access().ensure(cluster, SecureKafka.NODES);
+    kafka.access().ensure(cluster, ClientAccess.of(cluster.spec()), SecureKafka.NODES);
     assertThat(Pem.certificates(publicCa()))
         .as("the old CA stays while a node is behind")
         .hasSize(2);
-    Credential newUser = issue(authorities().clients(), Subject.client("alice"));
-    Credential newOperator = Credential.read(kafka.secret("main-operator-tls")).orElseThrow();
+    CertificateAndKey newUser = issue(authorities().clients(), CertificateSubject.client("alice"));
+    CertificateAndKey newOperator =
+        CertificateAndKey.read(kafka.secret("main-operator-tls")).orElseThrow();
     for (int node : List.of(0, 1)) {
       connect(tls(node, 9094, oldCa, oldUser));
       connect(tls(node, 9094, publicCa(), newUser));
@@ -310,7 +327,7 @@ class CertificatesTest {
   }
 
   /** Node 0's record of use. */
-  private static String askGuard(Credential credential) throws Exception {
+  private static String askGuard(CertificateAndKey credential) throws Exception {
     URI use = URI.create("https://" + kafka.address(0, ClusterNames.GUARD_PORT) + "/v1/use");
     return HttpClient.newBuilder()
         .sslContext(credential.tls(Pem.certificates(publicCa())))
@@ -333,16 +350,16 @@ class CertificatesTest {
     return kafka.secret("main-ca-cert").get("ca.crt");
   }
 
-  private static Authorities authorities() {
-    return Authorities.read(kafka.secret("main-ca")).orElseThrow();
+  private static ClusterAuthorities authorities() {
+    return ClusterAuthorities.read(kafka.secret("main-ca")).orElseThrow();
   }
 
-  private static Credential issue(Authority ca, Subject subject) {
+  private static CertificateAndKey issue(CertificateAuthority ca, CertificateSubject subject) {
     return ca.issue(subject, Instant.now(), Duration.ofDays(1));
   }
 
   private static Map<String, Object> tls(
-      int node, int port, String trusted, Credential credential) {
+      int node, int port, String trusted, CertificateAndKey credential) {
     Map<String, String> secret = new HashMap<>(Map.of("ca.crt", trusted));
     if (credential != null) {
       secret.putAll(credential.files());

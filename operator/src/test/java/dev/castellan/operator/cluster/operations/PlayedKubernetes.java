@@ -4,10 +4,10 @@ import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.Pool;
-import dev.castellan.operator.cluster.operations.Operations.Input;
-import dev.castellan.operator.cluster.operations.Operations.PoolState;
-import dev.castellan.operator.cluster.operations.Operations.Result;
-import dev.castellan.operator.cluster.render.Blueprint;
+import dev.castellan.operator.cluster.operations.ClusterOperationRunner.Input;
+import dev.castellan.operator.cluster.operations.ClusterOperationRunner.PoolState;
+import dev.castellan.operator.cluster.operations.ClusterOperationRunner.Result;
+import dev.castellan.operator.cluster.resources.ClusterResourceBuilder;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -110,7 +110,9 @@ final class PlayedKubernetes {
 
   private void writeBudget(int maxUnavailable) {
     api.client()
-        .resource(new Blueprint(cluster(), TestOperator.SETTINGS).disruptionBudget(maxUnavailable))
+        .resource(
+            new ClusterResourceBuilder(cluster(), TestOperator.SETTINGS)
+                .disruptionBudget(maxUnavailable))
         .createOr(NonDeletingOperation::update);
   }
 

@@ -21,7 +21,7 @@ class ChangeRefusedTest {
   @Test
   void eachRefusedChangeGetsOneEventThatNamesTheClient() throws Exception {
     try (EmbeddedKafka kafka = EmbeddedKafka.builder().dedicatedController().start();
-        Scene scene = new Scene(kafka);
+        DeletionTestCluster scene = new DeletionTestCluster(kafka);
         Admin tool = Admin.create(scene.clients.named("ui\ntool").settings())) {
       scene.filled("orders");
       var everything = Map.of(new TopicPartition("orders", 0), RecordsToDelete.beforeOffset(-1));

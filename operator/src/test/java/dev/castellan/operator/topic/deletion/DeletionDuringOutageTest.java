@@ -31,8 +31,9 @@ class DeletionDuringOutageTest {
   @Test
   void whatKafkaLeavesBehindIsRemovedAndUseSurvivesTheRestart() throws Exception {
     try (EmbeddedKafka kafka = EmbeddedKafka.builder().nodes(2).dedicatedController().start();
-        Scene scene =
-            new Scene(kafka, this::lagging, "topics: {inUseWindow: 1h, gracePeriod: 0s}")) {
+        DeletionTestCluster scene =
+            new DeletionTestCluster(
+                kafka, this::lagging, "topics: {inUseWindow: 1h, gracePeriod: 0s}")) {
       NewTopic offsets = new NewTopic("__consumer_offsets", Map.of(0, List.of(1)));
       kafka.admin().createTopics(List.of(offsets)).all().get();
       TopicResource orders = scene.rig.topic("orders").apply("assignment: [[0, 1]]");

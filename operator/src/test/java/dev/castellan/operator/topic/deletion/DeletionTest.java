@@ -11,7 +11,7 @@ import dev.castellan.core.marker.Marker;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaClusterStatus.BlockedClient;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Hold;
-import dev.castellan.operator.kafka.guard.Markers;
+import dev.castellan.operator.kafka.guard.MarkerCache;
 import dev.castellan.operator.topic.TopicResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.dsl.Resource;
@@ -37,7 +37,7 @@ class DeletionTest {
       "topics: {inUseWindow: 0s, gracePeriod: 0s, " + NO_LIMIT + "}";
 
   private static EmbeddedKafka kafka;
-  private Scene scene;
+  private DeletionTestCluster scene;
 
   @BeforeAll
   static void start() {
@@ -60,7 +60,7 @@ class DeletionTest {
         "topics: {inUseWindow: %s, gracePeriod: 0s, inUseIgnore: {groups: [mirror]}, "
             + NO_LIMIT
             + "}";
-    scene = new Scene(kafka, rules.formatted("1h"));
+    scene = new DeletionTestCluster(kafka, rules.formatted("1h"));
     List<TopicResource> topics = scene.filled("use.read", "use.forced", "use.kept");
     TopicResource read = topics.get(0);
     var billing = scene.clients.with("group.id", "billing").consumer();
@@ -99,7 +99,7 @@ class DeletionTest {
 
   @Test
   void aBlockedResurrectionIsReportedOnceAndADeliberateCreateLiftsTheTombstone() throws Exception {
-    scene = new Scene(kafka, AT_ONCE);
+    scene = new DeletionTestCluster(kafka, AT_ONCE);
     try (var idle = scene.clients.named("idle\nline").with("metadata.max.age.ms", 200).producer()) {
       idle.send(new ProducerRecord<>("unmanaged", "one")).get();
       kafka.clientAdmin().deleteTopics(List.of("unmanaged")).all().get();
@@ -125,7 +125,7 @@ class DeletionTest {
   @Test
   void aClosedTopicIsRestoredWholeOrPurgedOnTime() throws Exception {
     String rules = "topics: {inUseWindow: 0s, gracePeriod: %s, " + NO_LIMIT + "}";
-    scene = new Scene(kafka, rules.formatted("1h"));
+    scene = new DeletionTestCluster(kafka, rules.formatted("1h"));
     List<TopicResource> topics = scene.filled("undo", "hasty");
     TopicResource undo = topics.get(0);
     String id = undo.status().topicId();
@@ -159,7 +159,7 @@ class DeletionTest {
   @Test
   void aMassDeletionIsHeldUntilAPersonAnswers() throws Exception {
     scene =
-        new Scene(
+        new DeletionTestCluster(
             kafka,
             "topics: {inUseWindow: 0s, gracePeriod: 0s, massDeletion: {limit: 2, window: 1ms}}");
     List<TopicResource> kept = scene.filled("kept.0", "kept.1", "kept.2");
@@ -188,7 +188,7 @@ class DeletionTest {
   @Test
   void whenTheGroundGoesOnlyAnEphemeralTenantsTopicsDo() throws Exception {
     scene =
-        new Scene(
+        new DeletionTestCluster(
             kafka,
             "topics: {inUseWindow: 0s, massDeletion: {limit: 0}}",
             "tenants: [{namespaceSelector: {matchLabels: {kind: preview}}, ephemeral: true}, {namespaceSelector: {matchLabels: {kind: team}}}]");
@@ -221,7 +221,7 @@ class DeletionTest {
 
   @Test
   void nothingIsDeletedWhileTheApiServerCannotConfirmIt() throws Exception {
-    scene = new Scene(kafka, AT_ONCE);
+    scene = new DeletionTestCluster(kafka, AT_ONCE);
     TopicResource topic = scene.rig.topic("unconfirmed").apply("");
     topic.awaitReady();
 
@@ -236,15 +236,15 @@ class DeletionTest {
 
   @Test
   void aDeletionCutShortAtAnyStepEndsTheSame() throws Exception {
-    scene = new Scene(kafka, AT_ONCE);
+    scene = new DeletionTestCluster(kafka, AT_ONCE);
     List<TopicResource> topics =
         scene.filled("cut.asked", "cut.marked", "cut.deleted", "cut.closed");
     List<String> ids = topics.stream().map(topic -> topic.status().topicId()).toList();
     scene.rig.stop();
     topics.forEach(TopicResource::delete);
     Instant now = Instant.now();
-    Markers.require(
-        Markers.inKafka(kafka::admin)
+    MarkerCache.require(
+        MarkerCache.inKafka(kafka::admin)
             .put(
                 List.of(
                     new Marker.Tombstone("cut.marked", ids.get(1), now, true, false, List.of()),
@@ -265,7 +265,7 @@ class DeletionTest {
           .until(
               () -> scene.tombstone(topic.name()).filter(one -> one.purgeAt() == null).isPresent());
     }
-    Markers left = Markers.inKafka(kafka::admin);
+    MarkerCache left = MarkerCache.inKafka(kafka::admin);
     eventually()
         .untilAsserted(
             () -> {
@@ -280,7 +280,7 @@ class DeletionTest {
 
   @Test
   void retainReopensATopicThatWasClosedBeforeItsResourceWent() throws Exception {
-    scene = new Scene(kafka, AT_ONCE);
+    scene = new DeletionTestCluster(kafka, AT_ONCE);
     TopicResource topic = scene.filled("called-off").get(0);
     String id = topic.status().topicId();
     scene.rig.stop();
@@ -288,7 +288,7 @@ class DeletionTest {
     Instant now = Instant.now();
     Marker closed =
         new Marker.Closed("called-off", id, "kafka", "called-off", now, now.plusSeconds(3600));
-    Markers.require(Markers.inKafka(kafka::admin).put(List.of(closed)));
+    MarkerCache.require(MarkerCache.inKafka(kafka::admin).put(List.of(closed)));
     topic.apply("deletionPolicy: Retain");
 
     scene.rig.start();

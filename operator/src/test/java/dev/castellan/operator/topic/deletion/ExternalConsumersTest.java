@@ -48,7 +48,7 @@ class ExternalConsumersTest {
   @Test
   @Execution(ExecutionMode.CONCURRENT)
   void aRestartOfTheConsumerOrOfTheOperatorDeletesNothing() throws Exception {
-    try (Scene scene = scene(kafka, NO_GRACE)) {
+    try (DeletionTestCluster scene = scene(kafka, NO_GRACE)) {
       TopicResource topic = scene.filled("restarted").get(0);
       Clients billing = scene.clients.with("group.id", "billing");
       try (var consumer = billing.consumer()) {
@@ -78,7 +78,7 @@ class ExternalConsumersTest {
   @Test
   @Execution(ExecutionMode.CONCURRENT)
   void byDefaultRecordsAreKeptForADayAndATopicThatWasNeverWrittenGoesAtOnce() throws Exception {
-    try (Scene scene = scene(kafka, "topics: {}")) {
+    try (DeletionTestCluster scene = scene(kafka, "topics: {}")) {
       TopicResource full = scene.filled("full").get(0);
       TopicResource unused = scene.rig.topic("unused").apply("");
       unused.awaitReady();
@@ -96,7 +96,7 @@ class ExternalConsumersTest {
   @Test
   @Execution(ExecutionMode.CONCURRENT)
   void aReadDuringTheGracePeriodStartsItAgainAlsoForTheNextOperator() throws Exception {
-    try (Scene scene = scene(kafka, "topics: {inUseWindow: 4s}")) {
+    try (DeletionTestCluster scene = scene(kafka, "topics: {inUseWindow: 4s}")) {
       TopicResource topic = scene.filled("nightly").get(0);
       topic.delete().awaitReason("GracePeriod");
 
@@ -117,7 +117,7 @@ class ExternalConsumersTest {
   @Test
   @Execution(ExecutionMode.CONCURRENT)
   void aRebalancingGroupWithOffsetsOnTheTopicHoldsIt() throws Exception {
-    try (Scene scene = scene(kafka, "topics: {inUseWindow: 0s, gracePeriod: 0s}")) {
+    try (DeletionTestCluster scene = scene(kafka, "topics: {inUseWindow: 0s, gracePeriod: 0s}")) {
       TopicResource topic = scene.filled("rebalanced", "beside").get(0);
       Clients slow = scene.clients.with("group.id", "slow");
       slow.read("rebalanced", 1);
@@ -153,7 +153,7 @@ class ExternalConsumersTest {
                 .setting("principal.builder.class", ByListener.class.getName())
                 .setting("super.users", "User:CONTROLLER;User:INTERNAL")
                 .start();
-        Scene scene = scene(strict, "topics: {inUseWindow: 0s, gracePeriod: 0s}")) {
+        DeletionTestCluster scene = scene(strict, "topics: {inUseWindow: 0s, gracePeriod: 0s}")) {
       TopicResource topic = scene.filled("orders").get(0);
       scene.clients.with("group.id", "secret").read("orders", 1);
       AclBinding noCluster = denyDescribe(ResourceType.CLUSTER, "kafka-cluster");
@@ -196,8 +196,8 @@ class ExternalConsumersTest {
     }
   }
 
-  private static Scene scene(EmbeddedKafka kafka, String rules) {
-    return new Scene(
+  private static DeletionTestCluster scene(EmbeddedKafka kafka, String rules) {
+    return new DeletionTestCluster(
         kafka, "external: {bootstrapServers: '%s'}".formatted(kafka.bootstrapServers()), rules);
   }
 

@@ -20,8 +20,9 @@ class ExternalDeletionTest {
                 .withoutGuard()
                 .setting("auto.create.topics.enable", "true")
                 .start();
-        Scene scene =
-            new Scene(kafka, external(kafka), "topics: {inUseWindow: 3s, gracePeriod: 1h}");
+        DeletionTestCluster scene =
+            new DeletionTestCluster(
+                kafka, external(kafka), "topics: {inUseWindow: 3s, gracePeriod: 1h}");
         var idle = scene.clients.with("metadata.max.age.ms", 200).producer()) {
       TopicResource topic = scene.filled("orders").get(0);
       String id = topic.status().topicId();
@@ -64,7 +65,7 @@ class ExternalDeletionTest {
   void withDeletionDisabledTheResourceSaysHowToGetOut() throws Exception {
     try (EmbeddedKafka kafka =
             EmbeddedKafka.builder().withoutGuard().setting("delete.topic.enable", "false").start();
-        Scene scene = new Scene(kafka, external(kafka))) {
+        DeletionTestCluster scene = new DeletionTestCluster(kafka, external(kafka))) {
       TopicResource topic = scene.rig.topic("stuck").apply("");
       topic.awaitReady();
 

@@ -7,8 +7,8 @@ import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.crds.Annotations;
-import dev.castellan.operator.kafka.guard.Markers;
-import dev.castellan.operator.kube.Settings;
+import dev.castellan.operator.kafka.guard.MarkerCache;
+import dev.castellan.operator.kubernetes.OperatorSettings;
 import dev.castellan.operator.topic.TopicResource;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
@@ -40,7 +40,7 @@ class StaleViewTest {
 
   private final AtomicInteger loopsReadings = new AtomicInteger();
   private volatile String misled = "";
-  private Scene scene;
+  private DeletionTestCluster scene;
 
   @BeforeAll
   static void start() {
@@ -60,7 +60,8 @@ class StaleViewTest {
   @Test
   void aRestoreThatTheCacheHasNotSeenStopsThePurge() throws Exception {
     scene =
-        new Scene(kafka, "topics: {inUseWindow: 0s, gracePeriod: 1h, massDeletion: {limit: 1000}}");
+        new DeletionTestCluster(
+            kafka, "topics: {inUseWindow: 0s, gracePeriod: 1h, massDeletion: {limit: 1000}}");
     List<TopicResource> topics = scene.filled("wanted", "unwanted");
     topics.forEach(TopicResource::delete);
     topics.forEach(TopicResource::awaitGone);
@@ -69,9 +70,9 @@ class StaleViewTest {
     topics.get(0).apply("");
 
     Instant now = Instant.now();
-    Markers markers = Markers.inKafka(kafka::admin);
+    MarkerCache markers = MarkerCache.inKafka(kafka::admin);
     markers.refresh();
-    Markers.require(
+    MarkerCache.require(
         markers.put(
             markers.current().all(Marker.Closed.class).stream()
                 .filter(one -> one.topic().endsWith("wanted"))
@@ -87,7 +88,9 @@ class StaleViewTest {
 
   @Test
   void aTopicStaysOwnedWhileItsNamespaceIsNotWatched() throws Exception {
-    scene = new Scene(kafka, "tenants: [{namespaceSelector: {matchLabels: {kind: team}}}]");
+    scene =
+        new DeletionTestCluster(
+            kafka, "tenants: [{namespaceSelector: {matchLabels: {kind: team}}}]");
     scene.rig.api.createNamespace("team", Map.of("kind", "team"));
     scene
         .rig
@@ -96,10 +99,11 @@ class StaleViewTest {
         .awaitReady();
     scene.rig.stop();
     Marker orphan = new Marker.Owner("orphan", "kafka", "orphan", null, Set.of(), false, false);
-    Markers.require(Markers.inKafka(kafka::admin).put(List.of(orphan)));
+    MarkerCache.require(MarkerCache.inKafka(kafka::admin).put(List.of(orphan)));
     eventually().until(() -> markers().owner("orphan") != null);
 
-    scene.rig.start(new Settings("0.1.0", "castellan", Set.of("kafka"), "example.test", List.of()));
+    scene.rig.start(
+        new OperatorSettings("0.1.0", "castellan", Set.of("kafka"), "example.test", List.of()));
 
     eventually().until(() -> markers().owner("orphan") == null);
     assertThat(markers().owner("team.unwatched")).isNotNull();
@@ -107,7 +111,7 @@ class StaleViewTest {
 
   @Test
   void aBrokerThatStillShowsADeletedTopicDoesNotLiftItsTombstone() throws Exception {
-    scene = new Scene(kafka, this::lagging);
+    scene = new DeletionTestCluster(kafka, this::lagging);
     scene.rig.stop();
     List<String> names = List.of("really-deleted", "never-deleted");
     var created =
@@ -120,7 +124,7 @@ class StaleViewTest {
       String id = created.topicId(name).get().toString();
       Marker old =
           new Marker.Tombstone(name, id, Instant.now().minusSeconds(60), false, false, List.of());
-      Markers.require(Markers.inKafka(kafka::admin).put(List.of(old)));
+      MarkerCache.require(MarkerCache.inKafka(kafka::admin).put(List.of(old)));
     }
     eventually().until(() -> markers().tombstone("never-deleted") != null);
 
@@ -133,7 +137,7 @@ class StaleViewTest {
   @Test
   void recordsInAPartitionThatWasAddedDuringTheWaitGetTheirGracePeriod() throws Exception {
     scene =
-        new Scene(
+        new DeletionTestCluster(
             kafka,
             this::lagging,
             "topics: {inUseWindow: 0s, gracePeriod: 1h, massDeletion: {limit: 1000}}");
@@ -167,7 +171,7 @@ class StaleViewTest {
   }
 
   private static MarkerSet markers() {
-    return Markers.read(kafka.admin());
+    return MarkerCache.read(kafka.admin());
   }
 
   private Admin lagging(Admin admin) {

@@ -1,0 +1,113 @@
+package dev.castellan.broker.guard;
+
+import dev.castellan.broker.guard.GuardPrincipal.Role;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourceType;
+import org.apache.kafka.metadata.authorizer.StandardAcl;
+import org.apache.kafka.metadata.authorizer.StandardAuthorizer;
+import org.apache.kafka.server.authorizer.Action;
+import org.apache.kafka.server.authorizer.AuthorizableRequestContext;
+import org.apache.kafka.server.authorizer.AuthorizationResult;
+
+/**
+ * What the ordinary ACLs grant, as Kafka's StandardAuthorizer decides it, with one difference. On
+ * an open cluster ({@code allow.everyone.if.no.acl.found}) an ALLOW for one user does not lock out
+ * the others, so users can be set up before ACLs are enforced. A DENY holds either way.
+ */
+final class AclAuthorizer {
+  private final StandardAuthorizer standard;
+  private final Map<Uuid, StandardAcl> allowEveryone = new HashMap<>();
+  private final Set<Uuid> denials = ConcurrentHashMap.newKeySet();
+  private volatile boolean openAndLoaded;
+
+  AclAuthorizer(StandardAuthorizer standard) {
+    this.standard = standard;
+  }
+
+  void configure(Map<String, ?> settings) {
+    standard.configure(settings);
+    Object open = settings.get(StandardAuthorizer.ALLOW_EVERYONE_IF_NO_ACL_IS_FOUND_CONFIG);
+    if (Boolean.parseBoolean(String.valueOf(open).trim())) {
+      for (ResourceType type : ResourceType.values()) {
+        if (type != ResourceType.ANY && !type.isUnknown()) {
+          // Kafka stores no ACL with an empty name, so this collides with none.
+          allowEveryone.put(
+              Uuid.randomUuid(),
+              new StandardAcl(
+                  type,
+                  "",
+                  PatternType.PREFIXED,
+                  "User:*",
+                  "*",
+                  AclOperation.ALL,
+                  AclPermissionType.ALLOW));
+        }
+      }
+      allowEveryone.forEach(standard::addAcl);
+    }
+  }
+
+  List<AuthorizationResult> decide(
+      AuthorizableRequestContext request, Role role, List<Action> actions) {
+    return role != Role.CLIENT || (openAndLoaded && denials.isEmpty())
+        ? Collections.nCopies(actions.size(), AuthorizationResult.ALLOWED)
+        : standard.authorize(request, actions);
+  }
+
+  /** Whether clients may do what no ACL allows. */
+  boolean isOpen() {
+    return openAndLoaded;
+  }
+
+  List<AclBinding> matching(AclBindingFilter filter) {
+    List<AclBinding> found = new ArrayList<>();
+    standard.acls(filter).forEach(found::add);
+    found.removeIf(acl -> acl.pattern().name().isEmpty());
+    return found;
+  }
+
+  int count() {
+    return standard.aclCount() - allowEveryone.size();
+  }
+
+  void add(Uuid id, StandardAcl acl) {
+    noteDenial(id, acl);
+    standard.addAcl(id, acl);
+  }
+
+  void remove(Uuid id) {
+    standard.removeAcl(id);
+    denials.remove(id);
+  }
+
+  void load(Map<Uuid, StandardAcl> acls) {
+    acls.forEach(this::noteDenial);
+    Map<Uuid, StandardAcl> all = new HashMap<>(acls);
+    all.putAll(allowEveryone);
+    standard.loadSnapshot(all);
+    denials.retainAll(acls.keySet());
+  }
+
+  void completeInitialLoad() {
+    standard.completeInitialLoad();
+    openAndLoaded = !allowEveryone.isEmpty();
+  }
+
+  private void noteDenial(Uuid id, StandardAcl acl) {
+    if (acl.permissionType() == AclPermissionType.DENY) {
+      denials.add(id);
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package dev.castellan.cli.kube;
+
+import dev.castellan.cli.terminal.CommandException;
+import dev.castellan.core.report.ClusterProposal;
+import dev.castellan.core.report.CompressedJson;
+import dev.castellan.core.report.PlanReport;
+import dev.castellan.core.report.TopicProposal;
+import dev.castellan.core.report.TopicReport;
+import dev.castellan.core.settings.Durations;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.query.KafkaQuery;
+import dev.castellan.crds.query.KafkaQuerySpec;
+import dev.castellan.crds.query.KafkaQuerySpec.Question;
+import dev.castellan.crds.query.KafkaQueryStatus;
+import dev.castellan.crds.topic.KafkaTopic;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** Puts questions to the operator, each through a KafkaQuery that is removed afterwards. */
+public final class QueryClient {
+  private final KubernetesClient client;
+  private final ConditionWaiter waiting;
+  private final Duration timeout;
+
+  public QueryClient(KubernetesClient client, ConditionWaiter waiting, Duration timeout) {
+    this.client = client;
+    this.waiting = waiting;
+    this.timeout = timeout;
+  }
+
+  public <R> R ask(ClusterTarget target, Question question, Class<R> answer) {
+    return ask(
+        target.namespace(),
+        new KafkaQuerySpec(target.cluster(), question, null, null, null),
+        answer);
+  }
+
+  public TopicReport describe(ClusterTarget target, String topic) {
+    return ask(
+        target.namespace(),
+        new KafkaQuerySpec(target.cluster(), Question.DESCRIBE, topic, null, null),
+        TopicReport.class);
+  }
+
+  /** Each topic is planned on the cluster that applying it would bind it to. */
+  public PlanReport plan(String namespace, List<KafkaTopic> topics, List<KafkaCluster> clusters) {
+    String manifests = CompressedJson.pack(topics.stream().map(TopicProposal::of).toList());
+    if (manifests.length() > KafkaQuerySpec.MAX_PACKED) {
+      throw new CommandException(
+          topics.size() + " KafkaTopics are too much for one plan. Plan them in parts.");
+    }
+    String clusterManifests =
+        clusters.isEmpty()
+            ? null
+            : CompressedJson.pack(clusters.stream().map(ClusterProposal::of).toList());
+    PlanReport plan =
+        ask(
+            namespace,
+            new KafkaQuerySpec(null, Question.PLAN, null, manifests, clusterManifests),
+            PlanReport.class);
+    if (!clusters.isEmpty() && plan.clusters() == null) {
+      throw new CommandException(
+          "The operator is older than this plugin, and does not plan KafkaClusters. Upgrade it, or plan the KafkaTopics alone.");
+    }
+    return plan;
+  }
+
+  private <R> R ask(String namespace, KafkaQuerySpec question, Class<R> answer) {
+    KafkaQuery query = new KafkaQuery();
+    query.setMetadata(
+        new ObjectMetaBuilder()
+            .withNamespace(namespace)
+            .withName("plugin-" + UUID.randomUUID())
+            .build());
+    query.setSpec(question);
+    var resource = client.resource(query);
+    resource.create();
+    try {
+      KafkaQueryStatus status =
+          waiting
+              .until(
+                  timeout,
+                  progress -> {
+                    progress.show("Waiting for the operator");
+                    return Optional.ofNullable(resource.get())
+                        .map(KafkaQuery::status)
+                        .filter(KafkaQueryStatus::settled);
+                  })
+              .orElseThrow(
+                  () ->
+                      new CommandException(
+                          "The operator did not answer within %s. Check that it runs and watches the namespace %s, or raise --timeout."
+                              .formatted(Durations.format(timeout), namespace)));
+      if (status.answer() == null) {
+        throw new CommandException(String.valueOf(status.error()));
+      }
+      return CompressedJson.unpack(status.answer(), answer);
+    } finally {
+      remove(query);
+    }
+  }
+
+  private void remove(KafkaQuery query) {
+    try {
+      client.resource(query).delete();
+    } catch (KubernetesClientException leftToTheOperator) {
+      // The operator removes old queries, so failing here would only hide the answer.
+    }
+  }
+}

@@ -1,0 +1,294 @@
+package dev.castellan.core.cluster;
+
+import dev.castellan.core.launch.NodeReport;
+import dev.castellan.core.launch.NodeReport.Phase;
+import dev.castellan.core.launch.PodLayout;
+import dev.castellan.core.text.NameList;
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.Reason;
+import dev.castellan.crds.cluster.ClusterNames;
+import io.fabric8.kubernetes.api.model.ContainerState;
+import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
+import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Says why nodes do not serve, in words for someone on call. */
+public final class NodeDiagnosis {
+  /** Early enough to grow a volume, or to lower retention, in working hours. */
+  private static final int PRESSURE_PERCENT = 80;
+
+  private static final int MAX_NAMED = 5;
+  private static final int MAX_QUOTED = 400;
+  private static final Set<String> IMAGE_FAILURES =
+      Set.of(
+          "ErrImagePull",
+          "ImagePullBackOff",
+          "InvalidImageName",
+          "ErrImageNeverPull",
+          "ImageInspectError");
+
+  private NodeDiagnosis() {}
+
+  /** Whether the cluster has run before, and now no controller has its metadata. */
+  public static boolean dataLost(PersistedClusterState facts, List<NodeState> nodes) {
+    List<NodeState> controllers =
+        nodes.stream().filter(state -> state.node().controller()).toList();
+    return facts.founder() == null
+        && !controllers.isEmpty()
+        && controllers.stream().allMatch(state -> state.isIn(Phase.EMPTY_VOLUME));
+  }
+
+  /** The gravest fault that waiting is unlikely to cure. */
+  public static Optional<ReadyCondition> fault(PersistedClusterState facts, List<NodeState> nodes) {
+    if (dataLost(facts, nodes)) {
+      return Optional.of(
+          new ReadyCondition(
+              Reason.DATA_LOST,
+              ("Data was lost: cluster %s has run before, but the volume of every controller is empty. Restore the volumes and delete the pods, "
+                      + "or start an empty cluster with the annotation %s: %s.")
+                  .formatted(facts.clusterId(), Annotations.ACKNOWLEDGE_LOSS, facts.clusterId())));
+    }
+    return nodes.stream()
+        .filter(state -> !state.ready())
+        .flatMap(state -> fault(state).stream())
+        .min(Comparator.comparing(outcome -> outcome.reason().kind() != Reason.Kind.STALLED));
+  }
+
+  /**
+   * A deleted claim stays only for as long as its pod, so a restart would bring that node back
+   * empty.
+   */
+  public static Optional<ReadyCondition> deletedClaims(List<NodeState> nodes) {
+    List<String> claims =
+        nodes.stream()
+            .filter(NodeState::holdsDeletedClaim)
+            .map(state -> ClusterNames.claim(state.node().pod()))
+            .toList();
+    return claims.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new ReadyCondition(
+                Reason.CLAIM_DELETED,
+                "These claims are being deleted, so their nodes would restart on empty volumes: %s. Until that is settled no pod is restarted or evicted, and the spec is not applied. To keep the volumes, check that their reclaim policy is Retain; then delete the KafkaCluster and apply it again, which stops Kafka and binds them to new claims. To replace one, delete its pod: records with no other replica are then lost to the cluster."
+                    .formatted(NameList.some(claims))));
+  }
+
+  /** The nodes that do not serve yet, each with how far it has come. */
+  public static Optional<ReadyCondition> waiting(List<NodeState> nodes) {
+    List<String> waits =
+        nodes.stream()
+            .filter(state -> !state.ready())
+            .map(state -> state.node().pod() + " " + progress(state))
+            .toList();
+    return waits.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new ReadyCondition(
+                Reason.WAITING_FOR_NODES,
+                "%d of %d nodes are ready: %s."
+                    .formatted(nodes.size() - waits.size(), nodes.size(), some(waits))));
+  }
+
+  /**
+   * A warning while any volume is nearly full. It holds no figure that would change with every
+   * write.
+   */
+  public static Optional<String> diskPressure(List<NodeState> nodes) {
+    List<NodeState> filling =
+        nodes.stream()
+            .filter(
+                state -> state.report() != null && state.report().usage() * 100 >= PRESSURE_PERCENT)
+            .toList();
+    return filling.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "Over %d%% of the volume is used on %s. Raise spec.pools[%s].storage.size, or lower the retention of large topics; a node stops when its volume is full."
+                .formatted(
+                    PRESSURE_PERCENT,
+                    some(filling.stream().map(state -> state.node().pod()).toList()),
+                    filling.get(0).node().pool()));
+  }
+
+  private static Optional<ReadyCondition> fault(NodeState state) {
+    String pod = state.node().pod();
+    if (state.isIn(Phase.DISK_FULL)) {
+      return Optional.of(
+          new ReadyCondition(
+              Reason.DISK_FULL,
+              "The volume of %s is full. Raise spec.pools[%s].storage.size; the node starts as soon as there is room.%s"
+                  .formatted(
+                      pod,
+                      state.node().pool(),
+                      resizeNeedsRestart(state)
+                          ? " This volume grows only when it is mounted again: delete the pod."
+                          : "")));
+    }
+    PersistentVolumeClaim claim = state.claim();
+    Optional<String> unschedulable =
+        state
+            .condition("PodScheduled")
+            .filter(scheduled -> "False".equals(scheduled.getStatus()))
+            .map(scheduled -> quote(scheduled.getMessage()));
+    // A claim that waits for its first consumer is unbound because the pod has no node, not the
+    // other way round.
+    if (claim != null
+        && (claim.getStatus() == null || !"Bound".equals(claim.getStatus().getPhase()))
+        && state.pod() != null
+        && unschedulable
+            .map(why -> why.toLowerCase(Locale.ROOT).matches(".*(volume|storage).*"))
+            .orElse(state.containers().isEmpty())) {
+      return Optional.of(
+          new ReadyCondition(
+              Reason.CLAIM_UNBOUND,
+              "The claim %s (storage class %s) has no volume yet. If that lasts, check spec.pools[%s].storage and `kubectl describe pvc %s`."
+                  .formatted(
+                      claim.getMetadata().getName(),
+                      Objects.requireNonNullElse(claim.getSpec().getStorageClassName(), "not set"),
+                      state.node().pool(),
+                      claim.getMetadata().getName())));
+    }
+    // The scheduler's last word on a claim outlives the claim's wait.
+    if (unschedulable
+        .filter(why -> !why.contains("unbound immediate") && !why.contains("not found"))
+        .isPresent()) {
+      return Optional.of(
+          new ReadyCondition(
+              Reason.POD_UNSCHEDULABLE,
+              "Pod %s fits on no node: %s Add room, or change the resources or podTemplate of spec.pools[%s]."
+                  .formatted(pod, unschedulable.get(), state.node().pool())));
+    }
+    return state.containers().stream()
+        .flatMap(container -> fault(state, container).stream())
+        .findFirst();
+  }
+
+  private static Optional<ReadyCondition> fault(NodeState state, ContainerStatus container) {
+    String pod = state.node().pod();
+    Optional<ContainerState> now = Optional.ofNullable(container.getState());
+    Optional<ContainerStateWaiting> waiting = now.map(ContainerState::getWaiting);
+    String why = waiting.map(ContainerStateWaiting::getReason).orElse("");
+    if (IMAGE_FAILURES.contains(why)) {
+      return Optional.of(
+          new ReadyCondition(
+              Reason.IMAGE_UNAVAILABLE,
+              "Pod %s cannot get the image %s. Check spec.image and spec.version, and the chart's registry and pull secrets."
+                  .formatted(pod, container.getImage())));
+    }
+    if (why.endsWith("Error")) {
+      return Optional.of(
+          new ReadyCondition(
+              Reason.NODE_FAILING,
+              "Pod %s cannot start its container %s: %s"
+                  .formatted(pod, container.getName(), quote(waiting.orElseThrow().getMessage()))));
+    }
+    // A container that runs again is given the benefit of the doubt only until it has failed twice.
+    boolean recovering =
+        now.map(ContainerState::getRunning).isPresent()
+            && (state.isIn(Phase.RUNNING)
+                || state.isIn(Phase.STOPPING)
+                || state.isIn(Phase.EMPTY_VOLUME)
+                || Objects.requireNonNullElse(container.getRestartCount(), 0) < 2);
+    return now.map(ContainerState::getTerminated)
+        .or(() -> Optional.ofNullable(container.getLastState()).map(ContainerState::getTerminated))
+        .filter(end -> !recovering && end.getExitCode() != 0 && !terminating(state))
+        .map(end -> crash(state, container.getName(), end));
+  }
+
+  private static ReadyCondition crash(
+      NodeState state, String container, ContainerStateTerminated end) {
+    String pod = state.node().pod();
+    if (end.getExitCode() == PodLayout.EXIT_VOLUME_REFUSED
+        && container.equals(ClusterNames.CONTAINER)) {
+      return new ReadyCondition(
+          Reason.VOLUME_REFUSED,
+          "Pod %s leaves its volume untouched. %s Give it its own volume back. To start this node empty instead, check that the volume's reclaim policy is Retain, which keeps the data on it; then delete the claim %s and the pod."
+              .formatted(pod, quote(end.getMessage()), ClusterNames.claim(pod)));
+    }
+    if ("OOMKilled".equals(end.getReason())) {
+      return new ReadyCondition(
+          Reason.NODE_FAILING,
+          "Pod %s ran out of memory. Raise the limit in spec.pools[%s].resources."
+              .formatted(pod, state.node().pool()));
+    }
+    return new ReadyCondition(
+        Reason.NODE_FAILING,
+        "Pod %s exited with code %d. %s See `kubectl logs --previous %s -c %s`. If a change to the spec caused this, revert it."
+            .formatted(pod, end.getExitCode(), quote(lastWords(end)), pod, container));
+  }
+
+  /**
+   * Where a container left no message, Kubernetes gives the end of its log, which may begin within
+   * a stack trace.
+   */
+  private static String lastWords(ContainerStateTerminated end) {
+    List<String> lines =
+        Objects.requireNonNullElse(end.getMessage(), "")
+            .lines()
+            .filter(line -> !line.isBlank() && !line.startsWith("\t"))
+            .toList();
+    List<String> errors =
+        lines.stream()
+            .filter(line -> line.contains(" ERROR ") || line.contains(" FATAL "))
+            .toList();
+    List<String> best = errors.isEmpty() ? lines : errors;
+    return best.isEmpty() ? "" : best.get(best.size() - 1);
+  }
+
+  private static String progress(NodeState state) {
+    if (state.pod() == null) {
+      return "has no pod (if that lasts, its StatefulSet's Events say why)";
+    }
+    if (terminating(state)) {
+      return "is stopping";
+    }
+    NodeReport report = state.report();
+    if (report == null) {
+      return "is starting";
+    }
+    return switch (report.phase()) {
+      case WAITING_FOR_SETTINGS -> "waits for its settings";
+      case WAITING_FOR_RACK -> "waits for its rack";
+      case DISK_FULL -> "has a full volume";
+      case EMPTY_VOLUME -> "has an empty volume and waits for a controller";
+      case JOINING -> "is joining with an empty volume";
+      case STARTING -> "is starting";
+      case RUNNING -> "waits for the quorum";
+      case STOPPING -> "is stopping";
+    };
+  }
+
+  private static boolean terminating(NodeState state) {
+    return state.pod() != null && state.pod().getMetadata().getDeletionTimestamp() != null;
+  }
+
+  private static boolean resizeNeedsRestart(NodeState state) {
+    return Optional.ofNullable(state.claim()).map(PersistentVolumeClaim::getStatus).stream()
+        .flatMap(status -> status.getConditions().stream())
+        .anyMatch(condition -> "FileSystemResizePending".equals(condition.getType()));
+  }
+
+  private static String some(List<String> items) {
+    String named = String.join("; ", items.subList(0, Math.min(MAX_NAMED, items.size())));
+    return items.size() > MAX_NAMED
+        ? named + "; and " + (items.size() - MAX_NAMED) + " more"
+        : named;
+  }
+
+  /** Another program's message as one bounded sentence. */
+  private static String quote(@Nullable String message) {
+    String line =
+        Objects.requireNonNullElse(message, "").replaceAll("[\\s\\p{Cntrl}]+", " ").strip();
+    if (line.length() > MAX_QUOTED) {
+      return line.substring(0, MAX_QUOTED) + "...";
+    }
+    return line.isEmpty() || line.endsWith(".") ? line : line + ".";
+  }
+}

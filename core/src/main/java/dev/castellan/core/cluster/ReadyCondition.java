@@ -1,0 +1,6 @@
+package dev.castellan.core.cluster;
+
+import dev.castellan.crds.Reason;
+
+/** What the Ready condition should say. */
+public record ReadyCondition(Reason reason, String message) {}

@@ -1,0 +1,38 @@
+package dev.castellan.core.model;
+
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * One topic as Kafka holds it.
+ *
+ * @param partitions in order of their number
+ */
+public record TopicState(String name, String id, List<Partition> partitions) {
+  /** A topic's name and id reach the operator from five sources, and one copy of each will do. */
+  public TopicState {
+    name = name.intern();
+    id = id.intern();
+  }
+
+  /** The fewest copies that any partition has, not counting those that a move is still filling. */
+  public int replicationFactor() {
+    return partitions.stream().mapToInt(partition -> partition.origin().size()).min().orElse(0);
+  }
+
+  public int underReplicatedPartitions() {
+    return count(Partition::underReplicated);
+  }
+
+  public int offlinePartitions() {
+    return count(Partition::offline);
+  }
+
+  public int count(Predicate<Partition> test) {
+    int count = 0;
+    for (Partition partition : partitions) {
+      count += test.test(partition) ? 1 : 0;
+    }
+    return count;
+  }
+}

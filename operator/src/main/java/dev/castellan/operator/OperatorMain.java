@@ -1,0 +1,100 @@
+package dev.castellan.operator;
+
+import dev.castellan.operator.kubernetes.InformerFactory;
+import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.LeanClient;
+import dev.castellan.operator.kubernetes.OperatorSettings;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Clock;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The operator's process: it serves its endpoints, waits for the lease, and works until it loses
+ * it.
+ */
+public final class OperatorMain {
+  private static final Logger LOG = LoggerFactory.getLogger(OperatorMain.class);
+
+  private OperatorMain() {}
+
+  public static void main(String[] arguments) {
+    try {
+      run(System.getenv());
+    } catch (IOException | InterruptedException | RuntimeException failure) {
+      LOG.error("The operator cannot run: {}", failure.getMessage(), failure);
+    }
+    System.exit(1);
+  }
+
+  private static void run(Map<String, String> environment)
+      throws IOException, InterruptedException {
+    // Pods come back with new addresses.
+    java.security.Security.setProperty("networkaddress.cache.ttl", "2");
+    java.security.Security.setProperty("networkaddress.cache.negative.ttl", "1");
+    // Keys pass through key stores that never leave memory, and need no slow cipher.
+    java.security.Security.setProperty("keystore.pkcs12.keyPbeIterationCount", "1");
+    OperatorSettings settings = OperatorSettings.from(environment);
+    String name = environment.getOrDefault("CASTELLAN_NAME", "castellan");
+    KubernetesClient client = LeanClient.create();
+    PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    new JvmMemoryMetrics().bindTo(meters);
+    new ProcessorMetrics().bindTo(meters);
+
+    HealthEndpoints endpoints =
+        new HealthEndpoints(
+            new InetSocketAddress(
+                Integer.parseInt(environment.getOrDefault("CASTELLAN_HTTP_PORT", "8080"))),
+            meters);
+    InformerFactory logging = new InformerFactory();
+    LogLevelWatcher.follow(client, logging, settings.namespace(), name + "-logging");
+    endpoints.watch(logging::stopped);
+    String identity = environment.getOrDefault("HOSTNAME", name) + "_" + UUID.randomUUID();
+    LeaderElection election =
+        new LeaderElection(client, settings.namespace(), name, identity, Clock.systemUTC());
+    Gauge.builder("castellan.leader", election, contest -> contest.leading() ? 1 : 0)
+        .description("1 on the replica that holds the lease")
+        .register(meters);
+    // A replica is ready once it could take over, so that an upgrade leaves no gap.
+    Kube kube = Kube.start(client, settings, Clock.systemUTC(), meters, election);
+    endpoints.watch(kube.informers()::stopped);
+    endpoints.ready();
+
+    AtomicReference<Controllers> running = new AtomicReference<>();
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  Optional.ofNullable(running.get()).ifPresent(Controllers::close);
+                  election.close();
+                }));
+    LOG.info(
+        "Castellan {} waits for the lease {}/{}", settings.version(), settings.namespace(), name);
+    // Another replica may already be acting, so nothing is wound down in an orderly way.
+    election.await(
+        () -> {
+          LOG.error("Lost the lease; exiting so that only its new holder acts");
+          Runtime.getRuntime().halt(1);
+        });
+    Controllers wiring = new Controllers(kube);
+    running.set(wiring);
+    wiring.start();
+    endpoints.watch(wiring::stoppedInformers);
+    LOG.info(
+        "Leading, for {}",
+        settings.watched().isEmpty() ? "all namespaces" : new TreeSet<>(settings.watched()));
+    Thread.currentThread().join();
+  }
+}

@@ -1,0 +1,172 @@
+package dev.castellan.operator.cluster;
+
+import dev.castellan.core.access.AccessChange;
+import dev.castellan.core.access.ClientAccess;
+import dev.castellan.core.access.ClientAccessMigration;
+import dev.castellan.core.approval.Approval;
+import dev.castellan.core.cluster.ClusterChange;
+import dev.castellan.core.cluster.ClusterPlan;
+import dev.castellan.core.cluster.InheritedSettingsChange;
+import dev.castellan.core.cluster.NodeState;
+import dev.castellan.core.cluster.PersistedClusterState;
+import dev.castellan.core.cluster.SpecDigests;
+import dev.castellan.core.cluster.SpecRefusedException;
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.Labels;
+import dev.castellan.crds.PendingChange;
+import dev.castellan.crds.Reason;
+import dev.castellan.crds.cluster.ClusterNames;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.kafka.BrokerDefaultsImpactReader;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Holds back a spec that can discard records or lock out a client, until a person approves it. */
+record SpecApproval(
+    ClusterDependencies dependencies,
+    KafkaCluster cluster,
+    ClusterStatusBuilder status,
+    ReadinessFindings findings) {
+
+  /**
+   * Returns the plan with the facts of an accepted spec, or throws RefusedException while it must
+   * wait.
+   */
+  ClusterPlan require(ClusterPlan plan, ClusterObservation seen) {
+    BrokerDefaultsImpactReader losses =
+        new BrokerDefaultsImpactReader(() -> dependencies.kafka().admin(cluster));
+    AccessChange access = AccessChange.of(cluster, accessInForce(plan.facts(), seen));
+    InheritedSettingsChange inherited = inheritedChange(plan, seen, losses);
+    ClusterChange change = new ClusterChange(cluster, plan.facts(), inherited, access);
+    Approval approval = change.approval().orElse(null);
+    if (approval == null || approval.given()) {
+      return plan.withFacts(change.accepted(access.after()));
+    }
+    List<String> discarded = inherited == null ? List.of() : discarded(approval, inherited, losses);
+    AccessChange.Decision decision =
+        access.decide(
+            () ->
+                dependencies
+                    .clients()
+                    .read(
+                        cluster,
+                        seen.nodes().stream()
+                            .filter(NodeState::ready)
+                            .map(NodeState::node)
+                            .toList()));
+    // An approval lets all of the change through, so it must show what could not be checked too.
+    List<String> unchecked = discarded.isEmpty() ? List.of() : decision.unchecked();
+    PendingChange pending =
+        new PendingChange(
+            approval.id(),
+            Stream.of(discarded, decision.effects(), unchecked).flatMap(List::stream).toList());
+    ClientAccess inForce = decision.access();
+    if (inForce == null || !discarded.isEmpty()) {
+      status.pending(pending);
+      throw new SpecRefusedException(
+          Reason.CHANGE_NEEDS_APPROVAL, Approval.explain(pending, cluster));
+    }
+    if (!pending.effects().isEmpty()) {
+      status.pending(pending);
+      findings.add(Reason.CHANGE_NEEDS_APPROVAL, Approval.explainDefault(pending, cluster));
+    }
+    if (!decision.unchecked().isEmpty()) {
+      findings.note(
+          "The stricter defaults of this release follow once the nodes have recorded their clients for inUseWindow.");
+    }
+    return plan.withFacts(change.accepted(inForce));
+  }
+
+  /** Null when the cluster serves nobody: it is new, or was applied again over its volumes. */
+  private @Nullable ClientAccess accessInForce(
+      PersistedClusterState facts, ClusterObservation seen) {
+    if (facts.founder() != null
+        || (seen.objects().statefulSets().isEmpty() && seen.objects().pods().isEmpty())) {
+      return null;
+    }
+    return facts
+        .clientAccess()
+        .or(
+            () ->
+                seen.objects()
+                    .brokerSettings(facts.nodes(ClusterNames.of(cluster)))
+                    .map(this::migrate))
+        .orElse(null);
+  }
+
+  private ClientAccess migrate(Map<String, String> brokerSettings) {
+    KubernetesClient client = dependencies.kube().client();
+    ClusterNames names = ClusterNames.of(cluster);
+    return new ClientAccessMigration(
+            cluster,
+            brokerSettings,
+            client
+                .resources(NetworkPolicy.class)
+                .inNamespace(names.namespace())
+                .withName(names.networkPolicy())
+                .get(),
+            client
+                .services()
+                .inNamespace(names.namespace())
+                .withLabel(Labels.CLUSTER, names.cluster())
+                .list()
+                .getItems()
+                .stream()
+                .collect(
+                    Collectors.toMap(
+                        service -> service.getMetadata().getName(), service -> service)))
+        .inForce();
+  }
+
+  /** Null for an unedited cluster of release 0.1 whose brokers are down, so that they can start. */
+  private @Nullable InheritedSettingsChange inheritedChange(
+      ClusterPlan plan, ClusterObservation seen, BrokerDefaultsImpactReader losses) {
+    if (plan.facts().founder() != null) {
+      return new InheritedSettingsChange(plan.settings().inherited(), plan.settings().inherited());
+    }
+    boolean edited = isConfigEdited(seen);
+    Optional<InheritedSettingsChange> change =
+        InheritedSettingsChange.of(
+            plan, edited, () -> seen.kafka() == null ? Optional.empty() : losses.current());
+    if (change.isEmpty() && (edited || seen.kafka() != null)) {
+      throw new SpecRefusedException(
+          Reason.CLUSTER_UNAVAILABLE,
+          "No broker shows its settings, so the operator cannot tell whether spec.config would discard records. This goes on when one does, or when spec.config is set back.");
+    }
+    return change.orElse(null);
+  }
+
+  /** Records are counted once for a change, or traffic would rewrite the status. */
+  private List<String> discarded(
+      Approval approval, InheritedSettingsChange change, BrokerDefaultsImpactReader losses) {
+    if (change.risks().isEmpty()) {
+      return List.of();
+    }
+    return status
+        .lastPendingChange()
+        .filter(last -> last.id().equals(approval.id()))
+        .map(last -> last.effects().stream().filter(one -> !AccessChange.isEffect(one)).toList())
+        .filter(counted -> !counted.isEmpty())
+        .orElseGet(
+            () ->
+                losses.effects(
+                    change.before(), change.after(), dependencies.kube().clock().instant()));
+  }
+
+  /** For the facts of release 0.1, which do not say what was accepted. */
+  private boolean isConfigEdited(ClusterObservation seen) {
+    Service headless = seen.objects().headless();
+    String applied = headless == null ? null : Annotations.get(headless, SpecDigests.ANNOTATION);
+    return applied != null
+        && SpecDigests.of(cluster.spec())
+            .changedSince(SpecDigests.parse(applied))
+            .contains("spec.config");
+  }
+}

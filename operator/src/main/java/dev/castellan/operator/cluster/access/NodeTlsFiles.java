@@ -1,0 +1,142 @@
+package dev.castellan.operator.cluster.access;
+
+import dev.castellan.core.access.ClientListener;
+import dev.castellan.core.access.InvalidAccessException;
+import dev.castellan.core.access.ListenerSettings;
+import dev.castellan.core.launch.PodLayout;
+import dev.castellan.crds.cluster.Listener.Authentication;
+import dev.castellan.operator.pki.CertificateAndKey;
+import dev.castellan.operator.pki.CertificateAuthority;
+import dev.castellan.operator.pki.CertificateSubject;
+import dev.castellan.operator.pki.ClusterAuthorities;
+import dev.castellan.operator.pki.Pem;
+import dev.castellan.operator.pki.Secrets;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * The TLS files that the nodes mount.
+ *
+ * @param node the nodes' own certificate. It is issued anew whenever any file changes, so the one
+ *     that a node presents tells which files it has.
+ */
+record NodeTlsFiles(Map<String, String> files, CertificateAndKey node) {
+
+  /** What the listeners take from the user's own Secrets, by file name. */
+  record Supplied(
+      Map<String, CertificateAndKey> keys, Map<String, List<X509Certificate>> clientCas) {
+
+    /**
+     * @throws InvalidAccessException when a Secret is missing or unusable
+     */
+    static Supplied read(OwnedObjectClient objects, List<ClientListener> listeners) {
+      Supplied supplied = new Supplied(new HashMap<>(), new HashMap<>());
+      for (ClientListener listener : listeners) {
+        String keyName = listener.spec().certificateSecret();
+        if (keyName != null) {
+          String field = listener.field() + ".certificateSecret";
+          supplied.keys.put(
+              listener.name(),
+              CertificateAndKey.read(objects.namedSecret(field, keyName))
+                  .orElseThrow(
+                      () ->
+                          new InvalidAccessException(
+                              field
+                                  + ": the Secret "
+                                  + keyName
+                                  + " needs a PEM certificate in tls.crt, and its unencrypted RSA or EC key in tls.key. Correct the Secret.")));
+        }
+        String caName = listener.spec().clientCaSecret();
+        if (caName != null) {
+          String field = listener.field() + ".clientCaSecret";
+          List<X509Certificate> cas =
+              Pem.certificates(objects.namedSecret(field, caName).get(Secrets.CA_CRT));
+          if (cas.isEmpty()) {
+            throw new InvalidAccessException(
+                field
+                    + ": the Secret "
+                    + caName
+                    + " has no PEM certificate in ca.crt. Correct the Secret.");
+          }
+          supplied.clientCas.put(listener.name(), cas);
+        }
+      }
+      return supplied;
+    }
+  }
+
+  /** The files as they should be, keeping each of the current ones that is still good. */
+  static NodeTlsFiles plan(
+      Map<String, String> current,
+      ClusterAuthorities authorities,
+      List<ClientListener> listeners,
+      Supplied supplied,
+      ListenerAddressResolver resolver,
+      Instant now,
+      Duration validity) {
+    CertificateAuthority ca = authorities.cluster();
+    Map<String, String> files =
+        new TreeMap<>(Map.of(ListenerSettings.TRUST_FILE, Pem.of(ca.trusted())));
+
+    for (ClientListener listener : listeners) {
+      if (listener.tls()) {
+        String file = ListenerSettings.keyFile(listener);
+        CertificateAndKey served =
+            Optional.ofNullable(supplied.keys().get(listener.name()))
+                .orElseGet(
+                    () ->
+                        ca.keepOrIssue(
+                            read(current, file),
+                            CertificateSubject.listener(listener.name(), resolver.hosts(listener)),
+                            now,
+                            validity));
+        files.put(file, served.pem());
+      }
+      if (listener.authentication() == Authentication.MTLS) {
+        files.put(
+            ListenerSettings.trustFile(listener),
+            Pem.of(authorities.clients().trusted())
+                + Pem.of(supplied.clientCas().getOrDefault(listener.name(), List.of())));
+      }
+    }
+    return withNode(current, files, ca, resolver.internalHosts(), now, validity);
+  }
+
+  /** Adds the administrator's certificate and the nodes' own to the other files. */
+  static NodeTlsFiles withNode(
+      Map<String, String> current,
+      Map<String, String> files,
+      CertificateAuthority ca,
+      Set<String> hosts,
+      Instant now,
+      Duration validity) {
+    files.put(
+        PodLayout.ADMIN_KEY,
+        ca.keepOrIssue(read(current, PodLayout.ADMIN_KEY), CertificateSubject.ADMIN, now, validity)
+            .pem());
+    Map<String, String> others = new TreeMap<>(current);
+    others.remove(ListenerSettings.NODE_FILE);
+    Optional<CertificateAndKey> keepable =
+        others.equals(files) ? read(current, ListenerSettings.NODE_FILE) : Optional.empty();
+    CertificateAndKey node =
+        ca.keepOrIssue(keepable, CertificateSubject.node(hosts), now, validity);
+    files.put(ListenerSettings.NODE_FILE, node.pem());
+    return new NodeTlsFiles(files, node);
+  }
+
+  private static Optional<CertificateAndKey> read(Map<String, String> files, String name) {
+    return CertificateAndKey.read(files.get(name), files.get(name));
+  }
+
+  @Override
+  public String toString() {
+    return files.keySet().toString();
+  }
+}

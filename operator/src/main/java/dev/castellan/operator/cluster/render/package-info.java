@@ -1,5 +1,0 @@
-/** Builds a cluster's Kubernetes objects from its plan. Pure: it uses no client. */
-@NullMarked
-package dev.castellan.operator.cluster.render;
-
-import org.jspecify.annotations.NullMarked;

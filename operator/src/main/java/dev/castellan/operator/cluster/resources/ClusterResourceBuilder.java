@@ -1,0 +1,188 @@
+package dev.castellan.operator.cluster.resources;
+
+import dev.castellan.core.cluster.ClusterPlan;
+import dev.castellan.core.cluster.PersistedClusterState;
+import dev.castellan.core.cluster.PoolPlan;
+import dev.castellan.core.cluster.SpecDigests;
+import dev.castellan.core.cluster.VolumeReuse;
+import dev.castellan.crds.Labels;
+import dev.castellan.crds.cluster.ClusterNames;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.cluster.KafkaClusterSpec;
+import dev.castellan.crds.cluster.Pool;
+import dev.castellan.operator.cluster.access.NodeAccess;
+import dev.castellan.operator.kubernetes.OperatorSettings;
+import dev.castellan.operator.workload.WorkloadOwner;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.api.model.IntOrString;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaimBuilder;
+import io.fabric8.kubernetes.api.model.PersistentVolumeSpec;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.ServiceBuilder;
+import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudgetBuilder;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** Renders the objects that a KafkaCluster owns. */
+public record ClusterResourceBuilder(KafkaCluster cluster, OperatorSettings operator) {
+
+  /** A pool, with as many replicas as it has now. */
+  public PoolResources pool(ClusterPlan plan, PoolPlan pool, NodeAccess access) {
+    KafkaClusterSpec.Rack rack = cluster.spec().rack();
+    String rackKey = rack != null && pool.spec().has(Pool.Role.BROKER) ? rack.topologyKey() : null;
+    PoolConfigMapData files = PoolConfigMapData.of(plan, pool, access, rackKey != null);
+    String image =
+        Objects.requireNonNullElse(
+            cluster.spec().image(), operator.brokerImage(plan.facts().version()));
+    ObjectMeta metadata =
+        metadata(plan.names().statefulSet(pool.name()))
+            .addToLabels(Labels.POOL, pool.name())
+            .build();
+    StatefulSet statefulSet =
+        new StatefulSetBuilder()
+            .withMetadata(metadata)
+            .withNewSpec()
+            .withReplicas(pool.facts().replicas())
+            .withServiceName(plan.names().headlessService())
+            .withPodManagementPolicy("Parallel")
+            .withNewUpdateStrategy()
+            .withType("OnDelete")
+            .endUpdateStrategy()
+            .withNewPersistentVolumeClaimRetentionPolicy("Retain", "Retain")
+            .withNewSelector()
+            .addToMatchLabels(Labels.CLUSTER, plan.names().cluster())
+            .addToMatchLabels(Labels.POOL, pool.name())
+            .endSelector()
+            .withTemplate(
+                new KafkaPodTemplate(plan, pool, access, image, operator.pullSecrets(), rackKey)
+                    .template(files.revision()))
+            .withVolumeClaimTemplates(pool.facts().ephemeral() ? List.of() : List.of(claim(pool)))
+            .endSpec()
+            .build();
+    return new PoolResources(
+        pool,
+        new ConfigMapBuilder().withMetadata(metadata).withData(files.files()).build(),
+        statefulSet);
+  }
+
+  /** Carries the facts too, for a cluster without claims whose annotations are replaced. */
+  public Service headlessService(PersistedClusterState facts) {
+    ObjectMeta metadata =
+        metadata(ClusterNames.of(cluster).headlessService())
+            .addToAnnotations(PersistedClusterState.ANNOTATION, facts.toJson())
+            .addToAnnotations(SpecDigests.ANNOTATION, SpecDigests.of(cluster.spec()).toText())
+            .build();
+    return new ServiceBuilder()
+        .withMetadata(metadata)
+        .withNewSpec()
+        .withClusterIP("None")
+        .withPublishNotReadyAddresses(true)
+        .addToSelector(Labels.CLUSTER, name())
+        .addNewPort()
+        .withName("tcp-controller")
+        .withPort(ClusterNames.CONTROLLER_PORT)
+        .endPort()
+        .addNewPort()
+        .withName("tcp-internal")
+        .withPort(ClusterNames.INTERNAL_PORT)
+        .endPort()
+        .endSpec()
+        .build();
+  }
+
+  /**
+   * A pod that is not ready may always be evicted: it serves no one, and would otherwise block a
+   * drain for ever.
+   */
+  public PodDisruptionBudget disruptionBudget(int maxUnavailable) {
+    return new PodDisruptionBudgetBuilder()
+        .withMetadata(metadata(disruptionBudgetName(cluster)).build())
+        .withNewSpec()
+        .withMaxUnavailable(new IntOrString(maxUnavailable))
+        .withUnhealthyPodEvictionPolicy("AlwaysAllow")
+        .withNewSelector()
+        .addToMatchLabels(Labels.CLUSTER, name())
+        .endSelector()
+        .endSpec()
+        .build();
+  }
+
+  /**
+   * Fewer than other objects get: GitOps tools prune what carries {@code
+   * app.kubernetes.io/instance}.
+   */
+  public static Map<String, String> claimLabels(String cluster, String pool) {
+    return new TreeMap<>(
+        Map.of(Labels.CLUSTER, cluster, Labels.POOL, pool, Labels.MANAGED_BY, Labels.CASTELLAN));
+  }
+
+  /**
+   * The claim that takes a released volume back. It asks for just what the volume has, whatever the
+   * spec and the default StorageClass are now, and grows afterwards like any other.
+   */
+  public PersistentVolumeClaim claimFor(VolumeReuse.Binding binding) {
+    PersistentVolumeSpec volume = binding.volume().getSpec();
+    return new PersistentVolumeClaimBuilder()
+        .withNewMetadata()
+        .withNamespace(cluster.getMetadata().getNamespace())
+        .withName(ClusterNames.claim(binding.node().pod()))
+        .withLabels(claimLabels(name(), binding.node().pool()))
+        .addToAnnotations(PersistedClusterState.ANNOTATION, binding.facts().toJson())
+        .endMetadata()
+        .withNewSpec()
+        .withVolumeName(binding.volume().getMetadata().getName())
+        .withAccessModes(volume.getAccessModes())
+        .withVolumeMode(volume.getVolumeMode())
+        .withStorageClassName(Objects.requireNonNullElse(volume.getStorageClassName(), ""))
+        .withVolumeAttributesClassName(volume.getVolumeAttributesClassName())
+        .withNewResources()
+        .addToRequests("storage", volume.getCapacity().get("storage"))
+        .endResources()
+        .endSpec()
+        .build();
+  }
+
+  private PersistentVolumeClaim claim(PoolPlan pool) {
+    return new PersistentVolumeClaimBuilder()
+        .withNewMetadata()
+        .withName(ClusterNames.DATA_VOLUME)
+        .withLabels(claimLabels(name(), pool.name()))
+        .endMetadata()
+        .withNewSpec()
+        .withAccessModes("ReadWriteOnce")
+        .withStorageClassName(pool.storageClass())
+        .withNewResources()
+        .addToRequests("storage", pool.size())
+        .endResources()
+        .endSpec()
+        .build();
+  }
+
+  public static WorkloadOwner owner(KafkaCluster cluster) {
+    return new WorkloadOwner(cluster, Labels.CLUSTER, "spec.pools");
+  }
+
+  public static String disruptionBudgetName(KafkaCluster cluster) {
+    return cluster.getMetadata().getName() + "-kafka";
+  }
+
+  private ObjectMetaBuilder metadata(String name) {
+    return new ObjectMetaBuilder()
+        .withNamespace(cluster.getMetadata().getNamespace())
+        .withName(name)
+        .withLabels(new TreeMap<>(Labels.ofCluster(name())))
+        .withOwnerReferences(WorkloadOwner.referenceTo(cluster));
+  }
+
+  private String name() {
+    return cluster.getMetadata().getName();
+  }
+}

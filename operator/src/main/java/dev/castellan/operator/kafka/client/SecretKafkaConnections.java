@@ -1,0 +1,116 @@
+package dev.castellan.operator.kafka.client;
+
+import dev.castellan.core.access.Address;
+import dev.castellan.crds.cluster.ClusterNames;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.cluster.KafkaClusterSpec;
+import dev.castellan.operator.kubernetes.ClusterKey;
+import dev.castellan.operator.kubernetes.Kube;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+
+/**
+ * Connects with what Secrets hold: the operator's certificate for a cluster that it runs, or the
+ * settings of spec.external.
+ */
+public final class SecretKafkaConnections implements KafkaConnections, AutoCloseable {
+  /** A replaced client stays open this long, for the passes of work that still hold it. */
+  private static final Duration LINGER = Duration.ofMinutes(2);
+
+  private final Kube kube;
+  private final ClusterEndpoints endpoints;
+  private final Map<ClusterKey, ClusterClients> clusters = new ConcurrentHashMap<>();
+  private final Set<Admin> retired = ConcurrentHashMap.newKeySet();
+
+  public SecretKafkaConnections(Kube kube) {
+    this(kube, ClusterEndpoints.IN_CLUSTER);
+  }
+
+  public SecretKafkaConnections(Kube kube, ClusterEndpoints endpoints) {
+    this.kube = kube;
+    this.endpoints = endpoints;
+    kube.clusters()
+        .onChange(
+            changed ->
+                clusters.keySet().stream()
+                    .filter(key -> kube.clusters().get(key).isEmpty())
+                    .forEach(gone -> CompletableFuture.runAsync(() -> forget(gone))));
+  }
+
+  @Override
+  public Admin admin(KafkaCluster cluster) {
+    KafkaClusterSpec.External external = cluster.spec().external();
+    return clients(cluster)
+        .admin(
+            cluster,
+            AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG,
+            external == null ? endpoints.brokers(cluster) : external.bootstrapServers());
+  }
+
+  @Override
+  public Admin controllerAdmin(KafkaCluster cluster) {
+    requireOurs(cluster, "controllers");
+    return clients(cluster)
+        .admin(
+            cluster,
+            AdminClientConfig.BOOTSTRAP_CONTROLLERS_CONFIG,
+            endpoints.controllers(cluster));
+  }
+
+  @Override
+  public HttpClient guardClient(KafkaCluster cluster) {
+    requireOurs(cluster, "guard");
+    return clients(cluster).guard(cluster);
+  }
+
+  @Override
+  public URI guardUri(KafkaCluster cluster, String brokerHost, int nodeId) {
+    return URI.create("https://" + new Address(brokerHost, ClusterNames.GUARD_PORT) + "/");
+  }
+
+  @Override
+  public void close() {
+    clusters.keySet().forEach(this::forget);
+    retired.forEach(this::closeNow);
+  }
+
+  private ClusterClients clients(KafkaCluster cluster) {
+    return clusters.computeIfAbsent(
+        ClusterKey.of(cluster), key -> new ClusterClients(kube, key, this::retire));
+  }
+
+  private void forget(ClusterKey cluster) {
+    ClusterClients clients = clusters.remove(cluster);
+    if (clients != null) {
+      clients.retireAll();
+      MeteredAdmin.forget(kube.meters(), cluster);
+    }
+  }
+
+  private void retire(Admin admin) {
+    retired.add(admin);
+    CompletableFuture.delayedExecutor(LINGER.toSeconds(), TimeUnit.SECONDS)
+        .execute(() -> closeNow(admin));
+  }
+
+  private void closeNow(Admin admin) {
+    if (retired.remove(admin)) {
+      admin.close(Duration.ZERO);
+    }
+  }
+
+  private static void requireOurs(KafkaCluster cluster, String what) {
+    if (cluster.spec().external() != null) {
+      throw new ClusterUnavailableException(
+          "An external cluster has no " + what + " that the operator can reach.");
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** How the operator reaches a cluster: its addresses, credentials and clients. Knows no feature. */
-@NullMarked
-package dev.castellan.operator.kafka.connect;
-
-import org.jspecify.annotations.NullMarked;

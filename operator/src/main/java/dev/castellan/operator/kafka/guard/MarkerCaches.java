@@ -1,0 +1,41 @@
+package dev.castellan.operator.kafka.guard;
+
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kubernetes.ClusterCache;
+import dev.castellan.operator.kubernetes.ClusterKey;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * The one copy of each cluster's markers. Topics and users share it, so each sees the other's
+ * writes at once, with no call to Kafka.
+ */
+public final class MarkerCaches {
+  private final ClusterCache clusters;
+  private final KafkaConnections kafka;
+  private final Map<String, MarkerCache> byUid = new HashMap<>();
+
+  public MarkerCaches(ClusterCache clusters, KafkaConnections kafka) {
+    this.clusters = clusters;
+    this.kafka = kafka;
+    clusters.onChange(changed -> forgetDeleted());
+  }
+
+  /** An external cluster keeps none, so each call gives an empty set in memory. */
+  public synchronized MarkerCache of(KafkaCluster cluster) {
+    if (cluster.spec().external() != null) {
+      return MarkerCache.inMemory();
+    }
+    ClusterKey key = ClusterKey.of(cluster);
+    return byUid.computeIfAbsent(
+        cluster.getMetadata().getUid(),
+        uid -> MarkerCache.inKafka(() -> kafka.admin(clusters.get(key).orElse(cluster))));
+  }
+
+  private synchronized void forgetDeleted() {
+    byUid
+        .keySet()
+        .retainAll(clusters.all().stream().map(cluster -> cluster.getMetadata().getUid()).toList());
+  }
+}

@@ -1,0 +1,68 @@
+package dev.castellan.operator.kafka.reassignment;
+
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kubernetes.DaemonThreads;
+import dev.castellan.operator.kubernetes.Kube;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each cluster one controller, so that a slow or dead cluster holds up no other. */
+public final class ReassignmentControllers implements ReplicaMover, AutoCloseable {
+  private final Kube kube;
+  private final KafkaConnections kafka;
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(DaemonThreads.daemons("reassignments"));
+  private final Map<String, ReassignmentController> byUid = new HashMap<>();
+
+  public ReassignmentControllers(Kube kube, KafkaConnections kafka) {
+    this.kube = kube;
+    this.kafka = kafka;
+  }
+
+  @Override
+  public synchronized Map<String, Progress> place(
+      KafkaCluster cluster,
+      Map<String, Request> requests,
+      Map<String, List<List<Integer>>> assignments) {
+    return controller(cluster).place(cluster, requests, assignments);
+  }
+
+  @Override
+  public synchronized Progress spread(
+      KafkaCluster cluster,
+      Set<Integer> leaving,
+      @Nullable String rebalance,
+      Map<String, Integer> internalFactors) {
+    return controller(cluster)
+        .spread(
+            cluster,
+            new ReassignmentRequests.Spread(
+                Set.copyOf(leaving), rebalance, Map.copyOf(internalFactors)));
+  }
+
+  @Override
+  public synchronized Optional<Map<String, List<List<Integer>>>> assignments(KafkaCluster cluster) {
+    return controller(cluster).assignments();
+  }
+
+  private ReassignmentController controller(KafkaCluster cluster) {
+    String uid = cluster.getMetadata().getUid();
+    byUid
+        .entrySet()
+        .removeIf(other -> !other.getKey().equals(uid) && other.getValue().disposable());
+    return byUid.computeIfAbsent(
+        uid, key -> new ReassignmentController(kube, kafka, threads, cluster));
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+  }
+}

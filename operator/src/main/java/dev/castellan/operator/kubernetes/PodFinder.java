@@ -1,0 +1,80 @@
+package dev.castellan.operator.kubernetes;
+
+import io.fabric8.kubernetes.api.model.ListOptions;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds the pod behind a client's address, in the namespaces that the operator serves. */
+public final class PodFinder {
+  private static final Logger LOG = LoggerFactory.getLogger(PodFinder.class);
+  private static final Duration KEEP_FOUND = Duration.ofMinutes(1);
+  private static final Duration KEEP_MISSING = Duration.ofSeconds(10);
+
+  private record Lookup(Optional<ObjectMeta> pod, Instant expires) {}
+
+  private final Kube kube;
+  private final Map<String, Lookup> lookups = new ConcurrentHashMap<>();
+
+  public PodFinder(Kube kube) {
+    this.kube = kube;
+  }
+
+  /** The pod as {@code namespace/name}; empty if there is none, or the API server does not say. */
+  public Optional<String> podAt(String address) {
+    return metadataAt(address).map(pod -> pod.getNamespace() + "/" + pod.getName());
+  }
+
+  /** The same pod's metadata. */
+  public Optional<ObjectMeta> metadataAt(String address) {
+    Instant now = kube.clock().instant();
+    lookups.values().removeIf(lookup -> lookup.expires().isBefore(now));
+    Lookup lookup = lookups.get(address);
+    if (lookup == null) {
+      Optional<ObjectMeta> pod = find(address);
+      lookup = new Lookup(pod, now.plus(pod.isPresent() ? KEEP_FOUND : KEEP_MISSING));
+      lookups.put(address, lookup);
+    }
+    return lookup.pod();
+  }
+
+  private Optional<ObjectMeta> find(String address) {
+    // Version 0 lets the API server answer from its cache.
+    ListOptions options =
+        new ListOptionsBuilder()
+            .withFieldSelector("status.podIP=" + address)
+            .withResourceVersion("0")
+            .build();
+    List<Pod> pods = new ArrayList<>();
+    try {
+      if (kube.settings().watched().isEmpty()) {
+        pods.addAll(kube.client().pods().inAnyNamespace().list(options).getItems());
+      }
+      for (String namespace : kube.settings().watched()) {
+        pods.addAll(kube.client().pods().inNamespace(namespace).list(options).getItems());
+      }
+    } catch (KubernetesClientException e) {
+      LOG.debug("Cannot look for the pod at {}", address, e);
+    }
+    // Pods on the host's network share an address, and a finished pod's may have been reused.
+    return pods.stream()
+        .filter(pod -> pod.getStatus() != null && address.equals(pod.getStatus().getPodIP()))
+        .filter(
+            pod -> pod.getSpec() == null || !Boolean.TRUE.equals(pod.getSpec().getHostNetwork()))
+        .max(
+            Comparator.comparing((Pod pod) -> "Running".equals(pod.getStatus().getPhase()))
+                .thenComparing(pod -> pod.getMetadata().getCreationTimestamp()))
+        .map(Pod::getMetadata);
+  }
+}

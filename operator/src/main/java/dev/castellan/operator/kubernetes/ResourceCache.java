@@ -1,0 +1,115 @@
+package dev.castellan.operator.kubernetes;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.Informable;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Every resource of one kind in the watched namespaces. Callers must not change the objects. */
+public final class ResourceCache<T extends HasMetadata> implements AutoCloseable {
+  private static final long PAGE = 500;
+
+  private final List<SharedIndexInformer<T>> informers = new ArrayList<>();
+
+  /** Returns once it is filled. */
+  public ResourceCache(
+      KubernetesClient client, OperatorSettings settings, InformerFactory factory, Class<T> kind) {
+    var resources = client.resources(kind);
+    if (settings.watched().isEmpty()) {
+      fill(factory, resources.inAnyNamespace());
+    }
+    settings.watched().forEach(namespace -> fill(factory, resources.inNamespace(namespace)));
+  }
+
+  private void fill(InformerFactory factory, Informable<T> resources) {
+    SharedIndexInformer<T> informer = factory.create(resources.withLimit(PAGE));
+    informer.removeNamespaceIndex();
+    informer.itemStore(new LeanStore<>());
+    informers.add(informer);
+    informer.run();
+  }
+
+  /** "namespace/name", as the one copy that all maps of resources share. */
+  public static String idOf(HasMetadata resource) {
+    return Cache.metaNamespaceKeyFunc(resource).intern();
+  }
+
+  /**
+   * @param id "namespace/name"
+   */
+  public Optional<T> get(String id) {
+    return informers.stream()
+        .map(informer -> informer.getStore().getByKey(id))
+        .filter(Objects::nonNull)
+        .findFirst();
+  }
+
+  public List<T> all() {
+    return informers.stream().flatMap(informer -> informer.getStore().list().stream()).toList();
+  }
+
+  /**
+   * Calls the listener for each resource that exists, and then for every change (of status too) and
+   * removal. It must not block.
+   */
+  public void onChange(Consumer<T> listener) {
+    var handler =
+        new ResourceEventHandler<T>() {
+          @Override
+          public void onAdd(T resource) {
+            listener.accept(resource);
+          }
+
+          @Override
+          public void onUpdate(T before, T resource) {
+            listener.accept(resource);
+          }
+
+          @Override
+          public void onDelete(T resource, boolean finalStateUnknown) {
+            listener.accept(resource);
+          }
+        };
+    informers.forEach(informer -> informer.addEventHandler(handler));
+  }
+
+  @Override
+  public void close() {
+    informers.forEach(SharedIndexInformer::close);
+  }
+
+  /** Packs the metadata, and drops kubectl's copy of the manifest. Ours are only ever patched. */
+  private static final class LeanStore<T extends HasMetadata> extends BasicItemStore<T> {
+    LeanStore() {
+      super(ResourceCache::idOf);
+    }
+
+    @Override
+    public @Nullable T put(String key, T resource) {
+      ObjectMeta metadata = resource.getMetadata();
+      Map<String, String> annotations = new HashMap<>(metadata.getAnnotations());
+      annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+      metadata.setName(metadata.getName().intern());
+      metadata.setUid(metadata.getUid().intern());
+      metadata.setAnnotations(Map.copyOf(annotations));
+      metadata.setLabels(Map.copyOf(metadata.getLabels()));
+      metadata.setFinalizers(List.copyOf(metadata.getFinalizers()));
+      metadata.setOwnerReferences(List.copyOf(metadata.getOwnerReferences()));
+      metadata.setManagedFields(List.of());
+      metadata.setAdditionalProperties(Map.of());
+      return super.put(key, resource);
+    }
+  }
+}

@@ -1,0 +1,239 @@
+package dev.castellan.operator.query;
+
+import dev.castellan.core.deletion.DeletionRules;
+import dev.castellan.core.marker.ClusterUse;
+import dev.castellan.core.marker.Marker;
+import dev.castellan.core.marker.MarkerSet;
+import dev.castellan.core.model.Broker;
+import dev.castellan.core.model.TopicState;
+import dev.castellan.core.settings.Globs;
+import dev.castellan.core.tenant.Tenancy;
+import dev.castellan.core.topic.TopicNames;
+import dev.castellan.crds.ClusterRef;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.kafka.BrokerReader;
+import dev.castellan.operator.kafka.GroupReader;
+import dev.castellan.operator.kafka.GroupReading;
+import dev.castellan.operator.kafka.KafkaAdmin;
+import dev.castellan.operator.kafka.TopicReader;
+import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kafka.client.KafkaFutures;
+import dev.castellan.operator.kafka.guard.GuardClient;
+import dev.castellan.operator.kafka.guard.MarkerCache;
+import dev.castellan.operator.kubernetes.ClusterKey;
+import dev.castellan.operator.kubernetes.Kube;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One cluster as one namespace may see it, for the length of one question. Reads happen on first
+ * use.
+ */
+final class QueryContext {
+  final Kube kube;
+  final KafkaCluster cluster;
+  final String namespace;
+  final Tenancy tenancy;
+  final DeletionRules rules;
+
+  private final KafkaConnections kafka;
+  private final List<String> gaps = new ArrayList<>();
+  private @Nullable List<Broker> brokers;
+  private @Nullable MarkerSet markers;
+  private @Nullable Map<String, TopicOwnerSummary> topicOwners;
+
+  private QueryContext(
+      Kube kube, KafkaConnections kafka, KafkaCluster cluster, String namespace, Tenancy tenancy) {
+    this.kube = kube;
+    this.kafka = kafka;
+    this.cluster = cluster;
+    this.namespace = namespace;
+    this.tenancy = tenancy;
+    this.rules = DeletionRules.of(cluster.spec());
+  }
+
+  /** Throws {@link QueryFailedException} unless the cluster exists and admits the namespace. */
+  static QueryContext open(
+      Kube kube, KafkaConnections kafka, String namespace, @Nullable ClusterRef reference) {
+    List<KafkaCluster> local = kube.clusters().inNamespace(namespace);
+    if (reference == null && local.size() != 1) {
+      throw new QueryFailedException(
+          "The namespace %s has %s KafkaCluster. Name one in spec.cluster."
+              .formatted(namespace, local.isEmpty() ? "no" : "more than one"));
+    }
+    ClusterKey key =
+        reference == null ? ClusterKey.of(local.get(0)) : ClusterKey.of(reference, namespace);
+    KafkaCluster cluster =
+        kube.clusters()
+            .get(key)
+            .orElseThrow(
+                () ->
+                    new QueryFailedException(
+                        "There is no KafkaCluster "
+                            + key
+                            + ". List them with: kubectl get ckc -A"));
+    Tenancy tenancy =
+        Tenancy.of(
+                cluster,
+                namespace,
+                namespace.equals(key.namespace()) ? Map.of() : kube.namespaces().labels(namespace))
+            .orElseThrow(
+                () ->
+                    new QueryFailedException(
+                        "The spec.tenants of "
+                            + key
+                            + " does not admit the namespace "
+                            + namespace
+                            + ". Ask the cluster's owner for a rule that selects it."));
+    return new QueryContext(kube, kafka, cluster, namespace, tenancy);
+  }
+
+  ClusterRef reference() {
+    return ClusterKey.of(cluster).toRef();
+  }
+
+  Admin admin() {
+    return kafka.admin(cluster);
+  }
+
+  List<Broker> brokers() {
+    if (brokers == null) {
+      brokers = new BrokerReader(admin()).brokers();
+    }
+    return brokers;
+  }
+
+  /** An external cluster keeps none, so there the resources' status stands in for them. */
+  MarkerSet markers() {
+    if (markers == null) {
+      markers =
+          rules.guarded()
+              ? MarkerCache.read(admin())
+              : MarkerSet.of(
+                  topicOwners().values().stream()
+                      .map(TopicOwnerSummary::marker)
+                      .toArray(Marker[]::new));
+    }
+    return markers;
+  }
+
+  /** The resources that have a topic on this cluster, by that topic's name. */
+  Map<String, TopicOwnerSummary> topicOwners() {
+    if (topicOwners == null) {
+      ClusterKey key = ClusterKey.of(cluster);
+      topicOwners =
+          TopicOwnerSummary.list(kube, cluster.spec().tenants() == null ? key.namespace() : null)
+              .stream()
+              .filter(owner -> key.equals(owner.cluster()))
+              .collect(
+                  Collectors.toMap(
+                      TopicOwnerSummary::topic, owner -> owner, (first, second) -> first));
+    }
+    return topicOwners;
+  }
+
+  /** Null for an unmanaged topic. A closed one keeps the marker of a resource that is gone. */
+  Marker.@Nullable Owner owner(String topic) {
+    return markers().closed(topic) == null ? markers().owner(topic) : null;
+  }
+
+  Marker.@Nullable Closed closed(TopicState topic) {
+    Marker.Closed closed = markers().closed(topic.name());
+    return closed != null && closed.topicId().equals(topic.id()) ? closed : null;
+  }
+
+  /** Tenants' prefixes can overlap, so a name within this one's may still be another's topic. */
+  boolean sees(String topic) {
+    if (tenancy.home()) {
+      return true;
+    }
+    if (!tenancy.covers(topic) || TopicNames.isInternal(topic)) {
+      return false;
+    }
+    Marker.Owner owner = owner(topic);
+    Marker.Closed closed = markers().closed(topic);
+    String holder = owner != null ? owner.namespace() : closed != null ? closed.namespace() : null;
+    return holder == null ? !tenancy.overlaps() : holder.equals(namespace);
+  }
+
+  /** The topics that belong in a list: visible, and not internal, ignored or deleted. */
+  List<TopicState> listed() {
+    return new TopicReader(admin())
+        .readAll(Map.of(), Set.of()).topics().values().stream()
+            .filter(
+                topic ->
+                    !TopicNames.isInternal(topic.name())
+                        && !Globs.anyMatches(rules.policy().ignore(), topic.name()))
+            .filter(topic -> sees(topic.name()) && closed(topic) == null)
+            .sorted(Comparator.comparing(TopicState::name))
+            .toList();
+  }
+
+  /** Every setting of a topic, the inherited ones too. */
+  Collection<ConfigEntry> settings(String topic) {
+    return KafkaFutures.await(new KafkaAdmin(admin()).describeConfig(KafkaAdmin.topic(topic)))
+        .entries();
+  }
+
+  GroupReading groups() {
+    GroupReading groups = GroupReader.read(admin());
+    if (!groups.complete()) {
+      gap("some groups, whose coordinator did not answer.");
+    }
+    return groups;
+  }
+
+  /**
+   * What the guards have seen; null on a cluster without them.
+   *
+   * @param topics empty for all
+   */
+  @Nullable ClusterUse use(Collection<String> topics) {
+    if (!rules.guarded()) {
+      gap("clients outside a group, since an external cluster has no guard.");
+      return null;
+    }
+    ClusterUse use =
+        new GuardClient(kafka)
+            .use(
+                cluster,
+                brokers().stream()
+                    .filter(Broker::alive)
+                    .collect(Collectors.toMap(Broker::id, Broker::host)),
+                topics);
+    brokers().stream()
+        .map(Broker::id)
+        .filter(id -> !use.reports().containsKey(id))
+        .forEach(id -> gap("the clients of broker " + id + ", which did not answer."));
+    return use;
+  }
+
+  /** Notes something that the answer lacks, in words that follow "Not known:". */
+  void gap(String what) {
+    gaps.add(what);
+  }
+
+  List<String> gaps() {
+    return List.copyOf(gaps);
+  }
+
+  static @Nullable String text(@Nullable Instant time) {
+    return time == null ? null : time.truncatedTo(ChronoUnit.SECONDS).toString();
+  }
+
+  static Set<Integer> replicas(TopicState topic) {
+    return topic.partitions().stream()
+        .flatMap(partition -> partition.replicas().stream())
+        .collect(Collectors.toSet());
+  }
+}

@@ -1,0 +1,101 @@
+package dev.castellan.operator.query;
+
+import dev.castellan.crds.query.KafkaQuery;
+import dev.castellan.crds.query.KafkaQueryStatus;
+import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kafka.reassignment.ReplicaMover;
+import dev.castellan.operator.kubernetes.DaemonThreads;
+import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.LogContext;
+import dev.castellan.operator.kubernetes.WritePriority;
+import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** Answers each KafkaQuery once, on threads of its own so that no question delays a reconcile. */
+@ControllerConfiguration(name = "queries")
+public final class QueryReconciler implements Reconciler<KafkaQuery> {
+  /** The plugin removes its own queries; this is for one that was interrupted. */
+  private static final Duration LIFETIME = Duration.ofMinutes(10);
+
+  private static final int THREADS = 3;
+
+  /** Keeps one tenant's script from starving the person on call. */
+  private static final int MOST_PER_NAMESPACE = 8;
+
+  private final Kube kube;
+  private final QueryDispatcher questions;
+  private final ExecutorService threads =
+      Executors.newFixedThreadPool(THREADS, DaemonThreads.daemons("query"));
+  private final Map<String, String> namespacesByOpenQuery = new ConcurrentHashMap<>();
+
+  private QueryReconciler(Kube kube, QueryDispatcher questions) {
+    this.kube = kube;
+    this.questions = questions;
+  }
+
+  public static AutoCloseable register(
+      Operator operator, Kube kube, KafkaConnections kafka, ReplicaMover reassignments) {
+    QueryReconciler queries =
+        new QueryReconciler(kube, new QueryDispatcher(kube, kafka, reassignments));
+    kube.register(operator, queries);
+    return queries.threads::shutdownNow;
+  }
+
+  @Override
+  public UpdateControl<KafkaQuery> reconcile(KafkaQuery query, Context<KafkaQuery> context) {
+    Duration left =
+        Duration.between(
+            kube.clock().instant(),
+            Instant.parse(query.getMetadata().getCreationTimestamp()).plus(LIFETIME));
+    if (left.isNegative()) {
+      kube.client().resource(query).delete();
+      return UpdateControl.noUpdate();
+    }
+    if (!query.status().settled()) {
+      admit(query);
+    }
+    return UpdateControl.<KafkaQuery>noUpdate().rescheduleAfter(left.plusSeconds(1));
+  }
+
+  private synchronized void admit(KafkaQuery query) {
+    String uid = query.getMetadata().getUid();
+    String namespace = query.getMetadata().getNamespace();
+    if (namespacesByOpenQuery.containsKey(uid)) {
+      return;
+    }
+    if (Collections.frequency(namespacesByOpenQuery.values(), namespace) >= MOST_PER_NAMESPACE) {
+      reply(
+          query,
+          new KafkaQueryStatus(
+              null,
+              "The namespace "
+                  + namespace
+                  + " has too many open questions. Ask again in a moment."));
+      return;
+    }
+    namespacesByOpenQuery.put(uid, namespace);
+    threads.execute(
+        () -> {
+          try {
+            LogContext.run(query, () -> reply(query, questions.answer(query)));
+          } finally {
+            namespacesByOpenQuery.remove(uid);
+          }
+        });
+  }
+
+  private void reply(KafkaQuery query, KafkaQueryStatus status) {
+    kube.status().write(query, WritePriority.URGENT, status);
+    kube.status().forget(query);
+  }
+}

@@ -1,0 +1,151 @@
+package dev.castellan.operator.query;
+
+import dev.castellan.core.deletion.ObservedGroups;
+import dev.castellan.core.deletion.TopicUsageCheck;
+import dev.castellan.core.marker.ClientText;
+import dev.castellan.core.marker.ClientUse;
+import dev.castellan.core.marker.ClusterUse;
+import dev.castellan.core.marker.Marker;
+import dev.castellan.core.model.Broker;
+import dev.castellan.core.model.GroupUse;
+import dev.castellan.core.model.TopicState;
+import dev.castellan.core.report.TopicReport.Client;
+import dev.castellan.core.settings.Globs;
+import dev.castellan.operator.kafka.GroupReader;
+import dev.castellan.operator.kafka.GroupReading;
+import dev.castellan.operator.kubernetes.PodFinder;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who uses a cluster's topics, judged by the same check that holds a deletion.
+ *
+ * @param use null on a cluster without the guard
+ */
+record TopicClientsReader(
+    QueryContext inquiry,
+    GroupReading groups,
+    @Nullable ClusterUse use,
+    TopicUsageCheck check,
+    Function<String, Optional<String>> podAt) {
+  /** Naming a pod costs a call, and a topic can have thousands of clients. */
+  private static final int MOST_CLIENTS = 100;
+
+  /** Reads the groups, and the clients of these topics or, with none given, of all. */
+  static TopicClientsReader read(QueryContext inquiry, List<String> topics) {
+    return read(inquiry, topics, Set.of());
+  }
+
+  /**
+   * @param neverWritten the topics whose deletion would not wait for groups that cannot be seen
+   */
+  static TopicClientsReader read(
+      QueryContext inquiry, List<String> topics, Set<String> neverWritten) {
+    GroupReading groups = inquiry.groups();
+    ObservedGroups seen =
+        groups.facts(inquiry.rules.guarded() || GroupReader.mayListAll(inquiry.admin()));
+    if (!seen.listedAll()) {
+      inquiry.gap("groups that Kafka hides, since the operator lacks Describe on the cluster.");
+    }
+    if (!seen.undescribed().isEmpty()) {
+      inquiry.gap(
+          "the members of some groups, since the operator lacks Describe on them or on a topic that they read.");
+    }
+    ClusterUse use = inquiry.use(topics);
+    Instant now = inquiry.kube.clock().instant();
+    Map<Integer, Instant> down =
+        inquiry.brokers().stream()
+            .filter(broker -> !broker.alive())
+            .collect(Collectors.toMap(Broker::id, broker -> now));
+    Function<String, Optional<String>> podAt = new PodFinder(inquiry.kube)::podAt;
+    TopicUsageCheck.Facts facts =
+        new TopicUsageCheck.Facts(seen, use, down, Map.of(), neverWritten);
+    return new TopicClientsReader(
+        inquiry,
+        groups,
+        use,
+        new TopicUsageCheck(inquiry.rules.inUseIgnore(), facts, podAt, now),
+        podAt);
+  }
+
+  Optional<Instant> knownSince(TopicState topic) {
+    return use == null ? Optional.empty() : use.knownSince(QueryContext.replicas(topic));
+  }
+
+  /** The clients that count as use. */
+  List<ClientUse> counted(String topic) {
+    return seen(topic).stream().filter(client -> !check.isIgnored(client)).toList();
+  }
+
+  /** The members of the groups that count as use. */
+  int members(String topic) {
+    return groups.of(topic).stream()
+        .filter(group -> !Globs.anyMatches(inquiry.rules.inUseIgnore().groups(), group.group()))
+        .mapToInt(GroupUse::members)
+        .sum();
+  }
+
+  /**
+   * Those who would have brought the topic back, then its readers and writers, the latest first.
+   */
+  List<Client> clients(String topic) {
+    List<Client> clients = new ArrayList<>();
+    inquiry.markers().all(Marker.Blocked.class).stream()
+        .filter(blocked -> blocked.topic().equals(topic))
+        .forEach(
+            blocked ->
+                clients.add(
+                    new Client(
+                        "recreate",
+                        ClientText.escape(blocked.clientId()),
+                        null,
+                        blocked.address(),
+                        blocked.pod(),
+                        null,
+                        false)));
+    List<ClientUse> seen = seen(topic);
+    if (seen.size() > MOST_CLIENTS) {
+      inquiry.gap((seen.size() - MOST_CLIENTS) + " earlier clients, which are left out.");
+    }
+    for (ClientUse client : seen.subList(0, Math.min(seen.size(), MOST_CLIENTS))) {
+      client(client, "write", client.lastWrite()).ifPresent(clients::add);
+      client(client, "read", client.lastRead()).ifPresent(clients::add);
+    }
+    return clients;
+  }
+
+  private Optional<Client> client(ClientUse client, String action, @Nullable Instant last) {
+    if (last == null) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        client.identified()
+            ? new Client(
+                action,
+                ClientText.escape(client.clientId()),
+                ClientText.escape(client.principal()),
+                client.address(),
+                podAt.apply(client.address()).orElse(null),
+                QueryContext.text(last),
+                check.isIgnored(client))
+            : new Client(
+                action,
+                "(more than the guard can name)",
+                null,
+                "",
+                null,
+                QueryContext.text(last),
+                false));
+  }
+
+  private List<ClientUse> seen(String topic) {
+    return use == null ? List.of() : use.clients(topic);
+  }
+}

@@ -1,0 +1,202 @@
+package dev.castellan.operator.query;
+
+import dev.castellan.core.approval.Approval;
+import dev.castellan.core.approval.RecordCount;
+import dev.castellan.core.approval.RiskyChange;
+import dev.castellan.core.model.TopicState;
+import dev.castellan.core.report.CompressedJson;
+import dev.castellan.core.report.PlanReport.Step;
+import dev.castellan.core.report.TopicProposal;
+import dev.castellan.core.topic.DesiredTopic;
+import dev.castellan.core.topic.TopicBatchPlanner;
+import dev.castellan.core.topic.TopicDecision;
+import dev.castellan.core.topic.TopicOwnership;
+import dev.castellan.core.topic.TopicRequest;
+import dev.castellan.core.topic.TopicValidation;
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.ClusterRef;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.operator.kafka.RecordCounter;
+import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kubernetes.ClusterKey;
+import dev.castellan.operator.kubernetes.Kube;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts manifests that nobody has applied through the topic planner. One instance plans for one
+ * cluster.
+ */
+final class TopicPlanQueryHandler {
+  private static final int MOST_TOPICS = 20_000;
+
+  private record Risk(TopicState topic, Approval approval) {}
+
+  private final QueryContext context;
+  private final PlanningInputReader facts;
+  private final TopicBatchPlanner planner;
+
+  /** By resource. Their records are counted together, once all are planned. */
+  private final Map<String, Risk> risks = new HashMap<>();
+
+  private TopicPlanQueryHandler(
+      QueryContext context, List<KafkaTopic> topics, Collection<TopicOwnerSummary> existing) {
+    this.context = context;
+    facts =
+        new PlanningInputReader(
+            context,
+            topics.stream().map(KafkaTopic::topicName).collect(Collectors.toSet()),
+            existing);
+    planner = new TopicBatchPlanner(facts);
+  }
+
+  static List<Step> plan(Kube kube, KafkaConnections kafka, String namespace, String manifests) {
+    Map<String, TopicOwnerSummary> existing =
+        TopicOwnerSummary.list(kube, namespace).stream()
+            .collect(Collectors.toMap(TopicOwnerSummary::name, owner -> owner));
+    Map<Optional<ClusterRef>, List<KafkaTopic>> byCluster = new LinkedHashMap<>();
+    for (KafkaTopic topic : unpack(manifests, namespace)) {
+      byCluster
+          .computeIfAbsent(
+              binding(kube, topic, existing.get(topic.getMetadata().getName())),
+              any -> new ArrayList<>())
+          .add(topic);
+    }
+    List<Step> steps = new ArrayList<>();
+    byCluster.forEach(
+        (cluster, topics) -> {
+          try {
+            TopicPlanQueryHandler answer =
+                new TopicPlanQueryHandler(
+                    QueryContext.open(kube, kafka, namespace, cluster.orElse(null)),
+                    topics,
+                    existing.values());
+            steps.addAll(answer.steps(topics, existing));
+          } catch (QueryFailedException noCluster) {
+            topics.forEach(
+                topic -> steps.add(Step.refused(topic, String.valueOf(noCluster.getMessage()))));
+          }
+        });
+    return steps;
+  }
+
+  /** A manifest's own namespace would be no proof of anything: the query's is. */
+  private static List<KafkaTopic> unpack(String manifests, String namespace) {
+    try {
+      TopicProposal[] proposals = CompressedJson.unpack(manifests, TopicProposal[].class);
+      if (proposals.length > MOST_TOPICS) {
+        throw new IllegalArgumentException("it holds more than " + MOST_TOPICS + " KafkaTopics");
+      }
+      return Arrays.stream(proposals)
+          .filter(Objects::nonNull)
+          .map(proposal -> proposal.in(namespace))
+          .toList();
+    } catch (IllegalArgumentException e) {
+      throw new QueryFailedException("spec.manifests cannot be read: " + e.getMessage() + ".");
+    }
+  }
+
+  private static Optional<ClusterRef> binding(
+      Kube kube, KafkaTopic topic, @Nullable TopicOwnerSummary existing) {
+    String namespace = topic.getMetadata().getNamespace();
+    List<KafkaCluster> local = kube.clusters().inNamespace(namespace);
+    return Optional.ofNullable(existing)
+        .map(TopicOwnerSummary::cluster)
+        .or(
+            () ->
+                Optional.ofNullable(topic.spec().cluster())
+                    .map(reference -> ClusterKey.of(reference, namespace)))
+        .or(() -> local.size() == 1 ? Optional.of(ClusterKey.of(local.get(0))) : Optional.empty())
+        .map(ClusterKey::toRef);
+  }
+
+  private List<Step> steps(List<KafkaTopic> topics, Map<String, TopicOwnerSummary> existing) {
+    List<Step> steps =
+        topics.stream()
+            .map(topic -> step(topic, existing.get(topic.getMetadata().getName())))
+            .toList();
+    Instant now = context.kube.clock().instant();
+    Map<TopicState, Approval> byTopic = new HashMap<>();
+    risks.values().forEach(risk -> byTopic.put(risk.topic(), risk.approval()));
+    Map<String, RecordCount> counts =
+        new RecordCounter(context.admin())
+            .count(
+                byTopic.keySet(),
+                topic -> Objects.requireNonNull(byTopic.get(topic)).newRetention().map(now::minus));
+    return steps.stream()
+        .map(
+            step -> {
+              Risk risk = risks.get(step.resource());
+              return risk == null
+                  ? step
+                  : withApproval(
+                      step,
+                      risk.approval(),
+                      counts.getOrDefault(risk.topic().name(), RecordCount.UNKNOWN));
+            })
+        .toList();
+  }
+
+  private Step step(KafkaTopic resource, @Nullable TopicOwnerSummary existing) {
+    String name = resource.topicName();
+    if (existing != null && !existing.topic().equals(name)) {
+      return Step.refused(
+          resource,
+          "spec.topicName cannot change from "
+              + existing.topic()
+              + ", because Kafka cannot rename a topic. Create another KafkaTopic.");
+    }
+    if (existing != null) {
+      // Applying keeps the annotations that were set by hand, such as an approval.
+      existing.annotations().forEach(resource.getMetadata().getAnnotations()::putIfAbsent);
+    }
+    DesiredTopic desired = TopicValidation.check(resource, facts::knows);
+    TopicRequest contender =
+        new TopicRequest(
+            resource,
+            desired,
+            existing == null ? TopicOwnership.NONE : existing.claimFor(resource.spec()),
+            0);
+    TopicBatchPlanner.Planned planned = planner.plan(List.of(contender)).get(0);
+    Step step = Step.of(resource, planned.decision());
+    TopicState topic = planned.observed().topic();
+    if (topic != null
+        && planned.decision() instanceof TopicDecision.Update update
+        && update.approval() != null) {
+      risks.put(step.resource(), new Risk(topic, update.approval()));
+    }
+    boolean paused =
+        Annotations.isTrue(resource, Annotations.PAUSED)
+            || Annotations.isTrue(context.cluster, Annotations.PAUSED);
+    return paused && !step.changes().isEmpty()
+        ? step.withWarning("Nothing happens until " + Annotations.PAUSED + " is removed.")
+        : step;
+  }
+
+  private static Step withApproval(Step step, Approval approval, RecordCount count) {
+    if (!count.mayHoldRecords()) {
+      return approval.given()
+          ? step
+          : step.withWarning(
+              "The topic is empty. If it has records by then, the change waits for the annotation %s=%s."
+                  .formatted(Annotations.APPROVE_CHANGE, approval.id()));
+    }
+    return step.withApproval(
+        approval.given() ? null : approval.pending(count),
+        approval.changes().stream()
+            .filter(RiskyChange::discards)
+            .map(loss -> loss.describe(count))
+            .toList());
+  }
+}

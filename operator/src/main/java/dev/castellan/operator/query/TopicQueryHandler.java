@@ -1,0 +1,171 @@
+package dev.castellan.operator.query;
+
+import dev.castellan.core.marker.ClientText;
+import dev.castellan.core.marker.Marker;
+import dev.castellan.core.model.TopicState;
+import dev.castellan.core.report.TopicReport;
+import dev.castellan.core.report.TopicReport.Deletion;
+import dev.castellan.core.report.TopicReport.Group;
+import dev.castellan.core.report.TopicReport.PartitionDetail;
+import dev.castellan.core.report.TopicReport.Setting;
+import dev.castellan.core.text.PrintableText;
+import dev.castellan.operator.kafka.GroupReading;
+import dev.castellan.operator.kafka.TopicReader;
+import dev.castellan.operator.kafka.TrafficReader;
+import dev.castellan.operator.kafka.reassignment.LayoutReader;
+import dev.castellan.operator.kubernetes.ClusterKey;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/** Everything about one topic, or about what is left of a deleted one. */
+final class TopicQueryHandler {
+  private static final int MAX_GROUP_NAME = 256;
+
+  private TopicQueryHandler() {}
+
+  static TopicReport describe(QueryContext context, String name) {
+    if (!context.sees(name)) {
+      throw unknown(context, name);
+    }
+    TopicState topic =
+        new TopicReader(context.admin()).read(Set.of(name), Set.of()).topics().get(name);
+    if (topic == null) {
+      return tombstone(context, name);
+    }
+    Marker.Owner owner = context.owner(name);
+    Marker.Closed closed = context.closed(topic);
+    List<PartitionDetail> partitions = partitions(context, topic);
+    boolean written = partitions.stream().anyMatch(p -> p.endOffset() == null || p.endOffset() > 0);
+    TopicClientsReader clients =
+        TopicClientsReader.read(context, List.of(name), written ? Set.of() : Set.of(name));
+    boolean holdsRecords =
+        partitions.stream()
+            .anyMatch(p -> p.endOffset() == null || !p.endOffset().equals(p.startOffset()));
+    return new TopicReport(
+        name,
+        context.reference(),
+        topic.id(),
+        owner == null ? null : owner.namespace() + "/" + owner.name(),
+        closed == null ? null : QueryContext.text(closed.closedAt()),
+        closed == null ? null : QueryContext.text(closed.purgeAt()),
+        partitions,
+        settings(context, name, owner == null ? Set.of() : owner.keys()),
+        groups(context, clients.groups(), name),
+        clients.clients(name),
+        QueryContext.text(clients.knownSince(topic).orElse(null)),
+        closed == null
+            ? DeletionForecast.of(context, topic, holdsRecords, clients)
+            : new Deletion("It is deleted already. To end its grace period now, use purge.", true),
+        context.gaps());
+  }
+
+  private static TopicReport tombstone(QueryContext context, String name) {
+    Marker.Tombstone tombstone = context.markers().tombstone(name);
+    if (tombstone == null) {
+      throw unknown(context, name);
+    }
+    TopicClientsReader clients = TopicClientsReader.read(context, List.of(name));
+    return new TopicReport(
+        name,
+        context.reference(),
+        null,
+        null,
+        QueryContext.text(tombstone.deletedAt()),
+        null,
+        List.of(),
+        List.of(),
+        List.of(),
+        clients.clients(name),
+        null,
+        new Deletion("It is gone already.", false),
+        context.gaps());
+  }
+
+  /**
+   * One message for a topic that does not exist and for another tenant's, so that neither can be
+   * told.
+   */
+  private static QueryFailedException unknown(QueryContext context, String name) {
+    String where =
+        context.tenancy.home() ? "" : " that the namespace " + context.namespace + " may use";
+    return new QueryFailedException(
+        "%s has no topic %s%s. Check the name with: kubectl get ckt"
+            .formatted(ClusterKey.of(context.cluster), ClientText.quote(name), where));
+  }
+
+  private static List<PartitionDetail> partitions(QueryContext context, TopicState topic) {
+    var starts = OffsetReader.read(context.admin(), List.of(topic), OffsetSpec.earliest());
+    var ends = OffsetReader.read(context.admin(), List.of(topic), OffsetSpec.latest());
+    Map<TopicPartition, Long> sizes = new HashMap<>();
+    new LayoutReader(context.admin())
+        .layout(List.of(Uuid.fromString(topic.id())))
+        .partitions()
+        .forEach(partition -> sizes.put(partition.id(), partition.bytes()));
+    if (ends.size() < topic.partitions().size()) {
+      context.gap("the records of partitions whose leader did not answer.");
+    }
+    return topic.partitions().stream()
+        .map(
+            p -> {
+              TopicPartition id = new TopicPartition(topic.name(), p.id());
+              return new PartitionDetail(
+                  p.id(),
+                  p.leader(),
+                  p.replicas(),
+                  p.isr(),
+                  p.elr(),
+                  offset(starts.get(id)),
+                  offset(ends.get(id)),
+                  p.offline() ? null : sizes.get(id));
+            })
+        .toList();
+  }
+
+  private static @Nullable Long offset(@Nullable ListOffsetsResultInfo answer) {
+    return answer == null ? null : answer.offset();
+  }
+
+  private static List<Setting> settings(QueryContext context, String topic, Set<String> declared) {
+    return context.settings(topic).stream()
+        .filter(entry -> entry.value() != null)
+        .map(
+            entry ->
+                new Setting(
+                    PrintableText.of(entry.name()),
+                    PrintableText.of(entry.value()),
+                    source(entry, declared)))
+        .sorted(Comparator.comparing(Setting::key))
+        .toList();
+  }
+
+  private static String source(ConfigEntry entry, Set<String> declared) {
+    return switch (entry.source()) {
+      case DYNAMIC_TOPIC_CONFIG -> declared.contains(entry.name()) ? "spec" : "topic";
+      case DEFAULT_CONFIG -> "default";
+      default -> "broker";
+    };
+  }
+
+  private static List<Group> groups(QueryContext context, GroupReading groups, String topic) {
+    Map<String, Map<String, Long>> lags =
+        new TrafficReader(context.admin()).lags(groups, topic::equals);
+    return groups.of(topic).stream()
+        .map(
+            group ->
+                new Group(
+                    PrintableText.shorten(PrintableText.name(group.group()), MAX_GROUP_NAME),
+                    group.state(),
+                    group.members(),
+                    lags.getOrDefault(group.group(), Map.of()).get(topic)))
+        .toList();
+  }
+}

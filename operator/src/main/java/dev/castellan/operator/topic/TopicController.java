@@ -1,0 +1,342 @@
+package dev.castellan.operator.topic;
+
+import dev.castellan.core.topic.DesiredTopic;
+import dev.castellan.core.topic.TopicValidation;
+import dev.castellan.crds.ClusterRef;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.cluster.KafkaClusterStatus;
+import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.crds.topic.KafkaTopicStatus;
+import dev.castellan.operator.kafka.KafkaResult;
+import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kafka.guard.MarkerCache;
+import dev.castellan.operator.kafka.reassignment.ReplicaMover;
+import dev.castellan.operator.kubernetes.ApiWriteQueue;
+import dev.castellan.operator.kubernetes.ClusterKey;
+import dev.castellan.operator.kubernetes.DaemonThreads;
+import dev.castellan.operator.kubernetes.EventRecorder;
+import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.LogContext;
+import dev.castellan.operator.kubernetes.ResourceCache;
+import dev.castellan.operator.kubernetes.StatusWriter;
+import dev.castellan.operator.kubernetes.WritePriority;
+import dev.castellan.operator.topic.apply.OwnerMarkerWriter;
+import dev.castellan.operator.topic.apply.TopicExecutor;
+import dev.castellan.operator.topic.apply.TopicFinalizer;
+import dev.castellan.operator.topic.apply.TopicReassignments;
+import dev.castellan.operator.topic.apply.WrittenSettingsVerifier;
+import dev.castellan.operator.topic.deletion.DeletionCleaner;
+import dev.castellan.operator.topic.observe.LeaderProbe;
+import dev.castellan.operator.topic.observe.MetadataPoller;
+import dev.castellan.operator.topic.observe.MetadataUpdateHandler;
+import dev.castellan.operator.topic.observe.PollingThread;
+import dev.castellan.operator.topic.plan.ChangeApprovals;
+import dev.castellan.operator.topic.plan.CreationThrottle;
+import dev.castellan.operator.topic.report.TopicControllerMetrics;
+import dev.castellan.operator.topic.report.TopicStatusBuilder;
+import dev.castellan.operator.topic.report.TopicStatusReporter;
+import dev.castellan.operator.topic.report.TrafficMetrics;
+import dev.castellan.operator.topic.state.ReconcileResult;
+import dev.castellan.operator.topic.state.TopicControllerState;
+import dev.castellan.operator.topic.state.TrackedTopic;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The one thread that changes a cluster's topics, and the only user of their work queue. Other
+ * threads leave it messages, so conflicts are settled in turn and a dead cluster holds up no other.
+ */
+final class TopicController implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(TopicController.class);
+  private static final int BATCH = 500;
+  private static final Duration MAX_IDLE = Duration.ofSeconds(1);
+
+  /** A batch of this many topics is taken for part of a burst. */
+  private static final int BURST = 4;
+
+  /**
+   * In a burst, each request costs Kafka a commit and a new image of its metadata, however little
+   * it holds.
+   */
+  private static final Duration GATHER = Duration.ofMillis(100);
+
+  private static final int BACKLOG_OF_WRITES = 100;
+
+  private final Clock clock;
+  private final StatusWriter writer;
+  private final ApiWriteQueue writes;
+  private final KafkaCluster origin;
+  private final TopicStatusBuilder statuses;
+  private final BlockingQueue<Runnable> inbox = new LinkedBlockingQueue<>();
+  private final TopicControllerState state;
+  private final TopicWorkQueue queue;
+  private final CreationThrottle throttle;
+  private final LeaderProbe probe;
+  private final OwnerMarkerWriter ownerMarkers;
+  private final TopicReassignments moves;
+  private final PendingDeletions pendingDeletions;
+  private final DeletionCleaner cleaner;
+  private final TopicControllerMetrics metrics;
+  private final TopicBatchReconciler reconciler;
+  private final MetadataUpdateHandler updates;
+  private final MetadataPoller poller;
+  private final Thread thread;
+  private long arrivals;
+
+  /** Every resource has been planned once, so what the controller asks of others is complete. */
+  private boolean caughtUp;
+
+  /** Owner markers are being given their ids, a few at each turn, until there is other work. */
+  private boolean completing;
+
+  /** A burst of new topics is under way. */
+  private volatile boolean creating;
+
+  private volatile boolean closed;
+
+  TopicController(
+      Kube kube,
+      KafkaConnections kafka,
+      ReplicaMover reassignments,
+      TopicStatusBuilder statuses,
+      TopicFinalizer finalizer,
+      TrafficMetrics traffic,
+      KafkaCluster cluster,
+      MarkerCache markers) {
+    this.statuses = statuses;
+    clock = kube.clock();
+    writer = kube.status();
+    writes = kube.writes();
+    origin = cluster;
+    EventRecorder events = kube.events();
+    var owners = statuses.owners();
+    queue = new TopicWorkQueue(clock);
+    state = new TopicControllerState(kube.namespaces(), writer, kafka, cluster, markers, owners);
+    throttle = new CreationThrottle(clock);
+    probe = new LeaderProbe(clock, step -> inbox.add(() -> schedule(List.of(step.get()))));
+    ownerMarkers = new OwnerMarkerWriter(markers, state.guarded());
+    moves = new TopicReassignments(reassignments, state, events);
+    metrics = new TopicControllerMetrics(kube.meters(), traffic, state.key);
+    cleaner = new DeletionCleaner(kube, kafka, state);
+    pendingDeletions =
+        new PendingDeletions(state, statuses, finalizer, clock, cleaner.reconciler());
+    reconciler =
+        new TopicBatchReconciler(
+            clock,
+            state,
+            new ChangeApprovals(state, clock),
+            throttle,
+            new TopicExecutor(clock, events, state, ownerMarkers, cleaner),
+            ownerMarkers,
+            new WrittenSettingsVerifier(state, clock),
+            moves,
+            new TopicStatusReporter(clock, events, state, statuses, throttle, probe, metrics),
+            pendingDeletions,
+            cleaner);
+    updates = new MetadataUpdateHandler(clock, state);
+    poller =
+        new MetadataPoller(
+            clock, kafka, state, updates, inbox::add, this::hasBacklog, metrics::traffic);
+    thread =
+        DaemonThreads.daemons("topics-" + state.key)
+            .newThread(() -> LogContext.run(cluster, this::run));
+  }
+
+  /** Call this once every resource has been offered. */
+  void start() {
+    thread.start();
+    poller.start();
+  }
+
+  /** Whether this is still the Kafka that the controller's snapshot describes. */
+  boolean serves(@Nullable KafkaCluster cluster) {
+    return cluster != null
+        && origin.getMetadata().getUid().equals(cluster.getMetadata().getUid())
+        && Objects.equals(origin.spec().external(), cluster.spec().external());
+  }
+
+  void offer(KafkaTopic resource) {
+    inbox.add(() -> track(resource));
+  }
+
+  void withdraw(KafkaTopic resource, Runnable afterwards) {
+    inbox.add(() -> untrack(resource));
+    inbox.add(afterwards);
+  }
+
+  void offer(KafkaCluster cluster) {
+    inbox.add(() -> state.update(cluster));
+  }
+
+  private void track(KafkaTopic resource) {
+    TrackedTopic tracked = state.index.get(ResourceCache.idOf(resource));
+    KafkaTopicStatus status = statuses.latest(resource);
+    boolean answered =
+        Objects.equals(status.observedGeneration(), resource.getMetadata().getGeneration())
+            && !resource.isMarkedForDeletion();
+    if (tracked == null) {
+      tracked = new TrackedTopic(resource, read(resource), status, arrivals++);
+      tracked.followCluster(state.cluster());
+      state.index.add(tracked);
+      if (answered) {
+        queue.addRoutine(tracked.key);
+        return;
+      }
+      throttle.arrived(tracked);
+    } else if (!tracked.update(resource, this::read)) {
+      return;
+    }
+    tracked.edited(clock.instant());
+    queue.addUrgent(tracked.key);
+  }
+
+  private DesiredTopic read(KafkaTopic resource) {
+    DesiredTopic desired = TopicValidation.check(resource, key -> !state.guarded());
+    ClusterRef reference = resource.spec().cluster();
+    if (reference == null
+        || ClusterKey.of(reference, resource.getMetadata().getNamespace()).equals(state.key)) {
+      return desired;
+    }
+    return desired.withProblem(
+        "spec.cluster has changed, but the topic lives in %s and cannot move. Set it back, and create another KafkaTopic for the other cluster."
+            .formatted(state.key));
+  }
+
+  private void untrack(KafkaTopic resource) {
+    TrackedTopic tracked = state.index.get(ResourceCache.idOf(resource));
+    if (tracked != null) {
+      state.index.remove(tracked);
+      throttle.release(tracked);
+      moves.withdraw(tracked);
+      pendingDeletions.remove(tracked);
+      queue.addUrgent(tracked.key);
+    }
+  }
+
+  private void run() {
+    while (!closed) {
+      List<String> batch = List.of();
+      try {
+        receive();
+        if (updates.hasResult()) {
+          throttle.admitNextBatch().forEach(tracked -> queue.addUrgent(tracked.key));
+          creating = throttle.isBusy();
+          batch = queue.take(BATCH);
+          updates.reconciling(batch);
+          work(batch);
+          if (batch.size() >= BURST && batch.size() < BATCH && !throttle.hasRoomForWaiting()) {
+            Thread.sleep(GATHER.toMillis());
+          }
+        }
+      } catch (InterruptedException stopped) {
+        return;
+      } catch (RuntimeException failure) {
+        PollingThread.logFailure(LOG, "Could not finish a pass over the topics", failure, closed);
+        schedule(reconciler.failed(batch, KafkaResult.explain(failure)));
+      }
+      metrics.waiting(queue.size() + throttle.waiting());
+    }
+  }
+
+  private boolean hasBacklog() {
+    return creating || writes.size() >= BACKLOG_OF_WRITES;
+  }
+
+  private void receive() throws InterruptedException {
+    Duration idle =
+        throttle.hasRoomForWaiting() || completing ? Duration.ZERO : queue.idleFor(MAX_IDLE);
+    Runnable message =
+        inbox.poll((updates.hasResult() ? idle : MAX_IDLE).toNanos(), TimeUnit.NANOSECONDS);
+    for (; message != null; message = inbox.poll()) {
+      message.run();
+    }
+    queueChanged();
+  }
+
+  private void schedule(List<ReconcileResult> outcomes) {
+    for (ReconcileResult outcome : outcomes) {
+      if (outcome.requeueNow()) {
+        queue.addUrgent(outcome.tracked().key);
+      }
+      if (outcome.requeueAt() != null) {
+        queue.addAt(outcome.requeueAt(), outcome.tracked().key);
+      }
+    }
+    queueChanged();
+  }
+
+  private void queueChanged() {
+    state.takeChangedKeys().forEach(queue::addRoutine);
+  }
+
+  private void work(List<String> batch) {
+    boolean wasCompleting = completing;
+    completing = false;
+    String outage = updates.outage();
+    if (outage != null) {
+      reconciler.withoutKafka(batch, updates.outageReason(), outage);
+      schedule(pendingDeletions.reconcile());
+      return;
+    }
+    if (!batch.isEmpty()) {
+      schedule(reconciler.reconcile(batch));
+      probe.send(state.admin());
+      schedule(pendingDeletions.reconcile());
+    }
+    caughtUp |= batch.size() < BATCH;
+    if (caughtUp) {
+      boolean polled = updates.takePolled();
+      moves.place(polled);
+      if (polled) {
+        cleanUpAndReportCluster();
+        queueChanged();
+      }
+      if ((polled || wasCompleting) && queue.size() == 0 && throttle.isEmpty()) {
+        completing = ownerMarkers.complete(state.index);
+      }
+    }
+  }
+
+  private void cleanUpAndReportCluster() {
+    // What walks all topics is left out at rest. It is still done with each whole reading.
+    boolean touched = updates.topicsTouched();
+    cleaner.clean(touched, moves::isUnderWay);
+    KafkaClusterStatus before =
+        Objects.requireNonNullElse(writer.latest(state.cluster()), KafkaClusterStatus.EMPTY);
+    var counts = touched || before.topics() == null ? state.counts() : before.topics();
+    KafkaClusterStatus after = cleaner.addTo(before, counts);
+    // A person acts on a hold, and the disruption budget on a lack of replicas.
+    boolean urgent =
+        !Objects.equals(before.hold(), after.hold())
+            || before.lacksReplicas() != after.lacksReplicas();
+    writer.update(
+        state.cluster(),
+        urgent ? WritePriority.URGENT : WritePriority.READINESS,
+        KafkaClusterStatus.EMPTY,
+        status -> status.withTopicsOf(after));
+    updates.clearTouched();
+  }
+
+  /** Waits for the thread, so that the next controller of this cluster never works beside it. */
+  @Override
+  public void close() {
+    closed = true;
+    poller.close();
+    thread.interrupt();
+    try {
+      thread.join(TimeUnit.SECONDS.toMillis(2));
+    } catch (InterruptedException stopped) {
+      Thread.currentThread().interrupt();
+    }
+    metrics.close();
+    cleaner.close();
+  }
+}

@@ -1,0 +1,153 @@
+package dev.castellan.operator.topic.deletion;
+
+import dev.castellan.core.approval.RecordCount;
+import dev.castellan.core.deletion.DeletionRules;
+import dev.castellan.core.marker.Marker.Closed;
+import dev.castellan.core.marker.Marker.Owner;
+import dev.castellan.core.marker.Marker.Tombstone;
+import dev.castellan.core.marker.MarkerSet;
+import dev.castellan.core.model.TopicState;
+import dev.castellan.crds.Reason;
+import dev.castellan.operator.kafka.GroupReader;
+import dev.castellan.operator.kafka.GroupReading;
+import dev.castellan.operator.kafka.TopicReader;
+import dev.castellan.operator.kafka.TopicReading;
+import dev.castellan.operator.kubernetes.EventRecorder;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Deletes closed topics at the end of their grace period. */
+final class ClosedTopicPurger {
+  private final Clock clock;
+  private final EventRecorder events;
+  private final TopicDeleter deleter;
+  private final Supplier<DeletionCauseReader> causes;
+  private boolean disabledReported;
+
+  ClosedTopicPurger(
+      Clock clock,
+      EventRecorder events,
+      TopicDeleter deleter,
+      Supplier<DeletionCauseReader> causes) {
+    this.causes = causes;
+    this.clock = clock;
+    this.events = events;
+    this.deleter = deleter;
+  }
+
+  /** Also removes the markers of closed topics that are gone, as after an interrupted purge. */
+  void purge(Set<Closed> due, DeletionContext context, DeletionRules rules) {
+    List<Closed> open =
+        context.markers().current().all(Closed.class).stream()
+            .filter(closed -> due.contains(closed) || !isListed(closed, context))
+            .toList();
+    if (open.isEmpty()) {
+      return;
+    }
+    Set<String> names = open.stream().map(Closed::topic).collect(Collectors.toSet());
+    TopicReading reading = new TopicReader(context.admin()).read(names, Set.of());
+
+    List<Closed> over = new ArrayList<>();
+    List<Closed> purging = new ArrayList<>();
+    Map<String, String> ids = new HashMap<>();
+    for (Closed closed : open) {
+      TopicState live = reading.topics().get(closed.topic());
+      if (live == null) {
+        if (reading.gone().contains(closed.topic())) {
+          over.add(closed);
+        }
+      } else if (closed.covers(live.id()) && !isSomeoneElses(closed, live, context)) {
+
+        if (due.contains(closed)) {
+          purging.add(closed);
+          ids.put(live.name(), live.id());
+        }
+      } else if (closed.isPlaceholder()
+          ? live.offlinePartitions() == 0
+          : !isListed(closed, context)) {
+        over.add(closed);
+      }
+    }
+    if (!purging.isEmpty() && rules.problems().isEmpty() && !isDisabled(context)) {
+      over.addAll(delete(purging, ids, context, rules));
+    }
+    // The owner goes first: left alone, it would make the next resource of this name TopicLost.
+    MarkerSet markers = context.markers().current();
+    List<Owner> owners =
+        over.stream().map(Closed::topic).map(markers::owner).filter(Objects::nonNull).toList();
+    if (context.markers().remove(owners).isEmpty()) {
+      context.markers().remove(over);
+    }
+  }
+
+  private static boolean isListed(Closed closed, DeletionContext context) {
+    TopicState topic = context.topic(closed.topic());
+    return topic != null && closed.covers(topic.id());
+  }
+
+  private List<Closed> delete(
+      List<Closed> purging, Map<String, String> ids, DeletionContext context, DeletionRules rules) {
+    GroupReading groups = GroupReader.read(context.admin());
+    DeletionCauseReader fresh = causes.get();
+    if (!fresh.confirmsCluster()) {
+      return List.of();
+    }
+    // A resource that restores one of them may not have reached the cache yet.
+    purging.removeIf(
+        one -> !one.isPlaceholder() && fresh.declaredIn(one.namespace()).contains(one.topic()));
+    Instant now = clock.instant();
+    List<Tombstone> tombstones = new ArrayList<>();
+    for (Closed one : purging) {
+      String id = Objects.requireNonNull(ids.get(one.topic()));
+      boolean counted =
+          !one.isPlaceholder() && one.closedAt().plus(rules.massWindow()).isAfter(now);
+      boolean managed = !one.isPlaceholder() || wasManaged(one.topic(), context);
+      List<String> readers = TopicDeleter.readers(one.topic(), groups);
+      tombstones.add(new Tombstone(one.topic(), id, now, counted, managed, readers));
+    }
+    Set<String> failed = deleter.deleteAll(tombstones, context).keySet();
+    List<Closed> purged = purging.stream().filter(one -> !failed.contains(one.topic())).toList();
+    for (Closed closed : purged) {
+      if (!closed.isPlaceholder()) {
+        String lost = TopicDeleter.offsetsLost(closed.topic(), groups);
+        String message =
+            "Purged topic %s (id %s) at the end of its grace period.%s"
+                .formatted(closed.topic(), closed.topicId(), lost);
+        events.normal(context.cluster(), "Purged", message);
+      }
+    }
+    return purged;
+  }
+
+  private static boolean wasManaged(String topic, DeletionContext context) {
+    Tombstone earlier = context.markers().current().tombstone(topic);
+    return earlier != null && earlier.managed();
+  }
+
+  /** A placeholder is known by its name alone, so nothing that holds records is taken for one. */
+  private static boolean isSomeoneElses(Closed closed, TopicState live, DeletionContext context) {
+    return closed.isPlaceholder()
+        && TopicUsageReader.countRecords(context.admin(), List.of(live)).values().stream()
+            .anyMatch(RecordCount::mayHoldRecords);
+  }
+
+  private boolean isDisabled(DeletionContext context) {
+    boolean disabled = TopicDeleter.isDisabled(context.admin());
+    if (disabled && !disabledReported) {
+      events.warning(
+          context.cluster(),
+          Reason.DELETION_DISABLED.text(),
+          "Closed topics are past their grace period, and stay until delete.topic.enable is true.");
+    }
+    disabledReported = disabled;
+    return disabled;
+  }
+}

@@ -1,0 +1,115 @@
+package dev.castellan.operator.topic.deletion;
+
+import dev.castellan.core.marker.ClientText;
+import dev.castellan.core.marker.Marker.Tombstone;
+import dev.castellan.core.model.GroupUse;
+import dev.castellan.core.text.PrintableText;
+import dev.castellan.operator.kafka.GroupReading;
+import dev.castellan.operator.kafka.KafkaResult;
+import dev.castellan.operator.kafka.RequestBatches;
+import dev.castellan.operator.kubernetes.LeaderLease;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DeleteTopicsOptions;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicCollection;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.TopicDeletionDisabledException;
+import org.apache.kafka.common.errors.UnknownTopicIdException;
+
+/** The step that cannot be undone: tombstone, lease, then the deletion by id. Safe to repeat. */
+final class TopicDeleter {
+  static final String LEASE_IN_DOUBT = "The operator could not confirm its lease.";
+
+  private static final int TOPICS_PER_REQUEST = 500;
+  private static final int MAX_GROUPS_NAMED = 5;
+
+  /** So many names of any characters fit in one marker. */
+  private static final int MAX_READERS = 20;
+
+  /** Short enough to end within the lease that was just confirmed. */
+  private static final int TIMEOUT_MS = 10_000;
+
+  private final LeaderLease leadership;
+
+  TopicDeleter(LeaderLease leadership) {
+    this.leadership = leadership;
+  }
+
+  /** Only the controller's setting counts, so ask it to delete an id that no topic has. */
+  static boolean isDisabled(Admin admin) {
+    TopicCollection nothing = TopicCollection.ofTopicIds(List.of(Uuid.randomUuid()));
+    return KafkaResult.to(admin.deleteTopics(nothing, options()).all()).failure()
+        instanceof TopicDeletionDisabledException;
+  }
+
+  /** Returns the failures, by topic name. */
+  Map<String, Throwable> deleteAll(List<Tombstone> topics, DeletionContext context) {
+    Map<String, Throwable> failures = new HashMap<>();
+    context.markers().put(topics).forEach((marker, cause) -> failures.put(marker.subject(), cause));
+    List<Tombstone> marked = topics.stream().filter(t -> !failures.containsKey(t.topic())).toList();
+    for (List<Tombstone> batch : RequestBatches.of(marked, TOPICS_PER_REQUEST)) {
+      if (leadership.confirm()) {
+        delete(batch, context, failures);
+      } else {
+        KafkaException lost = new KafkaException(LEASE_IN_DOUBT);
+        batch.forEach(topic -> failures.put(topic.topic(), lost));
+      }
+    }
+    return failures;
+  }
+
+  /** A sentence on the offsets that went with a topic, with a space before it; or nothing. */
+  static String offsetsLost(String topic, GroupReading groups) {
+    List<String> names =
+        groups.of(topic).stream().filter(GroupUse::hasOffsets).map(GroupUse::group).toList();
+    return names.isEmpty() ? "" : " The offsets of " + named(names) + " went with it.";
+  }
+
+  /** The groups that have members on a topic, for its tombstone. */
+  static List<String> readers(String topic, GroupReading groups) {
+    return groups.of(topic).stream()
+        .filter(use -> use.members() > 0)
+        .map(use -> ClientText.truncate(use.group()))
+        .limit(MAX_READERS)
+        .toList();
+  }
+
+  static String named(Collection<String> groups) {
+    String names =
+        groups.stream()
+            .sorted()
+            .limit(MAX_GROUPS_NAMED)
+            .map(PrintableText::quote)
+            .collect(Collectors.joining(", "));
+    int more = groups.size() - MAX_GROUPS_NAMED;
+    return (groups.size() == 1 ? "group " : "groups ")
+        + names
+        + (more > 0 ? " and " + more + " more" : "");
+  }
+
+  private static void delete(
+      List<Tombstone> batch, DeletionContext context, Map<String, Throwable> failures) {
+    List<Uuid> ids = batch.stream().map(topic -> Uuid.fromString(topic.topicId())).toList();
+    var results =
+        context.admin().deleteTopics(TopicCollection.ofTopicIds(ids), options()).topicIdValues();
+    for (Tombstone topic : batch) {
+      var done = Objects.requireNonNull(results.get(Uuid.fromString(topic.topicId())));
+      KafkaException failure = KafkaResult.to(done).failure();
+      if (failure == null || failure instanceof UnknownTopicIdException) {
+        context.deleted(topic.topic(), topic.topicId());
+      } else {
+        failures.put(topic.topic(), failure);
+      }
+    }
+  }
+
+  private static DeleteTopicsOptions options() {
+    return new DeleteTopicsOptions().timeoutMs(TIMEOUT_MS);
+  }
+}

@@ -1,0 +1,265 @@
+package dev.castellan.operator.topic.observe;
+
+import dev.castellan.core.model.Broker;
+import dev.castellan.core.model.TopicState;
+import dev.castellan.core.topic.BrokerDefaults;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.kafka.BrokerReader;
+import dev.castellan.operator.kafka.GroupReader;
+import dev.castellan.operator.kafka.GroupReading;
+import dev.castellan.operator.kafka.KafkaResult;
+import dev.castellan.operator.kafka.NoTopicIdsException;
+import dev.castellan.operator.kafka.TopicReader;
+import dev.castellan.operator.kafka.TopicReading;
+import dev.castellan.operator.kafka.TrafficReader;
+import dev.castellan.operator.kafka.client.ClusterUnavailableException;
+import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kafka.guard.ClientActivityPoller;
+import dev.castellan.operator.kafka.guard.MarkerCache;
+import dev.castellan.operator.topic.observe.PollSchedule.Due;
+import dev.castellan.operator.topic.state.TopicControllerState;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one cluster in the background and hands each reading to its controller, so that a bulk read
+ * never holds up a change.
+ */
+public final class MetadataPoller implements AutoCloseable {
+  private static final long MAX_INTERVAL_MS = 5_000;
+
+  /** Only an upgrade of the service, or another address, gives it topic ids. */
+  private static final long UNSUPPORTED_INTERVAL_MS = 15_000;
+
+  /** Settings are also read in turn, this many a poll, in case an alteration is ever missed. */
+  private static final int REREAD_PER_POLL = 100;
+
+  /**
+   * What the controller wants read.
+   *
+   * @param known the topics in the snapshot
+   * @param managed those whose settings it follows
+   */
+  record Scope(KafkaCluster cluster, Map<String, TopicState> known, Set<String> managed) {}
+
+  private final Clock clock;
+  private final KafkaConnections kafka;
+  private final ClientActivityPoller guards;
+  private final boolean guarded;
+  private final PollSchedule schedule;
+  private final MetadataUpdateHandler updates;
+  private final Executor controller;
+  private final MarkerCache markers;
+  private final BooleanSupplier backlog;
+  private final BiConsumer<Map<String, Long>, Map<String, Map<String, Long>>> sizesAndLags;
+
+  // A group coordinator or a guard that does not answer must not delay the reading of topics.
+  private final PollingThread topicThread;
+  private final PollingThread groupThread;
+  private final PollingThread guardThread;
+
+  private final AtomicBoolean anyMayBeAltered = new AtomicBoolean();
+  private final AtomicLong missedAlterations = new AtomicLong();
+  private final Deque<String> turns = new ArrayDeque<>();
+  private volatile @Nullable Scope latest;
+
+  /**
+   * As fresh as can be: a call to a fenced broker makes the client ask for metadata a hundred times
+   * a second until the call times out.
+   */
+  private volatile List<Broker> brokers = List.of();
+
+  private @Nullable BrokerDefaults defaults;
+  private boolean unsupported;
+  private int committedOffsets;
+  private Instant trafficDue = Instant.MIN;
+
+  public MetadataPoller(
+      Clock clock,
+      KafkaConnections kafka,
+      TopicControllerState state,
+      MetadataUpdateHandler updates,
+      Executor controller,
+      BooleanSupplier backlog,
+      BiConsumer<Map<String, Long>, Map<String, Map<String, Long>>> sizesAndLags) {
+    this.clock = clock;
+    this.kafka = kafka;
+    KafkaCluster cluster = state.cluster();
+    guarded = state.guarded();
+    schedule = new PollSchedule(guarded);
+    guards = state.changes();
+    this.updates = updates;
+    this.controller = controller;
+    markers = state.markers();
+    this.backlog = backlog;
+    this.sizesAndLags = sizesAndLags;
+    topicThread = new PollingThread(cluster);
+    groupThread = new PollingThread(cluster);
+    guardThread = new PollingThread(cluster);
+  }
+
+  public void start() {
+    topicThread.start(this::readTopics, () -> unsupported ? UNSUPPORTED_INTERVAL_MS : 0);
+    groupThread.start(this::readGroups, () -> Math.min(MAX_INTERVAL_MS, committedOffsets));
+    if (guarded) {
+      guardThread.start(this::readAltered, () -> 0);
+    }
+  }
+
+  private boolean readTopics() {
+    Instant started = clock.instant();
+    Scope last = latest;
+    Due due =
+        last == null
+            ? Due.EVERYTHING
+            : schedule.next(
+                started,
+                last.known().size(),
+                guards.metadataChanges() + missedAlterations.get(),
+                backlog.getAsBoolean());
+    unsupported = false;
+    try {
+      if (last == null || due == Due.EVERYTHING) {
+        readEverything();
+      } else if (due == Due.BROKERS) {
+        brokers = new BrokerReader(kafka.admin(last.cluster())).brokers();
+        polled(null, null);
+      }
+      return true;
+    } catch (InterruptException stopping) {
+      return false;
+    } catch (NoTopicIdsException noIds) {
+      latest = null;
+      unsupported = true;
+      runOnController(() -> updates.unsupported(KafkaResult.explain(noIds)));
+      return true;
+    } catch (KafkaException | ClusterUnavailableException failure) {
+      latest = null;
+      anyMayBeAltered.set(true);
+      runOnController(() -> updates.failed(started, KafkaResult.explain(failure)));
+      return false;
+    }
+  }
+
+  private void readEverything() {
+    Scope scope = await(CompletableFuture.supplyAsync(updates::scope, controller));
+    Admin admin = kafka.admin(scope.cluster());
+    BrokerReader reader = new BrokerReader(admin);
+    brokers = reader.brokers();
+    BrokerDefaults read = reader.defaults(brokers).orElse(defaults);
+    if (!Objects.equals(read, defaults)) {
+      anyMayBeAltered.set(true);
+      defaults = read;
+    }
+    polled(read, new TopicReader(admin).readAll(scope.known(), settingsToRead(scope)));
+    latest = scope;
+  }
+
+  /** Settings are the costly part, so where guards name the altered topics, only those are read. */
+  private Set<String> settingsToRead(Scope scope) {
+    if (anyMayBeAltered.getAndSet(false) || !guarded) {
+      return scope.managed();
+    }
+    Set<String> names = new HashSet<>();
+    if (turns.isEmpty()) {
+      turns.addAll(scope.managed());
+    }
+    for (int i = 0; i < REREAD_PER_POLL && !turns.isEmpty(); i++) {
+      names.add(turns.remove());
+    }
+    names.retainAll(scope.managed());
+    return names;
+  }
+
+  private boolean readAltered() {
+    Scope scope = latest;
+    if (scope == null) {
+      return false;
+    }
+    boolean known = false;
+    try {
+      long before = guards.metadataChanges();
+      Optional<Set<String>> altered = guards.poll(scope.cluster());
+      if (schedule.isSurge(guards.metadataChanges() - before)) {
+        topicThread.hurry();
+      }
+      Set<String> names = altered.orElse(Set.of());
+      if (!names.isEmpty()) {
+        TopicReading reading = new TopicReader(kafka.admin(scope.cluster())).read(names, names);
+        controller.execute(() -> updates.merge(reading));
+      }
+      known = altered.isPresent();
+    } finally {
+      if (!known) {
+        anyMayBeAltered.set(true);
+        missedAlterations.incrementAndGet();
+      }
+    }
+    return true;
+  }
+
+  private boolean readGroups() {
+    Scope scope = latest;
+    if (scope == null) {
+      return false;
+    }
+    Admin admin = kafka.admin(scope.cluster());
+    GroupReading groups = GroupReader.read(admin);
+    runOnController(() -> updates.polledGroups(groups));
+    committedOffsets = groups.offsets().values().stream().mapToInt(Map::size).sum();
+    Instant now = clock.instant();
+    if (!now.isBefore(trafficDue)) {
+      trafficDue = now.plusSeconds(10).plusMillis(5L * scope.known().size());
+      TrafficReader traffic = new TrafficReader(admin);
+      Map<String, Long> sizes = traffic.sizes(brokers);
+      sizes.keySet().retainAll(scope.managed());
+      sizesAndLags.accept(sizes, traffic.lags(groups, scope.managed()::contains));
+    }
+    return true;
+  }
+
+  private void polled(@Nullable BrokerDefaults read, @Nullable TopicReading topics) {
+    markers.refreshIfStale();
+    List<Broker> listed = brokers;
+    runOnController(() -> updates.polled(listed, read, topics));
+  }
+
+  /** Blocks until the controller has taken the result, so that results never pile up. */
+  private void runOnController(Runnable update) {
+    await(CompletableFuture.runAsync(update, controller));
+  }
+
+  private static <T> T await(CompletableFuture<T> result) {
+    try {
+      return result.get();
+    } catch (ExecutionException failed) {
+      throw new IllegalStateException(failed.getCause());
+    } catch (InterruptedException stopped) {
+      throw new InterruptException(stopped);
+    }
+  }
+
+  @Override
+  public void close() {
+    List.of(topicThread, groupThread, guardThread).forEach(PollingThread::close);
+  }
+}

@@ -1,0 +1,189 @@
+package dev.castellan.operator.user;
+
+import dev.castellan.core.access.UserAcls;
+import dev.castellan.core.access.UserChange;
+import dev.castellan.core.access.UserState;
+import dev.castellan.operator.kafka.RequestBatches;
+import dev.castellan.operator.kafka.client.KafkaFutures;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ScramCredentialInfo;
+import org.apache.kafka.clients.admin.ScramMechanism;
+import org.apache.kafka.clients.admin.UserScramCredentialAlteration;
+import org.apache.kafka.clients.admin.UserScramCredentialDeletion;
+import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
+import org.apache.kafka.clients.admin.UserScramCredentialsDescription;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.quota.ClientQuotaAlteration;
+import org.apache.kafka.common.quota.ClientQuotaEntity;
+import org.apache.kafka.common.quota.ClientQuotaFilter;
+import org.apache.kafka.common.quota.ClientQuotaFilterComponent;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and changes what Kafka holds for principals, in batches with an error per principal. */
+final class KafkaUserClient {
+  /** The Admin client hashes passwords on its one network thread, which topics share. */
+  private static final int USERS_PER_BATCH = 50;
+
+  /** Well under the controller's limit of records per request. */
+  private static final int ACLS_PER_CALL = 1000;
+
+  /** A change, with the password for when it sets one. */
+  record Write(UserChange change, @Nullable String password) {
+    @Override
+    public String toString() {
+      return change.toString();
+    }
+  }
+
+  private final Admin admin;
+
+  KafkaUserClient(Admin admin) {
+    this.admin = admin;
+  }
+
+  /** Every principal that has anything, in three calls. */
+  Map<String, UserState> read() {
+    var acls = admin.describeAcls(AclBindingFilter.ANY).values();
+    var quotas =
+        admin
+            .describeClientQuotas(
+                ClientQuotaFilter.containsOnly(
+                    List.of(ClientQuotaFilterComponent.ofEntityType(ClientQuotaEntity.USER))))
+            .entities();
+    var scram = admin.describeUserScramCredentials().all();
+    Map<String, Set<AclBinding>> aclsByUser = new HashMap<>();
+    KafkaFutures.await(acls)
+        .forEach(
+            acl ->
+                UserAcls.holder(acl)
+                    .ifPresent(
+                        user ->
+                            aclsByUser.computeIfAbsent(user, unused -> new HashSet<>()).add(acl)));
+    Map<String, UserState> states = new HashMap<>();
+    KafkaFutures.await(quotas)
+        .forEach(
+            (entity, values) -> {
+              Map<String, Double> managed = new HashMap<>(values);
+              managed.keySet().retainAll(UserState.QUOTA_FIELDS.keySet());
+              Optional.ofNullable(entity.entries().get(ClientQuotaEntity.USER))
+                  .ifPresent(user -> states.put(user, new UserState(Set.of(), managed, null)));
+            });
+    aclsByUser.forEach(
+        (user, held) -> states.put(user, states.getOrDefault(user, UserState.NONE).withAcls(held)));
+    for (UserScramCredentialsDescription user : KafkaFutures.await(scram).values()) {
+      user.credentialInfos().stream()
+          .filter(info -> info.mechanism() == ScramMechanism.SCRAM_SHA_512)
+          .forEach(
+              info ->
+                  states.put(
+                      user.name(),
+                      states
+                          .getOrDefault(user.name(), UserState.NONE)
+                          .withScram(info.iterations())));
+    }
+    return states;
+  }
+
+  /** Returns Kafka's complaint for each principal whose change failed. */
+  Map<String, String> apply(List<Write> writes) {
+    Map<String, String> failures = new HashMap<>();
+    for (List<Write> batch : RequestBatches.of(writes, USERS_PER_BATCH)) {
+      // Limits before the password that they limit, and a new permission before the one that it
+      // replaces goes.
+      alterQuotas(batch, failures);
+      for (List<AclBinding> added :
+          RequestBatches.of(
+              batch.stream().flatMap(write -> write.change().addedAcls().stream()).toList(),
+              ACLS_PER_CALL)) {
+        collect(
+            admin.createAcls(added).values(), acl -> UserAcls.holder(acl).orElseThrow(), failures);
+      }
+      for (List<AclBinding> removed :
+          RequestBatches.of(
+              batch.stream().flatMap(write -> write.change().removedAcls().stream()).toList(),
+              ACLS_PER_CALL)) {
+        Map<AclBindingFilter, AclBinding> filters =
+            removed.stream().collect(Collectors.toMap(AclBinding::toFilter, acl -> acl));
+        collect(
+            admin.deleteAcls(filters.keySet()).values(),
+            filter -> UserAcls.holder(Objects.requireNonNull(filters.get(filter))).orElseThrow(),
+            failures);
+      }
+      alterPasswords(batch, failures);
+    }
+    return failures;
+  }
+
+  private void alterQuotas(List<Write> batch, Map<String, String> failures) {
+    List<ClientQuotaAlteration> alterations =
+        batch.stream()
+            .map(Write::change)
+            .filter(change -> !change.changedQuotas().isEmpty())
+            .map(
+                change ->
+                    new ClientQuotaAlteration(
+                        new ClientQuotaEntity(Map.of(ClientQuotaEntity.USER, change.principal())),
+                        change.changedQuotas().stream()
+                            .map(
+                                quota ->
+                                    new ClientQuotaAlteration.Op(
+                                        quota, change.wanted().quotas().get(quota)))
+                            .toList()))
+            .toList();
+    if (!alterations.isEmpty()) {
+      collect(
+          admin.alterClientQuotas(alterations).values(),
+          entity -> String.valueOf(entity.entries().get(ClientQuotaEntity.USER)),
+          failures);
+    }
+  }
+
+  private void alterPasswords(List<Write> batch, Map<String, String> failures) {
+    List<UserScramCredentialAlteration> alterations = new ArrayList<>();
+    for (Write write : batch) {
+      UserChange change = write.change();
+      Integer iterations = change.wanted().scramIterations();
+      if (change.changesScram()) {
+        alterations.add(
+            iterations == null
+                ? new UserScramCredentialDeletion(change.principal(), ScramMechanism.SCRAM_SHA_512)
+                : new UserScramCredentialUpsertion(
+                    change.principal(),
+                    new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, iterations),
+                    Objects.requireNonNull(write.password())));
+      }
+    }
+    if (!alterations.isEmpty()) {
+      collect(admin.alterUserScramCredentials(alterations).values(), user -> user, failures);
+    }
+  }
+
+  private static <K> void collect(
+      Map<K, ? extends KafkaFuture<?>> results,
+      Function<K, String> principal,
+      Map<String, String> failures) {
+    for (Map.Entry<K, ? extends KafkaFuture<?>> result : results.entrySet()) {
+      try {
+        KafkaFutures.await(result.getValue());
+      } catch (InterruptException stopping) {
+        throw stopping;
+      } catch (KafkaException failure) {
+        failures.putIfAbsent(principal.apply(result.getKey()), failure.toString());
+      }
+    }
+  }
+}

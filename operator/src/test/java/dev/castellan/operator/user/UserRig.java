@@ -1,0 +1,192 @@
+package dev.castellan.operator.user;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.castellan.broker.testing.Clients;
+import dev.castellan.core.access.UserState;
+import dev.castellan.crds.Condition;
+import dev.castellan.crds.Reason;
+import dev.castellan.crds.cluster.ClusterNames;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.user.KafkaUser;
+import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kafka.guard.MarkerCaches;
+import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
+import dev.castellan.operator.pki.Secrets;
+import dev.castellan.operator.testing.MockApi;
+import dev.castellan.operator.testing.SecureKafka;
+import dev.castellan.operator.testing.TestOperator;
+import dev.castellan.operator.topic.TopicFeature;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.errors.SaslAuthenticationException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.awaitility.core.ConditionFactory;
+
+/** The user feature over real nodes, for the KafkaCluster kafka/main. */
+final class UserRig implements AutoCloseable {
+  final MockApi api;
+  final TestOperator operator;
+  final SecureKafka kafka;
+  final KafkaConnections connections = new Connections();
+  private MarkerCaches markers;
+  private AutoCloseable users;
+
+  /** Starts Kafka, and no feature yet. */
+  UserRig(MockApi api, String cluster) throws Exception {
+    this.api = api;
+    api.apply(KafkaCluster.class, cluster);
+    operator = new TestOperator(api);
+    kafka = new SecureKafka(operator.kube());
+  }
+
+  /** As a new operator does, with nothing in memory. */
+  void startUsers() {
+    markers = new MarkerCaches(operator.kube().clusters(), connections);
+    users = UserFeature.start(operator.kube(), connections, markers);
+  }
+
+  void stopUsers() throws Exception {
+    users.close();
+  }
+
+  AutoCloseable startTopics() {
+    ReassignmentControllers moves = new ReassignmentControllers(operator.kube(), connections);
+    AutoCloseable topics = TopicFeature.start(operator.kube(), connections, markers, moves);
+    return () -> {
+      topics.close();
+      moves.close();
+    };
+  }
+
+  @Override
+  public void close() throws Exception {
+    stopUsers();
+    kafka.close();
+    operator.close();
+    api.close();
+  }
+
+  static ConditionFactory patiently() {
+    return await().atMost(Duration.ofSeconds(90));
+  }
+
+  void apply(String namespace, String name, String spec) {
+    api.apply(
+        KafkaUser.class,
+        "metadata: {name: %s, namespace: %s}\nspec: {%s}".formatted(name, namespace, spec));
+  }
+
+  KafkaUser ready(String namespace, String name, String spec) {
+    apply(namespace, name, spec);
+    awaitReason(namespace, name, Reason.IN_SYNC);
+    return user(namespace, name);
+  }
+
+  KafkaUser user(String namespace, String name) {
+    return api.client().resources(KafkaUser.class).inNamespace(namespace).withName(name).get();
+  }
+
+  String awaitReason(String namespace, String name, Reason reason) {
+    return patiently()
+        .until(
+            () -> {
+              KafkaUser user = user(namespace, name);
+              return Condition.find(user.status().conditions(), Condition.READY)
+                  .filter(
+                      ready ->
+                          user.getMetadata().getGeneration().equals(ready.observedGeneration()));
+            },
+            ready -> ready.isPresent() && ready.get().reason().equals(reason.text()))
+        .orElseThrow()
+        .message();
+  }
+
+  void delete(String namespace, String name) {
+    api.client().resources(KafkaUser.class).inNamespace(namespace).withName(name).delete();
+    patiently().until(() -> user(namespace, name) == null);
+  }
+
+  Map<String, String> secret(String namespace, String name) {
+    return Secrets.text(api.client().secrets().inNamespace(namespace).withName(name).get());
+  }
+
+  void putSecret(String namespace, String name, String password) {
+    api.putSecret(namespace, name, Map.of("password", password));
+  }
+
+  UserState held(String principal) throws Exception {
+    return new KafkaUserClient(kafka.admin()).read().getOrDefault(principal, UserState.NONE);
+  }
+
+  Clients clients(String namespace, String name) throws IOException {
+    Properties file = new Properties();
+    file.load(
+        new ByteArrayInputStream(secret(namespace, name).get("client.properties").getBytes(UTF_8)));
+    return new Clients(
+        file.stringPropertyNames().stream().collect(Collectors.toMap(key -> key, file::get)));
+  }
+
+  private static void login(Clients clients) throws Exception {
+    try (Admin admin = Admin.create(clients.settings())) {
+      admin.listTopics().names().get();
+    }
+  }
+
+  static void assertLogin(Clients clients) {
+    patiently().ignoreExceptions().untilAsserted(() -> login(clients));
+  }
+
+  static void assertNoLogin(Clients clients) {
+    patiently()
+        .untilAsserted(
+            () ->
+                assertThatThrownBy(() -> login(clients))
+                    .hasCauseInstanceOf(SaslAuthenticationException.class));
+  }
+
+  static void assertWrites(Clients clients, String topic) {
+    patiently().ignoreExceptions().untilAsserted(() -> clients.write(topic, "x"));
+  }
+
+  static void assertDenied(Clients clients, String topic) {
+    Clients plain = clients.with("enable.idempotence", false);
+    patiently()
+        .untilAsserted(
+            () ->
+                assertThatThrownBy(() -> plain.write(topic, "x"))
+                    .hasCauseInstanceOf(TopicAuthorizationException.class));
+  }
+
+  /** The nodes' guards listen on ports of their own. */
+  private final class Connections implements KafkaConnections {
+    @Override
+    public Admin admin(KafkaCluster cluster) {
+      return kafka.connections().admin(cluster);
+    }
+
+    @Override
+    public Admin controllerAdmin(KafkaCluster cluster) {
+      return kafka.connections().controllerAdmin(cluster);
+    }
+
+    @Override
+    public HttpClient guardClient(KafkaCluster cluster) {
+      return kafka.connections().guardClient(cluster);
+    }
+
+    @Override
+    public URI guardUri(KafkaCluster cluster, String brokerHost, int nodeId) {
+      return URI.create("https://" + kafka.address(nodeId, ClusterNames.GUARD_PORT) + "/");
+    }
+  }
+}
