@@ -1,5 +1,5 @@
 # A cluster for production: three zones, TLS and a login on every listener, nothing allowed unless a KafkaUser says so,
-# and one tenant. docs/security.md explains each part.
+# and one tenant. docs/security.md, users.md and listeners.md explain each part.
 #
 # Create the namespaces first. They are not in this file, since deleting it would then delete all that they hold.
 #   kubectl create namespace kafka
