@@ -166,13 +166,13 @@ final class FleetRows {
     figures.add(
         "outage_peak_rss_mib",
         rig.operator().peakResidentMib(),
-        256,
+        320,
         "with every status waiting to be written");
   }
 
   /** The highest peak of any operator process that had the fleet. */
   void memory() {
-    figures.add("fleet_peak_rss_mib", rig.notePeakResidentMib(), 256, "at %d topics", names.size());
+    figures.add("fleet_peak_rss_mib", rig.notePeakResidentMib(), 320, "at %d topics", names.size());
   }
 
   private double drift(String topic) {

@@ -70,7 +70,7 @@ final class TopicRows {
       cycle("operator", rig.team, size, ours);
     }
     String work = size + " topics";
-    figures.ratio("batch_create_ratio", ours.create(), bare.create(), 1.25, work);
+    figures.ratio("batch_create_ratio", ours.create(), bare.create(), 1.35, work);
     figures.add(
         "batch_create_writes_per_topic",
         Collections.max(writesPerTopic),

@@ -2,9 +2,9 @@ package dev.castellan.operator;
 
 import dev.castellan.operator.kubernetes.InformerFactory;
 import dev.castellan.operator.kubernetes.Kube;
-import dev.castellan.operator.kubernetes.LeanClient;
 import dev.castellan.operator.kubernetes.OperatorSettings;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
@@ -48,7 +48,9 @@ public final class OperatorMain {
     java.security.Security.setProperty("keystore.pkcs12.keyPbeIterationCount", "1");
     OperatorSettings settings = OperatorSettings.from(environment);
     String name = environment.getOrDefault("CASTELLAN_NAME", "castellan");
-    KubernetesClient client = LeanClient.create();
+    // With HTTP/1.1, a request that times out takes its dead connection with it.
+    KubernetesClient client =
+        new KubernetesClientBuilder().editOrNewConfig().withHttp2Disable(true).endConfig().build();
     PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     new JvmMemoryMetrics().bindTo(meters);
     new ProcessorMetrics().bindTo(meters);

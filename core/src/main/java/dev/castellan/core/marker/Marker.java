@@ -5,7 +5,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A fact kept in the Kafka cluster's own metadata, where it outlives pods and the operator. */
@@ -34,11 +33,7 @@ public sealed interface Marker {
       Map<String, Set<String>> sharedWith)
       implements Marker {
     public Owner {
-      topic = topic.intern();
-      namespace = namespace.intern();
-      name = name.intern();
-      topicId = topicId == null ? null : topicId.intern();
-      keys = keys.stream().map(String::intern).collect(Collectors.toUnmodifiableSet());
+      keys = Set.copyOf(keys);
       sharedWith = Map.copyOf(sharedWith);
     }
 

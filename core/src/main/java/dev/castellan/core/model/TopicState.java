@@ -9,12 +9,6 @@ import java.util.function.Predicate;
  * @param partitions in order of their number
  */
 public record TopicState(String name, String id, List<Partition> partitions) {
-  /** A topic's name and id reach the operator from five sources, and one copy of each will do. */
-  public TopicState {
-    name = name.intern();
-    id = id.intern();
-  }
-
   /** The fewest copies that any partition has, not counting those that a move is still filling. */
   public int replicationFactor() {
     return partitions.stream().mapToInt(partition -> partition.origin().size()).min().orElse(0);

@@ -186,8 +186,7 @@ public final class TopicMetadataCache {
     return changed;
   }
 
-  private Entry put(String topic, @Nullable TopicState state, long at) {
-    String name = topic.intern();
+  private Entry put(String name, @Nullable TopicState state, long at) {
     Entry entry = entries.computeIfAbsent(name, any -> new Entry(at));
     if (state == null || entry.state == null || !entry.state.id().equals(state.id())) {
       entry.config = null;

@@ -40,7 +40,7 @@ public final class TrafficReader {
                               largest.merge(partition, replica.size(), Math::max)));
     }
     Map<String, Long> sizes = new HashMap<>();
-    largest.forEach((partition, size) -> sizes.merge(partition.topic().intern(), size, Long::sum));
+    largest.forEach((partition, size) -> sizes.merge(partition.topic(), size, Long::sum));
     return sizes;
   }
 

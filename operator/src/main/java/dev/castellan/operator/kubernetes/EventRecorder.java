@@ -115,7 +115,7 @@ public final class EventRecorder {
             .endSource()
             .build();
     try {
-      new HighVolumeApiCalls(client).create(event);
+      client.resource(event).create();
     } catch (KubernetesClientException failure) {
       switch (failure.getCode()) {
         case HttpURLConnection.HTTP_CONFLICT ->

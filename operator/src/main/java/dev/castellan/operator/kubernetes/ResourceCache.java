@@ -1,7 +1,6 @@
 package dev.castellan.operator.kubernetes;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Informable;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
@@ -9,9 +8,7 @@ import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -36,14 +33,14 @@ public final class ResourceCache<T extends HasMetadata> implements AutoCloseable
   private void fill(InformerFactory factory, Informable<T> resources) {
     SharedIndexInformer<T> informer = factory.create(resources.withLimit(PAGE));
     informer.removeNamespaceIndex();
-    informer.itemStore(new LeanStore<>());
+    informer.itemStore(new TrimmingStore<>());
     informers.add(informer);
     informer.run();
   }
 
-  /** "namespace/name", as the one copy that all maps of resources share. */
+  /** "namespace/name". */
   public static String idOf(HasMetadata resource) {
-    return Cache.metaNamespaceKeyFunc(resource).intern();
+    return Cache.metaNamespaceKeyFunc(resource);
   }
 
   /**
@@ -90,25 +87,19 @@ public final class ResourceCache<T extends HasMetadata> implements AutoCloseable
     informers.forEach(SharedIndexInformer::close);
   }
 
-  /** Packs the metadata, and drops kubectl's copy of the manifest. Ours are only ever patched. */
-  private static final class LeanStore<T extends HasMetadata> extends BasicItemStore<T> {
-    LeanStore() {
+  /** Drops managedFields and kubectl's copy of the manifest. Ours are only ever patched. */
+  private static final class TrimmingStore<T extends HasMetadata> extends BasicItemStore<T> {
+    TrimmingStore() {
       super(ResourceCache::idOf);
     }
 
     @Override
     public @Nullable T put(String key, T resource) {
-      ObjectMeta metadata = resource.getMetadata();
-      Map<String, String> annotations = new HashMap<>(metadata.getAnnotations());
-      annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
-      metadata.setName(metadata.getName().intern());
-      metadata.setUid(metadata.getUid().intern());
-      metadata.setAnnotations(Map.copyOf(annotations));
-      metadata.setLabels(Map.copyOf(metadata.getLabels()));
-      metadata.setFinalizers(List.copyOf(metadata.getFinalizers()));
-      metadata.setOwnerReferences(List.copyOf(metadata.getOwnerReferences()));
-      metadata.setManagedFields(List.of());
-      metadata.setAdditionalProperties(Map.of());
+      resource.getMetadata().setManagedFields(List.of());
+      resource
+          .getMetadata()
+          .getAnnotations()
+          .remove("kubectl.kubernetes.io/last-applied-configuration");
       return super.put(key, resource);
     }
   }

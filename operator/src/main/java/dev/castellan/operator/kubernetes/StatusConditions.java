@@ -106,13 +106,8 @@ public final class StatusConditions {
         Condition.find(previous, type)
             .filter(old -> old.status().equals(status))
             .map(Condition::lastTransitionTime)
-            .orElseGet(() -> now.truncatedTo(ChronoUnit.SECONDS).toString().intern());
+            .orElseGet(() -> now.truncatedTo(ChronoUnit.SECONDS).toString());
     return new Condition(
-        type,
-        status,
-        reason,
-        PrintableText.shorten(message, MAX_MESSAGE).intern(),
-        since,
-        generation);
+        type, status, reason, PrintableText.shorten(message, MAX_MESSAGE), since, generation);
   }
 }

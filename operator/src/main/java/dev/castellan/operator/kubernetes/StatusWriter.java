@@ -4,6 +4,8 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.List;
@@ -91,22 +93,12 @@ public final class StatusWriter {
 
   private Wanted compare(Wanted wanted, CustomResource<?, ?> resource) {
     Object status = wanted.status();
-    boolean arrived = status.equals(resource.getStatus());
-    if (arrived) {
-      share(resource, status);
-    }
     if (wanted.version() == UNWRITTEN) {
       return new Wanted(status, UNWRITTEN, resource);
     }
-    return !arrived && versionOf(resource) > wanted.version()
+    return !status.equals(resource.getStatus()) && versionOf(resource) > wanted.version()
         ? submit(resource, WritePriority.DETAIL, status)
         : wanted;
-  }
-
-  /** Swaps a status for its equal, so that it is held once, and in the smaller form. */
-  @SuppressWarnings("unchecked")
-  private static <S> void share(CustomResource<?, S> resource, Object status) {
-    resource.setStatus((S) status);
   }
 
   private Wanted submit(CustomResource<?, ?> resource, WritePriority priority, Object status) {
@@ -127,7 +119,13 @@ public final class StatusWriter {
             Map.of("op", "test", "path", "/metadata/uid", "value", uid),
             Map.of("op", "add", "path", "/status", "value", status));
     try {
-      long version = number(new HighVolumeApiCalls(client).patchStatus(resource, patch));
+      String json = client.getKubernetesSerialization().asJson(patch);
+      long version =
+          versionOf(
+              client
+                  .resource(resource)
+                  .subresource("status")
+                  .patch(PatchContext.of(PatchType.JSON), json));
       wantedByUid.computeIfPresent(
           uid, (any, wanted) -> wanted.status().equals(status) ? written(wanted, version) : wanted);
     } catch (KubernetesClientException failure) {
@@ -148,14 +146,10 @@ public final class StatusWriter {
     return wanted.seen() == null ? written : compare(written, wanted.seen());
   }
 
-  private static long versionOf(HasMetadata resource) {
-    return number(resource.getMetadata().getResourceVersion());
-  }
-
   /** A version that is no number counts as never newer. */
-  private static long number(@Nullable String version) {
+  private static long versionOf(HasMetadata resource) {
     try {
-      return Long.parseLong(String.valueOf(version));
+      return Long.parseLong(resource.getMetadata().getResourceVersion());
     } catch (NumberFormatException opaque) {
       return 0;
     }

@@ -1,7 +1,6 @@
 package dev.castellan.operator.testing;
 
 import dev.castellan.crds.Api;
-import dev.castellan.operator.kubernetes.LeanSerialization;
 import dev.castellan.operator.pki.Secrets;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
@@ -108,12 +107,7 @@ public final class MockApi implements AutoCloseable {
   /** A further client, which the caller closes. */
   public KubernetesClient newClient() {
     return server.createClient(
-        builder ->
-            builder
-                .withKubernetesSerialization(new LeanSerialization())
-                .editOrNewConfig()
-                .withRequestRetryBackoffLimit(0)
-                .endConfig());
+        builder -> builder.editOrNewConfig().withRequestRetryBackoffLimit(0).endConfig());
   }
 
   public void createNamespace(String name, Map<String, String> labels) {

@@ -7,7 +7,6 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.Kube;
-import dev.castellan.operator.kubernetes.TlsCipherSuites;
 import dev.castellan.operator.pki.CertificateAndKey;
 import dev.castellan.operator.pki.Pem;
 import dev.castellan.operator.pki.Secrets;
@@ -90,7 +89,6 @@ final class ClusterClients {
     if (ours) {
       // A node that has just started is found within this long.
       settings.put(AdminClientConfig.RECONNECT_BACKOFF_MAX_MS_CONFIG, 250);
-      settings.put(SslConfigs.SSL_CIPHER_SUITES_CONFIG, TlsCipherSuites.cheapestFirst());
     }
     Admin admin = MeteredAdmin.around(create(cluster, settings, addresses), kube, key);
     admins.put(bootstrapSetting, new CachedAdmin(from, admin, new AdminLivenessCheck(admin)));

@@ -140,7 +140,7 @@ public final class TopicExecutor {
 
   private void created(TrackedTopic tracked, Create create, TopicWriter.Created topic) {
     state.snapshot.created(tracked.topicName, topic);
-    tracked.acquired(topic.id().intern(), create.config().keySet());
+    tracked.acquired(topic.id(), create.config().keySet());
     state.owners.set(tracked.resource(), state.key, tracked.topicId());
 
     events.normal(

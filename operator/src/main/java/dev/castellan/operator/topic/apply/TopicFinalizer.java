@@ -2,12 +2,13 @@ package dev.castellan.operator.topic.apply;
 
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kubernetes.ApiWriteQueue;
-import dev.castellan.operator.kubernetes.HighVolumeApiCalls;
 import dev.castellan.operator.kubernetes.ResourceCache;
 import dev.castellan.operator.kubernetes.WritePriority;
 import dev.castellan.operator.topic.state.TrackedTopic;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.net.HttpURLConnection;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,7 +61,10 @@ public record TopicFinalizer(
             Map.of("op", "replace", "path", "/metadata/resourceVersion", "value", version),
             Map.of("op", "add", "path", "/metadata/finalizers", "value", finalizers));
     try {
-      new HighVolumeApiCalls(client).patch(resource, patch);
+      client
+          .resource(resource)
+          .patch(
+              PatchContext.of(PatchType.JSON), client.getKubernetesSerialization().asJson(patch));
     } catch (KubernetesClientException failure) {
       if (failure.getCode() != HttpURLConnection.HTTP_NOT_FOUND) {
         throw failure;

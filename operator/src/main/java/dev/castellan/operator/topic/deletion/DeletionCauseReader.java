@@ -10,7 +10,6 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.DaemonThreads;
-import dev.castellan.operator.kubernetes.HighVolumeApiCalls;
 import dev.castellan.operator.kubernetes.NamespaceCache;
 import dev.castellan.operator.kubernetes.OperatorSettings;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -154,9 +153,6 @@ final class DeletionCauseReader {
   }
 
   private boolean isUnchanged(KafkaTopic resource) {
-    if (new HighVolumeApiCalls(client).isLatest(resource)) {
-      return true;
-    }
     KafkaTopic now = client.resource(resource).get();
     return now != null
         && now.isMarkedForDeletion()
@@ -176,7 +172,12 @@ final class DeletionCauseReader {
   }
 
   private @Nullable HasMetadata definition(Class<? extends HasMetadata> kind) {
-    return new HighVolumeApiCalls(client).definition(kind);
+    return client
+        .apiextensions()
+        .v1()
+        .customResourceDefinitions()
+        .withName(HasMetadata.getFullResourceName(kind))
+        .get();
   }
 
   private static boolean isDeleted(@Nullable HasMetadata resource) {
