@@ -152,6 +152,8 @@ class TopicControllerTest {
         "main",
         "external: {bootstrapServers: \"broker.invalid:9092\"}",
         "topics: {%s}".formatted(topicRules));
+    // A topic that the operator sees first would get a status before the one under test.
+    eventually().until(() -> !rig.kube().clusters().all().isEmpty());
   }
 
   private void advance(Duration time) {
