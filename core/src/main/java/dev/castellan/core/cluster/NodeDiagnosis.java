@@ -4,21 +4,17 @@ import dev.castellan.core.launch.NodeReport;
 import dev.castellan.core.launch.NodeReport.Phase;
 import dev.castellan.core.launch.PodLayout;
 import dev.castellan.core.text.NameList;
+import dev.castellan.core.workload.PodDiagnosis;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.ClusterNames;
-import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
-import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
-import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Says why nodes do not serve, in words for someone on call. */
 public final class NodeDiagnosis {
@@ -26,35 +22,29 @@ public final class NodeDiagnosis {
   private static final int PRESSURE_PERCENT = 80;
 
   private static final int MAX_NAMED = 5;
-  private static final int MAX_QUOTED = 400;
-  private static final Set<String> IMAGE_FAILURES =
-      Set.of(
-          "ErrImagePull",
-          "ImagePullBackOff",
-          "InvalidImageName",
-          "ErrImageNeverPull",
-          "ImageInspectError");
 
   private NodeDiagnosis() {}
 
   /** Whether the cluster has run before, and now no controller has its metadata. */
-  public static boolean dataLost(PersistedClusterState facts, List<NodeState> nodes) {
+  public static boolean dataLost(PersistedClusterState persisted, List<NodeState> nodes) {
     List<NodeState> controllers =
         nodes.stream().filter(state -> state.node().controller()).toList();
-    return facts.founder() == null
+    return persisted.founder() == null
         && !controllers.isEmpty()
         && controllers.stream().allMatch(state -> state.isIn(Phase.EMPTY_VOLUME));
   }
 
   /** The gravest fault that waiting is unlikely to cure. */
-  public static Optional<ReadyCondition> fault(PersistedClusterState facts, List<NodeState> nodes) {
-    if (dataLost(facts, nodes)) {
+  public static Optional<ReadyCondition> fault(
+      PersistedClusterState persisted, List<NodeState> nodes) {
+    if (dataLost(persisted, nodes)) {
       return Optional.of(
           new ReadyCondition(
               Reason.DATA_LOST,
               ("Data was lost: cluster %s has run before, but the volume of every controller is empty. Restore the volumes and delete the pods, "
                       + "or start an empty cluster with the annotation %s: %s.")
-                  .formatted(facts.clusterId(), Annotations.ACKNOWLEDGE_LOSS, facts.clusterId())));
+                  .formatted(
+                      persisted.clusterId(), Annotations.ACKNOWLEDGE_LOSS, persisted.clusterId())));
     }
     return nodes.stream()
         .filter(state -> !state.ready())
@@ -131,20 +121,19 @@ public final class NodeDiagnosis {
                           ? " This volume grows only when it is mounted again: delete the pod."
                           : "")));
     }
+    if (state.pod() == null) {
+      return Optional.empty();
+    }
+    PodDiagnosis diagnosis = new PodDiagnosis(state.pod());
     PersistentVolumeClaim claim = state.claim();
-    Optional<String> unschedulable =
-        state
-            .condition("PodScheduled")
-            .filter(scheduled -> "False".equals(scheduled.getStatus()))
-            .map(scheduled -> quote(scheduled.getMessage()));
     // A claim that waits for its first consumer is unbound because the pod has no node, not the
     // other way round.
     if (claim != null
         && (claim.getStatus() == null || !"Bound".equals(claim.getStatus().getPhase()))
-        && state.pod() != null
-        && unschedulable
+        && diagnosis
+            .unschedulable()
             .map(why -> why.toLowerCase(Locale.ROOT).matches(".*(volume|storage).*"))
-            .orElse(state.containers().isEmpty())) {
+            .orElse(diagnosis.containers().isEmpty())) {
       return Optional.of(
           new ReadyCondition(
               Reason.CLAIM_UNBOUND,
@@ -155,98 +144,29 @@ public final class NodeDiagnosis {
                       state.node().pool(),
                       claim.getMetadata().getName())));
     }
-    // The scheduler's last word on a claim outlives the claim's wait.
-    if (unschedulable
-        .filter(why -> !why.contains("unbound immediate") && !why.contains("not found"))
-        .isPresent()) {
-      return Optional.of(
-          new ReadyCondition(
-              Reason.POD_UNSCHEDULABLE,
-              "Pod %s fits on no node: %s Add room, or change the resources or podTemplate of spec.pools[%s]."
-                  .formatted(pod, unschedulable.get(), state.node().pool())));
-    }
-    return state.containers().stream()
-        .flatMap(container -> fault(state, container).stream())
-        .findFirst();
+    return diagnosis.fault(
+        "spec.pools[" + state.node().pool() + "]",
+        state.isIn(Phase.RUNNING) || state.isIn(Phase.STOPPING) || state.isIn(Phase.EMPTY_VOLUME),
+        (container, end) -> volumeRefused(pod, container, end));
   }
 
-  private static Optional<ReadyCondition> fault(NodeState state, ContainerStatus container) {
-    String pod = state.node().pod();
-    Optional<ContainerState> now = Optional.ofNullable(container.getState());
-    Optional<ContainerStateWaiting> waiting = now.map(ContainerState::getWaiting);
-    String why = waiting.map(ContainerStateWaiting::getReason).orElse("");
-    if (IMAGE_FAILURES.contains(why)) {
-      return Optional.of(
-          new ReadyCondition(
-              Reason.IMAGE_UNAVAILABLE,
-              "Pod %s cannot get the image %s. Check spec.image and spec.version, and the chart's registry and pull secrets."
-                  .formatted(pod, container.getImage())));
-    }
-    if (why.endsWith("Error")) {
-      return Optional.of(
-          new ReadyCondition(
-              Reason.NODE_FAILING,
-              "Pod %s cannot start its container %s: %s"
-                  .formatted(pod, container.getName(), quote(waiting.orElseThrow().getMessage()))));
-    }
-    // A container that runs again is given the benefit of the doubt only until it has failed twice.
-    boolean recovering =
-        now.map(ContainerState::getRunning).isPresent()
-            && (state.isIn(Phase.RUNNING)
-                || state.isIn(Phase.STOPPING)
-                || state.isIn(Phase.EMPTY_VOLUME)
-                || Objects.requireNonNullElse(container.getRestartCount(), 0) < 2);
-    return now.map(ContainerState::getTerminated)
-        .or(() -> Optional.ofNullable(container.getLastState()).map(ContainerState::getTerminated))
-        .filter(end -> !recovering && end.getExitCode() != 0 && !terminating(state))
-        .map(end -> crash(state, container.getName(), end));
-  }
-
-  private static ReadyCondition crash(
-      NodeState state, String container, ContainerStateTerminated end) {
-    String pod = state.node().pod();
-    if (end.getExitCode() == PodLayout.EXIT_VOLUME_REFUSED
-        && container.equals(ClusterNames.CONTAINER)) {
-      return new ReadyCondition(
-          Reason.VOLUME_REFUSED,
-          "Pod %s leaves its volume untouched. %s Give it its own volume back. To start this node empty instead, check that the volume's reclaim policy is Retain, which keeps the data on it; then delete the claim %s and the pod."
-              .formatted(pod, quote(end.getMessage()), ClusterNames.claim(pod)));
-    }
-    if ("OOMKilled".equals(end.getReason())) {
-      return new ReadyCondition(
-          Reason.NODE_FAILING,
-          "Pod %s ran out of memory. Raise the limit in spec.pools[%s].resources."
-              .formatted(pod, state.node().pool()));
-    }
-    return new ReadyCondition(
-        Reason.NODE_FAILING,
-        "Pod %s exited with code %d. %s See `kubectl logs --previous %s -c %s`. If a change to the spec caused this, revert it."
-            .formatted(pod, end.getExitCode(), quote(lastWords(end)), pod, container));
-  }
-
-  /**
-   * Where a container left no message, Kubernetes gives the end of its log, which may begin within
-   * a stack trace.
-   */
-  private static String lastWords(ContainerStateTerminated end) {
-    List<String> lines =
-        Objects.requireNonNullElse(end.getMessage(), "")
-            .lines()
-            .filter(line -> !line.isBlank() && !line.startsWith("\t"))
-            .toList();
-    List<String> errors =
-        lines.stream()
-            .filter(line -> line.contains(" ERROR ") || line.contains(" FATAL "))
-            .toList();
-    List<String> best = errors.isEmpty() ? lines : errors;
-    return best.isEmpty() ? "" : best.get(best.size() - 1);
+  private static Optional<ReadyCondition> volumeRefused(
+      String pod, String container, ContainerStateTerminated end) {
+    return end.getExitCode() == PodLayout.EXIT_VOLUME_REFUSED
+            && container.equals(ClusterNames.CONTAINER)
+        ? Optional.of(
+            new ReadyCondition(
+                Reason.VOLUME_REFUSED,
+                "Pod %s leaves its volume untouched. %s Give it its own volume back. To start this node empty instead, check that the volume's reclaim policy is Retain, which keeps the data on it; then delete the claim %s and the pod."
+                    .formatted(pod, PodDiagnosis.quote(end.getMessage()), ClusterNames.claim(pod))))
+        : Optional.empty();
   }
 
   private static String progress(NodeState state) {
     if (state.pod() == null) {
       return "has no pod (if that lasts, its StatefulSet's Events say why)";
     }
-    if (terminating(state)) {
+    if (state.pod().isMarkedForDeletion()) {
       return "is stopping";
     }
     NodeReport report = state.report();
@@ -265,10 +185,6 @@ public final class NodeDiagnosis {
     };
   }
 
-  private static boolean terminating(NodeState state) {
-    return state.pod() != null && state.pod().getMetadata().getDeletionTimestamp() != null;
-  }
-
   private static boolean resizeNeedsRestart(NodeState state) {
     return Optional.ofNullable(state.claim()).map(PersistentVolumeClaim::getStatus).stream()
         .flatMap(status -> status.getConditions().stream())
@@ -280,15 +196,5 @@ public final class NodeDiagnosis {
     return items.size() > MAX_NAMED
         ? named + "; and " + (items.size() - MAX_NAMED) + " more"
         : named;
-  }
-
-  /** Another program's message as one bounded sentence. */
-  private static String quote(@Nullable String message) {
-    String line =
-        Objects.requireNonNullElse(message, "").replaceAll("[\\s\\p{Cntrl}]+", " ").strip();
-    if (line.length() > MAX_QUOTED) {
-      return line.substring(0, MAX_QUOTED) + "...";
-    }
-    return line.isEmpty() || line.endsWith(".") ? line : line + ".";
   }
 }

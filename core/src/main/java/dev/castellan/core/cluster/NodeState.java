@@ -1,14 +1,10 @@
 package dev.castellan.core.cluster;
 
 import dev.castellan.core.launch.NodeReport;
+import dev.castellan.core.workload.PodDiagnosis;
 import dev.castellan.crds.Annotations;
-import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.PodCondition;
-import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,11 +17,8 @@ public record NodeState(
     @Nullable Pod pod,
     @Nullable PersistentVolumeClaim claim,
     @Nullable NodeReport report) {
-  /** Whether the pod passes its readiness probe and is not being deleted. */
   public boolean ready() {
-    return pod != null
-        && pod.getMetadata().getDeletionTimestamp() == null
-        && condition("Ready").filter(ready -> "True".equals(ready.getStatus())).isPresent();
+    return pod != null && new PodDiagnosis(pod).ready();
   }
 
   /** Whether only its pod keeps its claim from going. */
@@ -43,23 +36,5 @@ public record NodeState(
 
   public @Nullable String annotation(String name) {
     return pod == null ? null : Annotations.get(pod, name);
-  }
-
-  Optional<PodCondition> condition(String type) {
-    return Optional.ofNullable(pod).map(Pod::getStatus).stream()
-        .flatMap(status -> status.getConditions().stream())
-        .filter(condition -> type.equals(condition.getType()))
-        .findFirst();
-  }
-
-  /** Init containers first. */
-  List<ContainerStatus> containers() {
-    return Optional.ofNullable(pod).map(Pod::getStatus).stream()
-        .flatMap(
-            status ->
-                Stream.concat(
-                    status.getInitContainerStatuses().stream(),
-                    status.getContainerStatuses().stream()))
-        .toList();
   }
 }
