@@ -21,7 +21,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.LongFunction;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * @param pools every pool that there has been, by name
  * @param liveKeys the keys of {@code spec.config} that were set in Kafka, and so must be removed
  *     from it
- * @param accepted null in the facts of release 0.1
+ * @param accepted null as release 0.1 wrote it
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record PersistedClusterState(
@@ -104,7 +104,7 @@ public record PersistedClusterState(
         .forEach(Objects::requireNonNull);
   }
 
-  /** The facts that an object carries. */
+  /** The state that an object carries. */
   public static Optional<PersistedClusterState> on(HasMetadata carrier) {
     String text = Annotations.get(carrier, ANNOTATION);
     try {
@@ -119,29 +119,29 @@ public record PersistedClusterState(
   }
 
   /**
-   * The newest facts of a cluster; empty for a new one. The resource's own copy says which cluster
+   * The newest state of a cluster; empty for a new one. The resource's own copy says which cluster
    * id is meant, unless the other objects all know another: then it came with a manifest from
    * elsewhere.
    */
   public static Optional<PersistedClusterState> recover(
       KafkaCluster cluster, List<? extends HasMetadata> others) {
     Predicate<PersistedClusterState> named =
-        facts -> facts.name.equals(cluster.getMetadata().getName());
+        state -> state.name.equals(cluster.getMetadata().getName());
     List<PersistedClusterState> copies =
         others.stream().flatMap(other -> on(other).stream()).filter(named).toList();
     Optional<PersistedClusterState> own =
         on(cluster)
             .filter(named)
             .filter(
-                facts ->
+                state ->
                     copies.isEmpty()
                         || copies.stream()
                             .anyMatch(
                                 copy ->
-                                    copy.clusterId.equals(facts.clusterId)
-                                        || copy.clusterId.equals(facts.replaces)));
+                                    copy.clusterId.equals(state.clusterId)
+                                        || copy.clusterId.equals(state.replaces)));
     return Stream.concat(own.stream(), copies.stream())
-        .filter(facts -> own.isEmpty() || own.get().clusterId.equals(facts.clusterId))
+        .filter(state -> own.isEmpty() || own.get().clusterId.equals(state.clusterId))
         .max(Comparator.comparingLong(PersistedClusterState::serial));
   }
 
@@ -152,6 +152,14 @@ public record PersistedClusterState(
 
   public String toJson() {
     return JSON.valueToTree(this).toString();
+  }
+
+  /** The number of nodes in each pool that has any. */
+  public SortedMap<String, Integer> replicas() {
+    SortedMap<String, Integer> replicas = new TreeMap<>();
+    pools.forEach((name, pool) -> replicas.put(name, pool.replicas()));
+    replicas.values().removeIf(count -> count == 0);
+    return replicas;
   }
 
   /** The nodes that should be running now, by id. */
@@ -166,11 +174,13 @@ public record PersistedClusterState(
 
   /** After Kafka has answered under this cluster id: no node may found a quorum again. */
   public PersistedClusterState running(String metadataVersionInForce) {
-    String highest =
-        KafkaVersions.compare(metadataVersionInForce, metadataVersion) > 0
-            ? metadataVersionInForce
-            : metadataVersion;
-    return next(clusterId, null, replaces, version, highest, pools, liveKeys);
+    return change(
+        next -> {
+          next.founder = null;
+          if (KafkaVersions.compare(metadataVersionInForce, metadataVersion) > 0) {
+            next.metadataVersion = metadataVersionInForce;
+          }
+        });
   }
 
   /**
@@ -183,72 +193,72 @@ public record PersistedClusterState(
 
   /** An empty cluster in place of this one. */
   public PersistedClusterState startedOver(String newClusterId, int newFounder) {
-    return next(newClusterId, newFounder, clusterId, version, metadataVersion, pools, liveKeys);
+    return change(
+        next -> {
+          next.clusterId = newClusterId;
+          next.founder = newFounder;
+          next.replaces = clusterId;
+        });
   }
 
-  public PersistedClusterState withAccepted(Accepted next) {
-    return next.equals(accepted)
-        ? this
-        : new PersistedClusterState(
-            serial + 1,
-            name,
-            clusterId,
-            founder,
-            replaces,
-            version,
-            metadataVersion,
-            defaults,
-            pools,
-            liveKeys,
-            next);
+  public PersistedClusterState withAccepted(Accepted spec) {
+    return change(next -> next.accepted = spec);
   }
 
   public PersistedClusterState withLiveKeys(Set<String> keys) {
-    return next(clusterId, founder, replaces, version, metadataVersion, pools, new TreeSet<>(keys));
+    return change(next -> next.liveKeys = new TreeSet<>(keys));
   }
 
   public PersistedClusterState withDefaults(ReplicationDefaults replication) {
-    SortedMap<String, String> changed = replication.over(defaults);
-    return changed.equals(defaults)
-        ? this
-        : new PersistedClusterState(
-            serial + 1,
-            name,
-            clusterId,
-            founder,
-            replaces,
-            version,
-            metadataVersion,
-            changed,
-            pools,
-            liveKeys,
-            accepted);
+    return change(next -> next.defaults = replication.over(defaults));
   }
 
   /** With these counts of nodes by pool; a pool that is not named has none. */
   public PersistedClusterState withReplicas(Map<String, Integer> replicas) {
     SortedMap<String, PoolFacts> scaled = new TreeMap<>(pools);
-    scaled.replaceAll((pool, facts) -> facts.withReplicas(replicas.getOrDefault(pool, 0)));
+    scaled.replaceAll((name, pool) -> pool.withReplicas(replicas.getOrDefault(name, 0)));
     return with(version, scaled);
   }
 
   PersistedClusterState with(String newVersion, SortedMap<String, PoolFacts> newPools) {
-    return next(clusterId, founder, replaces, newVersion, metadataVersion, newPools, liveKeys);
+    return change(
+        next -> {
+          next.version = newVersion;
+          next.pools = newPools;
+        });
   }
 
-  private PersistedClusterState next(
-      String id,
-      @Nullable Integer founding,
-      @Nullable String replaced,
-      String kafka,
-      String metadata,
-      SortedMap<String, PoolFacts> allPools,
-      SortedSet<String> keys) {
-    LongFunction<PersistedClusterState> numbered =
-        number ->
-            new PersistedClusterState(
-                number, name, id, founding, replaced, kafka, metadata, defaults, allPools, keys,
-                accepted);
-    return numbered.apply(serial).equals(this) ? this : numbered.apply(serial + 1);
+  /** The one way to a changed copy. The serial rises only if something else differs. */
+  private PersistedClusterState change(Consumer<Builder> edit) {
+    Builder next = new Builder();
+    edit.accept(next);
+    return next.build(serial).equals(this) ? this : next.build(serial + 1);
+  }
+
+  private final class Builder {
+    String clusterId = clusterId();
+    @Nullable Integer founder = founder();
+    @Nullable String replaces = replaces();
+    String version = version();
+    String metadataVersion = metadataVersion();
+    SortedMap<String, String> defaults = defaults();
+    SortedMap<String, PoolFacts> pools = pools();
+    SortedSet<String> liveKeys = liveKeys();
+    @Nullable Accepted accepted = accepted();
+
+    PersistedClusterState build(long number) {
+      return new PersistedClusterState(
+          number,
+          name,
+          clusterId,
+          founder,
+          replaces,
+          version,
+          metadataVersion,
+          defaults,
+          pools,
+          liveKeys,
+          accepted);
+    }
   }
 }
