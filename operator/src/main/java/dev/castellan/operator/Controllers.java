@@ -1,9 +1,11 @@
 package dev.castellan.operator;
 
+import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.operator.cluster.ClusterFeature;
 import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
-import dev.castellan.operator.cluster.operations.OperationReconcilers;
+import dev.castellan.operator.cluster.live.LauncherClient;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
+import dev.castellan.operator.kafka.guard.ClientReader;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
 import dev.castellan.operator.kubernetes.Kube;
@@ -38,13 +40,22 @@ final class Controllers implements AutoCloseable {
     parts.push(reassignments);
     MarkerCaches markers = new MarkerCaches(kube.clusters(), kafka);
     parts.push(TopicFeature.start(kube, kafka, markers, reassignments));
-    parts.push(
-        ClusterFeature.register(
-            operator,
-            kube,
+    kube.register(
+        operator,
+        ClusterFeature.reconciler(
+            kube.client(),
+            kube.settings(),
+            kube.clock(),
+            kube.meters(),
+            kube.leadership(),
+            kube.clusters(),
+            kube.status(),
+            kube.events(),
             kafka,
+            reassignments,
             new ClusterAccessReconciler(kube),
-            new OperationReconcilers(kube, kafka, reassignments)));
+            LauncherClient.overHttp(ClusterNames.HEALTH_PORT),
+            new ClientReader(kube, kafka)));
     parts.push(UserFeature.start(kube, kafka, markers));
     parts.push(QueryReconciler.register(operator, kube, kafka, reassignments));
   }

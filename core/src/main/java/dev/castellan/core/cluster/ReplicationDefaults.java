@@ -34,6 +34,11 @@ public record ReplicationDefaults(int factor, int minIsr) {
         Integer.parseInt(settings.getOrDefault(MIN_ISR, "1")));
   }
 
+  /** Whether the factor has risen, and the cluster's minimum ISR has yet to follow. */
+  public boolean minIsrTrails() {
+    return minIsr < minIsrFor(factor);
+  }
+
   /** These defaults as broker settings, laid over the others. */
   SortedMap<String, String> over(Map<String, String> others) {
     SortedMap<String, String> settings = new TreeMap<>(others);

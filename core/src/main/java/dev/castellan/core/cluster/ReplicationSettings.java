@@ -35,11 +35,6 @@ public record ReplicationSettings(ReplicationDefaults defaults, Map<String, Stri
     return declared.containsKey(ReplicationDefaults.MIN_ISR);
   }
 
-  /** Whether the factor has risen, and the cluster's minimum ISR has yet to follow. */
-  public boolean minIsrTrails() {
-    return defaults.minIsr() < ReplicationDefaults.minIsrFor(defaults.factor());
-  }
-
   /** Kafka would start, and then fail to create the topic each time that a client needs it. */
   void checkFits(int brokers) {
     String problems =

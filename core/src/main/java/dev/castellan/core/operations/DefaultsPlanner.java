@@ -27,19 +27,16 @@ public final class DefaultsPlanner {
   private DefaultsPlanner() {}
 
   /**
-   * @param settled whether every node is in sync and no step is left
+   * @param idle whether every node is in sync and no step is left
    */
   static Change plan(
-      ObservedBrokers brokers,
-      ReplicationSettings settings,
-      ScalingPlanner scaling,
-      boolean settled) {
+      ObservedBrokers brokers, ReplicationSettings settings, ScalingPlanner scaling, boolean idle) {
     ReplicationDefaults fitting = ReplicationDefaults.forBrokers(scaling.staying().size());
     if (settings.defaults().factor() > fitting.factor()) {
       return scaling.accepted() ? new Change(fitting, Set.of()) : Change.NONE;
     }
-    if (!settings.minIsrTrails()
-        || !settled
+    if (!settings.defaults().minIsrTrails()
+        || !idle
         || brokers.partitions().stream().anyMatch(PlacementPartition::moving)
         || settings.factorOfNewTopics() == 2
         || settings.factor(InternalTopic.OFFSETS) == 2) {

@@ -11,7 +11,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that the next step depends on. What could not be found out is null, and means wait.
+ * Everything that the next step depends on. What Kafka did not answer is null, and a step that
+ * needs it waits.
  *
  * @param assignments the declared ones, by topic
  * @param founding whether a node may still found the quorum
@@ -28,6 +29,11 @@ public record ObservedCluster(
     boolean revisionsKnown) {
   public Optional<ObservedNode> node(int id) {
     return nodes.stream().filter(node -> node.id() == id).findFirst();
+  }
+
+  /** Null when the quorum does not answer. */
+  public @Nullable Integer activeController() {
+    return quorum == null ? null : quorum.leader();
   }
 
   /**

@@ -63,7 +63,7 @@ public final class OperationsPlanner {
                     : scaling.next(quorum),
                 RollPlanner.next(state, node -> !node.wanted() && !refused, rules)
                     .filter(roll -> !(raising && restartsWorkingBroker(roll))),
-                silence(state))
+                unavailable(state))
             .flatMap(Optional::stream)
             .toList();
     ClusterOperation step =
@@ -90,7 +90,7 @@ public final class OperationsPlanner {
         && restart.node().ready();
   }
 
-  private static Optional<ClusterOperation> silence(ObservedCluster state) {
+  private static Optional<ClusterOperation> unavailable(ObservedCluster state) {
     if (state.quorum() != null && state.brokers() != null) {
       return Optional.empty();
     }

@@ -11,7 +11,11 @@ import org.apache.kafka.common.Uuid;
  * @param registered the controllers that have registered an address, voters or not
  */
 public record Quorum(
-    int leader, List<Replica> voters, List<Replica> observers, Set<Integer> registered) {
+    String clusterId,
+    int leader,
+    List<Replica> voters,
+    List<Replica> observers,
+    Set<Integer> registered) {
   /** A copy of the metadata log. A node that loses its volume comes back as another directory. */
   public record Replica(int id, Uuid directory, boolean caughtUp) {}
 

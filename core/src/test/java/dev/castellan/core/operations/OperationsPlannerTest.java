@@ -159,6 +159,7 @@ class OperationsPlannerTest {
                         outdated.contains(id)))
             .toList(),
         new Quorum(
+            "cluster",
             LEADER,
             voters.stream().map(replica::apply).toList(),
             IntStream.range(0, 5).filter(id -> !voters.contains(id)).mapToObj(replica).toList(),

@@ -204,6 +204,7 @@ class ReplicationTest {
                         outdated.contains(id)))
             .toList(),
         new Quorum(
+            "cluster",
             0,
             voters.stream().map(id -> new Quorum.Replica(id, new Uuid(id, id), true)).toList(),
             List.of(),

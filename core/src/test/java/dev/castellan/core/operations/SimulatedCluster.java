@@ -144,6 +144,7 @@ final class SimulatedCluster {
   private Quorum quorum() {
     Set<Integer> sound = soundVoters();
     return new Quorum(
+        "cluster",
         leader,
         voters.keySet().stream()
             .map(

@@ -1,41 +1,77 @@
 package dev.castellan.operator.cluster;
 
-import dev.castellan.crds.cluster.ClusterNames;
+import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.access.ClusterAccess;
 import dev.castellan.operator.cluster.live.LauncherClient;
-import dev.castellan.operator.cluster.operations.ClusterOperationRunner;
+import dev.castellan.operator.cluster.operations.KafkaClusterObserver;
+import dev.castellan.operator.cluster.operations.OperationAnnotations;
+import dev.castellan.operator.cluster.operations.OperationEventRecorder;
+import dev.castellan.operator.cluster.operations.OperationExecutor;
+import dev.castellan.operator.cluster.operations.OperationsPhase;
 import dev.castellan.operator.cluster.pools.VolumeCheckCache;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.ClientReader;
-import dev.castellan.operator.kubernetes.Kube;
-import io.javaoperatorsdk.operator.Operator;
+import dev.castellan.operator.kafka.reassignment.ReplicaMover;
+import dev.castellan.operator.kubernetes.ClusterCache;
+import dev.castellan.operator.kubernetes.EventRecorder;
+import dev.castellan.operator.kubernetes.LeaderLease;
+import dev.castellan.operator.kubernetes.OperatorSettings;
+import dev.castellan.operator.kubernetes.StatusWriter;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Clock;
+import java.util.function.Supplier;
 
-/** The KafkaCluster feature. */
+/** Builds the KafkaCluster feature's reconciler and its phases. */
 public final class ClusterFeature {
   private ClusterFeature() {}
 
-  public static AutoCloseable register(
-      Operator operator,
-      Kube kube,
+  public static Reconciler<KafkaCluster> reconciler(
+      KubernetesClient client,
+      OperatorSettings settings,
+      Clock clock,
+      MeterRegistry meters,
+      LeaderLease lease,
+      ClusterCache clusters,
+      StatusWriter status,
+      EventRecorder events,
       KafkaConnections kafka,
+      ReplicaMover reassignments,
       ClusterAccess access,
-      ClusterOperationRunner operations) {
-    return register(
-        operator,
-        new ClusterDependencies(
-            kube,
-            kafka,
-            access,
-            operations,
-            LauncherClient.overHttp(ClusterNames.HEALTH_PORT),
-            new VolumeCheckCache(),
-            new ClientReader(kube, kafka)));
-  }
-
-  static AutoCloseable register(Operator operator, ClusterDependencies dependencies) {
-    ClusterReconciler reconciler = new ClusterReconciler(dependencies);
-    dependencies.kube().clusters().onChange(reconciler::forgetIfGone);
-    dependencies.kube().register(operator, reconciler);
-    return () -> {};
+      LauncherClient launchers,
+      ClientReader clients) {
+    var approval = new SpecApproval(client, kafka, clients, clock);
+    var recorder = new ClusterStateRecorder(client, events);
+    var resources =
+        new ResourcePhase(client, events, settings, clock, access, new VolumeCheckCache());
+    var dynamicConfig = new DynamicConfigPhase(kafka, access, recorder, events, lease);
+    // These parts remember what they last read and reported, so each cluster has its own.
+    Supplier<ManagedClusterReconciler> managed =
+        () -> {
+          var kafkaObserver = new KafkaClusterObserver(kafka, clock);
+          var steps = new OperationEventRecorder(events, meters, clock);
+          var executor = new OperationExecutor(client, clock, lease, kafka, kafkaObserver, steps);
+          var operations =
+              new OperationsPhase(
+                  kafkaObserver, executor, reassignments, new OperationAnnotations(client), steps);
+          var observer = new ClusterObserver(launchers, kafka, kafkaObserver);
+          return new ManagedClusterReconciler(
+              observer, approval, recorder, resources, dynamicConfig, operations);
+        };
+    var reconciler =
+        new ClusterReconciler(
+            client,
+            status,
+            cluster -> new ClusterStatusBuilder(status, events, clock, cluster),
+            new ExternalClusterReconciler(kafka),
+            managed);
+    clusters.onChange(
+        key -> {
+          if (clusters.get(key).isEmpty()) {
+            reconciler.forget(key);
+          }
+        });
+    return reconciler;
   }
 }

@@ -5,6 +5,7 @@ import dev.castellan.crds.Labels;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kubernetes.ClusterKey;
+import dev.castellan.operator.kubernetes.StatusWriter;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -12,6 +13,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.javaoperatorsdk.operator.api.config.informer.Informer;
 import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
@@ -32,10 +34,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
- * Runs a pass over a KafkaCluster whenever it, or anything made for it, changes. It holds no
- * finalizer: Kubernetes removes what the cluster owns, and the claims stay.
+ * Reconciles a KafkaCluster whenever it, or anything made for it, changes. It holds no finalizer:
+ * Kubernetes removes what the cluster owns, and the claims stay.
  */
 @ControllerConfiguration(
     name = "clusters",
@@ -67,29 +71,41 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
     }
   }
 
-  private final ClusterDependencies dependencies;
-  private final Map<ClusterKey, KafkaCluster> served = new ConcurrentHashMap<>();
+  private record Served(KafkaCluster cluster, ManagedClusterReconciler managed) {}
 
-  ClusterReconciler(ClusterDependencies dependencies) {
-    this.dependencies = dependencies;
+  private final KubernetesClient client;
+  private final StatusWriter statusWriter;
+  private final Function<KafkaCluster, ClusterStatusBuilder> newStatus;
+  private final ExternalClusterReconciler external;
+  private final Supplier<ManagedClusterReconciler> newManaged;
+  private final Map<ClusterKey, Served> served = new ConcurrentHashMap<>();
+
+  ClusterReconciler(
+      KubernetesClient client,
+      StatusWriter statusWriter,
+      Function<KafkaCluster, ClusterStatusBuilder> newStatus,
+      ExternalClusterReconciler external,
+      Supplier<ManagedClusterReconciler> newManaged) {
+    this.client = client;
+    this.statusWriter = statusWriter;
+    this.newStatus = newStatus;
+    this.external = external;
+    this.newManaged = newManaged;
   }
 
   @Override
   public UpdateControl<KafkaCluster> reconcile(KafkaCluster cached, Context<KafkaCluster> context) {
-    KafkaCluster cluster = dependencies.kube().client().resource(cached).get();
+    KafkaCluster cluster = client.resource(cached).get();
     if (cluster == null || cluster.isMarkedForDeletion()) {
       return UpdateControl.noUpdate();
     }
-    KafkaCluster earlier = served.put(ClusterKey.of(cluster), cluster);
-    if (earlier != null && !earlier.getMetadata().getUid().equals(cluster.getMetadata().getUid())) {
-      forget(earlier);
-    }
-    ClusterStatusBuilder status = new ClusterStatusBuilder(dependencies.kube(), cluster);
+    ManagedClusterReconciler managed = serve(cluster).managed();
+    ClusterStatusBuilder status = newStatus.apply(cluster);
     try {
       Duration next =
           cluster.spec().external() != null
-              ? new ExternalClusterReconciler(dependencies.kafka(), cluster, status).run()
-              : new ManagedClusterReconciler(dependencies, cluster, status).run();
+              ? external.reconcile(cluster, status)
+              : managed.reconcile(cluster, status);
       return UpdateControl.<KafkaCluster>noUpdate().rescheduleAfter(next);
     } catch (KubernetesClientException failure) {
       if (failure.getCode() == HttpURLConnection.HTTP_CONFLICT) {
@@ -100,7 +116,7 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
           // The namespace is going, and this resource with it.
           return UpdateControl.noUpdate();
         }
-        status.outcome(
+        status.write(
             new ReadyCondition(
                 Reason.NOT_ALLOWED,
                 "Kubernetes forbids the operator a step, which it keeps trying: "
@@ -122,15 +138,19 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
         watch(PodDisruptionBudget.class, context));
   }
 
-  void forgetIfGone(ClusterKey key) {
-    if (dependencies.kube().clusters().get(key).isEmpty()) {
-      Optional.ofNullable(served.remove(key)).ifPresent(this::forget);
-    }
+  /** Drops what is remembered of a deleted cluster. */
+  void forget(ClusterKey key) {
+    Optional.ofNullable(served.remove(key)).map(Served::cluster).ifPresent(statusWriter::forget);
   }
 
-  private void forget(KafkaCluster cluster) {
-    dependencies.operations().forget(cluster);
-    dependencies.kube().status().forget(cluster);
+  private Served serve(KafkaCluster cluster) {
+    ClusterKey key = ClusterKey.of(cluster);
+    Served earlier = served.get(key);
+    if (earlier != null
+        && !earlier.cluster().getMetadata().getUid().equals(cluster.getMetadata().getUid())) {
+      forget(key);
+    }
+    return served.computeIfAbsent(key, absent -> new Served(cluster, newManaged.get()));
   }
 
   private static <T extends HasMetadata> EventSource<T, KafkaCluster> watch(

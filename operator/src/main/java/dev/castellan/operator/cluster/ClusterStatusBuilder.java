@@ -9,9 +9,11 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.cluster.KafkaClusterStatus.ListenerAddress;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Node;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.kubernetes.StatusConditions;
+import dev.castellan.operator.kubernetes.StatusWriter;
 import dev.castellan.operator.kubernetes.WritePriority;
+import java.time.Clock;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -19,8 +21,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects what one pass finds, and writes it as the cluster feature's part of the status. What a
- * pass could not find out stays as it was.
+ * Collects what one reconcile finds, and writes it as the cluster feature's part of the status.
+ * What it could not find out stays as it was.
  */
 final class ClusterStatusBuilder {
   private static final String DISK_PRESSURE = "DiskPressure";
@@ -34,7 +36,10 @@ final class ClusterStatusBuilder {
   private static final Set<Reason> WARNED =
       Set.of(Reason.POD_UNSCHEDULABLE, Reason.IMAGE_UNAVAILABLE, Reason.NODE_FAILING);
 
-  private final Kube kube;
+  private final StatusWriter writer;
+  private final EventRecorder events;
+  private final Clock clock;
+  private final ReadinessFindings findings = new ReadinessFindings();
   private final KafkaCluster cluster;
   private final KafkaClusterStatus before;
   private List<Condition> conditions;
@@ -46,10 +51,13 @@ final class ClusterStatusBuilder {
   private @Nullable List<ListenerAddress> listeners;
   private @Nullable PendingChange pendingChange;
 
-  ClusterStatusBuilder(Kube kube, KafkaCluster cluster) {
-    this.kube = kube;
+  ClusterStatusBuilder(
+      StatusWriter writer, EventRecorder events, Clock clock, KafkaCluster cluster) {
+    this.writer = writer;
+    this.events = events;
+    this.clock = clock;
     this.cluster = cluster;
-    before = Objects.requireNonNullElse(kube.status().latest(cluster), KafkaClusterStatus.EMPTY);
+    before = Objects.requireNonNullElse(writer.latest(cluster), KafkaClusterStatus.EMPTY);
     conditions = Objects.requireNonNullElse(before.conditions(), List.of());
     clusterId = before.clusterId();
     version = before.version();
@@ -59,18 +67,18 @@ final class ClusterStatusBuilder {
     listeners = before.listeners();
   }
 
-  /** The nodes as last reported. */
-  List<Node> lastNodes() {
-    return Objects.requireNonNullElse(before.nodes(), List.of());
+  /** The status as last reported. */
+  KafkaClusterStatus last() {
+    return before;
+  }
+
+  ReadinessFindings findings() {
+    return findings;
   }
 
   void identity(String id, @Nullable String metadata) {
     clusterId = id;
     metadataVersion = metadata;
-  }
-
-  Optional<PendingChange> lastPendingChange() {
-    return Optional.ofNullable(before.pendingChange());
   }
 
   void pending(PendingChange change) {
@@ -91,65 +99,36 @@ final class ClusterStatusBuilder {
   }
 
   void availability(HighAvailability availability) {
-    conditions =
-        StatusConditions.with(
-            conditions,
-            HIGHLY_AVAILABLE,
-            availability.high(),
-            availability.reason(),
-            availability.message(),
-            generation(),
-            kube.clock().instant());
+    set(HIGHLY_AVAILABLE, availability.high(), availability.reason(), availability.message());
   }
 
   void diskPressure(Optional<String> warning) {
-    if (warning.isPresent()
-        && Condition.find(conditions, DISK_PRESSURE).filter(Condition::holds).isEmpty()) {
-      kube.events().warning(cluster, DISK_PRESSURE, warning.get());
-    }
-    conditions =
-        StatusConditions.with(
-            conditions,
-            DISK_PRESSURE,
-            warning.isPresent(),
-            warning.isPresent() ? "VolumeFilling" : "VolumesHaveRoom",
-            warning.orElse("Every volume that reports has room."),
-            generation(),
-            kube.clock().instant());
+    warning.ifPresentOrElse(
+        message -> warn(DISK_PRESSURE, "VolumeFilling", message),
+        () -> set(DISK_PRESSURE, false, "VolumesHaveRoom", "Every volume that reports has room."));
   }
 
   /** The warning that the volumes may go with their claims. It is absent when all is well. */
   void volumesUnprotected(@Nullable String problem) {
-    if (problem != null && Condition.find(conditions, VOLUMES_UNPROTECTED).isEmpty()) {
-      kube.events().warning(cluster, VOLUMES_UNPROTECTED, problem);
+    if (problem == null) {
+      conditions = StatusConditions.without(conditions, VOLUMES_UNPROTECTED);
+    } else {
+      warn(VOLUMES_UNPROTECTED, "ReclaimPolicyNotSet", problem);
     }
-    conditions =
-        problem == null
-            ? StatusConditions.without(conditions, VOLUMES_UNPROTECTED)
-            : StatusConditions.with(
-                conditions,
-                VOLUMES_UNPROTECTED,
-                true,
-                "ReclaimPolicyNotSet",
-                problem,
-                generation(),
-                kube.clock().instant());
   }
 
   /** Writes the status, if anything in it changed. */
-  void outcome(ReadyCondition found) {
-    ReadyCondition outcome = withOfflinePartitions(found);
+  void write(ReadyCondition outcome) {
     Reason reason = outcome.reason();
     boolean news =
         Condition.find(before.conditions(), Condition.READY)
             .filter(ready -> ready.reason().equals(reason.text()))
             .isEmpty();
     if (news && (reason.kind() == Reason.Kind.STALLED || WARNED.contains(reason))) {
-      kube.events().warning(cluster, reason.text(), outcome.message());
+      events.warning(cluster, reason.text(), outcome.message());
     }
     List<Condition> all =
-        StatusConditions.of(
-            conditions, reason, outcome.message(), generation(), kube.clock().instant());
+        StatusConditions.of(conditions, reason, outcome.message(), generation(), clock.instant());
     KafkaClusterStatus ours =
         new KafkaClusterStatus(
             all,
@@ -170,20 +149,21 @@ final class ClusterStatusBuilder {
         StatusConditions.priority(before.conditions(), all) == WritePriority.URGENT
             ? WritePriority.URGENT
             : WritePriority.READINESS;
-    kube.status().update(cluster, priority, KafkaClusterStatus.EMPTY, ours::withTopicsOf);
+    writer.update(cluster, priority, KafkaClusterStatus.EMPTY, ours::withTopicsOf);
   }
 
-  /** A pass over an external cluster reads no partitions, so the topics' count must tell. */
-  private ReadyCondition withOfflinePartitions(ReadyCondition found) {
-    KafkaClusterStatus.TopicCounts topics = before.topics();
-    return cluster.spec().external() != null
-            && found.reason().kind() == Reason.Kind.READY
-            && topics != null
-            && topics.offlinePartitions() > 0
-        ? new ReadyCondition(
-            Reason.PARTITIONS_OFFLINE,
-            "Some partitions have no leader, and can be neither read nor written; status.topics counts them. Bring their brokers back.")
-        : found;
+  /** Makes a condition true, with an Event if it was not. */
+  private void warn(String type, String reason, String message) {
+    if (Condition.find(conditions, type).filter(Condition::holds).isEmpty()) {
+      events.warning(cluster, type, message);
+    }
+    set(type, true, reason, message);
+  }
+
+  private void set(String type, boolean holds, String reason, String message) {
+    conditions =
+        StatusConditions.with(
+            conditions, type, holds, reason, message, generation(), clock.instant());
   }
 
   private long generation() {

@@ -6,6 +6,7 @@ import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Node;
+import dev.castellan.crds.cluster.KafkaClusterStatus.TopicCounts;
 import dev.castellan.crds.cluster.Pool;
 import dev.castellan.operator.cluster.live.KafkaClusterInfo;
 import dev.castellan.operator.kafka.KafkaResult;
@@ -16,22 +17,22 @@ import dev.castellan.operator.kafka.client.KafkaConnections;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
-/** One look at a Kafka that someone else runs. Nothing is made or changed for it. */
-record ExternalClusterReconciler(
-    KafkaConnections kafka, KafkaCluster cluster, ClusterStatusBuilder status) {
+/** Reports on a Kafka that someone else runs. Nothing is made or changed for it. */
+record ExternalClusterReconciler(KafkaConnections kafka) {
   private static final Duration WHILE_UP = Duration.ofSeconds(15);
   private static final Duration WHILE_DOWN = Duration.ofSeconds(5);
 
-  /** Returns the time until the next pass. */
-  Duration run() {
+  /** Returns the time until the next reconcile. */
+  Duration reconcile(KafkaCluster cluster, ClusterStatusBuilder status) {
     List<String> ignored = ownClustersOnly(cluster.spec());
     if (!ignored.isEmpty()) {
-      status.outcome(
+      status.write(
           new ReadyCondition(
               Reason.INVALID_SPEC,
               "With spec.external the operator runs no nodes, so it cannot apply "
@@ -44,15 +45,16 @@ record ExternalClusterReconciler(
       KafkaClusterInfo view = KafkaClusterInfo.read(admin);
       status.identity(view.clusterId(), view.metadataVersion());
       status.nodes(
-          view.brokers().keySet().stream().map(id -> broker(id, view.rack(id), true)).toList(),
+          view.brokers().values().stream()
+              .map(node -> broker(node.id(), node.rack(), true))
+              .toList(),
           view.activeController(admin).orElse(null));
-      status.outcome(outcome(admin));
+      status.write(outcome(admin, cluster, status.last().topics()));
       return WHILE_UP;
     } catch (ClusterUnavailableException unavailable) {
-      status.nodes(
-          status.lastNodes().stream().map(node -> broker(node.id(), node.rack(), false)).toList(),
-          null);
-      status.outcome(
+      List<Node> last = Objects.requireNonNullElse(status.last().nodes(), List.of());
+      status.nodes(last.stream().map(node -> broker(node.id(), node.rack(), false)).toList(), null);
+      status.write(
           new ReadyCondition(
               Reason.CLUSTER_UNAVAILABLE,
               unavailable.getMessage()
@@ -61,7 +63,8 @@ record ExternalClusterReconciler(
     }
   }
 
-  private ReadyCondition outcome(Admin admin) {
+  private static ReadyCondition outcome(
+      Admin admin, KafkaCluster cluster, @Nullable TopicCounts topics) {
     try {
       new TopicReader(admin).requireTopicIds();
     } catch (NoTopicIdsException unsupported) {
@@ -71,9 +74,15 @@ record ExternalClusterReconciler(
       throw new ClusterUnavailableException("Kafka does not list its topics.", failure);
     }
     List<String> problems = DeletionRules.of(cluster.spec()).problems();
-    return problems.isEmpty()
-        ? new ReadyCondition(Reason.IN_SYNC, "The external cluster answers.")
-        : new ReadyCondition(Reason.INVALID_SPEC, String.join(" ", problems));
+    if (!problems.isEmpty()) {
+      return new ReadyCondition(Reason.INVALID_SPEC, String.join(" ", problems));
+    }
+    // No partitions are read here, so the topic controller's count must tell.
+    return topics != null && topics.offlinePartitions() > 0
+        ? new ReadyCondition(
+            Reason.PARTITIONS_OFFLINE,
+            "Some partitions have no leader, and can be neither read nor written; status.topics counts them. Bring their brokers back.")
+        : new ReadyCondition(Reason.IN_SYNC, "The external cluster answers.");
   }
 
   private static Node broker(int id, @Nullable String rack, boolean ready) {

@@ -4,76 +4,72 @@ import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.core.cluster.ClusterPlan;
 import dev.castellan.core.cluster.ClusterPlanner;
 import dev.castellan.core.cluster.NodeDiagnosis;
+import dev.castellan.core.cluster.NodeState;
 import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.core.cluster.ReadyCondition;
-import dev.castellan.core.cluster.ReplicationDefaults;
 import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.core.deletion.DeletionRules;
+import dev.castellan.core.operations.Quorum;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.cluster.operations.ClusterOperationRunner;
+import dev.castellan.operator.cluster.ResourcePhase.Applied;
+import dev.castellan.operator.cluster.operations.ClusterPods;
+import dev.castellan.operator.cluster.operations.OperationsPhase;
+import dev.castellan.operator.cluster.operations.OperationsPhase.Input;
+import dev.castellan.operator.cluster.operations.OperationsPhase.Result;
+import dev.castellan.operator.cluster.pools.ClusterResources;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reconciles a cluster that Castellan runs: observe, plan, apply the resources, apply the dynamic
- * settings, operate, scale, report. It may be cut off after any call, and the next run finds its
- * way.
+ * settings, operate, scale, report. It may be cut off after any call, and the next reconcile
+ * continues.
  */
-final class ManagedClusterReconciler {
+record ManagedClusterReconciler(
+    ClusterObserver observer,
+    SpecApproval approval,
+    ClusterStateRecorder recorder,
+    ResourcePhase resources,
+    DynamicConfigPhase dynamicConfig,
+    OperationsPhase operations) {
   private static final Duration WHILE_READY = Duration.ofSeconds(15);
   private static final Duration WHILE_STALLED = Duration.ofSeconds(5);
   private static final Duration WHILE_BUSY = Duration.ofSeconds(1);
 
-  private final ClusterDependencies dependencies;
-  private final KafkaCluster cluster;
-  private final ClusterNames names;
-  private final ClusterStatusBuilder status;
-  private final ReadinessFindings findings = new ReadinessFindings();
-  private final ClusterStateRecorder recorder;
-  private final ResourcePhase resources;
-  private final DynamicConfigReconciler dynamicConfig;
-  private final OperationsPhase operations;
-
-  ManagedClusterReconciler(
-      ClusterDependencies dependencies, KafkaCluster cluster, ClusterStatusBuilder status) {
-    this.dependencies = dependencies;
-    this.cluster = cluster;
-    this.status = status;
-    names = ClusterNames.of(cluster);
-    recorder = new ClusterStateRecorder(dependencies.kube(), cluster);
-    resources =
-        new ResourcePhase(dependencies.kube(), dependencies.access(), cluster, status, findings);
-    dynamicConfig = new DynamicConfigReconciler(dependencies, cluster, findings);
-    operations =
-        new OperationsPhase(dependencies.operations(), resources, cluster, status, findings);
-  }
-
-  /** Returns the time until the next run. */
-  Duration run() {
+  /** Returns the time until the next reconcile. */
+  Duration reconcile(KafkaCluster cluster, ClusterStatusBuilder status) {
+    ReadinessFindings findings = status.findings();
     int nodes = 0;
+    Duration recheckAfter = WHILE_READY;
     try {
-      ClusterObservation seen = ClusterObservation.of(dependencies, cluster);
-      status.volumesUnprotected(seen.unprotected());
-      nodes = seen.nodes().size();
+      ClusterResources objects = resources.retainVolumes(cluster, status);
       // Also while paused or refused, or a pod that restarts meanwhile would never start.
-      resources.assignRacks(seen);
-      reconcile(seen);
+      resources.assignRacks(objects, findings);
+      ClusterObservation seen = observer.observe(cluster, objects);
+      nodes = seen.nodes().size();
+      recheckAfter =
+          applySpec(seen, status)
+              .map(applied -> operateTowardsSpec(applied, seen, status))
+              .orElseGet(() -> maintainAsItIs(seen, status));
       DeletionRules.of(cluster.spec())
           .problems()
           .forEach(problem -> findings.add(Reason.INVALID_SPEC, problem));
     } catch (SpecRefusedException refused) {
       findings.add(refused.outcome());
-      resources.renewCertificates(List.of());
+      resources.renewCertificates(cluster, List.of(), findings);
     }
     ReadyCondition ready = findings.outcome(nodes);
-    status.outcome(ready);
+    status.write(ready);
 
     Duration byReason =
         switch (ready.reason().kind()) {
@@ -81,38 +77,114 @@ final class ManagedClusterReconciler {
           case STALLED, PAUSED -> WHILE_STALLED;
           case RECONCILING -> WHILE_BUSY;
         };
-    return operations
-        .recheckAfter()
-        .filter(sooner -> sooner.compareTo(byReason) < 0)
-        .orElse(byReason);
+    return Collections.min(List.of(recheckAfter, byReason));
   }
 
-  private void reconcile(ClusterObservation seen) {
+  /** Empty when the spec is paused or refused. */
+  private Optional<Applied> applySpec(ClusterObservation seen, ClusterStatusBuilder status) {
+    ReadinessFindings findings = status.findings();
     try {
       ClusterPlan plan = plan(seen);
-      if (!Annotations.isTrue(cluster, Annotations.PAUSED)) {
-        apply(new SpecApproval(dependencies, cluster, status, findings).require(plan, seen), seen);
-        return;
+      if (!Annotations.isTrue(seen.cluster(), Annotations.PAUSED)) {
+        plan = approval.require(plan, seen, status);
+        ResourcePhase.Rendered rendered = resources.render(seen.cluster(), plan);
+        recorder.recordPlan(plan, seen, status.last());
+        Applied applied = resources.apply(plan, rendered, seen, status);
+        if (seen.kafka() != null) {
+          applied = applied.with(dynamicConfig.applySettings(seen.cluster(), plan, findings));
+          dynamicConfig.confirmCertificates(seen.cluster(), plan.nodes(), findings);
+        }
+        return Optional.of(applied);
       }
-      reportPaused(plan, seen);
+      PausedChanges.of(plan, seen, dynamicConfig.pendingSettings(plan, seen))
+          .ifPresent(findings::add);
     } catch (SpecRefusedException refused) {
       findings.add(refused.outcome());
     } catch (InvalidAccessException refused) {
       findings.add(Reason.INVALID_SPEC, String.valueOf(refused.getMessage()));
     } catch (KubernetesClientException failure) {
       // A quota or a policy can forbid a step for days, and the budget must be kept meanwhile.
-      if (failure.getCode() == HttpURLConnection.HTTP_FORBIDDEN && !operations.hasRun()) {
-        maintainAsItIs(seen);
+      if (failure.getCode() == HttpURLConnection.HTTP_FORBIDDEN) {
+        maintainAsItIs(seen, status);
       }
       throw failure;
     }
-    maintainAsItIs(seen);
+    return Optional.empty();
   }
 
-  private ClusterPlan plan(ClusterObservation seen) {
+  private Duration operateTowardsSpec(
+      Applied applied, ClusterObservation seen, ClusterStatusBuilder status) {
+    ClusterPlan plan = applied.plan();
+    PersistedClusterState persisted = plan.facts();
+    Map<String, Integer> wanted = new LinkedHashMap<>();
+    plan.pools().forEach(pool -> wanted.put(pool.name(), pool.spec().replicas()));
+    var pods =
+        new ClusterPods(
+            plan.names(), persisted, wanted, applied.statefulSets(), true, seen.objects().pods());
+    var input =
+        new Input(seen.cluster(), pods, persisted.founder() != null, plan.settings().replication());
+    Result result = operate(input, seen, applied.nodes(), status);
+
+    // The right to found ends with the first leader, so voters are added while brokers still start.
+    Quorum quorum = result.state().quorum();
+    if (quorum != null && quorum.clusterId().equals(persisted.clusterId())) {
+      persisted = persisted.running(persisted.metadataVersion());
+    }
+    persisted = persisted.withReplicas(applied.replicas(result.replicas()));
+    if (result.defaults() != null) {
+      persisted = persisted.withDefaults(result.defaults());
+      status
+          .findings()
+          .add(Reason.UPDATING, "Changing the defaults to suit the number of brokers.");
+    }
+    persisted =
+        dynamicConfig.raiseMetadataVersion(
+            persisted, plan.metadataVersion(), seen, status.findings());
+    recorder.record(seen.cluster(), persisted);
+    resources.scale(applied.with(persisted), result.replicas().keySet(), seen, status.findings());
+    return result.recheckAfter();
+  }
+
+  /**
+   * With a spec that is refused or paused, certificates and the disruption budget are still kept,
+   * and every pool wants the replicas that it has.
+   */
+  private Duration maintainAsItIs(ClusterObservation seen, ClusterStatusBuilder status) {
+    KafkaCluster cluster = seen.cluster();
+    PersistedClusterState persisted = seen.persisted();
+    if (persisted == null) {
+      return WHILE_READY;
+    }
+    ClusterNames names = ClusterNames.of(cluster);
+    resources.renewCertificates(cluster, persisted.nodes(names), status.findings());
+    if (seen.kafka() != null) {
+      dynamicConfig.confirmCertificates(cluster, persisted.nodes(names), status.findings());
+    }
+    ClusterResources objects = seen.objects();
+    boolean paused = Annotations.isTrue(cluster, Annotations.PAUSED);
+    var pods =
+        new ClusterPods(
+            names, persisted, persisted.replicas(), objects.statefulSets(), paused, objects.pods());
+    boolean founding = persisted.founder() != null || objects.grantsFounding();
+    return operate(new Input(cluster, pods, founding, null), seen, seen.nodes(), status)
+        .recheckAfter();
+  }
+
+  private Result operate(
+      Input input, ClusterObservation seen, List<NodeState> nodes, ClusterStatusBuilder status) {
+    Result result = operations.run(input, seen.replication());
+    // Also while paused: a budget that stood still would block every drain, or guard none.
+    resources.applyDisruptionBudget(
+        seen.cluster(),
+        NodeDiagnosis.deletedClaims(nodes).isPresent() ? 0 : result.maxUnavailable());
+    new NodeStatusBuilder(input.pods().persisted(), seen, nodes, result).into(status);
+    return result;
+  }
+
+  private static ClusterPlan plan(ClusterObservation seen) {
     ClusterPlan plan =
         ClusterPlanner.plan(
-            cluster,
+            seen.cluster(),
             startOverIfLossIsAccepted(seen),
             seen.objects().sizes(),
             ClusterPlanner::randomClusterId);
@@ -123,74 +195,17 @@ final class ManagedClusterReconciler {
     return plan;
   }
 
-  private void apply(ClusterPlan plan, ClusterObservation seen) {
-    ResourcePhase.Rendered rendered = resources.render(plan);
-    recorder.recordPlan(plan, seen.facts() == null);
-    ResourcePhase.Applied applied = resources.apply(plan, rendered, seen);
-
-    PersistedClusterState facts = plan.facts();
-    if (seen.kafka() != null) {
-      facts = dynamicConfig.applySettings(facts, plan.settings());
-      dynamicConfig.confirmCertificates(plan.nodes());
+  private static @Nullable PersistedClusterState startOverIfLossIsAccepted(
+      ClusterObservation seen) {
+    PersistedClusterState persisted = seen.persisted();
+    if (persisted == null || !NodeDiagnosis.dataLost(persisted, seen.nodes())) {
+      return persisted;
     }
-
-    ClusterOperationRunner.Result operated = operations.towardsSpec(plan, facts, seen, applied);
-    facts =
-        dynamicConfig
-            .noteQuorum(facts, operated)
-            .withReplicas(applied.replicas(operated.replicas()));
-    ReplicationDefaults defaults = operated.defaults();
-    if (defaults != null) {
-      facts = facts.withDefaults(defaults);
-      findings.add(Reason.UPDATING, "Changing the defaults to suit the number of brokers.");
-    }
-    facts = dynamicConfig.raiseMetadataVersion(facts, plan.metadataVersion(), seen);
-    recorder.record(facts);
-
-    resources.scale(applied, facts);
-    resources.removePoolsExcept(operated.replicas().keySet(), seen);
-  }
-
-  private void reportPaused(ClusterPlan plan, ClusterObservation seen) {
-    List<String> pending =
-        PausedChanges.of(
-            cluster,
-            plan,
-            seen,
-            seen.kafka() == null ? List.of() : dynamicConfig.pendingSettings(plan));
-    if (!pending.isEmpty()) {
-      findings.add(
-          Reason.PAUSED,
-          "Paused by %s. Without it the operator would: %s."
-              .formatted(Annotations.PAUSED, String.join("; ", pending)));
-    }
-  }
-
-  /**
-   * With a spec that is refused or paused, certificates and the disruption budget are still kept.
-   */
-  private void maintainAsItIs(ClusterObservation seen) {
-    PersistedClusterState facts = seen.facts();
-    if (facts != null) {
-      resources.renewCertificates(facts.nodes(names));
-      if (seen.kafka() != null) {
-        dynamicConfig.confirmCertificates(facts.nodes(names));
-      }
-      operations.withoutSpec(facts, seen);
-    }
-  }
-
-  private @Nullable PersistedClusterState startOverIfLossIsAccepted(ClusterObservation seen) {
-    PersistedClusterState facts = seen.facts();
-    if (facts == null || !NodeDiagnosis.dataLost(facts, seen.nodes())) {
-      return facts;
-    }
-    boolean accepted =
-        facts.keepsNoData()
-            || facts.clusterId().equals(Annotations.get(cluster, Annotations.ACKNOWLEDGE_LOSS));
-    return accepted
-        ? facts.startedOver(
-            ClusterPlanner.randomClusterId(), ClusterPlanner.founder(facts.nodes(names)))
-        : facts;
+    String acknowledged = Annotations.get(seen.cluster(), Annotations.ACKNOWLEDGE_LOSS);
+    return persisted.keepsNoData() || persisted.clusterId().equals(acknowledged)
+        ? persisted.startedOver(
+            ClusterPlanner.randomClusterId(),
+            ClusterPlanner.founder(persisted.nodes(ClusterNames.of(seen.cluster()))))
+        : persisted;
   }
 }

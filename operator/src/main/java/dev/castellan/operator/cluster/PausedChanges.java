@@ -3,9 +3,10 @@ package dev.castellan.operator.cluster;
 import dev.castellan.core.cluster.ClusterPlan;
 import dev.castellan.core.cluster.KafkaVersions;
 import dev.castellan.core.cluster.PoolPlan;
+import dev.castellan.core.cluster.ReadyCondition;
 import dev.castellan.core.cluster.SpecDigests;
 import dev.castellan.crds.Annotations;
-import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.Reason;
 import dev.castellan.operator.cluster.live.DynamicConfigClient;
 import dev.castellan.operator.workload.OwnedResourceWriter;
 import io.fabric8.kubernetes.api.model.Service;
@@ -13,17 +14,26 @@ import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 
 /** Lists what the operator would do to a cluster if it were not paused. */
 final class PausedChanges {
   private PausedChanges() {}
 
-  static List<String> of(
-      KafkaCluster cluster,
-      ClusterPlan plan,
-      ClusterObservation seen,
-      List<DynamicConfigClient.Change> settings) {
-    if (seen.facts() == null) {
+  /** Empty when it would do nothing. */
+  static Optional<ReadyCondition> of(
+      ClusterPlan plan, ClusterObservation seen, List<DynamicConfigClient.Change> settings) {
+    String pending = String.join("; ", pending(plan, seen, settings));
+    String message =
+        "Paused by %s. Without it the operator would: %s.".formatted(Annotations.PAUSED, pending);
+    return pending.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new ReadyCondition(Reason.PAUSED, message));
+  }
+
+  private static List<String> pending(
+      ClusterPlan plan, ClusterObservation seen, List<DynamicConfigClient.Change> settings) {
+    if (seen.persisted() == null) {
       return List.of("create the cluster");
     }
     List<String> pending = new ArrayList<>();
@@ -34,7 +44,7 @@ final class PausedChanges {
       SpecDigests applied =
           SpecDigests.parse(
               Objects.requireNonNullElse(Annotations.get(headless, SpecDigests.ANNOTATION), ""));
-      SpecDigests.of(cluster.spec())
+      SpecDigests.of(seen.cluster().spec())
           .changedSince(applied)
           .forEach(field -> pending.add("apply " + field));
     }

@@ -60,7 +60,7 @@ final class ReadinessFindings {
    * The gravest finding. A fault is followed by the step that it holds up. Offline partitions are
    * always named, and matter more than a wait.
    */
-  Optional<ReadyCondition> summary() {
+  private Optional<ReadyCondition> summary() {
     Optional<ReadyCondition> offline =
         found.stream().filter(ReadinessFindings::isOffline).findFirst();
     return found.stream()

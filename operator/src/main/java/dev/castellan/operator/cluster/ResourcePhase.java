@@ -5,33 +5,41 @@ import dev.castellan.core.cluster.ClusterNode;
 import dev.castellan.core.cluster.ClusterPlan;
 import dev.castellan.core.cluster.NodeState;
 import dev.castellan.core.cluster.PersistedClusterState;
-import dev.castellan.core.cluster.PoolPlan;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.access.ClusterAccess;
 import dev.castellan.operator.cluster.access.NodeAccess;
+import dev.castellan.operator.cluster.pools.ClusterResources;
+import dev.castellan.operator.cluster.pools.PersistentVolumeReconciler;
 import dev.castellan.operator.cluster.pools.PodAnnotator;
 import dev.castellan.operator.cluster.pools.StatefulSetReconciler;
+import dev.castellan.operator.cluster.pools.VolumeCheckCache;
 import dev.castellan.operator.cluster.pools.VolumeClaimReconciler;
 import dev.castellan.operator.cluster.resources.ClusterResourceBuilder;
 import dev.castellan.operator.cluster.resources.PoolResources;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.EventRecorder;
+import dev.castellan.operator.kubernetes.OperatorSettings;
 import dev.castellan.operator.workload.OwnedResourceWriter;
+import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 
-/**
- * The part of a reconcile that writes a cluster's Kubernetes objects. It needs no running Kafka.
- */
-final class ResourcePhase {
+/** Writes a cluster's Kubernetes objects. It needs no running Kafka. */
+record ResourcePhase(
+    KubernetesClient client,
+    EventRecorder events,
+    OperatorSettings settings,
+    Clock clock,
+    ClusterAccess access,
+    VolumeCheckCache volumeChecks) {
 
   /** The pools as they should be, and how their nodes are reached. */
   record Rendered(NodeAccess access, List<PoolResources> pools) {}
@@ -39,119 +47,112 @@ final class ResourcePhase {
   /**
    * The pools after their objects were written.
    *
-   * @param statefulSets by pool; one that is being made anew is absent
+   * @param statefulSets by name; one that is being made anew is absent
    */
   record Applied(
-      List<PoolResources> pools, Map<String, StatefulSet> statefulSets, List<NodeState> nodes) {
+      ClusterPlan plan,
+      List<PoolResources> pools,
+      Map<String, StatefulSet> statefulSets,
+      List<NodeState> nodes) {
+
+    Applied with(PersistedClusterState persisted) {
+      return new Applied(plan.withFacts(persisted), pools, statefulSets, nodes);
+    }
 
     /** The planned replicas, except for a pool whose StatefulSet the planner could not see. */
     Map<String, Integer> replicas(Map<String, Integer> planned) {
-      return pools.stream()
-          .map(PoolResources::pool)
-          .collect(
-              Collectors.toMap(
-                  PoolPlan::name,
-                  pool ->
-                      statefulSets.containsKey(pool.name())
-                          ? planned.getOrDefault(pool.name(), 0)
-                          : pool.facts().replicas()));
+      Map<String, Integer> replicas = new HashMap<>(planned);
+      plan.pools().stream()
+          .filter(pool -> !statefulSets.containsKey(plan.names().statefulSet(pool.name())))
+          .forEach(pool -> replicas.put(pool.name(), pool.facts().replicas()));
+      return replicas;
     }
   }
 
-  private final ClusterAccess access;
-  private final KafkaCluster cluster;
-  private final ClusterStatusBuilder status;
-  private final ReadinessFindings findings;
-  private final ClusterResourceBuilder builder;
-  private final OwnedResourceWriter writer;
-  private final PodAnnotator podAnnotator;
-  private final StatefulSetReconciler statefulSets;
-  private final VolumeClaimReconciler claims;
-
-  ResourcePhase(
-      Kube kube,
-      ClusterAccess access,
-      KafkaCluster cluster,
-      ClusterStatusBuilder status,
-      ReadinessFindings findings) {
-    this.access = access;
-    this.cluster = cluster;
-    this.status = status;
-    this.findings = findings;
-    builder = new ClusterResourceBuilder(cluster, kube.settings());
-    writer =
-        new OwnedResourceWriter(
-            kube.client(), kube.events(), ClusterResourceBuilder.owner(cluster));
-    podAnnotator = new PodAnnotator(kube.client());
-    statefulSets = new StatefulSetReconciler(kube, cluster);
-    claims = new VolumeClaimReconciler(kube, cluster);
+  /** Returns the cluster's objects, once its volumes are retained and released ones are back. */
+  ClusterResources retainVolumes(KafkaCluster cluster, ClusterStatusBuilder status) {
+    ClusterResources objects = ClusterResources.read(client, cluster);
+    var persisted = PersistedClusterState.recover(cluster, objects.carriers(cluster));
+    PersistentVolumeReconciler.Result volumes =
+        new PersistentVolumeReconciler(client, events, clock, cluster, volumeChecks)
+            .reconcile(objects, persisted.orElse(null));
+    status.volumesUnprotected(volumes.unprotected());
+    return volumes.claimsChanged() ? ClusterResources.read(client, cluster) : objects;
   }
 
-  void assignRacks(ClusterObservation seen) {
-    podAnnotator.assignRacks(seen.objects().pods().values()).ifPresent(findings::add);
+  void assignRacks(ClusterResources objects, ReadinessFindings findings) {
+    new PodAnnotator(client).assignRacks(objects.pods().values()).ifPresent(findings::add);
   }
 
   /** Writes the Secrets, Services and NetworkPolicy, and renders the pools that rest on them. */
-  Rendered render(ClusterPlan plan) {
+  Rendered render(KafkaCluster cluster, ClusterPlan plan) {
     NodeAccess nodeAccess =
         access.ensure(cluster, plan.facts().clientAccess().orElseThrow(), plan.nodes());
+    ClusterResourceBuilder builder = new ClusterResourceBuilder(cluster, settings);
     return new Rendered(
         nodeAccess,
         plan.pools().stream().map(pool -> builder.pool(plan, pool, nodeAccess)).toList());
   }
 
-  Applied apply(ClusterPlan plan, Rendered rendered, ClusterObservation seen) {
+  Applied apply(
+      ClusterPlan plan, Rendered rendered, ClusterObservation seen, ClusterStatusBuilder status) {
+    KafkaCluster cluster = seen.cluster();
+    ReadinessFindings findings = status.findings();
+    PodAnnotator podAnnotator = new PodAnnotator(client);
     List<NodeState> nodes = seen.objects().states(plan.facts().nodes(plan.names()), seen.reports());
-    claims.record(plan.facts(), nodes);
-    Map<String, StatefulSet> standing = new HashMap<>();
+    new VolumeClaimReconciler(client, events, cluster).record(plan.facts(), nodes);
+    Map<String, StatefulSet> statefulSets = new HashMap<>();
     for (PoolResources wanted : rendered.pools()) {
       String pool = wanted.pool().name();
-      StatefulSetReconciler.Applied applied = statefulSets.apply(wanted, seen.objects());
+      String name = plan.names().statefulSet(pool);
+      var applied =
+          new StatefulSetReconciler(client, events, cluster).apply(wanted, seen.objects());
       Optional.ofNullable(applied.problem()).ifPresent(findings::add);
       if (applied.statefulSet() != null) {
-        standing.put(pool, applied.statefulSet());
+        statefulSets.put(name, applied.statefulSet());
       } else {
-        findings.add(
-            Reason.UPDATING,
-            "StatefulSet " + plan.names().statefulSet(pool) + " is being created again.");
+        findings.add(Reason.UPDATING, "StatefulSet " + name + " is being created again.");
       }
       nodes.stream()
           .filter(state -> state.node().pool().equals(pool))
           .forEach(state -> podAnnotator.refreshFiles(state, applied.configMap()));
     }
-    writer.apply(builder.headlessService(plan.facts()), seen.objects().headless());
+    Service headless = new ClusterResourceBuilder(cluster, settings).headlessService(plan.facts());
+    writer(cluster).apply(headless, seen.objects().headless());
     podAnnotator.deleteReplaced(plan.facts(), seen.objects().pods().values());
     status.listeners(rendered.access().listeners());
     Optional.ofNullable(rendered.access().waitingFor())
         .ifPresent(wait -> findings.add(Reason.WAITING_FOR_LISTENERS, wait));
-    return new Applied(rendered.pools(), standing, nodes);
+    return new Applied(plan, rendered.pools(), statefulSets, nodes);
   }
 
-  void applyDisruptionBudget(int maxUnavailable) {
-    writer.apply(builder.disruptionBudget(maxUnavailable), null);
+  void applyDisruptionBudget(KafkaCluster cluster, int maxUnavailable) {
+    var budget = new ClusterResourceBuilder(cluster, settings).disruptionBudget(maxUnavailable);
+    writer(cluster).apply(budget, null);
   }
 
-  /** Brings each StatefulSet to the replicas that were just recorded. */
-  void scale(Applied applied, PersistedClusterState facts) {
+  /**
+   * Brings each StatefulSet to the replicas just recorded, and removes all pools but those kept.
+   */
+  void scale(
+      Applied applied, Set<String> kept, ClusterObservation seen, ReadinessFindings findings) {
+    StatefulSetReconciler statefulSets = new StatefulSetReconciler(client, events, seen.cluster());
     for (PoolResources wanted : applied.pools()) {
-      StatefulSet set = applied.statefulSets().get(wanted.pool().name());
-      int replicas = Objects.requireNonNull(facts.pools().get(wanted.pool().name())).replicas();
-      if (set != null && replicas != wanted.pool().facts().replicas()) {
-        statefulSets.scale(wanted, set, replicas);
-        findings.add(
-            Reason.SCALING,
-            "Pool %s goes from %d to %d nodes."
-                .formatted(wanted.pool().name(), wanted.pool().facts().replicas(), replicas));
+      String pool = wanted.pool().name();
+      StatefulSet set = applied.statefulSets().get(applied.plan().names().statefulSet(pool));
+      int from = wanted.pool().facts().replicas();
+      int to = applied.plan().facts().replicas().getOrDefault(pool, 0);
+      if (set != null && from != to) {
+        statefulSets.scale(wanted, set, to);
+        findings.add(Reason.SCALING, "Pool %s goes from %d to %d nodes.".formatted(pool, from, to));
       }
     }
-  }
-
-  void removePoolsExcept(Set<String> pools, ClusterObservation seen) {
-    statefulSets.removeOthers(pools, seen.objects());
+    statefulSets.removeOthers(kept, seen.objects());
   }
 
   /** What keeps them from being renewed must not keep the disruption budget from being true. */
-  void renewCertificates(List<ClusterNode> nodes) {
+  void renewCertificates(
+      KafkaCluster cluster, List<ClusterNode> nodes, ReadinessFindings findings) {
     try {
       access.renew(cluster, nodes);
     } catch (InvalidAccessException refused) {
@@ -164,5 +165,9 @@ final class ResourcePhase {
           Reason.NOT_ALLOWED,
           "Kubernetes forbids renewing the certificates: " + failure.getMessage());
     }
+  }
+
+  private OwnedResourceWriter writer(KafkaCluster cluster) {
+    return new OwnedResourceWriter(client, events, ClusterResourceBuilder.owner(cluster));
   }
 }

@@ -5,6 +5,7 @@ import dev.castellan.core.access.ClientAccess;
 import dev.castellan.core.access.ClientAccessMigration;
 import dev.castellan.core.approval.Approval;
 import dev.castellan.core.cluster.ClusterChange;
+import dev.castellan.core.cluster.ClusterNode;
 import dev.castellan.core.cluster.ClusterPlan;
 import dev.castellan.core.cluster.InheritedSettingsChange;
 import dev.castellan.core.cluster.NodeState;
@@ -17,50 +18,44 @@ import dev.castellan.crds.PendingChange;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.cluster.pools.ClusterResources;
 import dev.castellan.operator.kafka.BrokerDefaultsImpactReader;
+import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kafka.guard.ClientReader;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Clock;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Holds back a spec that can discard records or lock out a client, until a person approves it. */
 record SpecApproval(
-    ClusterDependencies dependencies,
-    KafkaCluster cluster,
-    ClusterStatusBuilder status,
-    ReadinessFindings findings) {
+    KubernetesClient client, KafkaConnections kafka, ClientReader clients, Clock clock) {
 
   /**
-   * Returns the plan with the facts of an accepted spec, or throws RefusedException while it must
-   * wait.
+   * Returns the plan with its spec recorded as accepted.
+   *
+   * @throws SpecRefusedException while it must wait
    */
-  ClusterPlan require(ClusterPlan plan, ClusterObservation seen) {
-    BrokerDefaultsImpactReader losses =
-        new BrokerDefaultsImpactReader(() -> dependencies.kafka().admin(cluster));
-    AccessChange access = AccessChange.of(cluster, accessInForce(plan.facts(), seen));
+  ClusterPlan require(ClusterPlan plan, ClusterObservation seen, ClusterStatusBuilder status) {
+    KafkaCluster cluster = seen.cluster();
+    BrokerDefaultsImpactReader losses = new BrokerDefaultsImpactReader(() -> kafka.admin(cluster));
+    AccessChange access = AccessChange.of(cluster, accessInForce(plan, seen));
     InheritedSettingsChange inherited = inheritedChange(plan, seen, losses);
     ClusterChange change = new ClusterChange(cluster, plan.facts(), inherited, access);
     Approval approval = change.approval().orElse(null);
     if (approval == null || approval.given()) {
       return plan.withFacts(change.accepted(access.after()));
     }
-    List<String> discarded = inherited == null ? List.of() : discarded(approval, inherited, losses);
-    AccessChange.Decision decision =
-        access.decide(
-            () ->
-                dependencies
-                    .clients()
-                    .read(
-                        cluster,
-                        seen.nodes().stream()
-                            .filter(NodeState::ready)
-                            .map(NodeState::node)
-                            .toList()));
+    List<String> discarded = discarded(approval, inherited, losses, status.last().pendingChange());
+    List<ClusterNode> ready =
+        seen.nodes().stream().filter(NodeState::ready).map(NodeState::node).toList();
+    AccessChange.Decision decision = access.decide(() -> clients.read(cluster, ready));
     // An approval lets all of the change through, so it must show what could not be checked too.
     List<String> unchecked = discarded.isEmpty() ? List.of() : decision.unchecked();
     PendingChange pending =
@@ -75,58 +70,53 @@ record SpecApproval(
     }
     if (!pending.effects().isEmpty()) {
       status.pending(pending);
-      findings.add(Reason.CHANGE_NEEDS_APPROVAL, Approval.explainDefault(pending, cluster));
+      status
+          .findings()
+          .add(Reason.CHANGE_NEEDS_APPROVAL, Approval.explainDefault(pending, cluster));
     }
     if (!decision.unchecked().isEmpty()) {
-      findings.note(
-          "The stricter defaults of this release follow once the nodes have recorded their clients for inUseWindow.");
+      status
+          .findings()
+          .note(
+              "The stricter defaults of this release follow once the nodes have recorded their clients for inUseWindow.");
     }
     return plan.withFacts(change.accepted(inForce));
   }
 
   /** Null when the cluster serves nobody: it is new, or was applied again over its volumes. */
-  private @Nullable ClientAccess accessInForce(
-      PersistedClusterState facts, ClusterObservation seen) {
-    if (facts.founder() != null
-        || (seen.objects().statefulSets().isEmpty() && seen.objects().pods().isEmpty())) {
+  private @Nullable ClientAccess accessInForce(ClusterPlan plan, ClusterObservation seen) {
+    PersistedClusterState persisted = plan.facts();
+    ClusterResources objects = seen.objects();
+    if (persisted.founder() != null
+        || (objects.statefulSets().isEmpty() && objects.pods().isEmpty())) {
       return null;
     }
-    return facts
-        .clientAccess()
-        .or(
-            () ->
-                seen.objects()
-                    .brokerSettings(facts.nodes(ClusterNames.of(cluster)))
-                    .map(this::migrate))
+    if (persisted.clientAccess().isPresent()) {
+      return persisted.clientAccess().get();
+    }
+    return objects
+        .brokerSettings(persisted.nodes(plan.names()))
+        .map(settings -> migrate(seen.cluster(), settings))
         .orElse(null);
   }
 
-  private ClientAccess migrate(Map<String, String> brokerSettings) {
-    KubernetesClient client = dependencies.kube().client();
+  private ClientAccess migrate(KafkaCluster cluster, Map<String, String> brokerSettings) {
     ClusterNames names = ClusterNames.of(cluster);
-    return new ClientAccessMigration(
-            cluster,
-            brokerSettings,
-            client
-                .resources(NetworkPolicy.class)
-                .inNamespace(names.namespace())
-                .withName(names.networkPolicy())
-                .get(),
-            client
-                .services()
-                .inNamespace(names.namespace())
-                .withLabel(Labels.CLUSTER, names.cluster())
-                .list()
-                .getItems()
-                .stream()
-                .collect(
-                    Collectors.toMap(
-                        service -> service.getMetadata().getName(), service -> service)))
-        .inForce();
+    var policies = client.resources(NetworkPolicy.class).inNamespace(names.namespace());
+    NetworkPolicy policy = policies.withName(names.networkPolicy()).get();
+    Map<String, Service> services = new HashMap<>();
+    client
+        .services()
+        .inNamespace(names.namespace())
+        .withLabel(Labels.CLUSTER, names.cluster())
+        .list()
+        .getItems()
+        .forEach(service -> services.put(service.getMetadata().getName(), service));
+    return new ClientAccessMigration(cluster, brokerSettings, policy, services).inForce();
   }
 
   /** Null for an unedited cluster of release 0.1 whose brokers are down, so that they can start. */
-  private @Nullable InheritedSettingsChange inheritedChange(
+  private static @Nullable InheritedSettingsChange inheritedChange(
       ClusterPlan plan, ClusterObservation seen, BrokerDefaultsImpactReader losses) {
     if (plan.facts().founder() != null) {
       return new InheritedSettingsChange(plan.settings().inherited(), plan.settings().inherited());
@@ -145,27 +135,26 @@ record SpecApproval(
 
   /** Records are counted once for a change, or traffic would rewrite the status. */
   private List<String> discarded(
-      Approval approval, InheritedSettingsChange change, BrokerDefaultsImpactReader losses) {
-    if (change.risks().isEmpty()) {
+      Approval approval,
+      @Nullable InheritedSettingsChange change,
+      BrokerDefaultsImpactReader losses,
+      @Nullable PendingChange reported) {
+    if (change == null || change.risks().isEmpty()) {
       return List.of();
     }
-    return status
-        .lastPendingChange()
+    return Optional.ofNullable(reported)
         .filter(last -> last.id().equals(approval.id()))
         .map(last -> last.effects().stream().filter(one -> !AccessChange.isEffect(one)).toList())
         .filter(counted -> !counted.isEmpty())
-        .orElseGet(
-            () ->
-                losses.effects(
-                    change.before(), change.after(), dependencies.kube().clock().instant()));
+        .orElseGet(() -> losses.effects(change.before(), change.after(), clock.instant()));
   }
 
-  /** For the facts of release 0.1, which do not say what was accepted. */
-  private boolean isConfigEdited(ClusterObservation seen) {
+  /** Release 0.1 did not record what was accepted. */
+  private static boolean isConfigEdited(ClusterObservation seen) {
     Service headless = seen.objects().headless();
     String applied = headless == null ? null : Annotations.get(headless, SpecDigests.ANNOTATION);
     return applied != null
-        && SpecDigests.of(cluster.spec())
+        && SpecDigests.of(seen.cluster().spec())
             .changedSince(SpecDigests.parse(applied))
             .contains("spec.config");
   }

@@ -19,32 +19,24 @@ import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.operator.cluster.access.ClusterAccess;
 import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
 import dev.castellan.operator.cluster.access.NodeAccess;
-import dev.castellan.operator.cluster.operations.OperationReconcilers;
-import dev.castellan.operator.cluster.pools.VolumeCheckCache;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
-import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.ClientReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
 import dev.castellan.operator.kubernetes.WritePriority;
+import dev.castellan.operator.testing.DirectConnections;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.ShiftedClock;
+import dev.castellan.operator.testing.SimulatedStatefulSets;
 import dev.castellan.operator.testing.TestOperator;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
-import io.fabric8.kubernetes.api.model.PersistentVolumeClaimBuilder;
-import io.fabric8.kubernetes.api.model.PodBuilder;
-import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
-import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import java.net.URI;
-import java.net.http.HttpClient;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -58,15 +50,12 @@ import org.apache.kafka.clients.admin.Admin;
 import org.awaitility.core.ConditionFactory;
 
 /**
- * The cluster feature on the mock API server, with the test in the parts of the StatefulSet
- * controller and the kubelet. Every cluster is called "main", and one embedded Kafka answers for
- * all.
+ * The cluster feature on the mock API server. Every cluster is called "main", and one embedded
+ * Kafka answers for all.
  */
 final class ClusterFixture implements AutoCloseable {
   static final String POD = "main-nodes-0";
   static final String CLAIM = "data-" + POD;
-
-  private static final HttpClient HTTP = HttpClient.newHttpClient();
 
   final MockApi api = new MockApi();
   final KubernetesClient client = api.client();
@@ -76,12 +65,23 @@ final class ClusterFixture implements AutoCloseable {
   final Map<String, NodeReport> reports = new ConcurrentHashMap<>();
 
   private final EmbeddedKafka kafka;
-  private final Admin controllers;
+  private final DirectConnections connections;
+  private final SimulatedStatefulSets statefulSets = new SimulatedStatefulSets(client);
   private TestOperator operator;
 
   ClusterFixture(EmbeddedKafka kafka) {
     this.kafka = kafka;
-    controllers = Admin.create(Map.of("bootstrap.controllers", kafka.controllerBootstrapServers()));
+    connections =
+        new DirectConnections(kafka) {
+          @Override
+          public Admin admin(KafkaCluster cluster) {
+            var external = cluster.spec().external();
+            if (external != null && !external.bootstrapServers().equals(kafka.bootstrapServers())) {
+              throw new ClusterUnavailableException("No such host.");
+            }
+            return super.admin(cluster);
+          }
+        };
     startOperator();
   }
 
@@ -156,7 +156,8 @@ final class ClusterFixture implements AutoCloseable {
     patiently()
         .untilAsserted(
             () -> {
-              settle(namespace);
+              Optional.ofNullable(get(StatefulSet.class, namespace, "main-nodes"))
+                  .ifPresent(statefulSets::observe);
               KafkaCluster cluster = cluster(namespace);
               Condition ready =
                   Condition.find(cluster.status().conditions(), Condition.READY).orElseThrow();
@@ -180,51 +181,7 @@ final class ClusterFixture implements AutoCloseable {
   void runPod(String namespace, Phase phase) {
     StatefulSet set = statefulSet(namespace);
     reports.put(namespace, new NodeReport(phase, 100, 90));
-    if (!set.getSpec().getVolumeClaimTemplates().isEmpty()
-        && get(PersistentVolumeClaim.class, namespace, CLAIM) == null) {
-      client
-          .resource(
-              new PersistentVolumeClaimBuilder(set.getSpec().getVolumeClaimTemplates().get(0))
-                  .editMetadata()
-                  .withNamespace(namespace)
-                  .withName(CLAIM)
-                  .endMetadata()
-                  .withNewStatus()
-                  .withPhase("Bound")
-                  .endStatus()
-                  .build())
-          .create();
-    }
-    client.pods().inNamespace(namespace).withName(POD).delete();
-    PodTemplateSpec template = set.getSpec().getTemplate();
-    client
-        .resource(
-            new PodBuilder()
-                .withNewMetadataLike(template.getMetadata())
-                .withNamespace(namespace)
-                .withName(POD)
-                .addToLabels("controller-revision-hash", revision(set))
-                .endMetadata()
-                .withNewSpecLike(template.getSpec())
-                .withNodeName("worker")
-                .endSpec()
-                .withNewStatus()
-                .withPhase("Running")
-                .addNewCondition()
-                .withType("Ready")
-                .withStatus(phase == Phase.RUNNING ? "True" : "False")
-                .endCondition()
-                .addNewContainerStatus()
-                .withName("kafka")
-                .withRestartCount(0)
-                .withNewState()
-                .withNewRunning()
-                .endRunning()
-                .endState()
-                .endContainerStatus()
-                .endStatus()
-                .build())
-        .create();
+    statefulSets.createPod(set, 0, true, phase == Phase.RUNNING);
   }
 
   /** In the topic feature's place. */
@@ -277,36 +234,11 @@ final class ClusterFixture implements AutoCloseable {
   @Override
   public void close() throws Exception {
     operator.close();
-    controllers.close(Duration.ZERO);
+    connections.close();
     api.close();
   }
 
-  /** Works out the StatefulSet's revision, as its controller would. */
-  private void settle(String namespace) {
-    StatefulSet set = get(StatefulSet.class, namespace, "main-nodes");
-    if (set != null
-        && (set.getStatus() == null
-            || !set.getMetadata()
-                .getGeneration()
-                .equals(set.getStatus().getObservedGeneration()))) {
-      client
-          .resource(
-              new StatefulSetBuilder(set)
-                  .withNewStatus()
-                  .withObservedGeneration(set.getMetadata().getGeneration())
-                  .withUpdateRevision(revision(set))
-                  .endStatus()
-                  .build())
-          .updateStatus();
-    }
-  }
-
-  private String revision(StatefulSet set) {
-    return Integer.toHexString(set.getSpec().getTemplate().hashCode());
-  }
-
   private void startOperator() {
-    KafkaConnections connections = connections();
     operator =
         new TestOperator(
             api,
@@ -324,20 +256,26 @@ final class ClusterFixture implements AutoCloseable {
                               .get(key)
                               .ifPresent(
                                   cluster -> reassignments.place(cluster, Map.of(), Map.of())));
-              ClusterFeature.register(
+              kube.register(
                   sdk,
-                  new ClusterDependencies(
-                      kube,
+                  ClusterFeature.reconciler(
+                      kube.client(),
+                      kube.settings(),
+                      kube.clock(),
+                      kube.meters(),
+                      kube.leadership(),
+                      kube.clusters(),
+                      kube.status(),
+                      kube.events(),
                       connections,
+                      reassignments,
                       withoutHandshakes(new ClusterAccessReconciler(kube)),
-                      new OperationReconcilers(kube, connections, reassignments),
                       pods ->
                           pods.stream()
                               .collect(
                                   Collectors.toMap(
                                       pod -> pod.getMetadata().getName(),
                                       pod -> reports.get(pod.getMetadata().getNamespace()))),
-                      new VolumeCheckCache(),
                       new ClientReader(kube, connections)));
               return reassignments;
             });
@@ -360,34 +298,6 @@ final class ClusterFixture implements AutoCloseable {
       @Override
       public Optional<String> confirm(KafkaCluster cluster, List<ClusterNode> nodes) {
         return Optional.empty();
-      }
-    };
-  }
-
-  private KafkaConnections connections() {
-    return new KafkaConnections() {
-      @Override
-      public Admin admin(KafkaCluster cluster) {
-        if (cluster.spec().external() != null
-            && !cluster.spec().external().bootstrapServers().equals(kafka.bootstrapServers())) {
-          throw new ClusterUnavailableException("No such host.");
-        }
-        return kafka.admin();
-      }
-
-      @Override
-      public Admin controllerAdmin(KafkaCluster cluster) {
-        return controllers;
-      }
-
-      @Override
-      public HttpClient guardClient(KafkaCluster cluster) {
-        return HTTP;
-      }
-
-      @Override
-      public URI guardUri(KafkaCluster cluster, String brokerHost, int nodeId) {
-        return URI.create("http://127.0.0.1:" + kafka.guardPort(nodeId));
       }
     };
   }

@@ -70,9 +70,10 @@ class NoTopicIdsTest {
             .require();
     KafkaConnections connections =
         proxy(KafkaConnections.class, (self, method, arguments) -> service);
-    new ExternalClusterReconciler(
-            connections, cluster, new ClusterStatusBuilder(rig.kube(), cluster))
-        .run();
+    var status =
+        new ClusterStatusBuilder(
+            rig.kube().status(), rig.kube().events(), rig.kube().clock(), cluster);
+    new ExternalClusterReconciler(connections).reconcile(cluster, status);
     assertThat(Condition.find(rig.kube().status().latest(cluster).conditions(), Condition.READY))
         .map(Condition::reason)
         .contains(reason);

@@ -8,7 +8,7 @@ import dev.castellan.crds.cluster.KafkaClusterStatus.TopicCounts;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Which changes of a cluster's status start a pass over it. */
+/** Which changes of a cluster's status start a reconcile. */
 class WakingTest {
   @ParameterizedTest
   @CsvSource({

@@ -11,7 +11,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 
 /** Connects every cluster to one embedded Kafka, with no Secrets. */
-public final class DirectConnections implements KafkaConnections, AutoCloseable {
+public class DirectConnections implements KafkaConnections, AutoCloseable {
   private final EmbeddedKafka kafka;
   private final Admin controllers;
   private final HttpClient http = HttpClient.newHttpClient();

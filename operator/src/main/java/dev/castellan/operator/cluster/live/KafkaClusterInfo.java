@@ -51,11 +51,6 @@ public record KafkaClusterInfo(
         controller == null || controller.id() < 0 ? null : controller.id());
   }
 
-  /** Reads the cluster id from the controllers, which needs no broker. */
-  public static String clusterId(Admin controllers) {
-    return KafkaFutures.awaitBriefly(briefly(controllers).describeCluster().clusterId());
-  }
-
   /** The active controller of a cluster that someone else runs; empty if it will not say. */
   public Optional<Integer> activeController(Admin admin) {
     try {
@@ -65,11 +60,6 @@ public record KafkaClusterInfo(
           ? Optional.ofNullable(namedController)
           : Optional.empty();
     }
-  }
-
-  public @Nullable String rack(int nodeId) {
-    Node broker = brokers.get(nodeId);
-    return broker == null ? null : broker.rack();
   }
 
   private static KafkaAdmin briefly(Admin admin) {

@@ -1,9 +1,11 @@
 package dev.castellan.operator.cluster.operations;
 
 import dev.castellan.core.cluster.InternalTopic;
+import dev.castellan.core.model.Broker;
 import dev.castellan.core.operations.ObservedBrokers;
 import dev.castellan.core.operations.ObservedNode;
 import dev.castellan.core.placement.PlacementPartition;
+import dev.castellan.operator.kafka.BrokerReader;
 import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import dev.castellan.operator.kafka.reassignment.LayoutReader;
@@ -12,13 +14,12 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.UnregisterBrokerOptions;
@@ -46,24 +47,26 @@ final class BrokerClient {
    * @param minIsrTrails whether the cluster's minimum ISR has yet to rise
    */
   ObservedBrokers read(Admin admin, List<ObservedNode> nodes, boolean minIsrTrails) {
-    LayoutReader reader = new LayoutReader(admin);
-    Map<Integer, Boolean> registered = new HashMap<>();
-    reader.brokers().forEach(broker -> registered.put(broker.id(), !broker.isFenced()));
+    Map<Integer, Boolean> registered =
+        new BrokerReader(admin)
+            .brokers().stream().collect(Collectors.toMap(Broker::id, Broker::alive));
     List<ConfigResource> serving =
         nodes.stream()
             .filter(n -> n.ready() && registered.getOrDefault(n.id(), false))
             .map(n -> KafkaAdmin.broker(n.id()))
             .toList();
-    Map<String, Config> configs = new HashMap<>();
-    describe(admin, serving, configs::put);
-    configs.forEach(
+    Map<InternalTopic, Integer> creationFactors = new EnumMap<>(InternalTopic.class);
+    describe(
+        admin,
+        serving,
         (id, config) -> {
-          if ("*".equals(value(config, CORDON))) {
-            cordoned.add(Integer.valueOf(id));
-          } else {
-            cordoned.remove(Integer.valueOf(id));
+          ConfigEntry cordon = config.get(CORDON);
+          setCordoned(Integer.parseInt(id), cordon != null && "*".equals(cordon.value()));
+          for (InternalTopic internal : InternalTopic.values()) {
+            creationFactors.merge(internal, number(config, internal.factorKey()), Math::min);
           }
         });
+    LayoutReader reader = new LayoutReader(admin);
     List<PlacementPartition> partitions = reader.partitions(reader.topics().values());
     if (nodes.stream().allMatch(ObservedNode::wanted)) {
       lastFactors = Map.of();
@@ -71,57 +74,47 @@ final class BrokerClient {
       partitions = steadyFactors(partitions);
     }
     boolean rolling = nodes.stream().anyMatch(ObservedNode::outdated);
-    Set<String> needed =
-        partitions.stream()
-            .filter(
-                p ->
-                    InternalTopic.isOne(p.topic())
-                        || (rolling && !p.state().isr().containsAll(p.replicas())))
-            .map(PlacementPartition::topic)
-            .collect(Collectors.toSet());
-    Map<InternalTopic, Integer> creationFactors = new EnumMap<>(InternalTopic.class);
-    for (InternalTopic internal : InternalTopic.values()) {
-      configs
-          .values()
-          .forEach(
-              config ->
-                  creationFactors.merge(internal, number(config, internal.factorKey()), Math::min));
-    }
+    Predicate<PlacementPartition> needsMinIsr =
+        p ->
+            InternalTopic.isOne(p.topic())
+                || (rolling && !p.state().isr().containsAll(p.replicas()));
     return new ObservedBrokers(
         registered,
         Stream.concat(cordoned.stream(), uncordonable.stream()).collect(Collectors.toSet()),
         partitions,
-        minIsr(admin, needed),
+        minIsr(admin, partitions.stream().filter(needsMinIsr)),
         minIsrTrails ? withOwnMinIsr(admin, partitions) : Set.of(),
         creationFactors);
   }
 
   /** Each topic's minimum ISR in force. One that could not be read is left out. */
-  static Map<String, Integer> minIsr(Admin admin, Set<String> topics) {
+  static Map<String, Integer> minIsr(Admin admin, Stream<PlacementPartition> partitions) {
     Map<String, Integer> minimums = new HashMap<>();
-    describeTopics(admin, topics, (topic, config) -> minimums.put(topic, number(config, MIN_ISR)));
+    describe(
+        admin, topics(partitions), (topic, config) -> minimums.put(topic, number(config, MIN_ISR)));
     return minimums;
   }
 
   void setMinIsr(Admin admin, String topic, int replicas) {
-    AlterConfigOp change = KafkaAdmin.change(MIN_ISR, Integer.toString(replicas));
-    KafkaFutures.await(new KafkaAdmin(admin).alterConfig(KafkaAdmin.topic(topic), List.of(change)));
+    set(admin, KafkaAdmin.topic(topic), MIN_ISR, Integer.toString(replicas));
   }
 
   void cordon(Admin admin, int id, boolean on) {
     if (uncordonable.remove(id)) {
       return;
     }
-    AlterConfigOp change = KafkaAdmin.change(CORDON, on ? "*" : null);
     try {
-      KafkaFutures.await(new KafkaAdmin(admin).alterConfig(KafkaAdmin.broker(id), List.of(change)));
+      set(admin, KafkaAdmin.broker(id), CORDON, on ? "*" : null);
+      setCordoned(id, on);
     } catch (InvalidConfigurationException refused) {
       if (!on || !String.valueOf(refused.getMessage()).contains("metadata.version")) {
         throw refused;
       }
       uncordonable.add(id);
-      return;
     }
+  }
+
+  private void setCordoned(int id, boolean on) {
     if (on) {
       cordoned.add(id);
     } else {
@@ -160,12 +153,9 @@ final class BrokerClient {
   /** The topics with two replicas that do not inherit their minimum ISR. */
   private static Set<String> withOwnMinIsr(Admin admin, List<PlacementPartition> partitions) {
     Set<String> own = new HashSet<>();
-    describeTopics(
+    describe(
         admin,
-        partitions.stream()
-            .filter(p -> p.replicas().size() == 2)
-            .map(PlacementPartition::topic)
-            .collect(Collectors.toSet()),
+        topics(partitions.stream().filter(p -> p.replicas().size() == 2)),
         (topic, config) -> {
           ConfigEntry entry = config.get(MIN_ISR);
           if (entry != null && entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG) {
@@ -175,9 +165,8 @@ final class BrokerClient {
     return own;
   }
 
-  private static void describeTopics(
-      Admin admin, Set<String> topics, BiConsumer<String, Config> each) {
-    describe(admin, topics.stream().map(KafkaAdmin::topic).toList(), each);
+  private static List<ConfigResource> topics(Stream<PlacementPartition> partitions) {
+    return partitions.map(PlacementPartition::topic).distinct().map(KafkaAdmin::topic).toList();
   }
 
   /** Skips the resources that are gone or do not answer. */
@@ -193,12 +182,14 @@ final class BrokerClient {
             });
   }
 
-  private static @Nullable String value(Config config, String key) {
-    ConfigEntry entry = config.get(key);
-    return entry == null ? null : entry.value();
+  private static void set(
+      Admin admin, ConfigResource resource, String key, @Nullable String value) {
+    KafkaFutures.await(
+        new KafkaAdmin(admin).alterConfig(resource, List.of(KafkaAdmin.change(key, value))));
   }
 
   private static int number(Config config, String key) {
-    return Integer.parseInt(Objects.requireNonNullElse(value(config, key), "1"));
+    ConfigEntry entry = config.get(key);
+    return entry == null || entry.value() == null ? 1 : Integer.parseInt(entry.value());
   }
 }

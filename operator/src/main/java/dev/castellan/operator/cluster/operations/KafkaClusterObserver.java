@@ -1,8 +1,10 @@
 package dev.castellan.operator.cluster.operations;
 
+import dev.castellan.core.cluster.ReplicationDefaults;
 import dev.castellan.core.operations.ObservedBrokers;
 import dev.castellan.core.operations.ObservedNode;
 import dev.castellan.core.operations.Quorum;
+import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
@@ -11,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.KafkaException;
@@ -18,16 +21,21 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Asks one cluster's Kafka what the planners need, and spares a cluster that is at rest. */
-final class KafkaClusterObserver {
+/** Reads one cluster's quorum and partitions, the partitions only rarely while it is idle. */
+public final class KafkaClusterObserver {
   private static final Logger LOG = LoggerFactory.getLogger(KafkaClusterObserver.class);
-  private static final Duration LONGEST_REST = Duration.ofMinutes(2);
+  private static final Duration MAX_AGE = Duration.ofMinutes(2);
 
-  /** At rest, reading every partition takes at most one part in this many of the time. */
-  private static final int REST_PER_READ = 400;
+  /** While idle, reading every partition takes at most one part in this many of the time. */
+  private static final int IDLE_PER_READ = 400;
 
   /** The same while something is awaited. */
   private static final int WAIT_PER_READ = 4;
+
+  /** What Kafka says; null for a part that does not answer. */
+  public record Reading(@Nullable Quorum quorum, @Nullable ObservedBrokers brokers) {
+    public static final Reading NONE = new Reading(null, null);
+  }
 
   final QuorumClient quorumClient = new QuorumClient();
   final BrokerClient brokerClient = new BrokerClient();
@@ -38,66 +46,63 @@ final class KafkaClusterObserver {
   private Object readWith = List.of();
   private Instant readAt = Instant.EPOCH;
   private Duration cost = Duration.ZERO;
-  private boolean atRest;
-  private boolean reused;
+  private boolean idle;
 
-  KafkaClusterObserver(KafkaConnections kafka, Clock clock) {
+  public KafkaClusterObserver(KafkaConnections kafka, Clock clock) {
     this.kafka = kafka;
     this.clock = clock;
   }
 
-  @Nullable Quorum quorum(KafkaCluster cluster, List<ObservedNode> nodes) {
-    if (nodes.stream().noneMatch(node -> node.controller() && node.running())) {
-      return null;
+  /** The brokers' part may be that of an earlier call: good enough to wait on, not to act on. */
+  public Reading read(KafkaCluster cluster, ClusterPods pods) {
+    List<ObservedNode> nodes = pods.nodes();
+    Set<Integer> ids = nodes.stream().map(ObservedNode::id).collect(Collectors.toSet());
+    Quorum quorum =
+        nodes.stream().anyMatch(node -> node.controller() && node.running())
+            ? ask(() -> quorumClient.read(kafka.controllerAdmin(cluster), ids))
+            : null;
+    if (quorum == null) {
+      return Reading.NONE;
     }
-    return ask(
-        () ->
-            quorumClient.read(
-                kafka.controllerAdmin(cluster),
-                nodes.stream().map(ObservedNode::id).collect(Collectors.toSet())));
-  }
-
-  /**
-   * @param circumstances whatever, by changing, makes the last answer worthless
-   */
-  @Nullable ObservedBrokers brokers(
-      KafkaCluster cluster, List<ObservedNode> nodes, boolean minIsrTrails, Object circumstances) {
+    boolean minIsrTrails =
+        !Annotations.isTrue(cluster, Annotations.PAUSED)
+            && ReplicationDefaults.of(pods.persisted().defaults()).minIsrTrails();
+    List<Object> cacheKey =
+        List.of(
+            nodes,
+            ClusterPods.fingerprint(pods.pods().values()),
+            cluster.status().lacksReplicas(),
+            minIsrTrails);
     Instant now = clock.instant();
-    Duration rest =
-        Collections.min(
-            List.of(cost.multipliedBy(atRest ? REST_PER_READ : WAIT_PER_READ), LONGEST_REST));
-    reused = readWith.equals(circumstances) && now.isBefore(readAt.plus(rest));
-    if (!reused) {
-      boolean reachable = nodes.stream().anyMatch(node -> node.broker() && node.ready());
+    Duration maxAge =
+        Collections.min(List.of(cost.multipliedBy(idle ? IDLE_PER_READ : WAIT_PER_READ), MAX_AGE));
+    if (!readWith.equals(cacheKey) || !now.isBefore(readAt.plus(maxAge))) {
       brokers =
-          reachable
+          nodes.stream().anyMatch(node -> node.broker() && node.ready())
               ? ask(() -> brokerClient.read(kafka.admin(cluster), nodes, minIsrTrails))
               : null;
-      readWith = circumstances;
+      readWith = cacheKey;
       readAt = clock.instant();
       cost = brokers == null ? Duration.ZERO : Duration.between(now, readAt);
     }
-    return brokers;
+    return new Reading(quorum, brokers);
   }
 
-  /** Says whether the last look found everything in sync and nothing to do. */
-  void atRest(boolean resting) {
-    atRest = resting;
+  Reading readAfresh(KafkaCluster cluster, ClusterPods pods) {
+    readAt = Instant.EPOCH;
+    return read(cluster, pods);
   }
 
-  /** If the last answer about the brokers was a remembered one, forgets it and says so. */
-  boolean dropIfReused() {
-    if (reused) {
-      readAt = Instant.EPOCH;
-    }
-    return reused;
+  /** Says whether the last reconcile found everything in sync and nothing to do. */
+  void idle(boolean isIdle) {
+    idle = isIdle;
   }
 
-  private static <T> @Nullable T ask(Supplier<T> question) {
+  private static <T> @Nullable T ask(Supplier<T> request) {
     try {
-      return question.get();
-    } catch (KafkaException | ClusterUnavailableException silent) {
-      LOG.debug("Kafka does not answer", silent);
+      return request.get();
+    } catch (KafkaException | ClusterUnavailableException unavailable) {
+      LOG.debug("Kafka does not answer", unavailable);
       return null;
     }
   }

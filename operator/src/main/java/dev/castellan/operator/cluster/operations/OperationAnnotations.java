@@ -4,9 +4,7 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.workload.MergePatches;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -15,17 +13,11 @@ import org.jspecify.annotations.Nullable;
  * The restart and rebalance annotations. The value last acted on is recorded beside each, so a
  * value acts once, across restarts of the operator, and removing it does nothing.
  */
-final class OperationAnnotations {
+public record OperationAnnotations(KubernetesClient client) {
   /** On a pod: it was there when a restart was asked for. Its replacement does not carry it. */
   static final String RESTART_DUE = "castellan.dev/restart-due";
 
   private static final String RESTART_ACCEPTED = "castellan.dev/restart-accepted";
-
-  private final KubernetesClient client;
-
-  OperationAnnotations(KubernetesClient client) {
-    this.client = client;
-  }
 
   static @Nullable String restart(KafkaCluster cluster) {
     return pending(cluster, Annotations.RESTART, RESTART_ACCEPTED);
@@ -36,8 +28,8 @@ final class OperationAnnotations {
   }
 
   /** Marks the pods first: a crash in between then repeats the marking and loses nothing. */
-  void acceptRestart(KafkaCluster cluster, List<Pod> pods, String value) {
-    pods.forEach(pod -> annotate(pod, RESTART_DUE, value));
+  void acceptRestart(KafkaCluster cluster, String value) {
+    ClusterPods.list(client, cluster).forEach(pod -> annotate(pod, RESTART_DUE, value));
     annotate(cluster, RESTART_ACCEPTED, value);
   }
 

@@ -1,12 +1,14 @@
 package dev.castellan.operator.cluster.operations;
 
+import dev.castellan.core.cluster.ReadyCondition;
 import dev.castellan.core.operations.ClusterOperation;
 import dev.castellan.core.placement.PlacementPartition;
 import dev.castellan.core.text.NameList;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.cluster.operations.ClusterOperationRunner.Activity;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.EventRecorder;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -16,25 +18,28 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Records one cluster's steps and waits as Events and metrics, without repeating itself. */
-final class OperationEventRecorder {
+public final class OperationEventRecorder {
   private static final Duration BETWEEN_WAITS = Duration.ofSeconds(15);
 
   private static final Set<Reason> STATUS_ONLY =
       Set.of(Reason.CLUSTER_UNAVAILABLE, Reason.UPDATING);
 
-  private final Kube kube;
-  private @Nullable Activity lastWait;
+  private final EventRecorder events;
+  private final MeterRegistry meters;
+  private final Clock clock;
+  private @Nullable ReadyCondition lastWait;
   private Instant lastWaitAt = Instant.EPOCH;
-
   private boolean toldOfMinIsr;
 
-  OperationEventRecorder(Kube kube) {
-    this.kube = kube;
+  public OperationEventRecorder(EventRecorder events, MeterRegistry meters, Clock clock) {
+    this.events = events;
+    this.meters = meters;
+    this.clock = clock;
   }
 
   void took(KafkaCluster cluster, ClusterOperation step) {
-    kube.events().normal(cluster, step.reason().text(), step.message());
-    kube.meters()
+    events.normal(cluster, step.reason().text(), step.message());
+    meters
         .counter(
             "castellan.cluster.steps",
             "namespace",
@@ -47,9 +52,16 @@ final class OperationEventRecorder {
     lastWait = null;
   }
 
+  void rebalanced(KafkaCluster cluster) {
+    events.normal(
+        cluster,
+        "Rebalanced",
+        "Replicas and leaders are as even as racks, disks and assignments allow.");
+  }
+
   /** A wait whose words change with its progress is recorded now and then, not at every change. */
-  void waits(KafkaCluster cluster, @Nullable Activity wait) {
-    Instant now = kube.clock().instant();
+  void waits(KafkaCluster cluster, @Nullable ReadyCondition wait) {
+    Instant now = clock.instant();
     if (wait == null) {
       lastWait = null;
     } else if (!STATUS_ONLY.contains(wait.reason())
@@ -58,9 +70,9 @@ final class OperationEventRecorder {
             || lastWait.reason() != wait.reason()
             || now.isAfter(lastWaitAt.plus(BETWEEN_WAITS)))) {
       if (wait.reason().kind() == Reason.Kind.STALLED) {
-        kube.events().warning(cluster, wait.reason().text(), wait.message());
+        events.warning(cluster, wait.reason().text(), wait.message());
       } else {
-        kube.events().normal(cluster, wait.reason().text(), wait.message());
+        events.normal(cluster, wait.reason().text(), wait.message());
       }
       lastWait = wait;
       lastWaitAt = now;
@@ -71,13 +83,12 @@ final class OperationEventRecorder {
   void minIsrKeptFor(KafkaCluster cluster, Set<String> topics) {
     if (!topics.isEmpty() && !toldOfMinIsr) {
       toldOfMinIsr = true;
-      kube.events()
-          .warning(
-              cluster,
-              "MinIsrNotRaised",
-              "The cluster's min.insync.replicas stays 1, since at 2 these topics with two replicas would refuse acks=all writes while a broker is down: "
-                  + NameList.some(topics)
-                  + ". It rises once each has three replicas, or a min.insync.replicas of its own.");
+      events.warning(
+          cluster,
+          "MinIsrNotRaised",
+          "The cluster's min.insync.replicas stays 1, since at 2 these topics with two replicas would refuse acks=all writes while a broker is down: "
+              + NameList.some(topics)
+              + ". It rises once each has three replicas, or a min.insync.replicas of its own.");
     }
   }
 
@@ -91,13 +102,12 @@ final class OperationEventRecorder {
       }
     }
     if (!exposed.isEmpty()) {
-      kube.events()
-          .warning(
-              cluster,
-              "NoSpareReplica",
-              "While one of their brokers restarts, these topics refuse acks=all writes, because their replication factor is no higher than min.insync.replicas: "
-                  + NameList.some(exposed)
-                  + ". Raise their replication factor to avoid it.");
+      events.warning(
+          cluster,
+          "NoSpareReplica",
+          "While one of their brokers restarts, these topics refuse acks=all writes, because their replication factor is no higher than min.insync.replicas: "
+              + NameList.some(exposed)
+              + ". Raise their replication factor to avoid it.");
     }
   }
 }

@@ -3,56 +3,62 @@ package dev.castellan.operator.cluster.operations;
 import dev.castellan.core.operations.ClusterOperation;
 import dev.castellan.core.operations.ObservedBrokers;
 import dev.castellan.core.operations.ObservedNode;
-import dev.castellan.core.placement.PlacementPartition;
-import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.cluster.operations.ClusterOperationRunner.Input;
 import dev.castellan.operator.cluster.resources.ClusterResourceBuilder;
 import dev.castellan.operator.kafka.client.KafkaConnections;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.LeaderLease;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out one cluster's steps, after a last check that they still rest on the truth. */
-final class OperationExecutor {
+/** Carries out one cluster's steps, after a last check of the budget, the pods and the lease. */
+public final class OperationExecutor {
   /** A broker tells the controller of its cordon with its next heartbeat, due within 2 s. */
   private static final Duration CORDON_TAKES = Duration.ofSeconds(5);
 
-  private final Kube kube;
+  private final KubernetesClient client;
+  private final Clock clock;
+  private final LeaderLease lease;
   private final KafkaConnections kafka;
   private final KafkaClusterObserver observer;
   private final OperationEventRecorder events;
   private Instant cordonInForceAt;
   private boolean warned;
 
-  OperationExecutor(
-      Kube kube,
+  public OperationExecutor(
+      KubernetesClient client,
+      Clock clock,
+      LeaderLease lease,
       KafkaConnections kafka,
       KafkaClusterObserver observer,
       OperationEventRecorder events) {
-    this.kube = kube;
+    this.client = client;
+    this.clock = clock;
+    this.lease = lease;
     this.kafka = kafka;
     this.observer = observer;
     this.events = events;
     // The process before this one may have cordoned a broker as its last act.
-    cordonInForceAt = kube.clock().instant().plus(CORDON_TAKES);
+    cordonInForceAt = clock.instant().plus(CORDON_TAKES);
   }
 
-  /** Whether the step was taken. If not, the next pass plans afresh. */
-  boolean take(Input input, ClusterOperation step, @Nullable ObservedBrokers brokers) {
-    KafkaCluster cluster = input.cluster();
-    if (step instanceof ClusterOperation.Shrink
-        && kube.clock().instant().isBefore(cordonInForceAt)) {
+  /** Whether the step was taken. If not, the next reconcile plans afresh. */
+  boolean take(
+      KafkaCluster cluster,
+      ClusterOperation step,
+      Collection<Pod> seen,
+      @Nullable ObservedBrokers brokers) {
+    if (step instanceof ClusterOperation.Shrink && clock.instant().isBefore(cordonInForceAt)) {
       return false;
     }
-    // The caller closes the budget after this pass, so such a step is taken in a later one.
+    // The caller closes the budget after this phase, so such a step is taken in a later reconcile.
     if (takesANodeAway(step) && allowsEvictions(cluster)) {
       return false;
     }
@@ -60,24 +66,25 @@ final class OperationExecutor {
         && restart.node().broker()
         && brokers != null
         && !warned) {
-      Set<String> topics =
-          brokers.partitions().stream().map(PlacementPartition::topic).collect(Collectors.toSet());
       events.warnOfNoSpareReplica(
-          cluster, brokers.partitions(), BrokerClient.minIsr(kafka.admin(cluster), topics));
+          cluster,
+          brokers.partitions(),
+          BrokerClient.minIsr(kafka.admin(cluster), brokers.partitions().stream()));
       warned = true;
       // That read can take a while, and the plan is now as old.
       return false;
     }
     // Reading Kafka took a while, in which a pod may have crashed or been evicted.
-    List<Pod> pods = livePods(cluster);
+    List<Pod> pods = ClusterPods.list(client, cluster);
     // A new voter need not be ready, and its pod often turns so just now.
     boolean same =
         step instanceof ClusterOperation.AddVoter
-            ? PodObserver.running(pods).equals(PodObserver.running(input.pods()))
-            : PodObserver.fingerprint(pods).equals(PodObserver.fingerprint(input.pods()));
-    if (!same || !kube.leadership().confirm()) {
+            ? ClusterPods.running(pods).equals(ClusterPods.running(seen))
+            : ClusterPods.fingerprint(pods).equals(ClusterPods.fingerprint(seen));
+    if (!same || !lease.confirm()) {
       return false;
     }
+    // The caller shrinks a pool, with the StatefulSet's other changes.
     if (step instanceof ClusterOperation.AddVoter add) {
       observer.quorumClient.add(kafka.controllerAdmin(cluster), add.replica());
     } else if (step instanceof ClusterOperation.RemoveVoter remove) {
@@ -88,13 +95,12 @@ final class OperationExecutor {
       observer.brokerClient.setMinIsr(kafka.admin(cluster), set.topic(), set.replicas());
     } else if (step instanceof ClusterOperation.Cordon cordon) {
       observer.brokerClient.cordon(kafka.admin(cluster), cordon.broker(), cordon.on());
-      cordonInForceAt = kube.clock().instant().plus(CORDON_TAKES);
+      cordonInForceAt = clock.instant().plus(CORDON_TAKES);
     } else if (step instanceof ClusterOperation.Unregister gone && gone.controller()) {
       observer.quorumClient.unregister(kafka.controllerAdmin(cluster), gone.id());
     } else if (step instanceof ClusterOperation.Unregister gone) {
       observer.brokerClient.unregister(kafka.admin(cluster), gone.id());
     } else if (!(step instanceof ClusterOperation.Shrink)) {
-      // The caller shrinks a pool, with the StatefulSet's other changes.
       throw new IllegalStateException("No way to carry out " + step);
     }
     events.took(cluster, step);
@@ -106,16 +112,6 @@ final class OperationExecutor {
     warned = false;
   }
 
-  List<Pod> livePods(KafkaCluster cluster) {
-    return kube.client()
-        .pods()
-        .inNamespace(cluster.getMetadata().getNamespace())
-        .withLabel(Labels.CLUSTER, cluster.getMetadata().getName())
-        .withLabel(Labels.MANAGED_BY, Labels.CASTELLAN)
-        .list()
-        .getItems();
-  }
-
   private static boolean takesANodeAway(ClusterOperation step) {
     return step instanceof ClusterOperation.RemoveVoter
         || (step instanceof ClusterOperation.Restart restart && restart.node().ready());
@@ -124,7 +120,7 @@ final class OperationExecutor {
   /** Asks the API server, since the write that should have closed the budget may have failed. */
   private boolean allowsEvictions(KafkaCluster cluster) {
     PodDisruptionBudget budget =
-        kube.client()
+        client
             .resources(PodDisruptionBudget.class)
             .inNamespace(cluster.getMetadata().getNamespace())
             .withName(ClusterResourceBuilder.disruptionBudgetName(cluster))
@@ -135,10 +131,7 @@ final class OperationExecutor {
   private void delete(List<Pod> pods, ObservedNode node) {
     for (Pod pod : pods) {
       if (pod.getMetadata().getName().equals(node.pod())) {
-        kube.client()
-            .resource(pod)
-            .lockResourceVersion(pod.getMetadata().getResourceVersion())
-            .delete();
+        client.resource(pod).lockResourceVersion(pod.getMetadata().getResourceVersion()).delete();
       }
     }
   }

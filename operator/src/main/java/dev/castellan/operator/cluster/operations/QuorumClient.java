@@ -13,6 +13,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.AddRaftVoterOptions;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterResult;
 import org.apache.kafka.clients.admin.QuorumInfo;
 import org.apache.kafka.clients.admin.RaftVoterEndpoint;
 import org.apache.kafka.clients.admin.RemoveRaftVoterOptions;
@@ -38,10 +39,11 @@ final class QuorumClient {
    */
   Quorum read(Admin controllers, Set<Integer> present) {
     KafkaAdmin kafka = new KafkaAdmin(controllers, READ_TIMEOUT_MS);
-    var nodes = kafka.describeCluster().nodes();
+    DescribeClusterResult cluster = kafka.describeCluster();
     QuorumInfo info = KafkaFutures.await(kafka.describeQuorum());
     registered =
-        KafkaFutures.await(nodes).stream().collect(Collectors.toMap(Node::id, node -> node));
+        KafkaFutures.await(cluster.nodes()).stream()
+            .collect(Collectors.toMap(Node::id, node -> node));
     permanent.removeAll(present);
     // The leader stamps itself with the present time, so no other clock is involved.
     long now =
@@ -56,6 +58,7 @@ final class QuorumClient {
                 state.replicaDirectoryId(),
                 now - state.lastCaughtUpTimestamp().orElse(0) <= CAUGHT_UP_MS);
     return new Quorum(
+        KafkaFutures.await(cluster.clusterId()),
         info.leaderId(),
         info.voters().stream().map(replica).toList(),
         info.observers().stream()

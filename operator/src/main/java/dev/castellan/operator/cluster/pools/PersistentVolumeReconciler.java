@@ -10,7 +10,7 @@ import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.resources.ClusterResourceBuilder;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.workload.MergePatches;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeBuilder;
@@ -18,6 +18,7 @@ import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
+import java.time.Clock;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Map;
@@ -46,15 +47,22 @@ public final class PersistentVolumeReconciler {
           HttpURLConnection.HTTP_BAD_REQUEST,
           MergePatches.UNPROCESSABLE);
 
-  private final Kube kube;
   private final KubernetesClient client;
+  private final EventRecorder events;
+  private final Clock clock;
   private final KafkaCluster cluster;
   private final ClusterNames names;
   private final VolumeCheckCache checks;
 
-  public PersistentVolumeReconciler(Kube kube, KafkaCluster cluster, VolumeCheckCache checks) {
-    this.kube = kube;
-    this.client = kube.client();
+  public PersistentVolumeReconciler(
+      KubernetesClient client,
+      EventRecorder events,
+      Clock clock,
+      KafkaCluster cluster,
+      VolumeCheckCache checks) {
+    this.client = client;
+    this.events = events;
+    this.clock = clock;
     this.cluster = cluster;
     this.names = ClusterNames.of(cluster);
     this.checks = checks;
@@ -72,7 +80,7 @@ public final class PersistentVolumeReconciler {
     }
     Set<String> serving = facts == null ? Set.of() : seen.servingClaims(facts, names);
     Object inputs = inputs(seen, facts, serving);
-    Optional<Result> recent = checks.recent(uid(), inputs, kube.clock().instant());
+    Optional<Result> recent = checks.recent(uid(), inputs, clock.instant());
     if (recent.isPresent()) {
       return recent.get();
     }
@@ -137,7 +145,7 @@ public final class PersistentVolumeReconciler {
   private void bind(VolumeReuse.Binding binding, ClusterResources seen) {
     PersistentVolumeClaim claim = seen.claims().get(ClusterNames.claim(binding.node().pod()));
     if (claim == null) {
-      claim = create(new ClusterResourceBuilder(cluster, kube.settings()).claimFor(binding));
+      claim = create(ClusterResourceBuilder.claimFor(names, binding));
     } else if (PersistedClusterState.on(claim).isEmpty()) {
       MergePatches.annotate(
           client, claim, Map.of(PersistedClusterState.ANNOTATION, binding.facts().toJson()));
@@ -157,15 +165,14 @@ public final class PersistentVolumeReconciler {
             .endClaimRef()
             .endSpec()
             .build());
-    kube.events()
-        .normal(
-            cluster,
-            "Restored",
-            "Bound the released volume %s, which holds the data of node %d, to the claim %s."
-                .formatted(
-                    binding.volume().getMetadata().getName(),
-                    binding.node().id(),
-                    claim.getMetadata().getName()));
+    events.normal(
+        cluster,
+        "Restored",
+        "Bound the released volume %s, which holds the data of node %d, to the claim %s."
+            .formatted(
+                binding.volume().getMetadata().getName(),
+                binding.node().id(),
+                claim.getMetadata().getName()));
   }
 
   private PersistentVolumeClaim create(PersistentVolumeClaim claim) {
@@ -210,7 +217,7 @@ public final class PersistentVolumeReconciler {
   }
 
   private Result remembered(Result result, Object inputs) {
-    checks.remember(uid(), inputs, result, kube.clock().instant());
+    checks.remember(uid(), inputs, result, clock.instant());
     return result;
   }
 

@@ -5,7 +5,7 @@ import dev.castellan.core.cluster.ReadyCondition;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.resources.ClusterResourceBuilder;
 import dev.castellan.operator.cluster.resources.PoolResources;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.workload.MergePatches;
 import dev.castellan.operator.workload.OwnedResourceWriter;
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.api.model.DeletionPropagation;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -33,16 +34,17 @@ public final class StatefulSetReconciler {
   public record Applied(
       ConfigMap configMap, @Nullable StatefulSet statefulSet, @Nullable ReadyCondition problem) {}
 
-  private final Kube kube;
+  private final KubernetesClient client;
+  private final EventRecorder events;
   private final KafkaCluster cluster;
   private final OwnedResourceWriter objects;
 
-  public StatefulSetReconciler(Kube kube, KafkaCluster cluster) {
-    this.kube = kube;
+  public StatefulSetReconciler(
+      KubernetesClient client, EventRecorder events, KafkaCluster cluster) {
+    this.client = client;
+    this.events = events;
     this.cluster = cluster;
-    objects =
-        new OwnedResourceWriter(
-            kube.client(), kube.events(), ClusterResourceBuilder.owner(cluster));
+    objects = new OwnedResourceWriter(client, events, ClusterResourceBuilder.owner(cluster));
   }
 
   public Applied apply(PoolResources wanted, ClusterResources seen) {
@@ -59,7 +61,7 @@ public final class StatefulSetReconciler {
     Optional<ReadyCondition> cannotGrow =
         wanted.pool().leaving()
             ? Optional.empty()
-            : new VolumeClaimReconciler(kube, cluster).grow(wanted.pool(), seen);
+            : new VolumeClaimReconciler(client, events, cluster).grow(wanted.pool(), seen);
     // The StatefulSet goes first: if it is refused, its pods must still find their own settings.
     StatefulSet applied = applyStatefulSet(wanted, live, cannotGrow.isEmpty());
     return new Applied(objects.apply(wanted.configMap(), files), applied, cannotGrow.orElse(null));
@@ -88,21 +90,20 @@ public final class StatefulSetReconciler {
                 !pools.contains(ClusterResources.poolOf(set)) && set.getSpec().getReplicas() == 0)
         .forEach(
             set -> {
-              kube.client().resource(set).delete();
-              kube.events()
-                  .normal(
-                      cluster,
-                      "Deleted",
-                      "Removed the drained pool "
-                          + ClusterResources.poolOf(set)
-                          + ". Its claims are kept.");
+              client.resource(set).delete();
+              events.normal(
+                  cluster,
+                  "Deleted",
+                  "Removed the drained pool "
+                      + ClusterResources.poolOf(set)
+                      + ". Its claims are kept.");
             });
     seen.configMaps().values().stream()
         .filter(
             map ->
                 !pools.contains(ClusterResources.poolOf(map))
                     && !seen.statefulSets().containsKey(map.getMetadata().getName()))
-        .forEach(map -> kube.client().resource(map).delete());
+        .forEach(map -> client.resource(map).delete());
   }
 
   private @Nullable StatefulSet applyStatefulSet(
@@ -123,21 +124,20 @@ public final class StatefulSetReconciler {
       return applied;
     }
     // Claim templates cannot change. The pods run on, and the next StatefulSet adopts them.
-    kube.client().resource(applied).withPropagationPolicy(DeletionPropagation.ORPHAN).delete();
-    kube.events()
-        .normal(
-            cluster,
-            "Updated",
-            "Making StatefulSet "
-                + live.getMetadata().getName()
-                + " anew for its changed storage. No pod restarts.");
+    client.resource(applied).withPropagationPolicy(DeletionPropagation.ORPHAN).delete();
+    events.normal(
+        cluster,
+        "Updated",
+        "Making StatefulSet "
+            + live.getMetadata().getName()
+            + " anew for its changed storage. No pod restarts.");
     return null;
   }
 
   private StatefulSet scale(StatefulSet live, int replicas) {
     return live.getSpec().getReplicas() == replicas
         ? live
-        : MergePatches.merge(kube.client(), live, Map.of("spec", Map.of("replicas", replicas)));
+        : MergePatches.merge(client, live, Map.of("spec", Map.of("replicas", replicas)));
   }
 
   private static StatefulSet withClaimsOf(StatefulSet live, StatefulSet wanted) {

@@ -10,10 +10,11 @@ import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.resources.ClusterResourceBuilder;
 import dev.castellan.operator.cluster.resources.PodAnnotations;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.workload.MergePatches;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
 import java.util.List;
@@ -25,11 +26,14 @@ import java.util.Optional;
  * owner.
  */
 public final class VolumeClaimReconciler {
-  private final Kube kube;
+  private final KubernetesClient client;
+  private final EventRecorder events;
   private final KafkaCluster cluster;
 
-  public VolumeClaimReconciler(Kube kube, KafkaCluster cluster) {
-    this.kube = kube;
+  public VolumeClaimReconciler(
+      KubernetesClient client, EventRecorder events, KafkaCluster cluster) {
+    this.client = client;
+    this.events = events;
     this.cluster = cluster;
   }
 
@@ -57,7 +61,7 @@ public final class VolumeClaimReconciler {
           carried.filter(other -> !other.clusterId().equals(facts.clusterId())).isPresent();
       if (!carried.equals(Optional.of(facts)) && (!foreign || isServing(state, facts))) {
         MergePatches.merge(
-            kube.client(),
+            client,
             claim,
             Map.of(
                 "metadata",
@@ -87,18 +91,17 @@ public final class VolumeClaimReconciler {
       String name = claim.getMetadata().getName();
       try {
         MergePatches.merge(
-            kube.client(),
+            client,
             claim,
             Map.of(
                 "spec",
                 Map.of(
                     "resources", Map.of("requests", Map.of("storage", pool.size().toString())))));
-        kube.events()
-            .normal(
-                cluster,
-                "Updated",
-                "Asked for the claim %s to grow from %s to %s."
-                    .formatted(name, requested(claim), pool.size()));
+        events.normal(
+            cluster,
+            "Updated",
+            "Asked for the claim %s to grow from %s to %s."
+                .formatted(name, requested(claim), pool.size()));
       } catch (KubernetesClientException failure) {
         if (failure.getCode() != HttpURLConnection.HTTP_FORBIDDEN
             && failure.getCode() != MergePatches.UNPROCESSABLE) {

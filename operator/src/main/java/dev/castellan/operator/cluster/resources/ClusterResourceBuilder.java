@@ -128,13 +128,13 @@ public record ClusterResourceBuilder(KafkaCluster cluster, OperatorSettings oper
    * The claim that takes a released volume back. It asks for just what the volume has, whatever the
    * spec and the default StorageClass are now, and grows afterwards like any other.
    */
-  public PersistentVolumeClaim claimFor(VolumeReuse.Binding binding) {
+  public static PersistentVolumeClaim claimFor(ClusterNames names, VolumeReuse.Binding binding) {
     PersistentVolumeSpec volume = binding.volume().getSpec();
     return new PersistentVolumeClaimBuilder()
         .withNewMetadata()
-        .withNamespace(cluster.getMetadata().getNamespace())
+        .withNamespace(names.namespace())
         .withName(ClusterNames.claim(binding.node().pod()))
-        .withLabels(claimLabels(name(), binding.node().pool()))
+        .withLabels(claimLabels(names.cluster(), binding.node().pool()))
         .addToAnnotations(PersistedClusterState.ANNOTATION, binding.facts().toJson())
         .endMetadata()
         .withNewSpec()

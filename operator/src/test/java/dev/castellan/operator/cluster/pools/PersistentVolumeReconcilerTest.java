@@ -350,7 +350,12 @@ class PersistentVolumeReconcilerTest {
   private PersistentVolumeReconciler.Result pass(VolumeCheckCache remembered) {
     KafkaCluster cluster = cluster();
     ClusterResources seen = ClusterResources.read(client, cluster);
-    return new PersistentVolumeReconciler(operator.kube(), cluster, remembered)
+    return new PersistentVolumeReconciler(
+            operator.kube().client(),
+            operator.kube().events(),
+            operator.kube().clock(),
+            cluster,
+            remembered)
         .reconcile(
             seen, PersistedClusterState.recover(cluster, seen.carriers(cluster)).orElse(null));
   }

@@ -1,35 +1,42 @@
 package dev.castellan.operator.cluster.operations;
 
 import dev.castellan.broker.testing.EmbeddedKafka;
+import dev.castellan.core.cluster.PersistedClusterState;
+import dev.castellan.core.cluster.PersistedClusterState.PoolFacts;
 import dev.castellan.crds.Labels;
+import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.Pool;
-import dev.castellan.operator.cluster.operations.ClusterOperationRunner.Input;
-import dev.castellan.operator.cluster.operations.ClusterOperationRunner.PoolState;
-import dev.castellan.operator.cluster.operations.ClusterOperationRunner.Result;
+import dev.castellan.operator.cluster.operations.OperationsPhase.Input;
+import dev.castellan.operator.cluster.operations.OperationsPhase.Result;
 import dev.castellan.operator.cluster.resources.ClusterResourceBuilder;
 import dev.castellan.operator.testing.MockApi;
+import dev.castellan.operator.testing.SimulatedStatefulSets;
 import dev.castellan.operator.testing.TestOperator;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
 import io.fabric8.kubernetes.client.dsl.NonDeletingOperation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 
 /**
- * Plays the StatefulSet controller and the kubelet, which the mock API server lacks, for an
- * embedded Kafka: nodes 0 to 2 are the pool "nodes", and node 3 is the pool "extra".
+ * A cluster on the mock API server whose pods start and stop the nodes of an embedded Kafka: nodes
+ * 0 to 2 are the pool "nodes", and node 3 is the pool "extra".
  */
-final class PlayedKubernetes {
+final class OperationsFixture {
   static final String NAMESPACE = "kafka";
 
-  final Map<String, Integer> wanted = new HashMap<>(Map.of("nodes", 3, "extra", 1));
+  private static final ClusterNames NAMES = new ClusterNames(NAMESPACE, "main");
+
+  final Map<String, Integer> wanted = new LinkedHashMap<>();
 
   /** The nodes whose pod was deleted by the operator, in order. */
   final List<Integer> restarted = new ArrayList<>();
@@ -42,16 +49,38 @@ final class PlayedKubernetes {
 
   private final MockApi api;
   private final EmbeddedKafka kafka;
-  private final Map<String, Integer> replicas = new HashMap<>(wanted);
+  private final SimulatedStatefulSets simulated;
+  private final PersistedClusterState persisted;
+  private final Map<String, StatefulSet> statefulSets = new HashMap<>();
   private final Map<Integer, Boolean> running = new HashMap<>();
 
-  PlayedKubernetes(MockApi api, EmbeddedKafka kafka) {
+  OperationsFixture(MockApi api, EmbeddedKafka kafka) {
     this.api = api;
     this.kafka = kafka;
     api.apply(
         KafkaCluster.class,
         "--- {apiVersion: castellan.dev/v1, kind: KafkaCluster, metadata: {name: main, namespace: kafka}, spec: {pools: [{name: nodes, roles: [controller, broker], replicas: 3}]}}");
-    settle();
+    simulated = new SimulatedStatefulSets(api.client());
+    wanted.put("nodes", 3);
+    wanted.put("extra", 1);
+    var pools = new TreeMap<String, PoolFacts>();
+    pools.put("nodes", new PoolFacts(0, List.of(Pool.Role.CONTROLLER, Pool.Role.BROKER), false, 3));
+    pools.put("extra", new PoolFacts(3, List.of(Pool.Role.BROKER), false, 1));
+    persisted =
+        new PersistedClusterState(
+            1,
+            "main",
+            kafka.clusterId(),
+            null,
+            null,
+            "4.4.0",
+            "4.4",
+            new TreeMap<>(),
+            pools,
+            new TreeSet<>(),
+            null);
+    wanted.forEach(this::scale);
+    syncPods();
   }
 
   KafkaCluster cluster() {
@@ -59,12 +88,12 @@ final class PlayedKubernetes {
   }
 
   Input input() {
+    Map<String, Pod> pods = new HashMap<>();
+    ClusterPods.list(api.client(), cluster())
+        .forEach(pod -> pods.put(pod.getMetadata().getName(), pod));
     return new Input(
         cluster(),
-        List.of(
-            pool("nodes", 0, Pool.Role.CONTROLLER, Pool.Role.BROKER),
-            pool("extra", 3, Pool.Role.BROKER)),
-        api.client().pods().inNamespace(NAMESPACE).list().getItems(),
+        new ClusterPods(NAMES, persisted, wanted, statefulSets, true, pods),
         false,
         null);
   }
@@ -73,16 +102,21 @@ final class PlayedKubernetes {
     if (!budgetFrozen) {
       writeBudget(result.maxUnavailable());
     }
-    replicas.replaceAll((pool, before) -> result.replicas().getOrDefault(pool, 0));
-    settle();
+    wanted.keySet().forEach(pool -> scale(pool, result.replicas().getOrDefault(pool, 0)));
+    syncPods();
   }
 
   /** Stops and starts nodes until they match the pods that should exist. */
-  void settle() {
+  void syncPods() {
     for (int id = 0; id < 4; id++) {
-      String name = id < 3 ? "main-nodes-" + id : "main-extra-0";
-      var pod = api.client().pods().inNamespace(NAMESPACE).withName(name);
-      boolean counted = id < 3 ? id < replicas.get("nodes") : replicas.get("extra") > 0;
+      StatefulSet set = statefulSets.get(NAMES.statefulSet(id < 3 ? "nodes" : "extra"));
+      int ordinal = id % 3;
+      var pod =
+          api.client()
+              .pods()
+              .inNamespace(NAMESPACE)
+              .withName(set.getMetadata().getName() + "-" + ordinal);
+      boolean counted = ordinal < set.getSpec().getReplicas();
       boolean deleted = running.containsKey(id) && pod.get() == null;
       boolean runs = !away.contains(id);
       if (running.containsKey(id) && (deleted || !counted || running.get(id) != runs)) {
@@ -97,7 +131,7 @@ final class PlayedKubernetes {
         if (runs) {
           kafka.start(id);
         }
-        api.client().resource(pod(name, runs)).create();
+        simulated.createPod(set, ordinal, runs, runs);
         running.put(id, runs);
       }
     }
@@ -116,37 +150,23 @@ final class PlayedKubernetes {
         .createOr(NonDeletingOperation::update);
   }
 
-  private PoolState pool(String name, int firstId, Pool.Role... roles) {
+  private void scale(String pool, int replicas) {
     StatefulSet set =
         new StatefulSetBuilder()
             .withNewMetadata()
-            .withGeneration(1L)
+            .withNamespace(NAMESPACE)
+            .withName(NAMES.statefulSet(pool))
             .endMetadata()
             .withNewSpec()
-            .withReplicas(replicas.get(name))
+            .withReplicas(replicas)
+            .withNewTemplate()
+            .withNewMetadata()
+            .withLabels(Labels.ofCluster("main"))
+            .endMetadata()
+            .endTemplate()
             .endSpec()
-            .withNewStatus()
-            .withObservedGeneration(1L)
-            .withUpdateRevision("one")
-            .endStatus()
             .build();
-    return new PoolState(name, List.of(roles), firstId, wanted.get(name), set, true);
-  }
-
-  private static Pod pod(String name, boolean ready) {
-    return new PodBuilder()
-        .withNewMetadata()
-        .withNamespace(NAMESPACE)
-        .withName(name)
-        .withLabels(Labels.ofCluster("main"))
-        .addToLabels("controller-revision-hash", "one")
-        .endMetadata()
-        .withNewStatus()
-        .addNewCondition()
-        .withType("Ready")
-        .withStatus(ready ? "True" : "False")
-        .endCondition()
-        .endStatus()
-        .build();
+    StatefulSet written = api.client().resource(set).createOr(NonDeletingOperation::update);
+    statefulSets.put(NAMES.statefulSet(pool), simulated.observe(written));
   }
 }

@@ -1,18 +1,20 @@
 package dev.castellan.operator.cluster.operations;
 
+import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.core.operations.ObservedNode;
+import dev.castellan.core.workload.PodDiagnosis;
 import dev.castellan.crds.Annotations;
+import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
+import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.Pool;
-import dev.castellan.operator.cluster.operations.ClusterOperationRunner.Input;
-import dev.castellan.operator.cluster.operations.ClusterOperationRunner.PoolState;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
-import io.fabric8.kubernetes.client.readiness.Readiness;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,37 +23,52 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a cluster's StatefulSets and pods into the planners' nodes. */
-final class PodObserver {
+/**
+ * Turns a cluster's StatefulSets and pods into the planners' nodes.
+ *
+ * @param wanted the replicas to reach, by pool; 0 for one that left the spec and still has nodes
+ * @param statefulSets by name. A pod is outdated when its revision is not their update revision.
+ * @param templatesApplied whether they have the pod templates that the spec asks for; if not, no
+ *     pod is restarted
+ */
+public record ClusterPods(
+    ClusterNames names,
+    PersistedClusterState persisted,
+    Map<String, Integer> wanted,
+    Map<String, StatefulSet> statefulSets,
+    boolean templatesApplied,
+    Map<String, Pod> pods) {
   private static final String REVISION = "controller-revision-hash";
 
-  private final Input input;
-  private final Map<String, Pod> pods = new HashMap<>();
-
-  PodObserver(Input input) {
-    this.input = input;
-    input.pods().forEach(pod -> pods.put(pod.getMetadata().getName(), pod));
+  /** The pods as the API server has them now. */
+  static List<Pod> list(KubernetesClient client, KafkaCluster cluster) {
+    return client
+        .pods()
+        .inNamespace(cluster.getMetadata().getNamespace())
+        .withLabel(Labels.CLUSTER, cluster.getMetadata().getName())
+        .withLabel(Labels.MANAGED_BY, Labels.CASTELLAN)
+        .list()
+        .getItems();
   }
 
   /** Whether every StatefulSet has worked out the revision that the spec asks for. */
   boolean revisionsKnown() {
-    return input.pools().stream()
-        .allMatch(pool -> pool.wantedReplicas() == 0 || revision(pool) != null);
+    return wanted.keySet().stream().allMatch(pool -> wanted(pool) == 0 || revision(pool) != null);
   }
 
   List<ObservedNode> nodes() {
     List<ObservedNode> nodes = new ArrayList<>();
     boolean known = revisionsKnown();
-    for (PoolState pool : input.pools()) {
+    for (String pool : wanted.keySet()) {
+      var identity = Objects.requireNonNull(persisted.pools().get(pool));
       int counted = replicas(pool);
       String revision = revision(pool);
       Set<Integer> ordinals = new TreeSet<>(ordinals(pool));
       IntStream.range(0, counted).forEach(ordinals::add);
       for (int ordinal : ordinals) {
-        String name = names().pod(pool.name(), ordinal);
+        String name = names.pod(pool, ordinal);
         Pod pod = pods.get(name);
         boolean outdated =
             known
@@ -61,13 +78,13 @@ final class PodObserver {
                         && !revision.equals(pod.getMetadata().getLabels().get(REVISION))));
         nodes.add(
             new ObservedNode(
-                pool.firstNodeId() + ordinal,
-                pool.name(),
+                identity.firstNodeId() + ordinal,
+                pool,
                 ordinal,
                 name,
-                pool.roles().contains(Pool.Role.CONTROLLER),
-                pool.roles().contains(Pool.Role.BROKER),
-                ordinal < pool.wantedReplicas(),
+                identity.roles().contains(Pool.Role.CONTROLLER),
+                identity.roles().contains(Pool.Role.BROKER),
+                ordinal < wanted(pool),
                 ordinal < counted,
                 state(pod),
                 outdated));
@@ -76,30 +93,33 @@ final class PodObserver {
     return nodes;
   }
 
-  /** The replicas of each pool with no step taken: growing needs no decision, shrinking does. */
-  Map<String, Integer> replicas() {
-    Map<String, Integer> replicas = new HashMap<>();
-    input.pools().forEach(pool -> replicas.put(pool.name(), replicas(pool)));
-    return replicas;
+  /** A pool's replicas with no step taken: growing needs no decision, shrinking does. */
+  int replicas(String pool) {
+    StatefulSet set = statefulSets.get(names.statefulSet(pool));
+    int current =
+        set != null
+            ? set.getSpec().getReplicas()
+            : ordinals(pool).stream().mapToInt(ordinal -> ordinal + 1).max().orElse(0);
+    return Math.max(current, wanted(pool));
   }
 
   /** Whether a pool is down to no replicas and no pods. */
-  boolean isEmpty(PoolState pool) {
+  boolean isEmpty(String pool) {
     return replicas(pool) == 0 && ordinals(pool).isEmpty();
   }
 
   /** Changes whenever a pod comes, goes, crashes or changes its state. */
-  static Set<String> fingerprint(List<Pod> pods) {
+  static Set<String> fingerprint(Collection<Pod> pods) {
     return pods.stream().map(pod -> process(pod) + " " + state(pod)).collect(Collectors.toSet());
   }
 
   /** Changes whenever Kafka starts or stops in a pod, but not when it turns ready. */
-  static Set<String> running(List<Pod> pods) {
+  static Set<String> running(Collection<Pod> pods) {
     return pods.stream()
         .filter(
             pod ->
                 state(pod) == ObservedNode.State.READY || state(pod) == ObservedNode.State.STARTING)
-        .map(PodObserver::process)
+        .map(ClusterPods::process)
         .collect(Collectors.toSet());
   }
 
@@ -109,17 +129,12 @@ final class PodObserver {
         + kafka(pod).map(ContainerStatus::getRestartCount).orElse(0);
   }
 
-  private int replicas(PoolState pool) {
-    StatefulSet set = pool.statefulSet();
-    int current =
-        set != null
-            ? set.getSpec().getReplicas()
-            : ordinals(pool).stream().mapToInt(ordinal -> ordinal + 1).max().orElse(0);
-    return Math.max(current, pool.wantedReplicas());
+  private int wanted(String pool) {
+    return wanted.getOrDefault(pool, 0);
   }
 
-  private List<Integer> ordinals(PoolState pool) {
-    String prefix = names().statefulSet(pool.name()) + "-";
+  private List<Integer> ordinals(String pool) {
+    String prefix = names.statefulSet(pool) + "-";
     return pods.keySet().stream()
         .filter(
             name -> name.startsWith(prefix) && name.substring(prefix.length()).matches("\\d{1,9}"))
@@ -127,14 +142,10 @@ final class PodObserver {
         .toList();
   }
 
-  private ClusterNames names() {
-    return ClusterNames.of(input.cluster());
-  }
-
-  private static @Nullable String revision(PoolState pool) {
-    StatefulSet set = pool.statefulSet();
+  private @Nullable String revision(String pool) {
+    StatefulSet set = statefulSets.get(names.statefulSet(pool));
     return set != null
-            && pool.templateCurrent()
+            && templatesApplied
             && set.getStatus() != null
             && Objects.equals(
                 set.getStatus().getObservedGeneration(), set.getMetadata().getGeneration())
@@ -149,7 +160,7 @@ final class PodObserver {
     if (pod.isMarkedForDeletion()) {
       return ObservedNode.State.TERMINATING;
     }
-    if (Readiness.isPodReady(pod)) {
+    if (new PodDiagnosis(pod).ready()) {
       return ObservedNode.State.READY;
     }
     return kafka(pod).map(ContainerStatus::getState).map(ContainerState::getRunning).isPresent()
@@ -158,9 +169,9 @@ final class PodObserver {
   }
 
   private static Optional<ContainerStatus> kafka(Pod pod) {
-    return Stream.ofNullable(pod.getStatus())
-        .flatMap(status -> status.getContainerStatuses().stream())
-        .filter(container -> ClusterNames.CONTAINER.equals(container.getName()))
-        .findFirst();
+    return new PodDiagnosis(pod)
+        .containers().stream()
+            .filter(container -> ClusterNames.CONTAINER.equals(container.getName()))
+            .findFirst();
   }
 }

@@ -5,22 +5,28 @@ import static org.awaitility.Awaitility.await;
 
 import dev.castellan.broker.testing.Clients;
 import dev.castellan.broker.testing.EmbeddedKafka;
+import dev.castellan.core.operations.HighAvailability;
+import dev.castellan.core.operations.Quorum;
 import dev.castellan.core.placement.PlacementPartition;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaClusterStatus.TopicCounts;
-import dev.castellan.operator.cluster.operations.ClusterOperationRunner.Input;
-import dev.castellan.operator.cluster.operations.ClusterOperationRunner.Result;
+import dev.castellan.operator.cluster.operations.KafkaClusterObserver.Reading;
+import dev.castellan.operator.cluster.operations.OperationsPhase.Input;
+import dev.castellan.operator.cluster.operations.OperationsPhase.Result;
 import dev.castellan.operator.kafka.reassignment.LayoutReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
 import dev.castellan.operator.testing.DirectConnections;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
+import dev.castellan.operator.workload.MergePatches;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.QuorumInfo;
 import org.apache.kafka.common.Node;
@@ -34,14 +40,14 @@ import org.junit.jupiter.api.TestMethodOrder;
 
 /** One real Kafka, taken through its life in order. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-class OperationReconcilersTest {
+class OperationsPhaseTest {
   private static EmbeddedKafka kafka;
   private static DirectConnections connections;
   private static MockApi api;
   private static TestOperator operator;
-  private static PlayedKubernetes kubernetes;
+  private static OperationsFixture kubernetes;
   private static ReassignmentControllers reassignments;
-  private static ClusterOperationRunner operations;
+  private static OperationsPhase operations;
   private static Map<String, List<List<Integer>>> assignments = Map.of();
 
   @BeforeAll
@@ -55,7 +61,7 @@ class OperationReconcilersTest {
     connections = new DirectConnections(kafka);
     api = new MockApi();
     operator = new TestOperator(api);
-    kubernetes = new PlayedKubernetes(api, kafka);
+    kubernetes = new OperationsFixture(api, kafka);
     restartOperator();
     create(
         new NewTopic(
@@ -86,7 +92,7 @@ class OperationReconcilersTest {
         await()
             .atMost(Duration.ofSeconds(90))
             .pollInSameThread()
-            .until(() -> pass().voters(), ids -> ids.size() > 1);
+            .until(() -> voters(pass()), ids -> ids.size() > 1);
 
     assertThat(voters).as("after the first pass that added any").containsExactlyInAnyOrder(0, 1, 2);
   }
@@ -99,16 +105,16 @@ class OperationReconcilersTest {
     kafka.loseVolume(0);
     kafka.start(0);
 
-    assertThat(settled().voters()).containsExactly(0, 1, 2);
+    assertThat(voters(inSync())).containsExactly(0, 1, 2);
     assertThat(directoryOfFounder()).isNotEqualTo(lost);
   }
 
   @Test
   @Order(3)
   void aRestartWaitsForAMissingBrokerThenTakesEachPodOnceAndTheActiveControllerLast() {
-    int active = settled().activeController();
+    int active = inSync().state().activeController();
     kubernetes.away.add(3);
-    kubernetes.settle();
+    kubernetes.syncPods();
     annotate(Annotations.PAUSED, "true");
     annotate(Annotations.RESTART, "first");
     assertThat(until(Reason.PAUSED, "Restarting every pod").maxUnavailable()).isZero();
@@ -116,7 +122,7 @@ class OperationReconcilersTest {
     annotate(Annotations.PAUSED, "false");
     until(Reason.ROLLING, "pod main-extra-0 is not ready");
     assertThat(kubernetes.restarted).as("only the pod that was not running").containsExactly(3);
-    assertThat(until(result -> result.offlinePartitions() != null).offlinePartitions())
+    assertThat(offlinePartitions(until(result -> offlinePartitions(result) != null)))
         .contains("single-0 on brokers [3]");
 
     restartOperator();
@@ -128,13 +134,13 @@ class OperationReconcilersTest {
     assertThat(kubernetes.restarted).as("while the budget allows an eviction").containsExactly(3);
 
     kubernetes.budgetFrozen = false;
-    assertThat(settled().offlinePartitions()).isNull();
+    assertThat(offlinePartitions(inSync())).isNull();
     assertThat(kubernetes.restarted).containsExactlyInAnyOrder(0, 1, 2, 3).endsWith(active);
     await()
         .atMost(Duration.ofMinutes(1))
         .untilAsserted(
             () ->
-                assertThat(api.events(PlayedKubernetes.NAMESPACE, "main"))
+                assertThat(api.events(OperationsFixture.NAMESPACE, "main"))
                     .anyMatch(e -> e.startsWith("NoSpareReplica") && e.contains("single")));
   }
 
@@ -150,7 +156,7 @@ class OperationReconcilersTest {
     until(Reason.SCALING, "Cordoning broker 3");
     restartOperator();
 
-    assertThat(settled().replicas()).doesNotContainKey("extra");
+    assertThat(inSync().replicas()).doesNotContainKey("extra");
     assertThat(new LayoutReader(kafka.admin()).brokers())
         .extracting(Node::id)
         .containsExactlyInAnyOrder(0, 1, 2);
@@ -165,7 +171,7 @@ class OperationReconcilersTest {
     kubernetes.wanted.put("extra", 1);
     annotate(Annotations.REBALANCE, "first");
 
-    settled();
+    inSync();
 
     List<PlacementPartition> partitions = partitions();
     for (int broker = 0; broker < 4; broker++) {
@@ -184,26 +190,57 @@ class OperationReconcilersTest {
   @Test
   @Order(6)
   void aClusterDoesNotRestWhileItsStatusCountsAReplicaThatIsBehind() {
-    Duration atRest = settled().recheckAfter();
+    Duration atRest = inSync().recheckAfter();
 
     // Another replica could fall behind now, and the count would not show it as a change.
     countBehind(1);
-    assertThat(settled().recheckAfter()).isLessThan(atRest);
+    assertThat(inSync().recheckAfter()).isLessThan(atRest);
 
     countBehind(0);
-    assertThat(settled().recheckAfter()).isEqualTo(atRest);
+    assertThat(inSync().recheckAfter()).isEqualTo(atRest);
   }
 
   @Test
   @Order(7)
+  void noPodIsRestartedOnAnObservationThatNoLongerHolds() {
+    int active = inSync().state().activeController();
+    int due = (active + 1) % 3;
+    int stopped = (active + 2) % 3;
+    kubernetes.restarted.clear();
+    MergePatches.annotate(
+        api.client(),
+        kubernetes.input().pods().pods().get("main-nodes-" + due),
+        Map.of(OperationAnnotations.RESTART_DUE, "second"));
+    Input input = kubernetes.input();
+    Reading inSync = operations.observer().readAfresh(input.cluster(), input.pods());
+
+    // Its pod does not show it yet.
+    kafka.stop(stopped);
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptions()
+        .until(
+            () ->
+                operations.observer().read(input.cluster(), input.pods()).quorum().voters().stream()
+                    .anyMatch(voter -> !voter.caughtUp()));
+    String message = operations.run(input, inSync).activity().message();
+    kafka.start(stopped);
+
+    assertThat(message).startsWith("Waiting to restart pod main-nodes-" + due).contains("majority");
+    inSync();
+    assertThat(kubernetes.restarted).containsExactly(due);
+  }
+
+  @Test
+  @Order(8)
   void threeControllersBecomeOne() throws Exception {
     kubernetes.wanted.put("nodes", 1);
     until(Reason.SCALE_IN_REFUSED, "replication factor of orders");
     kafka.admin().deleteTopics(List.of("orders")).all().get();
 
-    Result result = settled();
+    Result result = inSync();
 
-    assertThat(result.voters()).containsExactly(0);
+    assertThat(voters(result)).containsExactly(0);
     assertThat(result.replicas()).containsEntry("nodes", 1);
     assertThat(connections.controllerAdmin(kubernetes.cluster()).describeCluster().nodes().get())
         .extracting(Node::id)
@@ -216,18 +253,38 @@ class OperationReconcilersTest {
       reassignments.close();
     }
     reassignments = new ReassignmentControllers(operator.kube(), connections);
-    operations = new OperationReconcilers(operator.kube(), connections, reassignments);
+    var kube = operator.kube();
+    var observer = new KafkaClusterObserver(connections, kube.clock());
+    var events = new OperationEventRecorder(kube.events(), kube.meters(), kube.clock());
+    var executor =
+        new OperationExecutor(
+            kube.client(), kube.clock(), kube.leadership(), connections, observer, events);
+    operations =
+        new OperationsPhase(
+            observer, executor, reassignments, new OperationAnnotations(kube.client()), events);
   }
 
   private static Result pass() {
     Input input = kubernetes.input();
     reassignments.place(input.cluster(), Map.of(), assignments);
-    Result result = operations.advance(input);
+    Result result =
+        operations.run(input, operations.observer().read(input.cluster(), input.pods()));
     kubernetes.render(result);
     return result;
   }
 
-  private static Result settled() {
+  private static Set<Integer> voters(Result result) {
+    return Stream.ofNullable(result.state().quorum())
+        .flatMap(quorum -> quorum.voters().stream())
+        .map(Quorum.Replica::id)
+        .collect(Collectors.toSet());
+  }
+
+  private static String offlinePartitions(Result result) {
+    return HighAvailability.offlinePartitions(result.state()).orElse(null);
+  }
+
+  private static Result inSync() {
     return until(result -> result.activity() == null && result.maxUnavailable() == 1);
   }
 
@@ -244,7 +301,7 @@ class OperationReconcilersTest {
         .atMost(Duration.ofMinutes(2))
         .pollInSameThread()
         .pollInterval(Duration.ofMillis(200))
-        .until(OperationReconcilersTest::pass, reached);
+        .until(OperationsPhaseTest::pass, reached);
   }
 
   private static void annotate(String key, String value) {
