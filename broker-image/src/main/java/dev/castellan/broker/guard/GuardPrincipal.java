@@ -3,7 +3,7 @@ package dev.castellan.broker.guard;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 
 /**
- * The caller of one request. The principal is all that a broker passes on to the controller, so it
+ * The caller of a request. The principal is all that a broker passes on to the controller, so it
  * also carries whether the request is an auto-creation, and what the broker knows of the caller's
  * credential. Equality stays that of type and name, which SASL re-authentication relies on.
  */
@@ -48,6 +48,18 @@ final class GuardPrincipal extends KafkaPrincipal {
 
   static boolean isAutoCreating(KafkaPrincipal principal) {
     return principal instanceof GuardPrincipal ours && ours.autoCreating;
+  }
+
+  /**
+   * Clears the mark, which is for one forwarded request. A SASL connection keeps its principal, and
+   * a broker forwards CreateTopics without asking the guard, so nothing later could clear it.
+   */
+  static boolean takeAutoCreating(KafkaPrincipal principal) {
+    if (principal instanceof GuardPrincipal ours && ours.autoCreating) {
+      ours.autoCreating = false;
+      return true;
+    }
+    return false;
   }
 
   static void markAutoCreating(KafkaPrincipal principal) {

@@ -106,7 +106,7 @@ public final class GuardPrincipalBuilder implements KafkaPrincipalBuilder, Confi
     return ByteBuffer.allocate(HEADER_BYTES + name.length)
         .put(FORMAT)
         .put((byte) GuardPrincipal.roleOf(principal).ordinal())
-        .put((byte) (GuardPrincipal.isAutoCreating(principal) ? 1 : 0))
+        .put((byte) (GuardPrincipal.takeAutoCreating(principal) ? 1 : 0))
         .put((byte) credential)
         .put(name)
         .array();

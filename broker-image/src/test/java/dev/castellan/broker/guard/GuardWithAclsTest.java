@@ -1,5 +1,11 @@
 package dev.castellan.broker.guard;
 
+import org.apache.kafka.common.requests.MetadataRequest;
+import org.apache.kafka.common.requests.CreateTopicsRequest;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopic;
+import org.apache.kafka.common.message.CreateTopicsRequestData;
+import dev.castellan.core.marker.Marker.Blocked;
 import static dev.castellan.broker.guard.GuardedKafka.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -122,9 +128,7 @@ class GuardWithAclsTest {
         as("ann").named("app").with("metadata.max.age.ms", 200).producer()) {
       ann.send(new ProducerRecord<>("ann.old", "one")).get();
       delete("ann", "ann.old");
-      eventually()
-          .until(
-              () -> !guarded.changes(EmbeddedKafka.DEDICATED_CONTROLLER, null).blocked().isEmpty());
+      eventually().until(() -> blockedTopics().contains("ann.old"));
       eventually().until(() -> metric(ann, "successful-reauthentication-total") > 0);
 
       ann.send(new ProducerRecord<>("ann.new", "two")).get();
@@ -135,6 +139,24 @@ class GuardWithAclsTest {
     assertThat(guarded.use(0, "ann.new").clients())
         .extracting(ClientUse::principal)
         .containsExactly("User:ann");
+  }
+
+  @Test
+  void aConnectionThatWasRefusedAnAutoCreationMayStillCreateTheTopicOnPurpose() throws Exception {
+    guarded.create("ann.again");
+    delete("ann", "ann.again");
+    eventually().until(() -> !guarded.topics().contains("ann.again"));
+    var topic = new CreatableTopic().setName("ann.again").setNumPartitions(1);
+    var creation = new CreateTopicsRequestData().setTimeoutMs(30_000);
+    creation.topics().add(topic.setReplicationFactor((short) 1));
+
+    try (var connection = new BrokerConnection(as("ann"))) {
+      connection.send(new MetadataRequest.Builder(List.of("ann.again"), true));
+      eventually().until(() -> blockedTopics().contains("ann.again"));
+
+      assertThat(connection.send(new CreateTopicsRequest.Builder(creation)).errorCounts())
+          .containsOnlyKeys(Errors.NONE);
+    }
   }
 
   @Test
@@ -211,6 +233,12 @@ class GuardWithAclsTest {
 
   private static List<ClientUse> use(String topic) throws Exception {
     return new ClusterUse(Map.of(0, guarded.use(0, topic))).clients(topic);
+  }
+
+  private static List<String> blockedTopics() throws Exception {
+    return guarded.changes(EmbeddedKafka.DEDICATED_CONTROLLER, null).blocked().stream()
+        .map(Blocked::topic)
+        .toList();
   }
 
   private static Collection<AclBinding> allAcls() throws Exception {
