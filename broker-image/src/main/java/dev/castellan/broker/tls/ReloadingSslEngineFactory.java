@@ -1,12 +1,10 @@
 package dev.castellan.broker.tls;
 
 import java.security.KeyStore;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import javax.net.ssl.SSLEngine;
-import javax.net.ssl.SSLParameters;
 import org.apache.kafka.common.config.SslConfigs;
 import org.apache.kafka.common.security.auth.SslEngineFactory;
 import org.apache.kafka.common.security.ssl.DefaultSslEngineFactory;
@@ -35,17 +33,7 @@ public final class ReloadingSslEngineFactory implements SslEngineFactory {
 
   @Override
   public SSLEngine createServerSslEngine(String host, int port) {
-    SSLEngine engine = current().createServerSslEngine(host, port);
-    SSLParameters parameters = engine.getSSLParameters();
-    // A peer that must show a certificate, such as the operator, may pick the suite that is
-    // cheapest for it, unless the user has listed them in an order of their own.
-    if (parameters.getNeedClientAuth()
-        && !(configs.get(SslConfigs.SSL_CIPHER_SUITES_CONFIG) instanceof List<?> listed
-            && !listed.isEmpty())) {
-      parameters.setUseCipherSuitesOrder(false);
-      engine.setSSLParameters(parameters);
-    }
-    return engine;
+    return current().createServerSslEngine(host, port);
   }
 
   @Override
