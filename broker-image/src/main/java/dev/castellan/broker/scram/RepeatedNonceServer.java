@@ -6,12 +6,12 @@ import java.security.InvalidKeyException;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.security.auth.callback.Callback;
 import javax.security.auth.callback.CallbackHandler;
 import javax.security.sasl.SaslException;
-import javax.security.sasl.SaslServer;
 import org.apache.kafka.common.security.scram.ScramCredential;
 import org.apache.kafka.common.security.scram.ScramCredentialCallback;
 import org.apache.kafka.common.security.scram.internals.ScramFormatter;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * standard one, and Kafka still decides. The proof has to cover the server's fresh nonce either
  * way, so none can be replayed.
  */
-final class RepeatedNonceServer implements SaslServer {
+final class RepeatedNonceServer extends ScramSaslServer {
   private static final Pattern CLIENT_FIRST = Pattern.compile("n,[^,]*,(n=[^,]*,r=([^,]+).*)");
 
   /** A proof of SHA-512 has 64 bytes. */
@@ -35,39 +35,46 @@ final class RepeatedNonceServer implements SaslServer {
       Pattern.compile("(c=[^,]*,r=)([^,]+),p=([A-Za-z0-9+/]{86}==)");
 
   private final ScramFormatter formatter = new ScramFormatter(ScramMechanism.SCRAM_SHA_512);
-  private final SaslServer kafka;
-  private @Nullable ScramCredential credential;
+  private final AtomicReference<@Nullable ScramCredential> credential;
   private long loginAt;
   private String clientFirst = "";
   private String serverFirst = "";
 
   RepeatedNonceServer(Map<String, ?> settings, CallbackHandler credentials)
       throws NoSuchAlgorithmException {
-    kafka =
-        new ScramSaslServer(
-            ScramMechanism.SCRAM_SHA_512,
-            settings,
-            callbacks -> {
-              credentials.handle(callbacks);
-              for (Callback callback : callbacks) {
-                if (callback instanceof ScramCredentialCallback found) {
-                  credential = found.scramCredential();
-                }
-              }
-            });
+    this(settings, credentials, new AtomicReference<>());
+  }
+
+  /** Kafka keeps the credential that it looks up to itself, so it is taken from the callback. */
+  private RepeatedNonceServer(
+      Map<String, ?> settings,
+      CallbackHandler credentials,
+      AtomicReference<@Nullable ScramCredential> lookedUp)
+      throws NoSuchAlgorithmException {
+    super(
+        ScramMechanism.SCRAM_SHA_512,
+        settings,
+        callbacks -> {
+          credentials.handle(callbacks);
+          for (Callback callback : callbacks) {
+            if (callback instanceof ScramCredentialCallback found) {
+              lookedUp.set(found.scramCredential());
+            }
+          }
+        });
+    credential = lookedUp;
   }
 
   @Override
   public byte[] evaluateResponse(byte[] response) throws SaslException {
     if (serverFirst.isEmpty()) {
       loginAt = System.nanoTime();
-      byte[] challenge = kafka.evaluateResponse(response);
+      byte[] challenge = super.evaluateResponse(response);
       clientFirst = new String(response, UTF_8);
       serverFirst = new String(challenge, UTF_8);
       return challenge;
     }
-    ScramCredential keys = credential;
-    credential = null;
+    ScramCredential keys = credential.getAndSet(null);
     Matcher first = CLIENT_FIRST.matcher(clientFirst);
     Matcher last = CLIENT_FINAL.matcher(new String(response, UTF_8));
     String nonce = serverFirst.substring("r=".length(), serverFirst.indexOf(','));
@@ -75,7 +82,7 @@ final class RepeatedNonceServer implements SaslServer {
         || !first.matches()
         || !last.matches()
         || !last.group(2).equals(first.group(2) + nonce)) {
-      return kafka.evaluateResponse(response);
+      return super.evaluateResponse(response);
     }
     String standard = last.group(1) + nonce;
     byte[] asSigned =
@@ -90,7 +97,7 @@ final class RepeatedNonceServer implements SaslServer {
               Base64.getDecoder().decode(last.group(3)),
               formatter.hmac(keys.storedKey(), asSigned));
       byte[] proof = ScramFormatter.xor(claimedKey, formatter.hmac(keys.storedKey(), asExpected));
-      kafka.evaluateResponse(
+      super.evaluateResponse(
           (standard + ",p=" + Base64.getEncoder().encodeToString(proof)).getBytes(UTF_8));
       return ("v=" + Base64.getEncoder().encodeToString(formatter.hmac(keys.serverKey(), asSigned)))
           .getBytes(UTF_8);
@@ -100,39 +107,9 @@ final class RepeatedNonceServer implements SaslServer {
   }
 
   @Override
-  public String getMechanismName() {
-    return kafka.getMechanismName();
-  }
-
-  @Override
-  public boolean isComplete() {
-    return kafka.isComplete();
-  }
-
-  @Override
-  public String getAuthorizationID() {
-    return kafka.getAuthorizationID();
-  }
-
-  @Override
-  public byte[] unwrap(byte[] incoming, int offset, int length) throws SaslException {
-    return kafka.unwrap(incoming, offset, length);
-  }
-
-  @Override
-  public byte[] wrap(byte[] outgoing, int offset, int length) throws SaslException {
-    return kafka.wrap(outgoing, offset, length);
-  }
-
-  @Override
   public @Nullable Object getNegotiatedProperty(String name) {
     return name.equals(ScramProvider.LOGIN_AT)
         ? (Object) loginAt
-        : kafka.getNegotiatedProperty(name);
-  }
-
-  @Override
-  public void dispose() throws SaslException {
-    kafka.dispose();
+        : super.getNegotiatedProperty(name);
   }
 }
