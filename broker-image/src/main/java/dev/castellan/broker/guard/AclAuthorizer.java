@@ -66,6 +66,11 @@ final class AclAuthorizer {
         : standard.authorize(request, actions);
   }
 
+  /** Whether the settings deny what no ACL allows. */
+  boolean deniesByDefault() {
+    return allowEveryone.isEmpty();
+  }
+
   /** Whether clients may do what no ACL allows. */
   boolean isOpen() {
     return openAndLoaded;

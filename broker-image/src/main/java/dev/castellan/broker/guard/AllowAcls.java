@@ -36,7 +36,7 @@ final class AllowAcls {
 
   boolean allow(String principal, String address, AclPermission permission) {
     Marker.User user = markers.user(principal.substring(principal.indexOf(':') + 1));
-    if (user != null && UserRules.isAnothers(permission, user, markers)) {
+    if (user != null && UserRules.isInOtherNamespace(permission.toAction(), user, markers)) {
       return false;
     }
     AclOperation operation = permission.operation();

@@ -58,7 +58,7 @@ final class AlterationRules {
   /** A client may alter a protected topic. The name must be the String that Kafka passed. */
   void expectTopic(AuthorizableRequestContext request, String topic) {
     pending.addTopic(topic, new Alteration(ClientIdentity.of(request), read(request, topic)));
-    afterwards(request, Thread.currentThread(), () -> pending.takeTopic(topic));
+    whenProcessed(request, Thread.currentThread(), () -> pending.takeTopic(topic));
   }
 
   /** Anyone, the operator included, may alter one resource that counts as the cluster's. */
@@ -66,7 +66,7 @@ final class AlterationRules {
     boolean operator = GuardPrincipal.roleOf(request.principal()) == Role.OPERATOR;
     pending.addBrokers(
         request, new Alteration(operator ? null : ClientIdentity.of(request), read(request, null)));
-    afterwards(request, Thread.currentThread(), () -> pending.removeBrokers(request));
+    whenProcessed(request, Thread.currentThread(), () -> pending.removeBrokers(request));
   }
 
   /** Throws what the caller is to be told. */
@@ -85,9 +85,9 @@ final class AlterationRules {
       return;
     }
     List<String> keys = discarding.ofTopic(changes, known(alteration));
-    String objection = DestructiveRequest.ALTER_SETTINGS.objection(topic, markers.current());
-    if (!keys.isEmpty() && objection != null) {
-      throw refuse(alteration.client(), keys, "topic " + topic, objection);
+    String refusal = DestructiveRequest.ALTER_SETTINGS.refusal(topic, markers.current());
+    if (!keys.isEmpty() && refusal != null) {
+      throw refuse(alteration.client(), keys, "topic " + topic, refusal);
     }
   }
 
@@ -103,7 +103,9 @@ final class AlterationRules {
     Current current =
         resource.isDefault() && !candidates.isEmpty() ? known(candidates.get(0)) : null;
     List<String> keys =
-        discarding.ofBrokers(changes, current).stream().filter(this::bindsProtectedTopic).toList();
+        discarding.ofBrokers(changes, current).stream()
+            .filter(this::affectsProtectedTopic)
+            .toList();
     if (keys.isEmpty()) {
       return;
     }
@@ -119,7 +121,7 @@ final class AlterationRules {
   }
 
   /** Internal topics are compacted by a setting of their own, so only elections can hurt them. */
-  private boolean bindsProtectedTopic(String brokerKey) {
+  private boolean affectsProtectedTopic(String brokerKey) {
     MarkerSet current = markers.current();
     return brokerKey.equals(DiscardingSettings.UNCLEAN_ELECTION)
         || current.policy().protectManaged()
@@ -147,7 +149,7 @@ final class AlterationRules {
       resources.put(own, List.of());
     }
     return controller
-        .describeConfigs(context(request), resources)
+        .describeConfigs(new ControllerRequestContext(request, OptionalLong.empty()), resources)
         .thenApply(
             found ->
                 new Current(
@@ -160,13 +162,13 @@ final class AlterationRules {
    * request thread waits with a timeout only for its next request, so by then it has queued this
    * one, and a read that is queued later is answered later.
    */
-  private void afterwards(AuthorizableRequestContext request, Thread handler, Runnable action) {
+  private void whenProcessed(AuthorizableRequestContext request, Thread handler, Runnable action) {
     SOON.execute(
         () -> {
           if (handler.getState() == Thread.State.TIMED_WAITING || !handler.isAlive()) {
             read(request, null).whenComplete((current, failure) -> action.run());
           } else {
-            afterwards(request, handler, action);
+            whenProcessed(request, handler, action);
           }
         });
   }
@@ -181,9 +183,5 @@ final class AlterationRules {
       throw new IllegalStateException("The controller does not describe these settings.");
     }
     return found.result();
-  }
-
-  private static ControllerRequestContext context(AuthorizableRequestContext request) {
-    return new ControllerRequestContext(request, OptionalLong.empty());
   }
 }

@@ -13,7 +13,7 @@ final class AlteredTopicLog {
   private static final int CAPACITY = 10_000;
 
   /** A request is noted before it takes effect; reported sooner, the old value would be read. */
-  private static final long SETTLE_MS = 300;
+  private static final long APPLY_DELAY_MS = 300;
 
   record Since(String cursor, boolean complete, Set<String> topics) {}
 
@@ -38,10 +38,10 @@ final class AlteredTopicLog {
             : -1;
     long dropped = count - entries.size();
     long reached = Math.max(seen, dropped);
-    long settled = System.currentTimeMillis() - SETTLE_MS;
+    long appliedUntil = System.currentTimeMillis() - APPLY_DELAY_MS;
     Set<String> topics = new HashSet<>();
     for (Entry entry : entries) {
-      if (entry.number() > seen && entry.at() <= settled) {
+      if (entry.number() > seen && entry.at() <= appliedUntil) {
         topics.add(entry.topic());
         reached = entry.number();
       }

@@ -18,19 +18,11 @@ import org.apache.kafka.server.authorizer.AuthorizableRequestContext;
 import org.apache.kafka.server.authorizer.Authorizer;
 
 /** Lets callers manage ordinary ACLs as usual, while markers stay out of their reach. */
-final class ClientAclWriter {
+record ClientAclWriter(Authorizer standard, AclAuthorizer acls) {
   private static final String REFUSAL =
       "Delegation token ACLs named "
           + StoredMarker.NAME_PREFIX
           + "* are Castellan's markers; only its operator may change them.";
-
-  private final Authorizer standard;
-  private final AclAuthorizer acls;
-
-  ClientAclWriter(Authorizer standard, AclAuthorizer acls) {
-    this.acls = acls;
-    this.standard = standard;
-  }
 
   List<CompletionStage<AclCreateResult>> createExceptMarkers(
       AuthorizableRequestContext request, List<AclBinding> bindings) {

@@ -12,7 +12,7 @@ import java.time.Instant;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** The certificate of one connection, which TLS has accepted, as the markers judge it. */
+/** The certificate of one connection, which TLS has accepted, checked against the markers. */
 final class ClientCertificate implements ClientCredential {
   private static final String CLIENTS_CA_NAME = "CN=Castellan clients-ca ";
 
@@ -34,7 +34,7 @@ final class ClientCertificate implements ClientCredential {
     namesClientsCa = certificate.getIssuerX500Principal().getName().startsWith(CLIENTS_CA_NAME);
   }
 
-  /** Another cluster's clients CA has a like name, so only the signature settles it. */
+  /** Another cluster's clients CA has a similar name, so only the signature decides. */
   @Override
   public boolean isForeignCertificate() {
     if (signedByClientsCa) {

@@ -6,9 +6,7 @@ import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.Map;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.resource.ResourceType;
 import org.slf4j.Logger;
@@ -32,12 +30,12 @@ final class ClientCheckpoint {
     this.file = directory.resolve(FILE);
     this.log = log;
     try {
-      List<String> lines = Files.readAllLines(file);
-      FormFields header = FormFields.parse(lines.isEmpty() ? "" : lines.get(0));
+      String text = Files.readString(file);
+      FormFields header = FormFields.header(text);
       log.noteStarted(header.number("startedAt"));
       log.noteDropped(header.number("droppedUntil"));
-      for (String line : lines.subList(1, lines.size())) {
-        restore(FormFields.parse(line));
+      for (FormFields line : FormFields.lines(text).toList()) {
+        restore(line);
       }
       incomplete = header.flag("running");
     } catch (NoSuchFileException absent) {
@@ -60,18 +58,13 @@ final class ClientCheckpoint {
    * @param running false only at a clean shutdown, after which no client is served
    */
   synchronized void save(boolean running) {
-    FormFields header =
+    CheckpointFiles.replace(
+        file,
         new FormFields()
             .with("running", running)
             .with("startedAt", log.startedAt())
-            .with("droppedUntil", log.droppedUntil());
-    String text =
-        Stream.concat(
-                Stream.of(header),
-                log.clients().entrySet().stream().map(one -> line(one.getKey(), one.getValue())))
-            .map(FormFields::toString)
-            .collect(Collectors.joining("\n"));
-    CheckpointFiles.replace(file, text);
+            .with("droppedUntil", log.droppedUntil())
+            .withLines(log.clients().entrySet(), one -> line(one.getKey(), one.getValue())));
   }
 
   private static FormFields line(ClientLog.Client client, ClientLog.Activity activity) {
@@ -84,15 +77,15 @@ final class ClientCheckpoint {
         .with("at", activity.lastSeen.get())
         .with(
             "permissions",
-            activity.permissions.entrySet().stream()
-                .map(
-                    use ->
-                        new FormFields()
-                            .with("operation", use.getKey().operation())
-                            .with("type", use.getKey().type())
-                            .with("name", use.getKey().name())
-                            .with("at", use.getValue()))
-                .toList());
+            activity.permissions.entrySet().stream().map(ClientCheckpoint::fields).toList());
+  }
+
+  private static FormFields fields(Map.Entry<AclPermission, Long> use) {
+    return new FormFields()
+        .with("operation", use.getKey().operation())
+        .with("type", use.getKey().type())
+        .with("name", use.getKey().name())
+        .with("at", use.getValue());
   }
 
   private void restore(FormFields line) throws IOException {

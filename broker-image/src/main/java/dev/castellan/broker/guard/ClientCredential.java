@@ -6,7 +6,7 @@ package dev.castellan.broker.guard;
  */
 interface ClientCredential {
   /** Of a client that did not log in, and of nodes, the operator and the administrator. */
-  ClientCredential NONE = new Judged(false, false);
+  ClientCredential NONE = new Forwarded(false, false);
 
   boolean isRevoked();
 
@@ -14,5 +14,5 @@ interface ClientCredential {
   boolean isForeignCertificate();
 
   /** As the broker found it when it forwarded a request. */
-  record Judged(boolean isRevoked, boolean isForeignCertificate) implements ClientCredential {}
+  record Forwarded(boolean isRevoked, boolean isForeignCertificate) implements ClientCredential {}
 }

@@ -12,7 +12,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
-import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.apache.kafka.server.authorizer.Action;
 import org.apache.kafka.server.authorizer.AuthorizableRequestContext;
@@ -27,7 +26,6 @@ final class ClientLog {
   static final int MAX_CLIENTS = 20_000;
   static final int MAX_PERMISSIONS = 100_000;
   private static final int NOT_GRANTED_SHOWN = 3;
-  private static final int MAX_RESOURCE_NAME = 250;
 
   /** Times are rounded up to this, so that request threads rarely write to shared memory. */
   private static final long RESOLUTION_MS = 1000;
@@ -68,15 +66,7 @@ final class ClientLog {
     for (Action action : used) {
       // Kafka clears this when it filters a list, or only tests for a wider grant.
       if (activity != null && action.logIfDenied()) {
-        ResourcePattern resource = action.resourcePattern();
-        String name = resource.name();
-        note(
-            activity,
-            new AclPermission(
-                action.operation(),
-                resource.resourceType(),
-                name.substring(0, Math.min(name.length(), MAX_RESOURCE_NAME))),
-            now);
+        note(activity, AclPermission.of(action), now);
       }
     }
   }
@@ -160,7 +150,7 @@ final class ClientLog {
                         .filter(use -> use.getValue() >= from)
                         .map(Map.Entry::getKey)
                         .filter(permission -> !acls.allow(principal, address, permission))
-                        .sorted(AclPermission.WEIGHTIEST_FIRST)
+                        .sorted(AclPermission.BY_OPERATION)
                         .limit(NOT_GRANTED_SHOWN)
                         .map(AclPermission::describe)
                         .toList()));

@@ -62,7 +62,7 @@ final class ClientRequestRules {
       AuthorizableRequestContext request, Role role, List<Action> actions) {
     List<AuthorizationResult> results = decideByType(request, role, actions);
     if (role == Role.CLIENT) {
-      node.clients().note(request, acls.isOpen() ? allowed(actions, results) : List.of());
+      node.clients.note(request, acls.isOpen() ? allowed(actions, results) : List.of());
     }
     return results;
   }
@@ -101,9 +101,10 @@ final class ClientRequestRules {
     return results;
   }
 
-  private void noteDenied(AuthorizableRequestContext request, Action action) {
+  /** A client that is denied a closed topic does not count as using it. */
+  void noteDenied(AuthorizableRequestContext request, Action action) {
     if (!isTopic(action) || markers.current().closed(action.resourcePattern().name()) == null) {
-      node.denied().note(request, action);
+      node.denied.note(request, action);
     }
   }
 
@@ -133,9 +134,9 @@ final class ClientRequestRules {
           || operation == AclOperation.DESCRIBE_CONFIGS;
     }
     if (type == ApiKeys.PRODUCE.id) {
-      node.use().note(topic, request, true);
+      node.use.note(topic, request, true);
     } else if (type == ApiKeys.FETCH.id || type == ApiKeys.SHARE_FETCH.id) {
-      node.use().note(topic, request, false);
+      node.use.note(topic, request, false);
     } else if (altersSettings(type)) {
       announceTopic(request, topic);
     }
@@ -158,10 +159,10 @@ final class ClientRequestRules {
   }
 
   private void announceTopic(AuthorizableRequestContext request, String topic) {
-    node.alterations().note(topic);
+    node.alterations.note(topic);
     AlterationRules controller = alterations;
     if (controller != null
-        && DestructiveRequest.ALTER_SETTINGS.objection(topic, markers.current()) != null) {
+        && DestructiveRequest.ALTER_SETTINGS.refusal(topic, markers.current()) != null) {
       controller.expectTopic(request, topic);
     }
   }
@@ -213,7 +214,7 @@ final class ClientRequestRules {
       return automatic || role == Role.NODE || !refuses(DestructiveRequest.CREATE, topic, request);
     }
     if (tombstones.forbids(topic, automatic)) {
-      node.creationRefusals().note(topic, request);
+      node.creationRefusals.note(topic, request);
       return false;
     }
     Closed closed = markers.current().closed(topic);
@@ -223,18 +224,18 @@ final class ClientRequestRules {
   private List<AuthorizationResult> decideDeletion(
       AuthorizableRequestContext request, Role role, List<Action> actions) {
     List<AuthorizationResult> results = topicByTopic(request, role, actions, AclOperation.DELETE);
-    List<String> going = new ArrayList<>();
+    List<String> deleted = new ArrayList<>();
     for (int i = 0; i < actions.size(); i++) {
       if (results.get(i) == ALLOWED && actions.get(i).operation() == AclOperation.DELETE) {
         String topic = actions.get(i).resourcePattern().name();
         if (refuses(DestructiveRequest.DELETE, topic, request)) {
           results.set(i, DENIED);
         } else {
-          going.add(topic);
+          deleted.add(topic);
         }
       }
     }
-    tombstones.write(request, going);
+    tombstones.write(request, deleted);
     return results;
   }
 
@@ -263,15 +264,15 @@ final class ClientRequestRules {
 
   private boolean refuses(
       DestructiveRequest change, String topic, AuthorizableRequestContext request) {
-    String objection = change.objection(topic, markers.current());
-    if (objection != null) {
-      refuse(request, change.of(topic), objection);
+    String refusal = change.refusal(topic, markers.current());
+    if (refusal != null) {
+      refuse(request, change.of(topic), refusal);
     }
-    return objection != null;
+    return refusal != null;
   }
 
   private void refuse(AuthorizableRequestContext request, String change, String reason) {
-    node.changeRefusals().note(ClientIdentity.of(request).refused(change, reason));
+    node.changeRefusals.note(ClientIdentity.of(request).refused(change, reason));
   }
 
   private static boolean altersSettings(int type) {

@@ -15,8 +15,8 @@ import org.apache.kafka.server.authorizer.AuthorizableRequestContext;
 /**
  * The last request of each producer and consumer that was denied for lack of an ACL or of a valid
  * credential. Only the operator can tell whether it is use, since another broker may be the one
- * that knows the client. It is kept apart from the record of use, so that strangers take no room
- * there.
+ * that knows the client. It is kept apart from the record of use, so that unknown clients take no
+ * room there.
  */
 final class DeniedRequestLog {
   private static final Duration KEEP = Duration.ofDays(1);
@@ -51,7 +51,7 @@ final class DeniedRequestLog {
 
   void prune(Instant now) {
     for (UseLog log : List.of(byTopic, byPrincipal)) {
-      Instant idleSince = log.isCrowded() ? now : now.minus(KEEP);
+      Instant idleSince = log.isOverHalfFull() ? now : now.minus(KEEP);
       log.topics().forEach(name -> log.forget(name, idleSince));
     }
   }

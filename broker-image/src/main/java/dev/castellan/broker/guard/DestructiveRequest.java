@@ -39,7 +39,7 @@ enum DestructiveRequest {
   }
 
   /** The cause and the way out; null if anyone whom the ACLs allow may do this. */
-  @Nullable String objection(String topic, MarkerSet markers) {
+  @Nullable String refusal(String topic, MarkerSet markers) {
     boolean fillsOnly = this == CREATE || this == PRODUCE;
     if (Topic.isInternal(topic) || (topic.equals(REMOTE_LOG_METADATA) && !fillsOnly)) {
       return "it is one of Kafka's internal topics, on which other topics and all groups depend."
@@ -54,11 +54,11 @@ enum DestructiveRequest {
     }
     Owner owner = markers.owner(topic);
     return owner != null && (owner.protect() || markers.policy().protectManaged())
-        ? objection(owner)
+        ? refusal(owner)
         : null;
   }
 
-  private @Nullable String objection(Owner owner) {
+  private @Nullable String refusal(Owner owner) {
     String resource = "KafkaTopic " + ClientText.escape(owner.namespace() + "/" + owner.name());
     return switch (this) {
       case DELETE ->

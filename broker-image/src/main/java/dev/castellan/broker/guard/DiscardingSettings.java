@@ -12,57 +12,45 @@ import org.jspecify.annotations.Nullable;
 /**
  * Says which keys of an alteration can discard records. An alteration maps each key to its new
  * value, or to null if the key is deleted.
+ *
+ * @param atStart the controller's settings; all nodes start with the same defaults for topics
  */
-final class DiscardingSettings {
+record DiscardingSettings(Map<String, ?> atStart) {
   /** The settings that were altered while Kafka runs: a topic's own, and those of all brokers. */
   record Current(Map<String, String> topic, Map<String, String> cluster) {}
 
   static final String UNCLEAN_ELECTION = RiskySetting.UNCLEAN_ELECTION.key();
 
-  private static final Map<String, String> TOPIC_KEY_BY_BROKER_KEY = topicKeysByBrokerKey();
-
-  private final Map<String, ?> atStart;
-
-  /** All nodes start with the same defaults for topics, so the controller's stand for them. */
-  DiscardingSettings(Map<String, ?> atStart) {
-    this.atStart = atStart;
-  }
+  private static final Map<String, RiskySetting> BY_BROKER_KEY = byBrokerKey();
 
   /** Without the current settings, every key that can discard records at some value is named. */
   List<String> ofTopic(Map<String, String> alteration, @Nullable Current now) {
+    Current next = now == null ? null : new Current(apply(alteration, now.topic()), now.cluster());
     return alteration.keySet().stream()
-        .filter(key -> RiskySetting.of(key).isPresent())
-        .filter(
-            key ->
-                now == null
-                    || !isSafe(
-                        key, now, new Current(apply(alteration, now.topic()), now.cluster())))
+        .filter(key -> discards(RiskySetting.of(key).orElse(null), now, next))
         .sorted()
         .toList();
   }
 
   /** The same for the defaults that topics inherit. */
   List<String> ofBrokers(Map<String, String> alteration, @Nullable Current now) {
+    Current next = now == null ? null : new Current(Map.of(), apply(alteration, now.cluster()));
     return alteration.keySet().stream()
-        .filter(
-            key -> {
-              String topicKey = TOPIC_KEY_BY_BROKER_KEY.get(key);
-              return topicKey != null
-                  && (now == null
-                      || !isSafe(
-                          topicKey, now, new Current(Map.of(), apply(alteration, now.cluster()))));
-            })
+        .filter(key -> discards(BY_BROKER_KEY.get(key), now, next))
         .sorted()
         .toList();
   }
 
-  private boolean isSafe(String key, Current before, Current after) {
+  private boolean discards(
+      @Nullable RiskySetting setting, @Nullable Current now, @Nullable Current next) {
     try {
-      return !RiskySetting.of(key)
-          .orElseThrow()
-          .isRefusedToClients(effective(key, before), effective(key, after));
+      return setting != null
+          && (now == null
+              || next == null
+              || setting.isRefusedToClients(
+                  effective(setting.key(), now), effective(setting.key(), next)));
     } catch (NumberFormatException notComparable) {
-      return false;
+      return true;
     }
   }
 
@@ -83,12 +71,12 @@ final class DiscardingSettings {
     return altered;
   }
 
-  private static Map<String, String> topicKeysByBrokerKey() {
-    Map<String, String> keys = new HashMap<>();
+  private static Map<String, RiskySetting> byBrokerKey() {
+    Map<String, RiskySetting> keys = new HashMap<>();
     for (RiskySetting setting : RiskySetting.values()) {
       ServerTopicConfigSynonyms.ALL_TOPIC_CONFIG_SYNONYMS
           .getOrDefault(setting.key(), List.of())
-          .forEach(synonym -> keys.put(synonym.name(), setting.key()));
+          .forEach(synonym -> keys.put(synonym.name(), setting));
     }
     return keys;
   }

@@ -55,7 +55,7 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
     node = shared;
     tombstones = new TombstoneEnforcer(markers, standard, shared::noteTombstonesWritten);
     rules = new ClientRequestRules(grants, markers, tombstones, shared);
-    userRules = new UserRules(settings, markers, shared.denied());
+    userRules = new UserRules(settings, grants, markers, rules);
   }
 
   @Override
@@ -65,10 +65,7 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
 
   @Override
   public Map<Endpoint, ? extends CompletionStage<Void>> start(AuthorizerServerInfo server) {
-    Objects.requireNonNull(node).start(server.endpoints());
-    if (server.endpoints().stream().anyMatch(e -> !e.listener().equals("CONTROLLER"))) {
-      BrokerMarkers.publish(settings, markers);
-    }
+    Objects.requireNonNull(node).start(server.endpoints(), markers);
     return standard.start(server);
   }
 
@@ -80,9 +77,7 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
       Objects.requireNonNull(rules).noteOperator(request, actions);
       return Collections.nCopies(actions.size(), AuthorizationResult.ALLOWED);
     }
-    ClientRequestRules others = Objects.requireNonNull(rules);
-    return Objects.requireNonNull(userRules)
-        .decide(request, actions, rest -> others.decide(request, role, rest));
+    return Objects.requireNonNull(userRules).decide(request, role, actions);
   }
 
   @Override
@@ -181,7 +176,7 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
     if (mutator instanceof Controller controller) {
       SharedGuardState shared = Objects.requireNonNull(node);
       AlterationRules alterations =
-          new AlterationRules(controller, markers, settings, shared.changeRefusals());
+          new AlterationRules(controller, markers, settings, shared.changeRefusals);
       shared.validateAlterationsWith(alterations);
       Objects.requireNonNull(rules).announceAlterationsTo(alterations);
     }
@@ -194,7 +189,7 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
 
   @Override
   public void close() throws IOException {
-    BrokerMarkers.withdraw(markers);
+
     SharedGuardState shared = node;
     node = null;
     if (shared != null) {

@@ -81,12 +81,16 @@ public final class GuardPrincipalBuilder implements KafkaPrincipalBuilder, Confi
   private ClientCredential credential(String name, AuthenticationContext context) {
     if (context instanceof SaslAuthenticationContext sasl) {
       if (login == null) {
-        login = new PasswordLogin(name, loginAt(sasl.server()), BrokerMarkers.of(settings));
+        login = new PasswordLogin(name, loginAt(sasl.server()), markers());
       }
       return login;
     }
     Subject subject = lastSubject;
     return subject == null ? ClientCredential.NONE : subject.credential();
+  }
+
+  private MarkerAcls markers() {
+    return SharedGuardState.acquired(settings).brokerMarkers();
   }
 
   private long loginAt(SaslServer server) {
@@ -95,7 +99,9 @@ public final class GuardPrincipalBuilder implements KafkaPrincipalBuilder, Confi
         : connectedAt;
   }
 
-  /** A broker forwards requests without asking its authorizer, so its verdict goes along. */
+  /**
+   * A broker forwards requests without asking its authorizer, so the credential's state goes along.
+   */
   @Override
   public byte[] serialize(KafkaPrincipal principal) {
     byte[] name = principal.getName().getBytes(UTF_8);
@@ -127,7 +133,7 @@ public final class GuardPrincipalBuilder implements KafkaPrincipalBuilder, Confi
         new GuardPrincipal(
             name,
             roles[bytes[1]],
-            new ClientCredential.Judged(
+            new ClientCredential.Forwarded(
                 (bytes[3] & REVOKED) != 0, (bytes[3] & FOREIGN_CERTIFICATE) != 0));
     if (bytes[2] == 1) {
       GuardPrincipal.markAutoCreating(principal);
@@ -167,9 +173,7 @@ public final class GuardPrincipalBuilder implements KafkaPrincipalBuilder, Confi
     return isInternal(ssl.listenerName())
         ? ClientCredential.NONE
         : new ClientCertificate(
-            name,
-            (X509Certificate) ssl.session().getPeerCertificates()[0],
-            BrokerMarkers.of(settings));
+            name, (X509Certificate) ssl.session().getPeerCertificates()[0], markers());
   }
 
   /** The most specific common name, or the whole distinguished name if it has none. */

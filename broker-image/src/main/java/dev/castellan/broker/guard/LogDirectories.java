@@ -17,16 +17,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The partition directories on this node's volumes. */
-final class LogDirectories {
+record LogDirectories(List<Path> roots) {
   private static final Logger LOG = LoggerFactory.getLogger(LogDirectories.class);
   private static final String METADATA_FILE = "partition.metadata";
   private static final String ID_LINE = "topic_id: ";
-
-  private final List<Path> roots;
-
-  LogDirectories(List<Path> roots) {
-    this.roots = roots;
-  }
 
   /** The topics that have a partition here. */
   Set<String> topics() throws IOException {

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Counts the changes in this node's metadata log, so that the operator need not read a cluster in
  * which there are none. The log's offset will not do, since an idle controller writes an empty
- * record twice a second. It reads only the headers of batches, and whatever surprises it counts as
- * a change.
+ * record twice a second. It reads only the headers of batches, and anything unexpected counts as a
+ * change.
  */
 final class MetadataChangeCounter {
   /** A batch of one empty record. Any other is longer. */

@@ -4,7 +4,6 @@ import dev.castellan.core.marker.ChangeRefusal;
 import dev.castellan.core.marker.RefusalReport;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,13 +59,9 @@ final class RefusedChangeLog {
   }
 
   private List<ChangeRefusal> after(long number) {
-    List<ChangeRefusal> later = new ArrayList<>();
-    entries.forEach(
-        (refusal, entry) -> {
-          if (entry.number() > number) {
-            later.add(refusal);
-          }
-        });
-    return later;
+    return entries.entrySet().stream()
+        .filter(entry -> entry.getValue().number() > number)
+        .map(Map.Entry::getKey)
+        .toList();
   }
 }

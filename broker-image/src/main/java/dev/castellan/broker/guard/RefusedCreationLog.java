@@ -40,14 +40,14 @@ final class RefusedCreationLog {
     }
   }
 
-  private final Map<String, Map<Blocked, Entry>> resurrections = new ConcurrentHashMap<>();
+  private final Map<String, Map<Blocked, Entry>> byTopic = new ConcurrentHashMap<>();
 
   void note(String topic, AuthorizableRequestContext request) {
-    if (resurrections.size() >= MAX_ENTRIES && !resurrections.containsKey(topic)) {
+    if (byTopic.size() >= MAX_ENTRIES && !byTopic.containsKey(topic)) {
       return;
     }
     Map<Blocked, Entry> clients =
-        resurrections.computeIfAbsent(topic, absent -> new ConcurrentHashMap<>());
+        byTopic.computeIfAbsent(topic, absent -> new ConcurrentHashMap<>());
     if (clients.size() < MAX_CLIENTS_PER_TOPIC) {
       String clientId = ClientText.truncate(request.clientId());
       String address = request.clientAddress().getHostAddress();
@@ -59,14 +59,14 @@ final class RefusedCreationLog {
 
   /** The refusals that the operator has yet to report. */
   List<Blocked> unreported(MarkerSet markers) {
-    return resurrections.values().stream()
+    return byTopic.values().stream()
         .flatMap(clients -> clients.keySet().stream())
         .filter(client -> markers.find(Blocked.class, client.subject()) == null)
         .toList();
   }
 
   void flush(MarkerSet markers) {
-    resurrections.forEach(
+    byTopic.forEach(
         (topic, clients) -> {
           clients.forEach((client, entry) -> logOnce(client, entry, markers));
           Tombstone tombstone = markers.tombstone(topic);
@@ -76,7 +76,7 @@ final class RefusedCreationLog {
                   entry ->
                       entry.logged().get()
                           && (tombstone == null || tombstone.deletedAt().isAfter(entry.at())));
-          resurrections.computeIfPresent(topic, (name, left) -> left.isEmpty() ? null : left);
+          byTopic.computeIfPresent(topic, (name, left) -> left.isEmpty() ? null : left);
         });
   }
 

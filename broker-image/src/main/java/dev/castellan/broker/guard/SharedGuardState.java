@@ -6,15 +6,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -24,6 +23,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.Endpoint;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,20 +37,24 @@ final class SharedGuardState {
   private static final Logger LOG = LoggerFactory.getLogger(SharedGuardState.class);
   private static final Logger REFUSALS = LoggerFactory.getLogger(Guard.class);
 
-  /** Kafka builds plugins by reflection, so the two guards of a node can meet only here. */
-  private static final Map<List<Path>, SharedGuardState> BY_DIRECTORIES = new HashMap<>();
+  /**
+   * Kafka builds plugins by reflection, so those of a node can meet only here. A process may run
+   * several nodes, which differ in their directories.
+   */
+  private static final Map<List<Path>, SharedGuardState> BY_DIRECTORIES = new ConcurrentHashMap<>();
 
   /** How long the record of a topic outlives its last replica on this node. */
   private static final Duration KEEP_ABSENT = Duration.ofDays(1);
 
+  final UseLog use = new UseLog();
+  final ClientLog clients = new ClientLog();
+  final AlteredTopicLog alterations = new AlteredTopicLog();
+  final DeniedRequestLog denied = new DeniedRequestLog();
+  final RefusedCreationLog creationRefusals = new RefusedCreationLog();
+  final RefusedChangeLog changeRefusals = new RefusedChangeLog();
+
   private final List<Path> roots;
   private final MarkerAcls markers;
-  private final UseLog use = new UseLog();
-  private final ClientLog clients = new ClientLog();
-  private final AlteredTopicLog alterations = new AlteredTopicLog();
-  private final DeniedRequestLog denied = new DeniedRequestLog();
-  private final RefusedCreationLog creationRefusals = new RefusedCreationLog();
-  private final RefusedChangeLog changeRefusals = new RefusedChangeLog();
   private final String run = UUID.randomUUID().toString();
   private final AtomicLong tombstoneWrites = new AtomicLong();
   private final UseCheckpoint checkpoint;
@@ -58,17 +62,18 @@ final class SharedGuardState {
   private final LogDirectories directories;
   private final MetadataChangeCounter metadata;
   private final GuardHttpServer port;
-  private final ScheduledExecutorService chores =
+  private final ScheduledExecutorService scheduler =
       Executors.newSingleThreadScheduledExecutor(GuardHttpServer::daemon);
   private volatile @Nullable AlterationRules alterationRules;
+  private volatile @Nullable MarkerAcls brokerMarkers;
   private volatile Supplier<List<AclBinding>> acls = List::of;
   private int guards;
   private boolean started;
   private boolean brokerStarted;
   private Instant strayScansUntil = Instant.MIN;
-  private Set<Deleted> cleared = Set.of();
+  private Set<Deleted> handledDeletions = Set.of();
 
-  private interface Chore {
+  private interface Task {
     void run() throws IOException;
   }
 
@@ -106,15 +111,14 @@ final class SharedGuardState {
 
   /** The one that this node's guard holds. Kafka makes a controller's authorizer first. */
   static SharedGuardState acquired(Map<String, ?> settings) {
-    synchronized (BY_DIRECTORIES) {
-      SharedGuardState node = BY_DIRECTORIES.get(roots(settings));
-      if (node == null) {
-        throw new ConfigException("authorizer.class.name must be " + Guard.class.getName());
-      }
-      return node;
+    SharedGuardState node = BY_DIRECTORIES.get(roots(settings));
+    if (node == null) {
+      throw new ConfigException("authorizer.class.name must be " + Guard.class.getName());
     }
+    return node;
   }
 
+  /** An authorizer gets the settings as text, and a principal builder gets them parsed. */
   private static List<Path> roots(Map<String, ?> settings) {
     Object configured =
         Stream.of("log.dirs", "log.dir", "metadata.log.dir")
@@ -122,36 +126,21 @@ final class SharedGuardState {
             .filter(Objects::nonNull)
             .findFirst()
             .orElseThrow(() -> new ConfigException("The guard needs log.dirs to be set."));
-    return Arrays.stream(configured.toString().split(",")).map(dir -> Path.of(dir.trim())).toList();
+    List<?> directories =
+        (List<?>) ConfigDef.parseType("log.dirs", configured, ConfigDef.Type.LIST);
+    return directories.stream().map(directory -> Path.of(directory.toString())).toList();
   }
 
-  UseLog use() {
-    return use;
-  }
-
-  ClientLog clients() {
-    return clients;
+  /**
+   * The markers as the broker has applied them, by which its connections' credentials are checked.
+   */
+  MarkerAcls brokerMarkers() {
+    return Objects.requireNonNull(brokerMarkers);
   }
 
   /** Either guard of a node has all the ACLs. */
   void readAclsFrom(AclAuthorizer grants) {
     acls = () -> grants.matching(AclBindingFilter.ANY);
-  }
-
-  AlteredTopicLog alterations() {
-    return alterations;
-  }
-
-  DeniedRequestLog denied() {
-    return denied;
-  }
-
-  RefusedCreationLog creationRefusals() {
-    return creationRefusals;
-  }
-
-  RefusedChangeLog changeRefusals() {
-    return changeRefusals;
   }
 
   /** Null on a node that is no controller. */
@@ -167,7 +156,10 @@ final class SharedGuardState {
     tombstoneWrites.incrementAndGet();
   }
 
-  synchronized void start(Collection<Endpoint> endpoints) {
+  synchronized void start(Collection<Endpoint> endpoints, MarkerAcls guardsMarkers) {
+    if (endpoints.stream().anyMatch(e -> !e.listener().equals("CONTROLLER"))) {
+      brokerMarkers = guardsMarkers;
+    }
     clientCheckpoint.started();
     checkpoint.started();
     if (!started) {
@@ -194,7 +186,7 @@ final class SharedGuardState {
       }
       BY_DIRECTORIES.remove(roots);
     }
-    chores.shutdown();
+    scheduler.shutdown();
     port.close();
     synchronized (this) {
       if (started) {
@@ -206,8 +198,7 @@ final class SharedGuardState {
 
   private String reportUse(List<String> topics) {
     return checkpoint
-        .report(topics.isEmpty() ? use.topics() : topics, true)
-        .withDenied(denied.report(topics))
+        .report(topics.isEmpty() ? use.topics() : topics, denied.report(topics), true)
         .format();
   }
 
@@ -245,18 +236,18 @@ final class SharedGuardState {
     Set<Deleted> deleted = new HashSet<>(markers.current().all(Deleted.class));
     // Kafka makes strays only while it starts, so after that only a new marker can mean work.
     boolean starting = Instant.now().isBefore(strayScansUntil);
-    if (!deleted.isEmpty() && (starting || !cleared.containsAll(deleted))) {
+    if (!deleted.isEmpty() && (starting || !handledDeletions.containsAll(deleted))) {
       deleted.forEach(topic -> use.forget(topic.topic(), topic.deletedAt()));
       directories.removeStrays(markers.current());
     }
-    cleared = deleted;
+    handledDeletions = deleted;
   }
 
   private void pruneAndSave() throws IOException {
     if (use.topics().isEmpty()) {
       return;
     }
-    Instant idleSince = use.isCrowded() ? Instant.now() : Instant.now().minus(KEEP_ABSENT);
+    Instant idleSince = use.isOverHalfFull() ? Instant.now() : Instant.now().minus(KEEP_ABSENT);
     Set<String> present = directories.topics();
     use.topics().stream()
         .filter(topic -> !present.contains(topic))
@@ -264,11 +255,11 @@ final class SharedGuardState {
     checkpoint.save(true);
   }
 
-  private void every(int seconds, Chore chore) {
-    chores.scheduleWithFixedDelay(
+  private void every(int seconds, Task task) {
+    scheduler.scheduleWithFixedDelay(
         () -> {
           try {
-            chore.run();
+            task.run();
           } catch (IOException | RuntimeException e) {
             LOG.warn("A background task of the guard failed, and will be tried again", e);
           }

@@ -154,23 +154,18 @@ final class TombstoneEnforcer {
     MarkerSet current = markers.current();
     List<AclBinding> added = new ArrayList<>();
     List<AclBindingFilter> replaced = new ArrayList<>();
-    ids.forEach(
-        (topic, id) -> {
-          if (!id.isError()) {
-            Tombstone tombstone =
-                new Tombstone(
-                    topic,
-                    id.result().toString(),
-                    Instant.now(),
-                    false,
-                    current.owner(topic) != null,
-                    List.of());
-            current
-                .versions(tombstone)
-                .forEach(old -> replaced.add(MarkerAcls.binding(old).toFilter()));
-            added.add(MarkerAcls.binding(current.successor(tombstone)));
-          }
-        });
+    for (var found : ids.entrySet()) {
+      if (!found.getValue().isError()) {
+        String topic = found.getKey();
+        String id = found.getValue().result().toString();
+        boolean managed = current.owner(topic) != null;
+        Tombstone tombstone = new Tombstone(topic, id, Instant.now(), false, managed, List.of());
+        current
+            .versions(tombstone)
+            .forEach(old -> replaced.add(MarkerAcls.binding(old).toFilter()));
+        added.add(MarkerAcls.binding(current.successor(tombstone)));
+      }
+    }
     expect(added);
     return controller.createAcls(context, added).thenCompose(created -> remove(request, replaced));
   }

@@ -1,6 +1,7 @@
 package dev.castellan.broker.guard;
 
 import dev.castellan.core.marker.ClientUse;
+import dev.castellan.core.marker.DeniedRequest;
 import dev.castellan.core.marker.UseReport;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -10,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,17 +55,25 @@ final class UseCheckpoint {
     save(true);
   }
 
-  synchronized UseReport report(Collection<String> topics, boolean running) {
+  synchronized UseReport report(
+      Collection<String> topics, List<DeniedRequest> denied, boolean running) {
     Instant overflow = use.overflowedAt();
     if (overflow != null && (blindUntil == null || overflow.isAfter(blindUntil))) {
       blindUntil = overflow;
     }
     return new UseReport(
-        Instant.now(), since, stoppedAt, startedAt, blindUntil, running, use.report(topics));
+        Instant.now(),
+        since,
+        stoppedAt,
+        startedAt,
+        blindUntil,
+        running,
+        use.report(topics),
+        denied);
   }
 
   synchronized void save(boolean running) {
-    CheckpointFiles.replace(file, report(use.topics(), running).format());
+    CheckpointFiles.replace(file, report(use.topics(), List.of(), running).format());
   }
 
   private void restore(UseReport saved) throws IOException {

@@ -29,8 +29,8 @@ final class UseLog {
   /** Times are rounded up to this, so that request threads rarely write to shared memory. */
   private static final long RESOLUTION_MS = 100;
 
-  /** A client keeps its place this long, so that a crowd does not churn the table. */
-  private static final long TENURE_MS = 10_000;
+  /** An entry stays this long, so that many clients do not keep evicting each other. */
+  private static final long EVICT_AFTER_MS = 10_000;
 
   private static final int MAX_TOPIC_NAME = 249;
 
@@ -111,12 +111,13 @@ final class UseLog {
     Client client =
         address == null
             ? topic.others
-            : place(
+            : findOrAdd(
                 topic, ClientText.truncate(clientId), ClientText.truncate(principal), address, at);
     client.touch(write, at);
   }
 
-  private Client place(Topic topic, String id, String principal, InetAddress address, long now) {
+  private Client findOrAdd(
+      Topic topic, String id, String principal, InetAddress address, long now) {
     while (true) {
       Client[] known = topic.known();
       int oldest = -1;
@@ -132,7 +133,7 @@ final class UseLog {
         }
       }
       boolean room = known.length < MAX_CLIENTS_PER_TOPIC && clientCount.get() < MAX_CLIENTS;
-      if (!room && (oldest < 0 || now - known[oldest].last() < TENURE_MS)) {
+      if (!room && (oldest < 0 || now - known[oldest].last() < EVICT_AFTER_MS)) {
         return topic.others;
       }
       Client added = new Client(id, principal, address);
@@ -155,7 +156,7 @@ final class UseLog {
     return instant(overflowedAt);
   }
 
-  boolean isCrowded() {
+  boolean isOverHalfFull() {
     return topics.size() > MAX_TOPICS / 2;
   }
 

@@ -2,6 +2,7 @@ package dev.castellan.broker.guard;
 
 import static org.apache.kafka.server.authorizer.AuthorizationResult.DENIED;
 
+import dev.castellan.broker.guard.GuardPrincipal.Role;
 import dev.castellan.core.marker.Marker.User;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.marker.TopicNamespace;
@@ -14,9 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.apache.kafka.metadata.authorizer.StandardAuthorizer;
@@ -36,18 +36,21 @@ final class UserRules {
   private static final Duration LOG_INTERVAL = Duration.ofMinutes(1);
   private static final int LOGGED_PER_INTERVAL = 100;
 
+  private final AclAuthorizer acls;
   private final MarkerAcls markers;
-  private final DeniedRequestLog denied;
-  private final boolean aclsEnforced;
+  private final ClientRequestRules next;
   private final Set<String> superUsers;
   private final Set<String> logged = ConcurrentHashMap.newKeySet();
   private volatile Instant loggedUntil = Instant.MIN;
 
-  UserRules(Map<String, ?> settings, MarkerAcls markers, DeniedRequestLog denied) {
+  /**
+   * @param next decides the actions that are not denied here
+   */
+  UserRules(
+      Map<String, ?> settings, AclAuthorizer acls, MarkerAcls markers, ClientRequestRules next) {
+    this.acls = acls;
     this.markers = markers;
-    this.denied = denied;
-    Object open = settings.get(StandardAuthorizer.ALLOW_EVERYONE_IF_NO_ACL_IS_FOUND_CONFIG);
-    aclsEnforced = !Boolean.parseBoolean(String.valueOf(open).trim());
+    this.next = next;
     superUsers =
         Arrays.stream(
                 String.valueOf(settings.get(StandardAuthorizer.SUPER_USERS_CONFIG)).split(";"))
@@ -55,55 +58,60 @@ final class UserRules {
             .collect(Collectors.toSet());
   }
 
-  /**
-   * @param others decides the actions that are not denied here
-   */
   List<AuthorizationResult> decide(
-      AuthorizableRequestContext request,
-      List<Action> actions,
-      Function<List<Action>, List<AuthorizationResult>> others) {
+      AuthorizableRequestContext request, Role role, List<Action> actions) {
     KafkaPrincipal principal = request.principal();
     if (GuardPrincipal.isRevoked(principal)) {
       logRevoked(request);
       return actions.stream().map(action -> deny(request, action)).toList();
     }
     MarkerSet current = markers.current();
-    User user = aclsEnforced ? current.user(principal.getName()) : null;
-    if (user == null || user.prefix() == null || user.isRevoked()) {
-      return others.apply(actions);
+    User user = acls.deniesByDefault() ? current.user(principal.getName()) : null;
+    if (user == null
+        || user.isRevoked()
+        || !anyInOtherNamespace(actions, user, current)
+        || superUsers.contains(principal.toString())) {
+      return next.decide(request, role, actions);
     }
-    Set<Action> foreign =
+    // The markers may change meanwhile, so each action is tested once.
+    Set<Action> denied =
         actions.stream()
-            .filter(action -> isAnothers(AclPermission.of(action), user, current))
+            .filter(action -> isInOtherNamespace(action, user, current))
             .collect(Collectors.toSet());
-    if (foreign.isEmpty() || superUsers.contains(principal.toString())) {
-      return others.apply(actions);
-    }
-    Iterator<AuthorizationResult> rest =
-        others.apply(actions.stream().filter(Predicate.not(foreign::contains)).toList()).iterator();
+    List<Action> others = actions.stream().filter(action -> !denied.contains(action)).toList();
+    Iterator<AuthorizationResult> rest = next.decide(request, role, others).iterator();
     return actions.stream()
-        .map(action -> foreign.contains(action) ? deny(request, action) : rest.next())
+        .map(action -> denied.contains(action) ? deny(request, action) : rest.next())
         .toList();
   }
 
-  /** Whether the permission is on a topic within a tenant's prefix that another namespace has. */
-  static boolean isAnothers(AclPermission permission, User tenant, MarkerSet current) {
-    if (permission.type() != ResourceType.TOPIC
+  /** Runs for every produce and fetch of a user, so it uses no stream and no iterator. */
+  private static boolean anyInOtherNamespace(List<Action> actions, User user, MarkerSet current) {
+    for (int i = 0; i < actions.size(); i++) {
+      if (isInOtherNamespace(actions.get(i), user, current)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Whether the action is on a topic within a tenant's prefix that another namespace has and does
+   * not share.
+   */
+  static boolean isInOtherNamespace(Action action, User tenant, MarkerSet current) {
+    ResourcePattern resource = action.resourcePattern();
+    if (resource.resourceType() != ResourceType.TOPIC
         || tenant.prefix() == null
-        || !permission.name().startsWith(tenant.prefix())) {
+        || !resource.name().startsWith(tenant.prefix())) {
       return false;
     }
-    TopicNamespace owner = TopicNamespace.of(permission.name(), current);
-    return owner != null && !owner.allows(tenant.namespace(), permission.operation().name());
+    TopicNamespace owner = TopicNamespace.of(resource.name(), current);
+    return owner != null && !owner.allows(tenant.namespace(), action.operation().name());
   }
 
   private AuthorizationResult deny(AuthorizableRequestContext request, Action action) {
-    boolean closed =
-        action.resourcePattern().resourceType() == ResourceType.TOPIC
-            && markers.current().closed(action.resourcePattern().name()) != null;
-    if (!closed) {
-      denied.note(request, action);
-    }
+    next.noteDenied(request, action);
     return DENIED;
   }
 

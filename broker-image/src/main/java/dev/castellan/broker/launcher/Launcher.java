@@ -73,7 +73,7 @@ public final class Launcher {
             Phase.WAITING_FOR_SETTINGS,
             "the operator to write this node's settings",
             files::settings);
-    if (settings.orders().needsRack()) {
+    if (settings.launcher().needsRack()) {
       settings =
           settings.with(
               "broker.rack",
@@ -87,7 +87,7 @@ public final class Launcher {
         "room on the volume, which is full",
         () -> Optional.of(volume).filter(DataVolume::hasRoom));
     Path settingsFile = files.keep(settings);
-    boolean empty = !volume.holdsDataOf(settings.orders().clusterId(), settings.nodeId());
+    boolean empty = !volume.holdsDataOf(settings.launcher().clusterId(), settings.nodeId());
     InternalTls.warmUp(settings.kafka());
     boolean founds = empty && settings.isFounder() && !files.hasFounded();
     if (empty) {
@@ -114,7 +114,7 @@ public final class Launcher {
 
   private void format(NodeSettings settings, Path settingsFile, boolean founds)
       throws IOException, InterruptedException {
-    if (settings.orders().founder() == null || (settings.isFounder() && !founds)) {
+    if (settings.launcher().founder() == null || (settings.isFounder() && !founds)) {
       // Left unformatted, the volumes of a cluster that lost all its data say so, and can still be
       // swapped for restored ones.
       await(
@@ -126,8 +126,8 @@ public final class Launcher {
         founds
             ? "Founding the quorum of cluster {}"
             : "Formatting the empty volume to join cluster {}",
-        settings.orders().clusterId());
-    volume.format(settingsFile, settings.orders(), founds);
+        settings.launcher().clusterId());
+    volume.format(settingsFile, settings.launcher(), founds);
     if (founds) {
       files.noteFounded();
     }
@@ -156,7 +156,7 @@ public final class Launcher {
 
   private static void exit(PodFiles files, int code, String message, @Nullable Throwable cause) {
     LoggerFactory.getLogger(Launcher.class).error(message, cause);
-    files.leaveLastWords(message.replace('\n', ' '));
+    files.writeTerminationMessage(message.replace('\n', ' '));
     System.exit(code);
   }
 

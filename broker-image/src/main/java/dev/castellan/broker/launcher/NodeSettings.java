@@ -1,6 +1,7 @@
 package dev.castellan.broker.launcher;
 
 import dev.castellan.core.launch.LauncherConfig;
+import dev.castellan.core.launch.PropertiesText;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -10,15 +11,19 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** All that one node starts with. */
-record NodeSettings(LauncherConfig orders, Map<String, String> kafka) {
+record NodeSettings(LauncherConfig launcher, Map<String, String> kafka) {
   private static final int CONNECT_TIMEOUT_MS = 1000;
+
+  static NodeSettings parse(String launcher, String kafka) {
+    return new NodeSettings(LauncherConfig.parse(launcher), PropertiesText.read(kafka));
+  }
 
   int nodeId() {
     return Integer.parseInt(kafka.getOrDefault("node.id", ""));
   }
 
   boolean isFounder() {
-    return Integer.valueOf(nodeId()).equals(orders.founder());
+    return Integer.valueOf(nodeId()).equals(launcher.founder());
   }
 
   boolean isBroker() {
@@ -28,7 +33,7 @@ record NodeSettings(LauncherConfig orders, Map<String, String> kafka) {
   NodeSettings with(String key, String value) {
     Map<String, String> more = new TreeMap<>(kafka);
     more.put(key, value);
-    return new NodeSettings(orders, more);
+    return new NodeSettings(launcher, more);
   }
 
   /** A controller that accepts connections, which none does on an empty volume. */

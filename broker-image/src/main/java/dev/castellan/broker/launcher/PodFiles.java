@@ -70,7 +70,7 @@ final class PodFiles {
    * holds Kafka's.
    */
   Path keep(NodeSettings settings) throws IOException {
-    LauncherConfig launcherConfig = settings.orders();
+    LauncherConfig launcherConfig = settings.launcher();
     Files.createDirectories(kept);
     replace(
         PodLayout.ORDERS,
@@ -97,7 +97,7 @@ final class PodFiles {
   }
 
   /** Puts a message into the pod's status, where the operator reads it. */
-  void leaveLastWords(String message) {
+  void writeTerminationMessage(String message) {
     try {
       Files.writeString(at("/dev/termination-log"), message);
     } catch (IOException unwritable) {
@@ -118,22 +118,16 @@ final class PodFiles {
         || !launcherConfig.equals(read(directory.resolve(PodLayout.ORDERS)))) {
       return Optional.empty();
     }
-    return Optional.of(
-            new NodeSettings(
-                LauncherConfig.parse(launcherConfig.get()),
-                PropertiesText.read(shared.get() + "\n" + own.get())))
-        .filter(settings -> settings.orders().revision().equals(revision));
+    return Optional.of(NodeSettings.parse(launcherConfig.get(), shared.get() + "\n" + own.get()))
+        .filter(settings -> settings.launcher().revision().equals(revision));
   }
 
   private Optional<NodeSettings> keptSettings() {
-    Optional<String> kafka = read(kept.resolve(PodLayout.SHARED_SETTINGS));
-    Optional<String> launcherConfig = read(kept.resolve(PodLayout.ORDERS));
-    if (kafka.isEmpty() || launcherConfig.isEmpty()) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        new NodeSettings(
-            LauncherConfig.parse(launcherConfig.get()), PropertiesText.read(kafka.get())));
+    return read(kept.resolve(PodLayout.ORDERS))
+        .flatMap(
+            launcher ->
+                read(kept.resolve(PodLayout.SHARED_SETTINGS))
+                    .map(kafka -> NodeSettings.parse(launcher, kafka)));
   }
 
   private Path replace(String name, String text) throws IOException {

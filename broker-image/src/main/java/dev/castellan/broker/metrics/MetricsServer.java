@@ -7,41 +7,22 @@ import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
 /** The node's {@code /metrics} endpoint. It reads nothing until Prometheus asks. */
-public final class MetricsServer implements AutoCloseable {
+public final class MetricsServer {
   private static final int THREADS = 2;
 
-  private final HttpServer server;
-  private final ExecutorService threads;
-
-  private MetricsServer(HttpServer server, ExecutorService threads) {
-    this.server = server;
-    this.threads = threads;
-  }
+  private MetricsServer() {}
 
   /** Starts serving, in Kafka's own JVM; Kafka need not be running yet. */
-  public static MetricsServer start(InetSocketAddress address, Path dataDirectory)
-      throws IOException {
+  public static HttpServer start(InetSocketAddress address, Path dataDirectory) throws IOException {
     HttpServer server = HttpServer.create(address, 0);
-    ExecutorService threads =
-        Executors.newFixedThreadPool(THREADS, work -> new Thread(work, "castellan-metrics"));
-    server.setExecutor(threads);
+    server.setExecutor(
+        Executors.newFixedThreadPool(THREADS, work -> new Thread(work, "castellan-metrics")));
     server.createContext("/metrics", exchange -> answer(exchange, dataDirectory));
     server.start();
-    return new MetricsServer(server, threads);
-  }
-
-  public int port() {
-    return server.getAddress().getPort();
-  }
-
-  @Override
-  public void close() {
-    server.stop(0);
-    threads.shutdownNow();
+    return server;
   }
 
   private static void answer(HttpExchange exchange, Path dataDirectory) throws IOException {

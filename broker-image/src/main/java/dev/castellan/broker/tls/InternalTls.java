@@ -25,16 +25,16 @@ public final class InternalTls {
   }
 
   /**
-   * Shakes hands in memory, in the background. A JVM's first handshake is slow enough on a busy
+   * Runs a handshake in memory, in the background. A JVM's first handshake is slow enough on a busy
    * machine to run into the quorum's time limits, so it is best made while Kafka still loads.
    */
   public static void warmUp(Map<String, ?> settings) {
-    Thread thread = new Thread(() -> shakeHands(settings), "tls-warm-up");
+    Thread thread = new Thread(() -> handshake(settings), "tls-warm-up");
     thread.setDaemon(true);
     thread.start();
   }
 
-  private static void shakeHands(Map<String, ?> settings) {
+  private static void handshake(Map<String, ?> settings) {
     try (SslFactory checksItself = new SslFactory(ConnectionMode.SERVER, "required", true)) {
       checksItself.configure(ssl(settings));
     } catch (KafkaException failure) {

@@ -43,14 +43,10 @@ enum KafkaTool {
   private final String mainClass;
   private final List<String> configOptions;
 
-  KafkaTool(String mainClass) {
+  KafkaTool(String mainClass, String... deprecatedConfigOptions) {
     this.mainClass = mainClass;
-    configOptions = List.of("command-config");
-  }
-
-  KafkaTool(String mainClass, String deprecatedConfigOption) {
-    this.mainClass = mainClass;
-    configOptions = List.of("command-config", deprecatedConfigOption);
+    configOptions =
+        Stream.concat(Stream.of("command-config"), Stream.of(deprecatedConfigOptions)).toList();
   }
 
   static Optional<KafkaTool> of(String script) {

@@ -46,7 +46,7 @@ class GuardRecordsTest {
     }
 
     assertThat(use.topics()).hasSize(UseLog.MAX_TOPICS);
-    assertThat(new UseCheckpoint(volume, use).report(List.of(), true).blindUntil())
+    assertThat(new UseCheckpoint(volume, use).report(List.of(), List.of(), true).blindUntil())
         .isEqualTo(Instant.ofEpochMilli(5));
   }
 
@@ -99,7 +99,7 @@ class GuardRecordsTest {
   private UseReport restart() {
     UseCheckpoint checkpoint = new UseCheckpoint(volume, new UseLog());
     checkpoint.started();
-    return checkpoint.report(List.of("t"), true);
+    return checkpoint.report(List.of("t"), List.of(), true);
   }
 
   private Path partition(String name, String topicId) throws IOException {

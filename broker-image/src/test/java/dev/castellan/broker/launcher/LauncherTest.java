@@ -214,7 +214,7 @@ class LauncherTest {
           Map.of("num.partitions", "3"));
       NodeSettings settings = pod.files().settings().orElseThrow();
       assertThat(settings.kafka()).containsEntry("num.partitions", "2");
-      assertThat(settings.orders().founder()).isNull();
+      assertThat(settings.launcher().founder()).isNull();
     }
   }
 

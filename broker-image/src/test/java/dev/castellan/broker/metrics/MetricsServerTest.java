@@ -3,6 +3,7 @@ package dev.castellan.broker.metrics;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.castellan.broker.testing.EmbeddedKafka;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -12,20 +13,30 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class MetricsServerTest {
+  private HttpServer server;
+
+  @AfterEach
+  void stop() {
+    server.stop(0);
+    ((ExecutorService) server.getExecutor()).shutdownNow();
+  }
+
   /** Kafka renames MBeans between releases, and a missing one would silently blind an alert. */
   @Test
   void aRunningNodeHasASampleOfEveryMetric() throws Exception {
-    try (EmbeddedKafka kafka = EmbeddedKafka.start();
-        MetricsServer server =
-            MetricsServer.start(
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), kafka.dataDir(0))) {
+    try (EmbeddedKafka kafka = EmbeddedKafka.start()) {
+      server =
+          MetricsServer.start(
+              new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), kafka.dataDir(0));
+      int port = server.getAddress().getPort();
       kafka.clientAdmin().listTopics().names().get();
       HttpRequest request =
-          HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + server.port() + "/metrics"))
-              .build();
+          HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/metrics")).build();
       HttpClient client = HttpClient.newHttpClient();
 
       await()

@@ -76,12 +76,8 @@ public record AccessChange(KafkaCluster cluster, ClientAccess before, ClientAcce
   private static List<String> effects(
       List<AccessRestriction> restrictions, SeenClients seen, SeenClients.@Nullable Gap gap) {
     return restrictions.stream()
-        .flatMap(
-            restriction ->
-                restriction
-                    .effect(seen)
-                    .or(() -> Optional.ofNullable(gap).map(restriction::effect))
-                    .stream())
+        .map(one -> one.effect(seen).or(() -> Optional.ofNullable(gap).map(one::effect)))
+        .flatMap(Optional::stream)
         .toList();
   }
 }

@@ -11,7 +11,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Finds the parts of a change of {@link ClientAccess} that can lock clients out. */
 final class AccessRestrictionFinder {
@@ -45,16 +44,13 @@ final class AccessRestrictionFinder {
       if (next == null) {
         found.add(ofAllClients(old, "no longer has port " + old.port(), MOVE_FIRST));
       } else {
-        ofProtocol(old, next)
-            .ifPresentOrElse(
-                found::add,
-                () ->
-                    Stream.of(
-                            ofTrafficPolicy(old, next),
-                            ofClientCa(old, next),
-                            ofSourceRanges(old, next).or(() -> ofPeers(old, next, namespace)))
-                        .flatMap(Optional::stream)
-                        .forEach(found::add));
+        Optional<AccessRestriction> protocol = ofProtocol(old, next);
+        protocol.ifPresent(found::add);
+        if (protocol.isEmpty()) {
+          ofTrafficPolicy(old, next).ifPresent(found::add);
+          ofClientCa(old, next).ifPresent(found::add);
+          ofSourceRanges(old, next).or(() -> ofPeers(old, next, namespace)).ifPresent(found::add);
+        }
       }
     }
     return found;
@@ -183,9 +179,9 @@ final class AccessRestrictionFinder {
   }
 
   private static AccessRestriction ofAllClients(
-      ListenerAccess listener, String change, String wayOut) {
+      ListenerAccess listener, String change, String remedy) {
     return new AccessRestriction(
-        title(listener) + change, "", wayOut, (client, seen) -> listener.served(client));
+        title(listener) + change, "", remedy, (client, seen) -> listener.served(client));
   }
 
   private static String title(ListenerAccess listener) {

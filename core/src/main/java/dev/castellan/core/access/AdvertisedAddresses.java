@@ -26,7 +26,7 @@ public record AdvertisedAddresses(
         .anyMatch(addresses -> addresses.containsKey(listener.kafkaName()));
   }
 
-  /** The book that follows this one. */
+  /** The addresses that replace these. */
   public AdvertisedAddresses with(SortedMap<Integer, SortedMap<String, Address>> next) {
     boolean moved =
         next.entrySet().stream()

@@ -48,13 +48,8 @@ public record CertificateLifetimes(Duration validity, Duration caValidity, Durat
     }
     if (value.compareTo(least) < 0 || value.compareTo(LONGEST) > 0) {
       throw new InvalidAccessException(
-          "spec.certificates."
-              + field
-              + " is "
-              + text
-              + ". Set it between "
-              + least.toSeconds()
-              + "s and 36500d.");
+          "spec.certificates.%s is %s. Set it between %ss and 36500d."
+              .formatted(field, text, least.toSeconds()));
     }
     return value;
   }

@@ -12,10 +12,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Which clients can connect to a cluster, and whether ACLs bind them. The facts hold the one in
- * force, which trails the spec while a stricter one would lock clients out.
+ * Which clients can connect to a cluster, and whether ACLs bind them. The stored state holds the
+ * one in force, which lags the spec while a stricter one would lock clients out.
  *
- * @param oldDefaults whether it still rests on the looser defaults of release 0.1
+ * @param oldDefaults whether it still uses the looser defaults of release 0.1
  */
 public record ClientAccess(boolean acl, List<ListenerAccess> listeners, boolean oldDefaults) {
 
@@ -34,8 +34,8 @@ public record ClientAccess(boolean acl, List<ListenerAccess> listeners, boolean 
         : spec.authorization() == KafkaClusterSpec.Authorization.ACL;
   }
 
-  /** The one that a cluster's facts hold; empty until the operator has accepted a spec. */
-  public static Optional<ClientAccess> inForce(KafkaCluster cluster) {
+  /** The one that a cluster's stored state holds; empty until the operator has accepted a spec. */
+  private static Optional<ClientAccess> inForce(KafkaCluster cluster) {
     try {
       return PersistedClusterState.on(cluster).flatMap(PersistedClusterState::clientAccess);
     } catch (SpecRefusedException damaged) {

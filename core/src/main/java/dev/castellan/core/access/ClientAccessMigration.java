@@ -17,8 +17,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out who can use a cluster of release 0.1, whose facts do not say. The spec may have been
- * edited since, so it fills in only what the cluster's objects leave open.
+ * Works out who can use a cluster of release 0.1, whose stored state does not say. The spec may
+ * have been edited since, so it fills in only what the cluster's objects leave open.
  *
  * @param broker the settings of one broker
  * @param policy the cluster's NetworkPolicy

@@ -1,14 +1,11 @@
 package dev.castellan.core.access;
 
-import java.io.IOException;
-import java.io.StringReader;
+import dev.castellan.core.launch.PropertiesText;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Properties;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import javax.security.auth.login.AppConfigurationEntry;
@@ -92,16 +89,12 @@ public final class ExternalSettings {
             key + " must be PEM. Give the certificates as ca.crt, tls.crt and tls.key.");
       }
     }
-    given.keySet().stream()
-        .filter(key -> !PASSED.contains(key))
-        .findFirst()
-        .ifPresent(
-            key -> {
-              throw refusal(
-                  secret.containsKey(key) || NAMEABLE.matcher(key).matches()
-                      ? key
-                      : "A line of " + PROPERTIES_FILE);
-            });
+    for (String key : given.keySet()) {
+      if (!PASSED.contains(key)) {
+        boolean nameable = secret.containsKey(key) || NAMEABLE.matcher(key).matches();
+        throw refusal(nameable ? key : "A line of " + PROPERTIES_FILE);
+      }
+    }
     boolean trusts = given.containsKey(SslConfigs.SSL_TRUSTSTORE_CERTIFICATES_CONFIG);
     boolean hasKey = given.containsKey(SslConfigs.SSL_KEYSTORE_KEY_CONFIG);
     if (hasKey != given.containsKey(SslConfigs.SSL_KEYSTORE_CERTIFICATE_CHAIN_CONFIG)) {
@@ -131,17 +124,17 @@ public final class ExternalSettings {
   }
 
   private static Map<String, String> flatten(Map<String, String> secret) {
-    Properties file = new Properties();
+    Map<String, String> given;
     try {
-      file.load(
-          new StringReader(secret.getOrDefault(PROPERTIES_FILE, "").replaceFirst("^\\uFEFF", "")));
-    } catch (IOException | IllegalArgumentException malformed) {
+      given =
+          PropertiesText.read(
+              secret.getOrDefault(PROPERTIES_FILE, "").replaceFirst("^\\uFEFF", ""));
+    } catch (IllegalArgumentException malformed) {
       throw new InvalidAccessException(
           PROPERTIES_FILE
               + " has a malformed escape. Double each backslash that is meant literally.");
     }
-    Map<String, String> given = new TreeMap<>();
-    file.stringPropertyNames().forEach(key -> given.put(key, file.getProperty(key)));
+
     secret.forEach((key, value) -> given.put(PEM_FILES.getOrDefault(key, key), value));
     given.remove(PROPERTIES_FILE);
     given.keySet().removeAll(IGNORED);

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that decides whether a client can connect to one listener. It is part of the stored facts.
+ * All that decides whether a client can connect to one listener. It is part of the stored state.
  *
  * @param hosts the names from the spec that the operator's certificate is valid for
  * @param allowFrom the NetworkPolicy's peers; null for everyone

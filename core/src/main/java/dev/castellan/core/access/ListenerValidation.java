@@ -47,9 +47,8 @@ public final class ListenerValidation {
       }
       if (RESERVED_PORTS.contains(listener.port())) {
         report.accept(
-            "port is "
-                + listener.port()
-                + ", but the nodes use 9088 to 9091 and 9404 themselves. Choose another port.");
+            "port is %s, but the nodes use 9088 to 9091 and 9404 themselves. Choose another port."
+                .formatted(listener.port()));
       } else if (!takenPorts.add(listener.port())) {
         report.accept(
             "port is " + listener.port() + ", like an earlier listener's. Choose another port.");
@@ -121,18 +120,16 @@ public final class ListenerValidation {
 
   private static void checkHosts(
       ClientListener listener, List<Integer> brokers, Consumer<String> report) {
-    listener
-        .advertisedHost(0)
-        .ifPresent(
-            host -> {
-              checkHost("advertisedHost", host, report);
-              if (listener.type() != Type.NODEPORT
-                  && brokers.size() > 1
-                  && listener.advertisedHost(1).equals(Optional.of(host))) {
-                report.accept(
-                    "advertisedHost gives every broker the same address, so clients could not tell them apart. Put {nodeId} in it.");
-              }
-            });
+    Optional<String> first = listener.advertisedHost(0);
+    if (first.isPresent()) {
+      checkHost("advertisedHost", first.get(), report);
+      if (listener.type() != Type.NODEPORT
+          && brokers.size() > 1
+          && listener.advertisedHost(1).equals(first)) {
+        report.accept(
+            "advertisedHost gives every broker the same address, so clients could not tell them apart. Put {nodeId} in it.");
+      }
+    }
     Optional.ofNullable(listener.spec().bootstrapHost())
         .ifPresent(host -> checkHost("bootstrapHost", host, report));
     listener
@@ -168,11 +165,7 @@ public final class ListenerValidation {
         .map(target -> listener.service(names, target))
         .filter(service -> service.length() > MAX_SERVICE_NAME)
         .findFirst()
-        .ifPresent(
-            service ->
-                report.accept(
-                    "name is too long: the Service "
-                        + service
-                        + " may have 63 characters. Shorten it."));
+        .map("name is too long: the Service %s may have 63 characters. Shorten it."::formatted)
+        .ifPresent(report);
   }
 }

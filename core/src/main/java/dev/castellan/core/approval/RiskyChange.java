@@ -49,21 +49,18 @@ public record RiskyChange(String setting, @Nullable String from, @Nullable Strin
     }
     String any =
         count.known() ? "can discard any of " + held : "can discard records that are kept now";
-    return RiskySetting.of(setting)
-        .map(
-            risky ->
-                switch (risky) {
-                  case UNCLEAN_ELECTION -> "can discard acknowledged records when a leader fails";
-                  case DELETE_REMOTE, REMOTE_STORAGE -> "can discard the records in remote storage";
-                  case TIMESTAMP_TYPE ->
-                      "can discard new records at once if their timestamps are old";
-                  case RETENTION_MS ->
-                      !count.known() || to == null
-                          ? "can discard the oldest records"
-                          : expiry(count);
-                  default -> any;
-                })
-        .orElse(any);
+    RiskySetting risky = RiskySetting.of(setting).orElse(null);
+    if (risky == null) {
+      return any;
+    }
+    return switch (risky) {
+      case UNCLEAN_ELECTION -> "can discard acknowledged records when a leader fails";
+      case DELETE_REMOTE, REMOTE_STORAGE -> "can discard the records in remote storage";
+      case TIMESTAMP_TYPE -> "can discard new records at once if their timestamps are old";
+      case RETENTION_MS ->
+          !count.known() || to == null ? "can discard the oldest records" : expiry(count);
+      default -> any;
+    };
   }
 
   private static String expiry(RecordCount count) {

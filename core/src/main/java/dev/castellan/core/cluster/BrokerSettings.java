@@ -34,7 +34,7 @@ public record BrokerSettings(
     List<String> unknown,
     ReplicationSettings replication) {
   private static final String MIN_ISR = ReplicationDefaults.MIN_ISR;
-  private static final Map<String, ConfigKey> KEYS = AbstractKafkaConfig.CONFIG_DEF.configKeys();
+  static final Map<String, ConfigKey> KEYS = AbstractKafkaConfig.CONFIG_DEF.configKeys();
   private static final Map<String, String> UPDATE_MODES =
       DynamicBrokerConfig.dynamicConfigUpdateModes();
   private static final Pattern KEY = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,248}");
@@ -140,11 +140,10 @@ public record BrokerSettings(
       throw new SpecRefusedException(
           "a key may hold only letters, digits, '.', '_' and '-'. Correct it.");
     }
-    ReservedSettings.wayOut(key)
-        .ifPresent(
-            wayOut -> {
-              throw new SpecRefusedException("the operator owns this setting. " + wayOut);
-            });
+    Optional<String> remedy = ReservedSettings.remedy(key);
+    if (remedy.isPresent()) {
+      throw new SpecRefusedException("the operator owns this setting. " + remedy.get());
+    }
   }
 
   private static String canonical(String key, @Nullable Object typed) {

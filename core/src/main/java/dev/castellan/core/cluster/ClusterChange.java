@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ClusterChange(
     KafkaCluster cluster,
-    PersistedClusterState facts,
+    PersistedClusterState state,
     @Nullable InheritedSettingsChange inherited,
     AccessChange access) {
 
@@ -30,21 +30,23 @@ public record ClusterChange(
         ? Optional.empty()
         : Optional.of(
             Approval.of(
-                facts.clusterId(),
+                state.clusterId(),
                 lastApproved(),
                 risks,
                 Annotations.get(cluster, Annotations.APPROVE_CHANGE)));
   }
 
-  /** The facts once this change goes ahead. One write accepts it and uses up its approval. */
+  /**
+   * The state to store once this change goes ahead. One write accepts it and uses up its approval.
+   */
   public PersistedClusterState accepted(ClientAccess inForce) {
     String approved = approval().filter(Approval::given).map(Approval::id).orElse(lastApproved());
-    return facts.withAccepted(
+    return state.withAccepted(
         new PersistedClusterState.Accepted(
             inherited == null ? null : inherited.after().values(), approved, inForce));
   }
 
   private @Nullable String lastApproved() {
-    return facts.accepted() == null ? null : facts.accepted().approvedChange();
+    return state.accepted() == null ? null : state.accepted().approvedChange();
   }
 }

@@ -49,12 +49,12 @@ public final class ClusterPlanner {
     String metadataVersion =
         KafkaVersions.metadataVersion(
             spec, version, known == null ? null : known.metadataVersion());
-    SortedMap<String, PoolFacts> poolFacts =
+    SortedMap<String, PoolFacts> storedPools =
         new TreeMap<>(known == null ? Map.of() : known.pools());
     List<PoolPlan> pools =
         PoolPlanner.plan(
-            names, Objects.requireNonNullElse(spec.pools(), List.of()), poolFacts, sizes);
-    pools.forEach(pool -> poolFacts.put(pool.name(), pool.facts()));
+            names, Objects.requireNonNullElse(spec.pools(), List.of()), storedPools, sizes);
+    pools.forEach(pool -> storedPools.put(pool.name(), pool.facts()));
     List<ClusterNode> wanted =
         pools.stream()
             .flatMap(
@@ -62,9 +62,9 @@ public final class ClusterPlanner {
             .toList();
 
     int brokers = (int) wanted.stream().filter(ClusterNode::broker).count();
-    PersistedClusterState facts =
+    PersistedClusterState state =
         known != null
-            ? withRaisedFactor(known.with(version, poolFacts), brokers)
+            ? withRaisedFactor(known.with(version, storedPools), brokers)
             : new PersistedClusterState(
                 1,
                 names.cluster(),
@@ -74,10 +74,10 @@ public final class ClusterPlanner {
                 version,
                 metadataVersion,
                 BrokerSettings.defaults(brokers),
-                poolFacts,
+                storedPools,
                 new TreeSet<>(),
                 null);
-    Integer founder = facts.founder();
+    Integer founder = state.founder();
     if (founder != null && wanted.stream().noneMatch(node -> node.id() == founder)) {
       throw new SpecRefusedException(
           ("spec.pools no longer has node %d, which founds the quorum. Keep it until the cluster has been Ready once, "
@@ -85,11 +85,11 @@ public final class ClusterPlanner {
               .formatted(founder));
     }
     checkRack(spec.rack());
-    BrokerSettings settings = BrokerSettings.of(spec.config(), facts.defaults(), version);
+    BrokerSettings settings = BrokerSettings.of(spec.config(), state.defaults(), version);
     settings.replication().checkFits(brokers);
     SecretSettings.check(spec);
     ClusterPlan plan =
-        new ClusterPlan(names, facts, metadataVersion, pools, settings, logging(spec.logging()));
+        new ClusterPlan(names, state, metadataVersion, pools, settings, logging(spec.logging()));
     checkListeners(plan, spec);
     return plan;
   }
@@ -98,12 +98,12 @@ public final class ClusterPlanner {
    * At once, so that the new nodes start with it and need no restart. Lowering it waits until the
    * topics are known to fit on fewer brokers.
    */
-  private static PersistedClusterState withRaisedFactor(PersistedClusterState facts, int brokers) {
-    ReplicationDefaults now = ReplicationDefaults.of(facts.defaults());
+  private static PersistedClusterState withRaisedFactor(PersistedClusterState state, int brokers) {
+    ReplicationDefaults now = ReplicationDefaults.of(state.defaults());
     int factor = ReplicationDefaults.forBrokers(brokers).factor();
     return factor > now.factor()
-        ? facts.withDefaults(new ReplicationDefaults(factor, now.minIsr()))
-        : facts;
+        ? state.withDefaults(new ReplicationDefaults(factor, now.minIsr()))
+        : state;
   }
 
   /** The node that founds the quorum of a new cluster. */
@@ -140,23 +140,20 @@ public final class ClusterPlanner {
 
   private static Map<String, String> logging(@Nullable Map<String, String> typed) {
     Map<String, String> levels = new TreeMap<>();
-    if (typed != null) {
-      typed.forEach(
-          (logger, level) -> {
-            if (!LOGGER.matcher(logger).matches()) {
-              throw new SpecRefusedException(
-                  "spec.logging["
-                      + logger
-                      + "] is no logger's name. Use root, or a package or class such as kafka.server.");
-            }
-            String upper = String.valueOf(level).toUpperCase(Locale.ROOT);
-            if (!LEVELS.contains(upper)) {
-              throw new SpecRefusedException(
-                  "spec.logging[%s] is %s. Set it to one of %s."
-                      .formatted(logger, level, String.join(", ", LEVELS)));
-            }
-            levels.put(logger, upper);
-          });
+    for (var entry : Objects.requireNonNullElse(typed, Map.<String, String>of()).entrySet()) {
+      String logger = entry.getKey();
+      if (!LOGGER.matcher(logger).matches()) {
+        throw new SpecRefusedException(
+            "spec.logging[%s] is no logger's name. Use root, or a package or class such as kafka.server."
+                .formatted(logger));
+      }
+      String level = String.valueOf(entry.getValue()).toUpperCase(Locale.ROOT);
+      if (!LEVELS.contains(level)) {
+        throw new SpecRefusedException(
+            "spec.logging[%s] is %s. Set it to one of %s."
+                .formatted(logger, entry.getValue(), String.join(", ", LEVELS)));
+      }
+      levels.put(logger, level);
     }
     return levels;
   }

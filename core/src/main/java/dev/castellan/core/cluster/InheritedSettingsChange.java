@@ -14,10 +14,10 @@ import java.util.function.Supplier;
 /** What a spec changes in the settings that topics inherit. */
 public record InheritedSettingsChange(InheritedSettings before, InheritedSettings after) {
   /**
-   * Empty when the facts are those of release 0.1, which do not say what was accepted, and the
-   * brokers do not answer.
+   * Empty when the stored state is that of release 0.1, which does not say what was accepted, and
+   * the brokers do not answer.
    *
-   * @param configEdited for such facts, whether spec.config has changed since it was applied
+   * @param configEdited for such a state, whether spec.config has changed since it was applied
    * @param brokers their settings now, which someone may have raised by hand. Asked only when
    *     something changes.
    */

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One pool as it should be.
  *
- * @param spec for a pool that left the spec, a stand-in with no replicas
+ * @param spec for a pool that left the spec, a placeholder with no replicas
  * @param leaving whether it left the spec and still has nodes to drain
  */
 public record PoolPlan(Pool spec, PersistedClusterState.PoolFacts facts, boolean leaving) {

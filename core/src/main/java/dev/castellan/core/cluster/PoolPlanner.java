@@ -33,7 +33,7 @@ final class PoolPlanner {
       List<Pool> specs,
       Map<String, PoolFacts> known,
       Map<String, Quantity> sizes) {
-    checkShape(names, specs);
+    checkNamesAndRoles(names, specs);
     checkQuorumOutlivesARestart(specs);
     Set<Integer> takenThousands = new HashSet<>();
     Stream.concat(
@@ -42,30 +42,30 @@ final class PoolPlanner {
         .forEach(first -> takenThousands.add(first / IDS_PER_POOL));
     List<PoolPlan> pools = new ArrayList<>();
     for (Pool spec : specs) {
-      PoolFacts facts = known.get(spec.name());
-      if (facts == null) {
+      PoolFacts stored = known.get(spec.name());
+      if (stored == null) {
         Integer first = spec.firstNodeId();
-        facts =
+        stored =
             new PoolFacts(
                 first != null ? first : takeFreeThousand(takenThousands),
                 spec.roles(),
                 isEphemeral(spec),
                 spec.replicas());
       }
-      PoolPlan pool = new PoolPlan(spec, facts, false);
-      checkUnchanged(spec, facts);
+      PoolPlan pool = new PoolPlan(spec, stored, false);
+      checkUnchanged(spec, stored);
       checkSize(pool, sizes.get(spec.name()));
       checkMemory(pool);
       pools.add(pool);
     }
     known.forEach(
-        (name, facts) -> {
-          if ((facts.replicas() > 0 || sizes.containsKey(name))
+        (name, stored) -> {
+          if ((stored.replicas() > 0 || sizes.containsKey(name))
               && specs.stream().noneMatch(spec -> spec.name().equals(name))) {
             pools.add(
                 new PoolPlan(
-                    new Pool(name, facts.roles(), 0, facts.firstNodeId(), null, null, null),
-                    facts,
+                    new Pool(name, stored.roles(), 0, stored.firstNodeId(), null, null, null),
+                    stored,
                     true));
           }
         });
@@ -73,7 +73,7 @@ final class PoolPlanner {
     return List.copyOf(pools);
   }
 
-  private static void checkShape(ClusterNames names, List<Pool> specs) {
+  private static void checkNamesAndRoles(ClusterNames names, List<Pool> specs) {
     if (!names.cluster().matches("[a-z]([-a-z0-9]*[a-z0-9])?")) {
       throw new SpecRefusedException(
           "metadata.name becomes part of Service names, so it must start with a letter and hold only lower-case letters, digits and '-'. Choose another name.");
@@ -129,30 +129,25 @@ final class PoolPlanner {
     return thousand * IDS_PER_POOL;
   }
 
-  private static void checkUnchanged(Pool spec, PoolFacts facts) {
-    String wayOut = " Set it back; to change it, add a pool under a new name and remove this one.";
-    if (!Set.copyOf(spec.roles()).equals(Set.copyOf(facts.roles()))) {
-      throw refuse(
-          spec,
-          "roles",
-          "was "
-              + facts.roles().toString().toLowerCase(Locale.ROOT)
-              + " at creation and cannot change."
-              + wayOut);
+  private static void checkUnchanged(Pool spec, PoolFacts stored) {
+    if (!Set.copyOf(spec.roles()).equals(Set.copyOf(stored.roles()))) {
+      throw immutable(spec, "roles", stored.roles().toString().toLowerCase(Locale.ROOT));
     }
     Integer first = spec.firstNodeId();
-    if (first != null && first != facts.firstNodeId()) {
-      throw refuse(
-          spec,
-          "firstNodeId",
-          "was " + facts.firstNodeId() + " at creation and cannot change." + wayOut);
+    if (first != null && first != stored.firstNodeId()) {
+      throw immutable(spec, "firstNodeId", stored.firstNodeId());
     }
-    if (isEphemeral(spec) != facts.ephemeral()) {
-      throw refuse(
-          spec,
-          "storage.ephemeral",
-          "was " + facts.ephemeral() + " at creation and cannot change." + wayOut);
+    if (isEphemeral(spec) != stored.ephemeral()) {
+      throw immutable(spec, "storage.ephemeral", stored.ephemeral());
     }
+  }
+
+  private static SpecRefusedException immutable(Pool spec, String field, Object was) {
+    return refuse(
+        spec,
+        field,
+        "was %s at creation and cannot change. Set it back; to change it, add a pool under a new name and remove this one."
+            .formatted(was));
   }
 
   private static void checkSize(PoolPlan pool, @Nullable Quantity current) {

@@ -5,7 +5,7 @@ import java.util.Optional;
 
 /** The broker settings that only the operator may set, each with what a user can do instead. */
 final class ReservedSettings {
-  private record Rule(String keys, String wayOut) {}
+  private record Rule(String keys, String remedy) {}
 
   private static final List<Rule> RULES =
       List.of(
@@ -40,7 +40,7 @@ final class ReservedSettings {
   private ReservedSettings() {}
 
   /** Empty for a key that users may set. */
-  static Optional<String> wayOut(String key) {
-    return RULES.stream().filter(rule -> key.matches(rule.keys())).map(Rule::wayOut).findFirst();
+  static Optional<String> remedy(String key) {
+    return RULES.stream().filter(rule -> key.matches(rule.keys())).map(Rule::remedy).findFirst();
   }
 }

@@ -1,21 +1,20 @@
 package dev.castellan.core.cluster;
 
+import static dev.castellan.core.cluster.BrokerSettings.KEYS;
+
 import dev.castellan.crds.SecretSetting;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.ConfigKey;
-import org.apache.kafka.server.config.AbstractKafkaConfig;
 
 /** Which broker settings are secrets, and so belong in {@code spec.configFrom}. */
 final class SecretSettings {
-  private static final Map<String, ConfigKey> KEYS = AbstractKafkaConfig.CONFIG_DEF.configKeys();
 
   /** Kafka has no types for its plugins' settings, so there the name must tell. */
   private static final Pattern PLUGIN_SECRET =

@@ -57,15 +57,15 @@ public record VolumeRecord(
   static PersistentVolume written(
       PersistentVolume volume,
       ClusterNames cluster,
-      PersistedClusterState facts,
+      PersistedClusterState state,
       ClusterNode node) {
     return new PersistentVolumeBuilder(volume)
         .editMetadata()
         .addToLabels(labels(cluster))
-        .addToAnnotations(CLUSTER_ID, facts.clusterId())
+        .addToAnnotations(CLUSTER_ID, state.clusterId())
         .addToAnnotations(CLAIM, ClusterNames.claim(node.pod()))
         .addToAnnotations(NODE, String.valueOf(node.id()))
-        .addToAnnotations(PersistedClusterState.ANNOTATION, facts.toJson())
+        .addToAnnotations(PersistedClusterState.ANNOTATION, state.toJson())
         .endMetadata()
         .build();
   }
@@ -89,12 +89,12 @@ public record VolumeRecord(
         && !"false".equalsIgnoreCase(Annotations.get(volume, REUSE));
   }
 
-  /** Empty if they are missing or damaged; the cluster's other volumes hold copies. */
-  Optional<PersistedClusterState> facts() {
+  /** Empty if it is missing or damaged; the cluster's other volumes hold copies. */
+  Optional<PersistedClusterState> storedState() {
     try {
       return PersistedClusterState.on(volume)
-          .filter(facts -> facts.clusterId().equals(clusterId))
-          .filter(facts -> facts.name().equals(cluster.cluster()));
+          .filter(state -> state.clusterId().equals(clusterId))
+          .filter(state -> state.name().equals(cluster.cluster()));
     } catch (SpecRefusedException damaged) {
       return Optional.empty();
     }

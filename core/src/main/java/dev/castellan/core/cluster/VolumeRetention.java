@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record VolumeRetention(
     KafkaCluster cluster,
-    PersistedClusterState facts,
+    PersistedClusterState state,
     Map<String, PersistentVolumeClaim> claims,
     Set<String> serving) {
 
@@ -52,12 +52,7 @@ public record VolumeRetention(
             .filter(wanted -> !wanted.equals(volume))
             .ifPresent(bound::add);
       } else if (VolumeRecord.on(volume).filter(this::isOutdated).isPresent()) {
-        outdated.add(
-            new PersistentVolumeBuilder(volume)
-                .editMetadata()
-                .addToAnnotations(VolumeRecord.REUSE, "false")
-                .endMetadata()
-                .build());
+        outdated.add(annotated(volume, VolumeRecord.REUSE, "false"));
       }
     }
     bound.addAll(outdated);
@@ -84,19 +79,16 @@ public record VolumeRetention(
   private PersistentVolume withRecord(
       PersistentVolume volume, PersistentVolumeClaim claim, ClusterNode node) {
     if (serving.contains(claim.getMetadata().getName())) {
-      return new PersistentVolumeBuilder(VolumeRecord.written(volume, names(), facts, node))
-          .editMetadata()
-          .removeFromAnnotations(VolumeRecord.REUSE)
-          .endMetadata()
-          .build();
+      return annotated(
+          VolumeRecord.written(volume, names(), state, node), VolumeRecord.REUSE, null);
     }
     if (VolumeRecord.asWritten(volume).filter(record -> !isOurs(record)).isPresent()) {
       return volume;
     }
     PersistedClusterState carried =
         PersistedClusterState.on(claim)
-            .filter(other -> !other.clusterId().equals(facts.clusterId()))
-            .orElse(facts);
+            .filter(other -> !other.clusterId().equals(state.clusterId()))
+            .orElse(state);
     return VolumeRecord.written(volume, names(), carried, node);
   }
 
@@ -104,26 +96,31 @@ public record VolumeRetention(
       PersistentVolume volume, PersistentVolumeClaim claim) {
     String original = Annotations.get(volume, VolumeRecord.ORIGINAL_POLICY);
     // Under Delete, Kubernetes may delete a volume that it has not yet seen bound again.
-    boolean settled =
+    boolean bound =
         volume.getStatus() != null
             && "Bound".equals(volume.getStatus().getPhase())
             && claim.getStatus() != null
             && "Bound".equals(claim.getStatus().getPhase());
-    return original != null && settled && !Annotations.isTrue(cluster, Annotations.PAUSED)
+    return original != null && bound && !Annotations.isTrue(cluster, Annotations.PAUSED)
         ? withPolicy(volume, original, null)
         : volume;
   }
 
   private static PersistentVolume withPolicy(
       PersistentVolume volume, String policy, @Nullable String original) {
+    PersistentVolume copy = annotated(volume, VolumeRecord.ORIGINAL_POLICY, original);
+    copy.getSpec().setPersistentVolumeReclaimPolicy(policy);
+    return copy;
+  }
+
+  /** A copy with the annotation set, or removed for null. */
+  private static PersistentVolume annotated(
+      PersistentVolume volume, String key, @Nullable String value) {
     var metadata = new PersistentVolumeBuilder(volume).editMetadata();
-    return (original == null
-            ? metadata.removeFromAnnotations(VolumeRecord.ORIGINAL_POLICY)
-            : metadata.addToAnnotations(VolumeRecord.ORIGINAL_POLICY, original))
+    return (value == null
+            ? metadata.removeFromAnnotations(key)
+            : metadata.addToAnnotations(key, value))
         .endMetadata()
-        .editSpec()
-        .withPersistentVolumeReclaimPolicy(policy)
-        .endSpec()
         .build();
   }
 
@@ -138,12 +135,12 @@ public record VolumeRetention(
     }
     return !isOurs(record)
         || (claim != null && serving.contains(record.claim()))
-        || facts.nodes(names()).stream()
+        || state.nodes(names()).stream()
             .noneMatch(node -> ClusterNames.claim(node.pod()).equals(record.claim()));
   }
 
   private boolean isOurs(VolumeRecord record) {
-    return record.cluster().equals(names()) && record.clusterId().equals(facts.clusterId());
+    return record.cluster().equals(names()) && record.clusterId().equals(state.clusterId());
   }
 
   /** Also one that was scaled in, whose claim is kept. */
@@ -153,7 +150,7 @@ public record VolumeRetention(
       return Optional.empty();
     }
     int ordinal = Integer.parseInt(digits);
-    return facts.pools().entrySet().stream()
+    return state.pools().entrySet().stream()
         .filter(pool -> ClusterNames.claim(names().pod(pool.getKey(), ordinal)).equals(claim))
         .map(pool -> pool.getValue().nodes(names(), pool.getKey(), ordinal + 1).get(ordinal))
         .findFirst();

@@ -1,5 +1,6 @@
 package dev.castellan.core.cluster;
 
+import dev.castellan.core.text.NameList;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.ClusterNames;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
@@ -12,7 +13,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Decides which released volumes go back to a cluster's nodes. A pool that is running gets none:
  * there, deleting a claim is how a person asks for an empty volume.
  *
- * @param known the facts on the resource and its claims; null if it has none
+ * @param known the state stored on the resource and its claims; null if it has none
  * @param runningPools those with a StatefulSet, or a pod that is not being deleted
  * @param claims the cluster's, by name
  */
@@ -32,7 +32,7 @@ public record VolumeReuse(
 
   private static final int MOST_NAMED = 12;
 
-  /** A volume to bind to a node's claim, which may not exist yet, and the facts for that claim. */
+  /** A volume to bind to a node's claim, which may not exist yet, and the state to store on it. */
   public record Binding(PersistentVolume volume, ClusterNode node, PersistedClusterState facts) {}
 
   /**
@@ -52,21 +52,22 @@ public record VolumeReuse(
       return List.of();
     }
     List<VolumeRecord> own = ofThisCluster(reusable);
-    PersistedClusterState facts =
+    PersistedClusterState state =
         Stream.concat(
-                Stream.ofNullable(known), own.stream().flatMap(record -> record.facts().stream()))
+                Stream.ofNullable(known),
+                own.stream().flatMap(record -> record.storedState().stream()))
             .max(Comparator.comparingLong(PersistedClusterState::serial))
             .orElseThrow(
                 () ->
-                    unsure(
+                    ambiguous(
                         "The annotation %s cannot be read on any of this cluster's volumes"
                             .formatted(PersistedClusterState.ANNOTATION),
                         own));
     List<Binding> bindings = new ArrayList<>();
-    for (ClusterNode node : facts.nodes(names)) {
+    for (ClusterNode node : state.nodes(names)) {
       String claim = ClusterNames.claim(node.pod());
       choose(node, own.stream().filter(record -> record.claim().equals(claim)).toList())
-          .ifPresent(record -> bindings.add(new Binding(record.volume(), node, facts)));
+          .ifPresent(record -> bindings.add(new Binding(record.volume(), node, state)));
     }
     return bindings;
   }
@@ -74,7 +75,7 @@ public record VolumeReuse(
   private List<VolumeRecord> ofThisCluster(List<VolumeRecord> reusable) {
     if (known == null) {
       if (reusable.stream().map(VolumeRecord::clusterId).distinct().count() > 1) {
-        throw unsure("Several clusters of this name have left volumes", reusable);
+        throw ambiguous("Several clusters of this name have left volumes", reusable);
       }
       return reusable;
     }
@@ -82,7 +83,7 @@ public record VolumeReuse(
     List<VolumeRecord> own =
         reusable.stream().filter(record -> record.clusterId().equals(id)).toList();
     if (own.isEmpty() && claims.isEmpty() && runningPools.isEmpty()) {
-      throw unsure(
+      throw ambiguous(
           "The annotation %s names cluster %s, and must be removed to use the volumes that another cluster of this name has left"
               .formatted(PersistedClusterState.ANNOTATION, id),
           reusable);
@@ -107,7 +108,7 @@ public record VolumeReuse(
                 .formatted(name));
       }
       if (candidates.size() > 1) {
-        throw unsure("The claim " + name + " has had several volumes", candidates);
+        throw ambiguous("The claim " + name + " has had several volumes", candidates);
       }
       return Optional.of(candidates.get(0));
     }
@@ -116,7 +117,7 @@ public record VolumeReuse(
             .filter(record -> record.name().equals(claim.getSpec().getVolumeName()))
             .findFirst();
     if (named.isEmpty() && known == null) {
-      throw unsure(
+      throw ambiguous(
           "The claim %s was created again, and must be deleted for its node to get back the volume that it had"
               .formatted(name),
           candidates);
@@ -124,29 +125,20 @@ public record VolumeReuse(
     return named.filter(record -> known == null || !VolumeRecord.isBoundTo(record.volume(), claim));
   }
 
-  private static SpecRefusedException unsure(String cause, List<VolumeRecord> records) {
-    String listed =
-        records.stream()
-            .limit(MOST_NAMED)
-            .map(
-                record ->
-                    "%s (claim %s of cluster %s, created %s)"
-                        .formatted(
-                            record.name(),
-                            record.claim(),
-                            record.clusterId(),
-                            Objects.toString(
-                                record.volume().getMetadata().getCreationTimestamp(), "earlier")))
-            .collect(Collectors.joining(", "));
+  private static SpecRefusedException ambiguous(String cause, List<VolumeRecord> records) {
     return new SpecRefusedException(
         Reason.VOLUME_REFUSED,
-        "%s: %s%s. No node is started on a guess. Rule out each volume that is not wanted, which deletes nothing: kubectl annotate pv NAME %s=false"
+        "%s: %s. No node is started on a guess. Rule out each volume that is not wanted, which deletes nothing: kubectl annotate pv NAME %s=false"
             .formatted(
                 cause,
-                listed,
-                records.size() > MOST_NAMED
-                    ? " and " + (records.size() - MOST_NAMED) + " more"
-                    : "",
+                NameList.some(records, MOST_NAMED, VolumeReuse::describe),
                 VolumeRecord.REUSE));
+  }
+
+  private static String describe(VolumeRecord record) {
+    String created =
+        Objects.toString(record.volume().getMetadata().getCreationTimestamp(), "earlier");
+    return "%s (claim %s of cluster %s, created %s)"
+        .formatted(record.name(), record.claim(), record.clusterId(), created);
   }
 }

@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Properties;
+import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** Java's properties format, written so that equal settings give equal text. */
@@ -25,14 +26,14 @@ public final class PropertiesText {
     return text.toString();
   }
 
-  public static Map<String, String> read(String text) {
+  public static SortedMap<String, String> read(String text) {
     Properties properties = new Properties();
     try {
       properties.load(new StringReader(text));
     } catch (IOException impossible) {
       throw new UncheckedIOException(impossible);
     }
-    Map<String, String> settings = new TreeMap<>();
+    SortedMap<String, String> settings = new TreeMap<>();
     properties.forEach((key, value) -> settings.put((String) key, (String) value));
     return settings;
   }

@@ -24,40 +24,34 @@ public record ChangeReport(
 
   /** A header line, then one line per refusal. */
   public String format() {
-    StringBuilder text = new StringBuilder();
-    text.append(
-        new FormFields()
-            .with("cursor", cursor)
-            .with("complete", complete)
-            .with("altered", altered)
-            .with("markerVersion", markerVersion)
-            .with("metadataChanges", metadataChanges));
-    for (Blocked refusal : blocked) {
-      text.append('\n')
-          .append(
-              new FormFields()
-                  .with("topic", refusal.topic())
-                  .with("clientId", refusal.clientId())
-                  .with("address", refusal.address()));
-    }
-    return text.toString();
+    return new FormFields()
+        .with("cursor", cursor)
+        .with("complete", complete)
+        .with("altered", altered)
+        .with("markerVersion", markerVersion)
+        .with("metadataChanges", metadataChanges)
+        .withLines(blocked, ChangeReport::fields);
   }
 
   public static ChangeReport parse(String text) {
-    FormFields header = FormFields.parse(text.lines().findFirst().orElse(""));
+    FormFields header = FormFields.header(text);
     return new ChangeReport(
         header.text("cursor"),
         header.flag("complete"),
         Set.copyOf(header.list("altered")),
         header.text("markerVersion"),
         header.number("metadataChanges"),
-        text.lines()
-            .skip(1)
-            .map(FormFields::parse)
-            .map(
-                line ->
-                    new Blocked(
-                        line.text("topic"), line.text("clientId"), line.text("address"), null))
-            .toList());
+        FormFields.lines(text).map(ChangeReport::blocked).toList());
+  }
+
+  private static FormFields fields(Blocked client) {
+    return new FormFields()
+        .with("topic", client.topic())
+        .with("clientId", client.clientId())
+        .with("address", client.address());
+  }
+
+  private static Blocked blocked(FormFields line) {
+    return new Blocked(line.text("topic"), line.text("clientId"), line.text("address"), null);
   }
 }

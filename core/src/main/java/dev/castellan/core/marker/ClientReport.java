@@ -1,8 +1,6 @@
 package dev.castellan.core.marker;
 
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The clients that one node has served within the time that the operator asked about. */
 public record ClientReport(Coverage coverage, List<SeenClient> clients) {
@@ -18,18 +16,14 @@ public record ClientReport(Coverage coverage, List<SeenClient> clients) {
 
   /** A header line, then one line per client. */
   public String format() {
-    return Stream.concat(
-            Stream.of(new FormFields().with("coverage", coverage)),
-            clients.stream().map(ClientReport::fields))
-        .map(FormFields::toString)
-        .collect(Collectors.joining("\n"));
+    return new FormFields().with("coverage", coverage).withLines(clients, ClientReport::fields);
   }
 
   /** Throws IllegalArgumentException for a text that is damaged. */
   public static ClientReport parse(String text) {
     return new ClientReport(
-        Coverage.valueOf(FormFields.parse(text.lines().findFirst().orElse("")).text("coverage")),
-        text.lines().skip(1).map(FormFields::parse).map(ClientReport::client).toList());
+        Coverage.valueOf(FormFields.header(text).text("coverage")),
+        FormFields.lines(text).map(ClientReport::client).toList());
   }
 
   private static FormFields fields(SeenClient client) {

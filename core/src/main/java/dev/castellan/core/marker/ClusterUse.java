@@ -51,14 +51,6 @@ public final class ClusterUse {
     return byTopic.getOrDefault(topic, List.of());
   }
 
-  public Optional<Instant> lastRead(String topic) {
-    return Optional.ofNullable(fold(topic)).map(ClientUse::lastRead);
-  }
-
-  public Optional<Instant> lastWrite(String topic) {
-    return Optional.ofNullable(fold(topic)).map(ClientUse::lastWrite);
-  }
-
   /**
    * Since when all these brokers have kept a record; empty if one of them gave no report. A crash
    * may have cost a record its last minute, see {@link UseReport#blindUntil}.
@@ -114,10 +106,6 @@ public final class ClusterUse {
         request.address(),
         earlier.lastRead() == null ? null : request.at(),
         earlier.lastWrite() == null ? null : request.at());
-  }
-
-  private @Nullable ClientUse fold(String topic) {
-    return clients(topic).stream().reduce(ClusterUse::merge).orElse(null);
   }
 
   private static ClientUse merge(ClientUse a, ClientUse b) {

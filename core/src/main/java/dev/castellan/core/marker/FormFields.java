@@ -10,7 +10,9 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,21 @@ public final class FormFields {
       }
     }
     return fields;
+  }
+
+  /** The first line of a text that {@link #withLines} made. */
+  public static FormFields header(String text) {
+    return parse(text.lines().findFirst().orElse(""));
+  }
+
+  /** The lines after that. */
+  public static Stream<FormFields> lines(String text) {
+    return text.lines().skip(1).map(FormFields::parse);
+  }
+
+  /** A text with this as its header, and then one line for each item. */
+  public <T> String withLines(Collection<T> items, Function<T, FormFields> line) {
+    return this + items.stream().map(item -> "\n" + line.apply(item)).collect(Collectors.joining());
   }
 
   /** Adds a value, unless it is null. An instant is written as milliseconds since 1970. */

@@ -7,11 +7,21 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A fact kept in the Kafka cluster's own metadata, where it outlives pods and the operator. */
+/** A record kept in the Kafka cluster's own metadata, where it outlives pods and the operator. */
 public sealed interface Marker {
 
   /** What the marker is about. Of two markers of one kind and subject, the later one counts. */
   String subject();
+
+  /** A marker of which each topic name has one. */
+  sealed interface OfTopic extends Marker {
+    String topic();
+
+    @Override
+    default String subject() {
+      return topic();
+    }
+  }
 
   /**
    * A KafkaTopic manages this topic.
@@ -31,7 +41,7 @@ public sealed interface Marker {
       boolean protect,
       boolean allowDeleteRecords,
       Map<String, Set<String>> sharedWith)
-      implements Marker {
+      implements OfTopic {
     public Owner {
       keys = Set.copyOf(keys);
       sharedWith = Map.copyOf(sharedWith);
@@ -49,11 +59,6 @@ public sealed interface Marker {
       this(topic, namespace, name, topicId, keys, protect, allowDeleteRecords, Map.of());
     }
 
-    @Override
-    public String subject() {
-      return topic;
-    }
-
     public Owner withShares(Map<String, Set<String>> shares) {
       return new Owner(topic, namespace, name, topicId, keys, protect, allowDeleteRecords, shares);
     }
@@ -67,12 +72,7 @@ public sealed interface Marker {
    * A KafkaTopic asks for this topic but does not manage it yet, as while its adoption waits.
    * Written only where the name lies within the prefix of another namespace.
    */
-  record Declared(String topic, String namespace, String name) implements Marker {
-    @Override
-    public String subject() {
-      return topic;
-    }
-  }
+  record Declared(String topic, String namespace, String name) implements OfTopic {}
 
   /** The topic's resource was deleted; it is closed to clients and kept until {@code purgeAt}. */
   record Closed(
@@ -82,7 +82,7 @@ public sealed interface Marker {
       String name,
       Instant closedAt,
       Instant purgeAt)
-      implements Marker {
+      implements OfTopic {
 
     /**
      * Closes an empty topic that the operator is about to create for a moment, and whose id it
@@ -98,11 +98,6 @@ public sealed interface Marker {
 
     public boolean covers(String id) {
       return isPlaceholder() || topicId.equals(id);
-    }
-
-    @Override
-    public String subject() {
-      return topic;
     }
   }
 
@@ -120,14 +115,9 @@ public sealed interface Marker {
       boolean counted,
       boolean managed,
       List<String> groups)
-      implements Marker {
+      implements OfTopic {
     public Tombstone {
       groups = List.copyOf(groups);
-    }
-
-    @Override
-    public String subject() {
-      return topic;
     }
   }
 
@@ -171,14 +161,9 @@ public sealed interface Marker {
       Map<String, String> overrides,
       @Nullable Instant closedAt,
       Instant until)
-      implements Marker {
+      implements OfTopic {
     public SuspendedRetention {
       overrides = Map.copyOf(overrides);
-    }
-
-    @Override
-    public String subject() {
-      return topic;
     }
   }
 
@@ -188,12 +173,7 @@ public sealed interface Marker {
    * @param declared what the topic gets afterwards; null for the cluster's value
    */
   record LoweredMinIsr(String topic, String topicId, String lowered, @Nullable String declared)
-      implements Marker {
-    @Override
-    public String subject() {
-      return topic;
-    }
-  }
+      implements OfTopic {}
 
   /**
    * A KafkaUser has, or had, this principal. It is written before Kafka gets anything else for it.

@@ -11,24 +11,22 @@ public record RefusalReport(String cursor, List<ChangeRefusal> refusals) {
 
   /** A header line, then one line per refusal. */
   public String format() {
-    StringBuilder text = new StringBuilder(new FormFields().with("cursor", cursor).toString());
-    for (ChangeRefusal refusal : refusals) {
-      text.append('\n')
-          .append(
-              new FormFields()
-                  .with("change", refusal.change())
-                  .with("reason", refusal.reason())
-                  .with("clientId", refusal.clientId())
-                  .with("principal", refusal.principal())
-                  .with("address", refusal.address()));
-    }
-    return text.toString();
+    return new FormFields().with("cursor", cursor).withLines(refusals, RefusalReport::fields);
   }
 
   public static RefusalReport parse(String text) {
     return new RefusalReport(
-        FormFields.parse(text.lines().findFirst().orElse("")).text("cursor"),
-        text.lines().skip(1).map(FormFields::parse).map(RefusalReport::refusal).toList());
+        FormFields.header(text).text("cursor"),
+        FormFields.lines(text).map(RefusalReport::refusal).toList());
+  }
+
+  private static FormFields fields(ChangeRefusal refusal) {
+    return new FormFields()
+        .with("change", refusal.change())
+        .with("reason", refusal.reason())
+        .with("clientId", refusal.clientId())
+        .with("principal", refusal.principal())
+        .with("address", refusal.address());
   }
 
   private static ChangeRefusal refusal(FormFields line) {

@@ -153,13 +153,15 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
           .with("declared", minIsr.declared());
       return "lowered-min-isr";
     }
-    Policy policy = (Policy) marker;
-    fields
-        .with("protectManaged", policy.protectManaged())
-        .with("tombstoneTtl", policy.tombstoneTtl().toMillis())
-        .with("ignore", policy.ignore())
-        .with("managedExpire", policy.managedExpire() ? true : null);
-    return "policy";
+    if (marker instanceof Policy policy) {
+      fields
+          .with("protectManaged", policy.protectManaged())
+          .with("tombstoneTtl", policy.tombstoneTtl().toMillis())
+          .with("ignore", policy.ignore())
+          .with("managedExpire", policy.managedExpire() ? true : null);
+      return "policy";
+    }
+    throw new IllegalStateException("Unknown marker: " + marker);
   }
 
   private static Marker read(String kind, String subject, FormFields fields) {

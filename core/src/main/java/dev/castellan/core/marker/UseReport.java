@@ -26,54 +26,25 @@ public record UseReport(
     List<ClientUse> clients,
     List<DeniedRequest> denied) {
 
-  public UseReport(
-      Instant at,
-      Instant since,
-      @Nullable Instant stoppedAt,
-      Instant startedAt,
-      @Nullable Instant blindUntil,
-      boolean running,
-      List<ClientUse> clients) {
-    this(at, since, stoppedAt, startedAt, blindUntil, running, clients, List.of());
-  }
-
-  public UseReport withDenied(List<DeniedRequest> requests) {
-    return new UseReport(at, since, stoppedAt, startedAt, blindUntil, running, clients, requests);
-  }
-
   /** A header line, then one line per topic and client. */
   public String format() {
-    StringBuilder text = new StringBuilder();
-    text.append(
-        new FormFields()
-            .with("at", at)
-            .with("since", since)
-            .with("stoppedAt", stoppedAt)
-            .with("startedAt", startedAt)
-            .with("blindUntil", blindUntil)
-            .with("running", running)
-            // In the header, because release 0.1.0 would take any line for a use.
-            .with("denied", denied.stream().map(UseReport::fields).toList())
-            .with("lines", clients.size()));
-    for (ClientUse use : clients) {
-      text.append('\n')
-          .append(
-              new FormFields()
-                  .with("topic", use.topic())
-                  .with("clientId", use.clientId())
-                  .with("principal", use.principal())
-                  .with("address", use.address())
-                  .with("read", use.lastRead())
-                  .with("write", use.lastWrite()));
-    }
-    return text.toString();
+    return new FormFields()
+        .with("at", at)
+        .with("since", since)
+        .with("stoppedAt", stoppedAt)
+        .with("startedAt", startedAt)
+        .with("blindUntil", blindUntil)
+        .with("running", running)
+        // In the header, because release 0.1.0 would take any line for a use.
+        .with("denied", denied.stream().map(UseReport::fields).toList())
+        .with("lines", clients.size())
+        .withLines(clients, UseReport::line);
   }
 
   /** Throws IllegalArgumentException for a text that is damaged or cut short. */
   public static UseReport parse(String text) {
-    FormFields header = FormFields.parse(text.lines().findFirst().orElse(""));
-    List<ClientUse> clients =
-        text.lines().skip(1).map(FormFields::parse).map(UseReport::client).toList();
+    FormFields header = FormFields.header(text);
+    List<ClientUse> clients = FormFields.lines(text).map(UseReport::client).toList();
     if (header.number("lines") != clients.size()) {
       throw new IllegalArgumentException("The record of use is cut short.");
     }
@@ -97,27 +68,23 @@ public record UseReport(
         startedAt.plus(skew),
         plus(blindUntil, skew),
         running,
-        clients.stream()
-            .map(
-                use ->
-                    new ClientUse(
-                        use.topic(),
-                        use.clientId(),
-                        use.principal(),
-                        use.address(),
-                        plus(use.lastRead(), skew),
-                        plus(use.lastWrite(), skew)))
-            .toList(),
-        denied.stream()
-            .map(
-                one ->
-                    new DeniedRequest(
-                        one.topic(),
-                        one.clientId(),
-                        one.principal(),
-                        one.address(),
-                        one.at().plus(skew)))
-            .toList());
+        clients.stream().map(use -> shift(use, skew)).toList(),
+        denied.stream().map(request -> shift(request, skew)).toList());
+  }
+
+  private static ClientUse shift(ClientUse use, Duration skew) {
+    return new ClientUse(
+        use.topic(),
+        use.clientId(),
+        use.principal(),
+        use.address(),
+        plus(use.lastRead(), skew),
+        plus(use.lastWrite(), skew));
+  }
+
+  private static DeniedRequest shift(DeniedRequest one, Duration skew) {
+    return new DeniedRequest(
+        one.topic(), one.clientId(), one.principal(), one.address(), one.at().plus(skew));
   }
 
   private static @Nullable Instant plus(@Nullable Instant instant, Duration skew) {
@@ -140,6 +107,16 @@ public record UseReport(
         fields.text("principal"),
         fields.text("address"),
         fields.instant("at"));
+  }
+
+  private static FormFields line(ClientUse use) {
+    return new FormFields()
+        .with("topic", use.topic())
+        .with("clientId", use.clientId())
+        .with("principal", use.principal())
+        .with("address", use.address())
+        .with("read", use.lastRead())
+        .with("write", use.lastWrite());
   }
 
   private static ClientUse client(FormFields line) {

@@ -38,7 +38,7 @@ final class LayoutBuilder {
   private final List<Entry> entries = new ArrayList<>();
   private final Map<Integer, Integer> counts = new HashMap<>();
   private final Map<String, Map<Integer, Integer>> topicCounts = new HashMap<>();
-  private final Map<Integer, Long> promised = new HashMap<>();
+  private final Map<Integer, Long> reservedBytes = new HashMap<>();
 
   LayoutBuilder(ReplicaLayout layout, Set<Integer> leaving) {
     this.leaving = leaving;
@@ -47,7 +47,7 @@ final class LayoutBuilder {
       Entry entry = new Entry(partition);
       entries.add(entry);
       set(entry, partition.state().target());
-      partition.state().adding().forEach(b -> promised.merge(b, partition.bytes(), Long::sum));
+      partition.state().adding().forEach(b -> reservedBytes.merge(b, partition.bytes(), Long::sum));
     }
     entries.sort(
         Comparator.comparing((Entry e) -> e.partition.topic())
@@ -84,7 +84,8 @@ final class LayoutBuilder {
   boolean hasRoom(Entry entry, int id) {
     PlacementBroker broker = brokers.get(id);
     long bytes = entry.partition.bytes() * entry.copiesFor(id);
-    return bytes == 0 || (broker != null && bytes <= broker.room() - promised.getOrDefault(id, 0L));
+    return bytes == 0
+        || (broker != null && bytes <= broker.room() - reservedBytes.getOrDefault(id, 0L));
   }
 
   int count(int broker) {
@@ -98,14 +99,14 @@ final class LayoutBuilder {
   /**
    * How many of the entry's replicas, apart from the one on {@code except}, share a broker's rack.
    */
-  int rackMates(Entry entry, int broker, int except) {
-    int mates = 0;
+  int sameRackCount(Entry entry, int broker, int except) {
+    int count = 0;
     for (int replica : entry.replicas) {
       if (replica != except && rack(replica).equals(rack(broker))) {
-        mates++;
+        count++;
       }
     }
-    return mates;
+    return count;
   }
 
   /** Whether a replica can go elsewhere without crowding a rack, filling a disk or losing sync. */
@@ -117,7 +118,7 @@ final class LayoutBuilder {
         && isLive(to)
         && (entry.copiesFor(to) == 1 || entry.partition.state().isr().contains(to))
         && hasRoom(entry, to)
-        && rackMates(entry, to, from) <= rackMates(entry, from, from);
+        && sameRackCount(entry, to, from) <= sameRackCount(entry, from, from);
   }
 
   void replace(Entry entry, int from, int to) {
@@ -137,7 +138,8 @@ final class LayoutBuilder {
     for (int broker : entry.replicas) {
       counts.merge(broker, sign, Integer::sum);
       ofTopic.merge(broker, sign, Integer::sum);
-      promised.merge(broker, sign * entry.copiesFor(broker) * entry.partition.bytes(), Long::sum);
+      reservedBytes.merge(
+          broker, sign * entry.copiesFor(broker) * entry.partition.bytes(), Long::sum);
     }
   }
 

@@ -34,19 +34,19 @@ final class LeaderCounts implements ReplicaBalancer.Measure {
   }
 
   @Override
-  public void hand(Entry entry, int from, int to) {
+  public void move(Entry entry, int from, int to) {
     Collections.swap(entry.replicas, 0, entry.replicas.indexOf(to));
     shift(from, to);
   }
 
   /**
    * For where reordering is not enough, as when a broker holds mostly partitions of one replica:
-   * trades a leader of a fuller broker for a follower of another, so that replica counts stay as
+   * swaps a leader of a fuller broker for a follower of another, so that replica counts stay as
    * they are.
    *
-   * @return whether there was such a trade
+   * @return whether there was such a swap
    */
-  boolean trade(List<Integer> brokers) {
+  boolean swapLeader(List<Integer> brokers) {
     List<Integer> emptiestFirst =
         brokers.stream().sorted(Comparator.comparingInt(this::count)).toList();
     for (int i = brokers.size() - 1; i > 0; i--) {
@@ -54,7 +54,7 @@ final class LeaderCounts implements ReplicaBalancer.Measure {
       for (int to : emptiestFirst) {
         if (to != from
             && count(from) - count(emptiestFirst.get(0)) >= 2
-            && trade(from, to, brokers)) {
+            && swapLeader(from, to, brokers)) {
           return true;
         }
       }
@@ -63,7 +63,7 @@ final class LeaderCounts implements ReplicaBalancer.Measure {
   }
 
   /** The partner need not be the emptier broker, if it can pass a leader on by reordering. */
-  private boolean trade(int from, int to, List<Integer> brokers) {
+  private boolean swapLeader(int from, int to, List<Integer> brokers) {
     Optional<Entry> leader = cheapest(from, to, true);
     Optional<Entry> follower = cheapest(to, from, false);
     if (leader.isEmpty() || follower.isEmpty()) {
@@ -78,7 +78,7 @@ final class LeaderCounts implements ReplicaBalancer.Measure {
     builder.replace(follower.get(), to, from);
     shift(from, to);
     if (unevenness() >= before) {
-      ReplicaBalancer.level(brokers, builder.entries(), this);
+      ReplicaBalancer.balance(brokers, builder.entries(), this);
     }
     if (unevenness() < before) {
       return true;

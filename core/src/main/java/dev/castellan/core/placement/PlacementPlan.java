@@ -17,11 +17,4 @@ public record PlacementPlan(
     List<PartitionMove> moves,
     List<TopicPartition> elections,
     Map<TopicPartition, String> obstacles,
-    @Nullable String rebalanceObstacle) {
-  public boolean isEmpty() {
-    return moves.isEmpty()
-        && elections.isEmpty()
-        && obstacles.isEmpty()
-        && rebalanceObstacle == null;
-  }
-}
+    @Nullable String rebalanceObstacle) {}

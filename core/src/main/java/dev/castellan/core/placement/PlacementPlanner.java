@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
  * calls, so planning again after any batch, restart or change of mind continues from there.
  */
 public final class PlacementPlanner {
-  private static final int NOBODY = -1;
+  private static final int NO_BROKER = -1;
 
   private final LayoutBuilder builder;
   private final PlacementRequest request;
-  private final Map<TopicPartition, String> obstacles = new LinkedHashMap<>();
+  private final Map<TopicPartition, String> blocked = new LinkedHashMap<>();
 
   private PlacementPlanner(ReplicaLayout layout, PlacementRequest request) {
     this.builder = new LayoutBuilder(layout, request.leaving());
@@ -37,7 +37,7 @@ public final class PlacementPlanner {
   }
 
   private PlacementPlan plan() {
-    builder.entries().forEach(this::holdOrTurnBack);
+    builder.entries().forEach(this::keepOrCancel);
     builder.entries().stream()
         .filter(e -> request.goals().containsKey(e.partition.topic()))
         .collect(Collectors.groupingBy(e -> e.partition.topic(), TreeMap::new, Collectors.toList()))
@@ -45,7 +45,7 @@ public final class PlacementPlanner {
         .forEach(this::meetGoal);
     builder.entries().forEach(e -> e.fixed |= request.pinned().contains(e.partition.topic()));
     drain();
-    String rebalanceObstacle = request.rebalance() ? rebalance() : null;
+    String rebalanceWait = request.rebalance() ? rebalance() : null;
 
     List<PartitionMove> moves = new ArrayList<>();
     List<TopicPartition> elections = new ArrayList<>();
@@ -54,45 +54,49 @@ public final class PlacementPlanner {
         PartitionMove move = new PartitionMove(entry.partition, List.copyOf(entry.replicas));
         risk(move)
             .ifPresentOrElse(
-                risk -> obstacles.put(entry.partition.id(), risk), () -> moves.add(move));
+                risk -> blocked.put(entry.partition.id(), risk), () -> moves.add(move));
       } else if (needsElection(entry.partition)) {
         elections.add(entry.partition.id());
       }
     }
     moves.sort(Comparator.comparingInt(this::urgency));
-    return new PlacementPlan(moves, elections, obstacles, rebalanceObstacle);
+    return new PlacementPlan(moves, elections, blocked, rebalanceWait);
   }
 
   /**
    * A move under way either still serves the request or is cancelled; the next plan replaces it.
    */
-  private void holdOrTurnBack(Entry entry) {
+  private void keepOrCancel(Entry entry) {
     PlacementPartition partition = entry.partition;
     if (!partition.moving()) {
       return;
     }
     entry.fixed = true;
     PlacementGoal goal = goalOf(partition);
+    List<Integer> target = partition.state().target();
     if (partition.state().adding().stream().anyMatch(builder::isLeaving)
-        || (goal instanceof PlacementGoal.Factor factor
-            && partition.state().target().size() != factor.replicas())
-        || !assigned(partition)
-            .orElse(partition.state().target())
-            .equals(partition.state().target())) {
+        || (goal instanceof PlacementGoal.Factor factor && target.size() != factor.replicas())
+        || !assigned(partition).orElse(target).equals(target)) {
       builder.set(entry, partition.origin());
     }
   }
 
   private void meetGoal(List<Entry> topic) {
     for (Entry entry : topic) {
-      if (!entry.fixed && goalOf(entry.partition) instanceof PlacementGoal.Factor factor) {
+      PlacementGoal goal = goalOf(entry.partition);
+      if (entry.fixed) {
+        continue;
+      }
+      if (goal instanceof PlacementGoal.Factor factor) {
         changeFactor(entry, factor.replicas());
-      } else if (!entry.fixed) {
+      } else if (goal instanceof PlacementGoal.Assignment) {
         assigned(entry.partition).ifPresent(replicas -> assign(entry, replicas));
         entry.fixed = true;
+      } else {
+        throw new IllegalStateException("Unknown goal: " + goal);
       }
     }
-    ReplicaBalancer.level(
+    ReplicaBalancer.balance(
         builder.open(),
         topic.stream().filter(Entry::changed).toList(),
         new ReplicaCounts(builder, broker -> builder.topicCount(topic.get(0), broker), false));
@@ -101,7 +105,7 @@ public final class PlacementPlanner {
   private void assign(Entry entry, List<Integer> replicas) {
     for (int broker : replicas) {
       if (entry.copiesFor(broker) == 1 && !(builder.isOpen(broker) && canCopy(entry, broker))) {
-        block(entry, "needs a replica on " + unfit(broker));
+        block(entry, "needs a replica on " + describeUnavailable(broker));
         return;
       }
     }
@@ -115,14 +119,14 @@ public final class PlacementPlanner {
               entry.replicas,
               Comparator.comparing((Integer b) -> !entry.partition.state().isr().contains(b))
                   .thenComparing(builder::isLeaving)
-                  .thenComparingInt(b -> builder.rackMates(entry, b, b))
+                  .thenComparingInt(b -> builder.sameRackCount(entry, b, b))
                   .thenComparing(b -> !b.equals(entry.replicas.get(0)))
                   .thenComparingInt(b -> builder.topicCount(entry, b))
                   .thenComparingInt(builder::count));
       builder.set(entry, entry.replicas.stream().filter(b -> b != dropped).toList());
     }
     while (entry.replicas.size() < factor && !entry.fixed) {
-      choose(entry, NOBODY, b -> builder.topicCount(entry, b))
+      choose(entry, NO_BROKER, b -> builder.topicCount(entry, b))
           .ifPresent(
               b ->
                   builder.set(
@@ -138,7 +142,7 @@ public final class PlacementPlanner {
         continue;
       }
       if (request.pinned().contains(entry.partition.topic())) {
-        obstacles.putIfAbsent(
+        blocked.putIfAbsent(
             entry.partition.id(),
             "Partition %s stays on broker %d until its KafkaTopic's spec.assignment moves it."
                 .formatted(entry.partition.id(), leaving.get(0)));
@@ -150,9 +154,9 @@ public final class PlacementPlanner {
       }
       drained.add(entry);
     }
-    ReplicaBalancer.level(
+    ReplicaBalancer.balance(
         builder.open(), drained, new ReplicaCounts(builder, builder::count, false));
-    ReplicaBalancer.level(builder.open(), drained, new LeaderCounts(builder));
+    ReplicaBalancer.balance(builder.open(), drained, new LeaderCounts(builder));
   }
 
   private @Nullable String rebalance() {
@@ -166,13 +170,13 @@ public final class PlacementPlanner {
     // Room that a later choice frees can let a crowded rack be relieved after all.
     do {
       spreadOverRacks(brokers);
-      ReplicaBalancer.level(
+      ReplicaBalancer.balance(
           brokers, builder.entries(), new ReplicaCounts(builder, builder::count, true));
     } while (spreadOverRacks(brokers));
     LeaderCounts leaders = new LeaderCounts(builder);
     do {
-      ReplicaBalancer.level(brokers, builder.entries(), leaders);
-    } while (leaders.trade(brokers));
+      ReplicaBalancer.balance(brokers, builder.entries(), leaders);
+    } while (leaders.swapLeader(brokers));
     return null;
   }
 
@@ -184,16 +188,16 @@ public final class PlacementPlanner {
           entry.replicas.stream()
               .sorted(Comparator.comparingInt(b -> -builder.count(b)))
               .toList()) {
-        int mates = builder.rackMates(entry, from, from);
+        int sameRack = builder.sameRackCount(entry, from, from);
         Optional<Integer> better =
             brokers.stream()
                 .filter(
                     to ->
-                        mates > 0
-                            && builder.rackMates(entry, to, from) < mates
+                        sameRack > 0
+                            && builder.sameRackCount(entry, to, from) < sameRack
                             && builder.canReplace(entry, from, to))
                 .min(
-                    Comparator.comparingInt((Integer to) -> builder.rackMates(entry, to, from))
+                    Comparator.comparingInt((Integer to) -> builder.sameRackCount(entry, to, from))
                         .thenComparingInt(builder::count));
         better.ifPresent(to -> builder.replace(entry, from, to));
         changed |= better.isPresent();
@@ -209,10 +213,12 @@ public final class PlacementPlanner {
   private Optional<Integer> choose(Entry entry, int replaced, ToIntFunction<Integer> load) {
     List<Integer> others =
         builder.open().stream().filter(b -> !entry.replicas.contains(b)).toList();
-    int fewestMates =
-        others.stream().mapToInt(b -> builder.rackMates(entry, b, replaced)).min().orElse(0);
+    int fewestInRack =
+        others.stream().mapToInt(b -> builder.sameRackCount(entry, b, replaced)).min().orElse(0);
     List<Integer> inBestRacks =
-        others.stream().filter(b -> builder.rackMates(entry, b, replaced) == fewestMates).toList();
+        others.stream()
+            .filter(b -> builder.sameRackCount(entry, b, replaced) == fewestInRack)
+            .toList();
     Optional<Integer> chosen =
         inBestRacks.stream()
             .filter(b -> canCopy(entry, b))
@@ -228,7 +234,7 @@ public final class PlacementPlanner {
               ? "needs one more broker than the "
                   + builder.open().size()
                   + " that take replicas. Add a broker, or lower the replication factor"
-              : "needs a replica on " + unfit(inBestRacks.get(0)));
+              : "needs a replica on " + describeUnavailable(inBestRacks.get(0)));
     }
     return chosen;
   }
@@ -237,7 +243,7 @@ public final class PlacementPlanner {
     return builder.isLive(broker) && builder.hasRoom(entry, broker);
   }
 
-  private String unfit(int broker) {
+  private String describeUnavailable(int broker) {
     if (!builder.isOpen(broker)) {
       return "broker "
           + broker
@@ -251,7 +257,7 @@ public final class PlacementPlanner {
   private void block(Entry entry, String need) {
     builder.set(entry, entry.partition.state().target());
     entry.fixed = true;
-    obstacles.put(entry.partition.id(), "Partition " + entry.partition.id() + " " + need + ".");
+    blocked.put(entry.partition.id(), "Partition " + entry.partition.id() + " " + need + ".");
   }
 
   /** Kafka itself would let a move drop replicas that are in sync in favour of ones that lag. */
@@ -280,7 +286,7 @@ public final class PlacementPlanner {
         && !partition.state().isLedBy(preferred)
         && partition.state().isr().contains(preferred)
         && builder.isLive(preferred)
-        && !obstacles.containsKey(partition.id())
+        && !blocked.containsKey(partition.id())
         && (assigned(partition).isPresent()
             || (request.rebalance() && !request.pinned().contains(partition.topic())));
   }

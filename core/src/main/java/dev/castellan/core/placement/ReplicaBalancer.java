@@ -15,12 +15,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Evens out a count over brokers by handing units from the fuller to the emptier. Where no
- * partition can go directly, it finds a chain of hand-overs; when no chain is left either, no
- * arrangement that the rules allow is more even.
+ * Evens out a count over brokers by moving units from the fuller to the emptier. Where no partition
+ * can go directly, it finds a chain of moves; when no chain is left either, no arrangement that the
+ * rules allow is more even.
  */
 final class ReplicaBalancer {
-  /** What is counted, and how a partition hands one unit of it from one broker to another. */
+  /** What is counted, and how a partition moves one unit of it from one broker to another. */
   interface Measure {
     int count(int broker);
 
@@ -29,19 +29,19 @@ final class ReplicaBalancer {
     /** Of the partitions allowed, the one with the lowest cost goes. */
     long cost(Entry entry, int from, int to);
 
-    void hand(Entry entry, int from, int to);
+    void move(Entry entry, int from, int to);
   }
 
   private record Hop(int from, int to) {}
 
-  private record Offer(Entry entry, long cost) {}
+  private record Candidate(Entry entry, long cost) {}
 
   private final List<Integer> brokers;
   private final List<Entry> entries;
   private final Measure measure;
 
-  // Kept between hand-overs and checked when used: a fresh search for each would be quadratic.
-  private final Map<Hop, Queue<Offer>> offers = new HashMap<>();
+  // Kept between moves and checked when used: a fresh search for each would be quadratic.
+  private final Map<Hop, Queue<Candidate>> candidates = new HashMap<>();
 
   private ReplicaBalancer(List<Integer> brokers, List<Entry> entries, Measure measure) {
     this.brokers = new ArrayList<>(brokers);
@@ -49,11 +49,11 @@ final class ReplicaBalancer {
     this.measure = measure;
   }
 
-  static void level(List<Integer> brokers, List<Entry> entries, Measure measure) {
+  static void balance(List<Integer> brokers, List<Entry> entries, Measure measure) {
     ReplicaBalancer balancer = new ReplicaBalancer(brokers, entries, measure);
     boolean improved = true;
     while (improved) {
-      balancer.offers.clear();
+      balancer.candidates.clear();
       improved = false;
       while (balancer.improve(1) || balancer.improve(brokers.size())) {
         improved = true;
@@ -106,7 +106,7 @@ final class ReplicaBalancer {
     return List.of();
   }
 
-  /** Makes every hand-over of a chain, or none: one hop can use up what the next one needed. */
+  /** Makes every move of a chain, or none: one hop can use up what the next one needed. */
   private boolean follow(List<Hop> chain) {
     Deque<Runnable> undo = new ArrayDeque<>();
     for (Hop hop : chain) {
@@ -115,38 +115,38 @@ final class ReplicaBalancer {
         undo.forEach(Runnable::run);
         return false;
       }
-      measure.hand(entry, hop.from(), hop.to());
-      undo.push(() -> measure.hand(entry, hop.to(), hop.from()));
+      measure.move(entry, hop.from(), hop.to());
+      undo.push(() -> measure.move(entry, hop.to(), hop.from()));
     }
     return true;
   }
 
   private @Nullable Entry best(Hop hop) {
-    Queue<Offer> queue = offers.computeIfAbsent(hop, this::collect);
-    for (Offer offer = queue.peek(); offer != null; offer = queue.peek()) {
-      Entry entry = offer.entry();
+    Queue<Candidate> queue = candidates.computeIfAbsent(hop, this::collect);
+    for (Candidate candidate = queue.peek(); candidate != null; candidate = queue.peek()) {
+      Entry entry = candidate.entry();
       if (!measure.allows(entry, hop.from(), hop.to())) {
         queue.remove();
         continue;
       }
       long cost = measure.cost(entry, hop.from(), hop.to());
-      if (cost <= offer.cost()) {
+      if (cost <= candidate.cost()) {
         return entry;
       }
       queue.remove();
-      queue.add(new Offer(entry, cost));
+      queue.add(new Candidate(entry, cost));
     }
     return null;
   }
 
-  private Queue<Offer> collect(Hop hop) {
-    Queue<Offer> queue =
+  private Queue<Candidate> collect(Hop hop) {
+    Queue<Candidate> queue =
         new PriorityQueue<>(
-            Comparator.comparingLong(Offer::cost)
+            Comparator.comparingLong(Candidate::cost)
                 .thenComparingLong(o -> o.entry().partition.bytes()));
     for (Entry entry : entries) {
       if (measure.allows(entry, hop.from(), hop.to())) {
-        queue.add(new Offer(entry, measure.cost(entry, hop.from(), hop.to())));
+        queue.add(new Candidate(entry, measure.cost(entry, hop.from(), hop.to())));
       }
     }
     return queue;

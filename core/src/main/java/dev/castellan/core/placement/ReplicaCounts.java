@@ -30,7 +30,7 @@ record ReplicaCounts(LayoutBuilder builder, IntUnaryOperator counts, boolean may
   }
 
   @Override
-  public void hand(Entry entry, int from, int to) {
+  public void move(Entry entry, int from, int to) {
     builder.replace(entry, from, to);
   }
 }

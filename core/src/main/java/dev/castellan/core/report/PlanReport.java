@@ -46,31 +46,28 @@ public record PlanReport(List<Step> topics, @Nullable List<Step> clusters) {
             .withApproval(refuse.pendingChange(), List.of());
       }
       if (decision instanceof TopicDecision.Create create) {
-        return new Step(
-            name(resource),
-            resource.topicName(),
-            CREATE,
-            create.changes(),
-            List.of(),
-            create.warnings(),
-            null,
-            null);
+        return of(resource, CREATE, create.changes(), List.of(), create.warnings());
       }
       if (decision instanceof TopicDecision.Update update) {
         boolean onlyAdopts =
             update.takeover() == TopicDecision.Takeover.ADOPT && update.changes().size() == 1;
-        return new Step(
-            name(resource),
-            resource.topicName(),
-            onlyAdopts ? ADOPT : UPDATE,
-            update.changes(),
-            update.losses(),
-            update.warnings(),
-            null,
-            null);
+        String action = onlyAdopts ? ADOPT : UPDATE;
+        return of(resource, action, update.changes(), update.losses(), update.warnings());
       }
+      if (decision instanceof TopicDecision.Keep) {
+        return of(resource, KEEP, List.of(), List.of(), List.of());
+      }
+      throw new IllegalStateException("Unknown decision: " + decision);
+    }
+
+    private static Step of(
+        KafkaTopic topic,
+        String action,
+        List<String> changes,
+        List<String> losses,
+        List<String> warnings) {
       return new Step(
-          name(resource), resource.topicName(), KEEP, List.of(), List.of(), List.of(), null, null);
+          name(topic), topic.topicName(), action, changes, losses, warnings, null, null);
     }
 
     public static Step refused(KafkaTopic resource, String refusal) {
@@ -99,15 +96,8 @@ public record PlanReport(List<Step> topics, @Nullable List<Step> clusters) {
     }
 
     public Step withWarning(String warning) {
-      return new Step(
-          resource,
-          topic,
-          action,
-          changes,
-          losses,
-          Stream.concat(warnings.stream(), Stream.of(warning)).toList(),
-          refusal,
-          approval);
+      List<String> all = Stream.concat(warnings.stream(), Stream.of(warning)).toList();
+      return new Step(resource, topic, action, changes, losses, all, refusal, approval);
     }
 
     private static String name(HasMetadata resource) {

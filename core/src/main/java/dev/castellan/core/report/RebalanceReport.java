@@ -1,6 +1,7 @@
 package dev.castellan.core.report;
 
 import dev.castellan.core.placement.PlacementBroker;
+import dev.castellan.core.placement.PlacementPartition;
 import dev.castellan.core.placement.PlacementPlan;
 import dev.castellan.core.placement.ReplicaLayout;
 import dev.castellan.crds.ClusterRef;
@@ -28,9 +29,7 @@ public record RebalanceReport(
 
   public static RebalanceReport of(ClusterRef cluster, ReplicaLayout layout, PlacementPlan plan) {
     Map<TopicPartition, List<Integer>> before = new HashMap<>();
-    layout
-        .partitions()
-        .forEach(partition -> before.put(partition.id(), partition.state().target()));
+    layout.partitions().forEach(one -> before.put(one.id(), one.state().target()));
     Map<TopicPartition, List<Integer>> after = new HashMap<>(before);
     plan.moves().forEach(move -> after.put(move.partition().id(), move.target()));
     return new RebalanceReport(
@@ -49,13 +48,7 @@ public record RebalanceReport(
             .toList(),
         plan.moves().stream()
             .limit(MOST_MOVES)
-            .map(
-                move ->
-                    new PartitionMove(
-                        move.partition().topic(),
-                        move.partition().id().partition(),
-                        move.partition().replicas(),
-                        move.target()))
+            .map(move -> PartitionMove.of(move.partition(), move.target()))
             .toList(),
         plan.moves().size(),
         plan.moves().stream()
@@ -73,5 +66,9 @@ public record RebalanceReport(
   public record Shift(int id, int replicas, int replicasAfter, int leaders, int leadersAfter) {}
 
   /** One partition's replicas, before and after. */
-  public record PartitionMove(String topic, int partition, List<Integer> from, List<Integer> to) {}
+  public record PartitionMove(String topic, int partition, List<Integer> from, List<Integer> to) {
+    static PartitionMove of(PlacementPartition now, List<Integer> target) {
+      return new PartitionMove(now.topic(), now.state().id(), now.replicas(), target);
+    }
+  }
 }

@@ -20,11 +20,6 @@ import org.jspecify.annotations.Nullable;
 public final class TopicSettings {
   private TopicSettings() {}
 
-  /** Reads settings for a cluster that runs our version of Kafka. */
-  public static ParsedSettings parse(@Nullable Map<String, ?> config) {
-    return parse(config, key -> false);
-  }
-
   /**
    * Reads settings for a cluster that may know other keys than we do: an older, a newer or a
    * vendor's Kafka.

@@ -39,23 +39,22 @@ public final class DeclaredTopics {
         .filter(topic -> markers.owner(topic.topicName()) == null)
         .filter(topic -> !topic.isMarkedForDeletion() && !topic.onlyRequests())
         .sorted(OLDEST_FIRST)
-        .forEach(
-            topic -> {
-              String name = topic.topicName();
-              String namespace = topic.getMetadata().getNamespace();
-              if (tenancies
-                  .apply(namespace)
-                  .filter(terms -> terms.covers(name) && !terms.overlaps())
-                  .isPresent()) {
-                declared.putIfAbsent(
-                    name, new Declared(name, namespace, topic.getMetadata().getName()));
-              }
-            });
-    declared.values().removeIf(topic -> !isWithinAnothers(topic, prefixes));
+        .map(
+            one ->
+                new Declared(
+                    one.topicName(), one.getMetadata().getNamespace(), one.getMetadata().getName()))
+        .filter(one -> mayUse(one, tenancies))
+        .forEach(one -> declared.putIfAbsent(one.topic(), one));
+    declared.values().removeIf(topic -> !isInAnotherTenantsPrefix(topic, prefixes));
     return declared;
   }
 
-  private static boolean isWithinAnothers(Declared topic, Map<String, String> prefixes) {
+  private static boolean mayUse(Declared topic, Function<String, Optional<Tenancy>> tenancies) {
+    Tenancy tenancy = tenancies.apply(topic.namespace()).orElse(null);
+    return tenancy != null && tenancy.covers(topic.topic()) && !tenancy.overlaps();
+  }
+
+  private static boolean isInAnotherTenantsPrefix(Declared topic, Map<String, String> prefixes) {
     return prefixes.entrySet().stream()
         .anyMatch(
             tenant ->

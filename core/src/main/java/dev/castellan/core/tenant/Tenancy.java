@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +35,10 @@ public record Tenancy(
     if (namespace.equals(cluster.getMetadata().getNamespace())) {
       return Optional.of(HOME);
     }
-    return rule(cluster, labels).map(rule -> under(rule, cluster, namespace));
+    return rules(cluster)
+        .filter(rule -> LabelSelectors.selects(rule.namespaceSelector(), labels))
+        .findFirst()
+        .map(rule -> under(rule, cluster, namespace));
   }
 
   /** The terms that a namespace may get when nothing but its name is known, one for each rule. */
@@ -42,7 +46,7 @@ public record Tenancy(
     if (namespace.equals(cluster.getMetadata().getNamespace())) {
       return List.of(HOME);
     }
-    return Objects.requireNonNullElse(cluster.spec().tenants(), List.<Tenant>of()).stream()
+    return rules(cluster)
         .filter(
             rule ->
                 LabelSelectors.selects(
@@ -72,17 +76,15 @@ public record Tenancy(
     }
     String prefix = template.replace(PLACEHOLDER, namespace);
     return template.substring(start).replace(PLACEHOLDER, "").matches("[-a-z0-9]*")
-        || Objects.requireNonNullElse(cluster.spec().tenants(), List.<Tenant>of()).stream()
+        || rules(cluster)
             .map(Tenancy::template)
             .filter(other -> other.indexOf(PLACEHOLDER) > start)
             .map(other -> other.substring(0, other.indexOf(PLACEHOLDER)))
             .anyMatch(head -> prefix.startsWith(head) || head.startsWith(prefix));
   }
 
-  private static Optional<Tenant> rule(KafkaCluster cluster, Map<String, String> labels) {
-    return Objects.requireNonNullElse(cluster.spec().tenants(), List.<Tenant>of()).stream()
-        .filter(rule -> LabelSelectors.selects(rule.namespaceSelector(), labels))
-        .findFirst();
+  private static Stream<Tenant> rules(KafkaCluster cluster) {
+    return Stream.ofNullable(cluster.spec().tenants()).flatMap(List::stream);
   }
 
   private static String template(Tenant rule) {

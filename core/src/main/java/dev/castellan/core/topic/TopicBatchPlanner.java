@@ -5,6 +5,7 @@ import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.model.Broker;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.core.tenant.Tenancy;
+import dev.castellan.core.topic.TopicPlanningInput.NameConflict;
 import dev.castellan.crds.topic.KafkaTopic;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,8 +15,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Settles who holds each name and what each tenant has used, and plans every resource on that
- * footing. One instance plans one batch, and counts its own plans towards the tenants' limits.
+ * Decides which resource gets each name and what each tenant has used, and plans every resource
+ * accordingly. One instance plans one batch, and counts its own plans towards the tenants' limits.
  */
 public final class TopicBatchPlanner {
   /** What is known of a cluster. */
@@ -50,22 +51,22 @@ public final class TopicBatchPlanner {
       TopicPlanningInput observed,
       TopicDecision decision) {}
 
-  private final Facts facts;
+  private final Facts cluster;
   private final Map<String, Map<String, Integer>> usageByNamespace = new HashMap<>();
 
-  public TopicBatchPlanner(Facts facts) {
-    this.facts = facts;
+  public TopicBatchPlanner(Facts cluster) {
+    this.cluster = cluster;
   }
 
   /**
    * A name stays with the resource that has it. A free one goes to the oldest resource that can
    * take it.
    *
-   * @param rivals all of the cluster's resources whose names have one collision key
+   * @param requests all of the cluster's resources whose names have one collision key
    */
-  public List<Planned> plan(List<TopicRequest> rivals) {
+  public List<Planned> plan(List<TopicRequest> requests) {
     List<TopicRequest> ranked =
-        rivals.stream()
+        requests.stream()
             .sorted(
                 Comparator.comparingInt(this::rank)
                     .thenComparing(TopicRequest::createdAt)
@@ -98,32 +99,32 @@ public final class TopicBatchPlanner {
       return 0;
     }
     String id = request.ownership().topicId();
-    TopicState topic = facts.topic(request.desired().name());
+    TopicState topic = cluster.topic(request.desired().name());
     return id == null ? 3 : topic != null && topic.id().equals(id) ? 1 : 2;
   }
 
   private Planned plan(TopicRequest request, @Nullable TopicRequest holder) {
     DesiredTopic desired = request.desired();
     String name = desired.name();
-    TopicState topic = facts.topic(name);
+    TopicState topic = cluster.topic(name);
     Marker.Owner owner = owner(name);
-    Marker.Closed closed = facts.markers().closed(name);
-    Tenancy tenancy = facts.tenancy(desired.namespace());
+    Marker.Closed closed = cluster.markers().closed(name);
+    Tenancy tenancy = cluster.tenancy(desired.namespace());
     boolean marked = request.isNamedBy(owner);
-    String elsewhere = topic == null ? null : facts.ownerElsewhere(topic, request.resource());
+    String elsewhere = topic == null ? null : cluster.ownerElsewhere(topic, request.resource());
     TopicPlanningInput observed =
         new TopicPlanningInput(
             topic,
             topic == null
-                ? facts.config(name)
+                ? cluster.config(name)
                 : TemporarySettings.withRetention(
-                    topic, facts.config(name), facts.markers(), facts.defaults().settings()),
+                    topic, cluster.config(name), cluster.markers(), cluster.defaults().settings()),
             elsewhere != null
-                ? new TopicPlanningInput.Rival(name, elsewhere, true)
-                : rival(name, marked ? null : owner, holder),
+                ? new NameConflict(name, elsewhere, true)
+                : conflict(name, marked ? null : owner, holder),
             closed != null && topic != null && closed.covers(topic.id()) ? closed : null,
-            facts.brokers(),
-            facts.defaults(),
+            cluster.brokers(),
+            cluster.defaults(),
             tenancy,
             tenancy == null || tenancy.maxPartitions() == null ? 0 : partitionsElsewhere(desired));
     TopicOwnership ownership = request.ownership().with(marked ? owner : null, request.isEdited());
@@ -131,34 +132,32 @@ public final class TopicBatchPlanner {
         request, ownership, observed, TopicPlanner.plan(desired, ownership, observed));
   }
 
-  /**
-   * A closed topic keeps the marker of its deleted resource, which no longer stands in anyone's
-   * way.
-   */
+  /** A closed topic keeps the marker of its deleted resource, which no longer blocks another. */
   private Marker.@Nullable Owner owner(String name) {
-    return facts.markers().closed(name) != null ? null : facts.markers().owner(name);
+    return cluster.markers().closed(name) != null ? null : cluster.markers().owner(name);
   }
 
-  private TopicPlanningInput.@Nullable Rival rival(
+  private @Nullable NameConflict conflict(
       String name, Marker.@Nullable Owner other, @Nullable TopicRequest holder) {
     if (other != null) {
-      return new TopicPlanningInput.Rival(name, other.namespace() + "/" + other.name());
+      return new NameConflict(name, other.namespace() + "/" + other.name(), false);
     }
     if (holder != null) {
-      return new TopicPlanningInput.Rival(
+      return new NameConflict(
           holder.desired().name(),
-          holder.desired().namespace() + "/" + holder.resource().getMetadata().getName());
+          holder.desired().namespace() + "/" + holder.resource().getMetadata().getName(),
+          false);
     }
-    String twin = facts.holderOf(name);
-    return twin == null || facts.topic(name) != null
+    String colliding = cluster.holderOf(name);
+    return colliding == null || cluster.topic(name) != null
         ? null
-        : new TopicPlanningInput.Rival(twin, null);
+        : new NameConflict(colliding, null, false);
   }
 
   private int partitionsElsewhere(DesiredTopic desired) {
     Map<String, Integer> usage =
         usageByNamespace.computeIfAbsent(
-            desired.namespace(), namespace -> new HashMap<>(facts.partitionsOf(namespace)));
+            desired.namespace(), namespace -> new HashMap<>(cluster.partitionsOf(namespace)));
     return usage.values().stream().mapToInt(Integer::intValue).sum()
         - usage.getOrDefault(desired.name(), 0);
   }

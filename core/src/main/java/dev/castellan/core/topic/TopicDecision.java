@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 /** What to do about one KafkaTopic. */
 public sealed interface TopicDecision {
   /** What this would change in Kafka, one phrase each. */
-  List<String> changes();
+  default List<String> changes() {
+    return List.of();
+  }
 
   /** Change nothing, and say why. */
   record Refuse(Reason reason, String message, @Nullable PendingChange pendingChange)
@@ -23,20 +25,10 @@ public sealed interface TopicDecision {
     public Refuse(Reason reason, String message) {
       this(reason, message, null);
     }
-
-    @Override
-    public List<String> changes() {
-      return List.of();
-    }
   }
 
   /** Kafka matches the spec. */
-  record Keep() implements TopicDecision {
-    @Override
-    public List<String> changes() {
-      return List.of();
-    }
-  }
+  record Keep() implements TopicDecision {}
 
   /**
    * Create the topic. Null counts are left to the brokers.
@@ -65,7 +57,7 @@ public sealed interface TopicDecision {
     }
   }
 
-  /** How a resource comes by a topic that exists. */
+  /** How a resource gets a topic that exists. */
   enum Takeover {
     /** It owns the topic already. */
     NONE,
@@ -117,11 +109,12 @@ public sealed interface TopicDecision {
       if (growth != null) {
         changes.add("raise the partitions from %d to %d".formatted(growth.from(), growth.to()));
       }
-      if (goal != null) {
-        changes.add(
-            goal instanceof PlacementGoal.Factor factor
-                ? "change the replication factor to " + factor.replicas()
-                : "move replicas to match spec.assignment");
+      if (goal instanceof PlacementGoal.Factor factor) {
+        changes.add("change the replication factor to " + factor.replicas());
+      } else if (goal instanceof PlacementGoal.Assignment) {
+        changes.add("move replicas to match spec.assignment");
+      } else if (goal != null) {
+        throw new IllegalStateException("Unknown goal: " + goal);
       }
       return changes;
     }

@@ -26,14 +26,14 @@ public final class TopicHealth {
                       topic.offlinePartitions() == 1 ? "it" : "them")));
     }
     int minIsr = config.minIsr();
-    Predicate<Partition> thin =
+    Predicate<Partition> underMinIsr =
         partition -> partition.isr().size() < Math.min(minIsr, partition.replicas().size());
-    if (topic.count(thin) > 0) {
+    if (topic.count(underMinIsr) > 0) {
       return Optional.of(
           new Problem(
               Reason.UNDER_MIN_ISR,
               "Fewer replicas are in sync than min.insync.replicas, %d, in %s, so acks=all writes there fail. Bring back the brokers that status.partitionStates lacks under isr."
-                  .formatted(minIsr, name(topic, thin))));
+                  .formatted(minIsr, name(topic, underMinIsr))));
     }
     return Optional.empty();
   }

@@ -10,7 +10,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is remembered of a resource's hold on its topic.
+ * What is recorded of a resource's ownership of its topic.
  *
  * @param topicId the id that it created or adopted; null before that
  * @param keys the settings that it has set
@@ -33,7 +33,7 @@ public record TopicOwnership(
     this(topicId, keys, reported, false, false, TopicHistory.NONE, false);
   }
 
-  /** This claim, for a spec of the given generation; null for one that is not applied yet. */
+  /** The same, for a spec of the given generation; null for one that is not applied yet. */
   public TopicOwnership with(TopicHistory known, @Nullable Long generation) {
     return new TopicOwnership(
         topicId, keys, reported, marked, edited, known, known.hasApplied(generation));
@@ -48,7 +48,7 @@ public record TopicOwnership(
   }
 
   /**
-   * Joins the two records of a claim: a backup drops the status, and an external cluster has no
+   * Joins the status and the marker: a backup drops the status, and an external cluster has no
    * markers.
    */
   TopicOwnership with(Marker.@Nullable Owner ownMarker, boolean specEdited) {

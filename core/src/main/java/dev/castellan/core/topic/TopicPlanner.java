@@ -62,7 +62,7 @@ public final class TopicPlanner {
       return TopicRefusals.deletedByItsOwner(
           desired.name(), String.valueOf(ownership.history().conflictingTopicId()), topic != null);
     }
-    refusal = TopicRefusals.wrongShape(desired, observed);
+    refusal = TopicRefusals.invalidLayout(desired, observed);
     if (refusal != null) {
       return refusal;
     }
@@ -80,7 +80,7 @@ public final class TopicPlanner {
     }
     Tenancy tenancy = observed.tenancy();
     if (!owned && !ownership.marked() && tenancy != null && tenancy.overlaps()) {
-      return TopicRefusals.mayBeAnothers(topic, tenancy);
+      return TopicRefusals.mayBelongToAnotherTenant(topic, tenancy);
     }
     if (owned) {
       return update(desired, ownership, observed, topic, Takeover.NONE);
@@ -154,13 +154,10 @@ public final class TopicPlanner {
 
     List<SettingChange> settings = new ArrayList<>();
     set.forEach(
-        (key, value) ->
-            settings.add(
-                new SettingChange(
-                    key,
-                    before.effective(key),
-                    value,
-                    ownership.keys().contains(key) && holds(ownership.reported(), key, value))));
+        (key, value) -> {
+          boolean drift = ownership.keys().contains(key) && holds(ownership.reported(), key, value);
+          settings.add(new SettingChange(key, before.effective(key), value, drift));
+        });
     removed.forEach(
         key -> settings.add(new SettingChange(key, before.effective(key), null, false)));
     ChangeRisks risks = new ChangeRisks(desired, observed, topic, settings);

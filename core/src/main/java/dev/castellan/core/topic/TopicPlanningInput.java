@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record TopicPlanningInput(
     @Nullable TopicState topic,
     TopicConfig config,
-    @Nullable Rival rival,
+    @Nullable NameConflict rival,
     Marker.@Nullable Closed closed,
     List<Broker> brokers,
     BrokerDefaults defaults,
@@ -33,9 +33,5 @@ public record TopicPlanningInput(
    * @param resource its KafkaTopic as namespace/name; null for an unmanaged topic
    * @param otherCluster whether that resource belongs to another KafkaCluster
    */
-  public record Rival(String topic, @Nullable String resource, boolean otherCluster) {
-    public Rival(String topic, @Nullable String resource) {
-      this(topic, resource, false);
-    }
-  }
+  public record NameConflict(String topic, @Nullable String resource, boolean otherCluster) {}
 }

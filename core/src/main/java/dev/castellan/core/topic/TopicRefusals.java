@@ -36,24 +36,24 @@ final class TopicRefusals {
   }
 
   static @Nullable Refuse nameTaken(DesiredTopic desired, TopicPlanningInput observed) {
-    TopicPlanningInput.Rival rival = observed.rival();
-    if (rival != null && rival.topic().equals(desired.name())) {
+    TopicPlanningInput.NameConflict conflict = observed.rival();
+    if (conflict != null && conflict.topic().equals(desired.name())) {
       return new Refuse(
           Reason.NAME_CONFLICT,
           "Topic %s belongs to KafkaTopic %s%s. To manage it here instead, set deletionPolicy: Retain on that resource and then delete it. Otherwise delete this one, which deletes nothing."
               .formatted(
                   desired.name(),
-                  rival.resource(),
-                  rival.otherCluster() ? ", whose KafkaCluster reaches the same Kafka" : ""));
+                  conflict.resource(),
+                  conflict.otherCluster() ? ", whose KafkaCluster reaches the same Kafka" : ""));
     }
-    if (rival != null) {
+    if (conflict != null) {
       return new Refuse(
           Reason.NAME_CONFLICT,
           "Topic %s collides with %s%s, because Kafka does not tell '.' from '_'. Delete this resource and choose another name."
               .formatted(
                   desired.name(),
-                  rival.topic(),
-                  rival.resource() == null ? "" : " of KafkaTopic " + rival.resource()));
+                  conflict.topic(),
+                  conflict.resource() == null ? "" : " of KafkaTopic " + conflict.resource()));
     }
     Marker.Closed closed = observed.closed();
     if (closed != null && !closed.namespace().equals(desired.namespace())) {
@@ -78,7 +78,7 @@ final class TopicRefusals {
                 oldId));
   }
 
-  static @Nullable Refuse wrongShape(DesiredTopic desired, TopicPlanningInput observed) {
+  static @Nullable Refuse invalidLayout(DesiredTopic desired, TopicPlanningInput observed) {
     TopicState topic = observed.topic();
     int existing = topic == null ? 0 : topic.partitions().size();
     Integer wanted = desired.partitions();
@@ -125,7 +125,7 @@ final class TopicRefusals {
             .formatted(wanted, observed.partitionsElsewhere(), desired.namespace(), limit));
   }
 
-  static Refuse mayBeAnothers(TopicState topic, Tenancy tenancy) {
+  static Refuse mayBelongToAnotherTenant(TopicState topic, Tenancy tenancy) {
     return new Refuse(
         Reason.NOT_ALLOWED,
         "Topic %s exists and may be another tenant's, since the prefix \"%s\" can also begin another namespace's names. Choose another name, or ask the cluster's owner to put '.' or '_' after {namespace} in spec.tenants."

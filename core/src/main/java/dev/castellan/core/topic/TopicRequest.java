@@ -12,12 +12,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record TopicRequest(
     KafkaTopic resource, DesiredTopic desired, TopicOwnership ownership, long arrival) {
-  /** From the resource alone. One that is not applied yet counts as the youngest. */
-  public static TopicRequest of(KafkaTopic resource, long arrival) {
-    return new TopicRequest(
-        resource, TopicValidation.check(resource), TopicOwnership.of(resource.status()), arrival);
-  }
 
+  /** A resource that is not applied yet counts as the youngest. */
   String createdAt() {
     return Objects.requireNonNullElse(resource.getMetadata().getCreationTimestamp(), "9999");
   }

@@ -85,18 +85,21 @@ class TopicUsageCheckTest {
   void theTimeThatABrokerWasDownIsNotIdleTime() {
     reports.put(
         0,
-        new UseReport(NOW, LONG_AGO, ago(3600), ago(10), null, true, List.of(read("app", 3601))));
+        new UseReport(
+            NOW, LONG_AGO, ago(3600), ago(10), null, true, List.of(read("app", 3601)), List.of()));
     assertThat(check().orElseThrow().until()).isEqualTo(NOW.plusSeconds(290));
 
     reports.put(
         0,
-        new UseReport(NOW, LONG_AGO, ago(3600), ago(10), null, true, List.of(read("app", 7200))));
+        new UseReport(
+            NOW, LONG_AGO, ago(3600), ago(10), null, true, List.of(read("app", 7200)), List.of()));
     assertThat(check()).isEmpty();
   }
 
   @Test
   void aCrashLeavesDoubtForOneWindow() {
-    reports.put(1, new UseReport(NOW, LONG_AGO, ago(60), ago(10), ago(10), true, List.of()));
+    reports.put(
+        1, new UseReport(NOW, LONG_AGO, ago(60), ago(10), ago(10), true, List.of(), List.of()));
 
     assertThat(check().orElseThrow().evidence()).contains("Broker 1 lost part of its record");
   }
@@ -153,7 +156,7 @@ class TopicUsageCheckTest {
   }
 
   private static UseReport report(ClientUse... clients) {
-    return new UseReport(NOW, LONG_AGO, null, LONG_AGO, null, true, List.of(clients));
+    return new UseReport(NOW, LONG_AGO, null, LONG_AGO, null, true, List.of(clients), List.of());
   }
 
   private static ClientUse read(String clientId, int secondsAgo) {

@@ -27,14 +27,14 @@ class DeniedUseTest {
   void aDeniedRequestIsUseOnlyIfItsClientIsKnown(
       String topic, String clientId, String principal, String address, boolean counts) {
     UseReport leader = report(new ClientUse("orders", "app", "User:ann", "10.0.0.1", READ, null));
+    DeniedRequest denied = new DeniedRequest(topic, clientId, principal, address, DENIED);
     UseReport other =
-        report()
-            .withDenied(List.of(new DeniedRequest(topic, clientId, principal, address, DENIED)));
+        new UseReport(DENIED, READ, null, READ, null, true, List.of(), List.of(denied));
 
     ClusterUse use = new ClusterUse(Map.of(0, leader, 1, UseReport.parse(other.format())));
 
-    assertThat(use.lastRead("orders")).contains(counts ? DENIED : READ);
-    assertThat(use.lastWrite("orders")).isEmpty();
+    assertThat(use.clients("orders").get(0).lastRead()).isEqualTo(counts ? DENIED : READ);
+    assertThat(use.clients("orders")).extracting(ClientUse::lastWrite).containsOnlyNulls();
     assertThat(use.clients("other")).isEmpty();
   }
 
@@ -46,6 +46,6 @@ class DeniedUseTest {
   }
 
   private static UseReport report(ClientUse... clients) {
-    return new UseReport(DENIED, READ, null, READ, null, true, List.of(clients));
+    return new UseReport(DENIED, READ, null, READ, null, true, List.of(clients), List.of());
   }
 }

@@ -148,7 +148,7 @@ class MarkerFormatTest {
           random.ints(random.nextInt(300), 0, alphabet.length).map(i -> alphabet[i]).toArray();
       String id = ClientText.truncate(new String(points, 0, points.length));
       ClientUse use = new ClientUse("t", id, "User:" + id, "10.0.0.1", AT, null);
-      UseReport report = new UseReport(AT, AT, null, AT, null, true, List.of(use));
+      UseReport report = new UseReport(AT, AT, null, AT, null, true, List.of(use), List.of());
 
       assertThat(UseReport.parse(report.format())).isEqualTo(report);
       assertThat(ClientText.escape(id)).matches("[ !#-~]{0,131}");
@@ -158,7 +158,7 @@ class MarkerFormatTest {
   @Test
   void aReportThatIsCutShortIsRefused() {
     ClientUse use = new ClientUse("t", "c", "User:c", "10.0.0.1", AT, null);
-    String text = new UseReport(AT, AT, null, AT, null, true, List.of(use)).format();
+    String text = new UseReport(AT, AT, null, AT, null, true, List.of(use), List.of()).format();
 
     assertThatThrownBy(() -> UseReport.parse(text.substring(0, text.indexOf('\n'))))
         .isInstanceOf(IllegalArgumentException.class);

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds layouts, and plays Kafka's part in a move. */
 public final class Layouts {
+  static final PlacementPlan NOTHING_TO_DO =
+      new PlacementPlan(List.of(), List.of(), Map.of(), null);
+
   private Layouts() {}
 
   /** Live brokers with endless room, dealt out over this many racks. */

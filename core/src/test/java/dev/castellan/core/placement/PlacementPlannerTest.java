@@ -1,5 +1,6 @@
 package dev.castellan.core.placement;
 
+import static dev.castellan.core.placement.Layouts.NOTHING_TO_DO;
 import static dev.castellan.core.placement.Layouts.brokers;
 import static dev.castellan.core.placement.Layouts.partition;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,7 +19,7 @@ class PlacementPlannerTest {
     PlacementPartition growing =
         Layouts.start(new PartitionMove(partition("t", 0, 0), List.of(0, 1, 2)));
 
-    assertThat(plan(brokers(3, 1), growing, new PlacementGoal.Factor(3)).isEmpty()).isTrue();
+    assertThat(plan(brokers(3, 1), growing, new PlacementGoal.Factor(3))).isEqualTo(NOTHING_TO_DO);
     assertThat(plan(brokers(3, 1), growing, new PlacementGoal.Factor(1)).moves())
         .singleElement()
         .matches(PartitionMove::cancels);

@@ -1,5 +1,6 @@
 package dev.castellan.core.placement;
 
+import static dev.castellan.core.placement.Layouts.NOTHING_TO_DO;
 import static dev.castellan.core.placement.Layouts.after;
 import static dev.castellan.core.placement.Layouts.brokers;
 import static dev.castellan.core.placement.Layouts.copies;
@@ -38,7 +39,7 @@ class PlacementPropertiesTest {
           assertThat(spread(leaderCounts(balanced)))
               .as("leaders of %s", balanced)
               .isLessThanOrEqualTo(1);
-          assertThat(PlacementPlanner.plan(balanced, REBALANCE).isEmpty()).isTrue();
+          assertThat(PlacementPlanner.plan(balanced, REBALANCE)).isEqualTo(NOTHING_TO_DO);
         });
   }
 
@@ -59,7 +60,7 @@ class PlacementPropertiesTest {
           assertThat(Math.abs(counts.get(0) - counts.get(racks)))
               .as("two brokers of one rack")
               .isLessThanOrEqualTo(1);
-          assertThat(PlacementPlanner.plan(balanced, REBALANCE).isEmpty()).isTrue();
+          assertThat(PlacementPlanner.plan(balanced, REBALANCE)).isEqualTo(NOTHING_TO_DO);
         });
   }
 
@@ -110,7 +111,7 @@ class PlacementPropertiesTest {
             assertThat(racks(grown, replicas)).isEqualTo(Math.min(racks, factor));
           }
           assertThat(spread(replicaCounts(grown))).isZero();
-          assertThat(PlacementPlanner.plan(grown, factor(factor)).isEmpty()).isTrue();
+          assertThat(PlacementPlanner.plan(grown, factor(factor))).isEqualTo(NOTHING_TO_DO);
         });
   }
 
@@ -258,7 +259,7 @@ class PlacementPropertiesTest {
 
   private static boolean finished(ReplicaLayout layout) {
     return layout.partitions().stream().noneMatch(PlacementPartition::moving)
-        && PlacementPlanner.plan(layout, REBALANCE).isEmpty();
+        && PlacementPlanner.plan(layout, REBALANCE).equals(NOTHING_TO_DO);
   }
 
   private static PlacementRequest factor(int factor) {

@@ -55,7 +55,7 @@ class TopicSettingsTest {
   @ParameterizedTest
   @MethodSource("accepted")
   void readsValuesAsPeopleTypeThem(String key, Object typed, String expected) {
-    ParsedSettings parsed = TopicSettings.parse(Map.of(key, typed));
+    ParsedSettings parsed = parse(Map.of(key, typed));
 
     assertThat(parsed.problems()).isEmpty();
     assertThat(parsed.values()).isEqualTo(Map.of(key, expected));
@@ -105,7 +105,7 @@ class TopicSettingsTest {
   @ParameterizedTest
   @MethodSource("refused")
   void refusesWithTheFieldTheCauseAndTheWayOut(String key, Object typed, String expected) {
-    ParsedSettings parsed = TopicSettings.parse(Collections.singletonMap(key, typed));
+    ParsedSettings parsed = parse(Collections.singletonMap(key, typed));
 
     assertThat(parsed.values()).isEmpty();
     assertThat(parsed.problems())
@@ -118,7 +118,7 @@ class TopicSettingsTest {
   @Test
   void refusesSettingsThatContradictEachOther() {
     ParsedSettings parsed =
-        TopicSettings.parse(Map.of("min.compaction.lag.ms", "2d", "max.compaction.lag.ms", "1d"));
+        parse(Map.of("min.compaction.lag.ms", "2d", "max.compaction.lag.ms", "1d"));
 
     assertThat(parsed.problems())
         .singleElement()
@@ -153,7 +153,7 @@ class TopicSettingsTest {
       ConfigKey known = TopicSettingKeys.KNOWN.get(key);
       String value = ConfigDef.convertToString(known.defaultValue, known.type);
 
-      assertThat(TopicSettings.parse(Map.of(key, value)).values()).isEqualTo(Map.of(key, value));
+      assertThat(parse(Map.of(key, value)).values()).isEqualTo(Map.of(key, value));
     }
   }
 
@@ -173,5 +173,9 @@ class TopicSettingsTest {
           """)
   void comparesByKafkasType(String key, String a, String b, boolean same) {
     assertThat(TopicSettings.same(key, a, b)).isEqualTo(same);
+  }
+
+  private static ParsedSettings parse(Map<String, ?> config) {
+    return TopicSettings.parse(config, key -> false);
   }
 }
