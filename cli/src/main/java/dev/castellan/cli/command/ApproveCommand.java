@@ -1,13 +1,14 @@
 package dev.castellan.cli.command;
 
 import dev.castellan.cli.terminal.CommandException;
-import dev.castellan.cli.terminal.Terminal;
 import dev.castellan.cli.terminal.TextStyle;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.PendingChange;
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.topic.KafkaTopic;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
 import java.net.HttpURLConnection;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,13 +39,9 @@ final class ApproveCommand extends Subcommand {
       description = "Do not ask.")
   private boolean confirmed;
 
-  private record Stalled(HasMetadata resource, PendingChange change) {
+  private record Pending(HasMetadata resource, PendingChange change) {
     String title() {
-      return resource.getKind()
-          + " "
-          + resource.getMetadata().getNamespace()
-          + "/"
-          + resource.getMetadata().getName();
+      return resource.getKind() + " " + Cache.metaNamespaceKeyFunc(resource);
     }
   }
 
@@ -53,13 +50,16 @@ final class ApproveCommand extends Subcommand {
 
   @Override
   int run(RootCommand plugin) {
-    Stalled waiting = find(plugin);
+    Pending waiting = find(plugin);
     HasMetadata resource = waiting.resource();
     PendingChange change = waiting.change();
     Consumer<String> show = plugin.output == null ? plugin.terminal::line : plugin.terminal::note;
     show.accept("This change of " + waiting.title() + " waits for approval:");
     change.effects().forEach(effect -> show.accept("    " + effect));
-    confirm(plugin.terminal);
+    if (!confirmed
+        && !plugin.terminal.confirm("This cannot be undone.", "yes").matches("(?i)y(es)?")) {
+      throw new CommandException("Nothing was changed.");
+    }
     plugin.annotate(resource, Annotations.APPROVE_CHANGE, change.id());
     plugin.print(
         new Approved(
@@ -72,39 +72,28 @@ final class ApproveCommand extends Subcommand {
     return ExitCodes.OK;
   }
 
-  private Stalled find(RootCommand plugin) {
+  private Pending find(RootCommand plugin) {
     boolean onlyClusters = CLUSTER_PREFIXES.stream().anyMatch(name::startsWith);
     boolean onlyTopics = TOPIC_PREFIXES.stream().anyMatch(name::startsWith);
     String bare = onlyClusters || onlyTopics ? name.substring(name.indexOf('/') + 1) : name;
-    List<Stalled> found = new ArrayList<>();
+    List<Pending> found = new ArrayList<>();
     if (!onlyClusters) {
-      plugin
-          .scope()
-          .resourcesNamed(bare)
-          .forEach(
-              topic ->
-                  add(
-                      found,
-                      topic,
-                      topic.status().pendingChange(),
-                      topic.status().observedGeneration()));
+      for (KafkaTopic topic : plugin.scope().resourcesNamed(bare)) {
+        add(found, topic, topic.status().pendingChange(), topic.status().observedGeneration());
+      }
     }
     if (!onlyTopics) {
-      clusters(plugin, found.isEmpty()).stream()
-          .filter(cluster -> cluster.getMetadata().getName().equals(bare))
-          .forEach(
-              cluster ->
-                  add(
-                      found,
-                      cluster,
-                      cluster.status().pendingChange(),
-                      cluster.status().observedGeneration()));
+      for (KafkaCluster one : clusters(plugin, found.isEmpty())) {
+        if (one.getMetadata().getName().equals(bare)) {
+          add(found, one, one.status().pendingChange(), one.status().observedGeneration());
+        }
+      }
     }
     if (found.size() > 1) {
       throw new CommandException(
           "Changes wait on %s. Choose one with -n, and with kafkatopic/%s or kafkacluster/%s."
               .formatted(
-                  found.stream().map(Stalled::title).collect(Collectors.joining(" and ")),
+                  found.stream().map(Pending::title).collect(Collectors.joining(" and ")),
                   bare,
                   bare));
     }
@@ -129,25 +118,13 @@ final class ApproveCommand extends Subcommand {
   }
 
   private static void add(
-      List<Stalled> found,
+      List<Pending> found,
       HasMetadata resource,
       @Nullable PendingChange change,
       @Nullable Long observedGeneration) {
     if (change != null
         && Objects.equals(observedGeneration, resource.getMetadata().getGeneration())) {
-      found.add(new Stalled(resource, change));
-    }
-  }
-
-  private void confirm(Terminal terminal) {
-    if (confirmed) {
-      return;
-    }
-    if (!terminal.interactive()) {
-      throw new CommandException("This cannot be undone. Add --yes to go ahead.");
-    }
-    if (!terminal.ask("This cannot be undone. Type yes to go ahead: ").matches("(?i)y(es)?")) {
-      throw new CommandException("Nothing was changed.");
+      found.add(new Pending(resource, change));
     }
   }
 }

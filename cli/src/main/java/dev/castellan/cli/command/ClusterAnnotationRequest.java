@@ -16,13 +16,13 @@ import java.util.function.BiPredicate;
 /** A request to a cluster through one of its annotations, and the wait for the work to end. */
 record ClusterAnnotationRequest(
     RootCommand plugin, ClusterTarget target, String annotation, String value) {
-  private static final Duration PATIENCE = Duration.ofHours(1);
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofHours(1);
 
   /** The output for programs. */
   record Outcome(ClusterRef cluster, String annotation, String value, boolean finished) {}
 
   /** Sets the annotation to a new value. */
-  static ClusterAnnotationRequest pull(
+  static ClusterAnnotationRequest send(
       RootCommand plugin, ClusterTarget target, String annotation) {
     KafkaCluster cluster = ClusterSubcommand.read(plugin, target);
     if (cluster.spec().external() != null) {
@@ -44,7 +44,8 @@ record ClusterAnnotationRequest(
     Optional<Condition> end =
         plugin
             .waiting()
-            .until(plugin.timeout(PATIENCE), progress -> readyAndFinished(finished, progress));
+            .until(
+                plugin.timeout(DEFAULT_TIMEOUT), progress -> readyAndFinished(finished, progress));
     if (end.isEmpty()) {
       throw new CommandException(
           "The work on "

@@ -2,7 +2,6 @@ package dev.castellan.cli.command;
 
 import dev.castellan.cli.view.ListView;
 import dev.castellan.core.report.DeletedReport;
-import dev.castellan.crds.query.KafkaQuerySpec.Question;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
@@ -11,10 +10,7 @@ import picocli.CommandLine.Command;
 final class DeletedCommand extends Subcommand {
   @Override
   int run(RootCommand plugin) {
-    List<DeletedReport> reports =
-        plugin.scope().clusters().stream()
-            .map(target -> plugin.questions().ask(target, Question.DELETED, DeletedReport.class))
-            .toList();
+    List<DeletedReport> reports = plugin.scope().clusters().stream().map(plugin::deleted).toList();
     plugin.print(
         Map.of("clusters", reports),
         () -> ListView.deleted(plugin.terminal, reports, plugin.clock.instant()));

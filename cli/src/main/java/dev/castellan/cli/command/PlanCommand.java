@@ -60,7 +60,7 @@ final class PlanCommand extends Subcommand {
     LintCommand.requireSomething(lint, files);
     List<LintFinding> errors = lint.findings().stream().filter(LintFinding::fails).toList();
     Map<String, List<Manifest>> byNamespace = new LinkedHashMap<>();
-    for (Manifest manifest : lint.sound()) {
+    for (Manifest manifest : lint.valid()) {
       if (manifest.is(KafkaTopic.class) || manifest.is(KafkaCluster.class)) {
         byNamespace
             .computeIfAbsent(manifest.namespace(plugin.namespace()), namespace -> new ArrayList<>())

@@ -2,13 +2,10 @@ package dev.castellan.cli.command;
 
 import dev.castellan.cli.kube.TargetResolver.TopicTarget;
 import dev.castellan.cli.terminal.CommandException;
-import dev.castellan.cli.terminal.Terminal;
-import dev.castellan.core.report.DeletedReport;
 import dev.castellan.core.report.DeletedReport.DeletedTopic;
 import dev.castellan.core.report.TopicReport;
 import dev.castellan.core.text.NameList;
 import dev.castellan.crds.Annotations;
-import dev.castellan.crds.query.KafkaQuerySpec.Question;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
@@ -44,7 +41,10 @@ final class PurgeCommand extends TopicSubcommand {
           "Members of these groups still try to read %s: %s. Stop them, or add --force."
               .formatted(name, NameList.some(groups)));
     }
-    confirm(plugin.terminal, name);
+    String warning = "This discards every record of " + name + " for good.";
+    if (!confirmed && !plugin.terminal.confirm(warning, "its name").equals(name)) {
+      throw new CommandException("That is not its name. Nothing was changed.");
+    }
     new DeletedTopicRequest(plugin, topic.target(), deleted.namespace(), name)
         .send(Annotations.PURGE_CLOSED, deleted.id());
     if (!plugin.await("Purging " + name, () -> !isClosed(plugin, topic, deleted))) {
@@ -63,26 +63,7 @@ final class PurgeCommand extends TopicSubcommand {
   }
 
   private static boolean isClosed(RootCommand plugin, TopicTarget topic, DeletedTopic deleted) {
-    return plugin
-        .questions()
-        .ask(topic.target(), Question.DELETED, DeletedReport.class)
-        .topics()
-        .stream()
+    return plugin.deleted(topic.target()).topics().stream()
         .anyMatch(one -> one.id().equals(deleted.id()));
-  }
-
-  private void confirm(Terminal terminal, String name) {
-    if (confirmed) {
-      return;
-    }
-    if (!terminal.interactive()) {
-      throw new CommandException(
-          "This discards every record of " + name + " for good. Add --yes to go ahead.");
-    }
-    if (!terminal
-        .ask("This discards every record of " + name + " for good. Type its name to go ahead: ")
-        .equals(name)) {
-      throw new CommandException("That is not its name. Nothing was changed.");
-    }
   }
 }

@@ -29,19 +29,19 @@ final class RebalanceCommand extends ClusterSubcommand {
       plugin.print(plan, () -> PlanView.print(plugin.terminal, plan));
       return plan.moveCount() + plan.elections() == 0 ? ExitCodes.OK : ExitCodes.CHANGES;
     }
-    ClusterAnnotationRequest trigger =
-        ClusterAnnotationRequest.pull(plugin, target, Annotations.REBALANCE);
+    ClusterAnnotationRequest request =
+        ClusterAnnotationRequest.send(plugin, target, Annotations.REBALANCE);
     if (wait) {
-      trigger.await(
+      request.await(
           (cluster, progress) -> {
             progress.show(
                 Condition.find(cluster.status().conditions(), Condition.RECONCILING)
                     .map(Condition::message)
                     .orElse("Rebalancing"));
-            return trigger.value().equals(Annotations.get(cluster, Annotations.REBALANCE_DONE));
+            return request.value().equals(Annotations.get(cluster, Annotations.REBALANCE_DONE));
           });
     }
-    trigger.report(wait, "Rebalanced " + target + ".", "Asked for a rebalance of " + target + ".");
+    request.report(wait, "Rebalanced " + target + ".", "Asked for a rebalance of " + target + ".");
     return ExitCodes.OK;
   }
 }

@@ -30,10 +30,10 @@ final class RestartCommand extends ClusterSubcommand {
                 .map(pod -> pod.getMetadata().getUid())
                 .collect(Collectors.toSet())
             : Set.of();
-    ClusterAnnotationRequest trigger =
-        ClusterAnnotationRequest.pull(plugin, target, Annotations.RESTART);
+    ClusterAnnotationRequest request =
+        ClusterAnnotationRequest.send(plugin, target, Annotations.RESTART);
     if (wait) {
-      trigger.await(
+      request.await(
           (cluster, progress) -> {
             List<Pod> pods = pods(plugin, target);
             long back =
@@ -46,7 +46,7 @@ final class RestartCommand extends ClusterSubcommand {
             return back > 0 && back == pods.size();
           });
     }
-    trigger.report(
+    request.report(
         wait, "Restarted " + target + ".", "Asked for a rolling restart of " + target + ".");
     return ExitCodes.OK;
   }

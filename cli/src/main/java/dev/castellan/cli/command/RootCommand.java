@@ -1,6 +1,7 @@
 package dev.castellan.cli.command;
 
 import dev.castellan.cli.kube.ApiErrors;
+import dev.castellan.cli.kube.ClusterTarget;
 import dev.castellan.cli.kube.ConditionWaiter;
 import dev.castellan.cli.kube.Kubeconfig;
 import dev.castellan.cli.kube.QueryClient;
@@ -9,10 +10,12 @@ import dev.castellan.cli.manifest.MetadataValidator;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.cli.terminal.OutputFormat;
 import dev.castellan.cli.terminal.Terminal;
+import dev.castellan.core.report.DeletedReport;
 import dev.castellan.core.settings.Durations;
 import dev.castellan.core.settings.InvalidValueException;
 import dev.castellan.core.settings.Spelling;
 import dev.castellan.crds.ClusterRef;
+import dev.castellan.crds.query.KafkaQuerySpec.Question;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -193,6 +196,10 @@ public final class RootCommand {
     return new QueryClient(client(), waiting(), timeout());
   }
 
+  DeletedReport deleted(ClusterTarget target) {
+    return questions().ask(target, Question.DELETED, DeletedReport.class);
+  }
+
   void annotate(HasMetadata resource, String annotation, String value) {
     String patch =
         client()
@@ -232,12 +239,10 @@ public final class RootCommand {
                 && !unmatched.getUnmatched().isEmpty()
             ? Spelling.hint(unmatched.getUnmatched().get(0), command.getSubcommands().keySet())
             : "";
-    return String.valueOf(wrong.getMessage()).replaceFirst("^Error: ", "").replaceFirst("\\.$", "")
-        + "."
-        + hint
-        + " See: "
-        + command.getCommandSpec().qualifiedName().replaceFirst("-", " ")
-        + " --help";
+    String cause =
+        String.valueOf(wrong.getMessage()).replaceFirst("^Error: ", "").replaceFirst("\\.$", "");
+    String name = command.getCommandSpec().qualifiedName().replaceFirst("-", " ");
+    return cause + "." + hint + " See: " + name + " --help";
   }
 
   private static Duration duration(String text) {

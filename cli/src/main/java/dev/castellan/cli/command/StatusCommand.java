@@ -26,7 +26,7 @@ import picocli.CommandLine.Command;
         "Show nodes, quorum, balance, unhealthy partitions, released volumes and what the operator waits for. Exits 3 if something is wrong.")
 final class StatusCommand extends ClusterSubcommand {
   /** Someone on call should not wait a minute to learn that the operator is down. */
-  private static final Duration PATIENCE = Duration.ofSeconds(20);
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(20);
 
   /** One cluster's part of the output. */
   record Status(boolean healthy, @JsonUnwrapped ClusterReport report) {}
@@ -112,7 +112,7 @@ final class StatusCommand extends ClusterSubcommand {
    */
   private static ClusterReport report(RootCommand plugin, ClusterTarget target) {
     try {
-      return new QueryClient(plugin.client(), plugin.waiting(), plugin.timeout(PATIENCE))
+      return new QueryClient(plugin.client(), plugin.waiting(), plugin.timeout(DEFAULT_TIMEOUT))
           .ask(target, Question.STATUS, ClusterReport.class);
     } catch (CommandException | KubernetesClientException failure) {
       if (!target.namespace().equals(target.clusterNamespace())) {

@@ -6,10 +6,8 @@ import dev.castellan.cli.kube.ClusterTarget;
 import dev.castellan.cli.kube.TargetResolver.TopicTarget;
 import dev.castellan.cli.manifest.Manifest;
 import dev.castellan.cli.terminal.CommandException;
-import dev.castellan.core.report.DeletedReport;
 import dev.castellan.core.report.DeletedReport.DeletedTopic;
 import dev.castellan.crds.Condition;
-import dev.castellan.crds.query.KafkaQuerySpec.Question;
 import dev.castellan.crds.topic.KafkaTopic;
 import java.util.List;
 import java.util.Optional;
@@ -22,8 +20,7 @@ import java.util.stream.Stream;
 record TopicRestorer(RootCommand plugin, ClusterTarget target, DeletedTopic deleted) {
 
   static TopicRestorer of(RootCommand plugin, TopicTarget topic) {
-    List<DeletedTopic> all =
-        plugin.questions().ask(topic.target(), Question.DELETED, DeletedReport.class).topics();
+    List<DeletedTopic> all = plugin.deleted(topic.target()).topics();
     List<DeletedTopic> byResource =
         all.stream()
             .filter(
@@ -39,11 +36,8 @@ record TopicRestorer(RootCommand plugin, ClusterTarget target, DeletedTopic dele
             .orElseThrow(
                 () ->
                     new CommandException(
-                        "No topic "
-                            + topic.topic()
-                            + " is in its grace period on "
-                            + topic.target()
-                            + ". List those that are with: kubectl castellan deleted"));
+                        "No topic %s is in its grace period on %s. List those that are with: kubectl castellan deleted"
+                            .formatted(topic.topic(), topic.target())));
     return new TopicRestorer(plugin, topic.target(), deleted);
   }
 
@@ -61,12 +55,8 @@ record TopicRestorer(RootCommand plugin, ClusterTarget target, DeletedTopic dele
     var resource = plugin.client().resource(wanted);
     if (resource.get() != null) {
       throw new CommandException(
-          "KafkaTopic "
-              + name()
-              + " exists. See why it has not restored the topic with: kubectl describe ckt -n "
-              + deleted.namespace()
-              + " "
-              + deleted.resource());
+          "KafkaTopic %s exists. See why it has not restored the topic with: kubectl describe ckt -n %s %s"
+              .formatted(name(), deleted.namespace(), deleted.resource()));
     }
     resource.create();
     KafkaTopic restored =
@@ -76,18 +66,14 @@ record TopicRestorer(RootCommand plugin, ClusterTarget target, DeletedTopic dele
                 plugin.timeout(),
                 progress -> {
                   progress.show("Restoring " + deleted.topic().name());
-                  return Optional.ofNullable(resource.get()).filter(TopicRestorer::settled);
+                  return Optional.ofNullable(resource.get())
+                      .filter(TopicRestorer::isReadyOrStalled);
                 })
             .orElseThrow(
                 () ->
                     new CommandException(
-                        "KafkaTopic "
-                            + name()
-                            + " was created, but is not Ready yet. Follow it with: kubectl get ckt -n "
-                            + deleted.namespace()
-                            + " "
-                            + deleted.resource()
-                            + " -o wide"));
+                        "KafkaTopic %s was created, but is not Ready yet. Follow it with: kubectl get ckt -n %s %s -o wide"
+                            .formatted(name(), deleted.namespace(), deleted.resource())));
     Condition stalled =
         Condition.holding(restored.status().conditions(), Condition.STALLED).orElse(null);
     if (stalled != null) {
@@ -97,11 +83,8 @@ record TopicRestorer(RootCommand plugin, ClusterTarget target, DeletedTopic dele
     }
     if (!deleted.id().equals(restored.status().topicId())) {
       throw new CommandException(
-          "The grace period of "
-              + deleted.topic().name()
-              + " ended meanwhile, and KafkaTopic "
-              + name()
-              + " made a new, empty topic. Delete it if you do not want that.");
+          "The grace period of %s ended meanwhile, and KafkaTopic %s made a new, empty topic. Delete it if you do not want that."
+              .formatted(deleted.topic().name(), name()));
     }
     return restored;
   }
@@ -110,7 +93,7 @@ record TopicRestorer(RootCommand plugin, ClusterTarget target, DeletedTopic dele
     return deleted.namespace() + "/" + deleted.resource();
   }
 
-  private static boolean settled(KafkaTopic topic) {
+  private static boolean isReadyOrStalled(KafkaTopic topic) {
     return Stream.of(Condition.READY, Condition.STALLED)
         .anyMatch(type -> Condition.holding(topic.status().conditions(), type).isPresent());
   }

@@ -31,7 +31,7 @@ public final class StrimziConverter {
           CLUSTER_LABEL, "strimzi.io/managed", "kubectl.kubernetes.io/last-applied-configuration");
 
   /** A copy of these would make Helm or Argo CD claim the new resource, and prune it. */
-  private static final List<String> OTHERS_MARKS =
+  private static final List<String> TOOL_METADATA =
       List.of(
           "strimzi.io/*",
           "meta.helm.sh/*",
@@ -61,14 +61,11 @@ public final class StrimziConverter {
   }
 
   public Conversion convert(List<Manifest> manifests) {
-    manifests.stream()
-        .filter(manifest -> manifest.is(KafkaCluster.class))
-        .forEach(
-            manifest ->
-                manifest
-                    .content()
-                    .at("/spec/topics/ignore")
-                    .forEach(glob -> ignore.add(glob.asText())));
+    for (Manifest manifest : manifests) {
+      if (manifest.is(KafkaCluster.class)) {
+        manifest.at("/spec/topics/ignore").forEach(glob -> ignore.add(glob.asText()));
+      }
+    }
     for (Manifest source : manifests) {
       if (source.group().equals(GROUP)) {
         convert(source, text -> conversion.notes().add(source.warning(text).text()));
@@ -88,7 +85,7 @@ public final class StrimziConverter {
             ? spec.deepCopy()
             : JsonNodeFactory.instance.objectNode();
     String from = source.namespace("");
-    String label = source.content().at("/metadata/labels").path(CLUSTER_LABEL).asText();
+    String label = source.at("/metadata/labels").path(CLUSTER_LABEL).asText();
     ObjectNode target =
         Conversion.skeleton(
             source.kind(),
@@ -114,14 +111,10 @@ public final class StrimziConverter {
     String name =
         declared != null && !declared.isNull()
             ? declared.asText()
-            : source.content().at("/status/topicName").asText(source.name());
-    String skip =
-        whySkipped(
-            source,
-            name,
-            target.at("/spec/cluster/name").asText()
-                + "/"
-                + target.at("/metadata/namespace").asText());
+            : source.at("/status/topicName").asText(source.name());
+    String scope =
+        target.at("/spec/cluster/name").asText() + "/" + target.at("/metadata/namespace").asText();
+    String skip = whySkipped(source, name, scope);
     if (skip != null) {
       note.accept("Skipped: " + skip);
       return false;
@@ -139,18 +132,16 @@ public final class StrimziConverter {
     TopicManifests.dropRefusedSettings(target, note);
     List<String> problems = TopicManifests.problems(target);
     problems.forEach(problem -> note.accept("Skipped: " + problem));
-    if (source
-        .content()
-        .at("/status/conditions")
-        .valueStream()
-        .anyMatch(
-            c ->
-                !c.path("type").asText().equals("Ready")
-                    || !c.path("status").asText().equals("True"))) {
+    if (!source.at("/status/conditions").valueStream().allMatch(StrimziConverter::isReady)) {
       note.accept(
           "status is not plainly Ready, so Kafka may differ from this spec. Run plan before you apply it.");
     }
     return problems.isEmpty();
+  }
+
+  private static boolean isReady(JsonNode condition) {
+    return condition.path("type").asText().equals("Ready")
+        && condition.path("status").asText().equals("True");
   }
 
   private @Nullable String whySkipped(Manifest source, String topic, String scope) {
@@ -160,12 +151,7 @@ public final class StrimziConverter {
     if (Globs.anyMatches(ignore, topic)) {
       return topic + " is ignored.";
     }
-    if (source
-        .content()
-        .at("/metadata/annotations")
-        .path("strimzi.io/managed")
-        .asText()
-        .equals("false")) {
+    if (source.at("/metadata/annotations").path("strimzi.io/managed").asText().equals("false")) {
       return "Strimzi does not manage it, so Kafka may differ from this spec. Take it from the live cluster with import.";
     }
     Manifest first = byTopic.putIfAbsent(scope + "/" + topic, source);
@@ -192,7 +178,7 @@ public final class StrimziConverter {
       if (BOOKKEEPING.contains(key)) {
         continue;
       }
-      if (Globs.anyMatches(OTHERS_MARKS, key)) {
+      if (Globs.anyMatches(TOOL_METADATA, key)) {
         note.accept(
             "metadata.%s.%s is not carried over: it belongs to the tool that set it."
                 .formatted(field, key));

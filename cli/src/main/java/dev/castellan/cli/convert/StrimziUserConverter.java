@@ -7,29 +7,20 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.castellan.crds.user.Grant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Converts the spec of one Strimzi KafkaUser. It never grants more than the original did. */
-final class StrimziUserConverter {
+record StrimziUserConverter(String name, ObjectNode spec, Consumer<String> note) {
   private static final Set<String> NAMED_RESOURCES = Set.of("topic", "group", "transactionalId");
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final List<String> OPERATIONS =
       Arrays.stream(Grant.Operation.values())
           .map(operation -> JSON.convertValue(operation, String.class))
           .toList();
-
-  private final String name;
-  private final ObjectNode spec;
-  private final Consumer<String> note;
-
-  StrimziUserConverter(String name, ObjectNode spec, Consumer<String> note) {
-    this.name = name;
-    this.spec = spec;
-    this.note = note;
-  }
 
   /** Moves what it can from Strimzi's spec to ours; false if the user must be skipped. */
   boolean convert(ObjectNode rest) {
@@ -103,24 +94,23 @@ final class StrimziUserConverter {
     Stream.concat(acl.path("operations").valueStream(), Stream.ofNullable(acl.get("operation")))
         .map(JsonNode::asText)
         .distinct()
-        .forEach(
-            operation ->
-                OPERATIONS.stream()
-                    .filter(operation::equalsIgnoreCase)
-                    .findFirst()
-                    .ifPresentOrElse(
-                        allow::add,
-                        () ->
-                            note.accept(
-                                path
-                                    + ": the operation "
-                                    + operation
-                                    + " is not carried over: no KafkaUser may have it.")));
+        .forEach(operation -> allow(path, operation, allow));
     if (!allow.isEmpty()) {
       spec.withArrayProperty("access").add(grant);
     }
     StrimziConverter.leftOver(
         path, acl.without(List.of("host", "type", "resource", "operation", "operations")), note);
+  }
+
+  private void allow(String path, String operation, ArrayNode allow) {
+    Optional<String> ours = OPERATIONS.stream().filter(operation::equalsIgnoreCase).findFirst();
+    if (ours.isPresent()) {
+      allow.add(ours.get());
+    } else {
+      note.accept(
+          "%s: the operation %s is not carried over: no KafkaUser may have it."
+              .formatted(path, operation));
+    }
   }
 
   private @Nullable ObjectNode resource(String path, JsonNode resource) {

@@ -40,19 +40,18 @@ final class CrossResourceValidator {
   private final Map<String, Map<String, String>> labels = new HashMap<>();
 
   /**
-   * @param sound Castellan's resources that have no error of their own
+   * @param valid Castellan's resources that have no error of their own
    * @param all for the Namespaces among them
    * @param namespace for the resources that name none
    */
-  CrossResourceValidator(List<Manifest> sound, List<Manifest> all, String namespace) {
-    clusters = read(sound, KafkaCluster.class, namespace);
-    topics = read(sound, KafkaTopic.class, namespace);
-    users = read(sound, KafkaUser.class, namespace);
+  CrossResourceValidator(List<Manifest> valid, List<Manifest> all, String namespace) {
+    clusters = read(valid, KafkaCluster.class, namespace);
+    topics = read(valid, KafkaTopic.class, namespace);
+    users = read(valid, KafkaUser.class, namespace);
     for (Manifest manifest : all) {
       if (manifest.apiVersion().equals("v1") && manifest.kind().equals("Namespace")) {
         Map<String, String> own = labels.computeIfAbsent(manifest.name(), any -> new HashMap<>());
         manifest
-            .content()
             .at("/metadata/labels")
             .properties()
             .forEach(label -> own.put(label.getKey(), label.getValue().asText()));
@@ -111,7 +110,10 @@ final class CrossResourceValidator {
         Tenancy tenancy = tenancies.apply(namespaceOf(planned.user())).orElseThrow();
         unknownTopic(apply, tenancy, owners, namespaceOf(planned.user()))
             .or(() -> Optional.ofNullable(apply.exclusions()))
-            .ifPresent(doubt -> findings.put(manifest, manifest.warning(doubt)));
+            .ifPresent(warning -> findings.put(manifest, manifest.warning(warning)));
+      } else if (!(planned.decision() instanceof UserDecision.Release)) {
+        // The other decisions need a status, and a manifest is read without one.
+        throw new IllegalStateException("Unexpected decision: " + planned.decision());
       }
     }
     return findings;
@@ -187,9 +189,9 @@ final class CrossResourceValidator {
   }
 
   private <R extends HasMetadata> List<R> read(
-      List<Manifest> sound, Class<R> type, String namespace) {
+      List<Manifest> valid, Class<R> type, String namespace) {
     List<R> resources = new ArrayList<>();
-    for (Manifest manifest : sound) {
+    for (Manifest manifest : valid) {
       if (manifest.is(type)) {
         R resource = manifest.as(type);
         resource.getMetadata().setNamespace(manifest.namespace(namespace));

@@ -17,10 +17,10 @@ import java.util.function.Predicate;
 /**
  * Manifests, checked as far as that needs no cluster, by the rules that the operator applies.
  *
- * @param sound Castellan's resources that have no error
+ * @param valid Castellan's resources that have no error
  * @param checked how many of the resources were Castellan's
  */
-public record Lint(List<LintFinding> findings, List<Manifest> sound, int checked) {
+public record Lint(List<LintFinding> findings, List<Manifest> valid, int checked) {
   private static final List<String> KINDS = List.of("KafkaCluster", "KafkaTopic", "KafkaUser");
   private static final String API_VERSION = Api.GROUP + "/" + Api.VERSION;
 
@@ -32,44 +32,44 @@ public record Lint(List<LintFinding> findings, List<Manifest> sound, int checked
    */
   public static Lint of(ManifestFiles files, String namespace, Predicate<String> knownToCluster) {
     List<LintFinding> findings = new ArrayList<>(files.unreadable());
-    List<Manifest> sound = new ArrayList<>();
-    Map<String, Manifest> claimed = new HashMap<>();
+    List<Manifest> valid = new ArrayList<>();
+    Map<String, Manifest> firstByName = new HashMap<>();
     List<Manifest> ours = files.manifests().stream().filter(Lint::isMeantAsOurs).toList();
     for (Manifest manifest : ours) {
-      List<LintFinding> own = form(manifest);
+      List<LintFinding> own = checkStructure(manifest);
       if (own.stream().noneMatch(LintFinding::fails)) {
         own.addAll(SpecValidator.check(manifest, manifest.namespace(namespace), knownToCluster));
-        conflict(manifest, manifest.namespace(namespace), claimed).ifPresent(own::add);
+        conflict(manifest, manifest.namespace(namespace), firstByName).ifPresent(own::add);
       }
       if (own.stream().noneMatch(LintFinding::fails)) {
-        sound.add(manifest);
+        valid.add(manifest);
       }
       findings.addAll(own);
     }
-    new CrossResourceValidator(List.copyOf(sound), files.manifests(), namespace)
+    new CrossResourceValidator(List.copyOf(valid), files.manifests(), namespace)
         .check()
         .forEach(
             (manifest, found) -> {
               findings.addAll(found);
               if (found.stream().anyMatch(LintFinding::fails)) {
-                sound.remove(manifest);
+                valid.remove(manifest);
               }
             });
     findings.sort(Comparator.comparing(LintFinding::file).thenComparingInt(LintFinding::line));
-    return new Lint(findings, sound, ours.size());
+    return new Lint(findings, valid, ours.size());
   }
 
   public long errors() {
     return findings.stream().filter(LintFinding::fails).count();
   }
 
-  /** Also a resource of ours with a slip in its apiVersion, which must not pass unchecked. */
+  /** Also a resource of ours with a typo in its apiVersion, which must not pass unchecked. */
   private static boolean isMeantAsOurs(Manifest manifest) {
     boolean nearly = Spelling.closest(manifest.group(), List.of(Api.GROUP)).isPresent();
     return nearly || KINDS.contains(manifest.kind()) && !manifest.apiVersion().contains("/");
   }
 
-  private static List<LintFinding> form(Manifest manifest) {
+  private static List<LintFinding> checkStructure(Manifest manifest) {
     List<LintFinding> findings = new ArrayList<>();
     if (!manifest.apiVersion().equals(API_VERSION)) {
       findings.add(
@@ -78,11 +78,8 @@ public record Lint(List<LintFinding> findings, List<Manifest> sound, int checked
     } else if (!KINDS.contains(manifest.kind())) {
       findings.add(
           manifest.error(
-              "kind is \""
-                  + manifest.kind()
-                  + "\". Set it to one of "
-                  + String.join(", ", KINDS)
-                  + "."));
+              "kind is \"%s\". Set it to one of %s."
+                  .formatted(manifest.kind(), String.join(", ", KINDS))));
     } else {
       findings.addAll(MetadataValidator.check(manifest));
       SchemaValidator.problems(manifest).forEach(problem -> findings.add(manifest.error(problem)));
@@ -91,15 +88,15 @@ public record Lint(List<LintFinding> findings, List<Manifest> sound, int checked
   }
 
   private static Optional<LintFinding> conflict(
-      Manifest manifest, String namespace, Map<String, Manifest> claimed) {
+      Manifest manifest, String namespace, Map<String, Manifest> firstByName) {
     Manifest first =
-        claimed.putIfAbsent(manifest.kind() + " " + namespace + "/" + manifest.name(), manifest);
+        firstByName.putIfAbsent(
+            manifest.kind() + " " + namespace + "/" + manifest.name(), manifest);
     if (first != null) {
       return Optional.of(
           manifest.error(
-              "metadata.name is also used at "
-                  + first.place()
-                  + ", so one would overwrite the other. Keep one."));
+              "metadata.name is also used at %s, so one would overwrite the other. Keep one."
+                  .formatted(first.place())));
     }
     if (!manifest.is(KafkaTopic.class)) {
       return Optional.empty();
@@ -109,7 +106,7 @@ public record Lint(List<LintFinding> findings, List<Manifest> sound, int checked
         Objects.requireNonNullElse(topic.spec().cluster(), new ClusterRef("", null));
     String home = Objects.requireNonNullElse(cluster.namespace(), namespace);
     first =
-        claimed.putIfAbsent(
+        firstByName.putIfAbsent(
             home + "/" + cluster.name() + "/" + TopicNames.collisionKey(topic.topicName()),
             manifest);
     if (first == null) {

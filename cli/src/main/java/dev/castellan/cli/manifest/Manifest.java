@@ -1,5 +1,6 @@
 package dev.castellan.cli.manifest;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.castellan.crds.Api;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -15,6 +16,11 @@ import java.util.Map;
  */
 public record Manifest(String file, ObjectNode content, Map<String, Integer> lines) {
   private static final KubernetesSerialization JSON = new KubernetesSerialization();
+
+  /** The value at a JSON pointer; a missing node if there is none. */
+  public JsonNode at(String pointer) {
+    return content.at(pointer);
+  }
 
   public String apiVersion() {
     return content.path("apiVersion").asText();

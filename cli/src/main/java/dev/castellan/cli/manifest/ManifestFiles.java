@@ -49,13 +49,8 @@ public record ManifestFiles(List<Manifest> manifests, List<LintFinding> unreadab
         }
       } catch (IOException | UncheckedIOException e) {
         throw new CommandException(
-            "Cannot read "
-                + name
-                + " ("
-                + e.getClass().getSimpleName()
-                + ": "
-                + e.getMessage()
-                + "). Check its permissions.");
+            "Cannot read %s (%s: %s). Check its permissions."
+                .formatted(name, e.getClass().getSimpleName(), e.getMessage()));
       }
     }
     return files;

@@ -1,10 +1,12 @@
 package dev.castellan.cli.manifest;
 
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.castellan.core.settings.Spelling;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Api;
 import dev.castellan.crds.topic.KafkaTopic;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,22 +19,7 @@ public final class MetadataValidator {
           "(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*");
   private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
   private static final List<String> FIELDS =
-      List.of(
-          "name",
-          "generateName",
-          "namespace",
-          "labels",
-          "annotations",
-          "finalizers",
-          "ownerReferences",
-          "uid",
-          "resourceVersion",
-          "generation",
-          "creationTimestamp",
-          "deletionTimestamp",
-          "deletionGracePeriodSeconds",
-          "managedFields",
-          "selfLink");
+      List.of(ObjectMeta.class.getAnnotation(JsonPropertyOrder.class).value());
   private static final List<String> ANNOTATIONS =
       List.of(
           Annotations.PAUSED,
@@ -77,14 +64,13 @@ public final class MetadataValidator {
           manifest.error(
               "metadata.namespace may hold only 63 lower-case letters, digits and '-'. Correct it."));
     }
-    metadata.properties().stream()
-        .map(Map.Entry::getKey)
-        .filter(field -> !FIELDS.contains(field))
-        .forEach(
-            field ->
-                findings.add(
-                    manifest.error(
-                        "metadata." + field + " is not a field." + Spelling.hint(field, FIELDS))));
+    for (String field : metadata.propertyStream().map(Map.Entry::getKey).toList()) {
+      if (!FIELDS.contains(field)) {
+        findings.add(
+            manifest.error(
+                "metadata." + field + " is not a field." + Spelling.hint(field, FIELDS)));
+      }
+    }
     findings.addAll(textMap(manifest, "labels"));
     findings.addAll(textMap(manifest, "annotations"));
     for (Map.Entry<String, JsonNode> annotation : metadata.path("annotations").properties()) {

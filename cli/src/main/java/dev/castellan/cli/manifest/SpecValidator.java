@@ -3,13 +3,10 @@ package dev.castellan.cli.manifest;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.castellan.core.access.CertificateLifetimes;
-import dev.castellan.core.access.ClientListener;
 import dev.castellan.core.access.InvalidAccessException;
-import dev.castellan.core.access.ListenerValidation;
 import dev.castellan.core.access.UserDecision;
 import dev.castellan.core.access.UserPlanner;
 import dev.castellan.core.cluster.BrokerSettings;
-import dev.castellan.core.cluster.ClusterNode;
 import dev.castellan.core.cluster.ClusterPlan;
 import dev.castellan.core.cluster.ClusterPlanner;
 import dev.castellan.core.cluster.SpecRefusedException;
@@ -71,11 +68,7 @@ final class SpecValidator {
       try {
         ClusterPlan plan =
             ClusterPlanner.plan(cluster, null, Map.of(), ClusterPlanner::randomClusterId);
-        problems.addAll(
-            ListenerValidation.problems(
-                plan.names(),
-                ClientListener.of(spec),
-                plan.nodes().stream().filter(ClusterNode::broker).map(ClusterNode::id).toList()));
+
         plan.settings()
             .unknown()
             .forEach(key -> BrokerSettings.explainTopicSetting(key).ifPresent(warn));
@@ -106,9 +99,7 @@ final class SpecValidator {
         .put("name", Objects.requireNonNullElse(user.spec().listener(), "clients"))
         .put("port", 9093)
         .put("tls", true)
-        .put(
-            "authentication",
-            manifest.content().at("/spec/authentication").asText("scram-sha-512"));
+        .put("authentication", manifest.at("/spec/authentication").asText("scram-sha-512"));
     KafkaCluster cluster = Manifest.resource(content, KafkaCluster.class);
     user.getMetadata().setNamespace(cluster.getMetadata().getNamespace());
     UserDecision decision =

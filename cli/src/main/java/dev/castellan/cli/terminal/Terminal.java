@@ -42,8 +42,20 @@ public record Terminal(
     err.println(paint(TextStyle.BAD, "error: " + text.strip().replaceAll("\\s*\\R\\s*", " ")));
   }
 
-  /** Asks for one line; empty at the end of the input. */
-  public String ask(String question) {
+  /**
+   * Asks before a step that cannot be undone. Where nobody can answer, it points to --yes.
+   *
+   * @param toType what the person must type, in words
+   * @return the answer; empty at the end of the input
+   */
+  public String confirm(String warning, String toType) {
+    if (!interactive) {
+      throw new CommandException(warning + " Add --yes to go ahead.");
+    }
+    return ask(warning + " Type " + toType + " to go ahead: ");
+  }
+
+  private String ask(String question) {
     out.flush();
     err.print(printable(question));
     err.flush();

@@ -61,13 +61,8 @@ public record TopicView(Terminal terminal, TopicReport topic, Instant now) {
                   DisplayFormat.when(topic.deletedAt(), now),
                   DisplayFormat.when(topic.purgeAt(), now)));
     } else {
-      terminal.line(
-          "Id "
-              + topic.id()
-              + ", "
-              + (topic.owner() == null
-                  ? "unmanaged."
-                  : "managed by KafkaTopic " + topic.owner() + "."));
+      String owner = topic.owner() == null ? "unmanaged" : "managed by KafkaTopic " + topic.owner();
+      terminal.line("Id " + topic.id() + ", " + owner + ".");
     }
     DisplayFormat.gaps(terminal, topic.gaps());
   }
