@@ -9,9 +9,9 @@ import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
 import dev.castellan.operator.kubernetes.Kube;
-import dev.castellan.operator.query.QueryReconciler;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
+import dev.castellan.operator.testing.TestWiring;
 import dev.castellan.operator.topic.TopicFeature;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -42,10 +42,10 @@ final class Installation implements AutoCloseable {
             api,
             (sdk, kube) -> {
               KafkaConnections connections = connect.apply(kube);
-              ReassignmentControllers moves = new ReassignmentControllers(kube, connections);
+              ReassignmentControllers moves = TestWiring.reassignments(kube, connections);
               List<AutoCloseable> parts =
                   List.of(
-                      QueryReconciler.register(sdk, kube, connections, moves),
+                      TestWiring.registerQueries(sdk, kube, connections, moves),
                       TopicFeature.start(
                           kube, connections, new MarkerCaches(kube.clusters(), connections), moves),
                       moves,

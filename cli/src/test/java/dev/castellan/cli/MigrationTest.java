@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
-import dev.castellan.operator.kafka.client.SecretKafkaConnections;
+import dev.castellan.operator.testing.TestWiring;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ class MigrationTest {
   void takesOverAClustersTopicsWithNoRecordOrSettingChanged(@TempDir Path directory)
       throws Exception {
     EmbeddedKafka kafka = EmbeddedKafka.builder().withoutGuard().start();
-    try (Installation castellan = new Installation(directory, kafka, SecretKafkaConnections::new)) {
+    try (Installation castellan = new Installation(directory, kafka, TestWiring::connections)) {
       kafka
           .clientAdmin()
           .createTopics(

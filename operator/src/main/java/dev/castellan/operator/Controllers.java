@@ -4,11 +4,13 @@ import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.operator.cluster.ClusterFeature;
 import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
 import dev.castellan.operator.cluster.live.LauncherClient;
+import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
 import dev.castellan.operator.kafka.guard.ClientReader;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
 import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.PodFinder;
 import dev.castellan.operator.query.QueryReconciler;
 import dev.castellan.operator.topic.TopicFeature;
 import dev.castellan.operator.user.UserFeature;
@@ -34,9 +36,17 @@ final class Controllers implements AutoCloseable {
   Controllers(Kube kube) {
     operator = kube.newOperator();
     parts.push(kube);
-    SecretKafkaConnections kafka = new SecretKafkaConnections(kube);
+    SecretKafkaConnections kafka =
+        new SecretKafkaConnections(
+            kube.client(),
+            kube.clock(),
+            kube.meters(),
+            kube.leadership(),
+            kube.clusters(),
+            ClusterEndpoints.IN_CLUSTER);
     parts.push(kafka);
-    ReassignmentControllers reassignments = new ReassignmentControllers(kube, kafka);
+    ReassignmentControllers reassignments =
+        new ReassignmentControllers(kube.clock(), kube.leadership(), kafka);
     parts.push(reassignments);
     MarkerCaches markers = new MarkerCaches(kube.clusters(), kafka);
     parts.push(TopicFeature.start(kube, kafka, markers, reassignments));
@@ -55,9 +65,22 @@ final class Controllers implements AutoCloseable {
             reassignments,
             new ClusterAccessReconciler(kube),
             LauncherClient.overHttp(ClusterNames.HEALTH_PORT),
-            new ClientReader(kube, kafka)));
+            new ClientReader(kafka, new PodFinder(kube), kube.namespaces())));
     parts.push(UserFeature.start(kube, kafka, markers));
-    parts.push(QueryReconciler.register(operator, kube, kafka, reassignments));
+    QueryReconciler queries =
+        new QueryReconciler(
+            kube.client(),
+            kube.settings(),
+            kube.clock(),
+            kube.status(),
+            kube.clusters(),
+            kube.topics(),
+            kube.namespaces(),
+            new PodFinder(kube),
+            kafka,
+            reassignments);
+    kube.register(operator, queries);
+    parts.push(queries);
   }
 
   void start() {

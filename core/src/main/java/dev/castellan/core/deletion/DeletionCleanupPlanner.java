@@ -23,7 +23,7 @@ public record DeletionCleanupPlanner(MarkerSet markers, DeletionRules rules, Ins
   private static final Duration STRAY_TIME = Duration.ofMinutes(1);
 
   /** Whether the tombstone's topic is confirmed gone, with no offsets left on it. */
-  public static boolean isSettled(Tombstone tombstone, MarkerSet markers) {
+  public static boolean isCleared(Tombstone tombstone, MarkerSet markers) {
     Deleted deleted = markers.find(Deleted.class, tombstone.topicId());
     return deleted != null && deleted.offsetsCleared();
   }
@@ -44,12 +44,12 @@ public record DeletionCleanupPlanner(MarkerSet markers, DeletionRules rules, Ins
    * The markers to remove.
    *
    * @param hasResource by namespace and name; true also where that cannot be seen
-   * @param allBrokersUpSince null while one is down
+   * @param allGuardsUpSince null while one is down; long ago on a cluster that has none
    * @param deletedKnownSince by topic id, since when the guards have known that it is deleted
    */
   public List<Marker> spent(
       BiPredicate<String, String> hasResource,
-      @Nullable Instant allBrokersUpSince,
+      @Nullable Instant allGuardsUpSince,
       Map<String, Instant> deletedKnownSince) {
     List<Marker> spent = new ArrayList<>();
     markers.all(Owner.class).stream()
@@ -62,7 +62,7 @@ public record DeletionCleanupPlanner(MarkerSet markers, DeletionRules rules, Ins
     if (rules.problems().isEmpty()) {
       markers.all(Tombstone.class).stream().filter(this::isExpired).forEach(spent::add);
     }
-    if (!rules.guarded() || (allBrokersUpSince != null && passed(allBrokersUpSince, STRAY_TIME))) {
+    if (allGuardsUpSince != null && passed(allGuardsUpSince, STRAY_TIME)) {
       markers.all(Deleted.class).stream()
           .filter(this::isLifted)
           .filter(one -> passed(deletedKnownSince.getOrDefault(one.topicId(), now), STRAY_TIME))
@@ -72,7 +72,7 @@ public record DeletionCleanupPlanner(MarkerSet markers, DeletionRules rules, Ins
   }
 
   private boolean isExpired(Tombstone tombstone) {
-    return isSettled(tombstone, markers)
+    return isCleared(tombstone, markers)
         && rules.policy().hasExpired(tombstone, now)
         && (!tombstone.counted() || passed(tombstone.deletedAt(), rules.massWindow()));
   }

@@ -48,7 +48,7 @@ public final class DeletionPlanner {
   }
 
   /** The checks that need no word from Kafka. Empty when the request passes them. */
-  public Optional<DeletionDecision> screen(DeletionRequest request, DeletionCause cause) {
+  public Optional<DeletionDecision> precheck(DeletionRequest request, DeletionCause cause) {
     if (cause != DeletionCause.RESOURCE_DELETED
         && cause != DeletionCause.EPHEMERAL_NAMESPACE_DELETED) {
       return Optional.of(new DeletionDecision.Keep(cause.explanation()));
@@ -56,7 +56,7 @@ public final class DeletionPlanner {
     if (request.policy() == DeletionPolicy.RETAIN) {
       return Optional.of(new DeletionDecision.Keep("its deletionPolicy is Retain"));
     }
-    return obstacle(request).map(wait -> unlessEphemeral(cause, wait));
+    return reasonToWait(request).map(wait -> unlessEphemeral(cause, wait));
   }
 
   /** A namespace must not hang on a deletion that only a person can get going. */
@@ -77,7 +77,7 @@ public final class DeletionPlanner {
   }
 
   /**
-   * Decides for all of a cluster's screened requests at once, since they count together.
+   * Decides for all of a cluster's requests that passed {@link #precheck}. They count together.
    *
    * @param atLeastStay whether at least so many other managed topics hold records. It is asked only
    *     when that decides, since it takes calls to Kafka.
@@ -92,18 +92,18 @@ public final class DeletionPlanner {
     long count =
         counting.stream().filter(one -> !isLongInGrace(one)).count()
             + recentDeletions(markers, requests);
-    Instant settled = latest(open, one -> one.checks().arrivedAt()).plus(BURST_WINDOW);
+    Instant burstEnd = latest(open, one -> one.checks().arrivedAt()).plus(BURST_WINDOW);
     boolean holding =
         open.stream().anyMatch(one -> one.checks().wasHeld())
             || (!open.isEmpty()
-                && !now.isBefore(settled)
+                && !now.isBefore(burstEnd)
                 && (count > rules.massLimit()
                     || (count >= rules.fewestAsMajority() && !atLeastStay.test(count))));
     Hold hold = holding ? hold(open) : null;
 
     Map<String, DeletionDecision> decisions = new HashMap<>();
     for (DeletionRequest request : requests) {
-      decisions.put(request.uid(), decide(request, hold, settled));
+      decisions.put(request.uid(), decide(request, hold, burstEnd));
     }
     return new Plan(decisions, hold, holding ? open.size() : 0);
   }
@@ -114,7 +114,7 @@ public final class DeletionPlanner {
    */
   private boolean isLongInGrace(DeletionRequest one) {
     TopicInUse usage = one.checks().inUse();
-    return !rules.guarded()
+    return !rules.topicsCanBeClosed()
         && !rules.gracePeriod().isZero()
         && !one.has(Annotations.PURGE)
         && (usage == null || usage.gracePeriod())
@@ -122,7 +122,7 @@ public final class DeletionPlanner {
         && one.checks().arrivedAt().plus(rules.massWindow()).isBefore(now);
   }
 
-  private Optional<DeletionDecision.Wait> obstacle(DeletionRequest request) {
+  private Optional<DeletionDecision.Wait> reasonToWait(DeletionRequest request) {
     if (request.policy() == DeletionPolicy.PROTECT) {
       return waitFor(
           Reason.PROTECTED,
@@ -147,7 +147,7 @@ public final class DeletionPlanner {
     return Optional.empty();
   }
 
-  private DeletionDecision decide(DeletionRequest request, @Nullable Hold hold, Instant settled) {
+  private DeletionDecision decide(DeletionRequest request, @Nullable Hold hold, Instant burstEnd) {
 
     if (request.counts() && answered(Annotations.KEEP_HELD, request)) {
       return new DeletionDecision.Keep(
@@ -164,16 +164,16 @@ public final class DeletionPlanner {
       if (hold != null) {
         return held(hold);
       }
-      if (now.isBefore(settled)) {
-        return new DeletionDecision.Recheck(settled);
+      if (now.isBefore(burstEnd)) {
+        return new DeletionDecision.Recheck(burstEnd);
       }
     }
     if (request.has(Annotations.PURGE) || rules.gracePeriod().isZero()) {
       return new DeletionDecision.Delete(true);
     }
-    return rules.guarded()
+    return rules.topicsCanBeClosed()
         ? new DeletionDecision.Close(now.plus(rules.gracePeriod()))
-        : unguardedGrace(request, usage);
+        : graceWhileOpen(request, usage);
   }
 
   private DeletionDecision inUse(DeletionRequest request, TopicInUse usage) {
@@ -192,7 +192,7 @@ public final class DeletionPlanner {
   }
 
   /** If a use has started the period again, {@code restarted} is that use. */
-  private DeletionDecision unguardedGrace(DeletionRequest request, @Nullable TopicInUse restarted) {
+  private DeletionDecision graceWhileOpen(DeletionRequest request, @Nullable TopicInUse restarted) {
     Instant end =
         restarted != null && restarted.until() != null
             ? restarted.until()

@@ -11,17 +11,18 @@ import dev.castellan.crds.cluster.TopicRules.InUseIgnore;
 import dev.castellan.crds.cluster.TopicRules.MassDeletion;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A cluster's {@code spec.topics}, parsed, with its defaults.
  *
- * @param guarded false on an external cluster
+ * @param topicsCanBeClosed whether the guard can refuse clients during a grace period
  * @param problems what could not be parsed. While there are any, nothing may be destroyed.
  */
 public record DeletionRules(
-    boolean guarded,
+    boolean topicsCanBeClosed,
     Duration inUseWindow,
     InUseIgnore inUseIgnore,
     Duration gracePeriod,
@@ -33,14 +34,17 @@ public record DeletionRules(
   /** Longer is forever, and would overflow a timestamp. */
   private static final Duration LONGEST = Duration.ofDays(36_500);
 
+  /** The clients of an ephemeral namespace end with it, so only use that goes on counts. */
+  private static final Duration EPHEMERAL_WINDOW = Duration.ofSeconds(10);
+
   public static DeletionRules of(KafkaClusterSpec spec) {
     TopicRules rules =
         requireNonNullElse(spec.topics(), new TopicRules(null, null, null, null, null, null, null));
     MassDeletion mass = requireNonNullElse(rules.massDeletion(), new MassDeletion(null, null));
-    boolean guarded = spec.external() == null;
+
     List<String> problems = new ArrayList<>();
     return new DeletionRules(
-        guarded,
+        spec.external() == null,
         parse("inUseWindow", rules.inUseWindow(), Duration.ofMinutes(5), problems),
         requireNonNullElse(rules.inUseIgnore(), new InUseIgnore(null, null, null)),
         parse("gracePeriod", rules.gracePeriod(), Duration.ofHours(24), problems),
@@ -60,6 +64,12 @@ public record DeletionRules(
    */
   public long fewestAsMajority() {
     return Math.max(3, massLimit * 3L / 10);
+  }
+
+  public Duration inUseWindow(DeletionCause cause) {
+    return cause == DeletionCause.RESOURCE_DELETED
+        ? inUseWindow
+        : Collections.min(List.of(inUseWindow, EPHEMERAL_WINDOW));
   }
 
   private static Duration parse(

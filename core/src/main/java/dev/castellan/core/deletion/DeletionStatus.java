@@ -5,6 +5,7 @@ import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.Marker.Blocked;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.settings.Globs;
+import dev.castellan.crds.cluster.KafkaClusterSpec;
 import dev.castellan.crds.cluster.KafkaClusterStatus.BlockedClient;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Tombstone;
 import java.time.Instant;
@@ -82,9 +83,9 @@ public final class DeletionStatus {
   }
 
   /** Null when everything can be promised. */
-  public static @Nullable List<String> limitations(DeletionRules rules) {
-    List<String> limitations = new ArrayList<>(rules.guarded() ? List.of() : WITHOUT_GUARD);
-    rules
+  public static @Nullable List<String> limitations(KafkaClusterSpec spec) {
+    List<String> limitations = new ArrayList<>(spec.external() == null ? List.of() : WITHOUT_GUARD);
+    DeletionRules.of(spec)
         .problems()
         .forEach(problem -> limitations.add(problem + " Until then no topic is deleted."));
     return limitations.isEmpty() ? null : limitations;

@@ -51,7 +51,7 @@ class DeletionPlannerTest {
             DeletionCause.CRD_DELETED,
             DeletionCause.CLUSTER_DELETED)) {
       for (DeletionPolicy policy : DeletionPolicy.values()) {
-        assertThat(screen(request("a", NOW, policy, true, true, true), cause)).isEqualTo("Keep");
+        assertThat(precheck(request("a", NOW, policy, true, true, true), cause)).isEqualTo("Keep");
       }
     }
   }
@@ -59,13 +59,15 @@ class DeletionPlannerTest {
   @Test
   void protectAndPauseHoldEvenAgainstForceButRetainReleases() {
     assertThat(
-            screen(request("a", NOW, PROTECT, true, true, false), DeletionCause.RESOURCE_DELETED))
+            precheck(request("a", NOW, PROTECT, true, true, false), DeletionCause.RESOURCE_DELETED))
         .isEqualTo("Protected");
-    assertThat(screen(request("a", NOW, DELETE, true, true, true), DeletionCause.RESOURCE_DELETED))
+    assertThat(
+            precheck(request("a", NOW, DELETE, true, true, true), DeletionCause.RESOURCE_DELETED))
         .isEqualTo("Paused");
-    assertThat(screen(request("a", NOW, RETAIN, true, true, true), DeletionCause.RESOURCE_DELETED))
+    assertThat(
+            precheck(request("a", NOW, RETAIN, true, true, true), DeletionCause.RESOURCE_DELETED))
         .isEqualTo("Keep");
-    assertThat(screen(request("a", NOW), DeletionCause.RESOURCE_DELETED)).isEqualTo("passes");
+    assertThat(precheck(request("a", NOW), DeletionCause.RESOURCE_DELETED)).isEqualTo("passes");
   }
 
   @Test
@@ -74,7 +76,7 @@ class DeletionPlannerTest {
 
     assertThat(
             new DeletionPlanner(cluster, NOW)
-                .screen(request("a", NOW), DeletionCause.RESOURCE_DELETED))
+                .precheck(request("a", NOW), DeletionCause.RESOURCE_DELETED))
         .hasValueSatisfying(
             step ->
                 assertThat(((DeletionDecision.Wait) step).message())
@@ -126,7 +128,7 @@ class DeletionPlannerTest {
     assertThat(name(step(withRecords(request("a", NOW), going, NOW, BUSY)))).isEqualTo("InUse");
     assertThat(name(step(withRecords(request("a", NOW), going, NOW.minusSeconds(600), BUSY))))
         .isEqualTo("Keep");
-    assertThat(screen(request("a", NOW, PROTECT, false, false, false), going)).isEqualTo("Keep");
+    assertThat(precheck(request("a", NOW, PROTECT, false, false, false), going)).isEqualTo("Keep");
   }
 
   @Test
@@ -284,9 +286,9 @@ class DeletionPlannerTest {
     assertThat(sweep.dueForPurge((namespace, topic) -> true)).isEmpty();
   }
 
-  private String screen(DeletionRequest request, DeletionCause cause) {
+  private String precheck(DeletionRequest request, DeletionCause cause) {
     return new DeletionPlanner(cluster, NOW)
-        .screen(request, cause)
+        .precheck(request, cause)
         .map(DeletionPlannerTest::name)
         .orElse("passes");
   }

@@ -12,12 +12,7 @@ import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 
 /** Reads a cluster's brokers and what they give a topic by default. */
-public final class BrokerReader {
-  private final Admin admin;
-
-  public BrokerReader(Admin admin) {
-    this.admin = admin;
-  }
+public record BrokerReader(Admin admin) {
 
   /** In order of id. Kafka before 4.0 lists only the live ones. */
   public List<Broker> brokers() {

@@ -22,8 +22,6 @@ import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.DescribeShareGroupsOptions;
 import org.apache.kafka.clients.admin.DescribeStreamsGroupsOptions;
 import org.apache.kafka.clients.admin.GroupListing;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.ListGroupsOptions;
 import org.apache.kafka.clients.admin.ListShareGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListShareGroupOffsetsSpec;
@@ -172,11 +170,7 @@ public final class GroupReader {
     if (ids.isEmpty()) {
       return;
     }
-    var result =
-        admin.listConsumerGroupOffsets(
-            ids.stream()
-                .collect(Collectors.toMap(id -> id, id -> new ListConsumerGroupOffsetsSpec())),
-            new ListConsumerGroupOffsetsOptions().timeoutMs(TIMEOUT_MS));
+    var result = new KafkaAdmin(admin, TIMEOUT_MS).listGroupOffsets(ids);
     for (String id : ids) {
       Map<TopicPartition, Long> committed = new HashMap<>();
       for (Map.Entry<TopicPartition, OffsetAndMetadata> entry :

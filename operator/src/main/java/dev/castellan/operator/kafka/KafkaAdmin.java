@@ -1,35 +1,53 @@
 package dev.castellan.operator.kafka;
 
+import dev.castellan.core.model.TopicState;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.AlterConfigsOptions;
 import org.apache.kafka.clients.admin.AlterConfigsResult;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.CreatePartitionsOptions;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.CreateTopicsResult;
+import org.apache.kafka.clients.admin.DeleteTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeClusterResult;
 import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.clients.admin.DescribeLogDirsOptions;
-import org.apache.kafka.clients.admin.DescribeLogDirsResult;
 import org.apache.kafka.clients.admin.DescribeMetadataQuorumOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsResult;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.clients.admin.ListOffsetsResult;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.ListPartitionReassignmentsOptions;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.clients.admin.LogDirDescription;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.clients.admin.QuorumInfo;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.admin.TopicListing;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.jspecify.annotations.Nullable;
@@ -97,8 +115,11 @@ public record KafkaAdmin(Admin admin, int timeoutMs) {
         .quorumInfo();
   }
 
-  public DescribeLogDirsResult describeLogDirs(Collection<Integer> brokers) {
-    return admin.describeLogDirs(brokers, new DescribeLogDirsOptions().timeoutMs(timeoutMs));
+  public Map<Integer, KafkaFuture<Map<String, LogDirDescription>>> describeLogDirs(
+      Collection<Integer> brokers) {
+    return admin
+        .describeLogDirs(brokers, new DescribeLogDirsOptions().timeoutMs(timeoutMs))
+        .descriptions();
   }
 
   /** The internal ones too. */
@@ -114,8 +135,59 @@ public record KafkaAdmin(Admin admin, int timeoutMs) {
         .reassignments();
   }
 
-  public ListOffsetsResult listOffsets(Map<TopicPartition, OffsetSpec> partitions) {
-    return admin.listOffsets(partitions, new ListOffsetsOptions().timeoutMs(timeoutMs));
+  public Map<String, KafkaFuture<TopicDescription>> describeTopics(Collection<String> names) {
+    return admin
+        .describeTopics(names, new DescribeTopicsOptions().timeoutMs(timeoutMs))
+        .topicNameValues();
+  }
+
+  public Collection<KafkaFuture<TopicDescription>> describeTopicIds(Collection<Uuid> ids) {
+    var options = new DescribeTopicsOptions().timeoutMs(timeoutMs);
+    return admin.describeTopics(TopicCollection.ofTopicIds(ids), options).topicIdValues().values();
+  }
+
+  public CreateTopicsResult createTopics(Collection<NewTopic> topics) {
+    return admin.createTopics(topics, new CreateTopicsOptions().timeoutMs(timeoutMs));
+  }
+
+  Map<String, KafkaFuture<Void>> createPartitions(
+      Map<String, NewPartitions> topics, boolean dryRun) {
+    var options = new CreatePartitionsOptions().validateOnly(dryRun).timeoutMs(timeoutMs);
+    return admin.createPartitions(topics, options).values();
+  }
+
+  /** Returns the failures. */
+  public Map<Uuid, KafkaException> deleteTopics(Collection<Uuid> ids) {
+    var options = new DeleteTopicsOptions().timeoutMs(timeoutMs);
+    return KafkaFutures.failures(
+        admin.deleteTopics(TopicCollection.ofTopicIds(ids), options).topicIdValues());
+  }
+
+  public Map<TopicPartition, KafkaFuture<ListOffsetsResultInfo>> listOffsets(
+      Map<TopicPartition, OffsetSpec> partitions) {
+    var result = admin.listOffsets(partitions, new ListOffsetsOptions().timeoutMs(timeoutMs));
+    return partitions.keySet().stream()
+        .collect(Collectors.toMap(id -> id, result::partitionResult));
+  }
+
+  /** Of each partition that has a leader. */
+  public Map<TopicPartition, KafkaFuture<ListOffsetsResultInfo>> listOffsets(
+      Collection<TopicState> topics, Function<TopicState, OffsetSpec> kind) {
+    Map<TopicPartition, OffsetSpec> partitions = new HashMap<>();
+    for (TopicState topic : topics) {
+      topic.partitions().stream()
+          .filter(one -> !one.offline())
+          .forEach(
+              one -> partitions.put(new TopicPartition(topic.name(), one.id()), kind.apply(topic)));
+    }
+    return listOffsets(partitions);
+  }
+
+  public ListConsumerGroupOffsetsResult listGroupOffsets(Collection<String> groups) {
+    return admin.listConsumerGroupOffsets(
+        groups.stream()
+            .collect(Collectors.toMap(id -> id, id -> new ListConsumerGroupOffsetsSpec())),
+        new ListConsumerGroupOffsetsOptions().timeoutMs(timeoutMs));
   }
 
   public KafkaFuture<Config> describeConfig(ConfigResource resource) {
@@ -150,7 +222,16 @@ public record KafkaAdmin(Admin admin, int timeoutMs) {
     KafkaFutures.await(alterConfig(ALL_BROKERS, changes));
   }
 
-  public AlterConfigsResult alterConfigs(
+  /** Makes each topic's changes all or none, and returns the failures. */
+  public Map<String, KafkaException> alterTopics(
+      Map<String, List<AlterConfigOp>> changes, boolean dryRun) {
+    Map<ConfigResource, Collection<AlterConfigOp>> request = new HashMap<>();
+    changes.forEach((name, operations) -> request.put(topic(name), operations));
+    return KafkaFutures.failures(alterConfigs(request, dryRun).values()).entrySet().stream()
+        .collect(Collectors.toMap(failed -> failed.getKey().name(), Map.Entry::getValue));
+  }
+
+  private AlterConfigsResult alterConfigs(
       Map<ConfigResource, Collection<AlterConfigOp>> changes, boolean dryRun) {
     return admin.incrementalAlterConfigs(
         changes, new AlterConfigsOptions().validateOnly(dryRun).timeoutMs(timeoutMs));

@@ -2,6 +2,7 @@ package dev.castellan.operator.kafka;
 
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -14,8 +15,12 @@ public record KafkaResult<T>(@Nullable T value, @Nullable KafkaException failure
 
   /** Waits for an item. The Admin client ends every call at its timeout. */
   public static <T> KafkaResult<T> to(KafkaFuture<T> future) {
+    return of(() -> KafkaFutures.await(future));
+  }
+
+  static <T> KafkaResult<T> of(Supplier<T> awaited) {
     try {
-      return new KafkaResult<>(KafkaFutures.await(future), null);
+      return new KafkaResult<>(awaited.get(), null);
     } catch (InterruptException stopped) {
       throw stopped;
     } catch (KafkaException failure) {

@@ -72,7 +72,7 @@ public final class TopicMetadataCache {
   }
 
   /** Whether the controller has accepted partitions that no broker has described yet. */
-  public static boolean isSettling(TopicState topic) {
+  public static boolean awaitsBrokers(TopicState topic) {
     return topic.partitions().isEmpty()
         || topic.partitions().get(topic.partitions().size() - 1).replicas().isEmpty();
   }

@@ -19,8 +19,6 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.CreatePartitionsOptions;
-import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -28,7 +26,6 @@ import org.apache.kafka.clients.admin.TopicListing;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
-import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.Uuid;
@@ -45,13 +42,13 @@ import org.jspecify.annotations.Nullable;
  * does not answer.
  */
 public final class TopicReader {
-  private static final int TIMEOUT_MS = KafkaAdmin.TIMEOUT_MS;
+
   private static final int TOPICS_PER_REQUEST = 500;
 
-  private final Admin admin;
+  private final KafkaAdmin kafka;
 
   public TopicReader(Admin admin) {
-    this.admin = admin;
+    kafka = new KafkaAdmin(admin);
   }
 
   /**
@@ -64,31 +61,28 @@ public final class TopicReader {
   public TopicReading readAll(Map<String, TopicState> known, Set<String> withSettings) {
     TopicReading reading = TopicReading.start();
     Set<String> names =
-        list(TIMEOUT_MS).stream()
-            .map(TopicListing::name)
-            .collect(Collectors.toCollection(HashSet::new));
+        list(kafka).stream().map(TopicListing::name).collect(Collectors.toCollection(HashSet::new));
     names.removeAll(known.keySet());
     List<String> all = Stream.concat(known.keySet().stream(), names.stream()).toList();
     // The moves are awaited before topics are described: while one call keeps a sound broker busy,
     // the client gives the next to a broker that it is still connecting to, which may hang.
-    return fill(reading, all, known, withSettings, KafkaFutures.soonest(this::reassignments));
+    return fill(reading, all, known, withSettings, KafkaFutures.soonest(kafka::listReassignments));
   }
 
   /** Reads some topics, and of those the settings of some. */
   public TopicReading read(Set<String> names, Set<String> withSettings) {
-    return fill(TopicReading.start(), names, Map.of(), withSettings, reassignments());
+    return fill(TopicReading.start(), names, Map.of(), withSettings, kafka.listReassignments());
   }
 
   /** Throws {@link NoTopicIdsException} if the service has none. */
   public void requireTopicIds() {
-    list(TIMEOUT_MS / 2);
+    list(new KafkaAdmin(kafka.admin(), KafkaAdmin.TIMEOUT_MS / 2));
   }
 
-  private Collection<TopicListing> list(int timeoutMs) {
-    Collection<TopicListing> listed =
-        KafkaFutures.await(new KafkaAdmin(admin, timeoutMs).listTopics());
+  private static Collection<TopicListing> list(KafkaAdmin kafka) {
+    Collection<TopicListing> listed = KafkaFutures.await(kafka.listTopics());
     if (listed.isEmpty()
-        ? refusesIds(timeoutMs)
+        ? refusesIds(kafka)
         : listed.stream().allMatch(topic -> Uuid.ZERO_UUID.equals(topic.topicId()))) {
       throw new NoTopicIdsException();
     }
@@ -96,16 +90,9 @@ public final class TopicReader {
   }
 
   /** With no topic to look at, ask for a made-up id, so that none is created only to find out. */
-  private boolean refusesIds(int timeoutMs) {
-    var described =
-        admin.describeTopics(
-            TopicCollection.ofTopicIds(List.of(Uuid.randomUuid())),
-            new DescribeTopicsOptions().timeoutMs(timeoutMs));
-    return KafkaResult.to(described.allTopicIds()).failure() instanceof UnsupportedVersionException;
-  }
-
-  private KafkaFuture<Map<TopicPartition, PartitionReassignment>> reassignments() {
-    return new KafkaAdmin(admin).listReassignments();
+  private static boolean refusesIds(KafkaAdmin kafka) {
+    return kafka.describeTopicIds(List.of(Uuid.randomUuid())).stream()
+        .anyMatch(topic -> KafkaResult.to(topic).failure() instanceof UnsupportedVersionException);
   }
 
   private TopicReading fill(
@@ -116,10 +103,7 @@ public final class TopicReader {
       KafkaFuture<Map<TopicPartition, PartitionReassignment>> moves) {
     List<String> unseen = new ArrayList<>();
     for (List<String> batch : RequestBatches.of(names, TOPICS_PER_REQUEST)) {
-      var futures =
-          admin
-              .describeTopics(batch, new DescribeTopicsOptions().timeoutMs(TIMEOUT_MS))
-              .topicNameValues();
+      var futures = kafka.describeTopics(batch);
       var moving = KafkaResult.to(moves);
       Map<TopicPartition, PartitionReassignment> current =
           moving.withheld() ? Map.of() : moving.orThrow();
@@ -171,10 +155,8 @@ public final class TopicReader {
       Map<String, NewPartitions> dryRun =
           batch.stream()
               .collect(Collectors.toMap(name -> name, name -> NewPartitions.increaseTo(1)));
-      admin
-          .createPartitions(
-              dryRun, new CreatePartitionsOptions().validateOnly(true).timeoutMs(TIMEOUT_MS))
-          .values()
+      kafka
+          .createPartitions(dryRun, true)
           .forEach((name, future) -> answers.accept(name, KafkaResult.to(future).failure()));
     }
   }
@@ -188,15 +170,14 @@ public final class TopicReader {
 
   private void readSettings(List<String> names, TopicReading reading) {
     Map<Map<String, String>, Map<String, String>> shared = new HashMap<>();
-    new KafkaAdmin(admin)
-        .describeConfigs(
-            names.stream().map(KafkaAdmin::topic).toList(),
-            (name, result) -> {
-              if (!(result.failure() instanceof UnknownTopicOrPartitionException)
-                  && !unreadable(name, result, reading)) {
-                reading.configs().put(name, config(result.orThrow(), shared));
-              }
-            });
+    kafka.describeConfigs(
+        names.stream().map(KafkaAdmin::topic).toList(),
+        (name, result) -> {
+          if (!(result.failure() instanceof UnknownTopicOrPartitionException)
+              && !unreadable(name, result, reading)) {
+            reading.configs().put(name, config(result.orThrow(), shared));
+          }
+        });
   }
 
   private static boolean unreadable(String name, KafkaResult<?> answer, TopicReading reading) {
@@ -213,7 +194,8 @@ public final class TopicReader {
   /**
    * @param shared keeps one copy of equal maps, since most topics inherit the same values
    */
-  static TopicConfig config(Config config, Map<Map<String, String>, Map<String, String>> shared) {
+  public static TopicConfig config(
+      Config config, Map<Map<String, String>, Map<String, String>> shared) {
     Map<String, String> overrides = new HashMap<>();
     Map<String, String> inherited = new HashMap<>();
     for (ConfigEntry entry : config.entries()) {
@@ -239,6 +221,12 @@ public final class TopicReader {
           "It gives topic %s no id, so that topic cannot be told from another of the same name."
               .formatted(topic.name()));
     }
+    return new TopicState(topic.name(), topic.topicId().toString(), partitions(topic, moves));
+  }
+
+  /** In order of their number. */
+  public static List<Partition> partitions(
+      TopicDescription topic, Map<TopicPartition, PartitionReassignment> moves) {
     List<Partition> partitions = new ArrayList<>(topic.partitions().size());
     for (TopicPartitionInfo info : topic.partitions()) {
       PartitionReassignment move =
@@ -254,7 +242,7 @@ public final class TopicReader {
               move == null ? List.of() : List.copyOf(move.removingReplicas())));
     }
     partitions.sort(Comparator.comparingInt(Partition::id));
-    return new TopicState(topic.name(), topic.topicId().toString(), List.copyOf(partitions));
+    return List.copyOf(partitions);
   }
 
   private static List<Integer> ids(List<Node> nodes, boolean sorted) {

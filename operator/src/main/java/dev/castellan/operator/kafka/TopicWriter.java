@@ -5,7 +5,6 @@ import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.core.topic.TopicDecision.Create;
 import dev.castellan.core.topic.TopicDecision.Growth;
 import dev.castellan.operator.kafka.client.KafkaFutures;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,14 +15,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.CreatePartitionsOptions;
-import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.common.config.ConfigResource;
 
 /**
  * Creates and alters topics in as few requests as Kafka's limits allow, with an answer per topic.
@@ -41,10 +36,10 @@ public final class TopicWriter {
   /** A topic that the controller has accepted. */
   public record Created(String id, int partitions, int replicationFactor, TopicConfig config) {}
 
-  private final Admin admin;
+  private final KafkaAdmin kafka;
 
   public TopicWriter(Admin admin) {
-    this.admin = admin;
+    kafka = new KafkaAdmin(admin, TIMEOUT_MS);
   }
 
   public Map<String, KafkaResult<Created>> create(
@@ -61,22 +56,8 @@ public final class TopicWriter {
           batch.entrySet().stream()
               .map(topic -> newTopic(topic.getKey(), topic.getValue()))
               .toList();
-      CreateTopicsResult result =
-          admin.createTopics(request, new CreateTopicsOptions().timeoutMs(TIMEOUT_MS));
-      result
-          .values()
-          .forEach(
-              (name, done) -> {
-                KafkaException failure = KafkaResult.to(done).failure();
-                // The details are withheld from a caller that may create a topic but not describe
-                // it.
-                failure = failure != null ? failure : KafkaResult.to(result.config(name)).failure();
-                answers.put(
-                    name,
-                    failure != null
-                        ? new KafkaResult<>(null, failure)
-                        : new KafkaResult<>(created(name, result, shared), null));
-              });
+      CreateTopicsResult result = kafka.createTopics(request);
+      batch.keySet().forEach(name -> answers.put(name, created(name, result, shared)));
     }
     return answers;
   }
@@ -88,16 +69,12 @@ public final class TopicWriter {
       Map<String, List<SettingChange>> topics, boolean dryRun) {
     Map<String, KafkaException> failures = new HashMap<>();
     for (Map<String, List<SettingChange>> batch : split(topics, List::size)) {
-      Map<ConfigResource, Collection<AlterConfigOp>> request = new HashMap<>();
+      Map<String, List<AlterConfigOp>> request = new HashMap<>();
       batch.forEach(
           (name, changes) ->
               request.put(
-                  KafkaAdmin.topic(name),
-                  changes.stream().map(c -> KafkaAdmin.change(c.key(), c.to())).toList()));
-      new KafkaAdmin(admin, TIMEOUT_MS)
-          .alterConfigs(request, dryRun)
-          .values()
-          .forEach((resource, done) -> collectFailure(resource.name(), done, failures));
+                  name, changes.stream().map(c -> KafkaAdmin.change(c.key(), c.to())).toList()));
+      failures.putAll(kafka.alterTopics(request, dryRun));
     }
     return failures;
   }
@@ -111,16 +88,8 @@ public final class TopicWriter {
       Map<String, NewPartitions> request = new HashMap<>();
       batch.forEach(
           (name, growth) ->
-              request.put(
-                  name,
-                  growth.assignment() == null
-                      ? NewPartitions.increaseTo(growth.to())
-                      : NewPartitions.increaseTo(growth.to(), growth.assignment())));
-      admin
-          .createPartitions(
-              request, new CreatePartitionsOptions().validateOnly(dryRun).timeoutMs(TIMEOUT_MS))
-          .values()
-          .forEach((name, done) -> collectFailure(name, done, failures));
+              request.put(name, NewPartitions.increaseTo(growth.to(), growth.assignment())));
+      failures.putAll(KafkaFutures.failures(kafka.createPartitions(request, dryRun)));
     }
     return failures;
   }
@@ -135,23 +104,18 @@ public final class TopicWriter {
         .toList();
   }
 
-  private static void collectFailure(
-      String name, KafkaFuture<Void> done, Map<String, KafkaException> failures) {
-    KafkaException failure = KafkaResult.to(done).failure();
-    if (failure != null) {
-      failures.put(name, failure);
-    }
-  }
-
-  private static Created created(
+  private static KafkaResult<Created> created(
       String name,
       CreateTopicsResult result,
       Map<Map<String, String>, Map<String, String>> shared) {
-    return new Created(
-        KafkaFutures.await(result.topicId(name)).toString(),
-        KafkaFutures.await(result.numPartitions(name)),
-        KafkaFutures.await(result.replicationFactor(name)),
-        TopicReader.config(KafkaFutures.await(result.config(name)), shared));
+    // The details also fail for a caller that may create a topic but not describe it.
+    return KafkaResult.of(
+        () ->
+            new Created(
+                KafkaFutures.await(result.topicId(name)).toString(),
+                KafkaFutures.await(result.numPartitions(name)),
+                KafkaFutures.await(result.replicationFactor(name)),
+                TopicReader.config(KafkaFutures.await(result.config(name)), shared)));
   }
 
   private static NewTopic newTopic(String name, Create create) {

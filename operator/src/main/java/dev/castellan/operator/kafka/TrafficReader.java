@@ -1,6 +1,8 @@
 package dev.castellan.operator.kafka;
 
 import dev.castellan.core.model.Broker;
+import dev.castellan.operator.kafka.client.KafkaFutures;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,37 +13,28 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 
 /** Reads the figures that move with traffic. What a broker does not answer is left out. */
-public final class TrafficReader {
-  private final Admin admin;
-
-  public TrafficReader(Admin admin) {
-    this.admin = admin;
-  }
+public record TrafficReader(Admin admin) {
 
   /** The bytes of one copy of each topic: the sum of each partition's largest replica. */
   public Map<String, Long> sizes(List<Broker> brokers) {
     Map<TopicPartition, Long> largest = new HashMap<>();
     // One broker at a time, since each answer lists all of its replicas.
     for (Broker broker : brokers.stream().filter(Broker::alive).toList()) {
-      var answer =
-          KafkaResult.to(
-                  new KafkaAdmin(admin).describeLogDirs(List.of(broker.id())).allDescriptions())
-              .value();
-      Map<String, LogDirDescription> directories =
-          answer == null ? Map.of() : answer.getOrDefault(broker.id(), Map.of());
-      directories
+      KafkaFutures.answers(new KafkaAdmin(admin).describeLogDirs(List.of(broker.id())))
           .values()
-          .forEach(
-              directory ->
-                  directory
-                      .replicaInfos()
-                      .forEach(
-                          (partition, replica) ->
-                              largest.merge(partition, replica.size(), Math::max)));
+          .forEach(directories -> keepLargest(directories.values(), largest));
     }
     Map<String, Long> sizes = new HashMap<>();
     largest.forEach((partition, size) -> sizes.merge(partition.topic(), size, Long::sum));
     return sizes;
+  }
+
+  /** Keeps, of each partition, the size of its largest replica. */
+  public static void keepLargest(
+      Collection<LogDirDescription> disks, Map<TopicPartition, Long> sizes) {
+    for (LogDirDescription disk : disks) {
+      disk.replicaInfos().forEach((id, replica) -> sizes.merge(id, replica.size(), Math::max));
+    }
   }
 
   /**
@@ -72,15 +65,13 @@ public final class TrafficReader {
         .flatMap(offsets -> offsets.keySet().stream())
         .filter(partition -> topics.test(partition.topic()))
         .forEach(partition -> wanted.put(partition, OffsetSpec.latest()));
-    var ends = new KafkaAdmin(admin, KafkaAdmin.TIMEOUT_MS / 5).listOffsets(wanted);
+    var ends =
+        KafkaFutures.answers(new KafkaAdmin(admin, KafkaAdmin.TIMEOUT_MS / 5).listOffsets(wanted));
     positions.forEach(
         (group, offsets) ->
             offsets.forEach(
                 (partition, offset) -> {
-                  var end =
-                      wanted.containsKey(partition)
-                          ? KafkaResult.to(ends.partitionResult(partition)).value()
-                          : null;
+                  var end = ends.get(partition);
                   if (end != null) {
                     GroupReading.add(lags, group, partition, Math.max(0, end.offset() - offset));
                   }

@@ -10,8 +10,6 @@ import dev.castellan.core.cluster.InheritedSettingsChange;
 import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.core.cluster.SpecChanges;
 import dev.castellan.core.cluster.SpecRefusedException;
-import dev.castellan.core.report.ClusterProposal;
-import dev.castellan.core.report.CompressedJson;
 import dev.castellan.core.report.PlanReport.Step;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.PendingChange;
@@ -21,9 +19,9 @@ import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.operator.kafka.BrokerDefaultsImpactReader;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.ClientReader;
+import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.Kube;
-import java.util.Arrays;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,33 +30,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Says what applying KafkaClusters would change, and whether that would wait for approval. */
-record ClusterPlanQueryHandler(Kube kube, KafkaConnections kafka) {
-  private static final int MOST_CLUSTERS = 100;
-
-  List<Step> plan(String namespace, String manifests) {
-    return unpack(manifests, namespace).stream().map(this::step).toList();
-  }
-
-  /** A manifest's own namespace would be no proof of anything: the query's is. */
-  private static List<KafkaCluster> unpack(String manifests, String namespace) {
-    try {
-      ClusterProposal[] proposals = CompressedJson.unpack(manifests, ClusterProposal[].class);
-      if (proposals.length > MOST_CLUSTERS) {
-        throw new IllegalArgumentException(
-            "it holds more than " + MOST_CLUSTERS + " KafkaClusters");
-      }
-      return Arrays.stream(proposals)
-          .filter(Objects::nonNull)
-          .map(proposal -> proposal.in(namespace))
-          .toList();
-    } catch (IllegalArgumentException e) {
-      throw new QueryFailedException(
-          "spec.clusterManifests cannot be read: " + e.getMessage() + ".");
-    }
-  }
-
-  private Step step(KafkaCluster proposed) {
-    KafkaCluster existing = kube.clusters().get(ClusterKey.of(proposed)).orElse(null);
+record ClusterPlanQueryHandler(
+    ClusterCache clusters, KafkaConnections kafka, ClientReader clients, Clock clock) {
+  Step step(KafkaCluster proposed) {
+    KafkaCluster existing = clusters.get(ClusterKey.of(proposed)).orElse(null);
     if (existing == null) {
       return Step.of(proposed, Step.CREATE, List.of("create the cluster"));
     }
@@ -104,10 +79,9 @@ record ClusterPlanQueryHandler(Kube kube, KafkaConnections kafka) {
     List<String> losses =
         inherited == null || inherited.risks().isEmpty()
             ? List.of()
-            : reader.effects(inherited.before(), inherited.after(), kube.clock().instant());
+            : reader.effects(inherited.before(), inherited.after(), clock.instant());
     AccessChange.Decision decision =
-        access.decide(
-            () -> new ClientReader(kube, kafka).read(existing, readyNodes(existing, known)));
+        access.decide(() -> clients.read(existing, readyNodes(existing, known)));
     List<String> lockouts =
         losses.isEmpty() || !decision.effects().isEmpty()
             ? decision.effects()

@@ -14,11 +14,13 @@ import dev.castellan.core.report.ClusterReport.WaitingTopic;
 import dev.castellan.core.report.RebalanceReport;
 import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.crds.Condition;
+import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.reassignment.LayoutReader;
 import dev.castellan.operator.kafka.reassignment.ReplicaMover;
+import dev.castellan.operator.kubernetes.ResourceCache;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -28,15 +30,13 @@ import org.apache.kafka.clients.admin.QuorumInfo;
 import org.jspecify.annotations.Nullable;
 
 /** The answers about a cluster as a whole. */
-final class ClusterQueryHandler {
+record ClusterQueryHandler(ResourceCache<KafkaTopic> resources, ReplicaMover reassignments) {
   private static final int MOST_UNHEALTHY = 50;
   private static final int MOST_WAITING = 100;
   private static final List<String> WORST_FIRST =
       List.of("offline", "under min ISR", "under-replicated");
 
-  private ClusterQueryHandler() {}
-
-  static ClusterReport status(QueryContext context) {
+  ClusterReport status(QueryContext context) {
     ClusterReport last = ClusterReport.fromStatus(context.cluster, List.of());
     ReplicaLayout layout = layout(context);
     List<PlacementPartition> partitions =
@@ -67,19 +67,19 @@ final class ClusterQueryHandler {
   }
 
   /** The cluster's owner may have no right to list the KafkaTopics of its tenants. */
-  private static List<WaitingTopic> waitingElsewhere(QueryContext context) {
+  private List<WaitingTopic> waitingElsewhere(QueryContext context) {
     return WaitingTopic.among(
-        context.kube.topics().all().stream()
+        resources.all().stream()
             .filter(topic -> !topic.getMetadata().getNamespace().equals(context.namespace)),
         context.reference());
   }
 
-  static RebalanceReport rebalance(QueryContext context, ReplicaMover reassignments) {
+  RebalanceReport rebalance(QueryContext context) {
     if (!context.tenancy.home()) {
       throw new QueryFailedException(
           "A rebalance moves every tenant's topics. Ask from the cluster's own namespace.");
     }
-    if (!context.rules.guarded()) {
+    if (context.cluster.spec().external() != null) {
       throw new QueryFailedException(
           "Castellan does not rebalance an external cluster. Use spec.assignment for a topic that must move.");
     }

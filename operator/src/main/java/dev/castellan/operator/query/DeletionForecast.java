@@ -24,30 +24,21 @@ final class DeletionForecast {
   static Deletion of(
       QueryContext context, TopicState topic, boolean holdsRecords, TopicClientsReader clients) {
     Marker.Owner owner = context.owner(topic.name());
-    KafkaTopic resource =
-        owner == null
-            ? null
-            : context
-                .kube
-                .client()
-                .resources(KafkaTopic.class)
-                .inNamespace(owner.namespace())
-                .withName(owner.name())
-                .get();
+    KafkaTopic resource = owner == null ? null : context.resourceOf(owner);
     if (resource == null) {
       return new Deletion(
           "No KafkaTopic manages it. Kafka's own tools would delete it at once, with no check and no grace period.",
           true);
     }
-    Instant now = context.kube.clock().instant();
+    Instant now = context.now();
     if (!resource.isMarkedForDeletion()) {
       resource.getMetadata().setDeletionTimestamp(now.toString());
     }
     DeletionRequest request = DeletionRequest.of(resource);
     DeletionPlanner planner = new DeletionPlanner(context.cluster, now);
-    Optional<DeletionDecision> screened = planner.screen(request, DeletionCause.RESOURCE_DELETED);
-    if (screened.isPresent()) {
-      return new Deletion("Deleting its KafkaTopic would " + words(screened.get(), now), false);
+    Optional<DeletionDecision> early = planner.precheck(request, DeletionCause.RESOURCE_DELETED);
+    if (early.isPresent()) {
+      return new Deletion("Deleting its KafkaTopic would " + words(early.get(), now), false);
     }
     Instant arrivedAt = now.minus(DeletionPlanner.BURST_WINDOW);
     DeletionRequest idle =

@@ -8,24 +8,20 @@ import dev.castellan.core.topic.BrokerDefaults;
 import dev.castellan.core.topic.TopicBatchPlanner;
 import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.core.topic.TopicNames;
-import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.BrokerReader;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.TopicReading;
-import dev.castellan.operator.kubernetes.ClusterKey;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the topic planner needs to know of a cluster, read now rather than from the loop's snapshot.
+ * What the topic planner needs to know of a cluster, read now rather than from the controller's
+ * cache.
  */
 final class PlanningInputReader implements TopicBatchPlanner.Facts {
   private final QueryContext context;
@@ -34,7 +30,6 @@ final class PlanningInputReader implements TopicBatchPlanner.Facts {
   private final Map<String, String> namesByCollisionKey = new HashMap<>();
   private final Map<String, Integer> partitionsOfNamespace = new HashMap<>();
   private final Map<String, String> ownersElsewhere;
-  private @Nullable Set<String> settingKeys;
 
   /**
    * Reads every topic, and the settings of those to plan.
@@ -44,7 +39,7 @@ final class PlanningInputReader implements TopicBatchPlanner.Facts {
   PlanningInputReader(
       QueryContext context, Set<String> planned, Collection<TopicOwnerSummary> existing) {
     this.context = context;
-    ownersElsewhere = ownersElsewhere(context);
+    ownersElsewhere = context.ownersElsewhere();
     reading = new TopicReader(context.admin()).readAll(Map.of(), planned);
     defaults =
         new BrokerReader(context.admin())
@@ -62,21 +57,8 @@ final class PlanningInputReader implements TopicBatchPlanner.Facts {
     }
   }
 
-  /**
-   * Whether an external cluster takes a setting that our Kafka lacks. Any of its topics lists them
-   * all.
-   */
-  boolean knows(String key) {
-    if (context.rules.guarded() || reading.topics().isEmpty()) {
-      return !context.rules.guarded();
-    }
-    if (settingKeys == null) {
-      settingKeys =
-          context.settings(reading.topics().keySet().iterator().next()).stream()
-              .map(ConfigEntry::name)
-              .collect(Collectors.toSet());
-    }
-    return settingKeys.contains(key);
+  boolean takesUnknownSetting(String key) {
+    return context.source.takesUnknownSetting(key, reading.topics().keySet());
   }
 
   @Override
@@ -97,28 +79,6 @@ final class PlanningInputReader implements TopicBatchPlanner.Facts {
   @Override
   public @Nullable String ownerElsewhere(TopicState topic, KafkaTopic asking) {
     return ownersElsewhere.get(topic.id());
-  }
-
-  /** By topic id, the resources of the other KafkaClusters that reach this Kafka. */
-  private static Map<String, String> ownersElsewhere(QueryContext context) {
-    KafkaCluster own = context.cluster;
-    Set<ClusterKey> others =
-        context.kube.clusters().all().stream()
-            .filter(other -> other.spec().external() != null || own.spec().external() != null)
-            .filter(other -> Objects.equals(other.status().clusterId(), own.status().clusterId()))
-            .map(ClusterKey::of)
-            .filter(key -> !key.equals(ClusterKey.of(own)))
-            .collect(Collectors.toSet());
-    Map<String, String> owners = new HashMap<>();
-    for (TopicOwnerSummary owner :
-        others.isEmpty()
-            ? List.<TopicOwnerSummary>of()
-            : TopicOwnerSummary.list(context.kube, null)) {
-      if (others.contains(owner.cluster())) {
-        owners.put(owner.claim().topicId(), owner.resource());
-      }
-    }
-    return owners;
   }
 
   @Override

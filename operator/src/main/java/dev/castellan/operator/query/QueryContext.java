@@ -1,7 +1,6 @@
 package dev.castellan.operator.query;
 
 import dev.castellan.core.deletion.DeletionRules;
-import dev.castellan.core.marker.ClusterUse;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.model.Broker;
@@ -11,6 +10,7 @@ import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.topic.TopicNames;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.BrokerReader;
 import dev.castellan.operator.kafka.GroupReader;
 import dev.castellan.operator.kafka.GroupReading;
@@ -19,9 +19,9 @@ import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import dev.castellan.operator.kafka.guard.GuardClient;
-import dev.castellan.operator.kafka.guard.MarkerCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.PodFinder;
+import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -29,6 +29,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
@@ -40,62 +41,58 @@ import org.jspecify.annotations.Nullable;
  * use.
  */
 final class QueryContext {
-  final Kube kube;
   final KafkaCluster cluster;
   final String namespace;
   final Tenancy tenancy;
   final DeletionRules rules;
 
+  final QuerySource source;
+
   private final KafkaConnections kafka;
+  private final TopicResourceReader resources;
+  private final PodFinder pods;
+  private final Clock clock;
   private final List<String> gaps = new ArrayList<>();
   private @Nullable List<Broker> brokers;
   private @Nullable MarkerSet markers;
   private @Nullable Map<String, TopicOwnerSummary> topicOwners;
 
-  private QueryContext(
-      Kube kube, KafkaConnections kafka, KafkaCluster cluster, String namespace, Tenancy tenancy) {
-    this.kube = kube;
+  QueryContext(
+      KafkaConnections kafka,
+      TopicResourceReader resources,
+      PodFinder pods,
+      Clock clock,
+      KafkaCluster cluster,
+      String namespace,
+      Tenancy tenancy) {
+    this.resources = resources;
+    this.pods = pods;
+    this.clock = clock;
     this.kafka = kafka;
     this.cluster = cluster;
     this.namespace = namespace;
     this.tenancy = tenancy;
     this.rules = DeletionRules.of(cluster.spec());
+    source =
+        cluster.spec().external() == null
+            ? new ManagedQuerySource(this, new GuardClient(kafka))
+            : new ExternalQuerySource(this);
   }
 
-  /** Throws {@link QueryFailedException} unless the cluster exists and admits the namespace. */
-  static QueryContext open(
-      Kube kube, KafkaConnections kafka, String namespace, @Nullable ClusterRef reference) {
-    List<KafkaCluster> local = kube.clusters().inNamespace(namespace);
-    if (reference == null && local.size() != 1) {
-      throw new QueryFailedException(
-          "The namespace %s has %s KafkaCluster. Name one in spec.cluster."
-              .formatted(namespace, local.isEmpty() ? "no" : "more than one"));
-    }
-    ClusterKey key =
-        reference == null ? ClusterKey.of(local.get(0)) : ClusterKey.of(reference, namespace);
-    KafkaCluster cluster =
-        kube.clusters()
-            .get(key)
-            .orElseThrow(
-                () ->
-                    new QueryFailedException(
-                        "There is no KafkaCluster "
-                            + key
-                            + ". List them with: kubectl get ckc -A"));
-    Tenancy tenancy =
-        Tenancy.of(
-                cluster,
-                namespace,
-                namespace.equals(key.namespace()) ? Map.of() : kube.namespaces().labels(namespace))
-            .orElseThrow(
-                () ->
-                    new QueryFailedException(
-                        "The spec.tenants of "
-                            + key
-                            + " does not admit the namespace "
-                            + namespace
-                            + ". Ask the cluster's owner for a rule that selects it."));
-    return new QueryContext(kube, kafka, cluster, namespace, tenancy);
+  Instant now() {
+    return clock.instant();
+  }
+
+  Optional<String> podAt(String address) {
+    return pods.podAt(address);
+  }
+
+  @Nullable KafkaTopic resourceOf(Marker.Owner owner) {
+    return resources.get(owner.namespace(), owner.name());
+  }
+
+  Map<String, String> ownersElsewhere() {
+    return resources.ownersElsewhere(cluster);
   }
 
   ClusterRef reference() {
@@ -113,16 +110,9 @@ final class QueryContext {
     return brokers;
   }
 
-  /** An external cluster keeps none, so there the resources' status stands in for them. */
   MarkerSet markers() {
     if (markers == null) {
-      markers =
-          rules.guarded()
-              ? MarkerCache.read(admin())
-              : MarkerSet.of(
-                  topicOwners().values().stream()
-                      .map(TopicOwnerSummary::marker)
-                      .toArray(Marker[]::new));
+      markers = source.markers();
     }
     return markers;
   }
@@ -132,8 +122,7 @@ final class QueryContext {
     if (topicOwners == null) {
       ClusterKey key = ClusterKey.of(cluster);
       topicOwners =
-          TopicOwnerSummary.list(kube, cluster.spec().tenants() == null ? key.namespace() : null)
-              .stream()
+          resources.list(cluster.spec().tenants() == null ? key.namespace() : null).stream()
               .filter(owner -> key.equals(owner.cluster()))
               .collect(
                   Collectors.toMap(
@@ -191,31 +180,6 @@ final class QueryContext {
       gap("some groups, whose coordinator did not answer.");
     }
     return groups;
-  }
-
-  /**
-   * What the guards have seen; null on a cluster without them.
-   *
-   * @param topics empty for all
-   */
-  @Nullable ClusterUse use(Collection<String> topics) {
-    if (!rules.guarded()) {
-      gap("clients outside a group, since an external cluster has no guard.");
-      return null;
-    }
-    ClusterUse use =
-        new GuardClient(kafka)
-            .use(
-                cluster,
-                brokers().stream()
-                    .filter(Broker::alive)
-                    .collect(Collectors.toMap(Broker::id, Broker::host)),
-                topics);
-    brokers().stream()
-        .map(Broker::id)
-        .filter(id -> !use.reports().containsKey(id))
-        .forEach(id -> gap("the clients of broker " + id + ", which did not answer."));
-    return use;
   }
 
   /** Notes something that the answer lacks, in words that follow "Not known:". */

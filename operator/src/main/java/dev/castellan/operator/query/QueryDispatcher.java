@@ -1,16 +1,20 @@
 package dev.castellan.operator.query;
 
+import dev.castellan.core.report.ClusterProposal;
 import dev.castellan.core.report.CompressedJson;
 import dev.castellan.core.report.PlanReport;
+import dev.castellan.core.report.TopicProposal;
+import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.query.KafkaQuery;
 import dev.castellan.crds.query.KafkaQuerySpec;
 import dev.castellan.crds.query.KafkaQueryStatus;
+import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
-import dev.castellan.operator.kafka.client.KafkaConnections;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover;
-import dev.castellan.operator.kubernetes.Kube;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +22,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Sends each question to the class that answers it, and turns a failure into a sentence. */
-record QueryDispatcher(Kube kube, KafkaConnections kafka, ReplicaMover reassignments) {
+record QueryDispatcher(
+    QueryContextFactory contexts,
+    TopicResourceReader resources,
+    ClusterQueryHandler clusters,
+    ClusterPlanQueryHandler clusterPlans) {
   private static final Logger LOG = LoggerFactory.getLogger(QueryDispatcher.class);
+  private static final int MOST_TOPICS = 20_000;
+  private static final int MOST_CLUSTERS = 100;
 
   KafkaQueryStatus answer(KafkaQuery query) {
     try {
@@ -49,25 +59,60 @@ record QueryDispatcher(Kube kube, KafkaConnections kafka, ReplicaMover reassignm
   }
 
   private Object report(String namespace, KafkaQuerySpec spec) {
-    Supplier<QueryContext> context =
-        () -> QueryContext.open(kube, kafka, namespace, spec.cluster());
+    Supplier<QueryContext> context = () -> contexts.open(namespace, spec.cluster());
     return switch (spec.question()) {
-      case STATUS -> ClusterQueryHandler.status(context.get());
-      case REBALANCE -> ClusterQueryHandler.rebalance(context.get(), reassignments);
+      case STATUS -> clusters.status(context.get());
+      case REBALANCE -> clusters.rebalance(context.get());
       case DESCRIBE ->
           TopicQueryHandler.describe(context.get(), required("spec.topic", spec.topic()));
       case USAGE -> UsageQueryHandler.usage(context.get());
       case UNMANAGED -> TopicListQueryHandler.unmanaged(context.get());
       case DELETED -> TopicListQueryHandler.deleted(context.get());
-      case PLAN ->
-          new PlanReport(
-              TopicPlanQueryHandler.plan(
-                  kube, kafka, namespace, required("spec.manifests", spec.manifests())),
-              spec.clusterManifests() == null
-                  ? List.of()
-                  : new ClusterPlanQueryHandler(kube, kafka)
-                      .plan(namespace, spec.clusterManifests()));
+      case PLAN -> plan(namespace, spec);
     };
+  }
+
+  /** A manifest's own namespace would be no proof of anything: the query's is. */
+  private PlanReport plan(String namespace, KafkaQuerySpec spec) {
+    List<KafkaTopic> topics =
+        unpack(
+            "spec.manifests",
+            spec.manifests(),
+            TopicProposal[].class,
+            MOST_TOPICS,
+            "KafkaTopics",
+            proposal -> proposal.in(namespace));
+    List<KafkaCluster> proposed =
+        spec.clusterManifests() == null
+            ? List.of()
+            : unpack(
+                "spec.clusterManifests",
+                spec.clusterManifests(),
+                ClusterProposal[].class,
+                MOST_CLUSTERS,
+                "KafkaClusters",
+                proposal -> proposal.in(namespace));
+    return new PlanReport(
+        TopicPlanQueryHandler.plan(contexts, namespace, topics, resources.list(namespace)),
+        proposed.stream().map(clusterPlans::step).toList());
+  }
+
+  private static <P, R> List<R> unpack(
+      String field,
+      @Nullable String packed,
+      Class<P[]> type,
+      int most,
+      String kinds,
+      Function<P, R> resource) {
+    try {
+      P[] proposals = CompressedJson.unpack(required(field, packed), type);
+      if (proposals.length > most) {
+        throw new IllegalArgumentException("it holds more than " + most + " " + kinds);
+      }
+      return Arrays.stream(proposals).filter(Objects::nonNull).map(resource).toList();
+    } catch (IllegalArgumentException e) {
+      throw new QueryFailedException(field + " cannot be read: " + e.getMessage() + ".");
+    }
   }
 
   private static String required(String field, @Nullable String value) {

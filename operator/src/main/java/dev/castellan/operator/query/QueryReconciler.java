@@ -2,17 +2,25 @@ package dev.castellan.operator.query;
 
 import dev.castellan.crds.query.KafkaQuery;
 import dev.castellan.crds.query.KafkaQueryStatus;
+import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kafka.guard.ClientReader;
 import dev.castellan.operator.kafka.reassignment.ReplicaMover;
+import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.DaemonThreads;
-import dev.castellan.operator.kubernetes.Kube;
 import dev.castellan.operator.kubernetes.LogContext;
+import dev.castellan.operator.kubernetes.NamespaceCache;
+import dev.castellan.operator.kubernetes.OperatorSettings;
+import dev.castellan.operator.kubernetes.PodFinder;
+import dev.castellan.operator.kubernetes.ResourceCache;
+import dev.castellan.operator.kubernetes.StatusWriter;
 import dev.castellan.operator.kubernetes.WritePriority;
-import io.javaoperatorsdk.operator.Operator;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -23,7 +31,7 @@ import java.util.concurrent.Executors;
 
 /** Answers each KafkaQuery once, on threads of its own so that no question delays a reconcile. */
 @ControllerConfiguration(name = "queries")
-public final class QueryReconciler implements Reconciler<KafkaQuery> {
+public final class QueryReconciler implements Reconciler<KafkaQuery>, AutoCloseable {
   /** The plugin removes its own queries; this is for one that was interrupted. */
   private static final Duration LIFETIME = Duration.ofMinutes(10);
 
@@ -32,33 +40,47 @@ public final class QueryReconciler implements Reconciler<KafkaQuery> {
   /** Keeps one tenant's script from starving the person on call. */
   private static final int MOST_PER_NAMESPACE = 8;
 
-  private final Kube kube;
+  private final KubernetesClient client;
+  private final Clock clock;
+  private final StatusWriter writer;
   private final QueryDispatcher questions;
   private final ExecutorService threads =
       Executors.newFixedThreadPool(THREADS, DaemonThreads.daemons("query"));
   private final Map<String, String> namespacesByOpenQuery = new ConcurrentHashMap<>();
 
-  private QueryReconciler(Kube kube, QueryDispatcher questions) {
-    this.kube = kube;
-    this.questions = questions;
-  }
-
-  public static AutoCloseable register(
-      Operator operator, Kube kube, KafkaConnections kafka, ReplicaMover reassignments) {
-    QueryReconciler queries =
-        new QueryReconciler(kube, new QueryDispatcher(kube, kafka, reassignments));
-    kube.register(operator, queries);
-    return queries.threads::shutdownNow;
+  public QueryReconciler(
+      KubernetesClient client,
+      OperatorSettings settings,
+      Clock clock,
+      StatusWriter writer,
+      ClusterCache clusters,
+      ResourceCache<KafkaTopic> topics,
+      NamespaceCache namespaces,
+      PodFinder pods,
+      KafkaConnections kafka,
+      ReplicaMover reassignments) {
+    this.client = client;
+    this.clock = clock;
+    this.writer = writer;
+    var resources = new TopicResourceReader(client, settings, clusters);
+    var contexts = new QueryContextFactory(clusters, namespaces, kafka, resources, pods, clock);
+    questions =
+        new QueryDispatcher(
+            contexts,
+            resources,
+            new ClusterQueryHandler(topics, reassignments),
+            new ClusterPlanQueryHandler(
+                clusters, kafka, new ClientReader(kafka, pods, namespaces), clock));
   }
 
   @Override
   public UpdateControl<KafkaQuery> reconcile(KafkaQuery query, Context<KafkaQuery> context) {
     Duration left =
         Duration.between(
-            kube.clock().instant(),
+            clock.instant(),
             Instant.parse(query.getMetadata().getCreationTimestamp()).plus(LIFETIME));
     if (left.isNegative()) {
-      kube.client().resource(query).delete();
+      client.resource(query).delete();
       return UpdateControl.noUpdate();
     }
     if (!query.status().settled()) {
@@ -95,7 +117,12 @@ public final class QueryReconciler implements Reconciler<KafkaQuery> {
   }
 
   private void reply(KafkaQuery query, KafkaQueryStatus status) {
-    kube.status().write(query, WritePriority.URGENT, status);
-    kube.status().forget(query);
+    writer.write(query, WritePriority.URGENT, status);
+    writer.forget(query);
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
   }
 }

@@ -11,16 +11,13 @@ import dev.castellan.core.model.GroupUse;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.core.report.TopicReport.Client;
 import dev.castellan.core.settings.Globs;
-import dev.castellan.operator.kafka.GroupReader;
 import dev.castellan.operator.kafka.GroupReading;
-import dev.castellan.operator.kubernetes.PodFinder;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -30,49 +27,43 @@ import org.jspecify.annotations.Nullable;
  * @param use null on a cluster without the guard
  */
 record TopicClientsReader(
-    QueryContext inquiry,
-    GroupReading groups,
-    @Nullable ClusterUse use,
-    TopicUsageCheck check,
-    Function<String, Optional<String>> podAt) {
+    QueryContext context, GroupReading groups, @Nullable ClusterUse use, TopicUsageCheck check) {
   /** Naming a pod costs a call, and a topic can have thousands of clients. */
   private static final int MOST_CLIENTS = 100;
 
   /** Reads the groups, and the clients of these topics or, with none given, of all. */
-  static TopicClientsReader read(QueryContext inquiry, List<String> topics) {
-    return read(inquiry, topics, Set.of());
+  static TopicClientsReader read(QueryContext context, List<String> topics) {
+    return read(context, topics, Set.of());
   }
 
   /**
    * @param neverWritten the topics whose deletion would not wait for groups that cannot be seen
    */
   static TopicClientsReader read(
-      QueryContext inquiry, List<String> topics, Set<String> neverWritten) {
-    GroupReading groups = inquiry.groups();
-    ObservedGroups seen =
-        groups.facts(inquiry.rules.guarded() || GroupReader.mayListAll(inquiry.admin()));
+      QueryContext context, List<String> topics, Set<String> neverWritten) {
+    GroupReading groups = context.groups();
+    ObservedGroups seen = groups.facts(context.source.listsAllGroups());
     if (!seen.listedAll()) {
-      inquiry.gap("groups that Kafka hides, since the operator lacks Describe on the cluster.");
+      context.gap("groups that Kafka hides, since the operator lacks Describe on the cluster.");
     }
     if (!seen.undescribed().isEmpty()) {
-      inquiry.gap(
+      context.gap(
           "the members of some groups, since the operator lacks Describe on them or on a topic that they read.");
     }
-    ClusterUse use = inquiry.use(topics);
-    Instant now = inquiry.kube.clock().instant();
+    ClusterUse use = context.source.use(topics);
+    Instant now = context.now();
     Map<Integer, Instant> down =
-        inquiry.brokers().stream()
+        context.brokers().stream()
             .filter(broker -> !broker.alive())
             .collect(Collectors.toMap(Broker::id, broker -> now));
-    Function<String, Optional<String>> podAt = new PodFinder(inquiry.kube)::podAt;
+
     TopicUsageCheck.Facts facts =
         new TopicUsageCheck.Facts(seen, use, down, Map.of(), neverWritten);
     return new TopicClientsReader(
-        inquiry,
+        context,
         groups,
         use,
-        new TopicUsageCheck(inquiry.rules.inUseIgnore(), facts, podAt, now),
-        podAt);
+        new TopicUsageCheck(context.rules.inUseIgnore(), facts, context::podAt, now));
   }
 
   Optional<Instant> knownSince(TopicState topic) {
@@ -87,7 +78,7 @@ record TopicClientsReader(
   /** The members of the groups that count as use. */
   int members(String topic) {
     return groups.of(topic).stream()
-        .filter(group -> !Globs.anyMatches(inquiry.rules.inUseIgnore().groups(), group.group()))
+        .filter(group -> !Globs.anyMatches(context.rules.inUseIgnore().groups(), group.group()))
         .mapToInt(GroupUse::members)
         .sum();
   }
@@ -97,7 +88,7 @@ record TopicClientsReader(
    */
   List<Client> clients(String topic) {
     List<Client> clients = new ArrayList<>();
-    inquiry.markers().all(Marker.Blocked.class).stream()
+    context.markers().all(Marker.Blocked.class).stream()
         .filter(blocked -> blocked.topic().equals(topic))
         .forEach(
             blocked ->
@@ -112,7 +103,7 @@ record TopicClientsReader(
                         false)));
     List<ClientUse> seen = seen(topic);
     if (seen.size() > MOST_CLIENTS) {
-      inquiry.gap((seen.size() - MOST_CLIENTS) + " earlier clients, which are left out.");
+      context.gap((seen.size() - MOST_CLIENTS) + " earlier clients, which are left out.");
     }
     for (ClientUse client : seen.subList(0, Math.min(seen.size(), MOST_CLIENTS))) {
       client(client, "write", client.lastWrite()).ifPresent(clients::add);
@@ -132,7 +123,7 @@ record TopicClientsReader(
                 ClientText.escape(client.clientId()),
                 ClientText.escape(client.principal()),
                 client.address(),
-                podAt.apply(client.address()).orElse(null),
+                context.podAt(client.address()).orElse(null),
                 QueryContext.text(last),
                 check.isIgnored(client))
             : new Client(

@@ -8,12 +8,8 @@ import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.topic.KafkaTopicSpec;
 import dev.castellan.crds.topic.KafkaTopicStatus;
 import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.Kube;
-import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -31,29 +27,6 @@ record TopicOwnerSummary(
     KafkaTopicSpec spec,
     Map<String, String> annotations,
     Instant created) {
-  private static final long PAGE = 500;
-
-  /** Reads the KafkaTopics of a namespace, or of all that are watched, a page at a time. */
-  static List<TopicOwnerSummary> list(Kube kube, @Nullable String namespace) {
-    if (namespace == null && !kube.settings().watched().isEmpty()) {
-      return kube.settings().watched().stream()
-          .flatMap(watched -> list(kube, watched).stream())
-          .toList();
-    }
-    var resources = kube.client().resources(KafkaTopic.class);
-    List<TopicOwnerSummary> holdings = new ArrayList<>();
-    String next = null;
-    do {
-      var options = new ListOptionsBuilder().withLimit(PAGE).withContinue(next).build();
-      var page =
-          namespace == null
-              ? resources.inAnyNamespace().list(options)
-              : resources.inNamespace(namespace).list(options);
-      page.getItems().forEach(resource -> holdings.add(of(resource)));
-      next = page.getMetadata() == null ? null : page.getMetadata().getContinue();
-    } while (next != null && !next.isEmpty());
-    return holdings;
-  }
 
   /** The claim once this spec is applied, which makes a new generation unless it is the same. */
   TopicOwnership claimFor(KafkaTopicSpec proposed) {
@@ -68,7 +41,7 @@ record TopicOwnerSummary(
     return new Marker.Owner(topic, namespace, name, claim.topicId(), claim.keys(), false, false);
   }
 
-  private static TopicOwnerSummary of(KafkaTopic resource) {
+  static TopicOwnerSummary of(KafkaTopic resource) {
     KafkaTopicStatus status = resource.status();
     String namespace = resource.getMetadata().getNamespace();
     Map<String, String> annotations = new HashMap<>(resource.getMetadata().getAnnotations());

@@ -4,9 +4,7 @@ import dev.castellan.core.approval.Approval;
 import dev.castellan.core.approval.RecordCount;
 import dev.castellan.core.approval.RiskyChange;
 import dev.castellan.core.model.TopicState;
-import dev.castellan.core.report.CompressedJson;
 import dev.castellan.core.report.PlanReport.Step;
-import dev.castellan.core.report.TopicProposal;
 import dev.castellan.core.topic.DesiredTopic;
 import dev.castellan.core.topic.TopicBatchPlanner;
 import dev.castellan.core.topic.TopicDecision;
@@ -15,21 +13,15 @@ import dev.castellan.core.topic.TopicRequest;
 import dev.castellan.core.topic.TopicValidation;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.ClusterRef;
-import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.RecordCounter;
-import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.Kube;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +31,6 @@ import org.jspecify.annotations.Nullable;
  * cluster.
  */
 final class TopicPlanQueryHandler {
-  private static final int MOST_TOPICS = 20_000;
 
   private record Risk(TopicState topic, Approval approval) {}
 
@@ -61,17 +52,21 @@ final class TopicPlanQueryHandler {
     planner = new TopicBatchPlanner(facts);
   }
 
-  static List<Step> plan(Kube kube, KafkaConnections kafka, String namespace, String manifests) {
+  static List<Step> plan(
+      QueryContextFactory contexts,
+      String namespace,
+      List<KafkaTopic> proposed,
+      List<TopicOwnerSummary> applied) {
     Map<String, TopicOwnerSummary> existing =
-        TopicOwnerSummary.list(kube, namespace).stream()
-            .collect(Collectors.toMap(TopicOwnerSummary::name, owner -> owner));
+        applied.stream().collect(Collectors.toMap(TopicOwnerSummary::name, owner -> owner));
     Map<Optional<ClusterRef>, List<KafkaTopic>> byCluster = new LinkedHashMap<>();
-    for (KafkaTopic topic : unpack(manifests, namespace)) {
-      byCluster
-          .computeIfAbsent(
-              binding(kube, topic, existing.get(topic.getMetadata().getName())),
-              any -> new ArrayList<>())
-          .add(topic);
+    for (KafkaTopic topic : proposed) {
+      Optional<ClusterRef> cluster =
+          Optional.ofNullable(existing.get(topic.getMetadata().getName()))
+              .map(TopicOwnerSummary::cluster)
+              .or(() -> contexts.find(namespace, topic.spec().cluster()))
+              .map(ClusterKey::toRef);
+      byCluster.computeIfAbsent(cluster, any -> new ArrayList<>()).add(topic);
     }
     List<Step> steps = new ArrayList<>();
     byCluster.forEach(
@@ -79,9 +74,7 @@ final class TopicPlanQueryHandler {
           try {
             TopicPlanQueryHandler answer =
                 new TopicPlanQueryHandler(
-                    QueryContext.open(kube, kafka, namespace, cluster.orElse(null)),
-                    topics,
-                    existing.values());
+                    contexts.open(namespace, cluster.orElse(null)), topics, existing.values());
             steps.addAll(answer.steps(topics, existing));
           } catch (QueryFailedException noCluster) {
             topics.forEach(
@@ -91,49 +84,16 @@ final class TopicPlanQueryHandler {
     return steps;
   }
 
-  /** A manifest's own namespace would be no proof of anything: the query's is. */
-  private static List<KafkaTopic> unpack(String manifests, String namespace) {
-    try {
-      TopicProposal[] proposals = CompressedJson.unpack(manifests, TopicProposal[].class);
-      if (proposals.length > MOST_TOPICS) {
-        throw new IllegalArgumentException("it holds more than " + MOST_TOPICS + " KafkaTopics");
-      }
-      return Arrays.stream(proposals)
-          .filter(Objects::nonNull)
-          .map(proposal -> proposal.in(namespace))
-          .toList();
-    } catch (IllegalArgumentException e) {
-      throw new QueryFailedException("spec.manifests cannot be read: " + e.getMessage() + ".");
-    }
-  }
-
-  private static Optional<ClusterRef> binding(
-      Kube kube, KafkaTopic topic, @Nullable TopicOwnerSummary existing) {
-    String namespace = topic.getMetadata().getNamespace();
-    List<KafkaCluster> local = kube.clusters().inNamespace(namespace);
-    return Optional.ofNullable(existing)
-        .map(TopicOwnerSummary::cluster)
-        .or(
-            () ->
-                Optional.ofNullable(topic.spec().cluster())
-                    .map(reference -> ClusterKey.of(reference, namespace)))
-        .or(() -> local.size() == 1 ? Optional.of(ClusterKey.of(local.get(0))) : Optional.empty())
-        .map(ClusterKey::toRef);
-  }
-
   private List<Step> steps(List<KafkaTopic> topics, Map<String, TopicOwnerSummary> existing) {
     List<Step> steps =
         topics.stream()
             .map(topic -> step(topic, existing.get(topic.getMetadata().getName())))
             .toList();
-    Instant now = context.kube.clock().instant();
+
     Map<TopicState, Approval> byTopic = new HashMap<>();
     risks.values().forEach(risk -> byTopic.put(risk.topic(), risk.approval()));
     Map<String, RecordCount> counts =
-        new RecordCounter(context.admin())
-            .count(
-                byTopic.keySet(),
-                topic -> Objects.requireNonNull(byTopic.get(topic)).newRetention().map(now::minus));
+        new RecordCounter(context.admin()).count(byTopic, context.now());
     return steps.stream()
         .map(
             step -> {
@@ -161,14 +121,14 @@ final class TopicPlanQueryHandler {
       // Applying keeps the annotations that were set by hand, such as an approval.
       existing.annotations().forEach(resource.getMetadata().getAnnotations()::putIfAbsent);
     }
-    DesiredTopic desired = TopicValidation.check(resource, facts::knows);
-    TopicRequest contender =
+    DesiredTopic desired = TopicValidation.check(resource, facts::takesUnknownSetting);
+    TopicRequest request =
         new TopicRequest(
             resource,
             desired,
             existing == null ? TopicOwnership.NONE : existing.claimFor(resource.spec()),
             0);
-    TopicBatchPlanner.Planned planned = planner.plan(List.of(contender)).get(0);
+    TopicBatchPlanner.Planned planned = planner.plan(List.of(request)).get(0);
     Step step = Step.of(resource, planned.decision());
     TopicState topic = planned.observed().topic();
     if (topic != null

@@ -10,8 +10,10 @@ import dev.castellan.core.report.TopicReport.PartitionDetail;
 import dev.castellan.core.report.TopicReport.Setting;
 import dev.castellan.core.text.PrintableText;
 import dev.castellan.operator.kafka.GroupReading;
+import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.TrafficReader;
+import dev.castellan.operator.kafka.client.KafkaFutures;
 import dev.castellan.operator.kafka.reassignment.LayoutReader;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import java.util.Comparator;
@@ -103,8 +105,10 @@ final class TopicQueryHandler {
   }
 
   private static List<PartitionDetail> partitions(QueryContext context, TopicState topic) {
-    var starts = OffsetReader.read(context.admin(), List.of(topic), OffsetSpec.earliest());
-    var ends = OffsetReader.read(context.admin(), List.of(topic), OffsetSpec.latest());
+    KafkaAdmin kafka = new KafkaAdmin(context.admin());
+    var starts =
+        KafkaFutures.answers(kafka.listOffsets(List.of(topic), t -> OffsetSpec.earliest()));
+    var ends = KafkaFutures.answers(kafka.listOffsets(List.of(topic), t -> OffsetSpec.latest()));
     Map<TopicPartition, Long> sizes = new HashMap<>();
     new LayoutReader(context.admin())
         .layout(List.of(Uuid.fromString(topic.id())))

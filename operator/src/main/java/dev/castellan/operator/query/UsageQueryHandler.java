@@ -8,13 +8,11 @@ import dev.castellan.operator.kafka.TrafficReader;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,17 +25,15 @@ final class UsageQueryHandler {
   static UsageReport usage(QueryContext context) {
     List<TopicState> topics = context.listed();
     Map<String, Long> sizes = new TrafficReader(context.admin()).sizes(context.brokers());
-    TopicClientsReader audience = TopicClientsReader.read(context, List.of());
-    Map<String, Instant> newestRecords =
-        context.rules.guarded() ? Map.of() : newestRecords(context, topics);
+    TopicClientsReader seen = TopicClientsReader.read(context, List.of());
+    Map<String, Instant> newestRecords = context.source.newestRecords(topics);
     List<Usage> usage = new ArrayList<>();
     for (TopicState topic : topics) {
       TopicOwnerSummary owner = context.topicOwners().get(topic.name());
-      List<ClientUse> clients = audience.counted(topic.name());
+      List<ClientUse> clients = seen.counted(topic.name());
       // A topic cannot have been idle for longer than it has existed.
       Instant knownSince =
-          audience
-              .knownSince(topic)
+          seen.knownSince(topic)
               .map(
                   since ->
                       owner != null && owner.created().isAfter(since) ? owner.created() : since)
@@ -47,7 +43,7 @@ final class UsageQueryHandler {
               topic.name(),
               owner == null ? null : owner.resource(),
               sizes.get(topic.name()),
-              audience.members(topic.name()),
+              seen.members(topic.name()),
               QueryContext.text(latest(clients, ClientUse::lastRead).orElse(null)),
               QueryContext.text(
                   latest(clients, ClientUse::lastWrite).orElse(newestRecords.get(topic.name()))),
@@ -59,21 +55,5 @@ final class UsageQueryHandler {
   private static Optional<Instant> latest(
       List<ClientUse> clients, Function<ClientUse, @Nullable Instant> time) {
     return clients.stream().map(time).filter(Objects::nonNull).max(Comparator.naturalOrder());
-  }
-
-  /** Without a guard, the records' own timestamps are the only sign of a producer. */
-  private static Map<String, Instant> newestRecords(QueryContext context, List<TopicState> topics) {
-    Map<String, Instant> newest = new HashMap<>();
-    OffsetReader.read(context.admin(), topics, OffsetSpec.maxTimestamp())
-        .forEach(
-            (partition, record) -> {
-              if (record.timestamp() > 0) {
-                newest.merge(
-                    partition.topic(),
-                    Instant.ofEpochMilli(record.timestamp()),
-                    (a, b) -> a.isAfter(b) ? a : b);
-              }
-            });
-    return newest;
   }
 }

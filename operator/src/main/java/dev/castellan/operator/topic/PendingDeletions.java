@@ -133,7 +133,7 @@ final class PendingDeletions {
       return true;
     }
     if (!state.markers().wereRead()) {
-      return state.guarded() && state.cluster().status().topics() != null;
+      return state.markers().isDurable() && state.cluster().status().topics() != null;
     }
     Marker.Owner owner = state.markers().current().owner(tracked.topicName);
     return owner != null && owner.isResource(tracked.namespace(), tracked.name());

@@ -9,9 +9,9 @@ import dev.castellan.crds.Reason;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.TopicMetadataCache;
 import dev.castellan.operator.topic.apply.OwnerMarkerWriter;
+import dev.castellan.operator.topic.apply.SettingsVerifier;
 import dev.castellan.operator.topic.apply.TopicExecutor;
 import dev.castellan.operator.topic.apply.TopicReassignments;
-import dev.castellan.operator.topic.apply.WrittenSettingsVerifier;
 import dev.castellan.operator.topic.deletion.DeletionCleaner;
 import dev.castellan.operator.topic.observe.KafkaErrorClassifier;
 import dev.castellan.operator.topic.observe.TopicRefresher;
@@ -42,7 +42,7 @@ record TopicBatchReconciler(
     CreationThrottle throttle,
     TopicExecutor executor,
     OwnerMarkerWriter ownerMarkers,
-    WrittenSettingsVerifier written,
+    SettingsVerifier written,
     TopicReassignments moves,
     TopicStatusReporter reporter,
     PendingDeletions pendingDeletions,
@@ -69,7 +69,7 @@ record TopicBatchReconciler(
     }
     List<TopicPlan> writing = new ArrayList<>();
     List<TopicPlan> unchanged = new ArrayList<>();
-    for (TopicPlan plan : approvals.screen(confirmed)) {
+    for (TopicPlan plan : approvals.refuseUnapproved(confirmed)) {
       if (plan.tracked().isDeleting() || !plan.writes()) {
         unchanged.add(plan);
       } else {
@@ -136,7 +136,7 @@ record TopicBatchReconciler(
     TopicState topic = state.snapshot.topic(tracked.topicName);
     return topic != null
         && tracked.phase() != TopicPhase.RELEASED
-        && (state.snapshot.config(topic.name()) == null || TopicMetadataCache.isSettling(topic));
+        && (state.snapshot.config(topic.name()) == null || TopicMetadataCache.awaitsBrokers(topic));
   }
 
   /**
@@ -163,17 +163,18 @@ record TopicBatchReconciler(
   private Optional<ReconcileResult> deferIfUnconfirmed(TopicPlan plan, TopicRefresher refresher) {
     TrackedTopic tracked = plan.tracked();
     TopicState topic = plan.observed().topic();
-    if (topic != null && TopicMetadataCache.isSettling(topic) && !tracked.isDeleting()) {
-      return Optional.of(tracked.owns(topic) ? reporter.settling(tracked) : retry(tracked, 100));
+    if (topic != null && TopicMetadataCache.awaitsBrokers(topic) && !tracked.isDeleting()) {
+      return Optional.of(
+          tracked.owns(topic) ? reporter.awaitingBrokers(tracked) : retry(tracked, 100));
     }
     if (((topic != null && !tracked.isDeleting() && state.snapshot.config(topic.name()) == null)
             || needsFreshRead(plan))
         && !refresher.confirmed(tracked.topicName)) {
-      String obstacle = refresher.obstacle(tracked.topicName);
+      String cause = refresher.whyUnconfirmed(tracked.topicName);
       if (!tracked.isDeleting()) {
-        return Optional.of(reporter.failed(tracked, obstacle));
+        return Optional.of(reporter.failed(tracked, cause));
       }
-      pendingDeletions.addUnconfirmed(tracked, obstacle);
+      pendingDeletions.addUnconfirmed(tracked, cause);
       return Optional.of(ReconcileResult.waiting(tracked));
     }
     return written.isUnconfirmed(tracked) || mayShowOlderTopic(plan)
@@ -257,23 +258,23 @@ record TopicBatchReconciler(
       return refuse(plan, refusal);
     } else if (topic == null || (tracked.paused() && plan.decision() instanceof Update)) {
       moves.withdraw(tracked);
-      return releaseIfSettled(reporter.paused(plan));
+      return releaseIfFinished(reporter.paused(plan));
     }
     tracked.matches(topic, plan.decision());
     var moving = moves.follow(plan, topic);
-    return releaseIfSettled(reporter.inService(plan, topic, moving))
+    return releaseIfFinished(reporter.inService(plan, topic, moving))
         .orAt(moving == null ? null : clock.instant().plus(MOVE_POLL));
   }
 
   private ReconcileResult refuse(TopicPlan plan, Refuse refusal) {
     plan.tracked().refused(refusal, plan.ownership(), plan.observed());
     moves.withdraw(plan.tracked());
-    return releaseIfSettled(reporter.refused(plan, refusal));
+    return releaseIfFinished(reporter.refused(plan, refusal));
   }
 
   /** At once, so that another topic of this batch can take its place. */
-  private ReconcileResult releaseIfSettled(ReconcileResult outcome) {
-    if (outcome.settled()) {
+  private ReconcileResult releaseIfFinished(ReconcileResult outcome) {
+    if (outcome.finished()) {
       throttle.release(outcome.tracked());
     }
     return outcome;

@@ -17,14 +17,15 @@ import dev.castellan.operator.kubernetes.DaemonThreads;
 import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.kubernetes.Kube;
 import dev.castellan.operator.kubernetes.LogContext;
+import dev.castellan.operator.kubernetes.PodFinder;
 import dev.castellan.operator.kubernetes.ResourceCache;
 import dev.castellan.operator.kubernetes.StatusWriter;
 import dev.castellan.operator.kubernetes.WritePriority;
 import dev.castellan.operator.topic.apply.OwnerMarkerWriter;
+import dev.castellan.operator.topic.apply.SettingsVerifier;
 import dev.castellan.operator.topic.apply.TopicExecutor;
 import dev.castellan.operator.topic.apply.TopicFinalizer;
 import dev.castellan.operator.topic.apply.TopicReassignments;
-import dev.castellan.operator.topic.apply.WrittenSettingsVerifier;
 import dev.castellan.operator.topic.deletion.DeletionCleaner;
 import dev.castellan.operator.topic.observe.LeaderProbe;
 import dev.castellan.operator.topic.observe.MetadataPoller;
@@ -81,6 +82,7 @@ final class TopicController implements AutoCloseable {
   private final CreationThrottle throttle;
   private final LeaderProbe probe;
   private final OwnerMarkerWriter ownerMarkers;
+  private final SettingsVerifier verifier;
   private final TopicReassignments moves;
   private final PendingDeletions pendingDeletions;
   private final DeletionCleaner cleaner;
@@ -122,10 +124,22 @@ final class TopicController implements AutoCloseable {
     state = new TopicControllerState(kube.namespaces(), writer, kafka, cluster, markers, owners);
     throttle = new CreationThrottle(clock);
     probe = new LeaderProbe(clock, step -> inbox.add(() -> schedule(List.of(step.get()))));
-    ownerMarkers = new OwnerMarkerWriter(markers, state.guarded());
+    ownerMarkers = new OwnerMarkerWriter(markers);
+    verifier = SettingsVerifier.of(state, clock);
     moves = new TopicReassignments(reassignments, state, events);
     metrics = new TopicControllerMetrics(kube.meters(), traffic, state.key);
-    cleaner = new DeletionCleaner(kube, kafka, state);
+    cleaner =
+        new DeletionCleaner(
+            kube.client(),
+            kube.settings(),
+            clock,
+            kube.meters(),
+            kube.leadership(),
+            kube.namespaces(),
+            events,
+            new PodFinder(kube),
+            kafka,
+            state);
     pendingDeletions =
         new PendingDeletions(state, statuses, finalizer, clock, cleaner.reconciler());
     reconciler =
@@ -136,7 +150,7 @@ final class TopicController implements AutoCloseable {
             throttle,
             new TopicExecutor(clock, events, state, ownerMarkers, cleaner),
             ownerMarkers,
-            new WrittenSettingsVerifier(state, clock),
+            verifier,
             moves,
             new TopicStatusReporter(clock, events, state, statuses, throttle, probe, metrics),
             pendingDeletions,
@@ -199,7 +213,7 @@ final class TopicController implements AutoCloseable {
   }
 
   private DesiredTopic read(KafkaTopic resource) {
-    DesiredTopic desired = TopicValidation.check(resource, key -> !state.guarded());
+    DesiredTopic desired = TopicValidation.check(resource, verifier::allowsUnknown);
     ClusterRef reference = resource.spec().cluster();
     if (reference == null
         || ClusterKey.of(reference, resource.getMetadata().getNamespace()).equals(state.key)) {

@@ -48,6 +48,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.awaitility.core.ConditionFactory;
+import dev.castellan.operator.kubernetes.PodFinder;
+import dev.castellan.operator.testing.TestWiring;
 
 /**
  * The cluster feature on the mock API server. Every cluster is called "main", and one embedded
@@ -247,7 +249,7 @@ final class ClusterFixture implements AutoCloseable {
             () -> true,
             (sdk, kube) -> {
               ReassignmentControllers reassignments =
-                  new ReassignmentControllers(kube, connections);
+                  TestWiring.reassignments(kube, connections);
               // In the topic feature's place: no drain starts before it declares assignments.
               kube.clusters()
                   .onChange(
@@ -276,7 +278,7 @@ final class ClusterFixture implements AutoCloseable {
                                   Collectors.toMap(
                                       pod -> pod.getMetadata().getName(),
                                       pod -> reports.get(pod.getMetadata().getNamespace()))),
-                      new ClientReader(kube, connections)));
+                      new ClientReader(connections, new PodFinder(kube), kube.namespaces())));
               return reassignments;
             });
   }

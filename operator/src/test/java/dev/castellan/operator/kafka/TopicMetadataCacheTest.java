@@ -27,7 +27,7 @@ class TopicMetadataCacheTest {
 
     assertThat(snapshot.merge(slow)).isEmpty();
     assertThat(snapshot.merge(TopicReading.start())).isEmpty();
-    assertThat(TopicMetadataCache.isSettling(snapshot.topic("t"))).isTrue();
+    assertThat(TopicMetadataCache.awaitsBrokers(snapshot.topic("t"))).isTrue();
 
     TopicReading later = TopicReading.start();
     later.gone().add("t");
@@ -53,7 +53,7 @@ class TopicMetadataCacheTest {
 
     assertThat(snapshot.merge(reading("id", 1, SHORT))).isEmpty();
     assertThat(snapshot.merge(reading("id", 3, SHORT))).containsExactly("t");
-    assertThat(TopicMetadataCache.isSettling(snapshot.topic("t"))).isFalse();
+    assertThat(TopicMetadataCache.awaitsBrokers(snapshot.topic("t"))).isFalse();
   }
 
   @Test

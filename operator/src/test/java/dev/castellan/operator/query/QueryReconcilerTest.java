@@ -7,6 +7,7 @@ import dev.castellan.core.report.CompressedJson;
 import dev.castellan.crds.query.KafkaQuery;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
+import dev.castellan.operator.testing.TestWiring;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collections;
@@ -67,7 +68,7 @@ class QueryReconcilerTest {
         TestOperator.SETTINGS,
         clock,
         () -> true,
-        (sdk, kube) -> QueryReconciler.register(sdk, kube, null, null));
+        (sdk, kube) -> TestWiring.registerQueries(sdk, kube, null, null));
   }
 
   private static KafkaQuery ask(MockApi api, String spec) {

@@ -68,7 +68,7 @@ public final class SecureKafka implements ClusterEndpoints, AutoCloseable {
     this.kube = kube;
     root = Files.createTempDirectory("castellan-secure");
     access = new ClusterAccessReconciler(kube, this);
-    connections = new SecretKafkaConnections(kube, this);
+    connections = TestWiring.connections(kube, this);
     NodeAccess rendered = reconcile();
     String clusterId = Uuid.randomUuid().toString();
     for (ClusterNode node : NODES) {

@@ -2,10 +2,10 @@ package dev.castellan.operator.topic;
 
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
-import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
 import dev.castellan.operator.kubernetes.OperatorSettings;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
+import dev.castellan.operator.testing.TestWiring;
 import java.time.Clock;
 import java.util.List;
 import java.util.Set;
@@ -19,8 +19,8 @@ class ChosenNamespacesTest {
         new OperatorSettings("0.1.0", "castellan", watched, "example.test", List.of());
     TestOperator.Feature topics =
         (sdk, kube) -> {
-          SecretKafkaConnections connections = new SecretKafkaConnections(kube);
-          var reassignments = new ReassignmentControllers(kube, connections);
+          SecretKafkaConnections connections = TestWiring.connections(kube);
+          var reassignments = TestWiring.reassignments(kube, connections);
           AutoCloseable feature =
               TopicFeature.start(
                   kube, connections, new MarkerCaches(kube.clusters(), connections), reassignments);

@@ -40,6 +40,7 @@ import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -52,6 +53,7 @@ final class FakeKafka {
   private static final Config NO_SETTINGS = new Config(List.of());
 
   final Map<String, Uuid> topics = new ConcurrentHashMap<>();
+  final Set<String> hidden = ConcurrentHashMap.newKeySet();
   final AtomicInteger creations = new AtomicInteger();
   final AtomicInteger offsetRequests = new AtomicInteger();
   volatile long recordsPerTopic;
@@ -128,6 +130,9 @@ final class FakeKafka {
   }
 
   private KafkaFuture<TopicDescription> describe(String name) {
+    if (hidden.contains(name)) {
+      return failed(new TopicAuthorizationException(Set.of(name)));
+    }
     List<Node> replicas = List.of(BROKER);
     var partitions = List.of(new TopicPartitionInfo(0, BROKER, replicas, replicas));
     return topics.containsKey(name)

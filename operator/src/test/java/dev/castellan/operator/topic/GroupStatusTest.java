@@ -11,9 +11,9 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.query.KafkaQuery;
 import dev.castellan.crds.topic.KafkaTopicStatus.ConsumerGroup;
 import dev.castellan.operator.kafka.GroupReader;
-import dev.castellan.operator.query.QueryReconciler;
 import dev.castellan.operator.testing.DirectConnections;
 import dev.castellan.operator.testing.TestOperator;
+import dev.castellan.operator.testing.TestWiring;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +44,7 @@ class GroupStatusTest {
     rig.cluster("kafka", "main");
     queries =
         new TestOperator(
-            rig.api, (sdk, kube) -> QueryReconciler.register(sdk, kube, connections, null));
+            rig.api, (sdk, kube) -> TestWiring.registerQueries(sdk, kube, connections, null));
   }
 
   @AfterAll

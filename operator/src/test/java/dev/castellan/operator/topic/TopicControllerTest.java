@@ -106,14 +106,34 @@ class TopicControllerTest {
     topic.delete();
     tickUntil(Duration.ofSeconds(2), () -> rig.clusterStatus("kafka", "main").hold() != null);
 
-    topic
-        .handle()
-        .patch(
-            PatchContext.of(PatchType.JSON),
-            "[{\"op\": \"add\", \"path\": \"/metadata/finalizers\", \"value\": []}]");
+    removeFinalizers(topic);
 
     eventually().until(() -> rig.clusterStatus("kafka", "main").hold() == null);
     assertThat(kafka.topics).containsKey("orders");
+  }
+
+  @Test
+  void aHoldEndsThoughALaterDeletionCannotBeConfirmed() {
+    cluster("inUseWindow: 0s, gracePeriod: 0s, massDeletion: {limit: 0}");
+    kafka.recordsPerTopic = 5;
+    TopicResource held = rig.topic("orders").apply("");
+    TopicResource later = rig.topic("payments").apply("");
+    held.awaitReady();
+    later.awaitReady();
+    held.delete();
+    // A hold covers the deletions up to its own second, by the API server's clock.
+    Instant nextSecond = Instant.now().plusSeconds(1);
+    tickUntil(Duration.ofSeconds(2), () -> rig.clusterStatus("kafka", "main").hold() != null);
+    eventually().until(() -> Instant.now().isAfter(nextSecond));
+    kafka.hidden.add("payments");
+    later.delete();
+    tickUntil(Duration.ofSeconds(2), () -> hasReason(later, "ClusterUnavailable"));
+    assertThat(rig.clusterStatus("kafka", "main").hold()).isNotNull();
+
+    removeFinalizers(held);
+
+    tickUntil(Duration.ofSeconds(2), () -> rig.clusterStatus("kafka", "main").hold() == null);
+    assertThat(kafka.topics).containsOnlyKeys("orders", "payments");
   }
 
   @Test
@@ -135,6 +155,14 @@ class TopicControllerTest {
         Duration.ofSeconds(2), () -> topic.handle().get() == null || !hasReason(topic, "Paused"));
     assertThat(kafka.topics).containsKey("orders");
     assertThat(hasReason(topic, "MassDeletionHeld")).isTrue();
+  }
+
+  private static void removeFinalizers(TopicResource topic) {
+    topic
+        .handle()
+        .patch(
+            PatchContext.of(PatchType.JSON),
+            "[{\"op\": \"add\", \"path\": \"/metadata/finalizers\", \"value\": []}]");
   }
 
   private static void setPaused(TopicResource topic, boolean paused) {

@@ -13,6 +13,7 @@ import dev.castellan.operator.kubernetes.Kube;
 import dev.castellan.operator.kubernetes.OperatorSettings;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
+import dev.castellan.operator.testing.TestWiring;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.time.Clock;
@@ -89,10 +90,9 @@ public final class TopicRig implements AutoCloseable {
             clock,
             () -> true,
             (sdk, kube) -> {
-              SecretKafkaConnections external = new SecretKafkaConnections(kube);
+              SecretKafkaConnections external = TestWiring.connections(kube);
               KafkaConnections connections = new Connections(external);
-              ReassignmentControllers reassignments =
-                  new ReassignmentControllers(kube, connections);
+              ReassignmentControllers reassignments = TestWiring.reassignments(kube, connections);
               AutoCloseable topics =
                   TopicFeature.start(
                       kube,

@@ -18,6 +18,7 @@ import dev.castellan.operator.pki.Secrets;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.SecureKafka;
 import dev.castellan.operator.testing.TestOperator;
+import dev.castellan.operator.testing.TestWiring;
 import dev.castellan.operator.topic.TopicFeature;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -60,7 +61,7 @@ final class UserRig implements AutoCloseable {
   }
 
   AutoCloseable startTopics() {
-    ReassignmentControllers moves = new ReassignmentControllers(operator.kube(), connections);
+    ReassignmentControllers moves = TestWiring.reassignments(operator.kube(), connections);
     AutoCloseable topics = TopicFeature.start(operator.kube(), connections, markers, moves);
     return () -> {
       topics.close();

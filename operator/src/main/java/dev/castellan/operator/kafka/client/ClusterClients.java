@@ -6,18 +6,20 @@ import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
 import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.Kube;
 import dev.castellan.operator.pki.CertificateAndKey;
 import dev.castellan.operator.pki.Pem;
 import dev.castellan.operator.pki.Secrets;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.http.HttpClient;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import javax.net.ssl.SSLContext;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
@@ -36,8 +38,10 @@ final class ClusterClients {
 
   private record MadeGuard(Map<String, String> from, HttpClient client) {}
 
-  private final Kube kube;
+  private final KubernetesClient client;
+  private final Clock clock;
   private final ClusterKey key;
+  private final UnaryOperator<Admin> metered;
   private final Consumer<Admin> retire;
   private final Map<String, CachedAdmin> admins = new HashMap<>();
   private @Nullable MadeGuard guard;
@@ -48,8 +52,15 @@ final class ClusterClients {
   /**
    * @param retire takes a client that is no longer handed out, but may still be in use
    */
-  ClusterClients(Kube kube, ClusterKey key, Consumer<Admin> retire) {
-    this.kube = kube;
+  ClusterClients(
+      KubernetesClient client,
+      Clock clock,
+      ClusterKey key,
+      UnaryOperator<Admin> metered,
+      Consumer<Admin> retire) {
+    this.client = client;
+    this.clock = clock;
+    this.metered = metered;
     this.key = key;
     this.retire = retire;
   }
@@ -90,7 +101,7 @@ final class ClusterClients {
       // A node that has just started is found within this long.
       settings.put(AdminClientConfig.RECONNECT_BACKOFF_MAX_MS_CONFIG, 250);
     }
-    Admin admin = MeteredAdmin.around(create(cluster, settings, addresses), kube, key);
+    Admin admin = metered.apply(create(cluster, settings, addresses));
     admins.put(bootstrapSetting, new CachedAdmin(from, admin, new AdminLivenessCheck(admin)));
     if (made != null) {
       retire.accept(made.client());
@@ -176,7 +187,7 @@ final class ClusterClients {
     KafkaClusterSpec.External external = cluster.spec().external();
     String name =
         external == null ? Secrets.operator(ClusterNames.of(cluster)) : external.clientSecret();
-    Instant now = kube.clock().instant();
+    Instant now = clock.instant();
     boolean same = Objects.equals(name, secretName);
     if (same && now.isBefore(secretExpires)) {
       return secret;
@@ -185,7 +196,7 @@ final class ClusterClients {
       secret =
           name == null
               ? Map.of()
-              : Secrets.named(kube.client(), key.namespace(), "spec.external.clientSecret", name);
+              : Secrets.named(client, key.namespace(), "spec.external.clientSecret", name);
     } catch (InvalidAccessException missing) {
       throw new ClusterUnavailableException(
           external == null

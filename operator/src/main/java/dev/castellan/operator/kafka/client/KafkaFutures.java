@@ -1,5 +1,6 @@
 package dev.castellan.operator.kafka.client;
 
+import dev.castellan.operator.kafka.KafkaResult;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -61,18 +62,18 @@ public final class KafkaFutures {
   }
 
   /**
-   * Asks a cheap question again after 1 s, 2 s, 4 s and so on, and returns the first asking that is
-   * settled. The client leaves a call with the broker that it chose, for many seconds if that one
+   * Asks a cheap question again after 1 s, 2 s, 4 s and so on, and returns the first call to
+   * complete. The client leaves a call with the broker that it chose, for many seconds if that one
    * hangs.
    */
   public static <T> KafkaFuture<T> soonest(Supplier<KafkaFuture<T>> question) {
-    BlockingQueue<KafkaFuture<T>> settled = new LinkedBlockingQueue<>();
+    BlockingQueue<KafkaFuture<T>> completed = new LinkedBlockingQueue<>();
     KafkaFuture<T> first = null;
     try {
       for (long seconds = 1; first == null; seconds *= 2) {
         KafkaFuture<T> asked = question.get();
-        asked.whenComplete((answer, failure) -> settled.add(asked));
-        first = settled.poll(seconds, TimeUnit.SECONDS);
+        asked.whenComplete((answer, failure) -> completed.add(asked));
+        first = completed.poll(seconds, TimeUnit.SECONDS);
       }
     } catch (InterruptedException interrupted) {
       throw new InterruptException(interrupted);
@@ -81,16 +82,18 @@ public final class KafkaFutures {
   }
 
   /** Waits for every item of a batch, and returns the errors of those that failed. */
-  public static <K> Map<K, KafkaException> failures(Map<K, KafkaFuture<Void>> batch) {
+  public static <K> Map<K, KafkaException> failures(Map<K, ? extends KafkaFuture<?>> batch) {
     Map<K, KafkaException> failures = new HashMap<>();
     batch.forEach(
-        (key, future) -> {
-          try {
-            await(future);
-          } catch (KafkaException failure) {
-            failures.put(key, failure);
-          }
-        });
+        (key, future) -> failures.compute(key, (same, none) -> KafkaResult.to(future).failure()));
     return failures;
+  }
+
+  /** Waits for every item of a batch, and returns the values of those that succeeded. */
+  public static <K, V> Map<K, V> answers(Map<K, KafkaFuture<V>> batch) {
+    Map<K, V> answers = new HashMap<>();
+    batch.forEach(
+        (key, future) -> answers.compute(key, (same, none) -> KafkaResult.to(future).value()));
+    return answers;
   }
 }

@@ -1,7 +1,7 @@
 package dev.castellan.operator.kafka.client;
 
 import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.LeaderLease;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import java.lang.reflect.InvocationTargetException;
@@ -17,7 +17,7 @@ final class MeteredAdmin {
 
   private MeteredAdmin() {}
 
-  static Admin around(Admin admin, Kube kube, ClusterKey cluster) {
+  static Admin around(Admin admin, MeterRegistry meters, LeaderLease lease, ClusterKey cluster) {
     return (Admin)
         Proxy.newProxyInstance(
             Admin.class.getClassLoader(),
@@ -27,12 +27,10 @@ final class MeteredAdmin {
                 return proxy == arguments[0];
               }
               if (method.getReturnType().getSimpleName().endsWith("Result")) {
-                if (kube.leadership().lapsed()) {
+                if (lease.lapsed()) {
                   throw new ClusterUnavailableException("The operator's lease has run out.");
                 }
-                kube.meters()
-                    .counter(METRIC, tags(cluster).and("call", method.getName()))
-                    .increment();
+                meters.counter(METRIC, tags(cluster).and("call", method.getName())).increment();
               }
               try {
                 return method.invoke(admin, arguments);

@@ -4,10 +4,14 @@ import dev.castellan.core.access.Address;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
+import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.LeaderLease;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -25,24 +29,31 @@ public final class SecretKafkaConnections implements KafkaConnections, AutoClose
   /** A replaced client stays open this long, for the passes of work that still hold it. */
   private static final Duration LINGER = Duration.ofMinutes(2);
 
-  private final Kube kube;
+  private final KubernetesClient client;
+  private final Clock clock;
+  private final MeterRegistry meters;
+  private final LeaderLease lease;
   private final ClusterEndpoints endpoints;
   private final Map<ClusterKey, ClusterClients> clusters = new ConcurrentHashMap<>();
   private final Set<Admin> retired = ConcurrentHashMap.newKeySet();
 
-  public SecretKafkaConnections(Kube kube) {
-    this(kube, ClusterEndpoints.IN_CLUSTER);
-  }
-
-  public SecretKafkaConnections(Kube kube, ClusterEndpoints endpoints) {
-    this.kube = kube;
+  public SecretKafkaConnections(
+      KubernetesClient client,
+      Clock clock,
+      MeterRegistry meters,
+      LeaderLease lease,
+      ClusterCache existing,
+      ClusterEndpoints endpoints) {
+    this.client = client;
+    this.clock = clock;
+    this.meters = meters;
+    this.lease = lease;
     this.endpoints = endpoints;
-    kube.clusters()
-        .onChange(
-            changed ->
-                clusters.keySet().stream()
-                    .filter(key -> kube.clusters().get(key).isEmpty())
-                    .forEach(gone -> CompletableFuture.runAsync(() -> forget(gone))));
+    existing.onChange(
+        changed ->
+            clusters.keySet().stream()
+                .filter(key -> existing.get(key).isEmpty())
+                .forEach(gone -> CompletableFuture.runAsync(() -> forget(gone))));
   }
 
   @Override
@@ -84,14 +95,21 @@ public final class SecretKafkaConnections implements KafkaConnections, AutoClose
 
   private ClusterClients clients(KafkaCluster cluster) {
     return clusters.computeIfAbsent(
-        ClusterKey.of(cluster), key -> new ClusterClients(kube, key, this::retire));
+        ClusterKey.of(cluster),
+        key ->
+            new ClusterClients(
+                client,
+                clock,
+                key,
+                admin -> MeteredAdmin.around(admin, meters, lease, key),
+                this::retire));
   }
 
   private void forget(ClusterKey cluster) {
     ClusterClients clients = clusters.remove(cluster);
     if (clients != null) {
       clients.retireAll();
-      MeteredAdmin.forget(kube.meters(), cluster);
+      MeteredAdmin.forget(meters, cluster);
     }
   }
 

@@ -4,10 +4,12 @@ import dev.castellan.core.marker.StoredMarker;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.RequestBatches;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
+import dev.castellan.operator.kafka.client.KafkaFutures;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
@@ -25,7 +27,7 @@ import org.apache.kafka.common.resource.ResourcePatternFilter;
 import org.apache.kafka.common.resource.ResourceType;
 
 /** Markers as ACL records in the cluster's own metadata. */
-final class AclMarkerStore implements MarkerStore {
+record AclMarkerStore(Supplier<Admin> admin) implements MarkerStore {
   private static final int ADD_BATCH = 2_000;
 
   /**
@@ -38,12 +40,6 @@ final class AclMarkerStore implements MarkerStore {
       new AclBindingFilter(
           new ResourcePatternFilter(ResourceType.DELEGATION_TOKEN, null, PatternType.LITERAL),
           AccessControlEntryFilter.ANY);
-
-  private final Supplier<Admin> admin;
-
-  AclMarkerStore(Supplier<Admin> admin) {
-    this.admin = admin;
-  }
 
   @Override
   public List<StoredMarker> read() {
@@ -59,13 +55,7 @@ final class AclMarkerStore implements MarkerStore {
 
   @Override
   public Map<StoredMarker, Throwable> add(List<StoredMarker> records) {
-    return inBatches(
-        records,
-        ADD_BATCH,
-        batch -> {
-          var results = admin.get().createAcls(batch).values();
-          return acl -> Objects.requireNonNull(results.get(acl));
-        });
+    return inBatches(records, ADD_BATCH, acl -> acl, acls -> admin.get().createAcls(acls).values());
   }
 
   @Override
@@ -73,28 +63,21 @@ final class AclMarkerStore implements MarkerStore {
     return inBatches(
         records,
         REMOVE_BATCH,
-        batch -> {
-          var filters = batch.stream().map(AclBinding::toFilter).toList();
-          var results = admin.get().deleteAcls(filters).values();
-          return acl -> Objects.requireNonNull(results.get(acl.toFilter()));
-        });
+        AclBinding::toFilter,
+        filters -> admin.get().deleteAcls(filters).values());
   }
 
-  private interface Call {
-    Function<AclBinding, KafkaFuture<?>> send(List<AclBinding> batch);
-  }
-
-  private static Map<StoredMarker, Throwable> inBatches(
-      List<StoredMarker> records, int size, Call call) {
+  private static <K, V> Map<StoredMarker, Throwable> inBatches(
+      List<StoredMarker> records,
+      int size,
+      Function<AclBinding, K> itemOf,
+      Function<Collection<K>, Map<K, KafkaFuture<V>>> send) {
     Map<StoredMarker, Throwable> failures = new HashMap<>();
     for (List<StoredMarker> batch : RequestBatches.of(records, size)) {
-      var results = call.send(batch.stream().map(AclMarkerStore::binding).toList());
-      for (StoredMarker stored : batch) {
-        KafkaException failure = KafkaResult.to(results.apply(binding(stored))).failure();
-        if (failure != null) {
-          failures.put(stored, failure);
-        }
-      }
+      Map<K, StoredMarker> items = new LinkedHashMap<>();
+      batch.forEach(stored -> items.put(itemOf.apply(binding(stored)), stored));
+      KafkaFutures.failures(send.apply(items.keySet()))
+          .forEach((item, failure) -> failures.put(items.get(item), failure));
     }
     return failures;
   }

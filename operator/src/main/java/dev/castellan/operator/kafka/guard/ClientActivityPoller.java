@@ -17,7 +17,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.admin.QuorumInfo;
 import org.apache.kafka.common.KafkaException;
@@ -106,23 +105,20 @@ public final class ClientActivityPoller {
           ChangeReport last = reports.get(id);
           asked.put(id, guards.changes(cluster, host, id, last == null ? null : last.cursor()));
         });
-    Set<Integer> silent = new HashSet<>();
+    Map<Integer, ChangeReport> answers = GuardClient.answers(asked);
     boolean complete = true;
     long changes = 0;
-    for (var answer : asked.entrySet()) {
-      try {
-        ChangeReport report = answer.getValue().join();
-        ChangeReport last = reports.put(answer.getKey(), report);
-        if (last != null) {
-          changes = Math.max(changes, report.metadataChanges() - last.metadataChanges());
-        }
-        report.altered().forEach(topic -> altered.put(topic, Instant.now()));
-        complete &= report.complete();
-      } catch (CompletionException e) {
-        LOG.debug("The guard of node {} does not answer", answer.getKey(), e);
-        silent.add(answer.getKey());
+    for (var answer : answers.entrySet()) {
+      ChangeReport report = answer.getValue();
+      ChangeReport last = reports.put(answer.getKey(), report);
+      if (last != null) {
+        changes = Math.max(changes, report.metadataChanges() - last.metadataChanges());
       }
+      report.altered().forEach(topic -> altered.put(topic, Instant.now()));
+      complete &= report.complete();
     }
+    Set<Integer> silent = new HashSet<>(asked.keySet());
+    silent.removeAll(answers.keySet());
     // A standby alters nothing, but it takes a fresh look to know that it still is one.
     complete &=
         silent.isEmpty() || findActive(cluster).filter(id -> !silent.contains(id)).isPresent();

@@ -11,10 +11,11 @@ import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.NamespaceCache;
 import dev.castellan.operator.kubernetes.PodFinder;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,23 +23,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Asks a cluster's guards which clients they have served within inUseWindow. */
-public final class ClientReader {
+public record ClientReader(
+    KafkaConnections connections, PodFinder pods, NamespaceCache namespaces) {
   private static final Logger LOG = LoggerFactory.getLogger(ClientReader.class);
-
-  private final Kube kube;
-  private final GuardClient guards;
-  private final PodFinder pods;
-
-  public ClientReader(Kube kube, KafkaConnections connections) {
-    this.kube = kube;
-    guards = new GuardClient(connections);
-    pods = new PodFinder(kube);
-  }
 
   /**
    * A broker that is down leaves no gap while another is ready, since its clients have moved there.
@@ -47,31 +38,27 @@ public final class ClientReader {
   public SeenClients read(KafkaCluster cluster, List<ClusterNode> readyNodes) {
     Duration window = DeletionRules.of(cluster.spec()).inUseWindow();
     ClusterNames names = ClusterNames.of(cluster);
-    Map<ClusterNode, CompletableFuture<Optional<ClientReport>>> asked = new LinkedHashMap<>();
+    GuardClient guards = new GuardClient(connections);
+    Map<Integer, CompletableFuture<Optional<ClientReport>>> asked = new LinkedHashMap<>();
     try {
       readyNodes.forEach(
           node ->
               asked.put(
-                  node, guards.clients(cluster, names.podHost(node.pod()), node.id(), window)));
+                  node.id(),
+                  guards.clients(cluster, names.podHost(node.pod()), node.id(), window)));
     } catch (ClusterUnavailableException unavailable) {
       LOG.debug("Cannot ask the guards", unavailable);
     }
     List<SeenClient> clients = new ArrayList<>();
     Set<Gap> gaps = EnumSet.noneOf(Gap.class);
-    if (asked.size() < readyNodes.size() || readyNodes.stream().noneMatch(ClusterNode::broker)) {
+    Collection<Optional<ClientReport>> reports = GuardClient.answers(asked).values();
+    if (reports.size() < readyNodes.size() || readyNodes.stream().noneMatch(ClusterNode::broker)) {
       gaps.add(Gap.NO_ANSWER);
     }
-    asked.forEach(
-        (node, answer) -> {
-          try {
-            Optional<ClientReport> report = answer.join();
-            report.ifPresent(known -> clients.addAll(known.clients()));
-            gap(report).ifPresent(gaps::add);
-          } catch (CompletionException silent) {
-            LOG.debug("The guard of node {} does not answer", node.id(), silent);
-            gaps.add(Gap.NO_ANSWER);
-          }
-        });
+    for (Optional<ClientReport> report : reports) {
+      report.ifPresent(known -> clients.addAll(known.clients()));
+      gap(report).ifPresent(gaps::add);
+    }
     return new SeenClients(clients, gaps.stream().findFirst().orElse(null), this::podAt);
   }
 
@@ -94,6 +81,6 @@ public final class ClientReader {
                     pod.getNamespace(),
                     pod.getName(),
                     pod.getLabels(),
-                    kube.namespaces().labels(pod.getNamespace())));
+                    namespaces.labels(pod.getNamespace())));
   }
 }

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -26,18 +27,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Asks the guards of a cluster that Castellan runs what they have seen. It keeps no state. */
-public final class GuardClient {
+public record GuardClient(KafkaConnections connections) {
   private static final Logger LOG = LoggerFactory.getLogger(GuardClient.class);
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
   /** Less than this cannot be told from the time that the answer took. */
   private static final Duration NOTICEABLE_SKEW = Duration.ofSeconds(2);
-
-  private final KafkaConnections connections;
-
-  public GuardClient(KafkaConnections connections) {
-    this.connections = connections;
-  }
 
   /**
    * The use of topics, on this machine's clock. Leaders move, so ask every live broker.
@@ -55,7 +50,12 @@ public final class GuardClient {
                 id,
                 ask(cluster, host, id, "/v1/use", query)
                     .thenApply(text -> onOurClock(UseReport.parse(text)))));
-    Map<Integer, UseReport> reports = new HashMap<>();
+    return new ClusterUse(answers(asked));
+  }
+
+  /** Waits for the guards that were asked, by node id, and leaves out those that do not answer. */
+  static <T> Map<Integer, T> answers(Map<Integer, CompletableFuture<T>> asked) {
+    Map<Integer, T> reports = new LinkedHashMap<>();
     asked.forEach(
         (id, answer) -> {
           try {
@@ -64,7 +64,7 @@ public final class GuardClient {
             LOG.debug("The guard of node {} does not answer", id, e);
           }
         });
-    return new ClusterUse(reports);
+    return reports;
   }
 
   /** The clients that one node has served within a time; empty if its image is too old to say. */

@@ -5,12 +5,10 @@ import dev.castellan.core.marker.RefusalReport;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,21 +30,12 @@ public final class GuardRefusalPoller {
    * @param nodes the host of each broker and controller, by node id
    */
   public List<ChangeRefusal> poll(KafkaCluster cluster, Map<Integer, String> nodes) {
-    List<ChangeRefusal> refusals = new ArrayList<>();
-    for (int id : List.copyOf(asked.keySet())) {
-      CompletableFuture<RefusalReport> answer = asked.get(id);
-      if (answer != null && answer.isDone()) {
-        asked.remove(id);
-        try {
-          RefusalReport report = answer.join();
-          refusals.addAll(report.refusals());
-          cursors.put(id, report.cursor());
-        } catch (CompletionException e) {
-          // Also the guard of release 0.1.0, which answers 404.
-          LOG.debug("The guard of node {} names no refusals", id, e);
-        }
-      }
-    }
+    Map<Integer, CompletableFuture<RefusalReport>> done = new HashMap<>(asked);
+    done.values().removeIf(answer -> !answer.isDone());
+    asked.keySet().removeAll(done.keySet());
+    // The guard of release 0.1.0 answers 404, and so is left out.
+    Map<Integer, RefusalReport> reports = GuardClient.answers(done);
+    reports.forEach((id, report) -> cursors.put(id, report.cursor()));
     try {
       nodes.forEach(
           (id, host) ->
@@ -55,6 +44,6 @@ public final class GuardRefusalPoller {
     } catch (ClusterUnavailableException e) {
       LOG.debug("Cannot ask the guards", e);
     }
-    return refusals;
+    return reports.values().stream().flatMap(report -> report.refusals().stream()).toList();
   }
 }

@@ -60,6 +60,11 @@ public final class MarkerCache {
     return everRead;
   }
 
+  /** Whether they outlast the operator's process. */
+  public boolean isDurable() {
+    return store.isDurable();
+  }
+
   /**
    * Reads the markers if they never have been, or if the outcome of a write is in doubt. Otherwise
    * it does not wait for writes under way, which may follow each other for a minute.
@@ -87,7 +92,13 @@ public final class MarkerCache {
   }
 
   /** Writes markers, each in place of any other of its kind and subject. Skips those in place. */
-  public synchronized Map<Marker, Throwable> put(Collection<? extends Marker> markers) {
+  public Map<Marker, Throwable> put(Collection<? extends Marker> markers) {
+    List<? extends Marker> kept = markers.stream().filter(store::accepts).toList();
+    // With nothing to write, there is no need to wait for the writes under way.
+    return kept.isEmpty() ? Map.of() : write(kept);
+  }
+
+  private synchronized Map<Marker, Throwable> write(Collection<? extends Marker> markers) {
     List<StoredMarker> added = new ArrayList<>();
     for (Marker marker : markers) {
       if (!marker.equals(current.find(marker.getClass(), marker.subject()))) {
@@ -96,7 +107,7 @@ public final class MarkerCache {
         added.add(StoredMarker.of(marker, serial));
       }
     }
-    Map<Marker, Throwable> failures = settle(added, store.add(added), true);
+    Map<Marker, Throwable> failures = applyWrites(added, store.add(added), true);
     removeRecords(
         added.stream()
             .flatMap(stored -> current.versions(stored.marker()).stream())
@@ -125,10 +136,10 @@ public final class MarkerCache {
   }
 
   private Map<Marker, Throwable> removeRecords(List<StoredMarker> records) {
-    return settle(records, store.remove(records), false);
+    return applyWrites(records, store.remove(records), false);
   }
 
-  private Map<Marker, Throwable> settle(
+  private Map<Marker, Throwable> applyWrites(
       List<StoredMarker> records, Map<StoredMarker, Throwable> failed, boolean added) {
     if (!records.isEmpty()) {
       forgetOldWrites();

@@ -1,12 +1,15 @@
 package dev.castellan.operator.kafka.reassignment;
 
 import dev.castellan.core.model.Broker;
-import dev.castellan.core.model.Partition;
 import dev.castellan.core.placement.PlacementBroker;
 import dev.castellan.core.placement.PlacementPartition;
 import dev.castellan.core.placement.ReplicaLayout;
+import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.operator.kafka.KafkaAdmin;
+import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.RequestBatches;
+import dev.castellan.operator.kafka.TopicReader;
+import dev.castellan.operator.kafka.TrafficReader;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -17,8 +20,6 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.Config;
-import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.LogDirDescription;
 import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -26,15 +27,11 @@ import org.apache.kafka.clients.admin.TopicListing;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
-import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.UnknownTopicIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the replicas and settings of any topic, internal and unmanaged ones too. */
@@ -64,7 +61,14 @@ public final class LayoutReader {
     // known, or it would pass for a higher replication factor.
     Map<TopicPartition, PartitionReassignment> moving = new HashMap<>(moving());
     List<PlacementPartition> described = new ArrayList<>();
-    RequestBatches.of(topics, TOPICS_PER_REQUEST).forEach(batch -> describe(batch, described));
+    for (List<Uuid> batch : RequestBatches.of(topics, TOPICS_PER_REQUEST)) {
+      for (KafkaFuture<TopicDescription> answer : kafka.describeTopicIds(batch)) {
+        KafkaResult<TopicDescription> topic = KafkaResult.to(answer);
+        if (!isDeleted(topic)) {
+          described.addAll(partitions(topic.orThrow()));
+        }
+      }
+    }
     moving.putAll(moving());
     described.replaceAll(
         partition -> {
@@ -81,7 +85,7 @@ public final class LayoutReader {
     Collection<Node> nodes = brokers();
     List<Integer> unfenced = nodes.stream().filter(node -> !node.isFenced()).map(Node::id).toList();
     Map<Integer, KafkaFuture<Map<String, LogDirDescription>>> disks =
-        kafka.describeLogDirs(unfenced).descriptions();
+        kafka.describeLogDirs(unfenced);
     Map<TopicPartition, Long> sizes = new HashMap<>();
     List<PlacementBroker> brokers =
         nodes.stream().map(node -> broker(node, disks.get(node.id()), sizes)).toList();
@@ -91,7 +95,8 @@ public final class LayoutReader {
   }
 
   /** Skips the topics that are gone, and returns those that Kafka refuses to describe. */
-  Map<String, KafkaException> topicConfigs(Set<String> names, BiConsumer<String, Config> each) {
+  Map<String, KafkaException> topicConfigs(
+      Set<String> names, BiConsumer<String, TopicConfig> each) {
     Map<String, KafkaException> refused = new HashMap<>();
     kafka.describeConfigs(
         names.stream().map(KafkaAdmin::topic).toList(),
@@ -99,8 +104,8 @@ public final class LayoutReader {
           KafkaException failure = result.failure();
           if (failure != null && RefusedReassignments.isFinal(failure)) {
             refused.put(topic, failure);
-          } else if (!(failure instanceof UnknownTopicOrPartitionException)) {
-            each.accept(topic, result.orThrow());
+          } else if (!isDeleted(result)) {
+            each.accept(topic, TopicReader.config(result.orThrow(), new HashMap<>()));
           }
         });
     return refused;
@@ -110,39 +115,15 @@ public final class LayoutReader {
     return KafkaFutures.await(kafka.listReassignments());
   }
 
-  private void describe(List<Uuid> ids, List<PlacementPartition> into) {
-    for (KafkaFuture<TopicDescription> answer :
-        kafka
-            .admin()
-            .describeTopics(
-                TopicCollection.ofTopicIds(ids),
-                new DescribeTopicsOptions().timeoutMs(kafka.timeoutMs()))
-            .topicIdValues()
-            .values()) {
-      TopicDescription topic;
-      try {
-        topic = KafkaFutures.await(answer);
-      } catch (UnknownTopicIdException | UnknownTopicOrPartitionException deletedMeanwhile) {
-        continue;
-      }
-      for (TopicPartitionInfo info : topic.partitions()) {
-        Node leader = info.leader();
-        Partition state =
-            new Partition(
-                info.partition(),
-                leader == null || leader.id() < 0 ? null : leader.id(),
-                ids(info.replicas()),
-                ids(info.isr()),
-                info.elr() == null ? null : ids(info.elr()),
-                List.of(),
-                List.of());
-        into.add(new PlacementPartition(topic.name(), state, 0));
-      }
-    }
+  static List<PlacementPartition> partitions(TopicDescription topic) {
+    return TopicReader.partitions(topic, Map.of()).stream()
+        .map(partition -> new PlacementPartition(topic.name(), partition, 0))
+        .toList();
   }
 
-  static List<Integer> ids(@Nullable List<Node> nodes) {
-    return nodes == null ? List.of() : nodes.stream().map(Node::id).toList();
+  private static boolean isDeleted(KafkaResult<?> topic) {
+    return topic.failure() instanceof UnknownTopicIdException
+        || topic.failure() instanceof UnknownTopicOrPartitionException;
   }
 
   private static PlacementBroker broker(
@@ -152,25 +133,18 @@ public final class LayoutReader {
     Broker alive = new Broker(node.id(), node.host(), node.rack(), true);
     PlacementBroker down =
         new PlacementBroker(new Broker(node.id(), node.host(), node.rack(), false), false, 0);
-    if (answer == null) {
+    KafkaResult<Map<String, LogDirDescription>> result =
+        answer == null ? null : KafkaResult.to(answer);
+    if (result == null || result.failure() instanceof RetriableException) {
       return down;
     }
-    List<LogDirDescription> disks;
-    try {
-      disks =
-          KafkaFutures.await(answer).values().stream()
-              .filter(disk -> disk.error() == null)
-              .toList();
-    } catch (AuthorizationException | UnsupportedVersionException hidden) {
+    if (result.withheld()) {
       // Hosted clusters often hide their disks; their provider answers for the room.
       return new PlacementBroker(alive, false, Long.MAX_VALUE);
-    } catch (RetriableException silent) {
-      return down;
     }
-    disks.forEach(
-        disk ->
-            disk.replicaInfos()
-                .forEach((id, replica) -> sizes.merge(id, replica.size(), Math::max)));
+    List<LogDirDescription> disks =
+        result.orThrow().values().stream().filter(disk -> disk.error() == null).toList();
+    TrafficReader.keepLargest(disks, sizes);
     return disks.isEmpty()
         ? down
         : new PlacementBroker(

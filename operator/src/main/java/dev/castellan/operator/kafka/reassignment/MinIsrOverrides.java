@@ -1,23 +1,22 @@
 package dev.castellan.operator.kafka.reassignment;
 
 import dev.castellan.core.placement.PlacementPartition;
+import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.operator.kafka.KafkaAdmin;
-import dev.castellan.operator.kafka.client.KafkaFutures;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a topic writable while it moves with fewer replicas than the min.insync.replicas that it
@@ -33,7 +32,7 @@ final class MinIsrOverrides {
 
   private static final Pattern RECORD =
       Pattern.compile(Pattern.quote(PREFIX) + "(\\d{1,4})\\.(.+)");
-  private static final String MIN_ISR = TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG;
+  private static final String MIN_ISR = TopicConfig.MIN_ISR;
 
   private final Map<String, Integer> recorded = new HashMap<>();
   private boolean recovered;
@@ -76,25 +75,15 @@ final class MinIsrOverrides {
         .topicConfigs(
             replicas.keySet(),
             (topic, config) -> {
-              ConfigEntry minimum = config.get(MIN_ISR);
               int copies = recorded.getOrDefault(topic, replicas.getOrDefault(topic, 1));
-              if (minimum != null
-                  && !isOverride(minimum)
-                  && Integer.parseInt(minimum.value()) > copies) {
+              if (!config.overrides().containsKey(MIN_ISR) && config.minIsr() > copies) {
                 needed.put(topic, copies);
               }
             });
     if (!needed.isEmpty()) {
       recorded.putAll(needed);
-      new KafkaAdmin(admin)
-          .alterClusterDefaults(
-              needed.keySet().stream().map(t -> KafkaAdmin.change(key(t), "true")).toList());
-      Map<ConfigResource, Collection<AlterConfigOp>> changes = new HashMap<>();
-      needed.forEach(
-          (topic, copies) ->
-              changes.put(
-                  KafkaAdmin.topic(topic), List.of(KafkaAdmin.change(MIN_ISR, copies.toString()))));
-      KafkaFutures.await(new KafkaAdmin(admin).alterConfigs(changes, false).all());
+      record(admin, needed.keySet(), "true");
+      setMinimum(admin, needed.keySet(), topic -> String.valueOf(needed.get(topic)));
     }
   }
 
@@ -102,32 +91,38 @@ final class MinIsrOverrides {
     if (topics.isEmpty()) {
       return;
     }
-    Map<ConfigResource, Collection<AlterConfigOp>> changes = new HashMap<>();
+    Set<String> ours = new HashSet<>();
     new LayoutReader(admin)
         .topicConfigs(
             topics,
             (topic, config) -> {
-              ConfigEntry minimum = config.get(MIN_ISR);
+              String minimum = config.overrides().get(MIN_ISR);
               // The broker that answers may not have the override yet; another value is someone's
               // own.
-              if (minimum == null
-                  || !isOverride(minimum)
-                  || minimum.value().equals(String.valueOf(recorded.get(topic)))) {
-                changes.put(KafkaAdmin.topic(topic), List.of(KafkaAdmin.change(MIN_ISR, null)));
+              if (minimum == null || minimum.equals(String.valueOf(recorded.get(topic)))) {
+                ours.add(topic);
               }
             });
-    KafkaFutures.await(new KafkaAdmin(admin).alterConfigs(changes, false).all());
-    List<AlterConfigOp> records = new ArrayList<>();
-    topics.forEach(topic -> records.add(KafkaAdmin.change(key(topic), null)));
-    new KafkaAdmin(admin).alterClusterDefaults(records);
+    setMinimum(admin, ours, topic -> null);
+    record(admin, topics, null);
     recorded.keySet().removeAll(topics);
   }
 
-  private String key(String topic) {
-    return PREFIX + recorded.get(topic) + "." + topic;
+  private static void setMinimum(
+      Admin admin, Set<String> topics, Function<String, @Nullable String> value) {
+    Map<String, List<AlterConfigOp>> changes = new HashMap<>();
+    topics.forEach(t -> changes.put(t, List.of(KafkaAdmin.change(MIN_ISR, value.apply(t)))));
+    Map<String, KafkaException> failures = new KafkaAdmin(admin).alterTopics(changes, false);
+    if (!failures.isEmpty()) {
+      throw failures.values().iterator().next();
+    }
   }
 
-  private static boolean isOverride(ConfigEntry entry) {
-    return entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG;
+  private void record(Admin admin, Set<String> topics, @Nullable String value) {
+    new KafkaAdmin(admin)
+        .alterClusterDefaults(
+            topics.stream()
+                .map(topic -> KafkaAdmin.change(PREFIX + recorded.get(topic) + "." + topic, value))
+                .toList());
   }
 }

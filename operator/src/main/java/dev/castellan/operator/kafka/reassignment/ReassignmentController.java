@@ -6,8 +6,9 @@ import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.reassignment.ReplicaMover.Progress;
 import dev.castellan.operator.kafka.reassignment.ReplicaMover.Request;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.LeaderLease;
 import dev.castellan.operator.kubernetes.LogContext;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -30,13 +31,14 @@ final class ReassignmentController {
   private static final Logger LOG = LoggerFactory.getLogger(ReassignmentController.class);
   private static final Duration POLL = Duration.ofMillis(500);
 
-  /** How often obstacles, such as a broker that is down, are looked at again. */
+  /** How often blocked moves, as for a broker that is down, are planned again. */
   private static final Duration REPLAN = Duration.ofSeconds(5);
 
-  /** A wish that is not repeated within this time is dropped. */
+  /** A request that is not repeated within this time is dropped. */
   private static final Duration LAPSE = Duration.ofMinutes(1);
 
-  private final Kube kube;
+  private final Clock clock;
+  private final LeaderLease lease;
   private final KafkaConnections kafka;
   private final Executor threads;
   private final ReassignmentReconciler reconciler = new ReassignmentReconciler();
@@ -52,8 +54,13 @@ final class ReassignmentController {
   private boolean idle;
 
   ReassignmentController(
-      Kube kube, KafkaConnections kafka, Executor threads, KafkaCluster cluster) {
-    this.kube = kube;
+      Clock clock,
+      LeaderLease lease,
+      KafkaConnections kafka,
+      Executor threads,
+      KafkaCluster cluster) {
+    this.clock = clock;
+    this.lease = lease;
     this.kafka = kafka;
     this.threads = threads;
     this.cluster = cluster;
@@ -63,7 +70,7 @@ final class ReassignmentController {
       KafkaCluster latest, Map<String, Request> wanted, Map<String, List<List<Integer>>> declared) {
     requests = Map.copyOf(wanted);
     assignments = Map.copyOf(declared);
-    placedAt = kube.clock().instant();
+    placedAt = clock.instant();
     wake(latest);
     ReassignmentProgress last = report;
     Map<String, Progress> progress = new HashMap<>();
@@ -79,7 +86,7 @@ final class ReassignmentController {
 
   synchronized Progress spread(KafkaCluster latest, ReassignmentRequests.Spread wanted) {
     spread = wanted;
-    spreadAt = kube.clock().instant();
+    spreadAt = clock.instant();
     wake(latest);
     return report != null && report.work().spread().equals(wanted)
         ? report.spread()
@@ -123,7 +130,7 @@ final class ReassignmentController {
   }
 
   private boolean lapsed(Instant since) {
-    return since.plus(LAPSE).isBefore(kube.clock().instant());
+    return since.plus(LAPSE).isBefore(clock.instant());
   }
 
   private void run() {
@@ -173,7 +180,7 @@ final class ReassignmentController {
           work, "The KafkaCluster is paused; remove " + Annotations.PAUSED + " from it.", false);
     }
     return reconciler.pass(
-        kafka.admin(latest), latest, work, () -> stillWanted(work) && kube.leadership().confirm());
+        kafka.admin(latest), latest, work, () -> stillWanted(work) && lease.confirm());
   }
 
   /** New requests may have come meanwhile; only a withdrawn or changed one spoils a plan. */

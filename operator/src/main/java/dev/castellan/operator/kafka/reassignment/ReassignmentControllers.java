@@ -2,8 +2,11 @@ package dev.castellan.operator.kafka.reassignment;
 
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kafka.reassignment.ReplicaMover.Progress;
+import dev.castellan.operator.kafka.reassignment.ReplicaMover.Request;
 import dev.castellan.operator.kubernetes.DaemonThreads;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.LeaderLease;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,14 +18,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives each cluster one controller, so that a slow or dead cluster holds up no other. */
 public final class ReassignmentControllers implements ReplicaMover, AutoCloseable {
-  private final Kube kube;
+  private final Clock clock;
+  private final LeaderLease lease;
   private final KafkaConnections kafka;
   private final ExecutorService threads =
       Executors.newCachedThreadPool(DaemonThreads.daemons("reassignments"));
   private final Map<String, ReassignmentController> byUid = new HashMap<>();
 
-  public ReassignmentControllers(Kube kube, KafkaConnections kafka) {
-    this.kube = kube;
+  public ReassignmentControllers(Clock clock, LeaderLease lease, KafkaConnections kafka) {
+    this.clock = clock;
+    this.lease = lease;
     this.kafka = kafka;
   }
 
@@ -58,7 +63,7 @@ public final class ReassignmentControllers implements ReplicaMover, AutoCloseabl
         .entrySet()
         .removeIf(other -> !other.getKey().equals(uid) && other.getValue().disposable());
     return byUid.computeIfAbsent(
-        uid, key -> new ReassignmentController(kube, kafka, threads, cluster));
+        uid, key -> new ReassignmentController(clock, lease, kafka, threads, cluster));
   }
 
   @Override

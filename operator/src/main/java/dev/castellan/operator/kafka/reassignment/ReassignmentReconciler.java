@@ -104,15 +104,15 @@ final class ReassignmentReconciler {
             new PlacementRequest(
                 goals, work.pinned(), work.spread().leaving(), work.spread().rebalance() != null));
 
-    Map<TopicPartition, String> obstacles = new LinkedHashMap<>(plan.obstacles());
+    Map<TopicPartition, String> blocked = new LinkedHashMap<>(plan.obstacles());
     List<PartitionMove> batch =
-        new ArrayList<>(MoveBatch.next(layout, withoutRefused(cluster, plan, obstacles)));
+        new ArrayList<>(MoveBatch.next(layout, withoutRefused(cluster, plan, blocked)));
     ThrottleRate.problem(cluster)
         .ifPresent(
             problem -> {
               batch.stream()
                   .filter(move -> !move.cancels())
-                  .forEach(move -> obstacles.put(move.partition().id(), problem));
+                  .forEach(move -> blocked.put(move.partition().id(), problem));
               batch.removeIf(move -> !move.cancels());
             });
     if (!stillWanted.getAsBoolean()) {
@@ -124,7 +124,7 @@ final class ReassignmentReconciler {
         .filter(p -> throttles.covers(p.topic()))
         .forEach(p -> staleLeaders.unchecked().add(p.id()));
     start(admin, staleLeaders.repairs(admin, layout), false, new HashMap<>());
-    throttle(admin, layout, batch, ThrottleRate.of(cluster), obstacles);
+    throttle(admin, layout, batch, ThrottleRate.of(cluster), blocked);
     if (managed) {
       minIsr.apply(admin, copying(layout.partitions().stream(), batch), requested);
     }
@@ -134,26 +134,26 @@ final class ReassignmentReconciler {
         admin,
         batch.stream().filter(m -> goals.containsKey(m.partition().topic())).toList(),
         true,
-        obstacles);
+        blocked);
     start(
         admin,
         batch.stream().filter(m -> !goals.containsKey(m.partition().topic())).toList(),
         false,
-        obstacles);
+        blocked);
     elect(admin, plan.elections());
-    batch.removeIf(move -> obstacles.containsKey(move.partition().id()));
+    batch.removeIf(move -> blocked.containsKey(move.partition().id()));
     acted = !batch.isEmpty() || !plan.elections().isEmpty();
     underWay =
         layout.partitions().stream()
             .filter(PlacementPartition::moving)
             .map(PlacementPartition::id)
             .collect(Collectors.toSet());
-    return report(work, requested, plan, batch, obstacles);
+    return report(work, requested, plan, batch, blocked);
   }
 
   /** Leaves out the moves that Kafka has refused before, so that they take no place in a batch. */
   private PlacementPlan withoutRefused(
-      KafkaCluster cluster, PlacementPlan plan, Map<TopicPartition, String> obstacles) {
+      KafkaCluster cluster, PlacementPlan plan, Map<TopicPartition, String> blocked) {
     refusals.retain(
         cluster, plan.moves().stream().map(m -> m.partition().topic()).collect(Collectors.toSet()));
     List<PartitionMove> allowed = new ArrayList<>();
@@ -162,7 +162,7 @@ final class ReassignmentReconciler {
       if (refusal == null || move.cancels()) {
         allowed.add(move);
       } else {
-        obstacles.put(move.partition().id(), refusal);
+        blocked.put(move.partition().id(), refusal);
       }
     }
     return new PlacementPlan(allowed, plan.elections(), plan.obstacles(), plan.rebalanceObstacle());
@@ -187,7 +187,7 @@ final class ReassignmentReconciler {
       ReplicaLayout layout,
       List<PartitionMove> batch,
       OptionalLong rate,
-      Map<TopicPartition, String> obstacles) {
+      Map<TopicPartition, String> blocked) {
     Stream<PlacementPartition> ours =
         layout.partitions().stream().filter(p -> throttles.covers(p.topic()));
     Map<String, KafkaException> failures =
@@ -201,17 +201,17 @@ final class ReassignmentReconciler {
           why = RefusedReassignments.ofThrottle(failure);
           refusals.add(topic, why);
         }
-        obstacles.put(move.partition().id(), why);
+        blocked.put(move.partition().id(), why);
       }
     }
-    batch.removeIf(move -> obstacles.containsKey(move.partition().id()));
+    batch.removeIf(move -> blocked.containsKey(move.partition().id()));
   }
 
   private void start(
       Admin admin,
       List<PartitionMove> moves,
       boolean mayChangeFactor,
-      Map<TopicPartition, String> obstacles) {
+      Map<TopicPartition, String> blocked) {
     if (moves.isEmpty()) {
       return;
     }
@@ -233,9 +233,9 @@ final class ReassignmentReconciler {
             (id, failure) -> {
               if (RefusedReassignments.isFinal(failure)) {
                 refusals.add(id.topic(), RefusedReassignments.ofMoves(failure));
-                obstacles.put(id, RefusedReassignments.ofMoves(failure));
+                blocked.put(id, RefusedReassignments.ofMoves(failure));
               } else if (!(failure instanceof NoReassignmentInProgressException)) {
-                obstacles.put(
+                blocked.put(
                     id, "Kafka refused to move partition " + id + ": " + failure.getMessage());
               }
             });
@@ -261,10 +261,10 @@ final class ReassignmentReconciler {
       Set<String> found,
       PlacementPlan plan,
       List<PartitionMove> batch,
-      Map<TopicPartition, String> obstacles) {
+      Map<TopicPartition, String> blocked) {
     Set<TopicPartition> moving = new HashSet<>(underWay);
     batch.forEach(move -> moving.add(move.partition().id()));
-    Set<TopicPartition> remaining = new LinkedHashSet<>(obstacles.keySet());
+    Set<TopicPartition> remaining = new LinkedHashSet<>(blocked.keySet());
     remaining.addAll(moving);
     remaining.addAll(staleLeaders.unchecked());
     remaining.addAll(plan.elections());
@@ -279,13 +279,13 @@ final class ReassignmentReconciler {
           progress(
               byTopic.getOrDefault(topic, List.of()),
               moving,
-              obstacles,
+              blocked,
               !throttles.covers(topic),
               null));
     }
     if (work.spread().leaving().isEmpty()) {
       // A topic that cannot reach its own goal says so itself, and holds up no rebalance.
-      remaining.removeIf(id -> found.contains(id.topic()) && obstacles.containsKey(id));
+      remaining.removeIf(id -> found.contains(id.topic()) && blocked.containsKey(id));
     }
     return new ReassignmentProgress(
         work,
@@ -293,7 +293,7 @@ final class ReassignmentReconciler {
         progress(
             remaining,
             moving,
-            obstacles,
+            blocked,
             throttles.isClear() && minIsr.isClear(),
             plan.rebalanceObstacle()));
   }
@@ -301,22 +301,22 @@ final class ReassignmentReconciler {
   private Progress progress(
       Collection<TopicPartition> remaining,
       Set<TopicPartition> moving,
-      Map<TopicPartition, String> obstacles,
+      Map<TopicPartition, String> blocked,
       boolean unthrottled,
-      @Nullable String obstacle) {
+      @Nullable String rebalanceBlocked) {
     Optional<String> refusal =
         remaining.stream()
-            .filter(obstacles::containsKey)
+            .filter(blocked::containsKey)
             .map(id -> refusals.of(id.topic()))
             .filter(Objects::nonNull)
             .findFirst();
     return new Progress(
-        remaining.isEmpty() && unthrottled && obstacle == null,
+        remaining.isEmpty() && unthrottled && rebalanceBlocked == null,
         (int) remaining.stream().filter(moving::contains).count(),
         remaining.size(),
         refusal
-            .or(() -> Optional.ofNullable(obstacle))
-            .or(() -> remaining.stream().map(obstacles::get).filter(Objects::nonNull).findFirst())
+            .or(() -> Optional.ofNullable(rebalanceBlocked))
+            .or(() -> remaining.stream().map(blocked::get).filter(Objects::nonNull).findFirst())
             .orElse(null),
         refusal.isPresent());
   }

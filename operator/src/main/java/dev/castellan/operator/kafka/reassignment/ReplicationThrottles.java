@@ -1,10 +1,9 @@
 package dev.castellan.operator.kafka.reassignment;
 
 import dev.castellan.core.placement.PlacementPartition;
+import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.operator.kafka.KafkaAdmin;
-import dev.castellan.operator.kafka.client.KafkaFutures;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,9 +16,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.Config;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.config.ConfigResource;
 
 /**
  * Sets and removes one cluster's replication throttles. Ours are signed in Kafka itself, so that
@@ -154,7 +151,7 @@ final class ReplicationThrottles {
 
   private Map<String, KafkaException> write(
       Admin admin, Set<String> changed, Map<String, Map<String, String>> wanted) {
-    Map<ConfigResource, Collection<AlterConfigOp>> changes = new HashMap<>();
+    Map<String, List<AlterConfigOp>> changes = new HashMap<>();
     Set<String> throttled = Set.copyOf(topics.keySet());
     changed.forEach(topic -> topics.put(topic, Map.of()));
     Map<String, KafkaException> failures =
@@ -174,13 +171,12 @@ final class ReplicationThrottles {
                                       key, wanted.getOrDefault(topic, Map.of()).get(key)))
                           .toList();
                   if (!ours.isEmpty()) {
-                    changes.put(KafkaAdmin.topic(topic), ours);
+                    changes.put(topic, ours);
                   }
                 });
     // A topic that the operator may no longer see is not its own to clear.
     failures.keySet().retainAll(wanted.keySet());
-    KafkaFutures.failures(new KafkaAdmin(admin).alterConfigs(changes, false).values())
-        .forEach((resource, failure) -> failures.put(resource.name(), failure));
+    failures.putAll(new KafkaAdmin(admin).alterTopics(changes, false));
     for (String topic : changed) {
       KafkaException failure = failures.get(topic);
       if (failure == null) {
@@ -202,8 +198,7 @@ final class ReplicationThrottles {
         .collect(Collectors.joining(","));
   }
 
-  private static String value(Config config, String key) {
-    ConfigEntry entry = config.get(key);
-    return entry == null || entry.value() == null ? "" : entry.value();
+  private static String value(TopicConfig config, String key) {
+    return config.overrides().getOrDefault(key, "");
   }
 }

@@ -13,9 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.TopicPartitionInfo;
 
 /**
  * Finds eligible leader replicas (ELR) that a move has left behind. When a partition ends a move
@@ -46,23 +44,20 @@ final class StaleEligibleLeaders {
     Set<String> topics =
         ended.keySet().stream().map(TopicPartition::topic).collect(Collectors.toSet());
     List<PartitionMove> repairs = new ArrayList<>();
-    var options = new DescribeTopicsOptions().timeoutMs(KafkaAdmin.TIMEOUT_MS);
-    KafkaFutures.await(admin.describeTopics(topics, options).allTopicNames())
-        .forEach(
-            (topic, description) -> {
-              for (TopicPartitionInfo info : description.partitions()) {
-                PlacementPartition partition =
-                    ended.get(new TopicPartition(topic, info.partition()));
-                if (partition == null) {
-                  continue;
-                }
-                if (!LayoutReader.ids(info.replicas()).equals(partition.replicas())) {
-                  stillMoving.add(partition.id());
-                } else if (!partition.replicas().containsAll(LayoutReader.ids(info.elr()))) {
-                  repairs.add(new PartitionMove(partition, partition.replicas()));
-                }
-              }
-            });
+    for (var answer : new KafkaAdmin(admin).describeTopics(topics).values()) {
+      for (PlacementPartition fresh : LayoutReader.partitions(KafkaFutures.await(answer))) {
+        PlacementPartition partition = ended.get(fresh.id());
+        if (partition == null) {
+          continue;
+        }
+        List<Integer> eligible = fresh.state().elr();
+        if (!fresh.replicas().equals(partition.replicas())) {
+          stillMoving.add(partition.id());
+        } else if (eligible != null && !partition.replicas().containsAll(eligible)) {
+          repairs.add(new PartitionMove(partition, partition.replicas()));
+        }
+      }
+    }
     unchecked.retainAll(stillMoving);
     return repairs;
   }

@@ -1,6 +1,6 @@
 /**
  * Moves replicas in bounded, throttled batches, for topics and for cluster operations alike. Uses
- * {@code core.placement}, {@code kube} and the rest of {@code kafka}.
+ * {@code core.placement}, {@code kubernetes} and the rest of {@code kafka}.
  */
 @NullMarked
 package dev.castellan.operator.kafka.reassignment;

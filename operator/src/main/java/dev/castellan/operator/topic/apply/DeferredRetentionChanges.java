@@ -62,9 +62,7 @@ record DeferredRetentionChanges(TopicControllerState state, Clock clock) {
                 marker, after(plan, update), ends ? clock.instant() : marker.until()));
       }
     }
-    if (!edited.isEmpty()) {
-      MarkerCache.require(state.markers().put(edited));
-    }
+    MarkerCache.require(state.markers().put(edited));
   }
 
   private static boolean isSuspendedKey(String key) {

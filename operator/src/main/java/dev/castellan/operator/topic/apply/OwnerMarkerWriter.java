@@ -24,23 +24,18 @@ import java.util.stream.Collectors;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Keeps the owner markers of a cluster's topics. An external cluster gets none: there, status alone
- * says who owns what.
- */
+/** Keeps the owner markers of a cluster's topics. An external cluster's store drops them. */
 public final class OwnerMarkerWriter {
   /** Few enough that a new topic does not wait long behind them. */
   private static final int COMPLETED_AT_ONCE = 250;
 
   private final MarkerCache markers;
-  private final boolean guarded;
 
   /** Their markers were written before their topics existed, and still lack the id. */
   private final Set<TrackedTopic> incomplete = new LinkedHashSet<>();
 
-  public OwnerMarkerWriter(MarkerCache markers, boolean guarded) {
+  public OwnerMarkerWriter(MarkerCache markers) {
     this.markers = markers;
-    this.guarded = guarded;
   }
 
   /**
@@ -62,7 +57,7 @@ public final class OwnerMarkerWriter {
       owners.add(marker(plan.tracked(), topic == null ? null : topic.id(), keys));
     }
     Map<String, KafkaException> failures = new HashMap<>();
-    for (var failed : put(owners).entrySet()) {
+    for (var failed : markers.put(owners).entrySet()) {
       String message =
           "Its owner marker was not written: " + KafkaResult.explain(failed.getValue());
       failures.put(failed.getKey().subject(), new KafkaException(message, failed.getValue()));
@@ -77,8 +72,7 @@ public final class OwnerMarkerWriter {
       TrackedTopic tracked = plan.tracked();
       TopicState topic = plan.ownTopic();
       Tenancy tenancy = plan.observed().tenancy();
-      if (!guarded
-          || topic == null
+      if (topic == null
           || tenancy == null
           || !tenancy.covers(topic.name())
           || tracked.paused()
@@ -97,7 +91,7 @@ public final class OwnerMarkerWriter {
         owners.add(marker(tracked, topic.id(), keys));
       }
     }
-    return put(owners).keySet().stream().map(Marker::subject).collect(Collectors.toSet());
+    return markers.put(owners).keySet().stream().map(Marker::subject).collect(Collectors.toSet());
   }
 
   /** A share ends with its entry, also while the resource is paused or its topic is lost. */
@@ -140,15 +134,11 @@ public final class OwnerMarkerWriter {
         owners.add(marker(tracked, tracked.topicId(), owner.keys()));
       }
     }
-    if (!put(owners).isEmpty()) {
+    if (!markers.put(owners).isEmpty()) {
       return false;
     }
     some.forEach(incomplete::remove);
     return !incomplete.isEmpty();
-  }
-
-  private Map<Marker, Throwable> put(List<Marker.Owner> owners) {
-    return guarded && !owners.isEmpty() ? markers.put(owners) : Map.of();
   }
 
   private static Marker.Owner marker(

@@ -86,9 +86,7 @@ public final class TopicExecutor {
             .ifPresent(lowered::add);
       }
     }
-    if (!lowered.isEmpty()) {
-      MarkerCache.require(state.markers().put(lowered));
-    }
+    MarkerCache.require(state.markers().put(lowered));
   }
 
   private boolean isCompound(TopicPlan plan) {

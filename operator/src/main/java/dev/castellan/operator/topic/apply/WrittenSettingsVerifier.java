@@ -22,7 +22,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Reads settings back from an external cluster, since some services accept and drop them. */
-public final class WrittenSettingsVerifier {
+final class WrittenSettingsVerifier implements SettingsVerifier {
   /** A broker can lag behind the controller, but not each one that is asked for this long. */
   private static final Duration PATIENCE = Duration.ofSeconds(8);
 
@@ -34,27 +34,33 @@ public final class WrittenSettingsVerifier {
   private final Clock clock;
   private final Map<TrackedTopic, Written> unconfirmed = new HashMap<>();
 
-  public WrittenSettingsVerifier(TopicControllerState state, Clock clock) {
+  WrittenSettingsVerifier(TopicControllerState state, Clock clock) {
     this.state = state;
     this.clock = clock;
   }
 
-  /** Takes note of a plan that Kafka has accepted. */
+  @Override
+  public boolean allowsUnknown(String key) {
+    return true;
+  }
+
+  @Override
   public void expect(TopicPlan plan) {
     List<SettingChange> changes =
         plan.decision() instanceof Update update
             ? update.settings()
             : SettingChange.setting(plan.tracked().desired().config());
-    if (!state.guarded() && !changes.isEmpty()) {
+    if (!changes.isEmpty()) {
       unconfirmed.put(plan.tracked(), new Written(changes, clock.instant()));
     }
   }
 
+  @Override
   public boolean isUnconfirmed(TrackedTopic tracked) {
     return unconfirmed.containsKey(tracked);
   }
 
-  /** Refuses the spec of each of these topics whose written settings have not shown in time. */
+  @Override
   public void confirm(List<TrackedTopic> trackedTopics) {
     unconfirmed
         .keySet()

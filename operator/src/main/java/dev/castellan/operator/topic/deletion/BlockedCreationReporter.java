@@ -16,7 +16,7 @@ import java.util.Map;
  * Reports the creations of deleted topics that the guard refused. Each gets a marker, which keeps
  * it from being reported twice and tells the guard the client's pod for its log.
  */
-record BlockedCreationReporter(EventRecorder events, PodFinder pods) {
+record BlockedCreationReporter(DeletionContext context, EventRecorder events, PodFinder pods) {
   private static final int MAX_PER_TOPIC = 10;
   private static final int MAX_MARKERS = 1_000;
 
@@ -24,7 +24,7 @@ record BlockedCreationReporter(EventRecorder events, PodFinder pods) {
   private static final int MAX_AT_ONCE = 50;
 
   /** Returns how many it reported. */
-  int report(DeletionContext context) {
+  int report() {
     MarkerSet markers = context.markers().current();
     List<Blocked> known = markers.all(Blocked.class);
     Map<String, Integer> perTopic = new HashMap<>();

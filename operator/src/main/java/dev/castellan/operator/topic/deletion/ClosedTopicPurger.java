@@ -10,6 +10,7 @@ import dev.castellan.core.model.TopicState;
 import dev.castellan.crds.Reason;
 import dev.castellan.operator.kafka.GroupReader;
 import dev.castellan.operator.kafka.GroupReading;
+import dev.castellan.operator.kafka.RecordCounter;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.TopicReading;
 import dev.castellan.operator.kubernetes.EventRecorder;
@@ -26,6 +27,7 @@ import java.util.stream.Collectors;
 
 /** Deletes closed topics at the end of their grace period. */
 final class ClosedTopicPurger {
+  private final DeletionContext context;
   private final Clock clock;
   private final EventRecorder events;
   private final TopicDeleter deleter;
@@ -33,10 +35,12 @@ final class ClosedTopicPurger {
   private boolean disabledReported;
 
   ClosedTopicPurger(
+      DeletionContext context,
       Clock clock,
       EventRecorder events,
       TopicDeleter deleter,
       Supplier<DeletionCauseReader> causes) {
+    this.context = context;
     this.causes = causes;
     this.clock = clock;
     this.events = events;
@@ -44,10 +48,10 @@ final class ClosedTopicPurger {
   }
 
   /** Also removes the markers of closed topics that are gone, as after an interrupted purge. */
-  void purge(Set<Closed> due, DeletionContext context, DeletionRules rules) {
+  void purge(Set<Closed> due, DeletionRules rules) {
     List<Closed> open =
         context.markers().current().all(Closed.class).stream()
-            .filter(closed -> due.contains(closed) || !isListed(closed, context))
+            .filter(closed -> due.contains(closed) || !isListed(closed))
             .toList();
     if (open.isEmpty()) {
       return;
@@ -64,20 +68,18 @@ final class ClosedTopicPurger {
         if (reading.gone().contains(closed.topic())) {
           over.add(closed);
         }
-      } else if (closed.covers(live.id()) && !isSomeoneElses(closed, live, context)) {
+      } else if (closed.covers(live.id()) && !isSomeoneElses(closed, live)) {
 
         if (due.contains(closed)) {
           purging.add(closed);
           ids.put(live.name(), live.id());
         }
-      } else if (closed.isPlaceholder()
-          ? live.offlinePartitions() == 0
-          : !isListed(closed, context)) {
+      } else if (closed.isPlaceholder() ? live.offlinePartitions() == 0 : !isListed(closed)) {
         over.add(closed);
       }
     }
-    if (!purging.isEmpty() && rules.problems().isEmpty() && !isDisabled(context)) {
-      over.addAll(delete(purging, ids, context, rules));
+    if (!purging.isEmpty() && rules.problems().isEmpty() && !isDisabled()) {
+      over.addAll(delete(purging, ids, rules));
     }
     // The owner goes first: left alone, it would make the next resource of this name TopicLost.
     MarkerSet markers = context.markers().current();
@@ -88,13 +90,12 @@ final class ClosedTopicPurger {
     }
   }
 
-  private static boolean isListed(Closed closed, DeletionContext context) {
+  private boolean isListed(Closed closed) {
     TopicState topic = context.topic(closed.topic());
     return topic != null && closed.covers(topic.id());
   }
 
-  private List<Closed> delete(
-      List<Closed> purging, Map<String, String> ids, DeletionContext context, DeletionRules rules) {
+  private List<Closed> delete(List<Closed> purging, Map<String, String> ids, DeletionRules rules) {
     GroupReading groups = GroupReader.read(context.admin());
     DeletionCauseReader fresh = causes.get();
     if (!fresh.confirmsCluster()) {
@@ -109,11 +110,11 @@ final class ClosedTopicPurger {
       String id = Objects.requireNonNull(ids.get(one.topic()));
       boolean counted =
           !one.isPlaceholder() && one.closedAt().plus(rules.massWindow()).isAfter(now);
-      boolean managed = !one.isPlaceholder() || wasManaged(one.topic(), context);
+      boolean managed = !one.isPlaceholder() || wasManaged(one.topic());
       List<String> readers = TopicDeleter.readers(one.topic(), groups);
       tombstones.add(new Tombstone(one.topic(), id, now, counted, managed, readers));
     }
-    Set<String> failed = deleter.deleteAll(tombstones, context).keySet();
+    Set<String> failed = deleter.deleteAll(tombstones).keySet();
     List<Closed> purged = purging.stream().filter(one -> !failed.contains(one.topic())).toList();
     for (Closed closed : purged) {
       if (!closed.isPlaceholder()) {
@@ -127,20 +128,20 @@ final class ClosedTopicPurger {
     return purged;
   }
 
-  private static boolean wasManaged(String topic, DeletionContext context) {
+  private boolean wasManaged(String topic) {
     Tombstone earlier = context.markers().current().tombstone(topic);
     return earlier != null && earlier.managed();
   }
 
   /** A placeholder is known by its name alone, so nothing that holds records is taken for one. */
-  private static boolean isSomeoneElses(Closed closed, TopicState live, DeletionContext context) {
+  private boolean isSomeoneElses(Closed closed, TopicState live) {
     return closed.isPlaceholder()
-        && TopicUsageReader.countRecords(context.admin(), List.of(live)).values().stream()
-            .anyMatch(RecordCount::mayHoldRecords);
+        && new RecordCounter(context.admin())
+            .count(List.of(live)).values().stream().anyMatch(RecordCount::mayHoldRecords);
   }
 
-  private boolean isDisabled(DeletionContext context) {
-    boolean disabled = TopicDeleter.isDisabled(context.admin());
+  private boolean isDisabled() {
+    boolean disabled = deleter.isDisabled();
     if (disabled && !disabledReported) {
       events.warning(
           context.cluster(),

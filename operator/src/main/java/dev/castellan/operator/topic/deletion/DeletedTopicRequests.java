@@ -20,9 +20,9 @@ import java.util.List;
  * tombstone. Asking this way takes the permissions and the tenancy that managing the topic would,
  * and the topic is never opened.
  */
-record DeletedTopicRequests(Clock clock, EventRecorder events) {
+record DeletedTopicRequests(DeletionContext context, Clock clock, EventRecorder events) {
 
-  DeletionDecision carryOut(DeletionRequest request, DeletionContext context) {
+  DeletionDecision carryOut(DeletionRequest request) {
     KafkaTopic resource = request.resource();
     MarkerSet markers = context.markers().current();
     Closed closed = markers.closed(resource.topicName());
@@ -45,7 +45,7 @@ record DeletedTopicRequests(Clock clock, EventRecorder events) {
     if (tombstone != null
         && request.ownsPrefix()
         && Annotations.isTrue(resource, Annotations.LIFT_TOMBSTONE)) {
-      if (closed != null || !DeletionCleanupPlanner.isSettled(tombstone, markers)) {
+      if (closed != null || !DeletionCleanupPlanner.isCleared(tombstone, markers)) {
         return new DeletionDecision.Wait(
             Reason.WAITING_FOR_DELETION,
             "The tombstone is lifted once no group has offsets on the deleted topic. That takes every partition of __consumer_offsets online. To keep the tombstone, remove the annotation "

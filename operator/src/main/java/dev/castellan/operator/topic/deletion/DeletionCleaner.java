@@ -5,6 +5,7 @@ import dev.castellan.core.deletion.DeletionRules;
 import dev.castellan.core.deletion.DeletionStatus;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.MarkerSet;
+import dev.castellan.core.marker.RefusalEventLimiter;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
@@ -14,11 +15,13 @@ import dev.castellan.operator.kafka.guard.GuardRefusalPoller;
 import dev.castellan.operator.kafka.guard.MarkerCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.EventRecorder;
-import dev.castellan.operator.kubernetes.Kube;
 import dev.castellan.operator.kubernetes.LeaderLease;
+import dev.castellan.operator.kubernetes.NamespaceCache;
 import dev.castellan.operator.kubernetes.OperatorSettings;
 import dev.castellan.operator.kubernetes.PodFinder;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,10 +29,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.function.ToIntFunction;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -54,44 +58,74 @@ public final class DeletionCleaner implements AutoCloseable {
   private final TemporaryOverrides overrides;
   private final FormerConsumerCheck formerConsumers;
   private final BlockedCreationReporter blockedCreations;
-  private final ToIntFunction<DeletionContext> refusals;
+  private final IntSupplier refusals;
+  private final Supplier<@Nullable Instant> allGuardsUpSince;
+  private final MassDeletionHold hold;
   private final DeletionMetrics metrics;
   private Map<String, Instant> deletedKnownSince = Map.of();
   private String markerVersion = "";
   private Instant rereadAt = Instant.MIN;
-  private Instant nextSettle = Instant.MIN;
+  private Instant nextTombstoneCheck = Instant.MIN;
 
   /** Also builds the cluster's {@link #reconciler}, since the two share what they have learned. */
-  public DeletionCleaner(Kube kube, KafkaConnections kafka, DeletionContext context) {
+  public DeletionCleaner(
+      KubernetesClient client,
+      OperatorSettings settings,
+      Clock clock,
+      MeterRegistry meters,
+      LeaderLease lease,
+      NamespaceCache namespaces,
+      EventRecorder events,
+      PodFinder pods,
+      KafkaConnections kafka,
+      DeletionContext context) {
     this.context = context;
-    clock = kube.clock();
-    settings = kube.settings();
-    EventRecorder events = kube.events();
-    LeaderLease lease = kube.leadership();
-    PodFinder pods = new PodFinder(kube);
-    TopicDeleter deleter = new TopicDeleter(lease);
+    this.clock = clock;
+    this.settings = settings;
+    UsageSource usage;
+    StaleOffsetHandler staleOffsets;
+    Predicate<String> isDeliberate;
+    if (context.cluster().spec().external() == null) {
+      usage = new GuardUsageSource(context, new GuardClient(kafka), pods, brokers);
+      staleOffsets = new PlaceholderTopic(context, clock, events, lease);
+      // The guard lets only a deliberate creation of a deleted name through.
+      isDeliberate = topic -> true;
+      refusals =
+          new RefusalReporter(
+                  context,
+                  clock,
+                  events,
+                  pods,
+                  new GuardRefusalPoller(kafka),
+                  new RefusalEventLimiter())
+              ::report;
+      allGuardsUpSince = brokers::allUpSince;
+    } else {
+      usage = new GroupUsageSource(context);
+      staleOffsets = StaleOffsetHandler.warning(context, events);
+      isDeliberate = context::isDeclared;
+      refusals = () -> 0;
+      allGuardsUpSince = () -> Instant.EPOCH;
+    }
+    TopicDeleter deleter = new TopicDeleter(context, lease);
     Supplier<DeletionCauseReader> causes =
-        () ->
-            new DeletionCauseReader(
-                kube.client(), kube.namespaces(), kube.settings(), context.cluster());
-    purger = new ClosedTopicPurger(clock, events, deleter, causes);
-    tombstones =
-        new TombstoneReconciler(clock, events, new StaleOffsetRemover(clock, events, lease));
-    overrides = new TemporaryOverrides(clock, lease);
-    formerConsumers = new FormerConsumerCheck(clock);
-    blockedCreations = new BlockedCreationReporter(events, pods);
-    refusals =
-        context.guarded()
-            ? new RefusalReporter(clock, events, pods, new GuardRefusalPoller(kafka))::report
-            : unguarded -> 0;
-    metrics = new DeletionMetrics(kube.meters(), ClusterKey.of(context.cluster()));
+        () -> new DeletionCauseReader(client, namespaces, settings, context.cluster());
+    purger = new ClosedTopicPurger(context, clock, events, deleter, causes);
+    var offsets = new StaleOffsetRemover(context, clock, staleOffsets);
+    tombstones = new TombstoneReconciler(context, clock, events, offsets, isDeliberate);
+    overrides = new TemporaryOverrides(context, clock, lease);
+    formerConsumers = new FormerConsumerCheck(context, clock);
+    blockedCreations = new BlockedCreationReporter(context, events, pods);
+    metrics = new DeletionMetrics(meters, ClusterKey.of(context.cluster()));
+    hold = new MassDeletionHold(context, events);
     reconciler =
         new DeletionReconciler(
             clock,
-            events,
-            kube.client(),
+            client,
             context,
-            new TopicUsageReader(new GuardClient(kafka), pods, brokers),
+            new TopicUsageReader(context, usage),
+            hold,
+            new DeletedTopicRequests(context, clock, events),
             tombstones,
             causes,
             () -> new DeletionExecutor(clock, events, lease, deleter, overrides, context, causes));
@@ -110,27 +144,26 @@ public final class DeletionCleaner implements AutoCloseable {
    */
   public void clean(boolean thorough, Predicate<String> movesUnderWay) {
     DeletionRules rules = DeletionRules.of(context.cluster().spec());
-    tombstones.loadFromStatusOnce(context);
+    tombstones.loadFromStatusOnce();
     brokers.observe(context.brokers(), clock.instant());
-    reconciler.forgetIfIdle();
+    reconciler.forgetRemoved();
     followGuard();
-    metrics.countRefused(refusals.applyAsInt(context));
+    metrics.countRefused(refusals.getAsInt());
     int blocked = 0;
     if (!Annotations.isTrue(context.cluster(), Annotations.PAUSED)) {
-      attempt(() -> overrides.followClosedTopics(context));
+      attempt(overrides::followClosedTopics);
       attempt(() -> writePolicy(rules));
-      attempt(
-          () -> purger.purge(planner(rules).dueForPurge(context::isDeclaredIn), context, rules));
-      attempt(() -> tombstones.settle(context));
-      attempt(() -> overrides.resumeRetention(context));
-      attempt(() -> overrides.restoreMinIsr(context, movesUnderWay));
+      attempt(() -> purger.purge(planner(rules).dueForPurge(context::isDeclaredIn), rules));
+      attempt(tombstones::reconcile);
+      attempt(overrides::resumeRetention);
+      attempt(() -> overrides.restoreMinIsr(movesUnderWay));
       if (thorough) {
         attempt(() -> removeObsolete(rules));
       }
-      blocked = blockedCreations.report(context);
+      blocked = blockedCreations.report();
     }
     int closed = context.markers().current().all(Marker.Closed.class).size();
-    metrics.update(reconciler.decisions(), reconciler.held(), closed, blocked);
+    metrics.update(reconciler.decisions(), hold.size(), closed, blocked);
   }
 
   /** The cluster's status, with these counts and with what deletion adds to it. */
@@ -140,29 +173,29 @@ public final class DeletionCleaner implements AutoCloseable {
     MarkerSet markers = context.markers().current();
     return status.withTopics(
         counts,
-        reconciler.hold(),
+        hold.status(),
         DeletionStatus.tombstones(markers, rules, tombstones.reappeared(), clock.instant()),
-        DeletionStatus.limitations(rules));
+        DeletionStatus.limitations(context.cluster().spec()));
   }
 
   /** Why a name cannot be created again yet, if there is a reason. */
   public Optional<String> blocksCreation(String topic) {
-    if (isUnsettled(topic) && !clock.instant().isBefore(nextSettle)) {
-      attempt(() -> tombstones.settle(context));
-      nextSettle = clock.instant().plus(DeletionReconciler.SHARED);
+    if (isBeingRemoved(topic) && !clock.instant().isBefore(nextTombstoneCheck)) {
+      attempt(tombstones::reconcile);
+      nextTombstoneCheck = clock.instant().plus(DeletionReconciler.SHARED);
     }
-    return isUnsettled(topic)
+    return isBeingRemoved(topic)
         ? Optional.of(
             "An earlier topic of this name was deleted, and a group must not carry its offsets over."
-                + " %s This goes ahead by itself.".formatted(tombstones.obstacle(topic)))
+                + " %s This goes ahead by itself.".formatted(tombstones.whyNotCleared(topic)))
         : Optional.ofNullable(context.markers().current().tombstone(topic))
-            .flatMap(tombstone -> formerConsumers.obstacle(tombstone, context));
+            .flatMap(formerConsumers::reasonToWait);
   }
 
   /** Opens closed topics to clients again, or throws. Their owner markers are already written. */
   public void restore(List<Marker.Closed> topics) {
     MarkerCache.require(context.markers().remove(topics));
-    overrides.followClosedTopics(context);
+    overrides.followClosedTopics();
   }
 
   @Override
@@ -170,11 +203,11 @@ public final class DeletionCleaner implements AutoCloseable {
     metrics.close();
   }
 
-  private boolean isUnsettled(String topic) {
+  private boolean isBeingRemoved(String topic) {
     MarkerSet markers = context.markers().current();
     Marker.Tombstone tombstone = markers.tombstone(topic);
     return markers.closed(topic) != null
-        || (tombstone != null && !DeletionCleanupPlanner.isSettled(tombstone, markers));
+        || (tombstone != null && !DeletionCleanupPlanner.isCleared(tombstone, markers));
   }
 
   /** Picks up the tombstones that the guard has written. */
@@ -219,7 +252,7 @@ public final class DeletionCleaner implements AutoCloseable {
             .spent(
                 (namespace, name) ->
                     !settings.watches(namespace) || context.hasResource(namespace, name),
-                brokers.allUpSince(),
+                allGuardsUpSince.get(),
                 deletedKnownSince);
     context.markers().remove(spent.subList(0, Math.min(spent.size(), REMOVALS_AT_ONCE)));
   }

@@ -1,5 +1,6 @@
 package dev.castellan.operator.topic.deletion;
 
+import dev.castellan.core.deletion.DeletionRequest;
 import dev.castellan.core.model.Broker;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.core.topic.TopicConfig;
@@ -18,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 public interface DeletionContext {
   KafkaCluster cluster();
 
-  /** Whether the brokers run the guard, which those of an external cluster do not. */
-  boolean guarded();
-
   Admin admin();
 
   List<Broker> brokers();
@@ -37,8 +35,8 @@ public interface DeletionContext {
   /** Whether this KafkaTopic exists and points at the cluster, being deleted or not. */
   boolean hasResource(String namespace, String name);
 
-  /** Whether the finalizer still holds any KafkaTopic that is being deleted. */
-  boolean hasPendingDeletions();
+  /** The deleted KafkaTopics that the finalizer still holds, with nothing known of their topics. */
+  List<DeletionRequest> pendingDeletions();
 
   /** Whether a KafkaTopic that is not being deleted asks for this topic. */
   boolean isDeclared(String topic);

@@ -138,14 +138,18 @@ final class DeletionExecutor {
     } else if (decision instanceof DeletionDecision.Close
         || decision instanceof DeletionDecision.Delete) {
       destructive.put(request, decision);
-    } else {
+    } else if (decision instanceof DeletionDecision.Wait
+        || decision instanceof DeletionDecision.Recheck
+        || decision instanceof DeletionDecision.Release) {
       decisions.put(request, decision);
+    } else {
+      throw new IllegalStateException("Unhandled decision: " + decision);
     }
   }
 
-  /** An external cluster keeps no markers, so only the resource remembers the setting. */
+  /** Where a restart loses the marker, only the resource remembers the setting. */
   private boolean awaitsMinIsr(DeletionRequest one) {
-    return !context.guarded()
+    return !context.markers().isDurable()
         && one.checks().cause() != DeletionCause.CLUSTER_DELETED
         && context.markers().current().find(Marker.LoweredMinIsr.class, one.topicName()) != null;
   }
@@ -155,7 +159,7 @@ final class DeletionExecutor {
     if (destructive.isEmpty()) {
       return;
     }
-    if (TopicDeleter.isDisabled(context.admin())) {
+    if (deleter.isDisabled()) {
       var wait = DeletionPlanner.deletionDisabled();
       for (DeletionRequest one : destructive.keySet()) {
         apply(one, DeletionPlanner.unlessEphemeral(one.checks().cause(), wait));
@@ -237,7 +241,7 @@ final class DeletionExecutor {
       closing.values().forEach(one -> failedUnlessDecided(one, TopicDeleter.LEASE_IN_DOUBT));
       return;
     }
-    for (var failed : overrides.suspendRetention(closing.keySet(), context).entrySet()) {
+    for (var failed : overrides.suspendRetention(closing.keySet()).entrySet()) {
       failedUnlessDecided(
           Objects.requireNonNull(closing.remove(failed.getKey())), failed.getValue());
     }
@@ -259,7 +263,7 @@ final class DeletionExecutor {
   }
 
   private void delete(Map<Tombstone, DeletionRequest> deleting, GroupReading groups) {
-    Map<String, Throwable> failures = deleter.deleteAll(List.copyOf(deleting.keySet()), context);
+    Map<String, Throwable> failures = deleter.deleteAll(List.copyOf(deleting.keySet()));
     deleting.forEach(
         (tombstone, request) -> {
           Throwable failure = failures.get(tombstone.topic());

@@ -28,20 +28,22 @@ final class FormerConsumerCheck {
   /** A streams group that lacks a source topic still names it, though no member has a task. */
   private static final String STREAMS_WITHOUT_TASKS = GroupState.NOT_READY.toString();
 
+  private final DeletionContext context;
   private final Clock clock;
   private @Nullable GroupReading groups;
   private Instant readAt = Instant.MIN;
 
-  FormerConsumerCheck(Clock clock) {
+  FormerConsumerCheck(DeletionContext context, Clock clock) {
+    this.context = context;
     this.clock = clock;
   }
 
   /** Why the name is not free yet, if a group may still hold a position in the deleted topic. */
-  Optional<String> obstacle(Tombstone tombstone, DeletionContext context) {
+  Optional<String> reasonToWait(Tombstone tombstone) {
     if (tombstone.groups().isEmpty()) {
       return Optional.empty();
     }
-    GroupReading reading = read(context);
+    GroupReading reading = read();
     Set<String> assigned =
         reading.of(tombstone.topic()).stream()
             .filter(use -> use.members() > 0 && !use.state().equals(STREAMS_WITHOUT_TASKS))
@@ -60,7 +62,7 @@ final class FormerConsumerCheck {
             .formatted(TopicDeleter.named(holding.isEmpty() ? tombstone.groups() : holding)));
   }
 
-  private GroupReading read(DeletionContext context) {
+  private GroupReading read() {
     GroupReading reading = groups;
     if (reading == null || clock.instant().isAfter(readAt.plus(SHARED))) {
       reading = GroupReader.read(context.admin());

@@ -11,22 +11,16 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Records an Event for the deletions and alterations that the guards refused. */
-final class RefusalReporter {
-  private final Clock clock;
-  private final EventRecorder events;
-  private final PodFinder pods;
-  private final GuardRefusalPoller feed;
-  private final RefusalEventLimiter limiter = new RefusalEventLimiter();
-
-  RefusalReporter(Clock clock, EventRecorder events, PodFinder pods, GuardRefusalPoller feed) {
-    this.clock = clock;
-    this.events = events;
-    this.pods = pods;
-    this.feed = feed;
-  }
+record RefusalReporter(
+    DeletionContext context,
+    Clock clock,
+    EventRecorder events,
+    PodFinder pods,
+    GuardRefusalPoller feed,
+    RefusalEventLimiter limiter) {
 
   /** Returns how many it reported. */
-  int report(DeletionContext context) {
+  int report() {
 
     // Brokers refuse DeleteRecords, and controllers most of the rest.
     Map<Integer, String> nodes = new HashMap<>(context.changes().controllers());

@@ -4,14 +4,14 @@ import dev.castellan.core.marker.Marker.Tombstone;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.operator.kafka.GroupReader;
 import dev.castellan.operator.kafka.GroupReading;
+import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.TopicReading;
-import dev.castellan.operator.kubernetes.EventRecorder;
-import dev.castellan.operator.kubernetes.LeaderLease;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -19,9 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -30,36 +27,21 @@ import org.apache.kafka.common.TopicPartition;
  * their groups would skip records. Share groups keep their offsets by topic id, so theirs are left
  * alone.
  */
-final class StaleOffsetRemover {
+record StaleOffsetRemover(DeletionContext context, Clock clock, StaleOffsetHandler handler) {
   private static final String OFFSETS_TOPIC = "__consumer_offsets";
   private static final int TIMEOUT_MS = 5_000;
 
   /** The coordinators get this long to remove the offsets themselves. */
   private static final Duration KAFKAS_TURN = Duration.ofSeconds(5);
 
-  private static final Duration RETRY = Duration.ofSeconds(20);
-
-  private record Failure(Instant at, String obstacle) {}
-
-  private final Clock clock;
-  private final EventRecorder events;
-  private final LeaderLease lease;
-  private final Map<String, Failure> failures = new HashMap<>();
-
-  StaleOffsetRemover(Clock clock, EventRecorder events, LeaderLease lease) {
-    this.clock = clock;
-    this.events = events;
-    this.lease = lease;
-  }
-
   /** Returns, by name, the deleted topics that may still have offsets, each with the reason. */
-  Map<String, String> clear(List<Tombstone> gone, DeletionContext context) {
-    Map<String, String> obstacles = new HashMap<>();
+  Map<String, String> clear(List<Tombstone> gone) {
+    Map<String, String> reasons = new HashMap<>();
     if (gone.isEmpty()) {
-      return obstacles;
+      return reasons;
     }
     Instant now = clock.instant();
-    failures.values().removeIf(failure -> failure.at().plus(RETRY).isBefore(now));
+
     Optional<GroupReading> groups = readEveryGroup(context.admin());
     Map<String, Map<String, Set<TopicPartition>>> stale =
         groups.map(StaleOffsetRemover::byTopicAndGroup).orElse(Map.of());
@@ -67,52 +49,16 @@ final class StaleOffsetRemover {
       String topic = tombstone.topic();
       Map<String, Set<TopicPartition>> left = stale.get(topic);
       if (groups.isEmpty()) {
-        obstacles.put(
+        reasons.put(
             topic,
             "Some groups cannot be read, and may still have offsets on it. Bring every partition of __consumer_offsets back online.");
       } else if (left != null && now.isBefore(tombstone.deletedAt().plus(KAFKAS_TURN))) {
-        obstacles.put(topic, "Kafka is still removing the offsets of its groups.");
+        reasons.put(topic, "Kafka is still removing the offsets of its groups.");
       } else if (left != null) {
-        remove(topic, left, context, now).ifPresent(obstacle -> obstacles.put(topic, obstacle));
+        handler.handle(topic, left).ifPresent(reason -> reasons.put(topic, reason));
       }
     }
-    return obstacles;
-  }
-
-  private Optional<String> remove(
-      String topic, Map<String, Set<TopicPartition>> left, DeletionContext context, Instant now) {
-    String groups = TopicDeleter.named(left.keySet());
-    if (!context.guarded()) {
-      events.warning(
-          context.cluster(),
-          "StaleOffsets",
-          ("The offsets of %s outlived the deleted topic %s. If it is created again, reset them"
-                  + " with kafka-consumer-groups.sh, or records will be skipped.")
-              .formatted(groups, topic));
-      return Optional.empty();
-    }
-    Failure earlier = failures.get(topic);
-    if (earlier != null) {
-      return Optional.of(earlier.obstacle());
-    }
-    if (!lease.confirm()) {
-      return Optional.of(TopicDeleter.LEASE_IN_DOUBT);
-    }
-    try {
-      PlaceholderTopic.removeOffsets(topic, left, context, now);
-    } catch (KafkaException failure) {
-      String obstacle =
-          "The offsets of %s outlived it and could not be removed: %s Stop the group's consumers until they are removed. Deleting the group would also lose its offsets on every other topic."
-              .formatted(groups, KafkaResult.explain(failure));
-      failures.put(topic, new Failure(now, obstacle));
-      return Optional.of(obstacle);
-    }
-    events.normal(
-        context.cluster(),
-        "OffsetsRemoved",
-        "Removed the offsets of %s, which had outlived the deleted topic %s."
-            .formatted(groups, topic));
-    return Optional.empty();
+    return reasons;
   }
 
   /** Kafka lists groups without a word about those whose coordinator is missing. */
@@ -132,17 +78,15 @@ final class StaleOffsetRemover {
   /** A new leader needs time to load its groups, so ask for a made-up one on each partition. */
   private static boolean coordinatorsAnswer(Admin admin, int partitions) {
     Set<Integer> covered = new HashSet<>();
-    Map<String, ListConsumerGroupOffsetsSpec> probes = new HashMap<>();
+    List<String> probes = new ArrayList<>();
     for (int n = 0; covered.size() < partitions; n++) {
       String group = "castellan.probe." + n;
       if (covered.add(Math.abs(group.hashCode() % partitions))) {
-        probes.put(group, new ListConsumerGroupOffsetsSpec());
+        probes.add(group);
       }
     }
-    var result =
-        admin.listConsumerGroupOffsets(
-            probes, new ListConsumerGroupOffsetsOptions().timeoutMs(TIMEOUT_MS));
-    return probes.keySet().stream()
+    var result = new KafkaAdmin(admin, TIMEOUT_MS).listGroupOffsets(probes);
+    return probes.stream()
         .map(group -> KafkaResult.to(result.partitionsToOffsetAndMetadata(group)))
         .allMatch(answer -> answer.failure() == null || answer.withheld());
   }

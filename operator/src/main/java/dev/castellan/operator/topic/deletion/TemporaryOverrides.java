@@ -38,19 +38,21 @@ import org.apache.kafka.common.KafkaException;
  * repeat.
  */
 final class TemporaryOverrides {
+  private final DeletionContext context;
   private final Clock clock;
   private final LeaderLease lease;
 
   /** The ids of the closed topics that this process knows to keep everything. */
   private final Set<String> suspended = new HashSet<>();
 
-  TemporaryOverrides(Clock clock, LeaderLease lease) {
+  TemporaryOverrides(DeletionContext context, Clock clock, LeaderLease lease) {
+    this.context = context;
     this.clock = clock;
     this.lease = lease;
   }
 
   /** Returns the topics whose retention may still run, each with the cause. */
-  Map<Closed, String> suspendRetention(Collection<Closed> topics, DeletionContext context) {
+  Map<Closed, String> suspendRetention(Collection<Closed> topics) {
     Set<String> names = topics.stream().map(Closed::topic).collect(Collectors.toSet());
     TopicReading reading = new TopicReader(context.admin()).read(names, names);
     Map<Closed, String> failures = new HashMap<>();
@@ -69,7 +71,7 @@ final class TemporaryOverrides {
       }
     }
     MarkerCache.require(context.markers().put(markers));
-    Map<String, KafkaException> refused = alter(changes, reading, context);
+    Map<String, KafkaException> refused = alter(changes, reading);
     for (Closed closed : topics) {
       KafkaException failure = refused.get(closed.topic());
       if (failure != null) {
@@ -86,7 +88,7 @@ final class TemporaryOverrides {
    * Suspends what an earlier release closed, and starts the time to read a topic that is open
    * again.
    */
-  void followClosedTopics(DeletionContext context) {
+  void followClosedTopics() {
     MarkerSet markers = context.markers().current();
     List<Closed> closed =
         markers.all(Closed.class).stream().filter(one -> !one.isPlaceholder()).toList();
@@ -94,7 +96,7 @@ final class TemporaryOverrides {
     List<Closed> unchecked =
         closed.stream().filter(one -> !suspended.contains(one.topicId())).toList();
     if (!unchecked.isEmpty()) {
-      suspendRetention(unchecked, context);
+      suspendRetention(unchecked);
     }
     Instant now = clock.instant();
     List<SuspendedRetention> reopened =
@@ -102,13 +104,11 @@ final class TemporaryOverrides {
             .filter(one -> one.closedAt() != null && markers.closed(one.topic()) == null)
             .map(one -> TemporarySettings.reopened(one, now))
             .toList();
-    if (!reopened.isEmpty()) {
-      MarkerCache.require(context.markers().put(reopened));
-    }
+    MarkerCache.require(context.markers().put(reopened));
   }
 
   /** Lets retention run again where its time has come, and forgets the topics that are gone. */
-  void resumeRetention(DeletionContext context) {
+  void resumeRetention() {
     MarkerSet markers = context.markers().current();
     Instant now = clock.instant();
     List<SuspendedRetention> due =
@@ -120,12 +120,12 @@ final class TemporaryOverrides {
                         || markers.find(Marker.Deleted.class, one.topicId()) != null)
             .toList();
     if (!due.isEmpty() && lease.confirm()) {
-      putBack(due, SuspendedRetention::topicId, TemporarySettings::undo, topic -> true, context);
+      putBack(due, SuspendedRetention::topicId, TemporarySettings::undo, topic -> true);
     }
   }
 
   /** Leaves alone the topics for which further moves of replicas are about to start. */
-  void restoreMinIsr(DeletionContext context, Predicate<String> movesUnderWay) {
+  void restoreMinIsr(Predicate<String> movesUnderWay) {
     List<LoweredMinIsr> due =
         context.markers().current().all(LoweredMinIsr.class).stream()
             .filter(one -> !movesUnderWay.test(one.topic()))
@@ -135,17 +135,15 @@ final class TemporaryOverrides {
           due,
           LoweredMinIsr::topicId,
           TemporarySettings::undo,
-          topic -> topic.count(Partition::moving) == 0,
-          context);
+          topic -> topic.count(Partition::moving) == 0);
     }
   }
 
-  private static <M extends Marker> void putBack(
+  private <M extends Marker> void putBack(
       List<M> markers,
       Function<M, String> topicId,
       BiFunction<M, TopicConfig, List<SettingChange>> undo,
-      Predicate<TopicState> ready,
-      DeletionContext context) {
+      Predicate<TopicState> ready) {
     Set<String> names = markers.stream().map(Marker::subject).collect(Collectors.toSet());
     TopicReading reading = new TopicReader(context.admin()).read(names, names);
     List<M> done = new ArrayList<>();
@@ -163,7 +161,7 @@ final class TemporaryOverrides {
       }
     }
     changes.values().removeIf(List::isEmpty);
-    Map<String, KafkaException> failures = alter(changes, reading, context);
+    Map<String, KafkaException> failures = alter(changes, reading);
     done.removeIf(marker -> failures.containsKey(marker.subject()));
     context.markers().remove(done);
     if (!failures.isEmpty()) {
@@ -171,8 +169,8 @@ final class TemporaryOverrides {
     }
   }
 
-  private static Map<String, KafkaException> alter(
-      Map<String, List<SettingChange>> changes, TopicReading reading, DeletionContext context) {
+  private Map<String, KafkaException> alter(
+      Map<String, List<SettingChange>> changes, TopicReading reading) {
     Map<String, KafkaException> failures = new TopicWriter(context.admin()).alter(changes, false);
     for (String topic : changes.keySet()) {
       if (!failures.containsKey(topic)) {

@@ -1,6 +1,7 @@
 package dev.castellan.operator.topic.deletion;
 
 import dev.castellan.core.deletion.DeletionCleanupPlanner;
+import dev.castellan.core.deletion.DeletionRules;
 import dev.castellan.core.marker.Marker.Deleted;
 import dev.castellan.core.marker.Marker.Tombstone;
 import dev.castellan.core.marker.MarkerSet;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -30,22 +32,34 @@ final class TombstoneReconciler {
   /** A tombstone this old whose topic still exists belongs to a deletion that did not happen. */
   private static final Duration ABANDONED = Duration.ofSeconds(30);
 
+  private final DeletionContext context;
   private final Clock clock;
   private final EventRecorder events;
   private final StaleOffsetRemover offsets;
+  private final Predicate<String> isDeliberate;
   private final Map<String, Instant> reappeared = new HashMap<>();
-  private Map<String, String> obstacles = Map.of();
+  private Map<String, String> unclearedBecause = Map.of();
   private boolean loaded;
 
-  TombstoneReconciler(Clock clock, EventRecorder events, StaleOffsetRemover offsets) {
+  /**
+   * @param isDeliberate whether a deleted name that exists again was created on purpose
+   */
+  TombstoneReconciler(
+      DeletionContext context,
+      Clock clock,
+      EventRecorder events,
+      StaleOffsetRemover offsets,
+      Predicate<String> isDeliberate) {
+    this.context = context;
+    this.isDeliberate = isDeliberate;
     this.clock = clock;
     this.events = events;
     this.offsets = offsets;
   }
 
-  /** Without the guard, the cluster's status is all that outlives the operator. */
-  void loadFromStatusOnce(DeletionContext context) {
-    if (loaded || context.guarded()) {
+  /** Where markers are kept in memory, the cluster's status is all that outlives the operator. */
+  void loadFromStatusOnce() {
+    if (loaded || context.markers().isDurable()) {
       return;
     }
     List<KafkaClusterStatus.Tombstone> listed = context.cluster().status().tombstones();
@@ -67,18 +81,18 @@ final class TombstoneReconciler {
     return reappeared;
   }
 
-  /** Why this tombstone is not settled, as of the last {@link #settle}. */
-  String obstacle(String topic) {
-    return obstacles.getOrDefault(topic, "Kafka has yet to confirm that it is gone.");
+  /** Why this tombstone is not cleared, as of the last {@link #reconcile}. */
+  String whyNotCleared(String topic) {
+    return unclearedBecause.getOrDefault(topic, "Kafka has yet to confirm that it is gone.");
   }
 
-  void settle(DeletionContext context) {
+  void reconcile() {
     MarkerSet markers = context.markers().current();
     reappeared
         .keySet()
         .removeIf(name -> markers.tombstone(name) == null || context.topic(name) == null);
     List<Tombstone> open =
-        markers.all(Tombstone.class).stream().filter(one -> needsCheck(one, context)).toList();
+        markers.all(Tombstone.class).stream().filter(one -> needsCheck(one)).toList();
     if (open.isEmpty()) {
       return;
     }
@@ -96,7 +110,7 @@ final class TombstoneReconciler {
         boolean isGone =
             reading.gone().contains(tombstone.topic())
                 || (known && reading.hidden().containsKey(tombstone.topic()));
-        if (isGone && !DeletionCleanupPlanner.isSettled(tombstone, markers)) {
+        if (isGone && !DeletionCleanupPlanner.isCleared(tombstone, markers)) {
           gone.add(tombstone);
         }
       } else if (live.id().equals(tombstone.topicId())) {
@@ -106,7 +120,7 @@ final class TombstoneReconciler {
       } else if (markers.find(Deleted.class, live.id()) == null) {
         // The offsets on a name that lives again cannot be told from new ones, so they stay.
         confirmed.add(deleted(tombstone, true));
-        if (isDeliberate(tombstone, context)) {
+        if (isDeliberate.test(tombstone.topic())) {
           lifted.add(tombstone);
         } else {
           reportReappearance(tombstone, context.cluster());
@@ -115,29 +129,23 @@ final class TombstoneReconciler {
     }
     abandoned.keySet().retainAll(reader.confirmExisting(abandoned.keySet()));
     lifted.addAll(abandoned.values());
-    obstacles = offsets.clear(gone, context);
-    gone.forEach(one -> confirmed.add(deleted(one, !obstacles.containsKey(one.topic()))));
+    unclearedBecause = offsets.clear(gone);
+    gone.forEach(one -> confirmed.add(deleted(one, !unclearedBecause.containsKey(one.topic()))));
     if (context.markers().put(confirmed).isEmpty()) {
       context.markers().remove(lifted);
     }
   }
 
-  private boolean needsCheck(Tombstone tombstone, DeletionContext context) {
+  private boolean needsCheck(Tombstone tombstone) {
     String topic = tombstone.topic();
     boolean reported = reappeared.containsKey(topic) && !context.isDeclared(topic);
     return context.markers().current().closed(topic) == null
-        && (!DeletionCleanupPlanner.isSettled(tombstone, context.markers().current())
+        && (!DeletionCleanupPlanner.isCleared(tombstone, context.markers().current())
             || (context.topic(topic) != null && !reported));
   }
 
-  /** The guard lets only a deliberate create through. Without it, only a resource shows intent. */
-  private static boolean isDeliberate(Tombstone tombstone, DeletionContext context) {
-    return context.guarded() || context.isDeclared(tombstone.topic());
-  }
-
   private void reportReappearance(Tombstone tombstone, KafkaCluster cluster) {
-    List<String> ignored =
-        cluster.spec().topics() == null ? null : cluster.spec().topics().ignore();
+    List<String> ignored = DeletionRules.of(cluster.spec()).policy().ignore();
     if (reappeared.putIfAbsent(tombstone.topic(), clock.instant()) == null
         && !Globs.anyMatches(ignored, tombstone.topic())) {
       events.warning(

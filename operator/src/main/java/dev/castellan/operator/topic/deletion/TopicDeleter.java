@@ -5,25 +5,21 @@ import dev.castellan.core.marker.Marker.Tombstone;
 import dev.castellan.core.model.GroupUse;
 import dev.castellan.core.text.PrintableText;
 import dev.castellan.operator.kafka.GroupReading;
-import dev.castellan.operator.kafka.KafkaResult;
+import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.RequestBatches;
 import dev.castellan.operator.kubernetes.LeaderLease;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.DeleteTopicsOptions;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.TopicDeletionDisabledException;
 import org.apache.kafka.common.errors.UnknownTopicIdException;
 
 /** The step that cannot be undone: tombstone, lease, then the deletion by id. Safe to repeat. */
-final class TopicDeleter {
+record TopicDeleter(DeletionContext context, LeaderLease lease) {
   static final String LEASE_IN_DOUBT = "The operator could not confirm its lease.";
 
   private static final int TOPICS_PER_REQUEST = 500;
@@ -35,27 +31,20 @@ final class TopicDeleter {
   /** Short enough to end within the lease that was just confirmed. */
   private static final int TIMEOUT_MS = 10_000;
 
-  private final LeaderLease leadership;
-
-  TopicDeleter(LeaderLease leadership) {
-    this.leadership = leadership;
-  }
-
   /** Only the controller's setting counts, so ask it to delete an id that no topic has. */
-  static boolean isDisabled(Admin admin) {
-    TopicCollection nothing = TopicCollection.ofTopicIds(List.of(Uuid.randomUuid()));
-    return KafkaResult.to(admin.deleteTopics(nothing, options()).all()).failure()
-        instanceof TopicDeletionDisabledException;
+  boolean isDisabled() {
+    return delete(List.of(Uuid.randomUuid())).values().stream()
+        .anyMatch(TopicDeletionDisabledException.class::isInstance);
   }
 
   /** Returns the failures, by topic name. */
-  Map<String, Throwable> deleteAll(List<Tombstone> topics, DeletionContext context) {
+  Map<String, Throwable> deleteAll(List<Tombstone> topics) {
     Map<String, Throwable> failures = new HashMap<>();
     context.markers().put(topics).forEach((marker, cause) -> failures.put(marker.subject(), cause));
     List<Tombstone> marked = topics.stream().filter(t -> !failures.containsKey(t.topic())).toList();
     for (List<Tombstone> batch : RequestBatches.of(marked, TOPICS_PER_REQUEST)) {
-      if (leadership.confirm()) {
-        delete(batch, context, failures);
+      if (lease.confirm()) {
+        delete(batch, failures);
       } else {
         KafkaException lost = new KafkaException(LEASE_IN_DOUBT);
         batch.forEach(topic -> failures.put(topic.topic(), lost));
@@ -93,14 +82,10 @@ final class TopicDeleter {
         + (more > 0 ? " and " + more + " more" : "");
   }
 
-  private static void delete(
-      List<Tombstone> batch, DeletionContext context, Map<String, Throwable> failures) {
-    List<Uuid> ids = batch.stream().map(topic -> Uuid.fromString(topic.topicId())).toList();
-    var results =
-        context.admin().deleteTopics(TopicCollection.ofTopicIds(ids), options()).topicIdValues();
+  private void delete(List<Tombstone> batch, Map<String, Throwable> failures) {
+    var refused = delete(batch.stream().map(topic -> Uuid.fromString(topic.topicId())).toList());
     for (Tombstone topic : batch) {
-      var done = Objects.requireNonNull(results.get(Uuid.fromString(topic.topicId())));
-      KafkaException failure = KafkaResult.to(done).failure();
+      KafkaException failure = refused.get(Uuid.fromString(topic.topicId()));
       if (failure == null || failure instanceof UnknownTopicIdException) {
         context.deleted(topic.topic(), topic.topicId());
       } else {
@@ -109,7 +94,7 @@ final class TopicDeleter {
     }
   }
 
-  private static DeleteTopicsOptions options() {
-    return new DeleteTopicsOptions().timeoutMs(TIMEOUT_MS);
+  private Map<Uuid, KafkaException> delete(List<Uuid> ids) {
+    return new KafkaAdmin(context.admin(), TIMEOUT_MS).deleteTopics(ids);
   }
 }

@@ -1,6 +1,7 @@
 package dev.castellan.operator.topic.observe;
 
 import dev.castellan.core.model.TopicState;
+import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.topic.state.ReconcileResult;
 import dev.castellan.operator.topic.state.TrackedTopic;
 import java.time.Clock;
@@ -11,9 +12,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
@@ -51,16 +52,18 @@ public final class LeaderProbe {
     if (next.isEmpty()) {
       return;
     }
-    Map<TopicPartition, OffsetSpec> request = new HashMap<>();
-    next.values().stream()
-        .flatMap(LeaderProbe::partitions)
-        .forEach(partition -> request.put(partition, OffsetSpec.latest()));
-    var result = admin.listOffsets(request, new ListOffsetsOptions().timeoutMs(TIMEOUT_MS));
+    var offsets =
+        new KafkaAdmin(admin, TIMEOUT_MS)
+            .listOffsets(
+                next.values().stream()
+                    .flatMap(LeaderProbe::partitions)
+                    .distinct()
+                    .collect(Collectors.toMap(id -> id, id -> OffsetSpec.latest())));
     for (var entry : next.entrySet()) {
       TrackedTopic tracked = entry.getKey();
       TopicState topic = entry.getValue();
       underWay.add(tracked);
-      var answers = partitions(topic).map(result::partitionResult).toArray(KafkaFuture<?>[]::new);
+      var answers = partitions(topic).map(offsets::get).toArray(KafkaFuture<?>[]::new);
       KafkaFuture.allOf(answers)
           .whenComplete(
               (done, failure) ->

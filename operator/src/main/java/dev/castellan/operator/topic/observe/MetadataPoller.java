@@ -14,27 +14,21 @@ import dev.castellan.operator.kafka.TopicReading;
 import dev.castellan.operator.kafka.TrafficReader;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
-import dev.castellan.operator.kafka.guard.ClientActivityPoller;
 import dev.castellan.operator.kafka.guard.MarkerCache;
 import dev.castellan.operator.topic.observe.PollSchedule.Due;
 import dev.castellan.operator.topic.state.TopicControllerState;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InterruptException;
@@ -50,9 +44,6 @@ public final class MetadataPoller implements AutoCloseable {
   /** Only an upgrade of the service, or another address, gives it topic ids. */
   private static final long UNSUPPORTED_INTERVAL_MS = 15_000;
 
-  /** Settings are also read in turn, this many a poll, in case an alteration is ever missed. */
-  private static final int REREAD_PER_POLL = 100;
-
   /**
    * What the controller wants read.
    *
@@ -63,23 +54,17 @@ public final class MetadataPoller implements AutoCloseable {
 
   private final Clock clock;
   private final KafkaConnections kafka;
-  private final ClientActivityPoller guards;
-  private final boolean guarded;
-  private final PollSchedule schedule;
+  private final ChangeSource changes;
   private final MetadataUpdateHandler updates;
   private final Executor controller;
   private final MarkerCache markers;
   private final BooleanSupplier backlog;
   private final BiConsumer<Map<String, Long>, Map<String, Map<String, Long>>> sizesAndLags;
 
-  // A group coordinator or a guard that does not answer must not delay the reading of topics.
+  // A group coordinator that does not answer must not delay the reading of topics.
   private final PollingThread topicThread;
   private final PollingThread groupThread;
-  private final PollingThread guardThread;
 
-  private final AtomicBoolean anyMayBeAltered = new AtomicBoolean();
-  private final AtomicLong missedAlterations = new AtomicLong();
-  private final Deque<String> turns = new ArrayDeque<>();
   private volatile @Nullable Scope latest;
 
   /**
@@ -104,9 +89,10 @@ public final class MetadataPoller implements AutoCloseable {
     this.clock = clock;
     this.kafka = kafka;
     KafkaCluster cluster = state.cluster();
-    guarded = state.guarded();
-    schedule = new PollSchedule(guarded);
-    guards = state.changes();
+    changes =
+        cluster.spec().external() == null
+            ? new GuardChangeSource(this, state.changes(), cluster)
+            : ChangeSource.byTheClock();
     this.updates = updates;
     this.controller = controller;
     markers = state.markers();
@@ -114,15 +100,13 @@ public final class MetadataPoller implements AutoCloseable {
     this.sizesAndLags = sizesAndLags;
     topicThread = new PollingThread(cluster);
     groupThread = new PollingThread(cluster);
-    guardThread = new PollingThread(cluster);
   }
 
   public void start() {
     topicThread.start(this::readTopics, () -> unsupported ? UNSUPPORTED_INTERVAL_MS : 0);
-    groupThread.start(this::readGroups, () -> Math.min(MAX_INTERVAL_MS, committedOffsets));
-    if (guarded) {
-      guardThread.start(this::readAltered, () -> 0);
-    }
+    groupThread.start(
+        () -> withScope(this::readGroups), () -> Math.min(MAX_INTERVAL_MS, committedOffsets));
+    changes.start();
   }
 
   private boolean readTopics() {
@@ -131,11 +115,7 @@ public final class MetadataPoller implements AutoCloseable {
     Due due =
         last == null
             ? Due.EVERYTHING
-            : schedule.next(
-                started,
-                last.known().size(),
-                guards.metadataChanges() + missedAlterations.get(),
-                backlog.getAsBoolean());
+            : changes.next(started, last.known().size(), backlog.getAsBoolean());
     unsupported = false;
     try {
       if (last == null || due == Due.EVERYTHING) {
@@ -154,7 +134,7 @@ public final class MetadataPoller implements AutoCloseable {
       return true;
     } catch (KafkaException | ClusterUnavailableException failure) {
       latest = null;
-      anyMayBeAltered.set(true);
+      changes.invalidate();
       runOnController(() -> updates.failed(started, KafkaResult.explain(failure)));
       return false;
     }
@@ -167,61 +147,36 @@ public final class MetadataPoller implements AutoCloseable {
     brokers = reader.brokers();
     BrokerDefaults read = reader.defaults(brokers).orElse(defaults);
     if (!Objects.equals(read, defaults)) {
-      anyMayBeAltered.set(true);
+      changes.invalidate();
       defaults = read;
     }
-    polled(read, new TopicReader(admin).readAll(scope.known(), settingsToRead(scope)));
+    polled(
+        read,
+        new TopicReader(admin).readAll(scope.known(), changes.settingsToRead(scope.managed())));
     latest = scope;
   }
 
-  /** Settings are the costly part, so where guards name the altered topics, only those are read. */
-  private Set<String> settingsToRead(Scope scope) {
-    if (anyMayBeAltered.getAndSet(false) || !guarded) {
-      return scope.managed();
+  /** Polls, unless the last reading of topics has failed. Returns whether it did. */
+  boolean withScope(Consumer<Scope> poll) {
+    Scope scope = latest;
+    if (scope != null) {
+      poll.accept(scope);
     }
-    Set<String> names = new HashSet<>();
-    if (turns.isEmpty()) {
-      turns.addAll(scope.managed());
-    }
-    for (int i = 0; i < REREAD_PER_POLL && !turns.isEmpty(); i++) {
-      names.add(turns.remove());
-    }
-    names.retainAll(scope.managed());
-    return names;
+    return scope != null;
   }
 
-  private boolean readAltered() {
-    Scope scope = latest;
-    if (scope == null) {
-      return false;
-    }
-    boolean known = false;
-    try {
-      long before = guards.metadataChanges();
-      Optional<Set<String>> altered = guards.poll(scope.cluster());
-      if (schedule.isSurge(guards.metadataChanges() - before)) {
-        topicThread.hurry();
-      }
-      Set<String> names = altered.orElse(Set.of());
-      if (!names.isEmpty()) {
-        TopicReading reading = new TopicReader(kafka.admin(scope.cluster())).read(names, names);
-        controller.execute(() -> updates.merge(reading));
-      }
-      known = altered.isPresent();
-    } finally {
-      if (!known) {
-        anyMayBeAltered.set(true);
-        missedAlterations.incrementAndGet();
-      }
-    }
-    return true;
+  /** Brings the next poll of topics forward. */
+  void hurry() {
+    topicThread.hurry();
   }
 
-  private boolean readGroups() {
-    Scope scope = latest;
-    if (scope == null) {
-      return false;
-    }
+  /** Reads these topics and their settings now. */
+  void read(Scope scope, Set<String> names) {
+    TopicReading reading = new TopicReader(kafka.admin(scope.cluster())).read(names, names);
+    controller.execute(() -> updates.merge(reading));
+  }
+
+  private void readGroups(Scope scope) {
     Admin admin = kafka.admin(scope.cluster());
     GroupReading groups = GroupReader.read(admin);
     runOnController(() -> updates.polledGroups(groups));
@@ -234,7 +189,6 @@ public final class MetadataPoller implements AutoCloseable {
       sizes.keySet().retainAll(scope.managed());
       sizesAndLags.accept(sizes, traffic.lags(groups, scope.managed()::contains));
     }
-    return true;
   }
 
   private void polled(@Nullable BrokerDefaults read, @Nullable TopicReading topics) {
@@ -260,6 +214,8 @@ public final class MetadataPoller implements AutoCloseable {
 
   @Override
   public void close() {
-    List.of(topicThread, groupThread, guardThread).forEach(PollingThread::close);
+    topicThread.close();
+    groupThread.close();
+    changes.close();
   }
 }

@@ -189,16 +189,16 @@ public final class MetadataUpdateHandler {
           .filter(tracked -> changed.contains(tracked.namespace()))
           .forEach(tracked -> state.changed(tracked.key));
     }
-    Set<String> unsettled = new HashSet<>();
+    Set<String> stillUnready = new HashSet<>();
     for (TrackedTopic tracked : state.index.withKeys(List.copyOf(maybeUnready))) {
       boolean unready = state.readyCondition(tracked).filter(ready -> !ready.holds()).isPresent();
       if (unready) {
         state.changed(tracked.key);
       }
       if (unready || tracked.isDeleting()) {
-        unsettled.add(tracked.key);
+        stillUnready.add(tracked.key);
       }
     }
-    maybeUnready = unsettled;
+    maybeUnready = stillUnready;
   }
 }

@@ -19,13 +19,13 @@ final class PollSchedule {
   private static final long MANY = 50;
 
   private static final Duration MOST_WHILE_CHANGING = Duration.ofSeconds(7);
-  private static final Duration MOST_UNGUARDED = Duration.ofSeconds(4);
+  private static final Duration MOST_UNCOUNTED = Duration.ofSeconds(4);
   private static final Duration MOST_WHILE_CALM = Duration.ofMinutes(2);
 
   /** Namespaces' labels and brokers' presence are also looked at with each reading. */
   private static final Duration MOST_FOR_BROKERS = Duration.ofSeconds(12);
 
-  private final boolean guarded;
+  private final boolean changesAreCounted;
   private Instant everythingAt = Instant.EPOCH;
   private Instant brokersAt = Instant.EPOCH;
   private long changesRead;
@@ -34,8 +34,8 @@ final class PollSchedule {
   /** The only field that the thread which polls the guards touches. */
   private boolean manyAtLastPoll;
 
-  PollSchedule(boolean guarded) {
-    this.guarded = guarded;
+  PollSchedule(boolean changesAreCounted) {
+    this.changesAreCounted = changesAreCounted;
   }
 
   /**
@@ -47,8 +47,8 @@ final class PollSchedule {
   Due next(Instant now, int topics, long changes, boolean backlog) {
     long unread = changes - changesRead;
     boolean due;
-    if (!guarded) {
-      due = passed(everythingAt, now, topics / 2, MOST_UNGUARDED);
+    if (!changesAreCounted) {
+      due = passed(everythingAt, now, topics / 2, MOST_UNCOUNTED);
     } else if (unread > 0) {
       due =
           backlog

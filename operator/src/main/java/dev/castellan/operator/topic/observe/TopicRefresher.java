@@ -58,7 +58,7 @@ public final class TopicRefresher {
   }
 
   /** Why a topic is not confirmed, for status. */
-  public String obstacle(String name) {
+  public String whyUnconfirmed(String name) {
     String refusal = hidden.get(name);
     return refusal != null
         ? KafkaErrorClassifier.notAuthorized(refusal)

@@ -10,34 +10,28 @@ import dev.castellan.crds.Reason;
 import dev.castellan.operator.kafka.RecordCounter;
 import dev.castellan.operator.topic.state.TopicControllerState;
 import java.time.Clock;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Holds back the changes that need approval, unless their topics turn out to be empty. */
 public record ChangeApprovals(TopicControllerState state, Clock clock) {
   /** The same plans, with a refusal in place of each change that must wait. */
-  public List<TopicPlan> screen(List<TopicPlan> plans) {
-    Instant now = clock.instant();
-    Map<TopicState, Optional<Instant>> uncounted = new HashMap<>();
+  public List<TopicPlan> refuseUnapproved(List<TopicPlan> plans) {
+    Map<TopicState, Approval> uncounted = new HashMap<>();
     for (TopicPlan plan : plans) {
       Approval approval = missing(plan);
       if (approval != null && reported(plan, approval) == null) {
-        TopicState topic = Objects.requireNonNull(plan.observed().topic());
-        uncounted.put(topic, approval.newRetention().map(now::minus));
+        uncounted.put(Objects.requireNonNull(plan.observed().topic()), approval);
       }
     }
-    if (uncounted.isEmpty()) {
-      return plans.stream().map(plan -> screen(plan, Map.of())).toList();
-    }
-    var counts =
-        new RecordCounter(state.admin())
-            .count(uncounted.keySet(), topic -> uncounted.getOrDefault(topic, Optional.empty()));
-    return plans.stream().map(plan -> screen(plan, counts)).toList();
+    Map<String, RecordCount> counts =
+        uncounted.isEmpty()
+            ? Map.of()
+            : new RecordCounter(state.admin()).count(uncounted, clock.instant());
+    return plans.stream().map(plan -> refuseUnapproved(plan, counts)).toList();
   }
 
   /** Whether status already shows that this very change waits. */
@@ -53,7 +47,7 @@ public record ChangeApprovals(TopicControllerState state, Clock clock) {
         : null;
   }
 
-  private TopicPlan screen(TopicPlan plan, Map<String, RecordCount> counts) {
+  private TopicPlan refuseUnapproved(TopicPlan plan, Map<String, RecordCount> counts) {
     Approval approval = missing(plan);
     if (approval == null) {
       return plan;

@@ -23,7 +23,7 @@ public final class CreationThrottle {
   /** Fewer topics than this, such as stragglers, do not hold up the next batch. */
   private static final int FEW = 4;
 
-  /** Topics that cannot settle, say for a dead broker, must not keep others out. */
+  /** Topics that never serve, say for a dead broker, must not keep others out. */
   private static final Duration MAX_IN_FLIGHT = Duration.ofSeconds(10);
 
   /** A topic that comes this long after the last of its namespace is no part of a burst. */

@@ -27,11 +27,11 @@ public record TopicPlan(
     TopicBatchPlanner planner = new TopicBatchPlanner(state.facts());
     List<TopicPlan> plans = new ArrayList<>();
     for (String key : keys) {
-      List<TopicRequest> rivals =
+      List<TopicRequest> requests =
           state.index.withKey(key).stream()
               .map(tracked -> tracked.asRequest(state.status(tracked)))
               .toList();
-      for (TopicBatchPlanner.Planned planned : planner.plan(rivals)) {
+      for (TopicBatchPlanner.Planned planned : planner.plan(requests)) {
         TrackedTopic tracked =
             Objects.requireNonNull(
                 state.index.get(ResourceCache.idOf(planned.request().resource())));
@@ -61,8 +61,13 @@ public record TopicPlan(
 
   /** Whether carrying this out writes to Kafka. */
   public boolean writes() {
-    return !tracked.paused()
-        && (decision instanceof TopicDecision.Create
-            || (decision instanceof TopicDecision.Update update && update.writes()));
+    if (decision instanceof TopicDecision.Create) {
+      return !tracked.paused();
+    } else if (decision instanceof TopicDecision.Update update) {
+      return !tracked.paused() && update.writes();
+    } else if (decision instanceof TopicDecision.Keep || decision instanceof TopicDecision.Refuse) {
+      return false;
+    }
+    throw new IllegalStateException("Unhandled decision: " + decision);
   }
 }

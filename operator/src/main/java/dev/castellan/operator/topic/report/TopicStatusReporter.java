@@ -82,7 +82,7 @@ public record TopicStatusReporter(
   }
 
   /** Kafka's controller has accepted partitions that the brokers do not show yet. */
-  public ReconcileResult settling(TrackedTopic tracked) {
+  public ReconcileResult awaitingBrokers(TrackedTopic tracked) {
     Duration waited = tracked.failingFor(clock.instant());
     Instant quietUntil = quietUntil(tracked);
     if (quietUntil == null) {
@@ -167,11 +167,11 @@ public record TopicStatusReporter(
     PendingChange pending =
         plan.decision() instanceof Refuse refusal ? refusal.pendingChange() : null;
     statuses.report(plan.tracked(), state.key, reason, message, ownedTopic(plan), pending);
-    Instant askedAt = plan.tracked().settled(reason);
+    Instant askedAt = plan.tracked().answered(reason);
     if (askedAt != null) {
       metrics.answered(Duration.between(askedAt, clock.instant()));
     }
-    return ReconcileResult.settled(plan.tracked());
+    return ReconcileResult.finished(plan.tracked());
   }
 
   private TopicStatusBuilder.@Nullable OwnedTopic ownedTopic(TopicPlan plan) {

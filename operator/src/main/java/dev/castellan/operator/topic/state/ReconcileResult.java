@@ -6,13 +6,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a step leaves the controller to do for a topic.
  *
- * @param settled status has the final answer to the spec
+ * @param finished status has the final answer to the spec
  * @param requeueNow reconcile it again in the next batch
  * @param requeueAt reconcile it again by then
  */
 public record ReconcileResult(
-    TrackedTopic tracked, boolean settled, boolean requeueNow, @Nullable Instant requeueAt) {
-  public static ReconcileResult settled(TrackedTopic tracked) {
+    TrackedTopic tracked, boolean finished, boolean requeueNow, @Nullable Instant requeueAt) {
+  public static ReconcileResult finished(TrackedTopic tracked) {
     return new ReconcileResult(tracked, true, false, null);
   }
 
@@ -32,6 +32,6 @@ public record ReconcileResult(
   /** The earlier of the two times counts. */
   public ReconcileResult orAt(@Nullable Instant time) {
     boolean sooner = time != null && (requeueAt == null || time.isBefore(requeueAt));
-    return sooner ? new ReconcileResult(tracked, settled, requeueNow, time) : this;
+    return sooner ? new ReconcileResult(tracked, finished, requeueNow, time) : this;
   }
 }

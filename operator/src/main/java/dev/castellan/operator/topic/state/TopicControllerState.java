@@ -1,5 +1,7 @@
 package dev.castellan.operator.topic.state;
 
+import dev.castellan.core.deletion.DeletionRequest;
+import dev.castellan.core.deletion.DeletionRules;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.model.Broker;
 import dev.castellan.core.model.TopicState;
@@ -49,7 +51,6 @@ public final class TopicControllerState implements DeletionContext {
   private BrokerDefaults defaults = BrokerDefaults.UNKNOWN;
   private @Nullable GroupReading groups;
 
-  private final boolean guarded;
   private final KafkaConnections kafka;
   private final MarkerCache markers;
   private final ClientActivityPoller changes;
@@ -69,7 +70,7 @@ public final class TopicControllerState implements DeletionContext {
     this.cluster = cluster;
     key = ClusterKey.of(cluster);
     tenancies = new TenancyCache(namespaces);
-    guarded = cluster.spec().external() == null;
+
     this.markers = markers;
 
     changes = new ClientActivityPoller(kafka);
@@ -131,8 +132,7 @@ public final class TopicControllerState implements DeletionContext {
 
   /** The topics, counted for the cluster's status. */
   public KafkaClusterStatus.TopicCounts counts() {
-    List<String> ignored =
-        cluster.spec().topics() == null ? null : cluster.spec().topics().ignore();
+    List<String> ignored = DeletionRules.of(cluster.spec()).policy().ignore();
     int managed = 0;
     int unmanaged = 0;
     int underReplicated = 0;
@@ -147,7 +147,7 @@ public final class TopicControllerState implements DeletionContext {
           && markers.current().closed(name) == null) {
         unmanaged++;
       }
-      if (!TopicMetadataCache.isSettling(topic)) {
+      if (!TopicMetadataCache.awaitsBrokers(topic)) {
         underReplicated += topic.underReplicatedPartitions();
         offline += topic.offlinePartitions();
       }
@@ -161,13 +161,11 @@ public final class TopicControllerState implements DeletionContext {
   }
 
   @Override
-  public boolean guarded() {
-    return guarded;
-  }
-
-  @Override
-  public boolean hasPendingDeletions() {
-    return index.all().stream().anyMatch(tracked -> tracked.phase() == TopicPhase.DELETING);
+  public List<DeletionRequest> pendingDeletions() {
+    return index.all().stream()
+        .filter(tracked -> tracked.phase() == TopicPhase.DELETING)
+        .map(tracked -> DeletionRequest.of(tracked.resource()))
+        .toList();
   }
 
   @Override

@@ -186,7 +186,7 @@ public final class TrackedTopic {
     applied(decision);
   }
 
-  /** A refused resource keeps the topic that its marker or status names, unless a rival has it. */
+  /** A refused resource keeps the topic that its marker or status names, unless another has it. */
   public void refused(Refuse refusal, TopicOwnership ownership, TopicPlanningInput observed) {
     if (observed.rival() == null) {
       topicId = ownership.topicId();
@@ -206,7 +206,7 @@ public final class TrackedTopic {
   }
 
   /** Status has the final answer. Returns when the edit that it answers was seen, if any was. */
-  public @Nullable Instant settled(Reason reason) {
+  public @Nullable Instant answered(Reason reason) {
     Instant asked = askedAt;
     askedAt = null;
     quietUntil = null;

@@ -37,6 +37,7 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import dev.castellan.operator.testing.TestWiring;
 
 /** One real Kafka, taken through its life in order. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -252,7 +253,7 @@ class OperationsPhaseTest {
     if (reassignments != null) {
       reassignments.close();
     }
-    reassignments = new ReassignmentControllers(operator.kube(), connections);
+    reassignments = TestWiring.reassignments(operator.kube(), connections);
     var kube = operator.kube();
     var observer = new KafkaClusterObserver(connections, kube.clock());
     var events = new OperationEventRecorder(kube.events(), kube.meters(), kube.clock());

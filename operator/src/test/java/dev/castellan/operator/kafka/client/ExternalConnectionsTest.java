@@ -17,6 +17,7 @@ import dev.castellan.operator.pki.Pem;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.ShiftedClock;
 import dev.castellan.operator.testing.TestOperator;
+import dev.castellan.operator.testing.TestWiring;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.time.Duration;
@@ -111,7 +112,7 @@ class ExternalConnectionsTest {
     }
     api = new MockApi();
     operator = new TestOperator(api, TestOperator.SETTINGS, CLOCK, () -> true);
-    connections = new SecretKafkaConnections(operator.kube());
+    connections = TestWiring.connections(operator.kube());
   }
 
   @AfterAll
@@ -156,7 +157,7 @@ class ExternalConnectionsTest {
           }
         };
     try (TestOperator paused = new TestOperator(api, TestOperator.SETTINGS, CLOCK, leadership);
-        SecretKafkaConnections its = new SecretKafkaConnections(paused.kube())) {
+        SecretKafkaConnections its = TestWiring.connections(paused.kube())) {
       Admin admin = its.admin(cluster("lapsing", address("TLS"), Map.of("ca.crt", CA_CRT)));
       assertThat(admin.describeCluster().clusterId().get()).isEqualTo(kafka.clusterId());
 

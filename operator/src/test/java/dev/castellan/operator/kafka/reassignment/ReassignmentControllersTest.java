@@ -14,6 +14,7 @@ import dev.castellan.operator.kafka.reassignment.ReplicaMover.Request;
 import dev.castellan.operator.testing.DirectConnections;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
+import dev.castellan.operator.testing.TestWiring;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -70,7 +71,7 @@ class ReassignmentControllersTest {
 
   @BeforeEach
   void startExecutor() {
-    reassignments = new ReassignmentControllers(operator.kube(), connections);
+    reassignments = TestWiring.reassignments(operator.kube(), connections);
     throttle("50MiB");
   }
 
@@ -277,7 +278,7 @@ class ReassignmentControllersTest {
 
   private void crash() {
     reassignments.close();
-    reassignments = new ReassignmentControllers(operator.kube(), connections);
+    reassignments = TestWiring.reassignments(operator.kube(), connections);
   }
 
   private Progress place(String topic, Request request) {

@@ -13,6 +13,7 @@ import dev.castellan.operator.kafka.reassignment.ReplicaMover.Request;
 import dev.castellan.operator.testing.DirectConnections;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
+import dev.castellan.operator.testing.TestWiring;
 import dev.castellan.operator.topic.TopicResource;
 import dev.castellan.operator.topic.TopicRig;
 import java.time.Duration;
@@ -90,7 +91,7 @@ class RefusedThrottleTest {
         TestOperator operator = new TestOperator(api);
         DirectConnections connections = new DirectConnections(kafka);
         ReassignmentControllers reassignments =
-            new ReassignmentControllers(operator.kube(), connections)) {
+            TestWiring.reassignments(operator.kube(), connections)) {
       KafkaCluster throttled = cluster(api, "50MiB");
       Progress stall =
           patiently()

@@ -1,0 +1,59 @@
+package dev.castellan.operator.query;
+
+import dev.castellan.core.tenant.Tenancy;
+import dev.castellan.crds.ClusterRef;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kubernetes.ClusterCache;
+import dev.castellan.operator.kubernetes.ClusterKey;
+import dev.castellan.operator.kubernetes.NamespaceCache;
+import dev.castellan.operator.kubernetes.PodFinder;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the cluster that a query means, and checks that its namespace may ask about it. */
+record QueryContextFactory(
+    ClusterCache clusters,
+    NamespaceCache namespaces,
+    KafkaConnections kafka,
+    TopicResourceReader resources,
+    PodFinder pods,
+    Clock clock) {
+
+  /** Throws {@link QueryFailedException} unless the cluster exists and admits the namespace. */
+  QueryContext open(String namespace, @Nullable ClusterRef reference) {
+    ClusterKey key = find(namespace, reference).orElse(null);
+    if (key == null) {
+      throw new QueryFailedException(
+          "The namespace %s has %s KafkaCluster. Name one in spec.cluster."
+              .formatted(
+                  namespace, clusters.inNamespace(namespace).isEmpty() ? "no" : "more than one"));
+    }
+    KafkaCluster cluster = clusters.get(key).orElse(null);
+    if (cluster == null) {
+      throw new QueryFailedException(
+          "There is no KafkaCluster " + key + ". List them with: kubectl get ckc -A");
+    }
+    Map<String, String> labels =
+        namespace.equals(key.namespace()) ? Map.of() : namespaces.labels(namespace);
+    Tenancy tenancy = Tenancy.of(cluster, namespace, labels).orElse(null);
+    if (tenancy == null) {
+      throw new QueryFailedException(
+          "The spec.tenants of %s does not admit the namespace %s. Ask the cluster's owner for a rule that selects it."
+              .formatted(key, namespace));
+    }
+    return new QueryContext(kafka, resources, pods, clock, cluster, namespace, tenancy);
+  }
+
+  /** With no reference, the namespace's only cluster. */
+  Optional<ClusterKey> find(String namespace, @Nullable ClusterRef reference) {
+    if (reference != null) {
+      return Optional.of(ClusterKey.of(reference, namespace));
+    }
+    List<KafkaCluster> local = clusters.inNamespace(namespace);
+    return local.size() == 1 ? Optional.of(ClusterKey.of(local.get(0))) : Optional.empty();
+  }
+}
