@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -143,7 +142,7 @@ public final class TopicUsageCheck {
   private void findClients(
       TopicState topic, ClusterUse guards, Duration window, List<Finding> findings) {
     List<UseReport> reports =
-        replicas(topic).stream().map(guards.reports()::get).filter(Objects::nonNull).toList();
+        topic.brokers().stream().map(guards.reports()::get).filter(Objects::nonNull).toList();
     for (ClientUse use : guards.clients(topic.name())) {
       if (!isIgnored(use)) {
         // A group only reads. A producer beside it may well have the same default client id.
@@ -165,7 +164,7 @@ public final class TopicUsageCheck {
   }
 
   private void findGaps(TopicState topic, ClusterUse guards, List<Finding> findings) {
-    for (int broker : replicas(topic)) {
+    for (int broker : topic.brokers()) {
       UseReport report = guards.reports().get(broker);
       Instant down = facts.downSince().get(broker);
       // Brokers and topics are read apart, so a leader may still be listed as down.
@@ -248,11 +247,5 @@ public final class TopicUsageCheck {
 
   private static boolean leads(int broker, TopicState topic) {
     return topic.partitions().stream().anyMatch(one -> Objects.equals(one.leader(), broker));
-  }
-
-  private static Set<Integer> replicas(TopicState topic) {
-    Set<Integer> brokers = new TreeSet<>();
-    topic.partitions().forEach(partition -> brokers.addAll(partition.replicas()));
-    return brokers;
   }
 }

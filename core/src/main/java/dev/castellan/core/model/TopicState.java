@@ -1,6 +1,8 @@
 package dev.castellan.core.model;
 
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /**
@@ -12,6 +14,13 @@ public record TopicState(String name, String id, List<Partition> partitions) {
   /** The fewest copies that any partition has, not counting those that a move is still filling. */
   public int replicationFactor() {
     return partitions.stream().mapToInt(partition -> partition.origin().size()).min().orElse(0);
+  }
+
+  /** The brokers that hold any of its replicas, in order of id. */
+  public Set<Integer> brokers() {
+    Set<Integer> brokers = new TreeSet<>();
+    partitions.forEach(partition -> brokers.addAll(partition.replicas()));
+    return brokers;
   }
 
   public int underReplicatedPartitions() {

@@ -219,26 +219,19 @@ public final class GroupReader {
 
   private Map<String, List<GroupUse>> byTopic() {
     Map<String, List<GroupUse>> byTopic = new HashMap<>();
-    groups.forEach(
-        (id, group) -> {
-          Set<String> committed =
-              new HashSet<>(topics(offsets.getOrDefault(id, Map.of()).keySet()));
-          committed.addAll(topics(shareOffsets.getOrDefault(id, Map.of()).keySet()));
-          Map<String, Integer> members = new HashMap<>();
-          committed.forEach(topic -> members.put(topic, 0));
-          group
-              .members()
-              .forEach(
-                  member ->
-                      member.topics().forEach(topic -> members.merge(topic, 1, Integer::sum)));
-          members.forEach(
-              (topic, count) ->
-                  byTopic
-                      .computeIfAbsent(topic, any -> new ArrayList<>())
-                      .add(
-                          new GroupUse(
-                              id, group.state().toString(), count, committed.contains(topic))));
-        });
+    for (String id : groups.keySet()) {
+      Membership group = Objects.requireNonNull(groups.get(id));
+      Set<String> committed = new HashSet<>(topics(offsets.getOrDefault(id, Map.of()).keySet()));
+      committed.addAll(topics(shareOffsets.getOrDefault(id, Map.of()).keySet()));
+      Map<String, Integer> members = new HashMap<>();
+      committed.forEach(topic -> members.put(topic, 0));
+      group.members().forEach(one -> one.topics().forEach(t -> members.merge(t, 1, Integer::sum)));
+      members.forEach(
+          (topic, count) -> {
+            var use = new GroupUse(id, group.state().toString(), count, committed.contains(topic));
+            byTopic.computeIfAbsent(topic, any -> new ArrayList<>()).add(use);
+          });
+    }
     return byTopic;
   }
 

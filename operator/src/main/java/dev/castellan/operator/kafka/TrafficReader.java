@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.LogDirDescription;
@@ -46,20 +47,18 @@ public record TrafficReader(Admin admin) {
     Map<String, Map<TopicPartition, Long>> positions = new HashMap<>(groups.offsets());
     // A share group may have acknowledged records past its start offset, which only Kafka can
     // count.
-    groups
-        .shareOffsets()
-        .forEach(
-            (group, starts) ->
-                starts.forEach(
-                    (partition, start) -> {
-                      if (start.lag().isEmpty()) {
-                        positions
-                            .computeIfAbsent(group, any -> new HashMap<>())
-                            .put(partition, start.startOffset());
-                      } else if (topics.test(partition.topic())) {
-                        GroupReading.add(lags, group, partition, start.lag().get());
-                      }
-                    }));
+    for (var group : groups.shareOffsets().entrySet()) {
+      for (var start : group.getValue().entrySet()) {
+        Optional<Long> lag = start.getValue().lag();
+        if (lag.isEmpty()) {
+          positions
+              .computeIfAbsent(group.getKey(), any -> new HashMap<>())
+              .put(start.getKey(), start.getValue().startOffset());
+        } else if (topics.test(start.getKey().topic())) {
+          GroupReading.add(lags, group.getKey(), start.getKey(), lag.get());
+        }
+      }
+    }
     Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
     positions.values().stream()
         .flatMap(offsets -> offsets.keySet().stream())

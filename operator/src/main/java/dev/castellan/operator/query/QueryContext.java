@@ -194,10 +194,4 @@ final class QueryContext {
   static @Nullable String text(@Nullable Instant time) {
     return time == null ? null : time.truncatedTo(ChronoUnit.SECONDS).toString();
   }
-
-  static Set<Integer> replicas(TopicState topic) {
-    return topic.partitions().stream()
-        .flatMap(partition -> partition.replicas().stream())
-        .collect(Collectors.toSet());
-  }
 }

@@ -67,7 +67,7 @@ record TopicClientsReader(
   }
 
   Optional<Instant> knownSince(TopicState topic) {
-    return use == null ? Optional.empty() : use.knownSince(QueryContext.replicas(topic));
+    return use == null ? Optional.empty() : use.knownSince(topic.brokers());
   }
 
   /** The clients that count as use. */

@@ -47,19 +47,18 @@ final class TopicListQueryHandler {
     List<DeletedTopic> deleted = new ArrayList<>();
     for (TopicState topic : new TreeMap<>(reading.topics()).values()) {
       Marker.Closed closed = context.closed(topic);
-      if (closed != null) {
-        shape(context, reading, topic.name())
-            .ifPresent(
-                shape ->
-                    deleted.add(
-                        new DeletedTopic(
-                            shape,
-                            topic.id(),
-                            closed.namespace(),
-                            closed.name(),
-                            closed.closedAt().toString(),
-                            closed.purgeAt().toString(),
-                            sizes.get(topic.name()))));
+      ImportedTopic shape =
+          closed == null ? null : shape(context, reading, topic.name()).orElse(null);
+      if (closed != null && shape != null) {
+        deleted.add(
+            new DeletedTopic(
+                shape,
+                topic.id(),
+                closed.namespace(),
+                closed.name(),
+                closed.closedAt().toString(),
+                closed.purgeAt().toString(),
+                sizes.get(topic.name())));
       }
     }
     return new DeletedReport(context.reference(), deleted);

@@ -94,18 +94,7 @@ final class TopicPlanQueryHandler {
     risks.values().forEach(risk -> byTopic.put(risk.topic(), risk.approval()));
     Map<String, RecordCount> counts =
         new RecordCounter(context.admin()).count(byTopic, context.now());
-    return steps.stream()
-        .map(
-            step -> {
-              Risk risk = risks.get(step.resource());
-              return risk == null
-                  ? step
-                  : withApproval(
-                      step,
-                      risk.approval(),
-                      counts.getOrDefault(risk.topic().name(), RecordCount.UNKNOWN));
-            })
-        .toList();
+    return steps.stream().map(step -> withApproval(step, counts)).toList();
   }
 
   private Step step(KafkaTopic resource, @Nullable TopicOwnerSummary existing) {
@@ -144,7 +133,13 @@ final class TopicPlanQueryHandler {
         : step;
   }
 
-  private static Step withApproval(Step step, Approval approval, RecordCount count) {
+  private Step withApproval(Step step, Map<String, RecordCount> counts) {
+    Risk risk = risks.get(step.resource());
+    if (risk == null) {
+      return step;
+    }
+    Approval approval = risk.approval();
+    RecordCount count = counts.getOrDefault(risk.topic().name(), RecordCount.UNKNOWN);
     if (!count.mayHoldRecords()) {
       return approval.given()
           ? step

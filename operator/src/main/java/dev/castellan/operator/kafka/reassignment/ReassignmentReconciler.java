@@ -52,6 +52,9 @@ final class ReassignmentReconciler {
   private Set<TopicPartition> underWay = Set.of();
   private boolean acted;
 
+  /** Why partitions cannot move, as of this pass. */
+  private Map<TopicPartition, String> blocked = new HashMap<>();
+
   /** Whether nothing of ours is left in Kafka, so that with no work there is no call to make. */
   boolean idle() {
     return throttles.isClear() && minIsr.isClear() && staleLeaders.unchecked().isEmpty();
@@ -104,9 +107,9 @@ final class ReassignmentReconciler {
             new PlacementRequest(
                 goals, work.pinned(), work.spread().leaving(), work.spread().rebalance() != null));
 
-    Map<TopicPartition, String> blocked = new LinkedHashMap<>(plan.obstacles());
+    blocked = new LinkedHashMap<>(plan.obstacles());
     List<PartitionMove> batch =
-        new ArrayList<>(MoveBatch.next(layout, withoutRefused(cluster, plan, blocked)));
+        new ArrayList<>(MoveBatch.next(layout, withoutRefused(cluster, plan)));
     ThrottleRate.problem(cluster)
         .ifPresent(
             problem -> {
@@ -124,22 +127,16 @@ final class ReassignmentReconciler {
         .filter(p -> throttles.covers(p.topic()))
         .forEach(p -> staleLeaders.unchecked().add(p.id()));
     start(admin, staleLeaders.repairs(admin, layout), false, new HashMap<>());
-    throttle(admin, layout, batch, ThrottleRate.of(cluster), blocked);
+    throttle(admin, layout, batch, ThrottleRate.of(cluster));
     if (managed) {
       minIsr.apply(admin, copying(layout.partitions().stream(), batch), requested);
     }
     batch.forEach(move -> staleLeaders.unchecked().add(move.partition().id()));
     // Against a view that lagged, Kafka's own check keeps a drain from changing a factor.
-    start(
-        admin,
-        batch.stream().filter(m -> goals.containsKey(m.partition().topic())).toList(),
-        true,
-        blocked);
-    start(
-        admin,
-        batch.stream().filter(m -> !goals.containsKey(m.partition().topic())).toList(),
-        false,
-        blocked);
+    for (boolean hasGoal : List.of(true, false)) {
+      var moves = batch.stream().filter(m -> goals.containsKey(m.partition().topic()) == hasGoal);
+      start(admin, moves.toList(), hasGoal, blocked);
+    }
     elect(admin, plan.elections());
     batch.removeIf(move -> blocked.containsKey(move.partition().id()));
     acted = !batch.isEmpty() || !plan.elections().isEmpty();
@@ -148,12 +145,11 @@ final class ReassignmentReconciler {
             .filter(PlacementPartition::moving)
             .map(PlacementPartition::id)
             .collect(Collectors.toSet());
-    return report(work, requested, plan, batch, blocked);
+    return report(work, requested, plan, batch);
   }
 
   /** Leaves out the moves that Kafka has refused before, so that they take no place in a batch. */
-  private PlacementPlan withoutRefused(
-      KafkaCluster cluster, PlacementPlan plan, Map<TopicPartition, String> blocked) {
+  private PlacementPlan withoutRefused(KafkaCluster cluster, PlacementPlan plan) {
     refusals.retain(
         cluster, plan.moves().stream().map(m -> m.partition().topic()).collect(Collectors.toSet()));
     List<PartitionMove> allowed = new ArrayList<>();
@@ -183,11 +179,7 @@ final class ReassignmentReconciler {
   }
 
   private void throttle(
-      Admin admin,
-      ReplicaLayout layout,
-      List<PartitionMove> batch,
-      OptionalLong rate,
-      Map<TopicPartition, String> blocked) {
+      Admin admin, ReplicaLayout layout, List<PartitionMove> batch, OptionalLong rate) {
     Stream<PlacementPartition> ours =
         layout.partitions().stream().filter(p -> throttles.covers(p.topic()));
     Map<String, KafkaException> failures =
@@ -211,7 +203,7 @@ final class ReassignmentReconciler {
       Admin admin,
       List<PartitionMove> moves,
       boolean mayChangeFactor,
-      Map<TopicPartition, String> blocked) {
+      Map<TopicPartition, String> failed) {
     if (moves.isEmpty()) {
       return;
     }
@@ -233,9 +225,9 @@ final class ReassignmentReconciler {
             (id, failure) -> {
               if (RefusedReassignments.isFinal(failure)) {
                 refusals.add(id.topic(), RefusedReassignments.ofMoves(failure));
-                blocked.put(id, RefusedReassignments.ofMoves(failure));
+                failed.put(id, RefusedReassignments.ofMoves(failure));
               } else if (!(failure instanceof NoReassignmentInProgressException)) {
-                blocked.put(
+                failed.put(
                     id, "Kafka refused to move partition " + id + ": " + failure.getMessage());
               }
             });
@@ -257,11 +249,7 @@ final class ReassignmentReconciler {
   }
 
   private ReassignmentProgress report(
-      ReassignmentRequests work,
-      Set<String> found,
-      PlacementPlan plan,
-      List<PartitionMove> batch,
-      Map<TopicPartition, String> blocked) {
+      ReassignmentRequests work, Set<String> found, PlacementPlan plan, List<PartitionMove> batch) {
     Set<TopicPartition> moving = new HashSet<>(underWay);
     batch.forEach(move -> moving.add(move.partition().id()));
     Set<TopicPartition> remaining = new LinkedHashSet<>(blocked.keySet());
@@ -276,12 +264,7 @@ final class ReassignmentReconciler {
     for (String topic : found) {
       topics.put(
           topic,
-          progress(
-              byTopic.getOrDefault(topic, List.of()),
-              moving,
-              blocked,
-              !throttles.covers(topic),
-              null));
+          progress(byTopic.getOrDefault(topic, List.of()), moving, !throttles.covers(topic), null));
     }
     if (work.spread().leaving().isEmpty()) {
       // A topic that cannot reach its own goal says so itself, and holds up no rebalance.
@@ -291,17 +274,12 @@ final class ReassignmentReconciler {
         work,
         topics,
         progress(
-            remaining,
-            moving,
-            blocked,
-            throttles.isClear() && minIsr.isClear(),
-            plan.rebalanceObstacle()));
+            remaining, moving, throttles.isClear() && minIsr.isClear(), plan.rebalanceObstacle()));
   }
 
   private Progress progress(
       Collection<TopicPartition> remaining,
       Set<TopicPartition> moving,
-      Map<TopicPartition, String> blocked,
       boolean unthrottled,
       @Nullable String rebalanceBlocked) {
     Optional<String> refusal =

@@ -159,19 +159,13 @@ final class ReplicationThrottles {
             .topicConfigs(
                 changed,
                 (topic, config) -> {
-                  List<AlterConfigOp> ours =
-                      Stream.of(LEADERS, FOLLOWERS)
-                          .filter(
-                              key ->
-                                  value(config, key).isEmpty()
-                                      || value(config, key).endsWith(SIGNATURE))
-                          .map(
-                              key ->
-                                  KafkaAdmin.change(
-                                      key, wanted.getOrDefault(topic, Map.of()).get(key)))
-                          .toList();
-                  if (!ours.isEmpty()) {
-                    changes.put(topic, ours);
+                  for (String key : List.of(LEADERS, FOLLOWERS)) {
+                    if (value(config, key).isEmpty() || value(config, key).endsWith(SIGNATURE)) {
+                      String replicas = wanted.getOrDefault(topic, Map.of()).get(key);
+                      changes
+                          .computeIfAbsent(topic, any -> new ArrayList<>())
+                          .add(KafkaAdmin.change(key, replicas));
+                    }
                   }
                 });
     // A topic that the operator may no longer see is not its own to clear.

@@ -48,8 +48,7 @@ final class BrokerUptimeTracker {
   /** A replica on a broker that is not even registered is down too. */
   Map<Integer, Instant> downSince(Collection<TopicState> topics, Instant now) {
     topics.stream()
-        .flatMap(topic -> topic.partitions().stream())
-        .flatMap(partition -> partition.replicas().stream())
+        .flatMap(topic -> topic.brokers().stream())
         .filter(replica -> !hosts.containsKey(replica))
         .forEach(replica -> downSince.putIfAbsent(replica, now));
     return Map.copyOf(downSince);

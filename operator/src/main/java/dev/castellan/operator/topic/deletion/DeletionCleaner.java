@@ -82,8 +82,8 @@ public final class DeletionCleaner implements AutoCloseable {
     this.context = context;
     this.clock = clock;
     this.settings = settings;
-    UsageSource usage;
-    StaleOffsetHandler staleOffsets;
+    TopicUsageReader.Source usage;
+    StaleOffsetRemover.Handler staleOffsets;
     Predicate<String> isDeliberate;
     if (context.cluster().spec().external() == null) {
       usage = new GuardUsageSource(context, new GuardClient(kafka), pods, brokers);
@@ -102,7 +102,7 @@ public final class DeletionCleaner implements AutoCloseable {
       allGuardsUpSince = brokers::allUpSince;
     } else {
       usage = new GroupUsageSource(context);
-      staleOffsets = StaleOffsetHandler.warning(context, events);
+      staleOffsets = StaleOffsetRemover.Handler.warning(context, events);
       isDeliberate = context::isDeclared;
       refusals = () -> 0;
       allGuardsUpSince = () -> Instant.EPOCH;

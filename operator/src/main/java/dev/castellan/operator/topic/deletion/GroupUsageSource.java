@@ -28,7 +28,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Watches groups and end offsets over time, on a cluster without the guard. */
-final class GroupUsageSource implements UsageSource {
+final class GroupUsageSource implements TopicUsageReader.Source {
   private record Watch(TopicUsageHistory history, ExternalGracePeriod grace) {}
 
   private final DeletionContext context;

@@ -20,7 +20,7 @@ import java.util.function.Function;
 /** Asks the guards, which see every client. */
 record GuardUsageSource(
     DeletionContext context, GuardClient guards, PodFinder pods, BrokerUptimeTracker brokers)
-    implements UsageSource {
+    implements TopicUsageReader.Source {
   @Override
   public Function<DeletionRequest, Optional<TopicInUse>> read(
       List<DeletionRequest> all,

@@ -28,7 +28,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
  * Briefly creates an empty topic, closed to clients, under a deleted name, since Kafka deletes
  * offsets only for partitions that exist. If this is cut short, the cleaner purges what is left.
  */
-final class PlaceholderTopic implements StaleOffsetHandler {
+final class PlaceholderTopic implements StaleOffsetRemover.Handler {
   private static final int TIMEOUT_MS = 5_000;
   private static final int TOPIC_TIMEOUT_MS = 30_000;
   private static final int ATTEMPTS = 50;

@@ -8,6 +8,7 @@ import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.TopicReading;
+import dev.castellan.operator.kubernetes.EventRecorder;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,12 +28,33 @@ import org.apache.kafka.common.TopicPartition;
  * their groups would skip records. Share groups keep their offsets by topic id, so theirs are left
  * alone.
  */
-record StaleOffsetRemover(DeletionContext context, Clock clock, StaleOffsetHandler handler) {
+record StaleOffsetRemover(DeletionContext context, Clock clock, Handler handler) {
   private static final String OFFSETS_TOPIC = "__consumer_offsets";
   private static final int TIMEOUT_MS = 5_000;
 
   /** The coordinators get this long to remove the offsets themselves. */
   private static final Duration KAFKAS_TURN = Duration.ofSeconds(5);
+
+  /** Deals with the offsets that have outlived one deleted topic. */
+  interface Handler {
+    /** Returns why the name cannot be used again yet, if there is a reason. */
+    Optional<String> handle(String topic, Map<String, Set<TopicPartition>> byGroup);
+
+    /**
+     * Without the guard, clients could write to a {@link PlaceholderTopic}, so the offsets stay.
+     */
+    static Handler warning(DeletionContext context, EventRecorder events) {
+      return (topic, byGroup) -> {
+        events.warning(
+            context.cluster(),
+            "StaleOffsets",
+            ("The offsets of %s outlived the deleted topic %s. If it is created again, reset them"
+                    + " with kafka-consumer-groups.sh, or records will be skipped.")
+                .formatted(TopicDeleter.named(byGroup.keySet()), topic));
+        return Optional.empty();
+      };
+    }
+  }
 
   /** Returns, by name, the deleted topics that may still have offsets, each with the reason. */
   Map<String, String> clear(List<Tombstone> gone) {

@@ -14,10 +14,27 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** Finds out afresh what the topics that would go hold, and who uses them. */
-record TopicUsageReader(DeletionContext context, UsageSource source) {
+record TopicUsageReader(DeletionContext context, Source source) {
   record Found(List<DeletionRequest> requests, GroupReading groups) {}
+
+  /** Tells who uses the topics that are about to go. */
+  interface Source {
+    /**
+     * Returns, for each request, its topic's use; empty while it is idle.
+     *
+     * @param contents by topic name, counted before the groups were read
+     */
+    Function<DeletionRequest, Optional<TopicInUse>> read(
+        List<DeletionRequest> all,
+        Map<String, RecordCount> contents,
+        GroupReading groups,
+        DeletionRules rules,
+        Instant now);
+  }
 
   Found read(List<DeletionRequest> all, Instant now) {
     List<TopicState> topics = all.stream().map(DeletionRequest::existingTopic).toList();

@@ -26,14 +26,15 @@ import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.NamespaceCache;
 import dev.castellan.operator.kubernetes.StatusWriter;
 import dev.castellan.operator.topic.deletion.DeletionContext;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
@@ -234,14 +235,13 @@ public final class TopicControllerState implements DeletionContext {
 
   @Override
   public List<TopicState> managedTopics() {
-    List<TopicState> managed = new ArrayList<>();
-    for (TrackedTopic tracked : index.all()) {
-      TopicState topic = snapshot.topic(tracked.topicName);
-      if (topic != null && tracked.owns(topic) && markers.current().closed(topic.name()) == null) {
-        managed.add(topic);
-      }
-    }
-    return managed;
+    return ownedTopics(tracked -> markers.current().closed(tracked.topicName) == null).toList();
+  }
+
+  private Stream<TopicState> ownedTopics(Predicate<TrackedTopic> owner) {
+    return index.all().stream()
+        .filter(owner)
+        .flatMap(one -> Stream.ofNullable(topic(one.topicName)).filter(one::owns));
   }
 
   private final class PlanningFacts implements TopicBatchPlanner.Facts {
@@ -287,14 +287,8 @@ public final class TopicControllerState implements DeletionContext {
 
     @Override
     public Map<String, Integer> partitionsOf(String namespace) {
-      Map<String, Integer> partitions = new HashMap<>();
-      for (TrackedTopic tracked : index.all()) {
-        TopicState topic = tracked.namespace().equals(namespace) ? topic(tracked.topicName) : null;
-        if (topic != null && tracked.owns(topic)) {
-          partitions.put(topic.name(), topic.partitions().size());
-        }
-      }
-      return partitions;
+      return ownedTopics(tracked -> tracked.namespace().equals(namespace))
+          .collect(Collectors.toMap(TopicState::name, t -> t.partitions().size(), (a, b) -> a));
     }
   }
 }
