@@ -7,13 +7,16 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
+import java.util.stream.Collectors;
+import dev.castellan.core.approval.RiskySetting;
+import java.util.stream.Stream;
 
 /**
  * A topic's settings.
  *
  * @param overrides those set on the topic itself
- * @param inherited of {@link #CONSEQUENTIAL}, {@link #COMPACTION_DELAYS} and {@link
- *     #UNCLEAN_ELECTION}, the values that come from the brokers
+ * @param inherited of {@link #INHERITED}, the values that come from the brokers
  */
 public record TopicConfig(Map<String, String> overrides, Map<String, String> inherited) {
   public static final String MIN_ISR = "min.insync.replicas";
@@ -26,9 +29,8 @@ public record TopicConfig(Map<String, String> overrides, Map<String, String> inh
   public static final Set<String> CONSEQUENTIAL =
       Set.of(MIN_ISR, CLEANUP_POLICY, RETENTION_MS, RETENTION_BYTES);
 
-  /** How long compaction spares old values and tombstones. */
-  public static final List<String> COMPACTION_DELAYS =
-      List.of("min.compaction.lag.ms", "delete.retention.ms");
+  /** The settings whose inherited values the planners compare a change with. */
+public static final Set<String> INHERITED = Stream.concat(Stream.of(MIN_ISR), Arrays.stream(RiskySetting.values()).map(RiskySetting::key)).collect(Collectors.toUnmodifiableSet());
 
   public static final TopicConfig NONE = new TopicConfig(Map.of(), Map.of());
 

@@ -203,9 +203,7 @@ public final class TopicReader {
           && entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG) {
         overrides.put(entry.name(), entry.value());
       } else if (entry.value() != null
-          && (TopicConfig.CONSEQUENTIAL.contains(entry.name())
-              || TopicConfig.COMPACTION_DELAYS.contains(entry.name())
-              || entry.name().equals(TopicConfig.UNCLEAN_ELECTION))) {
+          && TopicConfig.INHERITED.contains(entry.name())) {
         inherited.put(entry.name(), entry.value());
       }
     }

@@ -141,14 +141,13 @@ public final class DeletionReconciler {
     return executors.get().failed(request, cause, failure);
   }
 
-  /** Ends the hold once no resource is being deleted, as when finalizers were removed by hand. */
-  void forgetRemoved() {
-    if ((hold.status() != null || !decisions.isEmpty()) && context.pendingDeletions().isEmpty()) {
-      decisions = Map.of();
-      decidedFor = null;
-      hold.end();
-    }
-  }
+  /** Ends the hold once all that it holds is gone, as when finalizers were removed by hand. */
+void forgetRemoved() {
+if (hold.status() == null && decisions.isEmpty()) { return; }
+List<DeletionRequest> pending = context.pendingDeletions();
+if (pending.stream().noneMatch(hold::covers)) { hold.end(); }
+if (pending.isEmpty()) { decisions = Map.of(); decidedFor = null; }
+}
 
   Collection<DeletionDecision> decisions() {
     return decisions.values();
