@@ -1,16 +1,16 @@
 package dev.castellan.core.topic;
 
+import dev.castellan.core.approval.RiskySetting;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import java.util.Arrays;
 import java.util.stream.Collectors;
-import dev.castellan.core.approval.RiskySetting;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A topic's settings.
@@ -30,7 +30,9 @@ public record TopicConfig(Map<String, String> overrides, Map<String, String> inh
       Set.of(MIN_ISR, CLEANUP_POLICY, RETENTION_MS, RETENTION_BYTES);
 
   /** The settings whose inherited values the planners compare a change with. */
-public static final Set<String> INHERITED = Stream.concat(Stream.of(MIN_ISR), Arrays.stream(RiskySetting.values()).map(RiskySetting::key)).collect(Collectors.toUnmodifiableSet());
+  public static final Set<String> INHERITED =
+      Stream.concat(Stream.of(MIN_ISR), Arrays.stream(RiskySetting.values()).map(RiskySetting::key))
+          .collect(Collectors.toUnmodifiableSet());
 
   public static final TopicConfig NONE = new TopicConfig(Map.of(), Map.of());
 

@@ -202,8 +202,7 @@ public final class TopicReader {
       if (entry.value() != null
           && entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG) {
         overrides.put(entry.name(), entry.value());
-      } else if (entry.value() != null
-          && TopicConfig.INHERITED.contains(entry.name())) {
+      } else if (entry.value() != null && TopicConfig.INHERITED.contains(entry.name())) {
         inherited.put(entry.name(), entry.value());
       }
     }

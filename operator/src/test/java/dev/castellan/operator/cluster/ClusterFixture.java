@@ -22,12 +22,14 @@ import dev.castellan.operator.cluster.access.NodeAccess;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.guard.ClientReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
+import dev.castellan.operator.kubernetes.PodFinder;
 import dev.castellan.operator.kubernetes.WritePriority;
 import dev.castellan.operator.testing.DirectConnections;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.ShiftedClock;
 import dev.castellan.operator.testing.SimulatedStatefulSets;
 import dev.castellan.operator.testing.TestOperator;
+import dev.castellan.operator.testing.TestWiring;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Secret;
@@ -48,8 +50,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.awaitility.core.ConditionFactory;
-import dev.castellan.operator.kubernetes.PodFinder;
-import dev.castellan.operator.testing.TestWiring;
 
 /**
  * The cluster feature on the mock API server. Every cluster is called "main", and one embedded
@@ -248,8 +248,7 @@ final class ClusterFixture implements AutoCloseable {
             clock,
             () -> true,
             (sdk, kube) -> {
-              ReassignmentControllers reassignments =
-                  TestWiring.reassignments(kube, connections);
+              ReassignmentControllers reassignments = TestWiring.reassignments(kube, connections);
               // In the topic feature's place: no drain starts before it declares assignments.
               kube.clusters()
                   .onChange(

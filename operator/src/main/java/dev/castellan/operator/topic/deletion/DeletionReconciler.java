@@ -142,12 +142,19 @@ public final class DeletionReconciler {
   }
 
   /** Ends the hold once all that it holds is gone, as when finalizers were removed by hand. */
-void forgetRemoved() {
-if (hold.status() == null && decisions.isEmpty()) { return; }
-List<DeletionRequest> pending = context.pendingDeletions();
-if (pending.stream().noneMatch(hold::covers)) { hold.end(); }
-if (pending.isEmpty()) { decisions = Map.of(); decidedFor = null; }
-}
+  void forgetRemoved() {
+    if (hold.status() == null && decisions.isEmpty()) {
+      return;
+    }
+    List<DeletionRequest> pending = context.pendingDeletions();
+    if (pending.stream().noneMatch(hold::covers)) {
+      hold.end();
+    }
+    if (pending.isEmpty()) {
+      decisions = Map.of();
+      decidedFor = null;
+    }
+  }
 
   Collection<DeletionDecision> decisions() {
     return decisions.values();

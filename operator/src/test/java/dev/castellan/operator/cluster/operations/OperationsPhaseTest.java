@@ -19,6 +19,7 @@ import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
 import dev.castellan.operator.testing.DirectConnections;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
+import dev.castellan.operator.testing.TestWiring;
 import dev.castellan.operator.workload.MergePatches;
 import java.time.Duration;
 import java.util.List;
@@ -37,7 +38,6 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
-import dev.castellan.operator.testing.TestWiring;
 
 /** One real Kafka, taken through its life in order. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
