@@ -103,7 +103,7 @@ rules:
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [""]
     resources: [services]
-    verbs: [get, list, watch, create, update, patch, delete]
+    verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get, list, watch, create, update]
@@ -121,7 +121,7 @@ rules:
     verbs: [get, list, watch, create, patch]
   - apiGroups: [networking.k8s.io]
     resources: [networkpolicies]
-    verbs: [get, create, update]
+    verbs: [get, create, patch]
 ---
 # Source: castellan/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1

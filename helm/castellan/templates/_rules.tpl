@@ -37,7 +37,7 @@ before the operator has released its finalizers there, and volumes belong to no 
   verbs: [get, list, watch, create, patch, delete]
 - apiGroups: [""]
   resources: [services]
-  verbs: [get, list, watch, create, update, patch, delete]
+  verbs: [get, list, watch, create, patch, delete]
 - apiGroups: [""]
   resources: [secrets]
   verbs: [get, list, watch, create, update]
@@ -55,7 +55,7 @@ before the operator has released its finalizers there, and volumes belong to no 
   verbs: [get, list, watch, create, patch]
 - apiGroups: [networking.k8s.io]
   resources: [networkpolicies]
-  verbs: [get, create, update]
+  verbs: [get, create, patch]
 {{- end }}
 
 {{/* Granted in the operator's own namespace. */}}

@@ -1,5 +1,6 @@
 package dev.castellan.operator;
 
+import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.operator.cluster.ClusterFeature;
 import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
@@ -53,7 +54,7 @@ final class Controllers implements AutoCloseable {
             kube.events(),
             kafka,
             reassignments,
-            new ClusterAccessReconciler(kube),
+            new ClusterAccessReconciler(kube.client(), kube.events(), kube.clusters(), kube.meters(), kube.clock(), kube.settings().namespace(), ClusterEndpoints.IN_CLUSTER),
             LauncherClient.overHttp(ClusterNames.HEALTH_PORT),
             new ClientReader(kube, kafka)));
     parts.push(UserFeature.start(kube, kafka, markers));

@@ -5,18 +5,22 @@ import static dev.castellan.e2e.lifecycle.Quickstart.NAMESPACE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.e2e.harness.Castellan;
 import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Metrics;
 import dev.castellan.e2e.harness.Traffic;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.client.readiness.Readiness;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Order(5)
@@ -46,6 +50,60 @@ class RecoveryTest {
     back.run();
     Kubernetes.kubectl("delete", "service", "-n", NAMESPACE, name);
     back.run();
+  }
+
+  @ParameterizedTest
+  @Order(1)
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          Service             | main-bootstrap | add     | /spec/ports/-       | {"name":"stray","port":1}
+          Service             | main-headless  | replace | /spec/ports/0/port  | 1
+          ConfigMap           | main-nodes     | add     | /data/stray         | "text"
+          NetworkPolicy       | main-kafka     | add     | /spec/egress        | [{}]
+          PodDisruptionBudget | main-kafka     | replace | /spec               | {"minAvailable":1}
+          StatefulSet         | main-nodes     | add     | /spec/template/spec/containers/- | {"name":"stray","image":"stray"}
+          """)
+  void whatAnotherManagerAddsIsPutBackButItsLabelStays(
+      String kind, String name, String operation, String path, String value) {
+    String object = kind + "/" + name;
+    String before = get(object, "{.spec}{.data}");
+    Kubernetes.kubectl("label", "-n", NAMESPACE, object, "theirs=kept");
+    String patch =
+        "[{\"op\":\"%s\",\"path\":\"%s\",\"value\":%s}]".formatted(operation, path, value);
+    Kubernetes.kubectl("patch", "-n", NAMESPACE, object, "--type=json", "-p", patch);
+
+    Wait.until(object)
+        .untilAsserted(() -> assertThat(get(object, "{.spec}{.data}")).isEqualTo(before));
+    Kubernetes.awaitEvent(NAMESPACE, "main", "DriftCorrected", kind + " " + name);
+    assertThat(get(object, "{.metadata.labels.theirs}").strip()).isEqualTo("kept");
+  }
+
+  private static String get(String object, String fields) {
+    return Kubernetes.kubectl("get", "-n", NAMESPACE, object, "-o", "jsonpath=" + fields);
+  }
+
+  @Test
+  @Order(2)
+  void aRestartedOperatorWritesNoneOfAnIdleClustersObjects() {
+    CLUSTER.awaitReady();
+    Castellan.stop();
+    String owned = "secrets|services|configmaps|networkpolicies|statefulsets|poddisruptionbudgets";
+    double writes = requests(owned, "PUT|POST|PATCH|APPLY");
+    double reads = requests("networkpolicies", "GET");
+    Castellan.start();
+    Wait.until("a whole reconcile")
+        .pollInterval(Duration.ofSeconds(1))
+        .until(() -> requests("networkpolicies", "GET") >= reads + 2);
+    assertThat(requests(owned, "PUT|POST|PATCH|APPLY")).isEqualTo(writes);
+  }
+
+  private static double requests(String resources, String verbs) {
+    return Metrics.ofApiServer()
+        .sum(
+            "apiserver_request_total",
+            ".*,resource=\"(%s)\".*,subresource=\"\",verb=\"(%s)\".*".formatted(resources, verbs));
   }
 
   @Test

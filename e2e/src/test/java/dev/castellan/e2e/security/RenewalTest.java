@@ -101,12 +101,12 @@ class RenewalTest {
         .until(
             () -> {
               long writes =
-                  requests("secrets|services|networkpolicies|kafkausers", "PUT|POST|PATCH");
+                  requests("secrets|services|networkpolicies|kafkausers", "PUT|POST|PATCH|APPLY");
               long passes = requests("networkpolicies", "GET");
               Wait.until("two more passes")
                   .pollInterval(Duration.ofSeconds(2))
                   .until(() -> requests("networkpolicies", "GET") >= passes + 2);
-              return requests("secrets|services|networkpolicies|kafkausers", "PUT|POST|PATCH")
+              return requests("secrets|services|networkpolicies|kafkausers", "PUT|POST|PATCH|APPLY")
                   == writes;
             });
   }

@@ -15,6 +15,7 @@ import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Traffic;
 import dev.castellan.e2e.harness.Wait;
+import io.fabric8.kubernetes.api.model.Service;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -49,6 +50,7 @@ class UpgradeTest {
         - {name: plain, port: 9092}
         - {name: scram, port: 9093, tls: true, authentication: scram-sha-512}
         - {name: mtls, port: 9094, tls: true, authentication: mtls}
+        - {name: out, port: 9095, type: nodeport, tls: true, authentication: mtls, serviceAnnotations: {old: "1"}}
       config: {auto.create.topics.enable: true}
       """;
   private static final String TOPIC_SPEC = "partitions: 3\nconfig: {retention.ms: 30d}";
@@ -67,6 +69,7 @@ class UpgradeTest {
   private static Client scram;
   private static Client mtls;
   private static Tombstone closedBefore;
+  private static Integer nodePortBefore;
   private static Traffic traffic;
   private static LooseCluster withoutAcls;
   private static LooseCluster withoutListeners;
@@ -82,6 +85,8 @@ class UpgradeTest {
     createUsers();
     storeRecordsAndOffsets();
     closeOneTopicAndDeleteAnother();
+    nodePortBefore = outService().getSpec().getPorts().get(0).getNodePort();
+    Kubernetes.kubectl("annotate", "-n", NAMESPACE, "service/main-out-0", "theirs=kept");
 
     if (NODES > 1) {
       startClustersThatRelyOnOldDefaults();
@@ -316,6 +321,26 @@ class UpgradeTest {
     Assumptions.assumeTrue(NODES > 1, "the slice has one cluster");
     Release.CURRENT.awaitRunning(withoutListeners.cluster(), 1);
     Wait.until("the NetworkPolicy").until(() -> withoutListeners.peers().size() == 1);
+  }
+
+  @Test
+  @Order(13)
+  void aServiceKeepsItsNodePortAndLosesWhatLeavesTheSpec() {
+    assertThat(outService().getMetadata().getAnnotations())
+        .containsKey("old")
+        .doesNotContainKey("castellan.dev/declared-annotations");
+    CLUSTER.apply(TestCluster.nodes(NODES) + SPEC.replace("old:", "new:"));
+    Wait.until("the annotations")
+        .untilAsserted(
+            () ->
+                assertThat(outService().getMetadata().getAnnotations())
+                    .containsKeys("new", "theirs")
+                    .doesNotContainKey("old"));
+    assertThat(outService().getSpec().getPorts().get(0).getNodePort()).isEqualTo(nodePortBefore);
+  }
+
+  private static Service outService() {
+    return Kubernetes.get(Service.class, NAMESPACE, "main-out-0");
   }
 
   private static String retention(String topic) {

@@ -40,7 +40,12 @@ public final class MergePatches {
 
   public static <T extends HasMetadata> T annotate(
       KubernetesClient client, T object, Map<String, String> annotations) {
-    return merge(client, object, Map.of("metadata", Map.of("annotations", annotations)));
+    return metadata(client, object, Map.of("annotations", annotations));
+  }
+
+  public static <T extends HasMetadata> T metadata(
+      KubernetesClient client, T object, Map<String, ?> change) {
+    return merge(client, object, Map.of("metadata", change));
   }
 
   /** The API server's own words, without the request that the client adds. */

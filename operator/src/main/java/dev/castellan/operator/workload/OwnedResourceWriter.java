@@ -1,49 +1,105 @@
 package dev.castellan.operator.workload;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.core.cluster.Digest;
 import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.crds.Annotations;
+import dev.castellan.crds.Labels;
 import dev.castellan.crds.Reason;
 import dev.castellan.operator.kubernetes.EventRecorder;
+import dev.castellan.operator.pki.Secrets;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Creates the objects that a resource owns and puts back what drifts. It writes nothing while they
- * match.
+ * Reads and writes the objects that a resource owns, and puts back what drifts. It writes nothing
+ * while they match, and never to one that belongs to someone else.
  */
-public final class OwnedResourceWriter {
-  /**
-   * A digest of what was last written, and for a StatefulSet the generation that the write made.
-   */
+public record OwnedResourceWriter(
+    KubernetesClient client, EventRecorder events, WorkloadOwner owner) {
+  /** A digest of what was last written, a slash, and the {@link #version} that the write made. */
   private static final String RENDERED = "castellan.dev/rendered";
 
-  /** Fields in which something extra does harm. Elsewhere it is a default, or another tool's. */
-  private static final Set<String> EXACT = Set.of("selector", "data");
+  /** Sorted, since the order of a {@code Map.of} differs from one process to the next. */
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS);
 
-  private final KubernetesClient client;
-  private final EventRecorder events;
-  private final WorkloadOwner owner;
+  /**
+   * @throws InvalidAccessException when the name is taken by an object without the owner's labels
+   */
+  public <T extends HasMetadata> @Nullable T get(Class<T> type, String name) {
+    T found = client.resources(type).inNamespace(owner.namespace()).withName(name).get();
+    if (found != null && !isLabelled(found)) {
+      throw new InvalidAccessException(
+          ("The %1$s exists and was not made for this %2$s, so the operator will not overwrite it. "
+                  + "If it is this %2$s's own and has lost its labels, as in a restore, label it %3$s=%4$s and %5$s. "
+                  + "Otherwise ask its owner to move it to another name, or give a new %2$s another name.")
+              .formatted(
+                  describe(found),
+                  owner.noun(),
+                  owner.label(),
+                  owner.name(),
+                  Labels.MANAGED_SELECTOR));
+    }
+    return found;
+  }
 
-  public OwnedResourceWriter(KubernetesClient client, EventRecorder events, WorkloadOwner owner) {
-    this.client = client;
-    this.events = events;
-    this.owner = owner;
+  /** Empty also when the name is someone else's. */
+  public <T extends HasMetadata> Optional<T> findOwn(Class<T> type, String name) {
+    return Optional.ofNullable(
+            client.resources(type).inNamespace(owner.namespace()).withName(name).get())
+        .filter(this::isLabelled);
+  }
+
+  public <T extends HasMetadata> List<T> list(Class<T> type) {
+    return client
+        .resources(type)
+        .inNamespace(owner.namespace())
+        .withLabels(owner.selector())
+        .list()
+        .getItems();
+  }
+
+  /** The text of a Secret that the owner's spec names. */
+  public Map<String, String> namedSecret(String field, String name) {
+    return Secrets.named(client, owner.namespace(), field, name);
+  }
+
+  /**
+   * Makes a Secret hold exactly these files, or fails if it changed after it was read. It is not
+   * applied: the digest in an annotation would let those who see only metadata test guesses.
+   */
+  public void writeSecret(
+      @Nullable Secret current, ObjectMetaBuilder metadata, Map<String, String> files) {
+    Secret wanted =
+        new SecretBuilder(current)
+            .withMetadata(metadata.build())
+            .withData(Secrets.data(files))
+            .build();
+    if (current == null) {
+      client.resource(wanted).create();
+    } else if (!wanted.equals(current)) {
+      client.resource(wanted).update();
+    }
+  }
+
+  public <T extends HasMetadata> T apply(T wanted, @Nullable T seen) {
+    return apply(wanted, seen, owner.specField());
   }
 
   /**
@@ -52,129 +108,122 @@ public final class OwnedResourceWriter {
    * @param seen the object if the caller has read it
    * @throws SpecRefusedException if its name is taken, or the API server finds it invalid
    */
-  public <T extends HasMetadata> T apply(T wanted, @Nullable T seen) {
-    String field = wanted instanceof ConfigMap ? "data" : "spec";
-    JsonNode body = tree(wanted).path(field);
-    // Claim templates never change, and the API server fills them with defaults.
-    String digest =
-        Digest.of(body.<ObjectNode>deepCopy().without("volumeClaimTemplates").toString());
+  public <T extends HasMetadata> T apply(T wanted, @Nullable T seen, String specField) {
     T live = seen != null ? seen : client.resource(wanted).get();
+    String digest = digest(wanted);
     try {
-      if (live == null) {
-        wanted.getMetadata().getAnnotations().put(RENDERED, stamp(wanted, digest, 1));
-        return restamp(client.resource(wanted).create(), digest);
-      }
-      checkOurs(live);
-      // Defaults and admission hooks reshape a pod template, so there any edit but ours is drift.
-      boolean bodyMatches =
-          stamp(live, digest, generation(live)).equals(Annotations.get(live, RENDERED))
-              && (live instanceof StatefulSet || contains(field, tree(live).path(field), body));
-      if (bodyMatches && contains("", tree(live).path("metadata"), tree(wanted).path("metadata"))) {
-        return live;
-      }
-      if (!bodyMatches && String.valueOf(Annotations.get(live, RENDERED)).startsWith(digest)) {
-        events.warning(
-            owner.resource(),
-            "DriftCorrected",
-            describe(live)
-                + " was edited, and is put back. Change the "
-                + owner.resource().getKind()
-                + " instead.");
-      }
-      return restamp(
-          overwrite(
-              live,
-              wanted,
-              field,
-              body,
-              stamp(live, digest, generation(live) + (bodyMatches ? 0 : 1))),
-          digest);
+      T written = live == null ? create(wanted) : update(live, wanted, digest);
+      String stamp = digest + "/" + version(written);
+      return stamp.equals(Annotations.get(written, RENDERED))
+          ? written
+          : MergePatches.annotate(client, written, Map.of(RENDERED, stamp));
     } catch (KubernetesClientException failure) {
       if (failure.getCode() == MergePatches.UNPROCESSABLE) {
         throw new SpecRefusedException(
-            "Kubernetes refuses "
-                + describe(wanted)
-                + ": "
-                + MergePatches.cause(failure)
-                + ". Correct "
-                + owner.specField()
-                + ".");
+            "Kubernetes refuses %s: %s. Correct %s."
+                .formatted(describe(wanted), MergePatches.cause(failure), specField));
       }
       throw failure;
     }
   }
 
-  /** Whether anyone has changed a StatefulSet's spec since the operator did. */
-  public static boolean wasEdited(StatefulSet live) {
-    return !String.valueOf(Annotations.get(live, RENDERED)).endsWith("/" + generation(live));
+  /** Whether anyone has changed an object's spec or data since the operator did. */
+  public static boolean wasEdited(HasMetadata live) {
+    return !String.valueOf(Annotations.get(live, RENDERED)).endsWith("/" + version(live));
   }
 
-  private <T extends HasMetadata> T overwrite(
-      T live, T wanted, String field, JsonNode body, String stamp) {
-    ObjectMeta metadata =
-        new ObjectMetaBuilder(live.getMetadata())
-            .addToLabels(wanted.getMetadata().getLabels())
-            .addToAnnotations(wanted.getMetadata().getAnnotations())
-            .addToAnnotations(RENDERED, stamp)
-            .build();
-    // A patch, since the controllers' frequent status writes would make an update conflict.
-    List<Map<String, Object>> patch =
-        List.of(
-            set("/metadata/labels", metadata.getLabels()),
-            set("/metadata/annotations", metadata.getAnnotations()),
-            set("/metadata/ownerReferences", wanted.getMetadata().getOwnerReferences()),
-            set("/" + field, body));
-    return client
-        .resource(live)
-        .patch(PatchContext.of(PatchType.JSON), client.getKubernetesSerialization().asJson(patch));
+  /** Unlike apply, this fails if someone has just taken the name. */
+  private <T extends HasMetadata> T create(T wanted) {
+    T created = client.resource(wanted).create();
+    // Not locked, since controllers write to a new object at once.
+    return FieldOwnership.takeOver(created, wanted)
+        .filter(fields -> !(wanted instanceof StatefulSet))
+        .map(fields -> MergePatches.metadata(client, created, Map.of("managedFields", fields)))
+        .orElse(created);
   }
 
-  /**
-   * The generation is guessed with the write, which saves a second one unless the guess was wrong.
-   */
-  private <T extends HasMetadata> T restamp(T written, String digest) {
-    String stamp = stamp(written, digest, generation(written));
-    return stamp.equals(Annotations.get(written, RENDERED))
-        ? written
-        : MergePatches.annotate(client, written, Map.of(RENDERED, stamp));
-  }
-
-  private void checkOurs(HasMetadata live) {
+  private <T extends HasMetadata> T update(T live, T wanted, String digest) {
     if (!owner.owns(live)) {
       throw new SpecRefusedException(
           Reason.NAME_CONFLICT,
-          describe(live)
-              + " exists and is not this cluster's, so it is left alone. Choose another name for the cluster or the pool.");
+          "%1$s exists and is not this %2$s's, so it is left alone. Choose another name for the %2$s or the pool."
+              .formatted(describe(live), owner.noun()));
     }
-  }
-
-  private JsonNode tree(HasMetadata object) {
-    return client.getKubernetesSerialization().convertValue(object, JsonNode.class);
-  }
-
-  private static boolean contains(String field, JsonNode live, JsonNode wanted) {
-    if (EXACT.contains(field) || !wanted.isContainerNode()) {
-      return wanted.equals(live);
+    ObjectMeta metadata =
+        owner
+            .metadata(live.getMetadata().getName(), live)
+            .addToLabels(wanted.getMetadata().getLabels())
+            .addToAnnotations(wanted.getMetadata().getAnnotations())
+            .build();
+    boolean asRendered = String.valueOf(Annotations.get(live, RENDERED)).startsWith(digest);
+    if (asRendered && !wasEdited(live) && metadata.equals(live.getMetadata())) {
+      return live;
     }
-    if (wanted.isArray()) {
-      return live.size() == wanted.size()
-          && IntStream.range(0, wanted.size())
-              .allMatch(i -> contains("", live.path(i), wanted.get(i)));
+    T written =
+        wanted instanceof StatefulSet set
+            ? replaceSpec(live, set, metadata)
+            : serverSideApply(live, wanted);
+    if (asRendered && !version(written).equals(version(live))) {
+      events.warning(
+          owner.resource(),
+          "DriftCorrected",
+          "%s was edited, and is put back. Change the %s instead."
+              .formatted(describe(live), owner.resource().getKind()));
     }
-    return wanted.properties().stream()
-        .allMatch(entry -> contains(entry.getKey(), live.path(entry.getKey()), entry.getValue()));
+    return written;
   }
 
-  private static String stamp(HasMetadata object, String digest, long generation) {
-    return object instanceof StatefulSet ? digest + "/" + generation : digest;
+  /** Locked, or what someone adds meanwhile would stay and count as the operator's own. */
+  private <T extends HasMetadata> T serverSideApply(T live, T wanted) {
+    String read = live.getMetadata().getResourceVersion();
+    T taken =
+        FieldOwnership.takeOver(live, wanted)
+            .map(fields -> Map.of("resourceVersion", read, "managedFields", fields))
+            .map(change -> MergePatches.metadata(client, live, change))
+            .orElse(live);
+    T locked = client.getKubernetesSerialization().clone(wanted);
+    locked.getMetadata().setResourceVersion(taken.getMetadata().getResourceVersion());
+    return client
+        .resource(locked)
+        .fieldManager(FieldOwnership.MANAGER)
+        .forceConflicts()
+        .serverSideApply();
   }
 
-  private static long generation(HasMetadata object) {
-    return Objects.requireNonNullElse(object.getMetadata().getGeneration(), 0L);
+  /**
+   * Apply does not suit a user's pod template: it refuses a port or variable that is listed twice
+   * (kubernetes#113482), and leaves a removed service account in its alias (kubernetes#72519). An
+   * update would conflict with the controller's frequent status writes.
+   */
+  private <T extends HasMetadata> T replaceSpec(T live, StatefulSet wanted, ObjectMeta metadata) {
+    return MergePatches.set(
+        client,
+        live,
+        Map.of(
+            "/metadata/labels", metadata.getLabels(),
+            "/metadata/annotations", metadata.getAnnotations(),
+            "/metadata/ownerReferences", metadata.getOwnerReferences(),
+            "/spec", wanted.getSpec()));
   }
 
-  private static Map<String, Object> set(String path, Object value) {
-    return Map.of("op", "add", "path", path, "value", value);
+  private static String digest(HasMetadata wanted) {
+    ObjectNode tree = JSON.valueToTree(wanted);
+    // Claim templates never change, and the API server fills them with defaults.
+    tree.withObjectProperty("spec").remove("volumeClaimTemplates");
+    return Digest.of(tree.toString());
+  }
+
+  /** Changes with the spec or data, and not with the status. Not every kind has a generation. */
+  private static String version(HasMetadata object) {
+    if (object instanceof StatefulSet) {
+      return String.valueOf(object.getMetadata().getGeneration());
+    }
+    JsonNode tree = JSON.valueToTree(object);
+    return Digest.of(tree.path(object instanceof ConfigMap ? "data" : "spec").toString());
+  }
+
+  private boolean isLabelled(HasMetadata object) {
+    return object.getMetadata().getLabels().entrySet().containsAll(owner.selector().entrySet());
   }
 
   private static String describe(HasMetadata object) {

@@ -3,6 +3,7 @@ package dev.castellan.operator.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.core.access.ClientAccess;
 import dev.castellan.core.cluster.ClusterNode;
@@ -269,7 +270,7 @@ final class ClusterFixture implements AutoCloseable {
                       kube.events(),
                       connections,
                       reassignments,
-                      withoutHandshakes(new ClusterAccessReconciler(kube)),
+                      withoutHandshakes(new ClusterAccessReconciler(kube.client(), kube.events(), kube.clusters(), kube.meters(), kube.clock(), kube.settings().namespace(), ClusterEndpoints.IN_CLUSTER)),
                       pods ->
                           pods.stream()
                               .collect(

@@ -8,7 +8,6 @@ import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.CustomResourceDefinitionContext;
-import io.fabric8.kubernetes.client.server.mock.KubernetesCrudDispatcher;
 import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
 import io.fabric8.mockwebserver.Context;
 import io.fabric8.mockwebserver.MockWebServer;
@@ -26,8 +25,8 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
- * fabric8's mock API server with our CRDs. It has no server-side apply, validation, garbage
- * collection or controllers.
+ * fabric8's mock API server with our CRDs. It has no validation, garbage collection or controllers,
+ * and only an imitation of server-side apply.
  */
 public final class MockApi implements AutoCloseable {
   private static final java.util.logging.Logger REQUEST_LOG =
@@ -43,7 +42,7 @@ public final class MockApi implements AutoCloseable {
   public MockApi() {
     REQUEST_LOG.setLevel(java.util.logging.Level.OFF);
     var dispatcher =
-        new KubernetesCrudDispatcher() {
+        new ApplyingDispatcher() {
           @Override
           public MockResponse dispatch(RecordedRequest request) {
             String line = request.getMethod() + " " + request.getPath();

@@ -67,7 +67,15 @@ public final class SecureKafka implements ClusterEndpoints, AutoCloseable {
   public SecureKafka(Kube kube) throws Exception {
     this.kube = kube;
     root = Files.createTempDirectory("castellan-secure");
-    access = new ClusterAccessReconciler(kube, this);
+    access =
+        new ClusterAccessReconciler(
+            kube.client(),
+            kube.events(),
+            kube.clusters(),
+            kube.meters(),
+            kube.clock(),
+            kube.settings().namespace(),
+            this);
     connections = new SecretKafkaConnections(kube, this);
     NodeAccess rendered = reconcile();
     String clusterId = Uuid.randomUuid().toString();

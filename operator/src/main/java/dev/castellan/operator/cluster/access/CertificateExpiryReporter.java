@@ -2,13 +2,15 @@ package dev.castellan.operator.cluster.access;
 
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.Kube;
 import dev.castellan.operator.pki.CertificateExpiryGauges;
 import dev.castellan.operator.pki.ClusterAuthorities;
 import dev.castellan.operator.pki.Pem;
 import dev.castellan.operator.pki.Secrets;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -23,14 +25,16 @@ import org.slf4j.LoggerFactory;
 final class CertificateExpiryReporter {
   private static final Logger LOG = LoggerFactory.getLogger(CertificateExpiryReporter.class);
 
-  private final Kube kube;
+  private final KubernetesClient client;
+  private final ClusterCache clusters;
   private final CertificateExpiryGauges gauges;
   private final Set<ClusterKey> known = ConcurrentHashMap.newKeySet();
 
-  CertificateExpiryReporter(Kube kube) {
-    this.kube = kube;
-    this.gauges = new CertificateExpiryGauges(kube.meters());
-    kube.clusters().onChange(this::notice);
+  CertificateExpiryReporter(KubernetesClient client, ClusterCache clusters, MeterRegistry meters) {
+    this.client = client;
+    this.clusters = clusters;
+    this.gauges = new CertificateExpiryGauges(meters);
+    clusters.onChange(this::notice);
   }
 
   void show(ClusterKey cluster, ClusterAuthorities authorities, Map<String, String> nodeFiles) {
@@ -50,7 +54,7 @@ final class CertificateExpiryReporter {
   }
 
   private void notice(ClusterKey key) {
-    Optional<KafkaCluster> cluster = kube.clusters().get(key);
+    Optional<KafkaCluster> cluster = clusters.get(key);
     if (cluster.isEmpty()) {
       known.remove(key);
       gauges.show(key, Map.of());
@@ -62,7 +66,7 @@ final class CertificateExpiryReporter {
   /** A pass that keeps failing renews nothing, which is when the metric matters most. */
   private void showStored(ClusterKey key) {
     ClusterNames names = new ClusterNames(key.namespace(), key.name());
-    var secrets = kube.client().secrets().inNamespace(key.namespace());
+    var secrets = client.secrets().inNamespace(key.namespace());
     try {
       ClusterAuthorities.read(Secrets.text(secrets.withName(Secrets.authorities(names)).get()))
           .ifPresent(

@@ -5,8 +5,8 @@ import dev.castellan.core.cluster.ClusterNode;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.client.ClusterEndpoints;
-import dev.castellan.operator.kubernetes.Kube;
 import dev.castellan.operator.pki.CertificateAndKey;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -20,60 +20,64 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLSocket;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Follows one version of the TLS files until every node has it. Used by one thread at a time. */
+/** Follows a cluster's latest TLS files until every node has them. Used by one thread at a time. */
 final class CertificateRollout {
   private static final Logger LOG = LoggerFactory.getLogger(CertificateRollout.class);
   private static final int TIMEOUT_MS = 2_000;
   private static final Duration NUDGE_INTERVAL = Duration.ofSeconds(10);
 
-  private final X509Certificate expected;
+  /** The nodes' new certificate, and what the operator needs to ask for it. */
+  private record Target(
+      X509Certificate expected, CertificateAndKey operator, List<X509Certificate> trusted) {}
+
+  private final KubernetesClient client;
+  private final ClusterEndpoints endpoints;
   private final Set<Integer> confirmed = new HashSet<>();
   private final Map<Integer, Instant> nudged = new HashMap<>();
-  private final CertificateAndKey operator;
-  private final List<X509Certificate> trusted;
+  private @Nullable Target target;
 
-  CertificateRollout(
-      X509Certificate expected, CertificateAndKey operator, List<X509Certificate> trusted) {
-    this.expected = expected;
-    this.operator = operator;
-    this.trusted = trusted;
+  CertificateRollout(KubernetesClient client, ClusterEndpoints endpoints) {
+    this.client = client;
+    this.endpoints = endpoints;
   }
 
-  X509Certificate expected() {
-    return expected;
+  void expect(X509Certificate expected, CertificateAndKey operator, List<X509Certificate> trusted) {
+    if (target == null || !target.expected().equals(expected)) {
+      target = new Target(expected, operator, trusted);
+      confirmed.clear();
+      nudged.clear();
+    }
   }
 
-  boolean reached(List<ClusterNode> nodes) {
-    return !nodes.isEmpty() && nodes.stream().allMatch(node -> confirmed.contains(node.id()));
+  /** The certificate that every node was seen to present, if any. */
+  @Nullable X509Certificate served(List<ClusterNode> nodes) {
+    boolean all =
+        !nodes.isEmpty() && nodes.stream().allMatch(node -> confirmed.contains(node.id()));
+    return all && target != null ? target.expected() : null;
   }
 
-  /**
-   * Asks the nodes that were not yet seen with the new files, and returns the pods that answer with
-   * old ones.
-   */
-  List<String> advance(
-      Kube kube, ClusterEndpoints endpoints, KafkaCluster cluster, List<ClusterNode> nodes) {
+  /** Asks the nodes that were not yet seen with the new files, and says which have old ones. */
+  Optional<String> advance(KafkaCluster cluster, List<ClusterNode> nodes, Instant now) {
     List<String> behind = new ArrayList<>();
     for (ClusterNode node : nodes) {
-      if (confirmed.contains(node.id())) {
+      if (target == null || confirmed.contains(node.id())) {
         continue;
       }
+      int port = node.controller() ? ClusterNames.CONTROLLER_PORT : ClusterNames.INTERNAL_PORT;
       try {
-        if (presentsExpected(
-            endpoints.pod(
-                cluster,
-                node.pod(),
-                node.controller() ? ClusterNames.CONTROLLER_PORT : ClusterNames.INTERNAL_PORT))) {
+        if (presents(target, endpoints.pod(cluster, node.pod(), port))) {
           confirmed.add(node.id());
         } else {
           behind.add(node.pod());
-          nudge(kube, cluster, node);
+          nudge(cluster, node, now);
         }
       } catch (IOException down) {
         LOG.debug(
@@ -82,16 +86,21 @@ final class CertificateRollout {
             down);
       }
     }
-    return behind;
+    return behind.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "Waiting for %s to load new certificates, which needs no restart."
+                .formatted(String.join(", ", behind)));
   }
 
-  private boolean presentsExpected(Address address) throws IOException {
+  private static boolean presents(Target target, Address address) throws IOException {
     // A context of its own, because a resumed session would show the certificate of the last time.
-    try (SSLSocket socket = (SSLSocket) operator.tls(trusted).getSocketFactory().createSocket()) {
+    var sockets = target.operator().tls(target.trusted()).getSocketFactory();
+    try (SSLSocket socket = (SSLSocket) sockets.createSocket()) {
       socket.connect(new InetSocketAddress(address.host(), address.port()), TIMEOUT_MS);
       socket.setSoTimeout(TIMEOUT_MS);
       socket.startHandshake();
-      return expected.equals(socket.getSession().getPeerCertificates()[0]);
+      return target.expected().equals(socket.getSession().getPeerCertificates()[0]);
     } catch (SSLHandshakeException expiredOrForeign) {
       return false;
     }
@@ -100,23 +109,16 @@ final class CertificateRollout {
   /**
    * The kubelet refreshes a mounted Secret about once a minute, but at once when the pod changes.
    */
-  private void nudge(Kube kube, KafkaCluster cluster, ClusterNode node) {
-    Instant now = kube.clock().instant();
+  private void nudge(KafkaCluster cluster, ClusterNode node, Instant now) {
     if (now.isBefore(nudged.getOrDefault(node.id(), Instant.MIN))) {
       return;
     }
     nudged.put(node.id(), now.plus(NUDGE_INTERVAL));
     String patch =
-        kube.client()
-            .getKubernetesSerialization()
-            .asJson(
-                Map.of(
-                    "metadata",
-                    Map.of(
-                        "annotations",
-                        Map.of("castellan.dev/certificates-refreshed", now.toString()))));
+        "{\"metadata\":{\"annotations\":{\"castellan.dev/certificates-refreshed\":\"%s\"}}}"
+            .formatted(now);
     try {
-      kube.client()
+      client
           .pods()
           .inNamespace(cluster.getMetadata().getNamespace())
           .withName(node.pod())

@@ -3,6 +3,7 @@ package dev.castellan.operator.cluster.access;
 import dev.castellan.core.access.ClientAccess;
 import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.core.cluster.ClusterNode;
+import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.crds.cluster.KafkaCluster;
 import java.util.List;
 import java.util.Optional;
@@ -16,6 +17,7 @@ public interface ClusterAccess {
    * @param clients who may use the cluster, which trails the spec while a stricter default waits
    * @param nodes every node that has or is about to get a pod, draining ones included
    * @throws InvalidAccessException when a person must act; the nodes must then be left as they are
+   * @throws SpecRefusedException likewise, when Kubernetes finds an object invalid
    */
   NodeAccess ensure(KafkaCluster cluster, ClientAccess clients, List<ClusterNode> nodes);
 

@@ -6,15 +6,13 @@ import dev.castellan.core.launch.PodLayout;
 import dev.castellan.core.marker.ClientText;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.SecretSetting;
+import dev.castellan.crds.cluster.ClusterNames;
+import dev.castellan.crds.cluster.KafkaClusterSpec;
 import dev.castellan.operator.pki.Secrets;
+import dev.castellan.operator.workload.OwnedResourceWriter;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
-import io.fabric8.kubernetes.api.model.Volume;
-import io.fabric8.kubernetes.api.model.VolumeBuilder;
-import io.fabric8.kubernetes.api.model.VolumeMount;
-import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,18 +32,19 @@ import org.apache.kafka.common.config.provider.DirectoryConfigProvider;
  *     the ConfigMap test guesses.
  */
 record ConfigSecret(String name, Set<String> keys, String revision) {
+  static final String VOLUME = "castellan-config";
   private static final String REVISION = "castellan.dev/revision";
-  private static final String VOLUME = "castellan-config";
   private static final String PROVIDERS = "config.providers";
 
-  static ConfigSecret ensure(OwnedObjectClient objects, Map<String, String> values) {
-    String name = ClusterSecret.NODE_CONFIG.of(objects.names().cluster());
+  static ConfigSecret ensure(
+      OwnedResourceWriter objects, ClusterNames names, Map<String, String> values) {
+    String name = ClusterSecret.NODE_CONFIG.of(names.cluster());
     if (values.isEmpty()) {
       // The operator may not delete Secrets, so it empties this one.
       objects
           .findOwn(Secret.class, name)
           .filter(secret -> !Secrets.text(secret).isEmpty() && !isMounted(objects))
-          .ifPresent(secret -> objects.writeSecret(secret, name, Map.of(), Map.of()));
+          .ifPresent(secret -> objects.writeSecret(secret, secret.getMetadata().edit(), Map.of()));
       return new ConfigSecret(name, Set.of(), "");
     }
     Secret current = objects.get(Secret.class, name);
@@ -54,48 +53,23 @@ record ConfigSecret(String name, Set<String> keys, String revision) {
             .filter(secret -> Secrets.text(secret).equals(values))
             .map(secret -> Annotations.get(secret, REVISION))
             .orElseGet(() -> UUID.randomUUID().toString());
-    objects.writeSecret(current, name, Map.of(REVISION, revision), values);
+    objects.writeSecret(
+        current,
+        objects.owner().metadata(name, current).addToAnnotations(REVISION, revision),
+        values);
     return new ConfigSecret(name, Set.copyOf(values.keySet()), revision);
   }
 
-  NodeAccess addTo(NodeAccess access) {
-    if (keys.isEmpty()) {
-      return access;
-    }
-    Map<String, String> settings = new TreeMap<>(access.settings());
+  /** Adds the settings that make Kafka read the values from the mounted files. */
+  void addTo(Map<String, String> settings) {
     settings.merge(PROVIDERS, "secret", (others, ours) -> others + "," + ours);
     settings.put(PROVIDERS + ".secret.class", DirectoryConfigProvider.class.getName());
     settings.put(PROVIDERS + ".secret.param.allowed.paths", PodLayout.SECRET_SETTINGS_DIR);
     keys.forEach(
         key -> settings.put(key, "${secret:" + PodLayout.SECRET_SETTINGS_DIR + ":" + key + "}"));
-    List<Volume> volumes = new ArrayList<>(access.volumes());
-    volumes.add(
-        new VolumeBuilder()
-            .withName(VOLUME)
-            .withNewSecret()
-            .withSecretName(name)
-            .endSecret()
-            .build());
-    List<VolumeMount> mounts = new ArrayList<>(access.mounts());
-    mounts.add(
-        new VolumeMountBuilder()
-            .withName(VOLUME)
-            .withMountPath(PodLayout.SECRET_SETTINGS_DIR)
-            .withReadOnly(true)
-            .build());
-    return new NodeAccess(
-        settings,
-        access.nodeSettings(),
-        volumes,
-        mounts,
-        access.env(),
-        access.brokerPorts(),
-        access.listeners(),
-        access.restartToken() + revision,
-        access.waitingFor());
   }
 
-  private static boolean isMounted(OwnedObjectClient objects) {
+  private static boolean isMounted(OwnedResourceWriter objects) {
     return Stream.concat(
             objects.list(Pod.class).stream().map(Pod::getSpec),
             objects.list(StatefulSet.class).stream()
@@ -109,12 +83,11 @@ record ConfigSecret(String name, Set<String> keys, String revision) {
    *
    * @throws InvalidAccessException when a Secret or its key is missing
    */
-  static Map<String, String> read(OwnedObjectClient objects) {
+  static Map<String, String> read(OwnedResourceWriter objects, KafkaClusterSpec spec) {
     Map<String, String> values = new TreeMap<>();
     Map<String, Map<String, String>> secrets = new HashMap<>();
     for (SecretSetting setting :
-        Objects.requireNonNullElse(
-            objects.cluster().spec().configFrom(), List.<SecretSetting>of())) {
+        Objects.requireNonNullElse(spec.configFrom(), List.<SecretSetting>of())) {
       String field = "spec.configFrom[" + values.size() + "]";
       String value =
           secrets

@@ -15,54 +15,43 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** Works out, from the Services and pods as they are, where each node and listener is reached. */
-final class ListenerAddressResolver {
-  private final ClusterNames names;
-  private final List<ClusterNode> nodes;
-  private final List<ClusterNode> brokers;
-  private final ListenerServiceReconciler services;
-  private final AdvertisedAddresses known;
-  private final List<String> hostIps;
-
-  /**
-   * @param hostIps the addresses of the Kubernetes nodes that run brokers
-   */
-  ListenerAddressResolver(
-      ClusterNames names,
-      List<ClusterNode> nodes,
-      ListenerServiceReconciler services,
-      AdvertisedAddresses known,
-      List<String> hostIps) {
-    this.names = names;
-    this.nodes = nodes;
-    this.brokers = nodes.stream().filter(ClusterNode::broker).toList();
-    this.services = services;
-    this.known = known;
-    this.hostIps = hostIps;
-  }
+/**
+ * Works out, from the Services and pods as they are, where each node and listener is reached.
+ *
+ * @param hostIps the addresses of the Kubernetes nodes that run brokers
+ */
+record ListenerAddressResolver(
+    ClusterNames names,
+    List<ClientListener> listeners,
+    List<ClusterNode> nodes,
+    ListenerServiceReconciler services,
+    AdvertisedAddresses known,
+    List<String> hostIps) {
 
   /**
    * A new listener opens only when every broker has an address for it, so a slow load balancer
    * holds up nothing else.
    */
-  boolean isOpen(ClientListener listener) {
-    return known.lists(listener) || unaddressed(listener).isEmpty();
+  List<ClientListener> open() {
+    return listeners.stream()
+        .filter(listener -> known.lists(listener) || unaddressed(listener).isEmpty())
+        .toList();
   }
 
   /** The Services of a listener that are still without an address. */
-  List<String> pendingServices(ClientListener listener) {
+  Stream<String> pendingServices(ClientListener listener) {
     Stream<String> bootstrap =
         listener.type() == Type.LOADBALANCER && bootstrap(listener).isEmpty()
             ? Stream.of(ListenerServiceReconciler.BOOTSTRAP)
             : Stream.of();
     return Stream.concat(
             bootstrap, unaddressed(listener).stream().map(broker -> Integer.toString(broker.id())))
-        .map(target -> listener.service(names, target))
-        .toList();
+        .map(target -> listener.service(names, target));
   }
 
   /** What each node advertises. A broker that lacks an address for an open listener is left out. */
-  AdvertisedAddresses book(List<ClientListener> open) {
+  AdvertisedAddresses addresses() {
+    List<ClientListener> open = open();
     SortedMap<Integer, SortedMap<String, Address>> book = new TreeMap<>();
     for (ClusterNode node : nodes) {
       SortedMap<String, Address> addresses = new TreeMap<>();
@@ -139,14 +128,18 @@ final class ListenerAddressResolver {
   private Stream<String> brokerHosts(ClientListener listener) {
     return ListenerSettings.usesHostIp(listener)
         ? hostIps.stream()
-        : brokers.stream()
+        : nodes.stream()
+            .filter(ClusterNode::broker)
             .flatMap(broker -> advertised(listener, broker).stream())
             .map(Address::host)
             .distinct();
   }
 
   private List<ClusterNode> unaddressed(ClientListener listener) {
-    return brokers.stream().filter(broker -> advertised(listener, broker).isEmpty()).toList();
+    return nodes.stream()
+        .filter(ClusterNode::broker)
+        .filter(broker -> advertised(listener, broker).isEmpty())
+        .toList();
   }
 
   private Optional<Address> advertised(ClientListener listener, ClusterNode broker) {

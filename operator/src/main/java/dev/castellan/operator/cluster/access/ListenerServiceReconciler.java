@@ -4,13 +4,13 @@ import dev.castellan.core.access.Address;
 import dev.castellan.core.access.AdvertisedAddresses;
 import dev.castellan.core.access.ClientAccess;
 import dev.castellan.core.access.ClientListener;
-import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.core.access.ListenerAccess;
 import dev.castellan.core.cluster.ClusterNode;
-import dev.castellan.crds.Annotations;
+import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.Listener.Type;
+import dev.castellan.operator.workload.OwnedResourceWriter;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Service;
@@ -19,13 +19,10 @@ import io.fabric8.kubernetes.api.model.ServicePort;
 import io.fabric8.kubernetes.api.model.ServicePortBuilder;
 import io.fabric8.kubernetes.api.model.ServiceSpecBuilder;
 import io.fabric8.kubernetes.api.model.ServiceStatus;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,58 +38,47 @@ final class ListenerServiceReconciler {
    */
   private static final String LISTENER_LABEL = "castellan.dev/listener";
 
-  /** Marks source ranges as the operator's. Those that a person set on a Service are kept. */
-  private static final String RANGES_FROM = "castellan.dev/source-ranges-from";
-
-  private final OwnedObjectClient objects;
+  private final OwnedResourceWriter objects;
+  private final ClusterNames names;
   private final ClientAccess clients;
   private final Map<String, Service> existing = new HashMap<>();
   private final Map<String, Service> ensured = new HashMap<>();
 
-  private ListenerServiceReconciler(OwnedObjectClient objects, ClientAccess clients) {
-    this.clients = clients;
+  ListenerServiceReconciler(OwnedResourceWriter objects, ClusterNames names, ClientAccess clients) {
     this.objects = objects;
-    objects
-        .list(Service.class)
-        .forEach(service -> existing.put(service.getMetadata().getName(), service));
+    this.names = names;
+    this.clients = clients;
   }
 
   /** Creates, corrects and removes the Services. */
-  static ListenerServiceReconciler ensure(
-      OwnedObjectClient objects,
-      List<ClientListener> listeners,
-      ClientAccess clients,
-      List<ClusterNode> brokers,
-      AdvertisedAddresses known) {
-    ListenerServiceReconciler services = new ListenerServiceReconciler(objects, clients);
-    services.ensureBootstrap(listeners);
+  void ensure(List<ClientListener> listeners, List<ClusterNode> nodes, AdvertisedAddresses known) {
+    objects
+        .list(Service.class)
+        .forEach(service -> existing.put(service.getMetadata().getName(), service));
+    ensureBootstrap(listeners);
     for (ClientListener listener : listeners) {
       if (listener.type() != Type.INTERNAL) {
-        services.ensureExternal(listener, BOOTSTRAP, services.allBrokers(), null);
-        for (ClusterNode broker : brokers) {
+        ensureExternal(listener, BOOTSTRAP, allBrokers(), null);
+        for (ClusterNode broker : nodes.stream().filter(ClusterNode::broker).toList()) {
           Integer formerPort =
               known
                   .find(broker.id(), listener)
                   .map(Address::port)
                   .filter(port -> listener.type() == Type.NODEPORT && port != listener.port())
                   .orElse(null);
-          services.ensureExternal(
-              listener,
-              Integer.toString(broker.id()),
-              Map.of("statefulset.kubernetes.io/pod-name", broker.pod()),
-              formerPort);
+          Map<String, String> pod = Map.of("statefulset.kubernetes.io/pod-name", broker.pod());
+          ensureExternal(listener, Integer.toString(broker.id()), pod, formerPort);
         }
       }
     }
-    services.existing.forEach(
+    existing.forEach(
         (name, service) -> {
           if (service.getMetadata().getLabels().containsKey(LISTENER_LABEL)
-              && !services.ensured.containsKey(name)
+              && !ensured.containsKey(name)
               && !service.isMarkedForDeletion()) {
-            objects.delete(service);
+            objects.client().resource(service).delete();
           }
         });
-    return services;
   }
 
   /** The node port of a broker's, or the bootstrap, Service. */
@@ -111,31 +97,24 @@ final class ListenerServiceReconciler {
   }
 
   private Optional<Service> service(ClientListener listener, String target) {
-    return Optional.ofNullable(ensured.get(listener.service(objects.names(), target)));
+    return Optional.ofNullable(ensured.get(listener.service(names, target)));
   }
 
   private Map<String, String> allBrokers() {
-    return Map.of(Labels.CLUSTER, objects.names().cluster(), Labels.BROKER, "true");
+    return Map.of(Labels.CLUSTER, names.cluster(), Labels.BROKER, "true");
   }
 
   private void ensureBootstrap(List<ClientListener> listeners) {
-    String name = objects.names().bootstrapService();
-    Service current = current(name);
-    List<ServicePort> ports =
-        new ArrayList<>(
-            listeners.stream()
-                .map(listener -> port(listener.name(), listener.port(), null))
-                .toList());
-    // Longer than a listener's name can be.
-    ports.add(port("castellan-internal", ClusterNames.INTERNAL_PORT, null));
-    write(
-        current,
-        objects.metadata(current, name, Map.of()).build(),
-        spec(current)
+    ServiceSpecBuilder spec =
+        new ServiceSpecBuilder()
             .withType("ClusterIP")
             .withSelector(allBrokers())
-            .withPorts(ports)
-            .withPublishNotReadyAddresses(null));
+            .withPublishNotReadyAddresses(false);
+    listeners.forEach(listener -> spec.addToPorts(port(listener.name(), listener.port(), null)));
+    // Longer than a listener's name can be.
+    spec.addToPorts(port("castellan-internal", ClusterNames.INTERNAL_PORT, null));
+    String name = names.bootstrapService();
+    apply(current(name), objects.owner().metadata(name).build(), spec);
   }
 
   /**
@@ -147,7 +126,7 @@ final class ListenerServiceReconciler {
       String target,
       Map<String, String> selector,
       @Nullable Integer formerPort) {
-    String name = listener.service(objects.names(), target);
+    String name = listener.service(names, target);
     Service current = current(name);
     Integer held =
         Optional.ofNullable(current)
@@ -155,68 +134,44 @@ final class ListenerServiceReconciler {
             .map(ServicePort::getNodePort)
             .orElse(null);
     ListenerAccess access = clients.of(listener);
-    Map<String, String> annotations = new TreeMap<>(listener.serviceAnnotations(target));
-    boolean nodePort = listener.type() == Type.NODEPORT;
     ServiceSpecBuilder spec =
-        spec(current)
-            .withType(nodePort ? "NodePort" : "LoadBalancer")
+        new ServiceSpecBuilder()
+            .withType(listener.type() == Type.NODEPORT ? "NodePort" : "LoadBalancer")
             .withSelector(selector)
             .withExternalTrafficPolicy(access.keepsAddresses() ? "Local" : "Cluster")
+            .withLoadBalancerSourceRanges(access.sourceRanges())
             // Kafka sends clients to a broker as soon as it leads, which can be before its pod is
             // ready.
-            .withPublishNotReadyAddresses(target.equals(BOOTSTRAP) ? null : true);
-    if (access.sourceRanges() != null) {
-      spec.withLoadBalancerSourceRanges(access.sourceRanges());
-      annotations.put(RANGES_FROM, "allowFrom");
-    } else if (nodePort || (current != null && Annotations.get(current, RANGES_FROM) != null)) {
-      spec.withLoadBalancerSourceRanges(List.of());
-    }
+            .withPublishNotReadyAddresses(!target.equals(BOOTSTRAP));
     ObjectMeta metadata =
         objects
-            .metadata(current, name, annotations)
+            .owner()
+            .metadata(name)
             .addToLabels(LISTENER_LABEL, listener.name())
+            .addToAnnotations(listener.serviceAnnotations(target))
             .build();
     if (held == null && formerPort != null) {
       try {
-        write(
+        apply(
             current, metadata, spec.withPorts(port(listener.name(), listener.port(), formerPort)));
         return;
-      } catch (InvalidAccessException taken) {
+      } catch (SpecRefusedException taken) {
         LOG.warn(
             "The node port {} of the Service {} is taken; its broker will restart with a new one",
             formerPort,
             name);
       }
     }
-    write(current, metadata, spec.withPorts(port(listener.name(), listener.port(), held)));
+    apply(current, metadata, spec.withPorts(port(listener.name(), listener.port(), held)));
   }
 
   private @Nullable Service current(String name) {
     return existing.containsKey(name) ? existing.get(name) : objects.get(Service.class, name);
   }
 
-  /** The spec as it stands, so that what Kubernetes and others have set in it stays. */
-  private static ServiceSpecBuilder spec(@Nullable Service current) {
-    return current == null ? new ServiceSpecBuilder() : new ServiceSpecBuilder(current.getSpec());
-  }
-
-  private void write(@Nullable Service current, ObjectMeta metadata, ServiceSpecBuilder spec) {
-    Service wanted =
-        (current == null ? new ServiceBuilder() : new ServiceBuilder(current))
-            .withMetadata(metadata)
-            .withSpec(spec.build())
-            .build();
-    try {
-      ensured.put(metadata.getName(), objects.write(current, wanted));
-    } catch (KubernetesClientException failure) {
-      if (failure.getCode() == 422) {
-        throw new InvalidAccessException(
-            "Kubernetes refuses a Service for spec.listeners: "
-                + failure.getStatus().getMessage()
-                + ". Correct the listener.");
-      }
-      throw failure;
-    }
+  private void apply(@Nullable Service current, ObjectMeta metadata, ServiceSpecBuilder spec) {
+    Service wanted = new ServiceBuilder().withMetadata(metadata).withSpec(spec.build()).build();
+    ensured.put(metadata.getName(), objects.apply(wanted, current));
   }
 
   private static ServicePort port(String name, int port, @Nullable Integer nodePort) {

@@ -11,10 +11,12 @@ import dev.castellan.operator.pki.CertificateSubject;
 import dev.castellan.operator.pki.ClusterAuthorities;
 import dev.castellan.operator.pki.Pem;
 import dev.castellan.operator.pki.Secrets;
+import dev.castellan.operator.workload.OwnedResourceWriter;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,29 +31,36 @@ import java.util.TreeMap;
  */
 record NodeTlsFiles(Map<String, String> files, CertificateAndKey node) {
 
-  /** What the listeners take from the user's own Secrets, by file name. */
+  /**
+   * What the listeners take from the user's own Secrets, by listener.
+   *
+   * @param secretsWithCa each certificateSecret that says who signed it
+   */
   record Supplied(
-      Map<String, CertificateAndKey> keys, Map<String, List<X509Certificate>> clientCas) {
+      Map<String, CertificateAndKey> keys,
+      Map<String, List<X509Certificate>> clientCas,
+      Set<String> secretsWithCa) {
 
     /**
      * @throws InvalidAccessException when a Secret is missing or unusable
      */
-    static Supplied read(OwnedObjectClient objects, List<ClientListener> listeners) {
-      Supplied supplied = new Supplied(new HashMap<>(), new HashMap<>());
+    static Supplied read(OwnedResourceWriter objects, List<ClientListener> listeners) {
+      Supplied supplied = new Supplied(new HashMap<>(), new HashMap<>(), new HashSet<>());
       for (ClientListener listener : listeners) {
         String keyName = listener.spec().certificateSecret();
         if (keyName != null) {
           String field = listener.field() + ".certificateSecret";
-          supplied.keys.put(
-              listener.name(),
-              CertificateAndKey.read(objects.namedSecret(field, keyName))
-                  .orElseThrow(
-                      () ->
-                          new InvalidAccessException(
-                              field
-                                  + ": the Secret "
-                                  + keyName
-                                  + " needs a PEM certificate in tls.crt, and its unencrypted RSA or EC key in tls.key. Correct the Secret.")));
+          Map<String, String> files = objects.namedSecret(field, keyName);
+          Optional<CertificateAndKey> key = CertificateAndKey.read(files);
+          if (key.isEmpty()) {
+            throw new InvalidAccessException(
+                "%s: the Secret %s needs a PEM certificate in tls.crt, and its unencrypted RSA or EC key in tls.key. Correct the Secret."
+                    .formatted(field, keyName));
+          }
+          supplied.keys.put(listener.name(), key.get());
+          if (!Pem.certificates(files.get(Secrets.CA_CRT)).isEmpty()) {
+            supplied.secretsWithCa.add(keyName);
+          }
         }
         String caName = listener.spec().clientCaSecret();
         if (caName != null) {
@@ -60,10 +69,8 @@ record NodeTlsFiles(Map<String, String> files, CertificateAndKey node) {
               Pem.certificates(objects.namedSecret(field, caName).get(Secrets.CA_CRT));
           if (cas.isEmpty()) {
             throw new InvalidAccessException(
-                field
-                    + ": the Secret "
-                    + caName
-                    + " has no PEM certificate in ca.crt. Correct the Secret.");
+                "%s: the Secret %s has no PEM certificate in ca.crt. Correct the Secret."
+                    .formatted(field, caName));
           }
           supplied.clientCas.put(listener.name(), cas);
         }
@@ -76,7 +83,6 @@ record NodeTlsFiles(Map<String, String> files, CertificateAndKey node) {
   static NodeTlsFiles plan(
       Map<String, String> current,
       ClusterAuthorities authorities,
-      List<ClientListener> listeners,
       Supplied supplied,
       ListenerAddressResolver resolver,
       Instant now,
@@ -85,7 +91,7 @@ record NodeTlsFiles(Map<String, String> files, CertificateAndKey node) {
     Map<String, String> files =
         new TreeMap<>(Map.of(ListenerSettings.TRUST_FILE, Pem.of(ca.trusted())));
 
-    for (ClientListener listener : listeners) {
+    for (ClientListener listener : resolver.listeners()) {
       if (listener.tls()) {
         String file = ListenerSettings.keyFile(listener);
         CertificateAndKey served =
@@ -131,7 +137,7 @@ record NodeTlsFiles(Map<String, String> files, CertificateAndKey node) {
     return new NodeTlsFiles(files, node);
   }
 
-  private static Optional<CertificateAndKey> read(Map<String, String> files, String name) {
+  static Optional<CertificateAndKey> read(Map<String, String> files, String name) {
     return CertificateAndKey.read(files.get(name), files.get(name));
   }
 

@@ -3,11 +3,13 @@ package dev.castellan.operator.cluster.access;
 import dev.castellan.core.access.ClientListener;
 import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.core.access.ListenerSettings;
+import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.pki.CertificateAndKey;
 import dev.castellan.operator.pki.CertificateAuthority;
 import dev.castellan.operator.pki.CertificateSubject;
 import dev.castellan.operator.pki.ClusterAuthorities;
 import dev.castellan.operator.pki.Pem;
+import dev.castellan.operator.workload.OwnedResourceWriter;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,7 +25,11 @@ import java.util.regex.Pattern;
  * applied, so no listener's file is added or removed.
  */
 record NodeTlsRenewer(
-    OwnedObjectClient objects, ClusterAuthorities authorities, Instant now, Duration validity) {
+    OwnedResourceWriter objects,
+    KafkaCluster cluster,
+    ClusterAuthorities authorities,
+    Instant now,
+    Duration validity) {
   private static final Pattern KEY_FILE = Pattern.compile("listener-(.+)\\.pem");
   private static final Pattern TRUST_FILE = Pattern.compile("clients-.+\\.crt");
 
@@ -75,7 +81,7 @@ record NodeTlsRenewer(
   /** What the listener's certificateSecret holds now, which its owner renews. */
   private Optional<CertificateAndKey> supplied(String listener) {
     try {
-      return ClientListener.of(objects.cluster().spec()).stream()
+      return ClientListener.of(cluster.spec()).stream()
           .filter(declared -> declared.name().equals(listener))
           .findFirst()
           .map(declared -> declared.spec().certificateSecret())

@@ -1,6 +1,6 @@
 /**
- * A cluster's certificates, listeners, Services and NetworkPolicy. Uses {@code pki} and {@code
- * kube}, and nothing of the rest of the cluster feature.
+ * A cluster's certificates, listeners, Services and NetworkPolicy. Uses {@code pki}, {@code
+ * workload} and {@code kubernetes}, and nothing of the rest of the cluster feature.
  */
 @NullMarked
 package dev.castellan.operator.cluster.access;

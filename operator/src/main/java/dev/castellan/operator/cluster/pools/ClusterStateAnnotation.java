@@ -34,16 +34,14 @@ public final class ClusterStateAnnotation {
           HttpURLConnection.HTTP_CONFLICT,
           null);
     }
-    MergePatches.merge(
+    MergePatches.metadata(
         client,
         now,
         Map.of(
-            "metadata",
-            Map.of(
-                "resourceVersion",
-                now.getMetadata().getResourceVersion(),
-                "annotations",
-                Map.of(PersistedClusterState.ANNOTATION, facts.toJson()))));
+            "resourceVersion",
+            now.getMetadata().getResourceVersion(),
+            "annotations",
+            Map.of(PersistedClusterState.ANNOTATION, facts.toJson())));
     cluster.getMetadata().getAnnotations().put(PersistedClusterState.ANNOTATION, facts.toJson());
   }
 }

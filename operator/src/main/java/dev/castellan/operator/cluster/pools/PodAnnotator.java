@@ -22,14 +22,8 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** Tells running pods what they may not ask Kubernetes for themselves. */
-public final class PodAnnotator {
+public record PodAnnotator(KubernetesClient client) {
   private static final String AGAIN = "-again";
-
-  private final KubernetesClient client;
-
-  public PodAnnotator(KubernetesClient client) {
-    this.client = client;
-  }
 
   /**
    * Gives each scheduled pod that waits for a rack its node's label.
@@ -95,12 +89,10 @@ public final class PodAnnotator {
   private void annotate(Pod pod, String annotation, String value) {
     try {
       // The uid keeps the patch off a successor of the same name, which may be on another node.
-      MergePatches.merge(
+      MergePatches.metadata(
           client,
           pod,
-          Map.of(
-              "metadata",
-              Map.of("uid", pod.getMetadata().getUid(), "annotations", Map.of(annotation, value))));
+          Map.of("uid", pod.getMetadata().getUid(), "annotations", Map.of(annotation, value)));
     } catch (KubernetesClientException failure) {
       if (!Set.of(
               HttpURLConnection.HTTP_NOT_FOUND,

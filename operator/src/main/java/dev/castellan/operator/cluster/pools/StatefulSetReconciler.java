@@ -84,20 +84,14 @@ public final class StatefulSetReconciler {
 
   /** Deletes the objects of every pool but these, once it has no replicas. Its claims stay. */
   public void removeOthers(Set<String> pools, ClusterResources seen) {
-    seen.statefulSets().values().stream()
-        .filter(
-            set ->
-                !pools.contains(ClusterResources.poolOf(set)) && set.getSpec().getReplicas() == 0)
-        .forEach(
-            set -> {
-              client.resource(set).delete();
-              events.normal(
-                  cluster,
-                  "Deleted",
-                  "Removed the drained pool "
-                      + ClusterResources.poolOf(set)
-                      + ". Its claims are kept.");
-            });
+    for (StatefulSet set : seen.statefulSets().values()) {
+      String pool = ClusterResources.poolOf(set);
+      if (!pools.contains(pool) && set.getSpec().getReplicas() == 0) {
+        client.resource(set).delete();
+        events.normal(
+            cluster, "Deleted", "Removed the drained pool " + pool + ". Its claims are kept.");
+      }
+    }
     seen.configMaps().values().stream()
         .filter(
             map ->

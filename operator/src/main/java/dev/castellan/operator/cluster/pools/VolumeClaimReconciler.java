@@ -25,17 +25,8 @@ import java.util.Optional;
  * Grows a cluster's claims and keeps its facts on them. It never deletes one, and gives none an
  * owner.
  */
-public final class VolumeClaimReconciler {
-  private final KubernetesClient client;
-  private final EventRecorder events;
-  private final KafkaCluster cluster;
-
-  public VolumeClaimReconciler(
-      KubernetesClient client, EventRecorder events, KafkaCluster cluster) {
-    this.client = client;
-    this.events = events;
-    this.cluster = cluster;
-  }
+public record VolumeClaimReconciler(
+    KubernetesClient client, EventRecorder events, KafkaCluster cluster) {
 
   static Quantity requested(PersistentVolumeClaim claim) {
     return claim.getSpec().getResources().getRequests().getOrDefault("storage", new Quantity("0"));
@@ -60,16 +51,14 @@ public final class VolumeClaimReconciler {
       boolean foreign =
           carried.filter(other -> !other.clusterId().equals(facts.clusterId())).isPresent();
       if (!carried.equals(Optional.of(facts)) && (!foreign || isServing(state, facts))) {
-        MergePatches.merge(
+        MergePatches.metadata(
             client,
             claim,
             Map.of(
-                "metadata",
-                Map.of(
-                    "annotations",
-                    Map.of(PersistedClusterState.ANNOTATION, facts.toJson()),
-                    "labels",
-                    ClusterResourceBuilder.claimLabels(facts.name(), state.node().pool()))));
+                "annotations",
+                Map.of(PersistedClusterState.ANNOTATION, facts.toJson()),
+                "labels",
+                ClusterResourceBuilder.claimLabels(facts.name(), state.node().pool())));
       }
     }
   }

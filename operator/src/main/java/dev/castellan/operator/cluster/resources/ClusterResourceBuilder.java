@@ -16,7 +16,6 @@ import dev.castellan.operator.workload.WorkloadOwner;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolumeSpec;
@@ -43,7 +42,8 @@ public record ClusterResourceBuilder(KafkaCluster cluster, OperatorSettings oper
         Objects.requireNonNullElse(
             cluster.spec().image(), operator.brokerImage(plan.facts().version()));
     ObjectMeta metadata =
-        metadata(plan.names().statefulSet(pool.name()))
+        owner(cluster)
+            .metadata(plan.names().statefulSet(pool.name()))
             .addToLabels(Labels.POOL, pool.name())
             .build();
     StatefulSet statefulSet =
@@ -76,7 +76,8 @@ public record ClusterResourceBuilder(KafkaCluster cluster, OperatorSettings oper
   /** Carries the facts too, for a cluster without claims whose annotations are replaced. */
   public Service headlessService(PersistedClusterState facts) {
     ObjectMeta metadata =
-        metadata(ClusterNames.of(cluster).headlessService())
+        owner(cluster)
+            .metadata(ClusterNames.of(cluster).headlessService())
             .addToAnnotations(PersistedClusterState.ANNOTATION, facts.toJson())
             .addToAnnotations(SpecDigests.ANNOTATION, SpecDigests.of(cluster.spec()).toText())
             .build();
@@ -104,7 +105,7 @@ public record ClusterResourceBuilder(KafkaCluster cluster, OperatorSettings oper
    */
   public PodDisruptionBudget disruptionBudget(int maxUnavailable) {
     return new PodDisruptionBudgetBuilder()
-        .withMetadata(metadata(disruptionBudgetName(cluster)).build())
+        .withMetadata(owner(cluster).metadata(disruptionBudgetName(cluster)).build())
         .withNewSpec()
         .withMaxUnavailable(new IntOrString(maxUnavailable))
         .withUnhealthyPodEvictionPolicy("AlwaysAllow")
@@ -167,19 +168,12 @@ public record ClusterResourceBuilder(KafkaCluster cluster, OperatorSettings oper
   }
 
   public static WorkloadOwner owner(KafkaCluster cluster) {
-    return new WorkloadOwner(cluster, Labels.CLUSTER, "spec.pools");
+    Map<String, String> labels = Labels.ofCluster(cluster.getMetadata().getName());
+    return new WorkloadOwner(cluster, "cluster", Labels.CLUSTER, labels, "spec.pools");
   }
 
   public static String disruptionBudgetName(KafkaCluster cluster) {
     return cluster.getMetadata().getName() + "-kafka";
-  }
-
-  private ObjectMetaBuilder metadata(String name) {
-    return new ObjectMetaBuilder()
-        .withNamespace(cluster.getMetadata().getNamespace())
-        .withName(name)
-        .withLabels(new TreeMap<>(Labels.ofCluster(name())))
-        .withOwnerReferences(WorkloadOwner.referenceTo(cluster));
   }
 
   private String name() {

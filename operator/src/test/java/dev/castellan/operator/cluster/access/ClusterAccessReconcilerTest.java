@@ -11,6 +11,7 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.cluster.Pool;
+import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.pki.CertificateAuthority;
 import dev.castellan.operator.pki.CertificateSubject;
 import dev.castellan.operator.pki.ClusterAuthorities;
@@ -52,7 +53,7 @@ class ClusterAccessReconcilerTest {
   private static int clusters;
 
   private final String namespace = "test" + clusters++;
-  private final ClusterAccess access = new ClusterAccessReconciler(operator.kube());
+  private final ClusterAccess access = accessOf(operator);
   private KafkaCluster cluster;
 
   @BeforeAll
@@ -148,7 +149,7 @@ class ClusterAccessReconcilerTest {
     apply("");
     ensure(1);
     try (TestOperator restarted = new TestOperator(api)) {
-      new ClusterAccessReconciler(restarted.kube());
+      accessOf(restarted);
       await()
           .atMost(Duration.ofSeconds(60))
           .ignoreExceptions()
@@ -390,6 +391,18 @@ class ClusterAccessReconcilerTest {
     apply("");
     assertThat(ensure(1).settings()).doesNotContainKeys("a.password", "config.providers");
     assertThat(Secrets.text(get(Secret.class, "main-node-config"))).isEmpty();
+  }
+
+  private static ClusterAccess accessOf(TestOperator running) {
+    var kube = running.kube();
+    return new ClusterAccessReconciler(
+        kube.client(),
+        kube.events(),
+        kube.clusters(),
+        kube.meters(),
+        kube.clock(),
+        kube.settings().namespace(),
+        ClusterEndpoints.IN_CLUSTER);
   }
 
   private void apply(String spec) {
