@@ -1,10 +1,10 @@
 package dev.castellan.operator;
 
-import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.operator.cluster.ClusterFeature;
 import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
 import dev.castellan.operator.cluster.live.LauncherClient;
+import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
 import dev.castellan.operator.kafka.guard.ClientReader;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
@@ -54,7 +54,14 @@ final class Controllers implements AutoCloseable {
             kube.events(),
             kafka,
             reassignments,
-            new ClusterAccessReconciler(kube.client(), kube.events(), kube.clusters(), kube.meters(), kube.clock(), kube.settings().namespace(), ClusterEndpoints.IN_CLUSTER),
+            new ClusterAccessReconciler(
+                kube.client(),
+                kube.events(),
+                kube.clusters(),
+                kube.meters(),
+                kube.clock(),
+                kube.settings().namespace(),
+                ClusterEndpoints.IN_CLUSTER),
             LauncherClient.overHttp(ClusterNames.HEALTH_PORT),
             new ClientReader(kube, kafka)));
     parts.push(UserFeature.start(kube, kafka, markers));

@@ -65,7 +65,7 @@ final class CertificateSigner {
         List.of(sign(self, pair.getPrivate(), self, null, now, now.plus(validity))));
   }
 
-  /** One CA's word for its successor, good for as long as the first one lasts. */
+  /** Cross-signs a new CA's certificate with the old CA, for as long as the old one lasts. */
   static X509Certificate bridge(CertificateAndKey from, X509Certificate to, Instant now) {
     return sign(Party.of(from.certificate()), from.key(), Party.of(to), null, now, from.expires());
   }

@@ -3,7 +3,6 @@ package dev.castellan.operator.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.core.access.ClientAccess;
 import dev.castellan.core.cluster.ClusterNode;
@@ -20,6 +19,7 @@ import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.operator.cluster.access.ClusterAccess;
 import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
 import dev.castellan.operator.cluster.access.NodeAccess;
+import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.guard.ClientReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
@@ -270,7 +270,15 @@ final class ClusterFixture implements AutoCloseable {
                       kube.events(),
                       connections,
                       reassignments,
-                      withoutHandshakes(new ClusterAccessReconciler(kube.client(), kube.events(), kube.clusters(), kube.meters(), kube.clock(), kube.settings().namespace(), ClusterEndpoints.IN_CLUSTER)),
+                      withoutHandshakes(
+                          new ClusterAccessReconciler(
+                              kube.client(),
+                              kube.events(),
+                              kube.clusters(),
+                              kube.meters(),
+                              kube.clock(),
+                              kube.settings().namespace(),
+                              ClusterEndpoints.IN_CLUSTER)),
                       pods ->
                           pods.stream()
                               .collect(

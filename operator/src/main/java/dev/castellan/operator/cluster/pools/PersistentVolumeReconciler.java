@@ -31,7 +31,12 @@ import org.jspecify.annotations.Nullable;
  * Keeps a cluster's PersistentVolumes beyond their claims, and binds released ones again. It never
  * deletes one.
  */
-public final class PersistentVolumeReconciler {
+public record PersistentVolumeReconciler(
+    KubernetesClient client,
+    EventRecorder events,
+    Clock clock,
+    KafkaCluster cluster,
+    VolumeCheckCache checks) {
   /**
    * What was done.
    *
@@ -47,27 +52,6 @@ public final class PersistentVolumeReconciler {
           HttpURLConnection.HTTP_BAD_REQUEST,
           MergePatches.UNPROCESSABLE);
 
-  private final KubernetesClient client;
-  private final EventRecorder events;
-  private final Clock clock;
-  private final KafkaCluster cluster;
-  private final ClusterNames names;
-  private final VolumeCheckCache checks;
-
-  public PersistentVolumeReconciler(
-      KubernetesClient client,
-      EventRecorder events,
-      Clock clock,
-      KafkaCluster cluster,
-      VolumeCheckCache checks) {
-    this.client = client;
-    this.events = events;
-    this.clock = clock;
-    this.cluster = cluster;
-    this.names = ClusterNames.of(cluster);
-    this.checks = checks;
-  }
-
   /**
    * Must return before a StatefulSet is made, which would give each missing claim an empty volume.
    *
@@ -78,7 +62,7 @@ public final class PersistentVolumeReconciler {
     if (facts != null && facts.keepsNoData()) {
       return new Result(false, null);
     }
-    Set<String> serving = facts == null ? Set.of() : seen.servingClaims(facts, names);
+    Set<String> serving = facts == null ? Set.of() : seen.servingClaims(facts, names());
     Object inputs = inputs(seen, facts, serving);
     Optional<Result> recent = checks.recent(uid(), inputs, clock.instant());
     if (recent.isPresent()) {
@@ -96,7 +80,7 @@ public final class PersistentVolumeReconciler {
     boolean claimsChanged = false;
     if (!isPaused()) {
       for (VolumeReuse.Binding binding :
-          new VolumeReuse(names, facts, seen.runningPools(), seen.claims()).bindings(volumes)) {
+          new VolumeReuse(names(), facts, seen.runningPools(), seen.claims()).bindings(volumes)) {
         bind(binding, seen);
         claimsChanged = true;
       }
@@ -125,7 +109,7 @@ public final class PersistentVolumeReconciler {
     Map<String, PersistentVolume> volumes = new TreeMap<>();
     client
         .persistentVolumes()
-        .withLabels(VolumeRecord.labels(names))
+        .withLabels(VolumeRecord.labels(names()))
         .list()
         .getItems()
         .forEach(volume -> volumes.put(volume.getMetadata().getName(), volume));
@@ -145,7 +129,7 @@ public final class PersistentVolumeReconciler {
   private void bind(VolumeReuse.Binding binding, ClusterResources seen) {
     PersistentVolumeClaim claim = seen.claims().get(ClusterNames.claim(binding.node().pod()));
     if (claim == null) {
-      claim = create(ClusterResourceBuilder.claimFor(names, binding));
+      claim = create(ClusterResourceBuilder.claimFor(names(), binding));
     } else if (PersistedClusterState.on(claim).isEmpty()) {
       MergePatches.annotate(
           client, claim, Map.of(PersistedClusterState.ANNOTATION, binding.facts().toJson()));
@@ -159,7 +143,7 @@ public final class PersistentVolumeReconciler {
             .withNewClaimRef()
             .withApiVersion(claim.getApiVersion())
             .withKind(claim.getKind())
-            .withNamespace(names.namespace())
+            .withNamespace(names().namespace())
             .withName(claim.getMetadata().getName())
             .withUid(claim.getMetadata().getUid())
             .endClaimRef()
@@ -237,6 +221,10 @@ public final class PersistentVolumeReconciler {
 
   private boolean isPaused() {
     return Annotations.isTrue(cluster, Annotations.PAUSED);
+  }
+
+  private ClusterNames names() {
+    return ClusterNames.of(cluster);
   }
 
   private String uid() {

@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * Keeps each pool's ConfigMap and StatefulSet, and its claims' size. None of it needs a running
  * Kafka.
  */
-public final class StatefulSetReconciler {
+public record StatefulSetReconciler(
+    KubernetesClient client, EventRecorder events, KafkaCluster cluster) {
   /**
    * A pool after its objects were applied.
    *
@@ -33,19 +34,6 @@ public final class StatefulSetReconciler {
    */
   public record Applied(
       ConfigMap configMap, @Nullable StatefulSet statefulSet, @Nullable ReadyCondition problem) {}
-
-  private final KubernetesClient client;
-  private final EventRecorder events;
-  private final KafkaCluster cluster;
-  private final OwnedResourceWriter objects;
-
-  public StatefulSetReconciler(
-      KubernetesClient client, EventRecorder events, KafkaCluster cluster) {
-    this.client = client;
-    this.events = events;
-    this.cluster = cluster;
-    objects = new OwnedResourceWriter(client, events, ClusterResourceBuilder.owner(cluster));
-  }
 
   public Applied apply(PoolResources wanted, ClusterResources seen) {
     String name = wanted.statefulSet().getMetadata().getName();
@@ -56,7 +44,7 @@ public final class StatefulSetReconciler {
       return new Applied(files, scale(live, wanted.pool().facts().replicas()), null);
     }
     if (files == null) {
-      files = objects.apply(wanted.configMap(), null);
+      files = writer().apply(wanted.configMap(), null);
     }
     Optional<ReadyCondition> cannotGrow =
         wanted.pool().leaving()
@@ -64,7 +52,7 @@ public final class StatefulSetReconciler {
             : new VolumeClaimReconciler(client, events, cluster).grow(wanted.pool(), seen);
     // The StatefulSet goes first: if it is refused, its pods must still find their own settings.
     StatefulSet applied = applyStatefulSet(wanted, live, cannotGrow.isEmpty());
-    return new Applied(objects.apply(wanted.configMap(), files), applied, cannotGrow.orElse(null));
+    return new Applied(writer().apply(wanted.configMap(), files), applied, cannotGrow.orElse(null));
   }
 
   /** Sets a pool's replicas to what the scaling planner decided. */
@@ -72,13 +60,14 @@ public final class StatefulSetReconciler {
     if (wanted.pool().leaving()) {
       scale(live, replicas);
     } else {
-      objects.apply(
-          new StatefulSetBuilder(withClaimsOf(live, wanted.statefulSet()))
-              .editSpec()
-              .withReplicas(replicas)
-              .endSpec()
-              .build(),
-          live);
+      writer()
+          .apply(
+              new StatefulSetBuilder(withClaimsOf(live, wanted.statefulSet()))
+                  .editSpec()
+                  .withReplicas(replicas)
+                  .endSpec()
+                  .build(),
+              live);
     }
   }
 
@@ -103,14 +92,14 @@ public final class StatefulSetReconciler {
   private @Nullable StatefulSet applyStatefulSet(
       PoolResources wanted, @Nullable StatefulSet live, boolean claimsFit) {
     if (live == null) {
-      return objects.apply(wanted.statefulSet(), null);
+      return writer().apply(wanted.statefulSet(), null);
     }
     if (live.isMarkedForDeletion()) {
       return null;
     }
     // Applied even if it is to be replaced, so that one which Kubernetes would refuse is found out
     // while the old one stands.
-    StatefulSet applied = objects.apply(withClaimsOf(live, wanted.statefulSet()), live);
+    StatefulSet applied = writer().apply(withClaimsOf(live, wanted.statefulSet()), live);
     if (!claimsFit
         || wanted.pool().leaving()
         || live.getSpec().getVolumeClaimTemplates().stream()
@@ -126,6 +115,10 @@ public final class StatefulSetReconciler {
             + live.getMetadata().getName()
             + " anew for its changed storage. No pod restarts.");
     return null;
+  }
+
+  private OwnedResourceWriter writer() {
+    return new OwnedResourceWriter(client, events, ClusterResourceBuilder.owner(cluster));
   }
 
   private StatefulSet scale(StatefulSet live, int replicas) {

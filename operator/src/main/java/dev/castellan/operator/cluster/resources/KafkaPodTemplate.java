@@ -15,6 +15,8 @@ import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.ContainerPort;
 import io.fabric8.kubernetes.api.model.ContainerPortBuilder;
+import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.EnvVarSourceBuilder;
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
@@ -91,28 +93,18 @@ record KafkaPodTemplate(
   }
 
   private Container container(String settingsRevision) {
+    // Not -Xmx, which would win over a user's own in JAVA_TOOL_OPTIONS.
+    String javaOptions =
+        "-XX:MaxRAM="
+            + 2 * pool.heapBytes()
+            + " -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError";
+    var podName = new EnvVarSourceBuilder().withNewFieldRef(null, "metadata.name").build();
     ContainerBuilder container =
         RestrictedPods.container(ClusterNames.CONTAINER, image)
-            // Not -Xmx, which would win over a user's own in JAVA_TOOL_OPTIONS.
-            .addNewEnv()
-            .withName("JDK_JAVA_OPTIONS")
-            .withValue(
-                "-XX:MaxRAM="
-                    + 2 * pool.heapBytes()
-                    + " -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError")
-            .endEnv()
-            .addNewEnv()
-            .withName(PodLayout.POD_NAME_VARIABLE)
-            .withNewValueFrom()
-            .withNewFieldRef()
-            .withFieldPath("metadata.name")
-            .endFieldRef()
-            .endValueFrom()
-            .endEnv()
-            .addNewEnv()
-            .withName(PodLayout.REVISION_VARIABLE)
-            .withValue(settingsRevision)
-            .endEnv()
+            .withEnv(
+                new EnvVar("JDK_JAVA_OPTIONS", javaOptions, null),
+                new EnvVar(PodLayout.POD_NAME_VARIABLE, null, podName),
+                new EnvVar(PodLayout.REVISION_VARIABLE, settingsRevision, null))
             .addAllToEnv(access.env())
             .withPorts(
                 port("health", ClusterNames.HEALTH_PORT),
@@ -157,9 +149,7 @@ record KafkaPodTemplate(
             .withNewDownwardAPI()
             .addNewItem()
             .withPath(PodLayout.RACK)
-            .withNewFieldRef()
-            .withFieldPath("metadata.annotations['" + PodAnnotations.RACK + "']")
-            .endFieldRef()
+            .withNewFieldRef(null, "metadata.annotations['" + PodAnnotations.RACK + "']")
             .endItem()
             .endDownwardAPI()
             .build());
