@@ -63,7 +63,14 @@ final class Controllers implements AutoCloseable {
             kube.events(),
             kafka,
             reassignments,
-            new ClusterAccessReconciler(kube),
+            new ClusterAccessReconciler(
+                kube.client(),
+                kube.events(),
+                kube.clusters(),
+                kube.meters(),
+                kube.clock(),
+                kube.settings().namespace(),
+                ClusterEndpoints.IN_CLUSTER),
             LauncherClient.overHttp(ClusterNames.HEALTH_PORT),
             new ClientReader(kafka, new PodFinder(kube), kube.namespaces())));
     parts.push(UserFeature.start(kube, kafka, markers));
