@@ -45,7 +45,21 @@ final class Controllers implements AutoCloseable {
             kafka,
             new ClusterAccessReconciler(kube),
             new OperationReconcilers(kube, kafka, reassignments)));
-    parts.push(UserFeature.start(kube, kafka, markers));
+    parts.push(
+        UserFeature.start(
+            kube.client(),
+            kube.settings(),
+            kube.clock(),
+            kube.meters(),
+            kube.informers(),
+            kube.clusters(),
+            kube.topics(),
+            kube.namespaces(),
+            kube.writes(),
+            kube.status(),
+            kube.events(),
+            kafka,
+            markers));
     parts.push(QueryReconciler.register(operator, kube, kafka, reassignments));
   }
 

@@ -1,5 +1,7 @@
 package dev.castellan.operator;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -31,6 +33,18 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage(inside)
+        .check(CODE);
+  }
+
+  @Test
+  void theBatchControllerKnowsOnlyKubernetes() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.castellan.operator.batch..")
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage("org.apache.kafka..", "dev.castellan.operator..")
+                .and(resideOutsideOfPackages("..operator.batch..", "..operator.kubernetes..")))
         .check(CODE);
   }
 

@@ -39,7 +39,20 @@ class LivenessTest {
             new TestOperator(
                 api,
                 (sdk, kube) ->
-                    UserFeature.start(kube, null, new MarkerCaches(kube.clusters(), null)))) {
+                    UserFeature.start(
+                        kube.client(),
+                        kube.settings(),
+                        kube.clock(),
+                        kube.meters(),
+                        kube.informers(),
+                        kube.clusters(),
+                        kube.topics(),
+                        kube.namespaces(),
+                        kube.writes(),
+                        kube.status(),
+                        kube.events(),
+                        null,
+                        new MarkerCaches(kube.clusters(), null)))) {
       var broken =
           api.client()
               .genericKubernetesResources("castellan.dev/v1", "KafkaUser")

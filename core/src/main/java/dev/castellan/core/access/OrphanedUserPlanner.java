@@ -34,7 +34,7 @@ public final class OrphanedUserPlanner {
   }
 
   /** The revoked markers to remove: all but the latest. */
-  public static List<User> spent(MarkerSet markers) {
+  public static List<User> obsolete(MarkerSet markers) {
     return markers.all(User.class).stream()
         .filter(User::isRevoked)
         .sorted(

@@ -7,6 +7,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What to do about one KafkaUser. */
 public sealed interface UserDecision {
+  /** Whether it can be carried out only once Kafka has been read. */
+  default boolean needsKafka() {
+    return !(this instanceof Refuse || this instanceof Release);
+  }
+
   /**
    * Make Kafka and the Secret match.
    *

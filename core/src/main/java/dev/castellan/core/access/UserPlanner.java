@@ -1,5 +1,6 @@
 package dev.castellan.core.access;
 
+import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.settings.InvalidValueException;
 import dev.castellan.core.settings.Sizes;
 import dev.castellan.core.tenant.Tenancy;
@@ -63,7 +64,14 @@ public final class UserPlanner {
    *
    * @param principal the one that it holds; null if it holds none
    */
-  public record Planned(KafkaUser user, @Nullable String principal, UserDecision decision) {}
+  public record Planned(KafkaUser user, @Nullable String principal, UserDecision decision) {
+    /** Whether this is a user in use that has no marker, as release 0.1.0 left them. */
+    public boolean lacksMarker(MarkerSet markers) {
+      return principal != null
+          && !(decision instanceof UserDecision.Revoke)
+          && markers.user(principal) == null;
+    }
+  }
 
   public List<Planned> plan(List<KafkaUser> users) {
     Map<String, KafkaUser> owners = new HashMap<>();
@@ -92,11 +100,8 @@ public final class UserPlanner {
     Tenancy tenancy = tenancies.apply(namespace).orElse(null);
     if (tenancy == null) {
       String message =
-          "spec.tenants of the KafkaCluster "
-              + path(cluster)
-              + " does not admit the namespace "
-              + namespace
-              + ". Ask the cluster's owner for a rule that selects it.";
+          "spec.tenants of the KafkaCluster %s does not admit the namespace %s. Ask the cluster's owner for a rule that selects it."
+              .formatted(path(cluster), namespace);
       return holds
           ? new UserDecision.Revoke(principal, message)
           : new UserDecision.Refuse(Reason.NOT_ALLOWED, message);
@@ -124,9 +129,9 @@ public final class UserPlanner {
     String namespace = user.getMetadata().getNamespace();
     try {
       Map<String, List<AclBinding>> grants = grants(user.spec(), principal);
-      Optional<String> trespass = trespass(user, tenancy, principal, !grants.isEmpty());
-      if (trespass.isPresent()) {
-        return new UserDecision.Refuse(Reason.NOT_ALLOWED, trespass.get());
+      Optional<String> violation = tenantRuleViolation(user, tenancy, principal, !grants.isEmpty());
+      if (violation.isPresent()) {
+        return new UserDecision.Refuse(Reason.NOT_ALLOWED, violation.get());
       }
       Set<AclBinding> acls = new HashSet<>();
       String refusal = null;
@@ -158,21 +163,15 @@ public final class UserPlanner {
       if (owner.isMarkedForDeletion()) {
         return new UserDecision.Refuse(
             Reason.UPDATING,
-            "Waiting for the KafkaUser "
-                + path(owner)
-                + ", which is being deleted, to give up the principal "
-                + principal
-                + ".");
+            "Waiting for the KafkaUser %s, which is being deleted, to give up the principal %s."
+                .formatted(path(owner), principal));
       }
       return owner == user
           ? apply
           : new UserDecision.Refuse(
               Reason.NAME_CONFLICT,
-              "The principal "
-                  + principal
-                  + " belongs to the KafkaUser "
-                  + path(owner)
-                  + ". Give this resource another name or principalName.");
+              "The principal %s belongs to the KafkaUser %s. Give this resource another name or principalName."
+                  .formatted(principal, path(owner)));
     } catch (InvalidAccessException invalid) {
       return new UserDecision.Refuse(Reason.INVALID_SPEC, String.valueOf(invalid.getMessage()));
     }
@@ -209,7 +208,7 @@ public final class UserPlanner {
     }
   }
 
-  private Optional<String> trespass(
+  private Optional<String> tenantRuleViolation(
       KafkaUser user, Tenancy tenancy, String principal, boolean asksForAccess) {
     if (tenancy.home()) {
       return Optional.empty();
@@ -275,13 +274,11 @@ public final class UserPlanner {
         .orElseThrow(
             () ->
                 new InvalidAccessException(
-                    "spec.authentication is "
-                        + (mtls ? "mtls" : "scram-sha-512")
-                        + ", but the KafkaCluster "
-                        + path(cluster)
-                        + " has no such listener"
-                        + (spec.listener() == null ? "" : " by the name in spec.listener")
-                        + ". Add one to its spec.listeners, or change this user."));
+                    "spec.authentication is %s, but the KafkaCluster %s has no such listener%s. Add one to its spec.listeners, or change this user."
+                        .formatted(
+                            mtls ? "mtls" : "scram-sha-512",
+                            path(cluster),
+                            spec.listener() == null ? "" : " by the name in spec.listener")));
   }
 
   private static String path(HasMetadata resource) {

@@ -35,7 +35,7 @@ class OrphanedUserPlannerTest {
         MarkerSet.of(
             Stream.concat(revoked, Stream.of(user("held", "kafka"))).toArray(Marker[]::new));
 
-    assertThat(OrphanedUserPlanner.spent(markers))
+    assertThat(OrphanedUserPlanner.obsolete(markers))
         .extracting(User::principal)
         .containsExactly("u1", "u0");
   }

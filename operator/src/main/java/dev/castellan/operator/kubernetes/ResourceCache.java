@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -20,14 +21,41 @@ public final class ResourceCache<T extends HasMetadata> implements AutoCloseable
 
   private final List<SharedIndexInformer<T>> informers = new ArrayList<>();
 
+  private ResourceCache() {}
+
   /** Returns once it is filled. */
   public ResourceCache(
       KubernetesClient client, OperatorSettings settings, InformerFactory factory, Class<T> kind) {
+    watched(client, settings, kind, Map.of()).forEach(resources -> fill(factory, resources));
+  }
+
+  /**
+   * Only the resources with these labels, and unaltered. It fills in the background, since a
+   * namespace that is being deleted has lost its RoleBinding, so read directly what it lacks.
+   */
+  public static <T extends HasMetadata> ResourceCache<T> labelled(
+      KubernetesClient client,
+      OperatorSettings settings,
+      InformerFactory factory,
+      Class<T> kind,
+      Map<String, String> labels) {
+    ResourceCache<T> cache = new ResourceCache<>();
+    watched(client, settings, kind, labels)
+        .forEach(resources -> cache.informers.add(factory.startInBackground(resources)));
+    return cache;
+  }
+
+  private static <T extends HasMetadata> List<Informable<T>> watched(
+      KubernetesClient client,
+      OperatorSettings settings,
+      Class<T> kind,
+      Map<String, String> labels) {
     var resources = client.resources(kind);
-    if (settings.watched().isEmpty()) {
-      fill(factory, resources.inAnyNamespace());
-    }
-    settings.watched().forEach(namespace -> fill(factory, resources.inNamespace(namespace)));
+    return settings.watched().isEmpty()
+        ? List.of(resources.inAnyNamespace().withLabels(labels))
+        : settings.watched().stream()
+            .<Informable<T>>map(namespace -> resources.inNamespace(namespace).withLabels(labels))
+            .toList();
   }
 
   private void fill(InformerFactory factory, Informable<T> resources) {

@@ -7,22 +7,21 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.topic.KafkaTopicStatus;
+import dev.castellan.operator.batch.BatchController;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCache;
 import dev.castellan.operator.kafka.reassignment.ReplicaMover;
 import dev.castellan.operator.kubernetes.ApiWriteQueue;
 import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.DaemonThreads;
 import dev.castellan.operator.kubernetes.EventRecorder;
+import dev.castellan.operator.kubernetes.Finalizer;
 import dev.castellan.operator.kubernetes.Kube;
-import dev.castellan.operator.kubernetes.LogContext;
 import dev.castellan.operator.kubernetes.ResourceCache;
 import dev.castellan.operator.kubernetes.StatusWriter;
 import dev.castellan.operator.kubernetes.WritePriority;
 import dev.castellan.operator.topic.apply.OwnerMarkerWriter;
 import dev.castellan.operator.topic.apply.TopicExecutor;
-import dev.castellan.operator.topic.apply.TopicFinalizer;
 import dev.castellan.operator.topic.apply.TopicReassignments;
 import dev.castellan.operator.topic.apply.WrittenSettingsVerifier;
 import dev.castellan.operator.topic.deletion.DeletionCleaner;
@@ -43,21 +42,13 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * The one thread that changes a cluster's topics, and the only user of their work queue. Other
- * threads leave it messages, so conflicts are settled in turn and a dead cluster holds up no other.
- */
-final class TopicController implements AutoCloseable {
+/** Runs the steps that reconcile one cluster's topics. Only this class puts work in their queue. */
+final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> {
   private static final Logger LOG = LoggerFactory.getLogger(TopicController.class);
   private static final int BATCH = 500;
-  private static final Duration MAX_IDLE = Duration.ofSeconds(1);
 
   /** A batch of this many topics is taken for part of a burst. */
   private static final int BURST = 4;
@@ -73,11 +64,9 @@ final class TopicController implements AutoCloseable {
   private final Clock clock;
   private final StatusWriter writer;
   private final ApiWriteQueue writes;
-  private final KafkaCluster origin;
+  private final Finalizer<KafkaTopic> finalizer;
   private final TopicStatusBuilder statuses;
-  private final BlockingQueue<Runnable> inbox = new LinkedBlockingQueue<>();
   private final TopicControllerState state;
-  private final TopicWorkQueue queue;
   private final CreationThrottle throttle;
   private final LeaderProbe probe;
   private final OwnerMarkerWriter ownerMarkers;
@@ -88,7 +77,6 @@ final class TopicController implements AutoCloseable {
   private final TopicBatchReconciler reconciler;
   private final MetadataUpdateHandler updates;
   private final MetadataPoller poller;
-  private final Thread thread;
   private long arrivals;
 
   /** Every resource has been planned once, so what the controller asks of others is complete. */
@@ -100,25 +88,23 @@ final class TopicController implements AutoCloseable {
   /** A burst of new topics is under way. */
   private volatile boolean creating;
 
-  private volatile boolean closed;
-
   TopicController(
       Kube kube,
       KafkaConnections kafka,
       ReplicaMover reassignments,
       TopicStatusBuilder statuses,
-      TopicFinalizer finalizer,
+      Finalizer<KafkaTopic> finalizer,
       TrafficMetrics traffic,
       KafkaCluster cluster,
       MarkerCache markers) {
+    super("topics", cluster, new TopicWorkQueue(kube.clock()));
     this.statuses = statuses;
+    this.finalizer = finalizer;
     clock = kube.clock();
     writer = kube.status();
     writes = kube.writes();
-    origin = cluster;
     EventRecorder events = kube.events();
     var owners = statuses.owners();
-    queue = new TopicWorkQueue(clock);
     state = new TopicControllerState(kube.namespaces(), writer, kafka, cluster, markers, owners);
     throttle = new CreationThrottle(clock);
     probe = new LeaderProbe(clock, step -> inbox.add(() -> schedule(List.of(step.get()))));
@@ -145,38 +131,28 @@ final class TopicController implements AutoCloseable {
     poller =
         new MetadataPoller(
             clock, kafka, state, updates, inbox::add, this::hasBacklog, metrics::traffic);
-    thread =
-        DaemonThreads.daemons("topics-" + state.key)
-            .newThread(() -> LogContext.run(cluster, this::run));
   }
 
-  /** Call this once every resource has been offered. */
-  void start() {
-    thread.start();
+  @Override
+  protected void start() {
+    super.start();
     poller.start();
   }
 
-  /** Whether this is still the Kafka that the controller's snapshot describes. */
-  boolean serves(@Nullable KafkaCluster cluster) {
-    return cluster != null
-        && origin.getMetadata().getUid().equals(cluster.getMetadata().getUid())
-        && Objects.equals(origin.spec().external(), cluster.spec().external());
+  /** The finalizer is asked for at once, so that it does not wait for the batch under way. */
+  @Override
+  protected void offer(KafkaTopic resource) {
+    finalizer.add(resource);
+    super.offer(resource);
   }
 
-  void offer(KafkaTopic resource) {
-    inbox.add(() -> track(resource));
+  @Override
+  protected void clusterChanged(KafkaCluster cluster) {
+    state.update(cluster);
   }
 
-  void withdraw(KafkaTopic resource, Runnable afterwards) {
-    inbox.add(() -> untrack(resource));
-    inbox.add(afterwards);
-  }
-
-  void offer(KafkaCluster cluster) {
-    inbox.add(() -> state.update(cluster));
-  }
-
-  private void track(KafkaTopic resource) {
+  @Override
+  protected void track(KafkaTopic resource) {
     TrackedTopic tracked = state.index.get(ResourceCache.idOf(resource));
     KafkaTopicStatus status = statuses.latest(resource);
     boolean answered =
@@ -195,7 +171,7 @@ final class TopicController implements AutoCloseable {
       return;
     }
     tracked.edited(clock.instant());
-    queue.addUrgent(tracked.key);
+    queue.add(tracked.key);
   }
 
   private DesiredTopic read(KafkaTopic resource) {
@@ -210,61 +186,65 @@ final class TopicController implements AutoCloseable {
             .formatted(state.key));
   }
 
-  private void untrack(KafkaTopic resource) {
+  @Override
+  protected void untrack(KafkaTopic resource) {
     TrackedTopic tracked = state.index.get(ResourceCache.idOf(resource));
     if (tracked != null) {
       state.index.remove(tracked);
       throttle.release(tracked);
       moves.withdraw(tracked);
       pendingDeletions.remove(tracked);
-      queue.addUrgent(tracked.key);
+      queue.add(tracked.key);
     }
   }
 
-  private void run() {
-    while (!closed) {
-      List<String> batch = List.of();
-      try {
-        receive();
-        if (updates.hasResult()) {
-          throttle.admitNextBatch().forEach(tracked -> queue.addUrgent(tracked.key));
-          creating = throttle.isBusy();
-          batch = queue.take(BATCH);
-          updates.reconciling(batch);
-          work(batch);
-          if (batch.size() >= BURST && batch.size() < BATCH && !throttle.hasRoomForWaiting()) {
-            Thread.sleep(GATHER.toMillis());
-          }
-        }
-      } catch (InterruptedException stopped) {
-        return;
-      } catch (RuntimeException failure) {
-        PollingThread.logFailure(LOG, "Could not finish a pass over the topics", failure, closed);
-        schedule(reconciler.failed(batch, KafkaResult.explain(failure)));
-      }
-      metrics.waiting(queue.size() + throttle.waiting());
+  @Override
+  protected Duration idleTime() {
+    if (!updates.hasResult()) {
+      return MAX_IDLE;
     }
+    return throttle.hasRoomForWaiting() || completing ? Duration.ZERO : super.idleTime();
+  }
+
+  /** Nothing is taken until the first poll has succeeded or failed. */
+  @Override
+  protected List<String> nextBatch() {
+    queueChanged();
+    if (!updates.hasResult()) {
+      return List.of();
+    }
+    throttle.admitNextBatch().forEach(tracked -> queue.add(tracked.key));
+    creating = throttle.isBusy();
+    return queue.take(BATCH);
+  }
+
+  @Override
+  protected void reconcile(List<String> batch) throws InterruptedException {
+    if (updates.hasResult()) {
+      updates.reconciling(batch);
+      work(batch);
+      if (batch.size() >= BURST && batch.size() < BATCH && !throttle.hasRoomForWaiting()) {
+        Thread.sleep(GATHER.toMillis());
+      }
+    }
+    metrics.waiting(queue.size() + throttle.waiting());
+  }
+
+  @Override
+  protected void failed(List<String> batch, RuntimeException failure) {
+    PollingThread.logFailure(LOG, "Could not finish a batch of topics", failure, false);
+    schedule(reconciler.failed(batch, KafkaResult.explain(failure)));
+    metrics.waiting(queue.size() + throttle.waiting());
   }
 
   private boolean hasBacklog() {
     return creating || writes.size() >= BACKLOG_OF_WRITES;
   }
 
-  private void receive() throws InterruptedException {
-    Duration idle =
-        throttle.hasRoomForWaiting() || completing ? Duration.ZERO : queue.idleFor(MAX_IDLE);
-    Runnable message =
-        inbox.poll((updates.hasResult() ? idle : MAX_IDLE).toNanos(), TimeUnit.NANOSECONDS);
-    for (; message != null; message = inbox.poll()) {
-      message.run();
-    }
-    queueChanged();
-  }
-
   private void schedule(List<ReconcileResult> outcomes) {
     for (ReconcileResult outcome : outcomes) {
       if (outcome.requeueNow()) {
-        queue.addUrgent(outcome.tracked().key);
+        queue.add(outcome.tracked().key);
       }
       if (outcome.requeueAt() != null) {
         queue.addAt(outcome.requeueAt(), outcome.tracked().key);
@@ -325,17 +305,10 @@ final class TopicController implements AutoCloseable {
     updates.clearTouched();
   }
 
-  /** Waits for the thread, so that the next controller of this cluster never works beside it. */
   @Override
   public void close() {
-    closed = true;
     poller.close();
-    thread.interrupt();
-    try {
-      thread.join(TimeUnit.SECONDS.toMillis(2));
-    } catch (InterruptedException stopped) {
-      Thread.currentThread().interrupt();
-    }
+    super.close();
     metrics.close();
     cleaner.close();
   }

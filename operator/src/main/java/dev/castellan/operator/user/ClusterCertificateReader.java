@@ -23,8 +23,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What users' Secrets take from their cluster. Made for one pass, in which it reads each of the
- * cluster's Secrets at most once.
+ * What users' Secrets take from their cluster. Made for one reconcile, in which it reads each of
+ * the cluster's Secrets at most once.
  */
 final class ClusterCertificateReader {
   private final KubernetesClient client;

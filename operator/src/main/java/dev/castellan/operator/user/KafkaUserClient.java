@@ -66,34 +66,26 @@ final class KafkaUserClient {
             .entities();
     var scram = admin.describeUserScramCredentials().all();
     Map<String, Set<AclBinding>> aclsByUser = new HashMap<>();
-    KafkaFutures.await(acls)
-        .forEach(
-            acl ->
-                UserAcls.holder(acl)
-                    .ifPresent(
-                        user ->
-                            aclsByUser.computeIfAbsent(user, unused -> new HashSet<>()).add(acl)));
+    for (AclBinding acl : KafkaFutures.await(acls)) {
+      UserAcls.holder(acl)
+          .ifPresent(user -> aclsByUser.computeIfAbsent(user, any -> new HashSet<>()).add(acl));
+    }
     Map<String, UserState> states = new HashMap<>();
-    KafkaFutures.await(quotas)
-        .forEach(
-            (entity, values) -> {
-              Map<String, Double> managed = new HashMap<>(values);
-              managed.keySet().retainAll(UserState.QUOTA_FIELDS.keySet());
-              Optional.ofNullable(entity.entries().get(ClientQuotaEntity.USER))
-                  .ifPresent(user -> states.put(user, new UserState(Set.of(), managed, null)));
-            });
+    for (var quota : KafkaFutures.await(quotas).entrySet()) {
+      Map<String, Double> managed = new HashMap<>(quota.getValue());
+      managed.keySet().retainAll(UserState.QUOTA_FIELDS.keySet());
+      Optional.ofNullable(quota.getKey().entries().get(ClientQuotaEntity.USER))
+          .ifPresent(user -> states.put(user, new UserState(Set.of(), managed, null)));
+    }
     aclsByUser.forEach(
         (user, held) -> states.put(user, states.getOrDefault(user, UserState.NONE).withAcls(held)));
     for (UserScramCredentialsDescription user : KafkaFutures.await(scram).values()) {
-      user.credentialInfos().stream()
-          .filter(info -> info.mechanism() == ScramMechanism.SCRAM_SHA_512)
-          .forEach(
-              info ->
-                  states.put(
-                      user.name(),
-                      states
-                          .getOrDefault(user.name(), UserState.NONE)
-                          .withScram(info.iterations())));
+      for (ScramCredentialInfo info : user.credentialInfos()) {
+        if (info.mechanism() == ScramMechanism.SCRAM_SHA_512) {
+          UserState state = states.getOrDefault(user.name(), UserState.NONE);
+          states.put(user.name(), state.withScram(info.iterations()));
+        }
+      }
     }
     return states;
   }
@@ -105,17 +97,11 @@ final class KafkaUserClient {
       // Limits before the password that they limit, and a new permission before the one that it
       // replaces goes.
       alterQuotas(batch, failures);
-      for (List<AclBinding> added :
-          RequestBatches.of(
-              batch.stream().flatMap(write -> write.change().addedAcls().stream()).toList(),
-              ACLS_PER_CALL)) {
+      for (List<AclBinding> added : aclsPerCall(batch, UserChange::addedAcls)) {
         collect(
             admin.createAcls(added).values(), acl -> UserAcls.holder(acl).orElseThrow(), failures);
       }
-      for (List<AclBinding> removed :
-          RequestBatches.of(
-              batch.stream().flatMap(write -> write.change().removedAcls().stream()).toList(),
-              ACLS_PER_CALL)) {
+      for (List<AclBinding> removed : aclsPerCall(batch, UserChange::removedAcls)) {
         Map<AclBindingFilter, AclBinding> filters =
             removed.stream().collect(Collectors.toMap(AclBinding::toFilter, acl -> acl));
         collect(
@@ -128,22 +114,25 @@ final class KafkaUserClient {
     return failures;
   }
 
+  private static List<List<AclBinding>> aclsPerCall(
+      List<Write> batch, Function<UserChange, List<AclBinding>> acls) {
+    return RequestBatches.of(
+        batch.stream().map(Write::change).map(acls).flatMap(List::stream).toList(), ACLS_PER_CALL);
+  }
+
   private void alterQuotas(List<Write> batch, Map<String, String> failures) {
-    List<ClientQuotaAlteration> alterations =
-        batch.stream()
-            .map(Write::change)
-            .filter(change -> !change.changedQuotas().isEmpty())
-            .map(
-                change ->
-                    new ClientQuotaAlteration(
-                        new ClientQuotaEntity(Map.of(ClientQuotaEntity.USER, change.principal())),
-                        change.changedQuotas().stream()
-                            .map(
-                                quota ->
-                                    new ClientQuotaAlteration.Op(
-                                        quota, change.wanted().quotas().get(quota)))
-                            .toList()))
-            .toList();
+    List<ClientQuotaAlteration> alterations = new ArrayList<>();
+    for (Write write : batch) {
+      UserChange change = write.change();
+      List<ClientQuotaAlteration.Op> operations =
+          change.changedQuotas().stream()
+              .map(name -> new ClientQuotaAlteration.Op(name, change.wanted().quotas().get(name)))
+              .toList();
+      if (!operations.isEmpty()) {
+        var user = new ClientQuotaEntity(Map.of(ClientQuotaEntity.USER, change.principal()));
+        alterations.add(new ClientQuotaAlteration(user, operations));
+      }
+    }
     if (!alterations.isEmpty()) {
       collect(
           admin.alterClientQuotas(alterations).values(),

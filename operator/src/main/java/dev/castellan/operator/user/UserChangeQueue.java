@@ -6,9 +6,11 @@ import dev.castellan.core.marker.Marker;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.kafka.guard.MarkerCache;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.user.KafkaUserClient.Write;
+import dev.castellan.operator.user.UserStatusReporter.Outcome;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -20,12 +22,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The changes that a cluster's passes send to Kafka. It remembers each for a moment, since a broker
- * may still answer with the state before it. Used by one thread at a time.
+ * The changes that are sent to Kafka for a cluster's users. It remembers each for a moment, since a
+ * broker may still answer with the state before it. Used by one thread at a time.
  */
 final class UserChangeQueue {
   private static final Logger LOG = LoggerFactory.getLogger(UserChangeQueue.class);
-  private static final Duration SETTLING = Duration.ofSeconds(3);
+  private static final Duration BROKER_LAG = Duration.ofSeconds(3);
 
   private record Pending(
       @Nullable KafkaUser user, Write write, HasMetadata eventOn, String event) {}
@@ -34,25 +36,31 @@ final class UserChangeQueue {
 
   private record Sent(UserState wanted, Instant at) {}
 
-  private final Kube kube;
+  private final Clock clock;
+  private final EventRecorder events;
+  private final MarkerCache markers;
   private final List<Pending> pending = new ArrayList<>();
   private final Map<String, Marking> markings = new HashMap<>();
   private final Map<String, Sent> sent = new HashMap<>();
-  private boolean unsettled;
+  private final List<Outcome> failed = new ArrayList<>();
+  private boolean unconfirmed;
 
-  UserChangeQueue(Kube kube) {
-    this.kube = kube;
+  UserChangeQueue(Clock clock, EventRecorder events, MarkerCache markers) {
+    this.clock = clock;
+    this.events = events;
+    this.markers = markers;
   }
 
-  /** Starts a pass. */
-  void open() {
+  /** Starts a reconcile, dropping what the last one queued. */
+  void reset() {
+    failed.clear();
     pending.clear();
     markings.clear();
-    unsettled = false;
-    sent.values().removeIf(change -> change.at().plus(SETTLING).isBefore(kube.clock().instant()));
+    unconfirmed = false;
+    sent.values().removeIf(change -> change.at().plus(BROKER_LAG).isBefore(clock.instant()));
   }
 
-  /** Queues a marker, in place of any that this pass has queued for the principal. */
+  /** Queues a marker, in place of any that is queued for the principal. */
   void mark(KafkaUser user, Marker.User marker) {
     mark(user, marker, () -> {});
   }
@@ -73,45 +81,47 @@ final class UserChangeQueue {
   void add(@Nullable KafkaUser user, Write write, HasMetadata eventOn, String event) {
     Sent last = sent.get(write.change().principal());
     if (last != null && last.wanted().equals(write.change().wanted())) {
-      unsettled = true;
+      unconfirmed = true;
     } else {
       pending.add(new Pending(user, write, eventOn, event));
     }
   }
 
   /** Whether what was read may be older than a change that was just sent. */
-  boolean overtook(UserChange change) {
+  boolean mayBeStale(UserChange change) {
     Sent last = sent.get(change.principal());
-    boolean overtook = last != null && !last.wanted().equals(change.held());
-    unsettled |= overtook;
-    return overtook;
+    boolean stale = last != null && !last.wanted().equals(change.held());
+    unconfirmed |= stale;
+    return stale;
   }
 
-  /** Sends what was queued, and returns whether another pass should look at the outcome soon. */
-  boolean send(KafkaUserClient accounts, MarkerCache markers, UserStatusReporter reports) {
-    sendMarkers(markers, reports);
-    Map<String, String> failures = accounts.apply(pending.stream().map(Pending::write).toList());
+  /** Whether the next reconcile should follow soon, to see a change arrive. */
+  boolean hasUnconfirmed() {
+    return unconfirmed;
+  }
+
+  /** Sends what was queued, and returns the outcome for each user that Kafka refused. */
+  List<Outcome> send(KafkaUserClient kafka) {
+    sendMarkers();
+    Map<String, String> failures = kafka.apply(pending.stream().map(Pending::write).toList());
     for (Pending done : pending) {
       UserChange change = done.write().change();
       String failure = failures.get(change.principal());
       if (failure == null) {
-        unsettled = true;
-        sent.put(change.principal(), new Sent(change.wanted(), kube.clock().instant()));
-        kube.events()
-            .normal(
-                done.eventOn(),
-                done.event(),
-                "User " + change.principal() + ": " + change.describe() + ".");
+        unconfirmed = true;
+        sent.put(change.principal(), new Sent(change.wanted(), clock.instant()));
+        String message = "User " + change.principal() + ": " + change.describe() + ".";
+        events.normal(done.eventOn(), done.event(), message);
       } else {
-        failed(done.user(), change.principal(), change.describe(), failure, reports);
+        fail(done.user(), change.principal(), change.describe(), failure);
       }
     }
     pending.clear();
-    return unsettled;
+    return List.copyOf(failed);
   }
 
   /** A principal whose marker is not written gets nothing else. */
-  private void sendMarkers(MarkerCache markers, UserStatusReporter reports) {
+  private void sendMarkers() {
     if (markings.isEmpty()) {
       return;
     }
@@ -121,27 +131,22 @@ final class UserChangeQueue {
         (principal, marking) -> {
           Throwable failure = failures.get(marking.marker());
           if (failure == null) {
-            unsettled = true;
+            unconfirmed = true;
             marking.written().run();
           } else {
             pending.removeIf(next -> next.write().change().principal().equals(principal));
-            failed(marking.user(), principal, "write the marker", failure.toString(), reports);
+            fail(marking.user(), principal, "write the marker", failure.toString());
           }
         });
   }
 
-  private static void failed(
-      @Nullable KafkaUser user,
-      String principal,
-      String steps,
-      String cause,
-      UserStatusReporter reports) {
+  private void fail(@Nullable KafkaUser user, String principal, String steps, String cause) {
     String message =
         "Kafka did not take the change (" + steps + "): " + cause + " It will be tried again.";
     if (user == null) {
       LOG.warn("User {}: {}", principal, message);
     } else {
-      reports.report(user, Reason.CLUSTER_UNAVAILABLE, message);
+      failed.add(new Outcome(user, Reason.CLUSTER_UNAVAILABLE, message));
     }
   }
 }

@@ -8,27 +8,23 @@ import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.Marker.ClientsCa;
 import dev.castellan.core.marker.Marker.Declared;
 import dev.castellan.core.tenant.DeclaredTopics;
-import dev.castellan.core.tenant.Tenancy;
-import dev.castellan.crds.Annotations;
 import dev.castellan.crds.ClusterRef;
-import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.Listener.Authentication;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.guard.MarkerCache;
-import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.ResourceCache;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the markers that concern all users of a cluster. What fails is done by a later pass. */
-record UserMarkerReconciler(Kube kube, KafkaCluster cluster, MarkerCache markers) {
+/**
+ * Keeps the markers that concern all users of a cluster. What fails is done by a later reconcile.
+ */
+record UserMarkerReconciler(ResourceCache<KafkaTopic> topics, MarkerCache markers) {
   private static final Logger LOG = LoggerFactory.getLogger(UserMarkerReconciler.class);
 
   /**
@@ -36,8 +32,8 @@ record UserMarkerReconciler(Kube kube, KafkaCluster cluster, MarkerCache markers
    *
    * @return whether any marker changed
    */
-  boolean declareTopics(List<Planned> users, Function<String, Optional<Tenancy>> tenancies) {
-    if (isPaused()) {
+  boolean declareTopics(UserBatch batch, List<Planned> users) {
+    if (batch.isPaused()) {
       return false;
     }
     Map<String, String> prefixes = new HashMap<>();
@@ -49,7 +45,7 @@ record UserMarkerReconciler(Kube kube, KafkaCluster cluster, MarkerCache markers
     Map<String, Declared> wanted =
         prefixes.isEmpty()
             ? Map.of()
-            : DeclaredTopics.of(topics(), markers.current(), prefixes, tenancies);
+            : DeclaredTopics.of(topicsOf(batch), markers.current(), prefixes, batch::tenancy);
     List<Declared> present = markers.current().all(Declared.class);
     if (present.size() == wanted.size()
         && present.stream().allMatch(one -> one.equals(wanted.get(one.topic())))) {
@@ -64,15 +60,17 @@ record UserMarkerReconciler(Kube kube, KafkaCluster cluster, MarkerCache markers
    * The first such marker makes the guard refuse the certificates of users that have none, so it
    * waits until all have theirs. After that it follows the CA, which a pause does not stop.
    */
-  void recordClientsCa(List<Planned> users, ClusterCertificateReader trust) {
+  void recordClientsCa(UserBatch batch, List<Planned> users) {
     ClientsCa before = markers.current().clientsCa();
-    if (ClientAccess.listenersForUsers(cluster).stream()
+    if (ClientAccess.listenersForUsers(batch.cluster).stream()
             .noneMatch(listener -> listener.authentication() == Authentication.MTLS)
-        || (before == null && (isPaused() || users.stream().anyMatch(this::lacksMarker)))) {
+        || (before == null
+            && (batch.isPaused()
+                || users.stream().anyMatch(user -> user.lacksMarker(markers.current()))))) {
       return;
     }
     try {
-      ClientsCa wanted = UserMarkers.of(trust.clientsCa(), before);
+      ClientsCa wanted = UserMarkers.of(batch.certificates.clientsCa(), before);
       if (!wanted.equals(before)) {
         warn(markers.put(List.of(wanted)));
       }
@@ -81,40 +79,21 @@ record UserMarkerReconciler(Kube kube, KafkaCluster cluster, MarkerCache markers
     }
   }
 
-  void removeObsolete() {
-    List<Marker.User> spent = OrphanedUserPlanner.spent(markers.current());
-    if (!spent.isEmpty() && !isPaused()) {
-      warn(markers.remove(spent));
+  void removeObsolete(UserBatch batch) {
+    List<Marker.User> obsolete = OrphanedUserPlanner.obsolete(markers.current());
+    if (!obsolete.isEmpty() && !batch.isPaused()) {
+      warn(markers.remove(obsolete));
     }
   }
 
-  /** Whether this is a user in use that has no marker, as release 0.1.0 left them. */
-  boolean lacksMarker(Planned planned) {
-    return planned.principal() != null
-        && !(planned.decision() instanceof UserDecision.Revoke)
-        && markers.current().user(planned.principal()) == null;
-  }
-
-  private List<KafkaTopic> topics() {
-    ClusterKey key = ClusterKey.of(cluster);
-    boolean alone = kube.clusters().inNamespace(key.namespace()).size() == 1;
-    return kube.topics().all().stream()
+  private List<KafkaTopic> topicsOf(UserBatch batch) {
+    return topics.all().stream()
         .filter(
             topic -> {
-              String namespace = topic.getMetadata().getNamespace();
-              ClusterRef named =
-                  topic.spec().cluster() != null
-                      ? topic.spec().cluster()
-                      : topic.status().cluster();
-              return named == null
-                  ? alone && namespace.equals(key.namespace())
-                  : ClusterKey.of(named, namespace).equals(key);
+              ClusterRef named = topic.spec().cluster();
+              return batch.includes(topic, named != null ? named : topic.status().cluster());
             })
         .toList();
-  }
-
-  private boolean isPaused() {
-    return Annotations.isTrue(cluster, Annotations.PAUSED);
   }
 
   private static void warn(Map<Marker, Throwable> failures) {

@@ -40,19 +40,18 @@ final class UserMarkers {
    * @param before the principal's present marker
    */
   static User of(
+      UserBatch batch,
       KafkaUser user,
       String principal,
-      @Nullable String prefix,
       @Nullable Secret secret,
       @Nullable CertificateAndKey credential,
-      @Nullable User before,
-      ClusterCertificateReader trust) {
+      @Nullable User before) {
     return new User(
         principal,
         user.getMetadata().getNamespace(),
         user.getMetadata().getName(),
-        prefix,
-        secret == null ? null : password(user, principal, secret, trust),
+        batch.prefix(user),
+        secret == null ? null : password(user, principal, secret, batch.certificates),
         credential == null ? null : certificates(user, credential, before),
         null);
   }
@@ -71,7 +70,7 @@ final class UserMarkers {
 
   /** Clients may read markers, so the digest is keyed. */
   private static @Nullable UserPassword password(
-      KafkaUser user, String principal, Secret secret, ClusterCertificateReader trust) {
+      KafkaUser user, String principal, Secret secret, ClusterCertificateReader certificates) {
     String password = Secrets.text(secret).get(UserSecretData.PASSWORD);
     if (password == null) {
       return null;
@@ -79,7 +78,7 @@ final class UserMarkers {
     String source = user.getMetadata().getUid() + "/" + Annotations.get(secret, Annotations.ROTATE);
     return new UserPassword(
         UUID.nameUUIDFromBytes(source.getBytes(UTF_8)).toString(),
-        trust.clientsCa().signer().digest(principal + "\n" + password));
+        certificates.clientsCa().signer().digest(principal + "\n" + password));
   }
 
   /** Without an id, those issued since the resource was created, or since its restored one was. */

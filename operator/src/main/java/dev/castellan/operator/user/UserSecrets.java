@@ -5,45 +5,41 @@ import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.core.access.UserDecision;
 import dev.castellan.core.access.UserSecretData;
 import dev.castellan.core.access.UserState;
-import dev.castellan.core.marker.UserCertificates;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.crds.user.KafkaUserSpec;
+import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.ResourceCache;
 import dev.castellan.operator.pki.CertificateAndKey;
-import dev.castellan.operator.pki.CertificateAuthority;
-import dev.castellan.operator.pki.CertificateSubject;
 import dev.castellan.operator.pki.Pem;
 import dev.castellan.operator.pki.Secrets;
 import dev.castellan.operator.workload.WorkloadOwner;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
-import java.security.SecureRandom;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.HexFormat;
-import java.util.List;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Works out what each user's Secret should hold. The Secret is where a password is kept; Kafka only
  * gets a copy.
+ *
+ * @param cache those that carry {@link #LABELS}
  */
-final class UserSecrets {
+record UserSecrets(
+    KubernetesClient client,
+    ResourceCache<Secret> cache,
+    ClusterCache clusters,
+    UserCredentials credentials) {
   static final Map<String, String> LABELS =
       Map.of(Labels.USER, "true", Labels.MANAGED_BY, Labels.CASTELLAN);
 
   /** The iterations that Kafka has when it has the Secret's password. */
   private static final String ITERATIONS = "castellan.dev/scram-iterations";
-
-  private static final SecureRandom RANDOM = new SecureRandom();
 
   /**
    * A Secret as it should be.
@@ -55,8 +51,8 @@ final class UserSecrets {
       Secret secret,
       @Nullable Integer iterations,
       @Nullable CertificateAndKey credential) {
-    @Nullable Instant expires() {
-      return credential == null ? null : credential.expires();
+    @Nullable String expires() {
+      return credential == null ? null : credential.expires().toString();
     }
 
     boolean differs() {
@@ -91,26 +87,6 @@ final class UserSecrets {
     }
   }
 
-  /** Checking a certificate costs milliseconds, too much for every user in every pass. */
-  private record Checked(List<Object> inputs, Instant until, CertificateAndKey credential) {
-    @Override
-    public String toString() {
-      return credential.toString();
-    }
-  }
-
-  private final Kube kube;
-  private final Function<KafkaUser, Optional<Secret>> cache;
-  private final Map<String, Checked> checked = new ConcurrentHashMap<>();
-
-  /**
-   * @param cache finds the Secret of a user's name among those that carry {@link #LABELS}
-   */
-  UserSecrets(Kube kube, Function<KafkaUser, Optional<Secret>> cache) {
-    this.kube = kube;
-    this.cache = cache;
-  }
-
   /**
    * Writes nothing.
    *
@@ -118,7 +94,10 @@ final class UserSecrets {
    * @throws InvalidAccessException when spec.passwordSecret is unusable
    */
   Wanted plan(
-      KafkaUser user, UserDecision.Apply decision, UserState held, ClusterCertificateReader trust) {
+      KafkaUser user,
+      UserDecision.Apply decision,
+      UserState held,
+      ClusterCertificateReader certificates) {
     Secret current = current(user);
     String rotation = Annotations.get(user, Annotations.ROTATE);
     boolean keep =
@@ -126,21 +105,14 @@ final class UserSecrets {
             && isOwn(current, user)
             && (rotation == null || rotation.equals(Annotations.get(current, Annotations.ROTATE)));
     Map<String, String> kept = keep ? Secrets.text(current) : Map.of();
-    UserSecretData files = trust.files(decision.listener());
+    UserSecretData files = certificates.files(decision.listener());
     if (user.spec().authentication() == KafkaUserSpec.Authentication.MTLS) {
-      CertificateAndKey credential = certificate(user, decision.principal(), kept, trust);
-      return new Wanted(
-          current,
-          secret(
-              user,
-              current,
-              files.mtls(Pem.of(credential.key()), Pem.of(credential.chain())),
-              null),
-          null,
-          credential);
+      CertificateAndKey credential =
+          credentials.certificate(user, decision.principal(), kept, certificates);
+      Map<String, String> text = files.mtls(Pem.of(credential.key()), Pem.of(credential.chain()));
+      return new Wanted(current, secret(user, current, text, null), null, credential);
     }
-    forget(user);
-    Map<String, String> text = files.scram(decision.principal(), password(user, kept));
+    Map<String, String> text = files.scram(decision.principal(), credentials.password(user, kept));
     Integer iterations =
         Optional.ofNullable(current)
             .map(secret -> Annotations.get(secret, ITERATIONS))
@@ -169,14 +141,10 @@ final class UserSecrets {
   /** Fails with a conflict when the plan was made from an outdated copy. */
   void write(Wanted wanted) {
     if (wanted.current() == null) {
-      kube.client().resource(wanted.secret()).create();
+      client.resource(wanted.secret()).create();
     } else {
-      kube.client().resource(wanted.secret()).update();
+      client.resource(wanted.secret()).update();
     }
-  }
-
-  void forget(KafkaUser user) {
-    checked.remove(user.getMetadata().getUid());
   }
 
   private @Nullable Secret current(KafkaUser user) {
@@ -190,7 +158,7 @@ final class UserSecrets {
     if (cluster != null
         && (secret != null
             || user.status().principal() == null
-            || kube.clusters()
+            || clusters
                 .get(new ClusterKey(user.getMetadata().getNamespace(), cluster))
                 .isPresent())) {
       throw new TakenException(ClusterSecret.refusal(name, cluster));
@@ -205,15 +173,10 @@ final class UserSecrets {
   }
 
   private @Nullable Secret find(KafkaUser user) {
+    var secrets = client.secrets().inNamespace(user.getMetadata().getNamespace());
     return cache
-        .apply(user)
-        .orElseGet(
-            () ->
-                kube.client()
-                    .secrets()
-                    .inNamespace(user.getMetadata().getNamespace())
-                    .withName(user.getMetadata().getName())
-                    .get());
+        .get(ResourceCache.idOf(user))
+        .orElseGet(() -> secrets.withName(user.getMetadata().getName()).get());
   }
 
   private static boolean isOfAUser(Secret secret) {
@@ -224,59 +187,6 @@ final class UserSecrets {
   private static boolean isOwn(Secret secret, KafkaUser user) {
     return secret.getMetadata().getOwnerReferences().stream()
         .allMatch(owner -> owner.getUid().equals(user.getMetadata().getUid()));
-  }
-
-  private String password(KafkaUser user, Map<String, String> kept) {
-    String source = user.spec().passwordSecret();
-    if (source == null) {
-      return Optional.ofNullable(kept.get(UserSecretData.PASSWORD))
-          .filter(password -> UserSecretData.passwordProblem(password).isEmpty())
-          .orElseGet(UserSecrets::randomText);
-    }
-    String password =
-        Secrets.named(
-                kube.client(), user.getMetadata().getNamespace(), "spec.passwordSecret", source)
-            .getOrDefault(UserSecretData.PASSWORD, "");
-    UserSecretData.passwordProblem(password)
-        .ifPresent(
-            problem -> {
-              throw new InvalidAccessException(
-                  "spec.passwordSecret: the key \"password\" of the Secret "
-                      + source
-                      + " "
-                      + problem
-                      + ". Correct the Secret.");
-            });
-    return password;
-  }
-
-  private CertificateAndKey certificate(
-      KafkaUser user, String principal, Map<String, String> kept, ClusterCertificateReader trust) {
-    CertificateAuthority ca = trust.clientsCa();
-    Duration validity = trust.validity();
-    Instant now = kube.clock().instant();
-    List<Object> inputs = List.of(kept, ca.signer().certificate(), ca.bridges(), validity);
-    Checked last = checked.get(user.getMetadata().getUid());
-    if (last == null
-        || kept.isEmpty()
-        || !last.inputs().equals(inputs)
-        || now.isAfter(last.until())) {
-      Optional<CertificateAndKey> held =
-          CertificateAndKey.read(kept)
-              .filter(
-                  one ->
-                      one.isFor(CertificateSubject.client(principal))
-                          && ca.isOwnKind(one.certificate()));
-      // A renewal keeps the id, and so the certificates before it stay valid.
-      String id = held.isPresent() ? UserCertificates.idOf(held.get().certificate()) : randomText();
-      last =
-          new Checked(
-              inputs,
-              now.plus(validity.dividedBy(100)),
-              ca.keepOrIssue(held, CertificateSubject.user(principal, id), now, validity));
-      checked.put(user.getMetadata().getUid(), last);
-    }
-    return last.credential();
   }
 
   private static Secret secret(
@@ -301,11 +211,5 @@ final class UserSecrets {
       metadata.addToAnnotations(Annotations.ROTATE, rotation);
     }
     return metadata.endMetadata().build();
-  }
-
-  private static String randomText() {
-    byte[] bytes = new byte[20];
-    RANDOM.nextBytes(bytes);
-    return HexFormat.of().formatHex(bytes);
   }
 }

@@ -2,74 +2,44 @@ package dev.castellan.operator.user;
 
 import dev.castellan.core.access.UserAcls;
 import dev.castellan.core.access.UserState;
+import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.crds.user.KafkaUserStatus;
 import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.Kube;
 import dev.castellan.operator.kubernetes.StatusConditions;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import java.time.Instant;
+import dev.castellan.operator.kubernetes.StatusWriter;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes to the KafkaUser resource: its status and its finalizer. */
-final class UserStatusReporter {
-  private static final String FINALIZER = "castellan.dev/user";
+/** Writes a KafkaUser's status. */
+record UserStatusReporter(Clock clock, StatusWriter status) {
   private static final int MAX_ACLS = 100;
 
-  private final Kube kube;
-
-  UserStatusReporter(Kube kube) {
-    this.kube = kube;
-  }
-
-  /** Changes the conditions, and leaves the rest as last seen. */
-  void report(KafkaUser user, Reason reason, String message) {
-    write(user, reason, message, latest(user));
-  }
-
-  /** Changes the conditions, and mirrors what Kafka holds. */
-  void report(
+  /**
+   * What a reconcile found for a user.
+   *
+   * @param held what Kafka holds; when null, only the conditions change
+   */
+  record Outcome(
       KafkaUser user,
       Reason reason,
       String message,
-      UserState held,
-      @Nullable Instant certificateExpires) {
-    report(user, reason, message, held, certificateExpires, List.of());
+      @Nullable UserState held,
+      @Nullable String certificateExpires) {
+    Outcome(KafkaUser user, Reason reason, String message) {
+      this(user, reason, message, null, null);
+    }
   }
 
-  /** The same, with sentences that follow the message. */
-  void report(
-      KafkaUser user,
-      Reason reason,
-      String message,
-      UserState held,
-      @Nullable Instant certificateExpires,
-      List<String> notes) {
-    KafkaUserStatus last = latest(user);
-    Map<String, Long> quotas = new TreeMap<>();
-    held.quotas()
-        .forEach((quota, rate) -> quotas.put(UserState.QUOTA_FIELDS.get(quota), rate.longValue()));
-    write(
-        user,
-        reason,
-        notes.isEmpty() ? message : message + " " + String.join(" ", notes),
-        new KafkaUserStatus(
-            null,
-            null,
-            last.cluster(),
-            last.principal(),
-            last.secret(),
-            listed(held),
-            quotas.isEmpty() ? null : quotas,
-            certificateExpires == null ? null : certificateExpires.toString()));
+  void report(Outcome outcome) {
+    KafkaUserStatus last = latest(outcome.user());
+    write(outcome, last.cluster(), last.principal(), last.secret());
   }
 
   /**
@@ -77,35 +47,9 @@ final class UserStatusReporter {
    * access away.
    */
   void bind(KafkaUser user, ClusterKey cluster, String principal) {
-    hold(user);
-    write(
-        user,
-        Reason.UPDATING,
-        "Creating the user.",
-        new KafkaUserStatus(
-            null,
-            null,
-            cluster.toRef(),
-            principal,
-            user.getMetadata().getName(),
-            null,
-            null,
-            null));
-  }
-
-  /** Adds the finalizer unless it is there. */
-  void hold(KafkaUser user) {
-    if (!user.hasFinalizer(FINALIZER)) {
-      setFinalizers(
-          user, Stream.concat(user.getFinalizers().stream(), Stream.of(FINALIZER)).toList());
-    }
-  }
-
-  void release(KafkaUser user) {
-    if (user.hasFinalizer(FINALIZER)) {
-      setFinalizers(
-          user, user.getFinalizers().stream().filter(other -> !other.equals(FINALIZER)).toList());
-    }
+    Outcome outcome =
+        new Outcome(user, Reason.UPDATING, "Creating the user.", UserState.NONE, null);
+    write(outcome, cluster.toRef(), principal, user.getMetadata().getName());
   }
 
   /**
@@ -114,7 +58,7 @@ final class UserStatusReporter {
    */
   boolean wasInSync(KafkaUser user, UserState wanted) {
     KafkaUserStatus last = latest(user);
-    return Objects.equals(last.acls(), listed(wanted))
+    return Objects.equals(last.acls(), acls(wanted))
         && Condition.find(last.conditions(), Condition.READY)
             .filter(
                 ready ->
@@ -123,50 +67,46 @@ final class UserStatusReporter {
             .isPresent();
   }
 
-  private static @Nullable List<String> listed(UserState state) {
+  private static @Nullable List<String> acls(UserState state) {
     return state.acls().isEmpty()
         ? null
         : state.acls().stream().map(UserAcls::describe).sorted().limit(MAX_ACLS).toList();
   }
 
+  private static @Nullable Map<String, Long> quotas(UserState state) {
+    Map<String, Long> quotas = new TreeMap<>();
+    state
+        .quotas()
+        .forEach((quota, rate) -> quotas.put(UserState.QUOTA_FIELDS.get(quota), rate.longValue()));
+    return quotas.isEmpty() ? null : quotas;
+  }
+
   private KafkaUserStatus latest(KafkaUser user) {
-    return Objects.requireNonNullElse(kube.status().latest(user), KafkaUserStatus.EMPTY);
+    return Objects.requireNonNullElse(status.latest(user), KafkaUserStatus.EMPTY);
   }
 
-  private void write(KafkaUser user, Reason reason, String message, KafkaUserStatus facts) {
-    long generation = user.getMetadata().getGeneration();
-    List<Condition> before = latest(user).conditions();
+  private void write(
+      Outcome outcome,
+      @Nullable ClusterRef cluster,
+      @Nullable String principal,
+      @Nullable String secret) {
+    KafkaUserStatus last = latest(outcome.user());
+    UserState held = outcome.held();
+    long generation = outcome.user().getMetadata().getGeneration();
     List<Condition> conditions =
-        StatusConditions.of(before, reason, message, generation, kube.clock().instant());
-    kube.status()
-        .write(
-            user,
-            StatusConditions.priority(before, conditions),
-            new KafkaUserStatus(
-                conditions,
-                generation,
-                facts.cluster(),
-                facts.principal(),
-                facts.secret(),
-                facts.acls(),
-                facts.quotas(),
-                facts.certificateExpires()));
-  }
-
-  private void setFinalizers(KafkaUser user, List<String> finalizers) {
-    String patch =
-        kube.client()
-            .getKubernetesSerialization()
-            .asJson(
-                List.of(
-                    Map.of(
-                        "op",
-                        "replace",
-                        "path",
-                        "/metadata/resourceVersion",
-                        "value",
-                        user.getMetadata().getResourceVersion()),
-                    Map.of("op", "add", "path", "/metadata/finalizers", "value", finalizers)));
-    kube.client().resource(user).patch(PatchContext.of(PatchType.JSON), patch);
+        StatusConditions.of(
+            last.conditions(), outcome.reason(), outcome.message(), generation, clock.instant());
+    status.write(
+        outcome.user(),
+        StatusConditions.priority(last.conditions(), conditions),
+        new KafkaUserStatus(
+            conditions,
+            generation,
+            cluster,
+            principal,
+            secret,
+            held == null ? last.acls() : acls(held),
+            held == null ? last.quotas() : quotas(held),
+            held == null ? last.certificateExpires() : outcome.certificateExpires()));
   }
 }

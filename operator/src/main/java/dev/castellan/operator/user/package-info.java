@@ -1,6 +1,6 @@
 /**
- * The KafkaUser feature: credentials, ACLs and quotas, kept by one loop per cluster. Stands on
- * {@code kafka}, {@code kube} and {@code pki}, and uses no other feature.
+ * The KafkaUser feature: credentials, ACLs and quotas, kept by one controller per cluster. Depends
+ * on {@code batch}, {@code kafka}, {@code kubernetes} and {@code pki}, and on no other feature.
  */
 @NullMarked
 package dev.castellan.operator.user;

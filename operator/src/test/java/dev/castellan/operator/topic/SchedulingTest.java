@@ -30,9 +30,9 @@ class SchedulingTest {
   void aNewTopicIsInTheNextBatchWhateverWaitsBeforeIt() {
     TopicWorkQueue queue = new TopicWorkQueue(CLOCK);
     IntStream.range(0, 10_000).forEach(i -> queue.addRoutine("after-restart-" + i));
-    IntStream.range(0, 5_000).forEach(i -> queue.addUrgent("burst-" + i));
-    queue.addUrgent("new");
-    queue.addUrgent("burst-0");
+    IntStream.range(0, 5_000).forEach(i -> queue.add("burst-" + i));
+    queue.add("new");
+    queue.add("burst-0");
 
     assertThat(queue.size()).isEqualTo(15_001);
     assertThat(queue.take(500))

@@ -245,6 +245,50 @@ class RevocationTest {
 
   @Order(4)
   @Test
+  void aUserOfTheSameNameWhoseSecretIsRefusedKeepsNoEarlierCredentialAlive() throws Exception {
+    Map<String, String> replaced = Map.of("full-mtls", MTLS, "full-scram", "");
+    Map<String, String> live = Map.of("full-live-mtls", MTLS, "full-live-scram", "");
+    replaced.forEach((name, spec) -> rig.ready("kafka", name, spec));
+    live.forEach((name, spec) -> rig.ready("kafka", name, spec));
+    Clients mtls = rig.clients("kafka", "full-mtls");
+    Clients scram = rig.clients("kafka", "full-scram");
+    List<Clients> kept =
+        List.of(rig.clients("kafka", "full-live-mtls"), rig.clients("kafka", "full-live-scram"));
+    assertWrites(mtls, TOPIC);
+    assertWrites(scram, TOPIC);
+
+    rig.stopUsers();
+    live.keySet()
+        .forEach(name -> api.client().secrets().inNamespace("kafka").withName(name).delete());
+    replaced.forEach(
+        (name, spec) -> {
+          api.client()
+              .resource(rig.user("kafka", name))
+              .patch(
+                  PatchContext.of(PatchType.JSON),
+                  "[{\"op\": \"remove\", \"path\": \"/metadata/finalizers\"}]");
+          rig.delete("kafka", name);
+          rig.apply("kafka", name, spec);
+        });
+    api.fail(request -> request.matches("(POST|PUT) .*/kafka/secrets.*"), 403);
+    try {
+      rig.startUsers();
+      assertDenied(mtls, TOPIC);
+      assertNoLogin(scram);
+      live.keySet().forEach(name -> rig.awaitReason("kafka", name, Reason.UPDATING));
+      kept.forEach(onlyLostItsSecret -> assertWrites(onlyLostItsSecret, TOPIC));
+    } finally {
+      api.fail(request -> false);
+    }
+    for (String name : replaced.keySet()) {
+      rig.awaitReason("kafka", name, Reason.IN_SYNC);
+      assertWrites(rig.clients("kafka", name), TOPIC);
+    }
+    assertDenied(mtls, TOPIC);
+  }
+
+  @Order(4)
+  @Test
   void aListenersOwnCertificateWithoutACaGivesTheUserNone() {
     rig.apply("kafka", "outside", "listener: own");
     assertThat(rig.awaitReason("kafka", "outside", Reason.IN_SYNC))

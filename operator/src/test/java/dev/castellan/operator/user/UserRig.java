@@ -52,7 +52,22 @@ final class UserRig implements AutoCloseable {
   /** As a new operator does, with nothing in memory. */
   void startUsers() {
     markers = new MarkerCaches(operator.kube().clusters(), connections);
-    users = UserFeature.start(operator.kube(), connections, markers);
+    var kube = operator.kube();
+    users =
+        UserFeature.start(
+            kube.client(),
+            kube.settings(),
+            kube.clock(),
+            kube.meters(),
+            kube.informers(),
+            kube.clusters(),
+            kube.topics(),
+            kube.namespaces(),
+            kube.writes(),
+            kube.status(),
+            kube.events(),
+            connections,
+            markers);
   }
 
   void stopUsers() throws Exception {
