@@ -179,7 +179,7 @@ class CommandsTest {
     var yaml = castellan.api.client().getKubernetesSerialization();
     String facts =
         ClusterPlanner.plan(resource.get(), null, Map.of(), castellan.kafka::clusterId)
-            .facts()
+            .persisted()
             .toJson();
     resource
         .unlock()

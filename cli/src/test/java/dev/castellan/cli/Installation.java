@@ -8,11 +8,10 @@ import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.testing.Kube;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
 import dev.castellan.operator.testing.TestWiring;
-import dev.castellan.operator.topic.TopicFeature;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -46,7 +45,7 @@ final class Installation implements AutoCloseable {
               List<AutoCloseable> parts =
                   List.of(
                       TestWiring.registerQueries(sdk, kube, connections, moves),
-                      TopicFeature.start(
+                      TestWiring.startTopics(
                           kube, connections, new MarkerCaches(kube.clusters(), connections), moves),
                       moves,
                       (AutoCloseable) connections);

@@ -1,6 +1,7 @@
 package dev.castellan.operator;
 
 import dev.castellan.crds.cluster.ClusterNames;
+import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.cluster.ClusterFeature;
 import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
 import dev.castellan.operator.cluster.live.LauncherClient;
@@ -9,18 +10,30 @@ import dev.castellan.operator.kafka.client.SecretKafkaConnections;
 import dev.castellan.operator.kafka.guard.ClientReader;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.ApiWriteQueue;
+import dev.castellan.operator.kubernetes.ClusterCache;
+import dev.castellan.operator.kubernetes.EventRecorder;
+import dev.castellan.operator.kubernetes.InformerFactory;
+import dev.castellan.operator.kubernetes.LeaderLease;
+import dev.castellan.operator.kubernetes.NamespaceCache;
+import dev.castellan.operator.kubernetes.OperatorSettings;
 import dev.castellan.operator.kubernetes.PodFinder;
+import dev.castellan.operator.kubernetes.ResourceCache;
+import dev.castellan.operator.kubernetes.SdkOperator;
+import dev.castellan.operator.kubernetes.StatusWriter;
 import dev.castellan.operator.query.QueryReconciler;
 import dev.castellan.operator.topic.TopicFeature;
 import dev.castellan.operator.user.UserFeature;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.health.InformerHealthIndicator;
 import io.javaoperatorsdk.operator.health.InformerWrappingEventSourceHealthIndicator;
-import java.util.ArrayDeque;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,70 +41,129 @@ import org.slf4j.LoggerFactory;
 final class Controllers implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Controllers.class);
 
+  private final KubernetesClient client;
+  private final OperatorSettings settings;
+  private final Clock clock;
+  private final PrometheusMeterRegistry meters;
+  private final LeaderLease leadership;
+  private final InformerFactory informers;
+  private final ApiWriteQueue writes;
+  private final StatusWriter status;
+  private final ClusterCache clusters;
+  private final ResourceCache<KafkaTopic> topics;
   private final Operator operator;
 
   /** Closed last first. */
-  private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+  private final Deque<AutoCloseable> parts = new ConcurrentLinkedDeque<>();
 
-  Controllers(Kube kube) {
-    operator = kube.newOperator();
-    parts.push(kube);
-    SecretKafkaConnections kafka =
-        new SecretKafkaConnections(
-            kube.client(),
-            kube.clock(),
-            kube.meters(),
-            kube.leadership(),
-            kube.clusters(),
-            ClusterEndpoints.IN_CLUSTER);
-    parts.push(kafka);
-    ReassignmentControllers reassignments =
-        new ReassignmentControllers(kube.clock(), kube.leadership(), kafka);
-    parts.push(reassignments);
-    MarkerCaches markers = new MarkerCaches(kube.clusters(), kafka);
-    parts.push(TopicFeature.start(kube, kafka, markers, reassignments));
-    kube.register(
-        operator,
-        ClusterFeature.reconciler(
-            kube.client(),
-            kube.settings(),
-            kube.clock(),
-            kube.meters(),
-            kube.leadership(),
-            kube.clusters(),
-            kube.status(),
-            kube.events(),
-            kafka,
-            reassignments,
-            new ClusterAccessReconciler(
-                kube.client(),
-                kube.events(),
-                kube.clusters(),
-                kube.meters(),
-                kube.clock(),
-                kube.settings().namespace(),
-                ClusterEndpoints.IN_CLUSTER),
-            LauncherClient.overHttp(ClusterNames.HEALTH_PORT),
-            new ClientReader(kafka, new PodFinder(kube), kube.namespaces())));
-    parts.push(UserFeature.start(kube, kafka, markers));
-    QueryReconciler queries =
-        new QueryReconciler(
-            kube.client(),
-            kube.settings(),
-            kube.clock(),
-            kube.status(),
-            kube.clusters(),
-            kube.topics(),
-            kube.namespaces(),
-            new PodFinder(kube),
-            kafka,
-            reassignments);
-    kube.register(operator, queries);
-    parts.push(queries);
+  /** Writes nothing, and returns once the caches are filled, so that a standby can take over. */
+  Controllers(
+      KubernetesClient client,
+      OperatorSettings settings,
+      Clock clock,
+      PrometheusMeterRegistry meters,
+      LeaderLease leadership,
+      InformerFactory informers) {
+    this.client = client;
+    this.settings = settings;
+    this.clock = clock;
+    this.meters = meters;
+    this.leadership = leadership;
+    this.informers = informers;
+    writes = closedOnStop(new ApiWriteQueue(meters));
+    status = new StatusWriter(client, writes);
+    clusters = closedOnStop(new ClusterCache(client, settings, informers));
+    clusters.onChange(key -> clusters.get(key).ifPresent(status::seen));
+    topics = closedOnStop(new ResourceCache<>(client, settings, informers, KafkaTopic.class));
+    operator = SdkOperator.create(client);
   }
 
+  /** For the replica that holds the lease. */
   void start() {
+    var namespaces = new NamespaceCache(client, clock);
+    var events = new EventRecorder(client, writes, clock);
+    var pods = new PodFinder(client, settings, clock);
+    ClusterEndpoints endpoints = ClusterEndpoints.IN_CLUSTER;
+    var kafka =
+        closedOnStop(
+            new SecretKafkaConnections(client, clock, meters, leadership, clusters, endpoints));
+    var reassignments = closedOnStop(new ReassignmentControllers(clock, leadership, kafka));
+    var markers = new MarkerCaches(clusters, kafka);
+    parts.push(
+        TopicFeature.start(
+            client,
+            settings,
+            clock,
+            meters,
+            leadership,
+            clusters,
+            topics,
+            namespaces,
+            writes,
+            status,
+            events,
+            pods,
+            kafka,
+            markers,
+            reassignments));
+    parts.push(
+        UserFeature.start(
+            client,
+            settings,
+            clock,
+            meters,
+            informers,
+            clusters,
+            topics,
+            namespaces,
+            writes,
+            status,
+            events,
+            kafka,
+            markers));
+    var access =
+        new ClusterAccessReconciler(
+            client, events, clusters, meters, clock, settings.namespace(), endpoints);
+    SdkOperator.register(
+        operator,
+        settings,
+        ClusterFeature.reconciler(
+            client,
+            settings,
+            clock,
+            meters,
+            leadership,
+            clusters,
+            status,
+            events,
+            kafka,
+            reassignments,
+            access,
+            LauncherClient.overHttp(ClusterNames.HEALTH_PORT),
+            new ClientReader(kafka, pods, namespaces)));
+    var queries =
+        new QueryReconciler(
+            client,
+            settings,
+            clock,
+            status,
+            clusters,
+            topics,
+            namespaces,
+            pods,
+            kafka,
+            reassignments);
+    SdkOperator.register(operator, settings, closedOnStop(queries));
     operator.start();
+  }
+
+  private <P extends AutoCloseable> P closedOnStop(P part) {
+    parts.push(part);
+    return part;
+  }
+
+  ResourceCache<KafkaTopic> topics() {
+    return topics;
   }
 
   /**

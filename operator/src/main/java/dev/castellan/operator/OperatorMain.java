@@ -1,7 +1,6 @@
 package dev.castellan.operator;
 
 import dev.castellan.operator.kubernetes.InformerFactory;
-import dev.castellan.operator.kubernetes.Kube;
 import dev.castellan.operator.kubernetes.OperatorSettings;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -14,10 +13,8 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Clock;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeSet;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicReference;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -60,9 +57,9 @@ public final class OperatorMain {
             new InetSocketAddress(
                 Integer.parseInt(environment.getOrDefault("CASTELLAN_HTTP_PORT", "8080"))),
             meters);
-    InformerFactory logging = new InformerFactory();
-    LogLevelWatcher.follow(client, logging, settings.namespace(), name + "-logging");
-    endpoints.watch(logging::stopped);
+    InformerFactory informers = new InformerFactory();
+    LogLevelWatcher.follow(client, informers, settings.namespace(), name + "-logging");
+    endpoints.watch(informers::stopped);
     String identity = environment.getOrDefault("HOSTNAME", name) + "_" + UUID.randomUUID();
     LeaderElection election =
         new LeaderElection(client, settings.namespace(), name, identity, Clock.systemUTC());
@@ -70,16 +67,15 @@ public final class OperatorMain {
         .description("1 on the replica that holds the lease")
         .register(meters);
     // A replica is ready once it could take over, so that an upgrade leaves no gap.
-    Kube kube = Kube.start(client, settings, Clock.systemUTC(), meters, election);
-    endpoints.watch(kube.informers()::stopped);
+    var controllers =
+        new Controllers(client, settings, Clock.systemUTC(), meters, election, informers);
     endpoints.ready();
 
-    AtomicReference<Controllers> running = new AtomicReference<>();
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(
                 () -> {
-                  Optional.ofNullable(running.get()).ifPresent(Controllers::close);
+                  controllers.close();
                   election.close();
                 }));
     LOG.info(
@@ -90,10 +86,8 @@ public final class OperatorMain {
           LOG.error("Lost the lease; exiting so that only its new holder acts");
           Runtime.getRuntime().halt(1);
         });
-    Controllers wiring = new Controllers(kube);
-    running.set(wiring);
-    wiring.start();
-    endpoints.watch(wiring::stoppedInformers);
+    controllers.start();
+    endpoints.watch(controllers::stoppedInformers);
     LOG.info(
         "Leading, for {}",
         settings.watched().isEmpty() ? "all namespaces" : new TreeSet<>(settings.watched()));

@@ -7,7 +7,6 @@ import dev.castellan.broker.testing.FreePorts;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kubernetes.InformerFactory;
-import dev.castellan.operator.kubernetes.Kube;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
 import dev.castellan.operator.user.UserFeature;
@@ -39,7 +38,20 @@ class LivenessTest {
             new TestOperator(
                 api,
                 (sdk, kube) ->
-                    UserFeature.start(kube, null, new MarkerCaches(kube.clusters(), null)))) {
+                    UserFeature.start(
+                        kube.client(),
+                        kube.settings(),
+                        kube.clock(),
+                        kube.meters(),
+                        kube.informers(),
+                        kube.clusters(),
+                        kube.topics(),
+                        kube.namespaces(),
+                        kube.writes(),
+                        kube.status(),
+                        kube.events(),
+                        null,
+                        new MarkerCaches(kube.clusters(), null)))) {
       var broken =
           api.client()
               .genericKubernetesResources("castellan.dev/v1", "KafkaUser")
@@ -81,15 +93,21 @@ class LivenessTest {
     try (MockApi api = new MockApi();
         HealthEndpoints endpoints =
             new HealthEndpoints(new InetSocketAddress("127.0.0.1", port), meters)) {
-      Kube kube =
-          Kube.start(api.client(), TestOperator.SETTINGS, Clock.systemUTC(), meters, () -> true);
-      try (Controllers wiring = new Controllers(kube)) {
+      var informers = new InformerFactory();
+      try (var wiring =
+          new Controllers(
+              api.client(),
+              TestOperator.SETTINGS,
+              Clock.systemUTC(),
+              meters,
+              () -> true,
+              informers)) {
         wiring.start();
-        endpoints.watch(kube.informers()::stopped);
+        endpoints.watch(informers::stopped);
         endpoints.watch(wiring::stoppedInformers);
         assertThat(liveness(port).statusCode()).isEqualTo(200);
 
-        kube.topics().close();
+        wiring.topics().close();
 
         assertThat(liveness(port).statusCode()).isEqualTo(503);
         assertThat(liveness(port).body()).isEqualTo("no longer watching KafkaTopic\n");

@@ -91,7 +91,7 @@ final class RefusedCreationLog {
           quote(client.clientId()),
           client.address(),
           pod == null ? "" : " (pod " + pod + ")",
-          TombstoneAdvice.wayOut(client.topic(), markers));
+          TombstoneAdvice.remedy(client.topic(), markers));
     }
   }
 }

@@ -73,7 +73,7 @@ final class PodFiles {
     LauncherConfig launcherConfig = settings.launcher();
     Files.createDirectories(kept);
     replace(
-        PodLayout.ORDERS,
+        PodLayout.LAUNCHER_CONFIG,
         new LauncherConfig(
                 launcherConfig.revision(),
                 launcherConfig.clusterId(),
@@ -108,14 +108,14 @@ final class PodFiles {
 
   private Optional<NodeSettings> mounted() {
     Path directory = at(PodLayout.SETTINGS_DIR);
-    Optional<String> launcherConfig = read(directory.resolve(PodLayout.ORDERS));
+    Optional<String> launcherConfig = read(directory.resolve(PodLayout.LAUNCHER_CONFIG));
     Optional<String> shared = read(directory.resolve(PodLayout.SHARED_SETTINGS));
     Optional<String> own = read(directory.resolve(PodLayout.nodeSettings(pod)));
     // The kubelet may swap all the files between two reads.
     if (launcherConfig.isEmpty()
         || shared.isEmpty()
         || own.isEmpty()
-        || !launcherConfig.equals(read(directory.resolve(PodLayout.ORDERS)))) {
+        || !launcherConfig.equals(read(directory.resolve(PodLayout.LAUNCHER_CONFIG)))) {
       return Optional.empty();
     }
     return Optional.of(NodeSettings.parse(launcherConfig.get(), shared.get() + "\n" + own.get()))
@@ -123,7 +123,7 @@ final class PodFiles {
   }
 
   private Optional<NodeSettings> keptSettings() {
-    return read(kept.resolve(PodLayout.ORDERS))
+    return read(kept.resolve(PodLayout.LAUNCHER_CONFIG))
         .flatMap(
             launcher ->
                 read(kept.resolve(PodLayout.SHARED_SETTINGS))

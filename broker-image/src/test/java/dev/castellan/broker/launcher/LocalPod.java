@@ -112,7 +112,7 @@ final class LocalPod implements AutoCloseable {
                 listeners,
                 "advertised.listeners",
                 listeners)));
-    mount(PodLayout.ORDERS, orders.toText());
+    mount(PodLayout.LAUNCHER_CONFIG, orders.toText());
   }
 
   void logLevel(String level) throws IOException {

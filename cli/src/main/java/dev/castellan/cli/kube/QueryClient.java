@@ -89,7 +89,7 @@ public final class QueryClient {
                     progress.show("Waiting for the operator");
                     return Optional.ofNullable(resource.get())
                         .map(KafkaQuery::status)
-                        .filter(KafkaQueryStatus::settled);
+                        .filter(KafkaQueryStatus::answered);
                   })
               .orElseThrow(
                   () ->

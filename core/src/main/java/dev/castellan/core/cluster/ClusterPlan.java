@@ -7,13 +7,13 @@ import java.util.Map;
 /**
  * A spec that was checked whole, with every default filled in.
  *
- * @param facts to be recorded before anything else is done
- * @param metadataVersion the one to reach; {@code facts} has the one in force
+ * @param persisted to be recorded before anything else is done
+ * @param metadataVersion the one to reach; {@code persisted} has the one in force
  * @param logging levels by logger name
  */
 public record ClusterPlan(
     ClusterNames names,
-    PersistedClusterState facts,
+    PersistedClusterState persisted,
     String metadataVersion,
     List<PoolPlan> pools,
     BrokerSettings settings,
@@ -23,7 +23,7 @@ public record ClusterPlan(
     return pools.stream().flatMap(pool -> pool.nodes(names).stream()).toList();
   }
 
-  public ClusterPlan withFacts(PersistedClusterState next) {
+  public ClusterPlan withPersisted(PersistedClusterState next) {
     return new ClusterPlan(names, next, metadataVersion, pools, settings, logging);
   }
 }

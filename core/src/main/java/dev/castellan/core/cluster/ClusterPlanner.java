@@ -2,7 +2,7 @@ package dev.castellan.core.cluster;
 
 import dev.castellan.core.access.ClientListener;
 import dev.castellan.core.access.ListenerValidation;
-import dev.castellan.core.cluster.PersistedClusterState.PoolFacts;
+import dev.castellan.core.cluster.PersistedClusterState.PersistedPool;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
@@ -49,16 +49,16 @@ public final class ClusterPlanner {
     String metadataVersion =
         KafkaVersions.metadataVersion(
             spec, version, known == null ? null : known.metadataVersion());
-    SortedMap<String, PoolFacts> storedPools =
+    SortedMap<String, PersistedPool> storedPools =
         new TreeMap<>(known == null ? Map.of() : known.pools());
     List<PoolPlan> pools =
         PoolPlanner.plan(
             names, Objects.requireNonNullElse(spec.pools(), List.of()), storedPools, sizes);
-    pools.forEach(pool -> storedPools.put(pool.name(), pool.facts()));
+    pools.forEach(pool -> storedPools.put(pool.name(), pool.persisted()));
     List<ClusterNode> wanted =
         pools.stream()
             .flatMap(
-                pool -> pool.facts().nodes(names, pool.name(), pool.spec().replicas()).stream())
+                pool -> pool.persisted().nodes(names, pool.name(), pool.spec().replicas()).stream())
             .toList();
 
     int brokers = (int) wanted.stream().filter(ClusterNode::broker).count();

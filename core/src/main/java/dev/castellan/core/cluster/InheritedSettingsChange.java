@@ -24,12 +24,12 @@ public record InheritedSettingsChange(InheritedSettings before, InheritedSetting
   public static Optional<InheritedSettingsChange> of(
       ClusterPlan plan, boolean configEdited, Supplier<Optional<InheritedSettings>> brokers) {
     InheritedSettings after = plan.settings().inherited();
-    PersistedClusterState.Accepted accepted = plan.facts().accepted();
+    PersistedClusterState.Accepted accepted = plan.persisted().accepted();
     Optional<InheritedSettings> before;
     if (accepted == null || accepted.inherited() == null) {
       Map<String, String> live = new HashMap<>(plan.settings().live());
       // Those that the spec no longer has are about to be removed. Only the keys matter here.
-      plan.facts().liveKeys().forEach(key -> live.putIfAbsent(key, "0"));
+      plan.persisted().liveKeys().forEach(key -> live.putIfAbsent(key, "0"));
       Set<String> setLive = InheritedSettings.named(live).keySet();
       before =
           brokers.get().map(now -> after.with(now, key -> configEdited || setLive.contains(key)));

@@ -53,7 +53,7 @@ public record PersistedClusterState(
     String version,
     String metadataVersion,
     SortedMap<String, String> defaults,
-    SortedMap<String, PoolFacts> pools,
+    SortedMap<String, PersistedPool> pools,
     SortedSet<String> liveKeys,
     @Nullable Accepted accepted) {
   public static final String ANNOTATION = "castellan.dev/facts";
@@ -66,13 +66,14 @@ public record PersistedClusterState(
    *
    * @param replicas how many nodes it has now, which trails the spec while it drains
    */
-  public record PoolFacts(int firstNodeId, List<Pool.Role> roles, boolean ephemeral, int replicas) {
-    public PoolFacts {
+  public record PersistedPool(
+      int firstNodeId, List<Pool.Role> roles, boolean ephemeral, int replicas) {
+    public PersistedPool {
       roles = roles.stream().distinct().sorted().toList();
     }
 
-    public PoolFacts withReplicas(int count) {
-      return new PoolFacts(firstNodeId, roles, ephemeral, count);
+    public PersistedPool withReplicas(int count) {
+      return new PersistedPool(firstNodeId, roles, ephemeral, count);
     }
 
     /** The pool's first nodes. */
@@ -188,7 +189,7 @@ public record PersistedClusterState(
    * chose.
    */
   public boolean keepsNoData() {
-    return pools.values().stream().allMatch(PoolFacts::ephemeral);
+    return pools.values().stream().allMatch(PersistedPool::ephemeral);
   }
 
   /** An empty cluster in place of this one. */
@@ -215,12 +216,12 @@ public record PersistedClusterState(
 
   /** With these counts of nodes by pool; a pool that is not named has none. */
   public PersistedClusterState withReplicas(Map<String, Integer> replicas) {
-    SortedMap<String, PoolFacts> scaled = new TreeMap<>(pools);
+    SortedMap<String, PersistedPool> scaled = new TreeMap<>(pools);
     scaled.replaceAll((name, pool) -> pool.withReplicas(replicas.getOrDefault(name, 0)));
     return with(version, scaled);
   }
 
-  PersistedClusterState with(String newVersion, SortedMap<String, PoolFacts> newPools) {
+  PersistedClusterState with(String newVersion, SortedMap<String, PersistedPool> newPools) {
     return change(
         next -> {
           next.version = newVersion;
@@ -242,7 +243,7 @@ public record PersistedClusterState(
     String version = version();
     String metadataVersion = metadataVersion();
     SortedMap<String, String> defaults = defaults();
-    SortedMap<String, PoolFacts> pools = pools();
+    SortedMap<String, PersistedPool> pools = pools();
     SortedSet<String> liveKeys = liveKeys();
     @Nullable Accepted accepted = accepted();
 

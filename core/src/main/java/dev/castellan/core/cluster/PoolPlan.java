@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param spec for a pool that left the spec, a placeholder with no replicas
  * @param leaving whether it left the spec and still has nodes to drain
  */
-public record PoolPlan(Pool spec, PersistedClusterState.PoolFacts facts, boolean leaving) {
+public record PoolPlan(Pool spec, PersistedClusterState.PersistedPool persisted, boolean leaving) {
   private static final String DEFAULT_SIZE = "10Gi";
   private static final long GIB = 1L << 30;
 
@@ -28,11 +28,11 @@ public record PoolPlan(Pool spec, PersistedClusterState.PoolFacts facts, boolean
 
   /** The nodes that run now, and those that the spec adds. */
   public List<ClusterNode> nodes(ClusterNames names) {
-    return facts.nodes(names, name(), span());
+    return persisted.nodes(names, name(), span());
   }
 
   int span() {
-    return Math.max(spec.replicas(), facts.replicas());
+    return Math.max(spec.replicas(), persisted.replicas());
   }
 
   public Quantity size() {

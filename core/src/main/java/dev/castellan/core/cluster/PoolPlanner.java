@@ -1,6 +1,6 @@
 package dev.castellan.core.cluster;
 
-import dev.castellan.core.cluster.PersistedClusterState.PoolFacts;
+import dev.castellan.core.cluster.PersistedClusterState.PersistedPool;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.Pool;
 import io.fabric8.kubernetes.api.model.Quantity;
@@ -31,22 +31,22 @@ final class PoolPlanner {
   static List<PoolPlan> plan(
       ClusterNames names,
       List<Pool> specs,
-      Map<String, PoolFacts> known,
+      Map<String, PersistedPool> known,
       Map<String, Quantity> sizes) {
     checkNamesAndRoles(names, specs);
     checkQuorumOutlivesARestart(specs);
     Set<Integer> takenThousands = new HashSet<>();
     Stream.concat(
-            known.values().stream().map(PoolFacts::firstNodeId),
+            known.values().stream().map(PersistedPool::firstNodeId),
             specs.stream().map(Pool::firstNodeId).filter(Objects::nonNull))
         .forEach(first -> takenThousands.add(first / IDS_PER_POOL));
     List<PoolPlan> pools = new ArrayList<>();
     for (Pool spec : specs) {
-      PoolFacts stored = known.get(spec.name());
+      PersistedPool stored = known.get(spec.name());
       if (stored == null) {
         Integer first = spec.firstNodeId();
         stored =
-            new PoolFacts(
+            new PersistedPool(
                 first != null ? first : takeFreeThousand(takenThousands),
                 spec.roles(),
                 isEphemeral(spec),
@@ -129,7 +129,7 @@ final class PoolPlanner {
     return thousand * IDS_PER_POOL;
   }
 
-  private static void checkUnchanged(Pool spec, PoolFacts stored) {
+  private static void checkUnchanged(Pool spec, PersistedPool stored) {
     if (!Set.copyOf(spec.roles()).equals(Set.copyOf(stored.roles()))) {
       throw immutable(spec, "roles", stored.roles().toString().toLowerCase(Locale.ROOT));
     }
@@ -192,12 +192,12 @@ final class PoolPlanner {
     List<PoolPlan> byId =
         pools.stream()
             .filter(pool -> pool.span() > 0)
-            .sorted(Comparator.comparingInt(pool -> pool.facts().firstNodeId()))
+            .sorted(Comparator.comparingInt(pool -> pool.persisted().firstNodeId()))
             .toList();
     for (int i = 1; i < byId.size(); i++) {
       PoolPlan lower = byId.get(i - 1);
-      int first = byId.get(i).facts().firstNodeId();
-      if (lower.facts().firstNodeId() + lower.span() > first) {
+      int first = byId.get(i).persisted().firstNodeId();
+      if (lower.persisted().firstNodeId() + lower.span() > first) {
         throw new SpecRefusedException(
             "spec.pools gives node id %d to both %s and %s. Lower the replicas of %s, or give the newer pool another firstNodeId."
                 .formatted(first, lower.name(), byId.get(i).name(), lower.name()));

@@ -1,5 +1,6 @@
 package dev.castellan.core.cluster;
 
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Reason;
 
 /** The spec cannot be carried out until a person acts. */

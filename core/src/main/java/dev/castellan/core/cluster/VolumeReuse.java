@@ -33,7 +33,8 @@ public record VolumeReuse(
   private static final int MOST_NAMED = 12;
 
   /** A volume to bind to a node's claim, which may not exist yet, and the state to store on it. */
-  public record Binding(PersistentVolume volume, ClusterNode node, PersistedClusterState facts) {}
+  public record Binding(
+      PersistentVolume volume, ClusterNode node, PersistedClusterState persisted) {}
 
   /**
    * What is still to be bound. After any part of it is done, the rest is planned alike.

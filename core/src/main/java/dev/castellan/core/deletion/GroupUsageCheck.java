@@ -15,21 +15,21 @@ import java.util.stream.Collectors;
 /** Says which groups read a topic, or may, leaving out those that {@code inUseIgnore} covers. */
 public final class GroupUsageCheck {
   private final InUseIgnore ignore;
-  private final ObservedGroups facts;
+  private final ObservedGroups observed;
   private final Map<String, List<GroupMember>> membersByGroup;
   private final Map<String, List<GroupMember>> membersByTopic = new HashMap<>();
   private final Map<String, Map<String, Long>> positionsByTopic = new HashMap<>();
 
-  public GroupUsageCheck(InUseIgnore ignore, ObservedGroups facts) {
+  public GroupUsageCheck(InUseIgnore ignore, ObservedGroups observed) {
     this.ignore = ignore;
-    this.facts = facts;
-    membersByGroup = facts.members().stream().collect(Collectors.groupingBy(GroupMember::group));
-    for (GroupMember member : facts.members()) {
+    this.observed = observed;
+    membersByGroup = observed.members().stream().collect(Collectors.groupingBy(GroupMember::group));
+    for (GroupMember member : observed.members()) {
       for (String topic : isIgnored(member) ? Set.<String>of() : member.topics()) {
         membersByTopic.computeIfAbsent(topic, any -> new ArrayList<>()).add(member);
       }
     }
-    facts
+    observed
         .positions()
         .forEach(
             (group, byTopic) ->
@@ -54,7 +54,7 @@ public final class GroupUsageCheck {
    * what such a group's members read.
    */
   List<String> rebalancing(String topic, Set<String> earlierReaders) {
-    return facts.rebalancing().stream()
+    return observed.rebalancing().stream()
         .filter(group -> positions(topic).containsKey(group) || earlierReaders.contains(group))
         .filter(group -> !isIgnored(group))
         .toList();
@@ -62,8 +62,8 @@ public final class GroupUsageCheck {
 
   /** The rebalancing groups that have neither offsets nor partitions, so may read any topic. */
   List<String> rebalancingWithNoTopic() {
-    return facts.rebalancing().stream()
-        .filter(group -> facts.positions().getOrDefault(group, Map.of()).isEmpty())
+    return observed.rebalancing().stream()
+        .filter(group -> observed.positions().getOrDefault(group, Map.of()).isEmpty())
         .filter(group -> membersOf(group).stream().allMatch(member -> member.topics().isEmpty()))
         .filter(group -> !isIgnored(group))
         .toList();
@@ -72,13 +72,13 @@ public final class GroupUsageCheck {
   /** What the operator may not see, and the permission that would show it, in sentences. */
   List<String> missingPermissions() {
     List<String> missing = new ArrayList<>();
-    if (!facts.listedAll()) {
+    if (!observed.listedAll()) {
       missing.add(
           "Kafka may hide groups that read it: grant the principal of spec.external Describe on the"
               + " cluster.");
     }
     List<String> undescribed =
-        facts.undescribed().stream()
+        observed.undescribed().stream()
             .filter(group -> !isIgnored(group))
             .sorted()
             .map(PrintableText::quote)
@@ -94,7 +94,7 @@ public final class GroupUsageCheck {
   }
 
   boolean complete() {
-    return facts.complete();
+    return observed.complete();
   }
 
   /** By its name, or by the client ids of all of its members. */

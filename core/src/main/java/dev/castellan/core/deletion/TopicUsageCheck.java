@@ -44,7 +44,7 @@ public final class TopicUsageCheck {
    * @param histories without the guard: by topic, what readings have shown so far
    * @param neverWritten without the guard: the topics that have nothing to lose
    */
-  public record Facts(
+  public record Observations(
       ObservedGroups groups,
       @Nullable ClusterUse guards,
       Map<Integer, Instant> downSince,
@@ -57,21 +57,24 @@ public final class TopicUsageCheck {
   private record Client(String id, String address) {}
 
   private final InUseIgnore ignore;
-  private final Facts facts;
+  private final Observations observed;
   private final Function<String, Optional<String>> podAt;
   private final Instant now;
   private final Set<Client> ignored = new HashSet<>();
   private final GroupUsageCheck groups;
 
   public TopicUsageCheck(
-      InUseIgnore ignore, Facts facts, Function<String, Optional<String>> podAt, Instant now) {
+      InUseIgnore ignore,
+      Observations observed,
+      Function<String, Optional<String>> podAt,
+      Instant now) {
     this.ignore = ignore;
-    this.facts = facts;
+    this.observed = observed;
     this.podAt = podAt;
     this.now = now;
-    groups = new GroupUsageCheck(ignore, facts.groups());
+    groups = new GroupUsageCheck(ignore, observed.groups());
     // A fetch names no group, and a member no principal: the client id and address join the two.
-    for (GroupMember member : facts.groups().members()) {
+    for (GroupMember member : observed.groups().members()) {
       if (Globs.anyMatches(ignore.groups(), member.group())) {
         ignored.add(new Client(ClientText.truncate(member.clientId()), member.address()));
       }
@@ -80,15 +83,15 @@ public final class TopicUsageCheck {
 
   public Optional<TopicInUse> check(TopicState topic, Duration window) {
     List<Finding> findings = new ArrayList<>();
-    TopicUsageHistory history = facts.histories().get(topic.name());
+    TopicUsageHistory history = observed.histories().get(topic.name());
     findGroups(topic, history == null ? Map.of() : history.readAt(), findings);
-    if (facts.guards() == null) {
-      if (!facts.neverWritten().contains(topic.name())) {
+    if (observed.guards() == null) {
+      if (!observed.neverWritten().contains(topic.name())) {
         findUnseen(history, findings);
       }
     } else {
-      findClients(topic, facts.guards(), window, findings);
-      findGaps(topic, facts.guards(), findings);
+      findClients(topic, observed.guards(), window, findings);
+      findGaps(topic, observed.guards(), findings);
     }
     if (topic.offlinePartitions() > 0) {
       findings.add(doubt("Some partitions are offline, so clients may be waiting for them.", null));
@@ -166,7 +169,7 @@ public final class TopicUsageCheck {
   private void findGaps(TopicState topic, ClusterUse guards, List<Finding> findings) {
     for (int broker : topic.brokers()) {
       UseReport report = guards.reports().get(broker);
-      Instant down = facts.downSince().get(broker);
+      Instant down = observed.downSince().get(broker);
       // Brokers and topics are read apart, so a leader may still be listed as down.
       if (down != null && !leads(broker, topic)) {
         findings.add(doubt("Broker " + broker + " is down, and may have served clients.", down));
@@ -190,7 +193,7 @@ public final class TopicUsageCheck {
   }
 
   private boolean hasIgnoredPrincipal(GroupMember member, TopicState topic) {
-    ClusterUse guards = facts.guards();
+    ClusterUse guards = observed.guards();
     return guards != null
         && guards.clients(topic.name()).stream()
             .filter(use -> use.clientId().equals(ClientText.truncate(member.clientId())))

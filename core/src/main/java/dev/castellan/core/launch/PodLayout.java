@@ -11,7 +11,7 @@ public final class PodLayout {
   public static final String SHARED_SETTINGS = "server.properties";
 
   /** In the ConfigMap: the {@link LauncherConfig}. */
-  public static final String ORDERS = "launcher.properties";
+  public static final String LAUNCHER_CONFIG = "launcher.properties";
 
   /** In the ConfigMap: the log levels, which Log4j reloads by itself. */
   public static final String LOGGING = "log4j2.properties";

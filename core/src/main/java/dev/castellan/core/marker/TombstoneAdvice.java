@@ -6,7 +6,7 @@ import dev.castellan.core.marker.Marker.Tombstone;
 public final class TombstoneAdvice {
   private TombstoneAdvice() {}
 
-  public static String wayOut(String topic, MarkerSet markers) {
+  public static String remedy(String topic, MarkerSet markers) {
     Tombstone tombstone = markers.tombstone(topic);
     return tombstone != null && tombstone.managed()
         ? "Remove the name from that client. To have the topic again, apply a KafkaTopic for it, or run: kubectl castellan release "

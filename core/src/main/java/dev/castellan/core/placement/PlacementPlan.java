@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param moves those that can start now, the most urgent first
  * @param elections partitions that are in place but should be led by their preferred leader
- * @param obstacles why a partition that must move cannot yet, as a sentence for status
- * @param rebalanceObstacle why the rebalance that was asked for cannot be planned yet
+ * @param blockedMoves why a partition that must move cannot yet, as a sentence for status
+ * @param rebalanceBlockedBy why the rebalance that was asked for cannot be planned yet
  */
 public record PlacementPlan(
     List<PartitionMove> moves,
     List<TopicPartition> elections,
-    Map<TopicPartition, String> obstacles,
-    @Nullable String rebalanceObstacle) {}
+    Map<TopicPartition, String> blockedMoves,
+    @Nullable String rebalanceBlockedBy) {}

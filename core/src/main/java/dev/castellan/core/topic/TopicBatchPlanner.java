@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TopicBatchPlanner {
   /** What is known of a cluster. */
-  public interface Facts {
+  public interface ClusterView {
     @Nullable TopicState topic(String name);
 
     TopicConfig config(String name);
@@ -51,10 +51,10 @@ public final class TopicBatchPlanner {
       TopicPlanningInput observed,
       TopicDecision decision) {}
 
-  private final Facts cluster;
+  private final ClusterView cluster;
   private final Map<String, Map<String, Integer>> usageByNamespace = new HashMap<>();
 
-  public TopicBatchPlanner(Facts cluster) {
+  public TopicBatchPlanner(ClusterView cluster) {
     this.cluster = cluster;
   }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param topic the topic of this name; null only when it is known not to exist
  * @param config that topic's settings, as they are when retention is not suspended
- * @param rival who else holds this name or one that collides with it
+ * @param nameConflict who else holds this name or one that collides with it
  * @param closed present while the topic is in the grace period of a deletion
  * @param tenancy null when the cluster does not admit the resource's namespace
  * @param partitionsElsewhere the partitions of that namespace's other topics
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record TopicPlanningInput(
     @Nullable TopicState topic,
     TopicConfig config,
-    @Nullable NameConflict rival,
+    @Nullable NameConflict nameConflict,
     Marker.@Nullable Closed closed,
     List<Broker> brokers,
     BrokerDefaults defaults,

@@ -36,7 +36,7 @@ final class TopicRefusals {
   }
 
   static @Nullable Refuse nameTaken(DesiredTopic desired, TopicPlanningInput observed) {
-    TopicPlanningInput.NameConflict conflict = observed.rival();
+    TopicPlanningInput.NameConflict conflict = observed.nameConflict();
     if (conflict != null && conflict.topic().equals(desired.name())) {
       return new Refuse(
           Reason.NAME_CONFLICT,

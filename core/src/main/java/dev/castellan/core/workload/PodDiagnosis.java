@@ -1,6 +1,5 @@
 package dev.castellan.core.workload;
 
-import dev.castellan.core.cluster.ReadyCondition;
 import dev.castellan.crds.Reason;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;

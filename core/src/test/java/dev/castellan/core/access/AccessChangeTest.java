@@ -210,7 +210,7 @@ class AccessChangeTest {
     ClientAccess inForce = access("authorization: none, listeners: [" + SCRAM + "]");
     PersistedClusterState facts =
         ClusterPlanner.plan(cluster, null, Map.of(), () -> "id")
-            .facts()
+            .persisted()
             .withAccepted(new PersistedClusterState.Accepted(null, null, inForce));
     cluster.getMetadata().setAnnotations(Map.of(PersistedClusterState.ANNOTATION, facts.toJson()));
 
@@ -303,7 +303,7 @@ class AccessChangeTest {
             "pools: [{name: n, roles: [controller, broker], replicas: 1}], tenants: [{namespaceSelector: {}}, {namespaceSelector: {matchExpressions: [{key: k, operator: Exists}]}}]");
     PersistedClusterState facts =
         ClusterPlanner.plan(cluster, null, Map.of(), () -> "id")
-            .facts()
+            .persisted()
             .withAccepted(
                 new PersistedClusterState.Accepted(null, null, ClientAccess.of(cluster.spec())));
     cluster.getMetadata().setAnnotations(Map.of(PersistedClusterState.ANNOTATION, facts.toJson()));

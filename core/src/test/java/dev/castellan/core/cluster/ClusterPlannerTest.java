@@ -35,7 +35,7 @@ class ClusterPlannerTest {
   }
 
   static PersistedClusterState running(String spec) {
-    PersistedClusterState facts = plan(spec, null).facts();
+    PersistedClusterState facts = plan(spec, null).persisted();
     return facts.running(facts.metadataVersion());
   }
 
@@ -46,8 +46,8 @@ class ClusterPlannerTest {
             "pools: [{name: b, roles: [broker], replicas: 2}, {name: old, roles: [broker], replicas: 0, firstNodeId: 1000}, {name: c, roles: [controller], replicas: 3}]",
             null);
     assertThat(plan.nodes()).extracting(ClusterNode::id).containsExactly(0, 1, 2000, 2001, 2002);
-    assertThat(plan.facts().founder()).isEqualTo(2000);
-    assertThat(plan.facts().version()).isEqualTo("4.4.0");
+    assertThat(plan.persisted().founder()).isEqualTo(2000);
+    assertThat(plan.persisted().version()).isEqualTo("4.4.0");
     assertThat(plan.settings().atStart())
         .containsEntry("default.replication.factor", "2")
         .containsEntry("min.insync.replicas", "1")
@@ -60,8 +60,8 @@ class ClusterPlannerTest {
         running(
             "version: 4.3.2, pools: [{name: nodes, roles: [controller, broker], replicas: 1, firstNodeId: 5}]");
     ClusterPlan plan = plan(THREE, known);
-    assertThat(plan.facts().pools()).isEqualTo(known.pools());
-    assertThat(plan.facts().version()).isEqualTo("4.3.2");
+    assertThat(plan.persisted().pools()).isEqualTo(known.pools());
+    assertThat(plan.persisted().version()).isEqualTo("4.3.2");
     assertThat(plan.metadataVersion()).isEqualTo("4.3");
     assertThat(plan.nodes()).extracting(ClusterNode::id).containsExactly(5, 6, 7);
   }
@@ -72,14 +72,15 @@ class ClusterPlannerTest {
     ClusterPlan grown = plan(THREE, running(one));
     assertThat(grown.settings().atStart()).isEqualTo(plan(THREE, null).settings().atStart());
     assertThat(grown.settings().live()).containsEntry("min.insync.replicas", "1");
-    assertThat(plan(THREE, grown.facts()).facts()).isEqualTo(grown.facts());
+    assertThat(plan(THREE, grown.persisted()).persisted()).isEqualTo(grown.persisted());
 
-    ClusterPlan settled = plan(THREE, grown.facts().withDefaults(new ReplicationDefaults(3, 2)));
+    ClusterPlan settled =
+        plan(THREE, grown.persisted().withDefaults(new ReplicationDefaults(3, 2)));
     assertThat(settled.settings().atStart()).isEqualTo(grown.settings().atStart());
     assertThat(settled.settings().live()).containsEntry("min.insync.replicas", "2");
-    assertThat(plan(one, settled.facts()).facts())
+    assertThat(plan(one, settled.persisted()).persisted())
         .as("until a scale-in is accepted")
-        .isEqualTo(settled.facts());
+        .isEqualTo(settled.persisted());
   }
 
   @Test
@@ -101,7 +102,7 @@ class ClusterPlannerTest {
         .extracting(PoolPlan::name)
         .containsExactly("old");
     assertThat(plan.nodes()).extracting(ClusterNode::id).containsExactly(0, 2000, 1000, 1001);
-    PersistedClusterState drained = plan.facts().withReplicas(Map.of("c", 1, "new", 1));
+    PersistedClusterState drained = plan.persisted().withReplicas(Map.of("c", 1, "new", 1));
     assertThat(
             plan(
                     "pools: ["
@@ -116,9 +117,9 @@ class ClusterPlannerTest {
   @Test
   void anUpgradeCanBeUndoneUntilTheMetadataVersionIsRaised() {
     PersistedClusterState upgraded =
-        plan("version: 4.4.0, " + THREE, running("version: 4.3.2, " + THREE)).facts();
+        plan("version: 4.4.0, " + THREE, running("version: 4.3.2, " + THREE)).persisted();
     assertThat(upgraded.metadataVersion()).isEqualTo("4.3");
-    assertThat(plan("version: 4.3.2, " + THREE, upgraded).facts().version()).isEqualTo("4.3.2");
+    assertThat(plan("version: 4.3.2, " + THREE, upgraded).persisted().version()).isEqualTo("4.3.2");
     assertThatThrownBy(() -> plan("version: 4.3.2, " + THREE, upgraded.running("4.4")))
         .hasMessageContaining("cannot be lowered");
     assertThat(KafkaVersions.featuresRaised("4.3", "4.4"))
@@ -213,13 +214,13 @@ class ClusterPlannerTest {
 
   @Test
   void theFounderCannotBeSwappedBeforeTheQuorumStands() {
-    assertThatThrownBy(() -> plan(THREE.replace("nodes", "other"), plan(THREE, null).facts()))
+    assertThatThrownBy(() -> plan(THREE.replace("nodes", "other"), plan(THREE, null).persisted()))
         .hasMessageContaining("founds the quorum");
   }
 
   @Test
   void theNewestCopyOfTheFactsWinsAmongThoseOfTheSameCluster() {
-    PersistedClusterState unfounded = plan(THREE, null).facts();
+    PersistedClusterState unfounded = plan(THREE, null).persisted();
     PersistedClusterState founded = unfounded.running("4.4");
     PersistedClusterState other = founded.startedOver("other-id", 0);
     KafkaCluster cluster = cluster(THREE);
@@ -232,7 +233,7 @@ class ClusterPlannerTest {
     assertThat(PersistedClusterState.recover(cluster, List.of(claim(founded), claim(other))))
         .contains(founded);
     PersistedClusterState stranger =
-        ClusterPlanner.plan(cluster, null, Map.of(), () -> "stranger").facts();
+        ClusterPlanner.plan(cluster, null, Map.of(), () -> "stranger").persisted();
     assertThat(PersistedClusterState.recover(cluster, List.of(claim(stranger))))
         .as("the data wins over a copied annotation")
         .contains(stranger);

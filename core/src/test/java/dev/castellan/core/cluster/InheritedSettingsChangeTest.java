@@ -33,15 +33,15 @@ class InheritedSettingsChangeTest {
     ClusterPlan plan = ClusterPlanner.plan(cluster, null, Map.of(), () -> "id");
     PersistedClusterState facts =
         hasAccepted
-            ? plan.facts()
+            ? plan.persisted()
                 .withAccepted(
                     new PersistedClusterState.Accepted(
                         InheritedSettings.of(Map.of()).values(), null, null))
-            : plan.facts();
+            : plan.persisted();
 
     InheritedSettingsChange change =
         InheritedSettingsChange.of(
-                plan.withFacts(facts),
+                plan.withPersisted(facts),
                 edited,
                 () -> Optional.of(InheritedSettings.of(Map.of("log.retention.ms", "-1"))))
             .orElseThrow();

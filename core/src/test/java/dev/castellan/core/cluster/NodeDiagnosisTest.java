@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.core.launch.NodeReport;
 import dev.castellan.core.launch.NodeReport.Phase;
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.ClusterNames;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -112,7 +113,8 @@ class NodeDiagnosisTest {
     List<NodeState> both = List.of(empty, node(1, Phase.EMPTY_VOLUME, 0));
     assertThat(NodeDiagnosis.fault(FACTS, both).orElseThrow().reason()).isEqualTo(Reason.DATA_LOST);
     assertThat(NodeDiagnosis.dataLost(FACTS, List.of(empty, node(1, "", "Bound", null)))).isFalse();
-    assertThat(NodeDiagnosis.dataLost(ClusterPlannerTest.plan(SPEC, null).facts(), both)).isFalse();
+    assertThat(NodeDiagnosis.dataLost(ClusterPlannerTest.plan(SPEC, null).persisted(), both))
+        .isFalse();
   }
 
   @Test

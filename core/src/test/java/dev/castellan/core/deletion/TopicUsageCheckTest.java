@@ -150,7 +150,7 @@ class TopicUsageCheckTest {
     var groups =
         new ObservedGroups(members, positions, rebalancing, Set.of(), true, groupsComplete);
     var facts =
-        new TopicUsageCheck.Facts(groups, new ClusterUse(reports), down, Map.of(), Set.of());
+        new TopicUsageCheck.Observations(groups, new ClusterUse(reports), down, Map.of(), Set.of());
     return new TopicUsageCheck(ignore, facts, address -> Optional.of("shop/web"), NOW)
         .check(topic, WINDOW);
   }

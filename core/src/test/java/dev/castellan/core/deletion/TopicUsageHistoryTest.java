@@ -194,7 +194,7 @@ class TopicUsageHistoryTest {
     history = history.next("t", written, new GroupUsageCheck(ignore, groups), WINDOW, now);
     grace = grace.usedAt(history.usedAt());
     var facts =
-        new TopicUsageCheck.Facts(
+        new TopicUsageCheck.Observations(
             groups, null, Map.of(), Map.of("t", history), written == 0 ? Set.of("t") : Set.of());
     Optional<TopicInUse> busy =
         new TopicUsageCheck(ignore, facts, any -> Optional.empty(), now).check(TOPIC, WINDOW);

@@ -50,7 +50,7 @@ class PlacementPlannerTest {
         plan(brokers(3, 1), withIsr(1, 2), new PlacementGoal.Assignment(List.of(List.of(0, 1))));
 
     assertThat(plan.moves()).isEmpty();
-    assertThat(plan.obstacles().get(ID)).contains("waits for brokers [0] to catch up");
+    assertThat(plan.blockedMoves().get(ID)).contains("waits for brokers [0] to catch up");
   }
 
   @Test
@@ -74,7 +74,7 @@ class PlacementPlannerTest {
     PlacementPlan plan = plan(brokers, partition("t", 0, 0), new PlacementGoal.Factor(2));
 
     assertThat(plan.moves()).isEmpty();
-    assertThat(plan.obstacles())
+    assertThat(plan.blockedMoves())
         .containsEntry(ID, "Partition t-0 needs a replica on broker 2, which is down.");
   }
 
@@ -86,11 +86,12 @@ class PlacementPlannerTest {
             Layouts.broker(1, "", true, false, 1),
             Layouts.broker(2, "", true, true, Long.MAX_VALUE));
 
-    assertThat(plan(brokers, partition("t", 0, 0), new PlacementGoal.Factor(2)).obstacles().get(ID))
+    assertThat(
+            plan(brokers, partition("t", 0, 0), new PlacementGoal.Factor(2)).blockedMoves().get(ID))
         .contains("broker 1, whose disk has no room");
     assertThat(
             plan(brokers, partition("t", 0, 0), new PlacementGoal.Assignment(List.of(List.of(2))))
-                .obstacles()
+                .blockedMoves()
                 .get(ID))
         .contains("broker 2, which is cordoned");
   }
@@ -105,7 +106,7 @@ class PlacementPlannerTest {
             new ReplicaLayout(brokers, List.of(partition("t", 0, 0))),
             PlacementRequest.rebalance(Set.of()));
 
-    assertThat(plan.rebalanceObstacle()).contains("broker 1");
+    assertThat(plan.rebalanceBlockedBy()).contains("broker 1");
   }
 
   private static PlacementPartition withIsr(Integer... isr) {

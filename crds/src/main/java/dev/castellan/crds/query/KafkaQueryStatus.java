@@ -14,7 +14,7 @@ public record KafkaQueryStatus(
   public static final KafkaQueryStatus EMPTY = new KafkaQueryStatus(null, null);
 
   /** Whether the operator has dealt with the question. */
-  public boolean settled() {
+  public boolean answered() {
     return answer != null || error != null;
   }
 }

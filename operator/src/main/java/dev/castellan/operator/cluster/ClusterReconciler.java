@@ -1,6 +1,6 @@
 package dev.castellan.operator.cluster;
 
-import dev.castellan.core.cluster.ReadyCondition;
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;

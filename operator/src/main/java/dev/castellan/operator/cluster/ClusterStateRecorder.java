@@ -18,7 +18,7 @@ record ClusterStateRecorder(KubernetesClient client, EventRecorder events) {
   /** Records the state that a reconcile starts from. */
   void recordPlan(ClusterPlan plan, ClusterObservation seen, KafkaClusterStatus last) {
     KafkaCluster cluster = seen.cluster();
-    PersistedClusterState persisted = plan.facts();
+    PersistedClusterState persisted = plan.persisted();
     boolean known = recorded(cluster, persisted).isPresent();
     record(cluster, persisted);
     if (seen.persisted() == null) {

@@ -1,7 +1,7 @@
 package dev.castellan.operator.cluster;
 
-import dev.castellan.core.cluster.ReadyCondition;
 import dev.castellan.core.operations.HighAvailability;
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.PendingChange;
 import dev.castellan.crds.Reason;

@@ -30,7 +30,7 @@ record DynamicConfigPhase(
   /** Brings the live settings in line, and returns the persisted state as it is then. */
   PersistedClusterState applySettings(
       KafkaCluster cluster, ClusterPlan plan, ReadinessFindings findings) {
-    PersistedClusterState persisted = plan.facts();
+    PersistedClusterState persisted = plan.persisted();
     try {
       List<DynamicConfigClient.Change> changes = settingsToChange(cluster, plan);
       // A key is recorded before it is set, and forgotten only after it is gone.
@@ -105,6 +105,6 @@ record DynamicConfigPhase(
   private List<DynamicConfigClient.Change> settingsToChange(
       KafkaCluster cluster, ClusterPlan plan) {
     return new DynamicConfigClient(kafka.admin(cluster))
-        .settingsToChange(plan.settings().live(), plan.facts().liveKeys());
+        .settingsToChange(plan.settings().live(), plan.persisted().liveKeys());
   }
 }

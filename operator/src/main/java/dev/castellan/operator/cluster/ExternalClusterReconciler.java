@@ -1,7 +1,7 @@
 package dev.castellan.operator.cluster;
 
-import dev.castellan.core.cluster.ReadyCondition;
 import dev.castellan.core.deletion.DeletionRules;
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;

@@ -6,10 +6,10 @@ import dev.castellan.core.cluster.ClusterPlanner;
 import dev.castellan.core.cluster.NodeDiagnosis;
 import dev.castellan.core.cluster.NodeState;
 import dev.castellan.core.cluster.PersistedClusterState;
-import dev.castellan.core.cluster.ReadyCondition;
 import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.core.deletion.DeletionRules;
 import dev.castellan.core.operations.Quorum;
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.ClusterNames;
@@ -115,7 +115,7 @@ record ManagedClusterReconciler(
   private Duration operateTowardsSpec(
       Applied applied, ClusterObservation seen, ClusterStatusBuilder status) {
     ClusterPlan plan = applied.plan();
-    PersistedClusterState persisted = plan.facts();
+    PersistedClusterState persisted = plan.persisted();
     Map<String, Integer> wanted = new LinkedHashMap<>();
     plan.pools().forEach(pool -> wanted.put(pool.name(), pool.spec().replicas()));
     var pods =

@@ -3,8 +3,8 @@ package dev.castellan.operator.cluster;
 import dev.castellan.core.cluster.ClusterPlan;
 import dev.castellan.core.cluster.KafkaVersions;
 import dev.castellan.core.cluster.PoolPlan;
-import dev.castellan.core.cluster.ReadyCondition;
 import dev.castellan.core.cluster.SpecDigests;
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
 import dev.castellan.operator.cluster.live.DynamicConfigClient;
@@ -58,7 +58,7 @@ final class PausedChanges {
       }
     }
     settings.forEach(change -> pending.add("change " + change));
-    if (KafkaVersions.compare(plan.metadataVersion(), plan.facts().metadataVersion()) > 0) {
+    if (KafkaVersions.compare(plan.metadataVersion(), plan.persisted().metadataVersion()) > 0) {
       pending.add("raise the metadata version to " + plan.metadataVersion());
     }
     return pending;

@@ -1,6 +1,6 @@
 package dev.castellan.operator.cluster;
 
-import dev.castellan.core.cluster.ReadyCondition;
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Reason;
 import java.util.ArrayList;
 import java.util.Comparator;

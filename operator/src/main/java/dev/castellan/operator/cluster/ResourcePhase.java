@@ -56,7 +56,7 @@ record ResourcePhase(
       List<NodeState> nodes) {
 
     Applied with(PersistedClusterState persisted) {
-      return new Applied(plan.withFacts(persisted), pools, statefulSets, nodes);
+      return new Applied(plan.withPersisted(persisted), pools, statefulSets, nodes);
     }
 
     /** The planned replicas, except for a pool whose StatefulSet the planner could not see. */
@@ -64,7 +64,7 @@ record ResourcePhase(
       Map<String, Integer> replicas = new HashMap<>(planned);
       plan.pools().stream()
           .filter(pool -> !statefulSets.containsKey(plan.names().statefulSet(pool.name())))
-          .forEach(pool -> replicas.put(pool.name(), pool.facts().replicas()));
+          .forEach(pool -> replicas.put(pool.name(), pool.persisted().replicas()));
       return replicas;
     }
   }
@@ -87,7 +87,7 @@ record ResourcePhase(
   /** Writes the Secrets, Services and NetworkPolicy, and renders the pools that rest on them. */
   Rendered render(KafkaCluster cluster, ClusterPlan plan) {
     NodeAccess nodeAccess =
-        access.ensure(cluster, plan.facts().clientAccess().orElseThrow(), plan.nodes());
+        access.ensure(cluster, plan.persisted().clientAccess().orElseThrow(), plan.nodes());
     ClusterResourceBuilder builder = new ClusterResourceBuilder(cluster, settings);
     return new Rendered(
         nodeAccess,
@@ -99,8 +99,9 @@ record ResourcePhase(
     KafkaCluster cluster = seen.cluster();
     ReadinessFindings findings = status.findings();
     PodAnnotator podAnnotator = new PodAnnotator(client);
-    List<NodeState> nodes = seen.objects().states(plan.facts().nodes(plan.names()), seen.reports());
-    new VolumeClaimReconciler(client, events, cluster).record(plan.facts(), nodes);
+    List<NodeState> nodes =
+        seen.objects().states(plan.persisted().nodes(plan.names()), seen.reports());
+    new VolumeClaimReconciler(client, events, cluster).record(plan.persisted(), nodes);
     Map<String, StatefulSet> statefulSets = new HashMap<>();
     for (PoolResources wanted : rendered.pools()) {
       String pool = wanted.pool().name();
@@ -117,9 +118,10 @@ record ResourcePhase(
           .filter(state -> state.node().pool().equals(pool))
           .forEach(state -> podAnnotator.refreshFiles(state, applied.configMap()));
     }
-    Service headless = new ClusterResourceBuilder(cluster, settings).headlessService(plan.facts());
+    Service headless =
+        new ClusterResourceBuilder(cluster, settings).headlessService(plan.persisted());
     writer(cluster).apply(headless, seen.objects().headless());
-    podAnnotator.deleteReplaced(plan.facts(), seen.objects().pods().values());
+    podAnnotator.deleteReplaced(plan.persisted(), seen.objects().pods().values());
     status.listeners(rendered.access().listeners());
     Optional.ofNullable(rendered.access().waitingFor())
         .ifPresent(wait -> findings.add(Reason.WAITING_FOR_LISTENERS, wait));
@@ -140,8 +142,8 @@ record ResourcePhase(
     for (PoolResources wanted : applied.pools()) {
       String pool = wanted.pool().name();
       StatefulSet set = applied.statefulSets().get(applied.plan().names().statefulSet(pool));
-      int from = wanted.pool().facts().replicas();
-      int to = applied.plan().facts().replicas().getOrDefault(pool, 0);
+      int from = wanted.pool().persisted().replicas();
+      int to = applied.plan().persisted().replicas().getOrDefault(pool, 0);
       if (set != null && from != to) {
         statefulSets.scale(wanted, set, to);
         findings.add(Reason.SCALING, "Pool %s goes from %d to %d nodes.".formatted(pool, from, to));

@@ -47,10 +47,10 @@ record SpecApproval(
     BrokerDefaultsImpactReader losses = new BrokerDefaultsImpactReader(() -> kafka.admin(cluster));
     AccessChange access = AccessChange.of(cluster, accessInForce(plan, seen));
     InheritedSettingsChange inherited = inheritedChange(plan, seen, losses);
-    ClusterChange change = new ClusterChange(cluster, plan.facts(), inherited, access);
+    ClusterChange change = new ClusterChange(cluster, plan.persisted(), inherited, access);
     Approval approval = change.approval().orElse(null);
     if (approval == null || approval.given()) {
-      return plan.withFacts(change.accepted(access.after()));
+      return plan.withPersisted(change.accepted(access.after()));
     }
     List<String> discarded = discarded(approval, inherited, losses, status.last().pendingChange());
     List<ClusterNode> ready =
@@ -80,12 +80,12 @@ record SpecApproval(
           .note(
               "The stricter defaults of this release follow once the nodes have recorded their clients for inUseWindow.");
     }
-    return plan.withFacts(change.accepted(inForce));
+    return plan.withPersisted(change.accepted(inForce));
   }
 
   /** Null when the cluster serves nobody: it is new, or was applied again over its volumes. */
   private @Nullable ClientAccess accessInForce(ClusterPlan plan, ClusterObservation seen) {
-    PersistedClusterState persisted = plan.facts();
+    PersistedClusterState persisted = plan.persisted();
     ClusterResources objects = seen.objects();
     if (persisted.founder() != null
         || (objects.statefulSets().isEmpty() && objects.pods().isEmpty())) {
@@ -118,7 +118,7 @@ record SpecApproval(
   /** Null for an unedited cluster of release 0.1 whose brokers are down, so that they can start. */
   private static @Nullable InheritedSettingsChange inheritedChange(
       ClusterPlan plan, ClusterObservation seen, BrokerDefaultsImpactReader losses) {
-    if (plan.facts().founder() != null) {
+    if (plan.persisted().founder() != null) {
       return new InheritedSettingsChange(plan.settings().inherited(), plan.settings().inherited());
     }
     boolean edited = isConfigEdited(seen);

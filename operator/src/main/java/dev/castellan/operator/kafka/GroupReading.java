@@ -39,7 +39,7 @@ public record GroupReading(
   /**
    * @param mayListAll see {@link GroupReader#mayListAll}
    */
-  public ObservedGroups facts(boolean mayListAll) {
+  public ObservedGroups observed(boolean mayListAll) {
     Map<String, Map<String, Long>> positions = new HashMap<>();
     offsets.forEach(
         (group, committed) ->

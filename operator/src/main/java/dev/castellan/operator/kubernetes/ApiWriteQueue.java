@@ -74,7 +74,7 @@ public final class ApiWriteQueue implements AutoCloseable {
   private long arrivals;
   private long turns;
 
-  ApiWriteQueue(MeterRegistry meters) {
+  public ApiWriteQueue(MeterRegistry meters) {
     Gauge.builder("castellan.api.writes.waiting", this, ApiWriteQueue::size)
         .description("Writes that wait for the API server")
         .register(meters);

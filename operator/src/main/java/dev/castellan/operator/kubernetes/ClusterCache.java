@@ -10,7 +10,8 @@ import java.util.function.Consumer;
 public final class ClusterCache implements AutoCloseable {
   private final ResourceCache<KafkaCluster> clusters;
 
-  ClusterCache(KubernetesClient client, OperatorSettings settings, InformerFactory informers) {
+  public ClusterCache(
+      KubernetesClient client, OperatorSettings settings, InformerFactory informers) {
     clusters = new ResourceCache<>(client, settings, informers, KafkaCluster.class);
   }
 

@@ -43,7 +43,7 @@ public final class EventRecorder {
   private final Clock clock;
   private final Map<Occurrence, Series> recent = new LinkedHashMap<>(16, 0.75f, true);
 
-  EventRecorder(KubernetesClient client, ApiWriteQueue writes, Clock clock) {
+  public EventRecorder(KubernetesClient client, ApiWriteQueue writes, Clock clock) {
     this.client = client;
     this.writes = writes;
     this.clock = clock;

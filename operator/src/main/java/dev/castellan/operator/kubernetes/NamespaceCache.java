@@ -23,7 +23,7 @@ public final class NamespaceCache {
   private final Clock clock;
   private final Map<String, Reading> readings = new ConcurrentHashMap<>();
 
-  NamespaceCache(KubernetesClient client, Clock clock) {
+  public NamespaceCache(KubernetesClient client, Clock clock) {
     this.client = client;
     this.clock = clock;
   }

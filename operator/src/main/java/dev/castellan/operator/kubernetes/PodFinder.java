@@ -4,7 +4,9 @@ import io.fabric8.kubernetes.api.model.ListOptions;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,11 +26,15 @@ public final class PodFinder {
 
   private record Lookup(Optional<ObjectMeta> pod, Instant expires) {}
 
-  private final Kube kube;
+  private final KubernetesClient client;
+  private final OperatorSettings settings;
+  private final Clock clock;
   private final Map<String, Lookup> lookups = new ConcurrentHashMap<>();
 
-  public PodFinder(Kube kube) {
-    this.kube = kube;
+  public PodFinder(KubernetesClient client, OperatorSettings settings, Clock clock) {
+    this.client = client;
+    this.settings = settings;
+    this.clock = clock;
   }
 
   /** The pod as {@code namespace/name}; empty if there is none, or the API server does not say. */
@@ -38,7 +44,7 @@ public final class PodFinder {
 
   /** The same pod's metadata. */
   public Optional<ObjectMeta> metadataAt(String address) {
-    Instant now = kube.clock().instant();
+    Instant now = clock.instant();
     lookups.values().removeIf(lookup -> lookup.expires().isBefore(now));
     Lookup lookup = lookups.get(address);
     if (lookup == null) {
@@ -58,11 +64,11 @@ public final class PodFinder {
             .build();
     List<Pod> pods = new ArrayList<>();
     try {
-      if (kube.settings().watched().isEmpty()) {
-        pods.addAll(kube.client().pods().inAnyNamespace().list(options).getItems());
+      if (settings.watched().isEmpty()) {
+        pods.addAll(client.pods().inAnyNamespace().list(options).getItems());
       }
-      for (String namespace : kube.settings().watched()) {
-        pods.addAll(kube.client().pods().inNamespace(namespace).list(options).getItems());
+      for (String namespace : settings.watched()) {
+        pods.addAll(client.pods().inNamespace(namespace).list(options).getItems());
       }
     } catch (KubernetesClientException e) {
       LOG.debug("Cannot look for the pod at {}", address, e);

@@ -35,7 +35,7 @@ public final class StatusWriter {
   private final ApiWriteQueue writes;
   private final Map<String, Wanted> wantedByUid = new ConcurrentHashMap<>();
 
-  StatusWriter(KubernetesClient client, ApiWriteQueue writes) {
+  public StatusWriter(KubernetesClient client, ApiWriteQueue writes) {
     this.client = client;
     this.writes = writes;
   }

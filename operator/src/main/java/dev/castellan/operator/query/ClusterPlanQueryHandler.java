@@ -72,7 +72,7 @@ record ClusterPlanQueryHandler(
         InheritedSettingsChange.of(plan, edited, reader::current).orElse(null);
     AccessChange access = AccessChange.of(proposed, known.clientAccess().orElse(null));
     Approval approval =
-        new ClusterChange(proposed, plan.facts(), inherited, access).approval().orElse(null);
+        new ClusterChange(proposed, plan.persisted(), inherited, access).approval().orElse(null);
     if (approval == null) {
       return step;
     }
@@ -104,14 +104,15 @@ record ClusterPlanQueryHandler(
                 .formatted(Annotations.APPROVE_CHANGE, approval.id()));
   }
 
-  private static List<ClusterNode> readyNodes(KafkaCluster cluster, PersistedClusterState facts) {
+  private static List<ClusterNode> readyNodes(
+      KafkaCluster cluster, PersistedClusterState persisted) {
     Set<Integer> ready =
         Stream.ofNullable(cluster.status().nodes())
             .flatMap(List::stream)
             .filter(KafkaClusterStatus.Node::ready)
             .map(KafkaClusterStatus.Node::id)
             .collect(Collectors.toSet());
-    return facts.nodes(ClusterNames.of(cluster)).stream()
+    return persisted.nodes(ClusterNames.of(cluster)).stream()
         .filter(node -> ready.contains(node.id()))
         .toList();
   }

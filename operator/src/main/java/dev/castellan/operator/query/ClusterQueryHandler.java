@@ -93,8 +93,8 @@ record ClusterQueryHandler(ResourceCache<KafkaTopic> resources, ReplicaMover rea
             .keySet();
     ReplicaLayout layout = layout(context);
     PlacementPlan plan = PlacementPlanner.plan(layout, PlacementRequest.rebalance(pinned));
-    if (plan.rebalanceObstacle() != null) {
-      throw new QueryFailedException(plan.rebalanceObstacle());
+    if (plan.rebalanceBlockedBy() != null) {
+      throw new QueryFailedException(plan.rebalanceBlockedBy());
     }
     return RebalanceReport.of(context.reference(), layout, plan);
   }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * What the topic planner needs to know of a cluster, read now rather than from the controller's
  * cache.
  */
-final class PlanningInputReader implements TopicBatchPlanner.Facts {
+final class PlanningInputReader implements TopicBatchPlanner.ClusterView {
   private final QueryContext context;
   private final TopicReading reading;
   private final BrokerDefaults defaults;

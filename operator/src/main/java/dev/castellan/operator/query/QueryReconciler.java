@@ -83,7 +83,7 @@ public final class QueryReconciler implements Reconciler<KafkaQuery>, AutoClosea
       client.resource(query).delete();
       return UpdateControl.noUpdate();
     }
-    if (!query.status().settled()) {
+    if (!query.status().answered()) {
       admit(query);
     }
     return UpdateControl.<KafkaQuery>noUpdate().rescheduleAfter(left.plusSeconds(1));

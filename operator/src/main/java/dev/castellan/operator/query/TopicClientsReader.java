@@ -42,7 +42,7 @@ record TopicClientsReader(
   static TopicClientsReader read(
       QueryContext context, List<String> topics, Set<String> neverWritten) {
     GroupReading groups = context.groups();
-    ObservedGroups seen = groups.facts(context.source.listsAllGroups());
+    ObservedGroups seen = groups.observed(context.source.listsAllGroups());
     if (!seen.listedAll()) {
       context.gap("groups that Kafka hides, since the operator lacks Describe on the cluster.");
     }
@@ -57,13 +57,13 @@ record TopicClientsReader(
             .filter(broker -> !broker.alive())
             .collect(Collectors.toMap(Broker::id, broker -> now));
 
-    TopicUsageCheck.Facts facts =
-        new TopicUsageCheck.Facts(seen, use, down, Map.of(), neverWritten);
+    TopicUsageCheck.Observations observations =
+        new TopicUsageCheck.Observations(seen, use, down, Map.of(), neverWritten);
     return new TopicClientsReader(
         context,
         groups,
         use,
-        new TopicUsageCheck(context.rules.inUseIgnore(), facts, context::podAt, now));
+        new TopicUsageCheck(context.rules.inUseIgnore(), observations, context::podAt, now));
   }
 
   Optional<Instant> knownSince(TopicState topic) {

@@ -35,7 +35,7 @@ final class TopicPlanQueryHandler {
   private record Risk(TopicState topic, Approval approval) {}
 
   private final QueryContext context;
-  private final PlanningInputReader facts;
+  private final PlanningInputReader inputs;
   private final TopicBatchPlanner planner;
 
   /** By resource. Their records are counted together, once all are planned. */
@@ -44,12 +44,12 @@ final class TopicPlanQueryHandler {
   private TopicPlanQueryHandler(
       QueryContext context, List<KafkaTopic> topics, Collection<TopicOwnerSummary> existing) {
     this.context = context;
-    facts =
+    inputs =
         new PlanningInputReader(
             context,
             topics.stream().map(KafkaTopic::topicName).collect(Collectors.toSet()),
             existing);
-    planner = new TopicBatchPlanner(facts);
+    planner = new TopicBatchPlanner(inputs);
   }
 
   static List<Step> plan(
@@ -110,7 +110,7 @@ final class TopicPlanQueryHandler {
       // Applying keeps the annotations that were set by hand, such as an approval.
       existing.annotations().forEach(resource.getMetadata().getAnnotations()::putIfAbsent);
     }
-    DesiredTopic desired = TopicValidation.check(resource, facts::takesUnknownSetting);
+    DesiredTopic desired = TopicValidation.check(resource, inputs::takesUnknownSetting);
     TopicRequest request =
         new TopicRequest(
             resource,

@@ -188,7 +188,7 @@ record TopicBatchReconciler(
     String knownId = plan.ownership().topicId();
     return topic != null
         && knownId != null
-        && plan.observed().rival() == null
+        && plan.observed().nameConflict() == null
         && !topic.id().equals(knownId)
         && !knownId.equals(tracked.desired().acknowledgedLoss())
         && !isReportedLost(tracked)

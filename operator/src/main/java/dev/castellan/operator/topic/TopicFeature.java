@@ -1,21 +1,136 @@
 package dev.castellan.operator.topic;
 
+import dev.castellan.crds.ClusterRef;
+import dev.castellan.crds.Reason;
+import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.crds.topic.KafkaTopicStatus;
+import dev.castellan.operator.batch.BatchRouter;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.reassignment.ReplicaMover;
-import dev.castellan.operator.kubernetes.Kube;
+import dev.castellan.operator.kubernetes.ApiWriteQueue;
+import dev.castellan.operator.kubernetes.ClusterCache;
+import dev.castellan.operator.kubernetes.ClusterKey;
+import dev.castellan.operator.kubernetes.EventRecorder;
+import dev.castellan.operator.kubernetes.Finalizer;
+import dev.castellan.operator.kubernetes.LeaderLease;
+import dev.castellan.operator.kubernetes.NamespaceCache;
+import dev.castellan.operator.kubernetes.OperatorSettings;
+import dev.castellan.operator.kubernetes.PodFinder;
+import dev.castellan.operator.kubernetes.ResourceCache;
+import dev.castellan.operator.kubernetes.StatusWriter;
+import dev.castellan.operator.topic.deletion.DeletionCleaner;
+import dev.castellan.operator.topic.report.ReasonGauges;
+import dev.castellan.operator.topic.report.TopicStatusBuilder;
+import dev.castellan.operator.topic.report.TrafficMetrics;
+import dev.castellan.operator.topic.state.TopicControllerState;
+import dev.castellan.operator.topic.state.TopicOwnerIndex;
+import dev.castellan.operator.topic.state.TrackedTopic;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.time.Clock;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The topic feature. It runs on informers: each cluster's controller queues and retries by itself,
- * so the SDK's reconcilers would only add a thread switch and a record per resource.
+ * Starts the topic feature. Each cluster's controller queues and retries by itself, so the SDK's
+ * reconcilers would only add a thread switch and a record per resource.
  */
 public final class TopicFeature {
   private TopicFeature() {}
 
   public static AutoCloseable start(
-      Kube kube, KafkaConnections kafka, MarkerCaches markers, ReplicaMover reassignments) {
-    TopicRouter router = new TopicRouter(kube, kafka, markers, reassignments);
+      KubernetesClient client,
+      OperatorSettings settings,
+      Clock clock,
+      PrometheusMeterRegistry meters,
+      LeaderLease leadership,
+      ClusterCache clusters,
+      ResourceCache<KafkaTopic> topics,
+      NamespaceCache namespaces,
+      ApiWriteQueue writes,
+      StatusWriter status,
+      EventRecorder events,
+      PodFinder pods,
+      KafkaConnections kafka,
+      MarkerCaches markers,
+      ReplicaMover reassignments) {
+    var owners = new TopicOwnerIndex(clusters);
+    var gauges = new ReasonGauges(meters, clusters);
+    var statuses = new TopicStatusBuilder(clock, status, owners, gauges);
+    var finalizer = new Finalizer<>(TrackedTopic.FINALIZER, client, writes, topics);
+    var traffic = new TrafficMetrics();
+    meters.getPrometheusRegistry().register(traffic);
+    Function<TopicControllerState, DeletionCleaner> newCleaner =
+        state ->
+            new DeletionCleaner(
+                client,
+                settings,
+                clock,
+                meters,
+                leadership,
+                namespaces,
+                events,
+                pods,
+                kafka,
+                state);
+    var router =
+        new BatchRouter<>(
+            settings,
+            clusters,
+            topics,
+            status,
+            finalizer,
+            new TopicKind(statuses, events),
+            cluster ->
+                new TopicController(
+                    clock,
+                    meters,
+                    namespaces,
+                    writes,
+                    status,
+                    events,
+                    kafka,
+                    reassignments,
+                    statuses,
+                    finalizer,
+                    traffic,
+                    newCleaner,
+                    cluster,
+                    markers.of(cluster)));
+    owners.load(topics.all());
     router.start();
     return router;
+  }
+
+  private record TopicKind(TopicStatusBuilder statuses, EventRecorder events)
+      implements BatchRouter.Kind<KafkaTopic> {
+    /** A mistyped reference can be corrected until the resource has a topic, and never after. */
+    @Override
+    public @Nullable ClusterRef clusterRef(KafkaTopic resource) {
+      KafkaTopicStatus status = statuses.latest(resource);
+      return status.topicId() != null && status.cluster() != null
+          ? status.cluster()
+          : resource.spec().cluster();
+    }
+
+    @Override
+    public void reportWithoutCluster(
+        KafkaTopic resource, @Nullable ClusterKey cluster, Reason reason, String message) {
+      statuses.explain(resource, cluster, reason, message, null);
+    }
+
+    @Override
+    public void deletedWithoutCluster(KafkaTopic resource, @Nullable ClusterKey cluster) {
+      if (TrackedTopic.hasFinalizer(resource) && statuses.latest(resource).topicId() != null) {
+        String message = "KafkaCluster %s is gone, so topic %s stays wherever its data is.";
+        events.normal(resource, "Retained", message.formatted(cluster, resource.topicName()));
+      }
+    }
+
+    @Override
+    public void forget(KafkaTopic resource) {
+      statuses.forget(resource);
+    }
   }
 }

@@ -23,7 +23,6 @@ import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.guard.ClientReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
-import dev.castellan.operator.kubernetes.PodFinder;
 import dev.castellan.operator.kubernetes.WritePriority;
 import dev.castellan.operator.testing.DirectConnections;
 import dev.castellan.operator.testing.MockApi;
@@ -129,7 +128,7 @@ final class ClusterFixture implements AutoCloseable {
         spec,
         Map.of(
             PersistedClusterState.ANNOTATION,
-            ClusterPlanner.plan(planned, null, Map.of(), kafka::clusterId).facts().toJson()));
+            ClusterPlanner.plan(planned, null, Map.of(), kafka::clusterId).persisted().toJson()));
   }
 
   <T extends HasMetadata> T get(Class<T> kind, String namespace, String name) {
@@ -150,7 +149,9 @@ final class ClusterFixture implements AutoCloseable {
         .until(
             () ->
                 LauncherConfig.parse(
-                    get(ConfigMap.class, namespace, "main-nodes").getData().get(PodLayout.ORDERS)),
+                    get(ConfigMap.class, namespace, "main-nodes")
+                        .getData()
+                        .get(PodLayout.LAUNCHER_CONFIG)),
             Objects::nonNull);
   }
 
@@ -286,7 +287,7 @@ final class ClusterFixture implements AutoCloseable {
                                   Collectors.toMap(
                                       pod -> pod.getMetadata().getName(),
                                       pod -> reports.get(pod.getMetadata().getNamespace()))),
-                      new ClientReader(connections, new PodFinder(kube), kube.namespaces())));
+                      new ClientReader(connections, TestWiring.pods(kube), kube.namespaces())));
               return reassignments;
             });
   }

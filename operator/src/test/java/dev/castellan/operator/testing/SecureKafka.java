@@ -17,7 +17,6 @@ import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
 import dev.castellan.operator.cluster.access.NodeAccess;
 import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
-import dev.castellan.operator.kubernetes.Kube;
 import dev.castellan.operator.kubernetes.WritePriority;
 import dev.castellan.operator.pki.Secrets;
 import io.fabric8.kubernetes.client.utils.Serialization;

@@ -1,8 +1,8 @@
 package dev.castellan.operator.testing;
 
-import dev.castellan.operator.kubernetes.Kube;
 import dev.castellan.operator.kubernetes.LeaderLease;
 import dev.castellan.operator.kubernetes.OperatorSettings;
+import dev.castellan.operator.kubernetes.SdkOperator;
 import io.javaoperatorsdk.operator.Operator;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -46,7 +46,7 @@ public final class TestOperator implements AutoCloseable {
             clock,
             new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
             leadership);
-    operator = kube.newOperator();
+    operator = SdkOperator.create(kube.client());
     for (Feature feature : features) {
       this.features.push(feature.register(operator, kube));
     }

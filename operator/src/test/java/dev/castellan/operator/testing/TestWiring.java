@@ -3,11 +3,12 @@ package dev.castellan.operator.testing;
 import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
+import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
 import dev.castellan.operator.kafka.reassignment.ReplicaMover;
-import dev.castellan.operator.kubernetes.Kube;
 import dev.castellan.operator.kubernetes.PodFinder;
 import dev.castellan.operator.query.QueryReconciler;
+import dev.castellan.operator.topic.TopicFeature;
 import io.javaoperatorsdk.operator.Operator;
 
 /** Builds the operator's shared parts as Controllers does. */
@@ -27,6 +28,30 @@ public final class TestWiring {
     return new ReassignmentControllers(kube.clock(), kube.leadership(), kafka);
   }
 
+  public static PodFinder pods(Kube kube) {
+    return new PodFinder(kube.client(), kube.settings(), kube.clock());
+  }
+
+  public static AutoCloseable startTopics(
+      Kube kube, KafkaConnections kafka, MarkerCaches markers, ReplicaMover reassignments) {
+    return TopicFeature.start(
+        kube.client(),
+        kube.settings(),
+        kube.clock(),
+        kube.meters(),
+        kube.leadership(),
+        kube.clusters(),
+        kube.topics(),
+        kube.namespaces(),
+        kube.writes(),
+        kube.status(),
+        kube.events(),
+        pods(kube),
+        kafka,
+        markers,
+        reassignments);
+  }
+
   public static QueryReconciler registerQueries(
       Operator operator, Kube kube, KafkaConnections kafka, ReplicaMover reassignments) {
     QueryReconciler queries =
@@ -38,7 +63,7 @@ public final class TestWiring {
             kube.clusters(),
             kube.topics(),
             kube.namespaces(),
-            new PodFinder(kube),
+            pods(kube),
             kafka,
             reassignments);
     kube.register(operator, queries);

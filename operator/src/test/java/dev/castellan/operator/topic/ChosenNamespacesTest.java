@@ -22,7 +22,7 @@ class ChosenNamespacesTest {
           SecretKafkaConnections connections = TestWiring.connections(kube);
           var reassignments = TestWiring.reassignments(kube, connections);
           AutoCloseable feature =
-              TopicFeature.start(
+              TestWiring.startTopics(
                   kube, connections, new MarkerCaches(kube.clusters(), connections), reassignments);
           return () -> {
             feature.close();

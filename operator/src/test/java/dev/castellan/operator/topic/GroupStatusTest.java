@@ -150,7 +150,7 @@ class GroupStatusTest {
                 .formatted(queryName, topic));
     var status =
         eventually()
-            .until(() -> rig.api.client().resource(query).get().status(), one -> one.settled());
+            .until(() -> rig.api.client().resource(query).get().status(), one -> one.answered());
     return CompressedJson.unpack(
             Objects.requireNonNull(status.answer(), status.error()), TopicReport.class)
         .groups();

@@ -9,8 +9,8 @@ import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
-import dev.castellan.operator.kubernetes.Kube;
 import dev.castellan.operator.kubernetes.OperatorSettings;
+import dev.castellan.operator.testing.Kube;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
 import dev.castellan.operator.testing.TestWiring;
@@ -94,7 +94,7 @@ public final class TopicRig implements AutoCloseable {
               KafkaConnections connections = new Connections(external);
               ReassignmentControllers reassignments = TestWiring.reassignments(kube, connections);
               AutoCloseable topics =
-                  TopicFeature.start(
+                  TestWiring.startTopics(
                       kube,
                       connections,
                       new MarkerCaches(kube.clusters(), connections),

@@ -19,7 +19,6 @@ import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.SecureKafka;
 import dev.castellan.operator.testing.TestOperator;
 import dev.castellan.operator.testing.TestWiring;
-import dev.castellan.operator.topic.TopicFeature;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.URI;
@@ -53,7 +52,22 @@ final class UserRig implements AutoCloseable {
   /** As a new operator does, with nothing in memory. */
   void startUsers() {
     markers = new MarkerCaches(operator.kube().clusters(), connections);
-    users = UserFeature.start(operator.kube(), connections, markers);
+    var kube = operator.kube();
+    users =
+        UserFeature.start(
+            kube.client(),
+            kube.settings(),
+            kube.clock(),
+            kube.meters(),
+            kube.informers(),
+            kube.clusters(),
+            kube.topics(),
+            kube.namespaces(),
+            kube.writes(),
+            kube.status(),
+            kube.events(),
+            connections,
+            markers);
   }
 
   void stopUsers() throws Exception {
@@ -62,7 +76,7 @@ final class UserRig implements AutoCloseable {
 
   AutoCloseable startTopics() {
     ReassignmentControllers moves = TestWiring.reassignments(operator.kube(), connections);
-    AutoCloseable topics = TopicFeature.start(operator.kube(), connections, markers, moves);
+    AutoCloseable topics = TestWiring.startTopics(operator.kube(), connections, markers, moves);
     return () -> {
       topics.close();
       moves.close();

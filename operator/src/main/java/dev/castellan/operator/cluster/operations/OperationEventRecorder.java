@@ -1,9 +1,9 @@
 package dev.castellan.operator.cluster.operations;
 
-import dev.castellan.core.cluster.ReadyCondition;
 import dev.castellan.core.operations.ClusterOperation;
 import dev.castellan.core.placement.PlacementPartition;
 import dev.castellan.core.text.NameList;
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kubernetes.EventRecorder;

@@ -1,6 +1,5 @@
 package dev.castellan.operator.cluster.operations;
 
-import dev.castellan.core.cluster.ReadyCondition;
 import dev.castellan.core.cluster.ReplicationDefaults;
 import dev.castellan.core.cluster.ReplicationSettings;
 import dev.castellan.core.operations.ClusterOperation;
@@ -10,6 +9,7 @@ import dev.castellan.core.operations.ObservedNode;
 import dev.castellan.core.operations.OperationsPlanner;
 import dev.castellan.core.operations.OperationsPlanner.Decision;
 import dev.castellan.core.placement.ThrottleRate;
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;

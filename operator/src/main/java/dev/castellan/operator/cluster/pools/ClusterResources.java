@@ -98,8 +98,8 @@ public record ClusterResources(
   }
 
   /**
-   * The objects that hold a copy of the facts. A Service left from an earlier resource of this name
-   * does not count, since its pods' data goes with it.
+   * The objects that hold a copy of the persisted state. A Service left from an earlier resource of
+   * this name does not count, since its pods' data goes with it.
    */
   public List<HasMetadata> carriers(KafkaCluster cluster) {
     List<HasMetadata> carriers = new ArrayList<>(claims.values());
@@ -142,9 +142,9 @@ public record ClusterResources(
   }
 
   /** The claims of the nodes that are ready as members of this cluster. */
-  Set<String> servingClaims(PersistedClusterState facts, ClusterNames names) {
-    return states(facts.nodes(names), Map.of()).stream()
-        .filter(state -> VolumeClaimReconciler.isServing(state, facts))
+  Set<String> servingClaims(PersistedClusterState persisted, ClusterNames names) {
+    return states(persisted.nodes(names), Map.of()).stream()
+        .filter(state -> VolumeClaimReconciler.isServing(state, persisted))
         .map(state -> ClusterNames.claim(state.node().pod()))
         .collect(Collectors.toSet());
   }
@@ -154,7 +154,8 @@ public record ClusterResources(
     return configMaps.values().stream()
         .anyMatch(
             map ->
-                LauncherConfig.parse(map.getData().getOrDefault(PodLayout.ORDERS, "")).founder()
+                LauncherConfig.parse(map.getData().getOrDefault(PodLayout.LAUNCHER_CONFIG, ""))
+                        .founder()
                     != null);
   }
 

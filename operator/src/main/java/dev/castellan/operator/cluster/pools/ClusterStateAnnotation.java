@@ -10,19 +10,19 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Writes a cluster's facts onto its resource, which comes before anything is done on their
- * strength.
+ * Writes a cluster's persisted state onto its resource, which comes before anything is done on
+ * their strength.
  */
 public final class ClusterStateAnnotation {
   private ClusterStateAnnotation() {}
 
   /**
-   * Updates the given copy too. Fails with a conflict if another writer has changed the facts since
-   * it was read.
+   * Updates the given copy too. Fails with a conflict if another writer has changed the persisted
+   * state since it was read.
    */
   public static void write(
-      KubernetesClient client, KafkaCluster cluster, PersistedClusterState facts) {
-    if (PersistedClusterState.on(cluster).equals(Optional.of(facts))) {
+      KubernetesClient client, KafkaCluster cluster, PersistedClusterState persisted) {
+    if (PersistedClusterState.on(cluster).equals(Optional.of(persisted))) {
       return;
     }
     // Status writes move the resource version all the time, so the lock is taken on a new copy.
@@ -30,7 +30,7 @@ public final class ClusterStateAnnotation {
     if (!now.getMetadata().getUid().equals(cluster.getMetadata().getUid())
         || !PersistedClusterState.on(now).equals(PersistedClusterState.on(cluster))) {
       throw new KubernetesClientException(
-          "The KafkaCluster was replaced, or its facts changed",
+          "The KafkaCluster was replaced, or its persisted state changed",
           HttpURLConnection.HTTP_CONFLICT,
           null);
     }
@@ -41,7 +41,10 @@ public final class ClusterStateAnnotation {
             "resourceVersion",
             now.getMetadata().getResourceVersion(),
             "annotations",
-            Map.of(PersistedClusterState.ANNOTATION, facts.toJson())));
-    cluster.getMetadata().getAnnotations().put(PersistedClusterState.ANNOTATION, facts.toJson());
+            Map.of(PersistedClusterState.ANNOTATION, persisted.toJson())));
+    cluster
+        .getMetadata()
+        .getAnnotations()
+        .put(PersistedClusterState.ANNOTATION, persisted.toJson());
   }
 }

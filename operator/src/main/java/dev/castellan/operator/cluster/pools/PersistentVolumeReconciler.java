@@ -55,15 +55,15 @@ public record PersistentVolumeReconciler(
   /**
    * Must return before a StatefulSet is made, which would give each missing claim an empty volume.
    *
-   * @param facts as stored; null for a cluster that seems new
+   * @param persisted as stored; null for a cluster that seems new
    * @throws SpecRefusedException if no StatefulSet may be made yet
    */
-  public Result reconcile(ClusterResources seen, @Nullable PersistedClusterState facts) {
-    if (facts != null && facts.keepsNoData()) {
+  public Result reconcile(ClusterResources seen, @Nullable PersistedClusterState persisted) {
+    if (persisted != null && persisted.keepsNoData()) {
       return new Result(false, null);
     }
-    Set<String> serving = facts == null ? Set.of() : seen.servingClaims(facts, names());
-    Object inputs = inputs(seen, facts, serving);
+    Set<String> serving = persisted == null ? Set.of() : seen.servingClaims(persisted, names());
+    Object inputs = inputs(seen, persisted, serving);
     Optional<Result> recent = checks.recent(uid(), inputs, clock.instant());
     if (recent.isPresent()) {
       return recent.get();
@@ -80,7 +80,8 @@ public record PersistentVolumeReconciler(
     boolean claimsChanged = false;
     if (!isPaused()) {
       for (VolumeReuse.Binding binding :
-          new VolumeReuse(names(), facts, seen.runningPools(), seen.claims()).bindings(volumes)) {
+          new VolumeReuse(names(), persisted, seen.runningPools(), seen.claims())
+              .bindings(volumes)) {
         bind(binding, seen);
         claimsChanged = true;
       }
@@ -89,8 +90,8 @@ public record PersistentVolumeReconciler(
       return new Result(true, null);
     }
     try {
-      if (facts != null) {
-        new VolumeRetention(cluster, facts, seen.claims(), serving)
+      if (persisted != null) {
+        new VolumeRetention(cluster, persisted, seen.claims(), serving)
             .changes(volumes)
             .forEach(this::write);
       }
@@ -132,7 +133,7 @@ public record PersistentVolumeReconciler(
       claim = create(ClusterResourceBuilder.claimFor(names(), binding));
     } else if (PersistedClusterState.on(claim).isEmpty()) {
       MergePatches.annotate(
-          client, claim, Map.of(PersistedClusterState.ANNOTATION, binding.facts().toJson()));
+          client, claim, Map.of(PersistedClusterState.ANNOTATION, binding.persisted().toJson()));
     }
     if (VolumeRecord.isBoundTo(binding.volume(), claim)) {
       return;
@@ -207,11 +208,11 @@ public record PersistentVolumeReconciler(
 
   /** All that the decisions depend on, apart from the volumes themselves. */
   private Object inputs(
-      ClusterResources seen, @Nullable PersistedClusterState facts, Set<String> serving) {
+      ClusterResources seen, @Nullable PersistedClusterState persisted, Set<String> serving) {
     return Arrays.asList(
         cluster.getMetadata().getGeneration(),
         isPaused(),
-        facts,
+        persisted,
         serving,
         seen.runningPools(),
         seen.claims().values().stream()

@@ -3,8 +3,8 @@ package dev.castellan.operator.cluster.pools;
 import dev.castellan.core.cluster.Digest;
 import dev.castellan.core.cluster.NodeState;
 import dev.castellan.core.cluster.PersistedClusterState;
-import dev.castellan.core.cluster.ReadyCondition;
 import dev.castellan.core.launch.NodeReport;
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
 import dev.castellan.operator.cluster.resources.PodAnnotations;
@@ -76,12 +76,12 @@ public record PodAnnotator(KubernetesClient client) {
    * Deletes the pods of a cluster whose loss was acknowledged, before they can join the one that
    * replaces it.
    */
-  public void deleteReplaced(PersistedClusterState facts, Collection<Pod> pods) {
+  public void deleteReplaced(PersistedClusterState persisted, Collection<Pod> pods) {
     pods.stream()
         .filter(
             pod ->
-                facts.replaces() != null
-                    && facts.replaces().equals(Annotations.get(pod, PodAnnotations.CLUSTER_ID))
+                persisted.replaces() != null
+                    && persisted.replaces().equals(Annotations.get(pod, PodAnnotations.CLUSTER_ID))
                     && !pod.isMarkedForDeletion())
         .forEach(pod -> client.resource(pod).delete());
   }

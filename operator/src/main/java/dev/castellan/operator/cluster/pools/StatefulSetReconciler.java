@@ -1,7 +1,7 @@
 package dev.castellan.operator.cluster.pools;
 
 import dev.castellan.core.cluster.PoolPlan;
-import dev.castellan.core.cluster.ReadyCondition;
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.resources.ClusterResourceBuilder;
 import dev.castellan.operator.cluster.resources.PoolResources;
@@ -41,7 +41,7 @@ public record StatefulSetReconciler(
     StatefulSet live = seen.statefulSets().get(name);
     if (wanted.pool().leaving() && files != null && live != null) {
       // The spec no longer says what its pods are like, so they stay as they are while they drain.
-      return new Applied(files, scale(live, wanted.pool().facts().replicas()), null);
+      return new Applied(files, scale(live, wanted.pool().persisted().replicas()), null);
     }
     if (files == null) {
       files = writer().apply(wanted.configMap(), null);

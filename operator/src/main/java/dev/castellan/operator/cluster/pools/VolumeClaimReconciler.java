@@ -4,7 +4,7 @@ import dev.castellan.core.cluster.ClusterNode;
 import dev.castellan.core.cluster.NodeState;
 import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.core.cluster.PoolPlan;
-import dev.castellan.core.cluster.ReadyCondition;
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -22,8 +22,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Grows a cluster's claims and keeps its facts on them. It never deletes one, and gives none an
- * owner.
+ * Grows a cluster's claims and keeps its persisted state on them. It never deletes one, and gives
+ * none an owner.
  */
 public record VolumeClaimReconciler(
     KubernetesClient client, EventRecorder events, KafkaCluster cluster) {
@@ -33,15 +33,16 @@ public record VolumeClaimReconciler(
   }
 
   /** A node refuses another cluster's volume, so one that is ready proves whose it has. */
-  static boolean isServing(NodeState state, PersistedClusterState facts) {
-    return state.ready() && facts.clusterId().equals(state.annotation(PodAnnotations.CLUSTER_ID));
+  static boolean isServing(NodeState state, PersistedClusterState persisted) {
+    return state.ready()
+        && persisted.clusterId().equals(state.annotation(PodAnnotations.CLUSTER_ID));
   }
 
   /**
-   * Copies the facts to each node's claim. One that names another cluster keeps its own, until a
-   * node has started on it and so proved it wrong.
+   * Copies the persisted state to each node's claim. One that names another cluster keeps its own,
+   * until a node has started on it and so proved it wrong.
    */
-  public void record(PersistedClusterState facts, List<NodeState> nodes) {
+  public void record(PersistedClusterState persisted, List<NodeState> nodes) {
     for (NodeState state : nodes) {
       PersistentVolumeClaim claim = state.claim();
       if (claim == null) {
@@ -49,16 +50,16 @@ public record VolumeClaimReconciler(
       }
       Optional<PersistedClusterState> carried = PersistedClusterState.on(claim);
       boolean foreign =
-          carried.filter(other -> !other.clusterId().equals(facts.clusterId())).isPresent();
-      if (!carried.equals(Optional.of(facts)) && (!foreign || isServing(state, facts))) {
+          carried.filter(other -> !other.clusterId().equals(persisted.clusterId())).isPresent();
+      if (!carried.equals(Optional.of(persisted)) && (!foreign || isServing(state, persisted))) {
         MergePatches.metadata(
             client,
             claim,
             Map.of(
                 "annotations",
-                Map.of(PersistedClusterState.ANNOTATION, facts.toJson()),
+                Map.of(PersistedClusterState.ANNOTATION, persisted.toJson()),
                 "labels",
-                ClusterResourceBuilder.claimLabels(facts.name(), state.node().pool())));
+                ClusterResourceBuilder.claimLabels(persisted.name(), state.node().pool())));
       }
     }
   }

@@ -40,7 +40,7 @@ public record ClusterResourceBuilder(KafkaCluster cluster, OperatorSettings oper
     PoolConfigMapData files = PoolConfigMapData.of(plan, pool, access, rackKey != null);
     String image =
         Objects.requireNonNullElse(
-            cluster.spec().image(), operator.brokerImage(plan.facts().version()));
+            cluster.spec().image(), operator.brokerImage(plan.persisted().version()));
     ObjectMeta metadata =
         owner(cluster)
             .metadata(plan.names().statefulSet(pool.name()))
@@ -50,7 +50,7 @@ public record ClusterResourceBuilder(KafkaCluster cluster, OperatorSettings oper
         new StatefulSetBuilder()
             .withMetadata(metadata)
             .withNewSpec()
-            .withReplicas(pool.facts().replicas())
+            .withReplicas(pool.persisted().replicas())
             .withServiceName(plan.names().headlessService())
             .withPodManagementPolicy("Parallel")
             .withNewUpdateStrategy()
@@ -64,7 +64,8 @@ public record ClusterResourceBuilder(KafkaCluster cluster, OperatorSettings oper
             .withTemplate(
                 new KafkaPodTemplate(plan, pool, access, image, operator.pullSecrets(), rackKey)
                     .template(files.revision()))
-            .withVolumeClaimTemplates(pool.facts().ephemeral() ? List.of() : List.of(claim(pool)))
+            .withVolumeClaimTemplates(
+                pool.persisted().ephemeral() ? List.of() : List.of(claim(pool)))
             .endSpec()
             .build();
     return new PoolResources(
@@ -73,12 +74,14 @@ public record ClusterResourceBuilder(KafkaCluster cluster, OperatorSettings oper
         statefulSet);
   }
 
-  /** Carries the facts too, for a cluster without claims whose annotations are replaced. */
-  public Service headlessService(PersistedClusterState facts) {
+  /**
+   * Carries the persisted state too, for a cluster without claims whose annotations are replaced.
+   */
+  public Service headlessService(PersistedClusterState persisted) {
     ObjectMeta metadata =
         owner(cluster)
             .metadata(ClusterNames.of(cluster).headlessService())
-            .addToAnnotations(PersistedClusterState.ANNOTATION, facts.toJson())
+            .addToAnnotations(PersistedClusterState.ANNOTATION, persisted.toJson())
             .addToAnnotations(SpecDigests.ANNOTATION, SpecDigests.of(cluster.spec()).toText())
             .build();
     return new ServiceBuilder()
@@ -136,7 +139,7 @@ public record ClusterResourceBuilder(KafkaCluster cluster, OperatorSettings oper
         .withNamespace(names.namespace())
         .withName(ClusterNames.claim(binding.node().pod()))
         .withLabels(claimLabels(names.cluster(), binding.node().pool()))
-        .addToAnnotations(PersistedClusterState.ANNOTATION, binding.facts().toJson())
+        .addToAnnotations(PersistedClusterState.ANNOTATION, binding.persisted().toJson())
         .endMetadata()
         .withNewSpec()
         .withVolumeName(binding.volume().getMetadata().getName())

@@ -78,14 +78,14 @@ record KafkaPodTemplate(
   private Map<String, String> labels() {
     Map<String, String> labels = new TreeMap<>(Labels.ofCluster(plan.names().cluster()));
     labels.put(Labels.POOL, pool.name());
-    pool.facts().roles().forEach(role -> labels.put(roleLabel(role), "true"));
+    pool.persisted().roles().forEach(role -> labels.put(roleLabel(role), "true"));
     return labels;
   }
 
   private Map<String, String> annotations() {
     Map<String, String> annotations = new TreeMap<>();
-    annotations.put(PodAnnotations.CLUSTER_ID, plan.facts().clusterId());
-    annotations.put(PodAnnotations.KAFKA_VERSION, plan.facts().version());
+    annotations.put(PodAnnotations.CLUSTER_ID, plan.persisted().clusterId());
+    annotations.put(PodAnnotations.KAFKA_VERSION, plan.persisted().version());
     if (rackKey != null) {
       annotations.put(PodAnnotations.RACK_KEY, rackKey);
     }
@@ -132,7 +132,7 @@ record KafkaPodTemplate(
 
   private List<Volume> volumes() {
     List<Volume> volumes = new ArrayList<>();
-    if (pool.facts().ephemeral()) {
+    if (pool.persisted().ephemeral()) {
       volumes.add(emptyDir(ClusterNames.DATA_VOLUME));
     }
     volumes.add(emptyDir("tmp"));
@@ -202,7 +202,7 @@ record KafkaPodTemplate(
   private LabelSelector peers() {
     return new LabelSelectorBuilder()
         .addToMatchLabels(Labels.CLUSTER, plan.names().cluster())
-        .addToMatchLabels(roleLabel(pool.facts().roles().get(0)), "true")
+        .addToMatchLabels(roleLabel(pool.persisted().roles().get(0)), "true")
         .build();
   }
 

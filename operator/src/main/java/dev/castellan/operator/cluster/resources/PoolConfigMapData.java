@@ -64,18 +64,18 @@ record PoolConfigMapData(String revision, Map<String, String> files) {
     shared.putAll(access.settings());
     shared.put(
         "process.roles",
-        pool.facts().roles().stream()
+        pool.persisted().roles().stream()
             .map(role -> role.name().toLowerCase(Locale.ROOT))
             .collect(Collectors.joining(",")));
     shared.put("log.dirs", PodLayout.LOG_DIR);
-    PersistedClusterState facts = plan.facts();
+    PersistedClusterState persisted = plan.persisted();
     String revision =
         Digest.of(
             String.join(
                 "\n",
                 PropertiesText.write(shared),
                 access.restartToken(),
-                facts.clusterId(),
+                persisted.clusterId(),
                 Boolean.toString(needsRack)));
 
     // What follows changes as nodes come and go, and must restart nothing.
@@ -83,9 +83,13 @@ record PoolConfigMapData(String revision, Map<String, String> files) {
     Map<String, String> files = new TreeMap<>();
     files.put(PodLayout.SHARED_SETTINGS, PropertiesText.write(shared));
     files.put(
-        PodLayout.ORDERS,
+        PodLayout.LAUNCHER_CONFIG,
         new LauncherConfig(
-                revision, facts.clusterId(), facts.metadataVersion(), facts.founder(), needsRack)
+                revision,
+                persisted.clusterId(),
+                persisted.metadataVersion(),
+                persisted.founder(),
+                needsRack)
             .toText());
     files.put(PodLayout.LOGGING, logging(plan.logging()));
     files.put(PodLayout.ADMIN_SETTINGS, PropertiesText.write(ADMIN_SETTINGS));

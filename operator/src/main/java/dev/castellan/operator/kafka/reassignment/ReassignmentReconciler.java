@@ -107,7 +107,7 @@ final class ReassignmentReconciler {
             new PlacementRequest(
                 goals, work.pinned(), work.spread().leaving(), work.spread().rebalance() != null));
 
-    blocked = new LinkedHashMap<>(plan.obstacles());
+    blocked = new LinkedHashMap<>(plan.blockedMoves());
     List<PartitionMove> batch =
         new ArrayList<>(MoveBatch.next(layout, withoutRefused(cluster, plan)));
     ThrottleRate.problem(cluster)
@@ -161,7 +161,8 @@ final class ReassignmentReconciler {
         blocked.put(move.partition().id(), refusal);
       }
     }
-    return new PlacementPlan(allowed, plan.elections(), plan.obstacles(), plan.rebalanceObstacle());
+    return new PlacementPlan(
+        allowed, plan.elections(), plan.blockedMoves(), plan.rebalanceBlockedBy());
   }
 
   /** Those of these partitions that move, and the batch's as they will be once it has started. */
@@ -274,7 +275,7 @@ final class ReassignmentReconciler {
         work,
         topics,
         progress(
-            remaining, moving, throttles.isClear() && minIsr.isClear(), plan.rebalanceObstacle()));
+            remaining, moving, throttles.isClear() && minIsr.isClear(), plan.rebalanceBlockedBy()));
   }
 
   private Progress progress(

@@ -118,7 +118,7 @@ public final class TopicExecutor {
       }
     }
 
-    var answers = writer.create(creates, state.facts().defaults().partitions());
+    var answers = writer.create(creates, state.clusterView().defaults().partitions());
     for (TopicPlan plan : plans) {
       var answer = answers.get(plan.tracked().topicName);
       if (answer != null && answer.failure() != null) {

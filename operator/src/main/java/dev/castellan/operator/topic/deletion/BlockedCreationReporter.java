@@ -51,7 +51,7 @@ record BlockedCreationReporter(DeletionContext context, EventRecorder events, Po
                   blocked.address(),
                   blocked.pod() == null ? "" : " (pod " + blocked.pod() + ")",
                   blocked.topic(),
-                  TombstoneAdvice.wayOut(blocked.topic(), markers)));
+                  TombstoneAdvice.remedy(blocked.topic(), markers)));
     }
     return news.size();
   }

@@ -45,7 +45,7 @@ final class GroupUsageSource implements TopicUsageReader.Source {
       GroupReading groups,
       DeletionRules rules,
       Instant now) {
-    ObservedGroups seen = groups.facts(GroupReader.mayListAll(context.admin()));
+    ObservedGroups seen = groups.observed(GroupReader.mayListAll(context.admin()));
     GroupUsageCheck readers = new GroupUsageCheck(rules.inUseIgnore(), seen);
     watches.keySet().retainAll(new HashSet<>(all));
     Map<String, TopicUsageHistory> histories = new HashMap<>();
@@ -63,8 +63,10 @@ final class GroupUsageSource implements TopicUsageReader.Source {
         neverWritten.add(topic);
       }
     }
-    var facts = new TopicUsageCheck.Facts(seen, null, Map.of(), histories, neverWritten);
-    var check = new TopicUsageCheck(rules.inUseIgnore(), facts, address -> Optional.empty(), now);
+    var observations =
+        new TopicUsageCheck.Observations(seen, null, Map.of(), histories, neverWritten);
+    var check =
+        new TopicUsageCheck(rules.inUseIgnore(), observations, address -> Optional.empty(), now);
     return one -> {
       DeletionCause cause = one.checks().cause();
       Optional<TopicInUse> inUse = check.check(one.existingTopic(), rules.inUseWindow(cause));

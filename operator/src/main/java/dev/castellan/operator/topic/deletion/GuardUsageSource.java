@@ -32,8 +32,10 @@ record GuardUsageSource(
     brokers.observe(new BrokerReader(context.admin()).brokers(), now);
     ClusterUse use = guards.use(context.cluster(), brokers.hosts(), contents.keySet());
     var down = brokers.downSince(all.stream().map(DeletionRequest::existingTopic).toList(), now);
-    var facts = new TopicUsageCheck.Facts(groups.facts(true), use, down, Map.of(), Set.of());
-    TopicUsageCheck check = new TopicUsageCheck(rules.inUseIgnore(), facts, pods::podAt, now);
+    var observations =
+        new TopicUsageCheck.Observations(groups.observed(true), use, down, Map.of(), Set.of());
+    TopicUsageCheck check =
+        new TopicUsageCheck(rules.inUseIgnore(), observations, pods::podAt, now);
     return one -> check.check(one.existingTopic(), rules.inUseWindow(one.checks().cause()));
   }
 }

@@ -24,7 +24,7 @@ public record TopicPlan(
 
   /** Plans every resource that has one of these keys. */
   public static List<TopicPlan> forKeys(List<String> keys, TopicControllerState state) {
-    TopicBatchPlanner planner = new TopicBatchPlanner(state.facts());
+    TopicBatchPlanner planner = new TopicBatchPlanner(state.clusterView());
     List<TopicPlan> plans = new ArrayList<>();
     for (String key : keys) {
       List<TopicRequest> requests =
@@ -54,7 +54,9 @@ public record TopicPlan(
   /** The topic, if it is this resource's own. */
   public @Nullable TopicState ownTopic() {
     TopicState topic = observed.topic();
-    return topic != null && observed.rival() == null && topic.id().equals(ownership.topicId())
+    return topic != null
+            && observed.nameConflict() == null
+            && topic.id().equals(ownership.topicId())
         ? topic
         : null;
   }

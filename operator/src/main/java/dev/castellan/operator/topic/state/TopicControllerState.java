@@ -127,8 +127,8 @@ public final class TopicControllerState implements DeletionContext {
     return Condition.find(status(tracked).conditions(), Condition.READY);
   }
 
-  public TopicBatchPlanner.Facts facts() {
-    return new PlanningFacts();
+  public TopicBatchPlanner.ClusterView clusterView() {
+    return new PlannerView();
   }
 
   /** The topics, counted for the cluster's status. */
@@ -244,7 +244,7 @@ public final class TopicControllerState implements DeletionContext {
         .flatMap(one -> Stream.ofNullable(topic(one.topicName)).filter(one::owns));
   }
 
-  private final class PlanningFacts implements TopicBatchPlanner.Facts {
+  private final class PlannerView implements TopicBatchPlanner.ClusterView {
     @Override
     public @Nullable String ownerElsewhere(TopicState topic, KafkaTopic asking) {
       return owners.elsewhere(asking, key, topic.id());

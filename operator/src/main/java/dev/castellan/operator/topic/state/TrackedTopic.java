@@ -188,7 +188,7 @@ public final class TrackedTopic {
 
   /** A refused resource keeps the topic that its marker or status names, unless another has it. */
   public void refused(Refuse refusal, TopicOwnership ownership, TopicPlanningInput observed) {
-    if (observed.rival() == null) {
+    if (observed.nameConflict() == null) {
       topicId = ownership.topicId();
     }
     TopicState topic = observed.topic();

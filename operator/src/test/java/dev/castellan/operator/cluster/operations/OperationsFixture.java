@@ -2,7 +2,7 @@ package dev.castellan.operator.cluster.operations;
 
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.core.cluster.PersistedClusterState;
-import dev.castellan.core.cluster.PersistedClusterState.PoolFacts;
+import dev.castellan.core.cluster.PersistedClusterState.PersistedPool;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -63,9 +63,10 @@ final class OperationsFixture {
     simulated = new SimulatedStatefulSets(api.client());
     wanted.put("nodes", 3);
     wanted.put("extra", 1);
-    var pools = new TreeMap<String, PoolFacts>();
-    pools.put("nodes", new PoolFacts(0, List.of(Pool.Role.CONTROLLER, Pool.Role.BROKER), false, 3));
-    pools.put("extra", new PoolFacts(3, List.of(Pool.Role.BROKER), false, 1));
+    var pools = new TreeMap<String, PersistedPool>();
+    pools.put(
+        "nodes", new PersistedPool(0, List.of(Pool.Role.CONTROLLER, Pool.Role.BROKER), false, 3));
+    pools.put("extra", new PersistedPool(3, List.of(Pool.Role.BROKER), false, 1));
     persisted =
         new PersistedClusterState(
             1,

@@ -274,7 +274,7 @@ class PersistentVolumeReconcilerTest {
   }
 
   private static PersistedClusterState planned(KafkaCluster cluster, String clusterId) {
-    return ClusterPlanner.plan(cluster, null, Map.of(), () -> clusterId).facts();
+    return ClusterPlanner.plan(cluster, null, Map.of(), () -> clusterId).persisted();
   }
 
   private KafkaCluster apply(int replicas, String storage, String annotations) {

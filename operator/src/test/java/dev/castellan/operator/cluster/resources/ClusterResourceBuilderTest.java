@@ -35,7 +35,7 @@ class ClusterResourceBuilderTest {
   private static final String THREE =
       "pools: [{name: nodes, roles: [controller, broker], replicas: 3%s}]\n";
   private static final PersistedClusterState FOUNDED =
-      plan(cluster(THREE.formatted("")), null).facts().running("4.4");
+      plan(cluster(THREE.formatted("")), null).persisted().running("4.4");
 
   @Test
   void theDefaultClusterMatchesItsGoldenFile() throws IOException {
@@ -119,7 +119,8 @@ class ClusterResourceBuilderTest {
     String rendered =
         Stream.concat(
                 pools,
-                Stream.of(blueprint.headlessService(plan.facts()), blueprint.disruptionBudget(1)))
+                Stream.of(
+                    blueprint.headlessService(plan.persisted()), blueprint.disruptionBudget(1)))
             .map(YAML::asYaml)
             .collect(Collectors.joining());
     Path golden = Path.of("src/test/resources/golden", name + ".yaml");

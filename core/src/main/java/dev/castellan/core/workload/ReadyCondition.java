@@ -1,4 +1,4 @@
-package dev.castellan.core.cluster;
+package dev.castellan.core.workload;
 
 import dev.castellan.crds.Reason;
 
