@@ -22,8 +22,21 @@
       <artifactId>kubernetes-client</artifactId>
     </dependency>
     <dependency>
+      <!-- The operator in the tests takes the first HTTP client that it finds, and this is its own. -->
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-httpclient-jdk</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <!-- The JDK's client cannot use a Unix socket. -->
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-httpclient-okhttp</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.kohlschutter.junixsocket</groupId>
+      <artifactId>junixsocket-core</artifactId>
+      <version>2.10.1</version>
+      <type>pom</type>
     </dependency>
     <dependency>
       <groupId>com.networknt</groupId>
@@ -130,6 +143,8 @@
                   <mainClass>dev.castellan.cli.PluginMain</mainClass>
                   <manifestEntries>
                     <Implementation-Version>${project.version}</Implementation-Version>
+                    <!-- Java 24 and later would warn about junixsocket's library. -->
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>
               </transformers>

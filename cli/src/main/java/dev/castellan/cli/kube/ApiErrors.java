@@ -25,15 +25,20 @@ public final class ApiErrors {
           "Not found ("
               + said.strip()
               + "). Check the namespace, and that Castellan is installed: kubectl get crd kafkaqueries.castellan.dev";
+      case KubectlProxy.FAILED_DEPENDENCY ->
+          said.contains("getting credentials")
+              ? "Cannot log in to Kubernetes at " + server + " (" + said + ")."
+              : unreachable(server, said);
       default ->
           failure.getCode() > 0
               ? "Kubernetes refused: " + said
-              : "Cannot reach Kubernetes at "
-                  + server
-                  + " ("
-                  + rootCause(failure)
-                  + "). Check --context and your network.";
+              : unreachable(server, rootCause(failure));
     };
+  }
+
+  private static String unreachable(String server, String cause) {
+    return "Cannot reach Kubernetes at %s (%s). Check --context and your network."
+        .formatted(server, cause);
   }
 
   private static String rootCause(Throwable failure) {

@@ -5,12 +5,17 @@ import io.fabric8.kubernetes.api.model.NamedContext;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import java.io.IOException;
-import java.nio.file.Files;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.impl.BaseClient;
+import io.fabric8.kubernetes.client.internal.KubeConfigUtils;
+import io.fabric8.kubernetes.client.okhttp.OkHttpClientFactory;
+import java.io.File;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses the Kubernetes to talk to, as kubectl does. */
+/** Chooses the Kubernetes to talk to, and connects: through kubectl if there is one. */
 public final class Kubeconfig {
   private Kubeconfig() {}
 
@@ -29,18 +34,55 @@ public final class Kubeconfig {
       throw new CommandException(
           "No Kubernetes is configured. Set KUBECONFIG, or give --kubeconfig or --context.");
     }
-    config.setRequestRetryBackoffLimit(2);
+    return Optional.ofNullable(current)
+        .flatMap(chosen -> KubectlProxy.start(file, chosen.getName()))
+        .map(proxy -> through(proxy, config))
+        .orElseGet(() -> direct(file, context));
+  }
+
+  private static KubernetesClient through(KubectlProxy proxy, Config chosen) {
+    Config config = Config.empty();
+    // Errors name this address. kubectl adds the server's path itself.
+    config.setMasterUrl(chosen.getMasterUrl().replaceFirst("^(\\w+://[^/]*).*", "$1/"));
+    config.setNamespace(chosen.getNamespace());
+    // A request waits for the login, which takes as long as the user does.
+    config.setRequestTimeout(0);
+    KubernetesClient client = build(config, proxy);
+    client.adapt(BaseClient.class).addToCloseable(proxy);
+    return client;
+  }
+
+  private static KubernetesClient direct(@Nullable Path file, @Nullable String context) {
+    Config config =
+        file == null
+            ? Config.autoConfigure(context)
+            : Config.fromKubeconfig(context, file.toAbsolutePath().toFile());
     config.setRequestTimeout(30_000);
-    return new KubernetesClientBuilder().withConfig(config).build();
+    return build(config, new OkHttpClientFactory());
+  }
+
+  private static KubernetesClient build(Config config, HttpClient.Factory http) {
+    config.setRequestRetryBackoffLimit(2);
+    return new KubernetesClientBuilder().withConfig(config).withHttpClientFactory(http).build();
   }
 
   private static Config read(@Nullable Path file, @Nullable String context) {
+    Stream<File> files =
+        file == null
+            ? Config.getKubeconfigFilenames().stream().map(File::new).filter(f -> f.length() > 0)
+            : Stream.of(file.toFile());
+    Config config = Config.empty();
+    // With a token provider, the library does not run the user's exec plugin.
+    config.setOauthTokenProvider(() -> "");
     try {
-      return file == null
-          ? Config.autoConfigure(context)
-          : Config.fromKubeconfig(
-              context, Files.readString(file), file.toAbsolutePath().toString());
-    } catch (IOException | RuntimeException e) {
+      KubeConfigUtils.merge(
+          config,
+          context,
+          files
+              .map(KubeConfigUtils::parseConfig)
+              .toArray(io.fabric8.kubernetes.api.model.Config[]::new));
+      return config;
+    } catch (RuntimeException e) {
       throw new CommandException(
           "Cannot read the kubeconfig"
               + (file == null ? "" : " " + file)
