@@ -34,7 +34,6 @@
     <fabric8.version>7.9.0</fabric8.version>
     <!-- Any image with a JRE 17 or later and a shell; tar://FILE names one on this machine. -->
     <image.base>eclipse-temurin:21-jre</image.base>
-    <image.architecture>amd64</image.architecture>
     <image.registry>localhost/castellan</image.registry>
   </properties>
 
@@ -237,12 +236,6 @@
             <skip>true</skip>
             <from>
               <image>${image.base}</image>
-              <platforms>
-                <platform>
-                  <os>linux</os>
-                  <architecture>${image.architecture}</architecture>
-                </platform>
-              </platforms>
             </from>
             <containerizingMode>packaged</containerizingMode>
             <container>
