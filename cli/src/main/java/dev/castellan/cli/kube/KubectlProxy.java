@@ -44,8 +44,9 @@ final class KubectlProxy extends OkHttpClientFactory implements AutoCloseable {
   static Optional<KubectlProxy> start(@Nullable Path kubeconfig, String context) {
     KubectlProxy proxy;
     try {
-      Path socket = Files.createTempDirectory("castellan").resolve("api");
-      socket.getParent().toFile().deleteOnExit();
+      Path directory = Files.createTempDirectory("castellan");
+      Path socket = directory.resolve("api");
+      directory.toFile().deleteOnExit();
       socket.toFile().deleteOnExit();
       ProcessBuilder command =
           new ProcessBuilder(
