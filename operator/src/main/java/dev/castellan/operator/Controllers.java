@@ -7,7 +7,7 @@ import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
 import dev.castellan.operator.cluster.live.LauncherClient;
 import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
-import dev.castellan.operator.kafka.guard.ClientReader;
+import dev.castellan.operator.kafka.guard.RecentClientReader;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
 import dev.castellan.operator.kubernetes.ApiWriteQueue;
@@ -140,7 +140,7 @@ final class Controllers implements AutoCloseable {
             reassignments,
             access,
             LauncherClient.overHttp(ClusterNames.HEALTH_PORT),
-            new ClientReader(kafka, pods, namespaces)));
+            new RecentClientReader(kafka, pods, namespaces)));
     var queries =
         new QueryReconciler(
             client,

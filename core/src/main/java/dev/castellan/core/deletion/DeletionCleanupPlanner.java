@@ -47,7 +47,7 @@ public record DeletionCleanupPlanner(MarkerSet markers, DeletionRules rules, Ins
    * @param allGuardsUpSince null while one is down; long ago on a cluster that has none
    * @param deletedKnownSince by topic id, since when the guards have known that it is deleted
    */
-  public List<Marker> spent(
+  public List<Marker> obsolete(
       BiPredicate<String, String> hasResource,
       @Nullable Instant allGuardsUpSince,
       Map<String, Instant> deletedKnownSince) {

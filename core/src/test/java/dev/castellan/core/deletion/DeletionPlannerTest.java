@@ -244,7 +244,7 @@ class DeletionPlannerTest {
     Function<String, List<Marker>> spent =
         spec ->
             new DeletionCleanupPlanner(markers, DeletionRules.of(cluster(spec).spec()), NOW)
-                .spent((namespace, name) -> true, null, Map.of());
+                .obsolete((namespace, name) -> true, null, Map.of());
 
     assertThat(spent.apply("{}")).isEmpty();
     assertThat(spent.apply("{'topics': {'tombstoneTtl': '7d'}}")).containsExactly(managed);
@@ -273,12 +273,12 @@ class DeletionPlannerTest {
         new DeletionCleanupPlanner(markers, DeletionRules.of(cluster.spec()), NOW);
     Map<String, Instant> knownForLong = Map.of("3", old, "4", old, lifted.topicId(), old);
 
-    assertThat(sweep.spent((namespace, name) -> name.equals("live"), null, knownForLong))
+    assertThat(sweep.obsolete((namespace, name) -> name.equals("live"), null, knownForLong))
         .containsExactlyInAnyOrder(released, expired);
-    assertThat(sweep.spent((namespace, name) -> true, old, knownForLong))
+    assertThat(sweep.obsolete((namespace, name) -> true, old, knownForLong))
         .containsExactlyInAnyOrder(expired, lifted);
     assertThat(
-            sweep.spent(
+            sweep.obsolete(
                 (namespace, name) -> true, old, Map.of(lifted.topicId(), NOW.minusSeconds(59))))
         .as("an old deletion that the guards have only just heard of")
         .containsExactly(expired);

@@ -97,7 +97,7 @@ public abstract class BatchController<R, Q extends WorkQueue> implements AutoClo
     }
   }
 
-  /** Waits for the thread, so that the next controller of this cluster never works beside it. */
+  /** Interrupts the thread, and gives it 2 s to end before the next controller may start. */
   @Override
   public void close() {
     closed = true;

@@ -1,7 +1,7 @@
 package dev.castellan.operator.cluster;
 
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.cluster.access.ClusterAccess;
+import dev.castellan.operator.cluster.access.ClusterAccessManager;
 import dev.castellan.operator.cluster.live.LauncherClient;
 import dev.castellan.operator.cluster.operations.KafkaClusterObserver;
 import dev.castellan.operator.cluster.operations.OperationAnnotations;
@@ -10,8 +10,8 @@ import dev.castellan.operator.cluster.operations.OperationExecutor;
 import dev.castellan.operator.cluster.operations.OperationsPhase;
 import dev.castellan.operator.cluster.pools.VolumeCheckCache;
 import dev.castellan.operator.kafka.client.KafkaConnections;
-import dev.castellan.operator.kafka.guard.ClientReader;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover;
+import dev.castellan.operator.kafka.guard.RecentClientReader;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.kubernetes.LeaderLease;
@@ -37,10 +37,10 @@ public final class ClusterFeature {
       StatusWriter status,
       EventRecorder events,
       KafkaConnections kafka,
-      ReplicaMover reassignments,
-      ClusterAccess access,
+      ReassignmentService reassignments,
+      ClusterAccessManager access,
       LauncherClient launchers,
-      ClientReader clients) {
+      RecentClientReader clients) {
     var approval = new SpecApproval(client, kafka, clients, clock);
     var recorder = new ClusterStateRecorder(client, events);
     var resources =

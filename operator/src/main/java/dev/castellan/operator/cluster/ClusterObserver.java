@@ -8,7 +8,7 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.Pool;
 import dev.castellan.operator.cluster.live.KafkaClusterInfo;
 import dev.castellan.operator.cluster.live.LauncherClient;
-import dev.castellan.operator.cluster.operations.ClusterPods;
+import dev.castellan.operator.cluster.operations.ClusterNodeMapper;
 import dev.castellan.operator.cluster.operations.KafkaClusterObserver;
 import dev.castellan.operator.cluster.operations.KafkaClusterObserver.Reading;
 import dev.castellan.operator.cluster.pools.ClusterResources;
@@ -27,7 +27,7 @@ record ClusterObserver(
     Map<String, NodeReport> reports = launchers.ask(objects.pods().values());
     String unavailable = "No broker is ready.";
     PersistedClusterState persisted =
-        PersistedClusterState.recover(cluster, objects.carriers(cluster)).orElse(null);
+        PersistedClusterState.recover(cluster, objects.annotatedObjects(cluster)).orElse(null);
     if (persisted == null) {
       return new ClusterObservation(
           cluster, objects, reports, null, List.of(), null, unavailable, Reading.NONE);
@@ -37,7 +37,7 @@ record ClusterObserver(
         .forEach(pool -> inSpec.put(pool.name(), pool.replicas()));
     Map<String, Integer> replicas = persisted.replicas();
     // A pool that left the spec before Kubernetes made anything of it has nothing to drain.
-    replicas.keySet().removeIf(pool -> !inSpec.containsKey(pool) && !objects.hasTraceOf(pool));
+    replicas.keySet().removeIf(pool -> !inSpec.containsKey(pool) && !objects.poolEverExisted(pool));
     persisted = persisted.withReplicas(replicas);
     ClusterNames names = ClusterNames.of(cluster);
     List<NodeState> nodes = objects.states(persisted.nodes(names), reports);
@@ -56,7 +56,7 @@ record ClusterObserver(
     // The spec is not checked yet, so it only tells which nodes may be leaving.
     replicas.replaceAll((pool, count) -> Math.min(count, inSpec.getOrDefault(pool, 0)));
     var pods =
-        new ClusterPods(names, persisted, replicas, objects.statefulSets(), true, objects.pods());
+        new ClusterNodeMapper(names, persisted, replicas, objects.statefulSets(), true, objects.pods());
     Reading replication = kafkaObserver.read(cluster, pods);
     return new ClusterObservation(
         cluster, objects, reports, persisted, nodes, kafka, unavailable, replication);

@@ -39,7 +39,7 @@ final class ClusterStatusBuilder {
   private final StatusWriter writer;
   private final EventRecorder events;
   private final Clock clock;
-  private final ReadinessFindings findings = new ReadinessFindings();
+  private final NotReadyReasons findings = new NotReadyReasons();
   private final KafkaCluster cluster;
   private final KafkaClusterStatus before;
   private List<Condition> conditions;
@@ -72,7 +72,7 @@ final class ClusterStatusBuilder {
     return before;
   }
 
-  ReadinessFindings findings() {
+  NotReadyReasons findings() {
     return findings;
   }
 

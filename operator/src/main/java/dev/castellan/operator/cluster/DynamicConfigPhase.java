@@ -7,7 +7,7 @@ import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.cluster.access.ClusterAccess;
+import dev.castellan.operator.cluster.access.ClusterAccessManager;
 import dev.castellan.operator.cluster.live.DynamicConfigClient;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
@@ -22,14 +22,14 @@ import java.util.stream.Collectors;
 /** Changes a running Kafka without a restart. What fails here holds up nothing else. */
 record DynamicConfigPhase(
     KafkaConnections kafka,
-    ClusterAccess access,
+    ClusterAccessManager access,
     ClusterStateRecorder recorder,
     EventRecorder events,
     LeaderLease lease) {
 
   /** Brings the live settings in line, and returns the persisted state as it is then. */
   PersistedClusterState applySettings(
-      KafkaCluster cluster, ClusterPlan plan, ReadinessFindings findings) {
+      KafkaCluster cluster, ClusterPlan plan, NotReadyReasons findings) {
     PersistedClusterState persisted = plan.persisted();
     try {
       List<DynamicConfigClient.Change> changes = settingsToChange(cluster, plan);
@@ -60,7 +60,7 @@ record DynamicConfigPhase(
       PersistedClusterState persisted,
       String wanted,
       ClusterObservation seen,
-      ReadinessFindings findings) {
+      NotReadyReasons findings) {
     String current = persisted.metadataVersion();
     if (KafkaVersions.compare(wanted, current) <= 0 || !findings.isEmpty()) {
       return persisted;
@@ -98,7 +98,7 @@ record DynamicConfigPhase(
   }
 
   void confirmCertificates(
-      KafkaCluster cluster, List<ClusterNode> nodes, ReadinessFindings findings) {
+      KafkaCluster cluster, List<ClusterNode> nodes, NotReadyReasons findings) {
     access.confirm(cluster, nodes).ifPresent(wait -> findings.add(Reason.UPDATING, wait));
   }
 

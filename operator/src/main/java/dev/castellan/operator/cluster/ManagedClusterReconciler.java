@@ -15,7 +15,7 @@ import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.ResourcePhase.Applied;
-import dev.castellan.operator.cluster.operations.ClusterPods;
+import dev.castellan.operator.cluster.operations.ClusterNodeMapper;
 import dev.castellan.operator.cluster.operations.OperationsPhase;
 import dev.castellan.operator.cluster.operations.OperationsPhase.Input;
 import dev.castellan.operator.cluster.operations.OperationsPhase.Result;
@@ -48,7 +48,7 @@ record ManagedClusterReconciler(
 
   /** Returns the time until the next reconcile. */
   Duration reconcile(KafkaCluster cluster, ClusterStatusBuilder status) {
-    ReadinessFindings findings = status.findings();
+    NotReadyReasons findings = status.findings();
     int nodes = 0;
     Duration recheckAfter = WHILE_READY;
     try {
@@ -82,7 +82,7 @@ record ManagedClusterReconciler(
 
   /** Empty when the spec is paused or refused. */
   private Optional<Applied> applySpec(ClusterObservation seen, ClusterStatusBuilder status) {
-    ReadinessFindings findings = status.findings();
+    NotReadyReasons findings = status.findings();
     try {
       ClusterPlan plan = plan(seen);
       if (!Annotations.isTrue(seen.cluster(), Annotations.PAUSED)) {
@@ -119,7 +119,7 @@ record ManagedClusterReconciler(
     Map<String, Integer> wanted = new LinkedHashMap<>();
     plan.pools().forEach(pool -> wanted.put(pool.name(), pool.spec().replicas()));
     var pods =
-        new ClusterPods(
+        new ClusterNodeMapper(
             plan.names(), persisted, wanted, applied.statefulSets(), true, seen.objects().pods());
     var input =
         new Input(seen.cluster(), pods, persisted.founder() != null, plan.settings().replication());
@@ -163,9 +163,9 @@ record ManagedClusterReconciler(
     ClusterResources objects = seen.objects();
     boolean paused = Annotations.isTrue(cluster, Annotations.PAUSED);
     var pods =
-        new ClusterPods(
+        new ClusterNodeMapper(
             names, persisted, persisted.replicas(), objects.statefulSets(), paused, objects.pods());
-    boolean founding = persisted.founder() != null || objects.grantsFounding();
+    boolean founding = persisted.founder() != null || objects.allowsBootstrap();
     return operate(new Input(cluster, pods, founding, null), seen, seen.nodes(), status)
         .recheckAfter();
   }

@@ -25,7 +25,7 @@ record NodeStatusBuilder(
     OperationsPhase.Result step) {
 
   void into(ClusterStatusBuilder status) {
-    ReadinessFindings findings = status.findings();
+    NotReadyReasons findings = status.findings();
     status.identity(persisted.clusterId(), persisted.metadataVersion());
     seen.commonVersion().ifPresent(status::version);
     status.nodes(states.stream().map(this::node).toList(), step.state().activeController());

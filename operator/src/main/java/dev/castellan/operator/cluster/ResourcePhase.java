@@ -7,8 +7,8 @@ import dev.castellan.core.cluster.NodeState;
 import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.cluster.access.ClusterAccess;
-import dev.castellan.operator.cluster.access.NodeAccess;
+import dev.castellan.operator.cluster.access.ClusterAccessManager;
+import dev.castellan.operator.cluster.access.NodeConnectionConfig;
 import dev.castellan.operator.cluster.pools.ClusterResources;
 import dev.castellan.operator.cluster.pools.PersistentVolumeReconciler;
 import dev.castellan.operator.cluster.pools.PodAnnotator;
@@ -38,11 +38,11 @@ record ResourcePhase(
     EventRecorder events,
     OperatorSettings settings,
     Clock clock,
-    ClusterAccess access,
+    ClusterAccessManager access,
     VolumeCheckCache volumeChecks) {
 
   /** The pools as they should be, and how their nodes are reached. */
-  record Rendered(NodeAccess access, List<PoolResources> pools) {}
+  record Rendered(NodeConnectionConfig access, List<PoolResources> pools) {}
 
   /**
    * The pools after their objects were written.
@@ -72,7 +72,7 @@ record ResourcePhase(
   /** Returns the cluster's objects, once its volumes are retained and released ones are back. */
   ClusterResources retainVolumes(KafkaCluster cluster, ClusterStatusBuilder status) {
     ClusterResources objects = ClusterResources.read(client, cluster);
-    var persisted = PersistedClusterState.recover(cluster, objects.carriers(cluster));
+    var persisted = PersistedClusterState.recover(cluster, objects.annotatedObjects(cluster));
     PersistentVolumeReconciler.Result volumes =
         new PersistentVolumeReconciler(client, events, clock, cluster, volumeChecks)
             .reconcile(objects, persisted.orElse(null));
@@ -80,13 +80,13 @@ record ResourcePhase(
     return volumes.claimsChanged() ? ClusterResources.read(client, cluster) : objects;
   }
 
-  void assignRacks(ClusterResources objects, ReadinessFindings findings) {
+  void assignRacks(ClusterResources objects, NotReadyReasons findings) {
     new PodAnnotator(client).assignRacks(objects.pods().values()).ifPresent(findings::add);
   }
 
   /** Writes the Secrets, Services and NetworkPolicy, and renders the pools that rest on them. */
   Rendered render(KafkaCluster cluster, ClusterPlan plan) {
-    NodeAccess nodeAccess =
+    NodeConnectionConfig nodeAccess =
         access.ensure(cluster, plan.persisted().clientAccess().orElseThrow(), plan.nodes());
     ClusterResourceBuilder builder = new ClusterResourceBuilder(cluster, settings);
     return new Rendered(
@@ -97,7 +97,7 @@ record ResourcePhase(
   Applied apply(
       ClusterPlan plan, Rendered rendered, ClusterObservation seen, ClusterStatusBuilder status) {
     KafkaCluster cluster = seen.cluster();
-    ReadinessFindings findings = status.findings();
+    NotReadyReasons findings = status.findings();
     PodAnnotator podAnnotator = new PodAnnotator(client);
     List<NodeState> nodes =
         seen.objects().states(plan.persisted().nodes(plan.names()), seen.reports());
@@ -137,7 +137,7 @@ record ResourcePhase(
    * Brings each StatefulSet to the replicas just recorded, and removes all pools but those kept.
    */
   void scale(
-      Applied applied, Set<String> kept, ClusterObservation seen, ReadinessFindings findings) {
+      Applied applied, Set<String> kept, ClusterObservation seen, NotReadyReasons findings) {
     StatefulSetReconciler statefulSets = new StatefulSetReconciler(client, events, seen.cluster());
     for (PoolResources wanted : applied.pools()) {
       String pool = wanted.pool().name();
@@ -154,7 +154,7 @@ record ResourcePhase(
 
   /** What keeps them from being renewed must not keep the disruption budget from being true. */
   void renewCertificates(
-      KafkaCluster cluster, List<ClusterNode> nodes, ReadinessFindings findings) {
+      KafkaCluster cluster, List<ClusterNode> nodes, NotReadyReasons findings) {
     try {
       access.renew(cluster, nodes);
     } catch (InvalidAccessException refused) {

@@ -21,7 +21,7 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.pools.ClusterResources;
 import dev.castellan.operator.kafka.BrokerDefaultsImpactReader;
 import dev.castellan.operator.kafka.client.KafkaConnections;
-import dev.castellan.operator.kafka.guard.ClientReader;
+import dev.castellan.operator.kafka.guard.RecentClientReader;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds back a spec that can discard records or lock out a client, until a person approves it. */
 record SpecApproval(
-    KubernetesClient client, KafkaConnections kafka, ClientReader clients, Clock clock) {
+    KubernetesClient client, KafkaConnections kafka, RecentClientReader clients, Clock clock) {
 
   /**
    * Returns the plan with its spec recorded as accepted.

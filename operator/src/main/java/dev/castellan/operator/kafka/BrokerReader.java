@@ -34,7 +34,7 @@ public record BrokerReader(Admin admin) {
     for (Broker broker : brokers.stream().filter(Broker::alive).toList()) {
       KafkaResult<Config> result =
           KafkaResult.to(kafka.describeConfig(KafkaAdmin.broker(broker.id())));
-      if (result.withheld()) {
+      if (result.isDeniedOrUnsupported()) {
         return Optional.of(Map.of());
       }
       if (result.value() != null) {

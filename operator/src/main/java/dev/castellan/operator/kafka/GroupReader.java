@@ -77,7 +77,7 @@ public final class GroupReader {
   public static boolean mayListAll(Admin admin) {
     KafkaResult<Set<AclOperation>> answer =
         KafkaResult.to(new KafkaAdmin(admin, TIMEOUT_MS).authorizedOperations());
-    if (answer.failure() != null && !answer.withheld()) {
+    if (answer.failure() != null && !answer.isDeniedOrUnsupported()) {
       throw answer.failure();
     }
     return answer.value() != null && answer.value().contains(AclOperation.DESCRIBE);
@@ -207,12 +207,12 @@ public final class GroupReader {
 
   private <T> Optional<T> awaitGroup(String group, KafkaFuture<T> future) {
     KafkaResult<T> answer = KafkaResult.to(future);
-    if (answer.withheld()) {
+    if (answer.isDeniedOrUnsupported()) {
       undescribed.add(group);
     }
     complete &=
         answer.failure() == null
-            || answer.withheld()
+            || answer.isDeniedOrUnsupported()
             || answer.failure() instanceof GroupIdNotFoundException;
     return Optional.ofNullable(answer.value());
   }

@@ -95,7 +95,7 @@ public record KafkaAdmin(Admin admin, int timeoutMs) {
   /** The fenced ones too, except on a Kafka before 4.0. */
   public Collection<Node> registeredBrokers() {
     KafkaResult<Collection<Node>> all = brokers(true);
-    return (all.withheld() ? brokers(false) : all).orThrow();
+    return (all.isDeniedOrUnsupported() ? brokers(false) : all).orThrow();
   }
 
   private KafkaResult<Collection<Node>> brokers(boolean withFenced) {

@@ -36,7 +36,7 @@ public record KafkaResult<T>(@Nullable T value, @Nullable KafkaException failure
   }
 
   /** Whether the operator may not ask this, or the cluster is too old to know the question. */
-  public boolean withheld() {
+  public boolean isDeniedOrUnsupported() {
     return failure instanceof AuthorizationException
         || failure instanceof UnsupportedVersionException;
   }

@@ -106,7 +106,7 @@ public final class TopicReader {
       var futures = kafka.describeTopics(batch);
       var moving = KafkaResult.to(moves);
       Map<TopicPartition, PartitionReassignment> current =
-          moving.withheld() ? Map.of() : moving.orThrow();
+          moving.isDeniedOrUnsupported() ? Map.of() : moving.orThrow();
       futures.forEach(
           (name, future) -> {
             KafkaResult<TopicDescription> answer = KafkaResult.to(future);

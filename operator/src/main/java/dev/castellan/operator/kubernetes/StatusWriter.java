@@ -67,7 +67,7 @@ public final class StatusWriter {
           if (wanted != null && changed.equals(before)) {
             return wanted;
           }
-          S after = PrintableStatus.of(changed);
+          S after = StatusSanitizer.of(changed);
           if (!after.equals(before)) {
             return submit(resource, priority, after);
           }

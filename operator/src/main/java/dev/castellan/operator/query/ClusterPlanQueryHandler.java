@@ -18,7 +18,7 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.operator.kafka.BrokerDefaultsImpactReader;
 import dev.castellan.operator.kafka.client.KafkaConnections;
-import dev.castellan.operator.kafka.guard.ClientReader;
+import dev.castellan.operator.kafka.guard.RecentClientReader;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import java.time.Clock;
@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 
 /** Says what applying KafkaClusters would change, and whether that would wait for approval. */
 record ClusterPlanQueryHandler(
-    ClusterCache clusters, KafkaConnections kafka, ClientReader clients, Clock clock) {
+    ClusterCache clusters, KafkaConnections kafka, RecentClientReader clients, Clock clock) {
   Step step(KafkaCluster proposed) {
     KafkaCluster existing = clusters.get(ClusterKey.of(proposed)).orElse(null);
     if (existing == null) {

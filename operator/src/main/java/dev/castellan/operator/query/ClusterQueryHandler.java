@@ -19,7 +19,7 @@ import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.reassignment.LayoutReader;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.ResourceCache;
 import java.util.Comparator;
 import java.util.List;
@@ -30,7 +30,7 @@ import org.apache.kafka.clients.admin.QuorumInfo;
 import org.jspecify.annotations.Nullable;
 
 /** The answers about a cluster as a whole. */
-record ClusterQueryHandler(ResourceCache<KafkaTopic> resources, ReplicaMover reassignments) {
+record ClusterQueryHandler(ResourceCache<KafkaTopic> resources, ReassignmentService reassignments) {
   private static final int MOST_UNHEALTHY = 50;
   private static final int MOST_WAITING = 100;
   private static final List<String> WORST_FIRST =
@@ -143,7 +143,7 @@ record ClusterQueryHandler(ResourceCache<KafkaTopic> resources, ReplicaMover rea
   private static @Nullable QuorumInfo quorum(QueryContext context) {
     KafkaResult<QuorumInfo> answer =
         KafkaResult.to(new KafkaAdmin(context.admin(), KafkaAdmin.TIMEOUT_MS / 2).describeQuorum());
-    if (answer.failure() != null && !answer.withheld()) {
+    if (answer.failure() != null && !answer.isDeniedOrUnsupported()) {
       context.gap("the quorum, which did not answer.");
     }
     return answer.value();

@@ -65,9 +65,9 @@ record QueryDispatcher(
       case REBALANCE -> clusters.rebalance(context.get());
       case DESCRIBE ->
           TopicQueryHandler.describe(context.get(), required("spec.topic", spec.topic()));
-      case USAGE -> UsageQueryHandler.usage(context.get());
-      case UNMANAGED -> TopicListQueryHandler.unmanaged(context.get());
-      case DELETED -> TopicListQueryHandler.deleted(context.get());
+      case USAGE -> LastUsedQueryHandler.usage(context.get());
+      case UNMANAGED -> UnmanagedAndDeletedQueryHandler.unmanaged(context.get());
+      case DELETED -> UnmanagedAndDeletedQueryHandler.deleted(context.get());
       case PLAN -> plan(namespace, spec);
     };
   }

@@ -4,8 +4,8 @@ import dev.castellan.crds.query.KafkaQuery;
 import dev.castellan.crds.query.KafkaQueryStatus;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.client.KafkaConnections;
-import dev.castellan.operator.kafka.guard.ClientReader;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover;
+import dev.castellan.operator.kafka.guard.RecentClientReader;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.DaemonThreads;
 import dev.castellan.operator.kubernetes.LogContext;
@@ -58,7 +58,7 @@ public final class QueryReconciler implements Reconciler<KafkaQuery>, AutoClosea
       NamespaceCache namespaces,
       PodFinder pods,
       KafkaConnections kafka,
-      ReplicaMover reassignments) {
+      ReassignmentService reassignments) {
     this.client = client;
     this.clock = clock;
     this.writer = writer;
@@ -70,7 +70,7 @@ public final class QueryReconciler implements Reconciler<KafkaQuery>, AutoClosea
             resources,
             new ClusterQueryHandler(topics, reassignments),
             new ClusterPlanQueryHandler(
-                clusters, kafka, new ClientReader(kafka, pods, namespaces), clock));
+                clusters, kafka, new RecentClientReader(kafka, pods, namespaces), clock));
   }
 
   @Override

@@ -12,7 +12,7 @@ import dev.castellan.core.text.PrintableText;
 import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.TopicReader;
-import dev.castellan.operator.kafka.TrafficReader;
+import dev.castellan.operator.kafka.SizeAndLagReader;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import dev.castellan.operator.kafka.reassignment.LayoutReader;
 import dev.castellan.operator.kubernetes.ClusterKey;
@@ -65,7 +65,7 @@ final class TopicQueryHandler {
         clients.clients(name),
         QueryContext.text(clients.knownSince(topic).orElse(null)),
         closed == null
-            ? DeletionForecast.of(context, topic, holdsRecords, clients)
+            ? DeletionDryRun.of(context, topic, holdsRecords, clients)
             : new Deletion("It is deleted already. To end its grace period now, use purge.", true),
         context.gaps());
   }
@@ -161,7 +161,7 @@ final class TopicQueryHandler {
 
   private static List<Group> groups(QueryContext context, GroupReading groups, String topic) {
     Map<String, Map<String, Long>> lags =
-        new TrafficReader(context.admin()).lags(groups, topic::equals);
+        new SizeAndLagReader(context.admin()).lags(groups, topic::equals);
     return groups.of(topic).stream()
         .map(
             group ->

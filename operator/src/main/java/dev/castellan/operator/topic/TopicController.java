@@ -11,7 +11,7 @@ import dev.castellan.operator.batch.BatchController;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCache;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.ApiWriteQueue;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.EventRecorder;
@@ -34,7 +34,7 @@ import dev.castellan.operator.topic.plan.CreationThrottle;
 import dev.castellan.operator.topic.report.TopicControllerMetrics;
 import dev.castellan.operator.topic.report.TopicStatusBuilder;
 import dev.castellan.operator.topic.report.TopicStatusReporter;
-import dev.castellan.operator.topic.report.TrafficMetrics;
+import dev.castellan.operator.topic.report.SizeAndLagMetrics;
 import dev.castellan.operator.topic.state.ReconcileResult;
 import dev.castellan.operator.topic.state.TopicControllerState;
 import dev.castellan.operator.topic.state.TrackedTopic;
@@ -99,10 +99,10 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
       StatusWriter writer,
       EventRecorder events,
       KafkaConnections kafka,
-      ReplicaMover reassignments,
+      ReassignmentService reassignments,
       TopicStatusBuilder statuses,
       Finalizer<KafkaTopic> finalizer,
-      TrafficMetrics traffic,
+      SizeAndLagMetrics traffic,
       Function<TopicControllerState, DeletionCleaner> newCleaner,
       KafkaCluster cluster,
       MarkerCache markers) {
@@ -283,7 +283,7 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
     caughtUp |= batch.size() < BATCH;
     if (caughtUp) {
       boolean polled = updates.takePolled();
-      moves.place(polled);
+      moves.submit(polled);
       if (polled) {
         cleanUpAndReportCluster();
         queueChanged();

@@ -7,7 +7,7 @@ import dev.castellan.crds.topic.KafkaTopicStatus;
 import dev.castellan.operator.batch.BatchRouter;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.ApiWriteQueue;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
@@ -22,7 +22,7 @@ import dev.castellan.operator.kubernetes.StatusWriter;
 import dev.castellan.operator.topic.deletion.DeletionCleaner;
 import dev.castellan.operator.topic.report.ReasonGauges;
 import dev.castellan.operator.topic.report.TopicStatusBuilder;
-import dev.castellan.operator.topic.report.TrafficMetrics;
+import dev.castellan.operator.topic.report.SizeAndLagMetrics;
 import dev.castellan.operator.topic.state.TopicControllerState;
 import dev.castellan.operator.topic.state.TopicOwnerIndex;
 import dev.castellan.operator.topic.state.TrackedTopic;
@@ -54,12 +54,12 @@ public final class TopicFeature {
       PodFinder pods,
       KafkaConnections kafka,
       MarkerCaches markers,
-      ReplicaMover reassignments) {
+      ReassignmentService reassignments) {
     var owners = new TopicOwnerIndex(clusters);
     var gauges = new ReasonGauges(meters, clusters);
     var statuses = new TopicStatusBuilder(clock, status, owners, gauges);
     var finalizer = new Finalizer<>(TrackedTopic.FINALIZER, client, writes, topics);
-    var traffic = new TrafficMetrics();
+    var traffic = new SizeAndLagMetrics();
     meters.getPrometheusRegistry().register(traffic);
     Function<TopicControllerState, DeletionCleaner> newCleaner =
         state ->

@@ -122,7 +122,7 @@ record UserExecutor(
       UserBatch batch, KafkaUser user, String principal) {
     Secret secret = secrets.own(user);
     CertificateAndKey credential = CertificateAndKey.read(Secrets.text(secret)).orElse(null);
-    changes.mark(user, UserMarkers.of(batch, user, principal, secret, credential, null));
+    changes.mark(user, UserMarkerBuilder.of(batch, user, principal, secret, credential, null));
     return Optional.empty();
   }
 
@@ -167,7 +167,7 @@ record UserExecutor(
     Wanted secret = planSecret(batch, user, decision);
     User before = markers.current().user(principal);
     User marker =
-        UserMarkers.of(batch, user, principal, secret.secret(), secret.credential(), before);
+        UserMarkerBuilder.of(batch, user, principal, secret.secret(), secret.credential(), before);
     // A Secret from a backup can hold another password with the very iterations that Kafka has.
     if (hasOtherDigest(before, marker)
         && Objects.equals(secret.iterations(), held.scramIterations())) {

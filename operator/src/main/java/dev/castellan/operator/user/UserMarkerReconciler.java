@@ -70,7 +70,7 @@ record UserMarkerReconciler(ResourceCache<KafkaTopic> topics, MarkerCache marker
       return;
     }
     try {
-      ClientsCa wanted = UserMarkers.of(batch.certificates.clientsCa(), before);
+      ClientsCa wanted = UserMarkerBuilder.of(batch.certificates.clientsCa(), before);
       if (!wanted.equals(before)) {
         warn(markers.put(List.of(wanted)));
       }

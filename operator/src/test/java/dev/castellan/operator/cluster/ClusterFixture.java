@@ -16,12 +16,12 @@ import dev.castellan.crds.Condition;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
-import dev.castellan.operator.cluster.access.ClusterAccess;
+import dev.castellan.operator.cluster.access.ClusterAccessManager;
 import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
-import dev.castellan.operator.cluster.access.NodeAccess;
+import dev.castellan.operator.cluster.access.NodeConnectionConfig;
 import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
-import dev.castellan.operator.kafka.guard.ClientReader;
+import dev.castellan.operator.kafka.guard.RecentClientReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
 import dev.castellan.operator.kubernetes.WritePriority;
 import dev.castellan.operator.testing.DirectConnections;
@@ -258,7 +258,7 @@ final class ClusterFixture implements AutoCloseable {
                           kube.clusters()
                               .get(key)
                               .ifPresent(
-                                  cluster -> reassignments.place(cluster, Map.of(), Map.of())));
+                                  cluster -> reassignments.reassignTopics(cluster, Map.of(), Map.of())));
               kube.register(
                   sdk,
                   ClusterFeature.reconciler(
@@ -287,16 +287,16 @@ final class ClusterFixture implements AutoCloseable {
                                   Collectors.toMap(
                                       pod -> pod.getMetadata().getName(),
                                       pod -> reports.get(pod.getMetadata().getNamespace()))),
-                      new ClientReader(connections, TestWiring.pods(kube), kube.namespaces())));
+                      new RecentClientReader(connections, TestWiring.pods(kube), kube.namespaces())));
               return reassignments;
             });
   }
 
   /** The embedded Kafka has no certificates to confirm. */
-  private static ClusterAccess withoutHandshakes(ClusterAccess real) {
-    return new ClusterAccess() {
+  private static ClusterAccessManager withoutHandshakes(ClusterAccessManager real) {
+    return new ClusterAccessManager() {
       @Override
-      public NodeAccess ensure(
+      public NodeConnectionConfig ensure(
           KafkaCluster cluster, ClientAccess clients, List<ClusterNode> nodes) {
         return real.ensure(cluster, clients, nodes);
       }

@@ -12,9 +12,9 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.cluster.KafkaClusterStatus.ListenerAddress;
 import dev.castellan.crds.cluster.Pool;
-import dev.castellan.operator.cluster.access.ClusterAccess;
+import dev.castellan.operator.cluster.access.ClusterAccessManager;
 import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
-import dev.castellan.operator.cluster.access.NodeAccess;
+import dev.castellan.operator.cluster.access.NodeConnectionConfig;
 import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
 import dev.castellan.operator.kubernetes.WritePriority;
@@ -59,7 +59,7 @@ public final class SecureKafka implements ClusterEndpoints, AutoCloseable {
   private final Map<Integer, Map<String, String>> mounted = new HashMap<>();
   private final Kube kube;
   private final Path root;
-  private final ClusterAccess access;
+  private final ClusterAccessManager access;
   private final SecretKafkaConnections connections;
 
   /** Starts the KafkaCluster kafka/main, which must exist. */
@@ -76,7 +76,7 @@ public final class SecureKafka implements ClusterEndpoints, AutoCloseable {
             kube.settings().namespace(),
             this);
     connections = TestWiring.connections(kube, this);
-    NodeAccess rendered = reconcile();
+    NodeConnectionConfig rendered = reconcile();
     String clusterId = Uuid.randomUuid().toString();
     for (ClusterNode node : NODES) {
       settings.put(node.id(), settings(node, rendered));
@@ -111,7 +111,7 @@ public final class SecureKafka implements ClusterEndpoints, AutoCloseable {
         .require();
   }
 
-  public ClusterAccess access() {
+  public ClusterAccessManager access() {
     return access;
   }
 
@@ -127,9 +127,9 @@ public final class SecureKafka implements ClusterEndpoints, AutoCloseable {
    * What the cluster feature and the kubelet would do: one pass, the files mounted, the listeners
    * in status.
    */
-  public NodeAccess reconcile() throws IOException {
+  public NodeConnectionConfig reconcile() throws IOException {
     KafkaCluster cluster = cluster();
-    NodeAccess rendered = access.ensure(cluster, ClientAccess.of(cluster.spec()), NODES);
+    NodeConnectionConfig rendered = access.ensure(cluster, ClientAccess.of(cluster.spec()), NODES);
     for (ClusterNode node : NODES) {
       mount(node.id());
     }
@@ -208,7 +208,7 @@ public final class SecureKafka implements ClusterEndpoints, AutoCloseable {
     return ports.computeIfAbsent(nodeId + ":" + port, unused -> FreePorts.next());
   }
 
-  private Map<String, String> settings(ClusterNode node, NodeAccess rendered) {
+  private Map<String, String> settings(ClusterNode node, NodeConnectionConfig rendered) {
     Map<String, String> all = new HashMap<>(rendered.settings());
     all.replaceAll(
         (key, value) ->

@@ -5,7 +5,7 @@ import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.PodFinder;
 import dev.castellan.operator.query.QueryReconciler;
 import dev.castellan.operator.topic.TopicFeature;
@@ -33,7 +33,7 @@ public final class TestWiring {
   }
 
   public static AutoCloseable startTopics(
-      Kube kube, KafkaConnections kafka, MarkerCaches markers, ReplicaMover reassignments) {
+      Kube kube, KafkaConnections kafka, MarkerCaches markers, ReassignmentService reassignments) {
     return TopicFeature.start(
         kube.client(),
         kube.settings(),
@@ -53,7 +53,7 @@ public final class TestWiring {
   }
 
   public static QueryReconciler registerQueries(
-      Operator operator, Kube kube, KafkaConnections kafka, ReplicaMover reassignments) {
+      Operator operator, Kube kube, KafkaConnections kafka, ReassignmentService reassignments) {
     QueryReconciler queries =
         new QueryReconciler(
             kube.client(),

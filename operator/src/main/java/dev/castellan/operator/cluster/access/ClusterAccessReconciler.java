@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs the steps that make a cluster reachable: NetworkPolicy, Services, certificates, settings.
  */
-public final class ClusterAccessReconciler implements ClusterAccess {
+public final class ClusterAccessReconciler implements ClusterAccessManager {
   /** On the nodes' Secret: the {@link AdvertisedAddresses}, as JSON. */
   private static final String ADDRESSES = "castellan.dev/addresses";
 
@@ -71,7 +71,7 @@ public final class ClusterAccessReconciler implements ClusterAccess {
   }
 
   @Override
-  public NodeAccess ensure(KafkaCluster cluster, ClientAccess clients, List<ClusterNode> nodes) {
+  public NodeConnectionConfig ensure(KafkaCluster cluster, ClientAccess clients, List<ClusterNode> nodes) {
     // All that can refuse the spec is read before anything is written.
     OwnedResourceWriter objects = writer(cluster);
     ClusterNames names = ClusterNames.of(cluster);
@@ -99,7 +99,7 @@ public final class ClusterAccessReconciler implements ClusterAccess {
             lifetimes,
             supplied,
             resolver);
-    return new NodeAccessBuilder(
+    return new NodeConnectionConfigBuilder(
             resolver, supplied, ConfigSecret.ensure(objects, names, secretSettings))
         .build(clients.acl());
   }

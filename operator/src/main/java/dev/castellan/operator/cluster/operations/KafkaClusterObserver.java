@@ -54,7 +54,7 @@ public final class KafkaClusterObserver {
   }
 
   /** The brokers' part may be that of an earlier call: good enough to wait on, not to act on. */
-  public Reading read(KafkaCluster cluster, ClusterPods pods) {
+  public Reading read(KafkaCluster cluster, ClusterNodeMapper pods) {
     List<ObservedNode> nodes = pods.nodes();
     Set<Integer> ids = nodes.stream().map(ObservedNode::id).collect(Collectors.toSet());
     Quorum quorum =
@@ -70,7 +70,7 @@ public final class KafkaClusterObserver {
     List<Object> cacheKey =
         List.of(
             nodes,
-            ClusterPods.fingerprint(pods.pods().values()),
+            ClusterNodeMapper.fingerprint(pods.pods().values()),
             cluster.status().lacksReplicas(),
             minIsrTrails);
     Instant now = clock.instant();
@@ -88,7 +88,7 @@ public final class KafkaClusterObserver {
     return new Reading(quorum, brokers);
   }
 
-  Reading readAfresh(KafkaCluster cluster, ClusterPods pods) {
+  Reading readAfresh(KafkaCluster cluster, ClusterNodeMapper pods) {
     readAt = Instant.EPOCH;
     return read(cluster, pods);
   }

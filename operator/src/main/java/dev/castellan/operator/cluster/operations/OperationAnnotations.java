@@ -29,7 +29,7 @@ public record OperationAnnotations(KubernetesClient client) {
 
   /** Marks the pods first: a crash in between then repeats the marking and loses nothing. */
   void acceptRestart(KafkaCluster cluster, String value) {
-    ClusterPods.list(client, cluster).forEach(pod -> annotate(pod, RESTART_DUE, value));
+    ClusterNodeMapper.list(client, cluster).forEach(pod -> annotate(pod, RESTART_DUE, value));
     annotate(cluster, RESTART_ACCEPTED, value);
   }
 

@@ -75,12 +75,12 @@ public final class OperationExecutor {
       return false;
     }
     // Reading Kafka took a while, in which a pod may have crashed or been evicted.
-    List<Pod> pods = ClusterPods.list(client, cluster);
+    List<Pod> pods = ClusterNodeMapper.list(client, cluster);
     // A new voter need not be ready, and its pod often turns so just now.
     boolean same =
         step instanceof ClusterOperation.AddVoter
-            ? ClusterPods.running(pods).equals(ClusterPods.running(seen))
-            : ClusterPods.fingerprint(pods).equals(ClusterPods.fingerprint(seen));
+            ? ClusterNodeMapper.running(pods).equals(ClusterNodeMapper.running(seen))
+            : ClusterNodeMapper.fingerprint(pods).equals(ClusterNodeMapper.fingerprint(seen));
     if (!same || !lease.confirm()) {
       return false;
     }

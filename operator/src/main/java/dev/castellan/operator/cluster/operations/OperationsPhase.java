@@ -16,8 +16,8 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.Pool;
 import dev.castellan.operator.cluster.operations.KafkaClusterObserver.Reading;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover.Progress;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService.Progress;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 public record OperationsPhase(
     KafkaClusterObserver observer,
     OperationExecutor executor,
-    ReplicaMover reassignments,
+    ReassignmentService reassignments,
     OperationAnnotations annotations,
     OperationEventRecorder events) {
   private static final Duration AFTER_STEP = Duration.ofMillis(300);
@@ -52,7 +52,7 @@ public record OperationsPhase(
    */
   public record Input(
       KafkaCluster cluster,
-      ClusterPods pods,
+      ClusterNodeMapper pods,
       boolean founding,
       @Nullable ReplicationSettings replication) {}
 
@@ -176,7 +176,7 @@ public record OperationsPhase(
             && state.revisionsKnown()
             && away.isEmpty();
     Progress progress =
-        reassignments.spread(
+        reassignments.drainAndRebalance(
             cluster,
             draining,
             mayRebalance ? OperationAnnotations.rebalance(cluster) : null,

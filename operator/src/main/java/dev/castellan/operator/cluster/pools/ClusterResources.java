@@ -101,7 +101,7 @@ public record ClusterResources(
    * The objects that hold a copy of the persisted state. A Service left from an earlier resource of
    * this name does not count, since its pods' data goes with it.
    */
-  public List<HasMetadata> carriers(KafkaCluster cluster) {
+  public List<HasMetadata> annotatedObjects(KafkaCluster cluster) {
     List<HasMetadata> carriers = new ArrayList<>(claims.values());
     if (headless != null && headless.hasOwnerReferenceFor(cluster)) {
       carriers.add(headless);
@@ -126,7 +126,7 @@ public record ClusterResources(
   }
 
   /** Whether a pool has ever come to exist. */
-  public boolean hasTraceOf(String pool) {
+  public boolean poolEverExisted(String pool) {
     return Stream.of(statefulSets, pods, claims)
         .flatMap(kind -> kind.values().stream())
         .anyMatch(object -> pool.equals(poolOf(object)));
@@ -150,7 +150,7 @@ public record ClusterResources(
   }
 
   /** Whether some node's files still give it the right to found the quorum. */
-  public boolean grantsFounding() {
+  public boolean allowsBootstrap() {
     return configMaps.values().stream()
         .anyMatch(
             map ->

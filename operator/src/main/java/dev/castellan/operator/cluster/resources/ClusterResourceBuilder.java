@@ -10,7 +10,7 @@ import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
 import dev.castellan.crds.cluster.Pool;
-import dev.castellan.operator.cluster.access.NodeAccess;
+import dev.castellan.operator.cluster.access.NodeConnectionConfig;
 import dev.castellan.operator.kubernetes.OperatorSettings;
 import dev.castellan.operator.workload.WorkloadOwner;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
@@ -34,7 +34,7 @@ import java.util.TreeMap;
 public record ClusterResourceBuilder(KafkaCluster cluster, OperatorSettings operator) {
 
   /** A pool, with as many replicas as it has now. */
-  public PoolResources pool(ClusterPlan plan, PoolPlan pool, NodeAccess access) {
+  public PoolResources pool(ClusterPlan plan, PoolPlan pool, NodeConnectionConfig access) {
     KafkaClusterSpec.Rack rack = cluster.spec().rack();
     String rackKey = rack != null && pool.spec().has(Pool.Role.BROKER) ? rack.topologyKey() : null;
     PoolConfigMapData files = PoolConfigMapData.of(plan, pool, access, rackKey != null);

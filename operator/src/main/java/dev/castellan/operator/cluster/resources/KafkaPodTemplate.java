@@ -6,7 +6,7 @@ import dev.castellan.core.launch.PodLayout;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.Pool;
-import dev.castellan.operator.cluster.access.NodeAccess;
+import dev.castellan.operator.cluster.access.NodeConnectionConfig;
 import dev.castellan.operator.workload.PodTemplateMerger;
 import dev.castellan.operator.workload.RestrictedPods;
 import io.fabric8.kubernetes.api.model.Affinity;
@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 record KafkaPodTemplate(
     ClusterPlan plan,
     PoolPlan pool,
-    NodeAccess access,
+    NodeConnectionConfig access,
     String image,
     List<String> pullSecrets,
     @Nullable String rackKey) {

@@ -11,7 +11,7 @@ import dev.castellan.core.launch.PodLayout;
 import dev.castellan.core.launch.PropertiesText;
 import dev.castellan.core.launch.ToolAddresses;
 import dev.castellan.crds.cluster.ClusterNames;
-import dev.castellan.operator.cluster.access.NodeAccess;
+import dev.castellan.operator.cluster.access.NodeConnectionConfig;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -52,7 +52,7 @@ record PoolConfigMapData(String revision, Map<String, String> files) {
               ListenerSettings.TLS_DIRECTORY + "/" + ListenerSettings.TRUST_FILE);
 
   static PoolConfigMapData of(
-      ClusterPlan plan, PoolPlan pool, NodeAccess access, boolean needsRack) {
+      ClusterPlan plan, PoolPlan pool, NodeConnectionConfig access, boolean needsRack) {
     Map<String, String> shared = new TreeMap<>();
     shared.put(
         "log.cleaner.dedupe.buffer.size",

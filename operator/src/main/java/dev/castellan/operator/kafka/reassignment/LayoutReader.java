@@ -9,7 +9,7 @@ import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.RequestBatches;
 import dev.castellan.operator.kafka.TopicReader;
-import dev.castellan.operator.kafka.TrafficReader;
+import dev.castellan.operator.kafka.SizeAndLagReader;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -138,13 +138,13 @@ public final class LayoutReader {
     if (result == null || result.failure() instanceof RetriableException) {
       return down;
     }
-    if (result.withheld()) {
+    if (result.isDeniedOrUnsupported()) {
       // Hosted clusters often hide their disks; their provider answers for the room.
       return new PlacementBroker(alive, false, Long.MAX_VALUE);
     }
     List<LogDirDescription> disks =
         result.orThrow().values().stream().filter(disk -> disk.error() == null).toList();
-    TrafficReader.keepLargest(disks, sizes);
+    SizeAndLagReader.keepLargest(disks, sizes);
     return disks.isEmpty()
         ? down
         : new PlacementBroker(

@@ -4,8 +4,8 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover.Progress;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover.Request;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService.Progress;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService.Request;
 import dev.castellan.operator.kubernetes.LeaderLease;
 import dev.castellan.operator.kubernetes.LogContext;
 import java.time.Clock;
@@ -66,7 +66,7 @@ final class ReassignmentController {
     this.cluster = cluster;
   }
 
-  synchronized Map<String, Progress> place(
+  synchronized Map<String, Progress> reassignTopics(
       KafkaCluster latest, Map<String, Request> wanted, Map<String, List<List<Integer>>> declared) {
     requests = Map.copyOf(wanted);
     assignments = Map.copyOf(declared);
@@ -84,7 +84,7 @@ final class ReassignmentController {
     return progress;
   }
 
-  synchronized Progress spread(KafkaCluster latest, ReassignmentRequests.Spread wanted) {
+  synchronized Progress drainAndRebalance(KafkaCluster latest, ReassignmentRequests.Spread wanted) {
     spread = wanted;
     spreadAt = clock.instant();
     wake(latest);
@@ -165,7 +165,7 @@ final class ReassignmentController {
     } catch (InterruptedException stopping) {
       Thread.currentThread().interrupt();
     } catch (RuntimeException bug) {
-      LOG.error("The reassignment executor failed, and starts again at the next call", bug);
+      LOG.error("The reassignment controller failed, and starts again at the next call", bug);
       synchronized (this) {
         running = false;
         idle = false;

@@ -2,8 +2,8 @@ package dev.castellan.operator.kafka.reassignment;
 
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.client.KafkaConnections;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover.Progress;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover.Request;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService.Progress;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService.Request;
 import dev.castellan.operator.kubernetes.DaemonThreads;
 import dev.castellan.operator.kubernetes.LeaderLease;
 import java.time.Clock;
@@ -17,7 +17,7 @@ import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each cluster one controller, so that a slow or dead cluster holds up no other. */
-public final class ReassignmentControllers implements ReplicaMover, AutoCloseable {
+public final class ReassignmentControllers implements ReassignmentService, AutoCloseable {
   private final Clock clock;
   private final LeaderLease lease;
   private final KafkaConnections kafka;
@@ -32,21 +32,21 @@ public final class ReassignmentControllers implements ReplicaMover, AutoCloseabl
   }
 
   @Override
-  public synchronized Map<String, Progress> place(
+  public synchronized Map<String, Progress> reassignTopics(
       KafkaCluster cluster,
       Map<String, Request> requests,
       Map<String, List<List<Integer>>> assignments) {
-    return controller(cluster).place(cluster, requests, assignments);
+    return controller(cluster).reassignTopics(cluster, requests, assignments);
   }
 
   @Override
-  public synchronized Progress spread(
+  public synchronized Progress drainAndRebalance(
       KafkaCluster cluster,
       Set<Integer> leaving,
       @Nullable String rebalance,
       Map<String, Integer> internalFactors) {
     return controller(cluster)
-        .spread(
+        .drainAndRebalance(
             cluster,
             new ReassignmentRequests.Spread(
                 Set.copyOf(leaving), rebalance, Map.copyOf(internalFactors)));

@@ -1,6 +1,6 @@
 package dev.castellan.operator.kafka.reassignment;
 
-import dev.castellan.operator.kafka.reassignment.ReplicaMover.Progress;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService.Progress;
 import java.util.Map;
 import java.util.stream.Collectors;
 

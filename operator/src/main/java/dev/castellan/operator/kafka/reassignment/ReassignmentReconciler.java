@@ -12,7 +12,7 @@ import dev.castellan.core.placement.ThrottleRate;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.client.KafkaFutures;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover.Progress;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService.Progress;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

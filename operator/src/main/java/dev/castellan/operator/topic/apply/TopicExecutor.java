@@ -33,7 +33,7 @@ public final class TopicExecutor {
   private final TopicControllerState state;
   private final DeletionCleaner cleaner;
   private final OwnerMarkerWriter ownerMarkers;
-  private final DeferredRetentionChanges edits;
+  private final SuspendedRetentionUpdates edits;
   private final Map<String, KafkaException> failures = new HashMap<>();
 
   public TopicExecutor(
@@ -46,7 +46,7 @@ public final class TopicExecutor {
     this.state = state;
     this.ownerMarkers = ownerMarkers;
     this.cleaner = cleaner;
-    edits = new DeferredRetentionChanges(state, clock);
+    edits = new SuspendedRetentionUpdates(state, clock);
   }
 
   /** Returns the failures, by topic name. */

@@ -4,9 +4,9 @@ import dev.castellan.core.model.TopicState;
 import dev.castellan.core.placement.PlacementGoal;
 import dev.castellan.core.topic.TopicDecision.Update;
 import dev.castellan.crds.topic.KafkaTopicStatus;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover.Progress;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover.Request;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService.Progress;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService.Request;
 import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.topic.plan.TopicPlan;
 import dev.castellan.operator.topic.state.TopicControllerState;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells the reassignment controller where replicas should be, and keeps its progress. */
 public final class TopicReassignments {
-  private final ReplicaMover reassignments;
+  private final ReassignmentService reassignments;
   private final TopicControllerState state;
   private final EventRecorder events;
   private final Map<TrackedTopic, Request> requests = new HashMap<>();
@@ -29,7 +29,7 @@ public final class TopicReassignments {
   private boolean changed;
 
   public TopicReassignments(
-      ReplicaMover reassignments, TopicControllerState state, EventRecorder events) {
+      ReassignmentService reassignments, TopicControllerState state, EventRecorder events) {
     this.events = events;
     this.reassignments = reassignments;
     this.state = state;
@@ -107,7 +107,7 @@ public final class TopicReassignments {
    * Calls the reassignment controller, unless there is nothing to say and it has heard that
    * recently.
    */
-  public void place(boolean routinely) {
+  public void submit(boolean routinely) {
     if (!routinely && !changed && requests.isEmpty()) {
       return;
     }
@@ -122,6 +122,6 @@ public final class TopicReassignments {
         assignments.put(tracked.topicName, tracked.desired().assignment());
       }
     }
-    progress = reassignments.place(state.cluster(), byTopic, assignments);
+    progress = reassignments.reassignTopics(state.cluster(), byTopic, assignments);
   }
 }

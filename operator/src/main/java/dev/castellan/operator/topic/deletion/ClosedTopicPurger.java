@@ -49,20 +49,20 @@ final class ClosedTopicPurger {
 
   /** Also removes the markers of closed topics that are gone, as after an interrupted purge. */
   void purge(Set<Closed> due, DeletionRules rules) {
-    List<Closed> open =
+    List<Closed> candidates =
         context.markers().current().all(Closed.class).stream()
             .filter(closed -> due.contains(closed) || !isListed(closed))
             .toList();
-    if (open.isEmpty()) {
+    if (candidates.isEmpty()) {
       return;
     }
-    Set<String> names = open.stream().map(Closed::topic).collect(Collectors.toSet());
+    Set<String> names = candidates.stream().map(Closed::topic).collect(Collectors.toSet());
     TopicReading reading = new TopicReader(context.admin()).read(names, Set.of());
 
     List<Closed> over = new ArrayList<>();
     List<Closed> purging = new ArrayList<>();
     Map<String, String> ids = new HashMap<>();
-    for (Closed closed : open) {
+    for (Closed closed : candidates) {
       TopicState live = reading.topics().get(closed.topic());
       if (live == null) {
         if (reading.gone().contains(closed.topic())) {

@@ -55,7 +55,7 @@ public final class DeletionCleaner implements AutoCloseable {
   private final DeletionReconciler reconciler;
   private final ClosedTopicPurger purger;
   private final TombstoneReconciler tombstones;
-  private final TemporaryOverrides overrides;
+  private final TemporaryTopicConfigs overrides;
   private final FormerConsumerCheck formerConsumers;
   private final BlockedCreationReporter blockedCreations;
   private final IntSupplier refusals;
@@ -91,7 +91,7 @@ public final class DeletionCleaner implements AutoCloseable {
       // The guard lets only a deliberate creation of a deleted name through.
       isDeliberate = topic -> true;
       refusals =
-          new RefusalReporter(
+          new RefusedChangeReporter(
                   context,
                   clock,
                   events,
@@ -113,7 +113,7 @@ public final class DeletionCleaner implements AutoCloseable {
     purger = new ClosedTopicPurger(context, clock, events, deleter, causes);
     var offsets = new StaleOffsetRemover(context, clock, staleOffsets);
     tombstones = new TombstoneReconciler(context, clock, events, offsets, isDeliberate);
-    overrides = new TemporaryOverrides(context, clock, lease);
+    overrides = new TemporaryTopicConfigs(context, clock, lease);
     formerConsumers = new FormerConsumerCheck(context, clock);
     blockedCreations = new BlockedCreationReporter(context, events, pods);
     metrics = new DeletionMetrics(meters, ClusterKey.of(context.cluster()));
@@ -139,7 +139,7 @@ public final class DeletionCleaner implements AutoCloseable {
    * Called after each poll of the cluster. A step that fails holds up no other, and is tried again
    * at the next call.
    *
-   * @param thorough also looks through all markers for those that are spent, which can wait
+   * @param thorough also looks through all markers for those that are obsolete, which can wait
    * @param movesUnderWay whether further moves of a topic's replicas are about to start
    */
   public void clean(boolean thorough, Predicate<String> movesUnderWay) {
@@ -147,7 +147,7 @@ public final class DeletionCleaner implements AutoCloseable {
     tombstones.loadFromStatusOnce();
     brokers.observe(context.brokers(), clock.instant());
     reconciler.forgetRemoved();
-    followGuard();
+    attempt(this::followGuard);
     metrics.countRefused(refusals.getAsInt());
     int blocked = 0;
     if (!Annotations.isTrue(context.cluster(), Annotations.PAUSED)) {
@@ -249,7 +249,7 @@ public final class DeletionCleaner implements AutoCloseable {
     }
     List<Marker> spent =
         planner(rules)
-            .spent(
+            .obsolete(
                 (namespace, name) ->
                     !settings.watches(namespace) || context.hasResource(namespace, name),
                 allGuardsUpSince.get(),

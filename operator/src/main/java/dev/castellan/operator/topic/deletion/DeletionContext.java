@@ -5,7 +5,7 @@ import dev.castellan.core.model.Broker;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.kafka.guard.ClientActivityPoller;
+import dev.castellan.operator.kafka.guard.GuardActivityPoller;
 import dev.castellan.operator.kafka.guard.MarkerCache;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ public interface DeletionContext {
   MarkerCache markers();
 
   /** Polled by the controller's poller, except on an external cluster. */
-  ClientActivityPoller changes();
+  GuardActivityPoller changes();
 
   /** Whether this KafkaTopic exists and points at the cluster, being deleted or not. */
   boolean hasResource(String namespace, String name);

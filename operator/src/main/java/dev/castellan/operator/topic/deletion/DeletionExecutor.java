@@ -44,7 +44,7 @@ final class DeletionExecutor {
   private final EventRecorder events;
   private final LeaderLease lease;
   private final TopicDeleter deleter;
-  private final TemporaryOverrides overrides;
+  private final TemporaryTopicConfigs overrides;
   private final DeletionContext context;
   private final Supplier<DeletionCauseReader> causeReaders;
   private final Map<DeletionRequest, DeletionDecision> decisions = new HashMap<>();
@@ -57,7 +57,7 @@ final class DeletionExecutor {
       EventRecorder events,
       LeaderLease lease,
       TopicDeleter deleter,
-      TemporaryOverrides overrides,
+      TemporaryTopicConfigs overrides,
       DeletionContext context,
       Supplier<DeletionCauseReader> causeReaders) {
     this.causeReaders = causeReaders;

@@ -110,7 +110,7 @@ record StaleOffsetRemover(DeletionContext context, Clock clock, Handler handler)
     var result = new KafkaAdmin(admin, TIMEOUT_MS).listGroupOffsets(probes);
     return probes.stream()
         .map(group -> KafkaResult.to(result.partitionsToOffsetAndMetadata(group)))
-        .allMatch(answer -> answer.failure() == null || answer.withheld());
+        .allMatch(answer -> answer.failure() == null || answer.isDeniedOrUnsupported());
   }
 
   private static Map<String, Map<String, Set<TopicPartition>>> byTopicAndGroup(

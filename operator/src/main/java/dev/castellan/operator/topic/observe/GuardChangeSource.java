@@ -1,7 +1,7 @@
 package dev.castellan.operator.topic.observe;
 
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.kafka.guard.ClientActivityPoller;
+import dev.castellan.operator.kafka.guard.GuardActivityPoller;
 import dev.castellan.operator.topic.observe.PollSchedule.Due;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -18,14 +18,14 @@ final class GuardChangeSource implements ChangeSource {
   private static final int REREAD_PER_POLL = 100;
 
   private final MetadataPoller poller;
-  private final ClientActivityPoller guards;
+  private final GuardActivityPoller guards;
   private final PollingThread thread;
   private final PollSchedule schedule = new PollSchedule(true);
   private final AtomicBoolean anyMayBeAltered = new AtomicBoolean();
   private final AtomicLong missedAlterations = new AtomicLong();
   private final Deque<String> turns = new ArrayDeque<>();
 
-  GuardChangeSource(MetadataPoller poller, ClientActivityPoller guards, KafkaCluster cluster) {
+  GuardChangeSource(MetadataPoller poller, GuardActivityPoller guards, KafkaCluster cluster) {
     this.poller = poller;
     this.guards = guards;
     thread = new PollingThread(cluster);

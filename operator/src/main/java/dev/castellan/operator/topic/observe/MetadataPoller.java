@@ -11,7 +11,7 @@ import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.NoTopicIdsException;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.TopicReading;
-import dev.castellan.operator.kafka.TrafficReader;
+import dev.castellan.operator.kafka.SizeAndLagReader;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCache;
@@ -184,7 +184,7 @@ public final class MetadataPoller implements AutoCloseable {
     Instant now = clock.instant();
     if (!now.isBefore(trafficDue)) {
       trafficDue = now.plusSeconds(10).plusMillis(5L * scope.known().size());
-      TrafficReader traffic = new TrafficReader(admin);
+      SizeAndLagReader traffic = new SizeAndLagReader(admin);
       Map<String, Long> sizes = traffic.sizes(brokers);
       sizes.keySet().retainAll(scope.managed());
       sizesAndLags.accept(sizes, traffic.lags(groups, scope.managed()::contains));

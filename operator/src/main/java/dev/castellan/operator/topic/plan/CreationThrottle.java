@@ -116,7 +116,7 @@ public final class CreationThrottle {
     return inFlight.size() >= FEW || load >= batchSize.partitions();
   }
 
-  public boolean cameAlone(TrackedTopic tracked) {
+  public boolean isOutsideBurst(TrackedTopic tracked) {
     return lone.contains(tracked);
   }
 

@@ -19,12 +19,12 @@ public final class TopicControllerMetrics implements AutoCloseable {
   private final AtomicInteger depth = new AtomicInteger();
   private final Timer latency;
   private final List<Meter> meters;
-  private final TrafficMetrics traffic;
+  private final SizeAndLagMetrics traffic;
   private final ClusterKey cluster;
   private boolean closed;
 
   public TopicControllerMetrics(
-      MeterRegistry registry, TrafficMetrics traffic, ClusterKey cluster) {
+      MeterRegistry registry, SizeAndLagMetrics traffic, ClusterKey cluster) {
     this.registry = registry;
     this.traffic = traffic;
     this.cluster = cluster;
@@ -67,7 +67,7 @@ public final class TopicControllerMetrics implements AutoCloseable {
   public synchronized void traffic(
       Map<String, Long> sizeByTopic, Map<String, Map<String, Long>> lagByGroupAndTopic) {
     if (!closed) {
-      traffic.show(cluster, new TrafficMetrics.Traffic(sizeByTopic, lagByGroupAndTopic));
+      traffic.show(cluster, new SizeAndLagMetrics.Traffic(sizeByTopic, lagByGroupAndTopic));
     }
   }
 

@@ -12,7 +12,7 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.PendingChange;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.topic.KafkaTopicStatus;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover.Progress;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService.Progress;
 import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.topic.observe.LeaderProbe;
 import dev.castellan.operator.topic.plan.CreationThrottle;
@@ -95,7 +95,7 @@ public record TopicStatusReporter(
           null);
     }
     // Someone is watching a lone topic, and asking after it costs little.
-    return backOff(tracked, throttle.cameAlone(tracked) ? waited.dividedBy(4) : waited)
+    return backOff(tracked, throttle.isOutsideBurst(tracked) ? waited.dividedBy(4) : waited)
         .orAt(quietUntil);
   }
 

@@ -20,7 +20,7 @@ import dev.castellan.crds.topic.KafkaTopicStatus;
 import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kafka.TopicMetadataCache;
 import dev.castellan.operator.kafka.client.KafkaConnections;
-import dev.castellan.operator.kafka.guard.ClientActivityPoller;
+import dev.castellan.operator.kafka.guard.GuardActivityPoller;
 import dev.castellan.operator.kafka.guard.MarkerCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.NamespaceCache;
@@ -54,7 +54,7 @@ public final class TopicControllerState implements DeletionContext {
 
   private final KafkaConnections kafka;
   private final MarkerCache markers;
-  private final ClientActivityPoller changes;
+  private final GuardActivityPoller changes;
   private final StatusWriter writer;
   private final Set<String> changedKeys = new LinkedHashSet<>();
 
@@ -74,7 +74,7 @@ public final class TopicControllerState implements DeletionContext {
 
     this.markers = markers;
 
-    changes = new ClientActivityPoller(kafka);
+    changes = new GuardActivityPoller(kafka);
   }
 
   public void update(KafkaCluster newer) {
@@ -195,7 +195,7 @@ public final class TopicControllerState implements DeletionContext {
   }
 
   @Override
-  public ClientActivityPoller changes() {
+  public GuardActivityPoller changes() {
     return changes;
   }
 

@@ -53,7 +53,7 @@ class ClusterAccessReconcilerTest {
   private static int clusters;
 
   private final String namespace = "test" + clusters++;
-  private final ClusterAccess access = accessOf(operator);
+  private final ClusterAccessManager access = accessOf(operator);
   private KafkaCluster cluster;
 
   @BeforeAll
@@ -71,7 +71,7 @@ class ClusterAccessReconcilerTest {
   @Test
   void byDefaultThereIsAPlainListenerAndScalingWritesNoCertificate() {
     apply("");
-    NodeAccess three = ensure(3);
+    NodeConnectionConfig three = ensure(3);
     assertThat(three.nodeSettings().get(1))
         .containsEntry("listeners", "CLIENT_PLAIN://:9092,CONTROLLER://:9090,INTERNAL://:9091")
         .hasEntrySatisfying(
@@ -89,7 +89,7 @@ class ClusterAccessReconcilerTest {
     assertThat(api.writes().stream().skip(writes))
         .noneMatch(write -> write.contains("/" + namespace + "/"));
     Map<String, String> files = Secrets.text(get(Secret.class, "main-node-tls"));
-    NodeAccess five = ensure(5);
+    NodeConnectionConfig five = ensure(5);
     assertThat(five.restartToken()).isEqualTo(three.restartToken());
     assertThat(five.settings()).isEqualTo(three.settings());
     assertThat(Secrets.text(get(Secret.class, "main-node-tls")))
@@ -196,7 +196,7 @@ class ClusterAccessReconcilerTest {
   void aLoadBalancerListenerOpensOnceEveryBrokerHasAnAddress() throws Exception {
     apply(
         "listeners: [{name: plain, port: 9092}, {name: lb, port: 9094, type: loadbalancer, tls: true, serviceAnnotations: {dns: 'kafka-{nodeId}'}}]");
-    NodeAccess pending = ensure(2);
+    NodeConnectionConfig pending = ensure(2);
     assertThat(pending.waitingFor()).contains("main-lb-bootstrap", "main-lb-0", "main-lb-1");
     assertThat(pending.nodeSettings().get(0).get("listeners"))
         .contains("CLIENT_PLAIN")
@@ -206,7 +206,7 @@ class ClusterAccessReconcilerTest {
     balance("main-lb-bootstrap", "{hostname: kafka.example}");
     balance("main-lb-0", "{ip: 192.0.2.10}");
     balance("main-lb-1", "{hostname: one.example}");
-    NodeAccess open = ensure(2);
+    NodeConnectionConfig open = ensure(2);
     assertThat(open.waitingFor()).isNull();
     assertThat(open.nodeSettings().get(0).get("advertised.listeners"))
         .contains("CLIENT_LB://192.0.2.10:9094");
@@ -248,7 +248,7 @@ class ClusterAccessReconcilerTest {
                             .endSpec()
                             .build())
                     .update());
-    NodeAccess before = ensure(1);
+    NodeConnectionConfig before = ensure(1);
     assertThat(before.nodeSettings().get(0).get("advertised.listeners"))
         .contains("CLIENT_OUT://b0.example:30000");
     assertThat(before.listeners().get(0).bootstrapServers()).isEqualTo("all.example:30001");
@@ -378,7 +378,7 @@ class ClusterAccessReconcilerTest {
   void aSecretSettingStaysInSecretsAndOnlyANewValueRestartsTheNodes() {
     api.putSecret(namespace, "plugin", Map.of("password", "\uFEFFhunter2\r\n"));
     apply("configFrom: [{key: a.password, secret: plugin, secretKey: password}]");
-    NodeAccess first = ensure(1);
+    NodeConnectionConfig first = ensure(1);
     assertThat(first.toString()).doesNotContain("hunter2");
     assertThat(Secrets.text(get(Secret.class, "main-node-config")))
         .isEqualTo(Map.of("a.password", "hunter2"));
@@ -393,7 +393,7 @@ class ClusterAccessReconcilerTest {
     assertThat(Secrets.text(get(Secret.class, "main-node-config"))).isEmpty();
   }
 
-  private static ClusterAccess accessOf(TestOperator running) {
+  private static ClusterAccessManager accessOf(TestOperator running) {
     var kube = running.kube();
     return new ClusterAccessReconciler(
         kube.client(),
@@ -412,7 +412,7 @@ class ClusterAccessReconcilerTest {
             "metadata: {name: main, namespace: %s}\nspec: {%s}".formatted(namespace, spec));
   }
 
-  private NodeAccess ensure(int nodes) {
+  private NodeConnectionConfig ensure(int nodes) {
     return access.ensure(
         cluster,
         ClientAccess.of(cluster.spec()),

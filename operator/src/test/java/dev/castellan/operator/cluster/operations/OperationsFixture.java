@@ -90,11 +90,11 @@ final class OperationsFixture {
 
   Input input() {
     Map<String, Pod> pods = new HashMap<>();
-    ClusterPods.list(api.client(), cluster())
+    ClusterNodeMapper.list(api.client(), cluster())
         .forEach(pod -> pods.put(pod.getMetadata().getName(), pod));
     return new Input(
         cluster(),
-        new ClusterPods(NAMES, persisted, wanted, statefulSets, true, pods),
+        new ClusterNodeMapper(NAMES, persisted, wanted, statefulSets, true, pods),
         false,
         null);
   }

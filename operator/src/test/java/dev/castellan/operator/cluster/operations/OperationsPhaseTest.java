@@ -267,7 +267,7 @@ class OperationsPhaseTest {
 
   private static Result pass() {
     Input input = kubernetes.input();
-    reassignments.place(input.cluster(), Map.of(), assignments);
+    reassignments.reassignTopics(input.cluster(), Map.of(), assignments);
     Result result =
         operations.run(input, operations.observer().read(input.cluster(), input.pods()));
     kubernetes.render(result);

@@ -357,7 +357,7 @@ class PersistentVolumeReconcilerTest {
             cluster,
             remembered)
         .reconcile(
-            seen, PersistedClusterState.recover(cluster, seen.carriers(cluster)).orElse(null));
+            seen, PersistedClusterState.recover(cluster, seen.annotatedObjects(cluster)).orElse(null));
   }
 
   /** The volumes that the nodes' claims name, and that name those claims in turn. */
@@ -378,7 +378,7 @@ class PersistentVolumeReconcilerTest {
   private PersistedClusterState facts() {
     KafkaCluster cluster = cluster();
     return PersistedClusterState.recover(
-            cluster, ClusterResources.read(client, cluster).carriers(cluster))
+            cluster, ClusterResources.read(client, cluster).annotatedObjects(cluster))
         .orElse(null);
   }
 

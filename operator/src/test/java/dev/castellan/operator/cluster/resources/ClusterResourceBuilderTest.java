@@ -9,7 +9,7 @@ import dev.castellan.core.cluster.ClusterPlanner;
 import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.cluster.access.NodeAccess;
+import dev.castellan.operator.cluster.access.NodeConnectionConfig;
 import dev.castellan.operator.testing.TestOperator;
 import io.fabric8.kubernetes.api.model.ContainerPortBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -152,8 +152,8 @@ class ClusterResourceBuilderTest {
     return ClusterPlanner.plan(cluster, known, Map.of(), () -> "q1Sh-9_ISia_zwGINzRvyQ");
   }
 
-  private static NodeAccess access(ClusterPlan plan) {
-    return new NodeAccess(
+  private static NodeConnectionConfig access(ClusterPlan plan) {
+    return new NodeConnectionConfig(
         Map.of("controller.listener.names", "CONTROLLER"),
         plan.nodes().stream()
             .collect(

@@ -9,8 +9,8 @@ import dev.castellan.core.placement.PlacementGoal;
 import dev.castellan.core.placement.PlacementPartition;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.KafkaAdmin;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover.Progress;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover.Request;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService.Progress;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService.Request;
 import dev.castellan.operator.testing.DirectConnections;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
@@ -132,7 +132,7 @@ class ReassignmentControllersTest {
     patiently()
         .untilAsserted(
             () -> {
-              reassignments.place(cluster, Map.of(), Map.of());
+              reassignments.reassignTopics(cluster, Map.of(), Map.of());
               assertThat(config(ConfigResource.Type.BROKER, ""))
                   .doesNotContainKey(ReplicationThrottles.MARK);
               assertThat(config(ConfigResource.Type.TOPIC, "orphan"))
@@ -175,7 +175,7 @@ class ReassignmentControllersTest {
     patiently()
         .until(
             () ->
-                reassignments.place(cluster, requests, Map.of()).values().stream()
+                reassignments.reassignTopics(cluster, requests, Map.of()).values().stream()
                     .allMatch(Progress::done));
 
     patiently()
@@ -207,7 +207,7 @@ class ReassignmentControllersTest {
     Map<String, Progress> progress =
         patiently()
             .until(
-                () -> reassignments.place(cluster, requests, Map.of()),
+                () -> reassignments.reassignTopics(cluster, requests, Map.of()),
                 all -> all.get("fine").done());
 
     assertThat(progress.get("wide").waitingFor()).contains("needs one more broker");
@@ -231,7 +231,7 @@ class ReassignmentControllersTest {
       patiently()
           .until(
               () ->
-                  reassignments.spread(cluster, Set.of(), null, factors).moving() == 1
+                  reassignments.drainAndRebalance(cluster, Set.of(), null, factors).moving() == 1
                       && partition(single).replicas().size() == 2);
       Clients.of(kafka)
           .with("retries", 0)
@@ -241,7 +241,7 @@ class ReassignmentControllersTest {
 
       crash();
       throttle("50MiB");
-      patiently().until(() -> reassignments.spread(cluster, Set.of(), null, factors).done());
+      patiently().until(() -> reassignments.drainAndRebalance(cluster, Set.of(), null, factors).done());
 
       awaitNoThrottle("single");
       patiently()
@@ -282,7 +282,7 @@ class ReassignmentControllersTest {
   }
 
   private Progress place(String topic, Request request) {
-    return reassignments.place(cluster, Map.of(topic, request), Map.of()).get(topic);
+    return reassignments.reassignTopics(cluster, Map.of(topic, request), Map.of()).get(topic);
   }
 
   private void awaitCopying(String topic, Request request) {

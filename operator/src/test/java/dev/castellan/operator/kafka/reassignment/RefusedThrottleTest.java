@@ -8,8 +8,8 @@ import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.core.placement.PlacementGoal;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.KafkaAdmin;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover.Progress;
-import dev.castellan.operator.kafka.reassignment.ReplicaMover.Request;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService.Progress;
+import dev.castellan.operator.kafka.reassignment.ReassignmentService.Request;
 import dev.castellan.operator.testing.DirectConnections;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
@@ -96,7 +96,7 @@ class RefusedThrottleTest {
       Progress stall =
           patiently()
               .until(
-                  () -> reassignments.place(throttled, requests, Map.of()).get(topic),
+                  () -> reassignments.reassignTopics(throttled, requests, Map.of()).get(topic),
                   Progress::stalled);
       assertThat(stall.waitingFor())
           .contains("not on this plan", "spec.reassignment.throttle: none");
@@ -112,8 +112,8 @@ class RefusedThrottleTest {
       patiently()
           .until(
               () ->
-                  reassignments.place(throttled, requests, Map.of()).get(topic + "-other").done());
-      assertThat(reassignments.place(throttled, requests, Map.of()).get(topic)).isEqualTo(stall);
+                  reassignments.reassignTopics(throttled, requests, Map.of()).get(topic + "-other").done());
+      assertThat(reassignments.reassignTopics(throttled, requests, Map.of()).get(topic)).isEqualTo(stall);
       patiently()
           .until(
               () ->
@@ -122,7 +122,7 @@ class RefusedThrottleTest {
 
       KafkaCluster unthrottled = cluster(api, "none");
       patiently()
-          .until(() -> reassignments.place(unthrottled, requests, Map.of()).get(topic).done());
+          .until(() -> reassignments.reassignTopics(unthrottled, requests, Map.of()).get(topic).done());
     }
     assertThat(REFUSED).hasValue(1);
     patiently()

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Sizes and lag, as series made at each scrape. A meter per topic would hold a kilobyte each. */
-public final class TrafficMetrics implements MultiCollector {
+public final class SizeAndLagMetrics implements MultiCollector {
   record Traffic(
       Map<String, Long> sizeByTopic, Map<String, Map<String, Long>> lagByGroupAndTopic) {}
 

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param templatesApplied whether they have the pod templates that the spec asks for; if not, no
  *     pod is restarted
  */
-public record ClusterPods(
+public record ClusterNodeMapper(
     ClusterNames names,
     PersistedClusterState persisted,
     Map<String, Integer> wanted,
@@ -119,7 +119,7 @@ public record ClusterPods(
         .filter(
             pod ->
                 state(pod) == ObservedNode.State.READY || state(pod) == ObservedNode.State.STARTING)
-        .map(ClusterPods::process)
+        .map(ClusterNodeMapper::process)
         .collect(Collectors.toSet());
   }
 

@@ -14,7 +14,7 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 
 /** Reads the figures that move with traffic. What a broker does not answer is left out. */
-public record TrafficReader(Admin admin) {
+public record SizeAndLagReader(Admin admin) {
 
   /** The bytes of one copy of each topic: the sum of each partition's largest replica. */
   public Map<String, Long> sizes(List<Broker> brokers) {

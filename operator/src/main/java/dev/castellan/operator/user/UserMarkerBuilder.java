@@ -28,11 +28,11 @@ import org.jspecify.annotations.Nullable;
  * Works out the markers that tell the guard which credentials are valid. A user's follows its
  * Secret, so a Secret that is restored from a backup brings its credentials back.
  */
-final class UserMarkers {
+final class UserMarkerBuilder {
   /** Nodes trust a retired CA until the kubelet has refreshed their files. */
   private static final int RETIRED_CAS_KEPT = 4;
 
-  private UserMarkers() {}
+  private UserMarkerBuilder() {}
 
   /**
    * @param secret null while it has none

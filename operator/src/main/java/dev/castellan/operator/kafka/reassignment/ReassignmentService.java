@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The one way to move replicas. No call blocks: each states what is wanted now and returns what the
- * cluster's executor last saw, so callers repeat it on every pass. The executor stops starting
+ * cluster's reassignment controller last saw, so callers repeat it on every pass. The reassignment controller stops starting
  * batches when the calls stop.
  */
-public interface ReplicaMover {
+public interface ReassignmentService {
   /** A goal for one topic. It lapses if the name comes to stand for another id. */
   record Request(Uuid topicId, PlacementGoal goal) {}
 
@@ -28,7 +28,7 @@ public interface ReplicaMover {
    */
   record Progress(
       boolean done, int moving, int remaining, @Nullable String waitingFor, boolean stalled) {
-    /** The executor has not looked at this work yet. */
+    /** The reassignment controller has not looked at this work yet. */
     public static final Progress PENDING = new Progress(false, 0, 0, null, false);
   }
 
@@ -42,7 +42,7 @@ public interface ReplicaMover {
    *     leave these topics alone, and do not start before the first call.
    * @return progress for each request
    */
-  Map<String, Progress> place(
+  Map<String, Progress> reassignTopics(
       KafkaCluster cluster,
       Map<String, Request> requests,
       Map<String, List<List<Integer>>> assignments);
@@ -54,12 +54,12 @@ public interface ReplicaMover {
    * @param rebalance names the rebalance that is asked for, or null for none
    * @param internalFactors the replication factors to move internal topics to, by topic
    */
-  Progress spread(
+  Progress drainAndRebalance(
       KafkaCluster cluster,
       Set<Integer> leaving,
       @Nullable String rebalance,
       Map<String, Integer> internalFactors);
 
-  /** The assignments last given to {@link #place}; empty before the first call. */
+  /** The assignments last given to {@link #reassignTopics}; empty before the first call. */
   Optional<Map<String, List<List<Integer>>>> assignments(KafkaCluster cluster);
 }

@@ -10,7 +10,7 @@ import dev.castellan.core.topic.TemporarySettings;
 import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.TopicReading;
-import dev.castellan.operator.kafka.TrafficReader;
+import dev.castellan.operator.kafka.SizeAndLagReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +20,8 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** The topics that have no KafkaTopic: those that never had one, and those just deleted. */
-final class TopicListQueryHandler {
-  private TopicListQueryHandler() {}
+final class UnmanagedAndDeletedQueryHandler {
+  private UnmanagedAndDeletedQueryHandler() {}
 
   static UnmanagedReport unmanaged(QueryContext context) {
     Set<String> names =
@@ -43,7 +43,7 @@ final class TopicListQueryHandler {
             .collect(Collectors.toSet());
     TopicReading reading = new TopicReader(context.admin()).read(names, names);
     Map<String, Long> sizes =
-        names.isEmpty() ? Map.of() : new TrafficReader(context.admin()).sizes(context.brokers());
+        names.isEmpty() ? Map.of() : new SizeAndLagReader(context.admin()).sizes(context.brokers());
     List<DeletedTopic> deleted = new ArrayList<>();
     for (TopicState topic : new TreeMap<>(reading.topics()).values()) {
       Marker.Closed closed = context.closed(topic);

@@ -18,8 +18,8 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** Puts a deletion that nobody has asked for through the deletion planner. */
-final class DeletionForecast {
-  private DeletionForecast() {}
+final class DeletionDryRun {
+  private DeletionDryRun() {}
 
   static Deletion of(
       QueryContext context, TopicState topic, boolean holdsRecords, TopicClientsReader clients) {

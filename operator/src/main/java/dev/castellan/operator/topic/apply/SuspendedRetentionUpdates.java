@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Edits of a topic whose retention is suspended. Those of the suspended settings go into the
  * marker, and reach Kafka when the suspension ends.
  */
-record DeferredRetentionChanges(TopicControllerState state, Clock clock) {
+record SuspendedRetentionUpdates(TopicControllerState state, Clock clock) {
   boolean isSuspended(TopicPlan plan) {
     return suspension(plan) != null;
   }

@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** All that keeps a cluster from being Ready, of which the condition shows what matters most. */
-final class ReadinessFindings {
+final class NotReadyReasons {
   /**
    * What a person must fix comes first, then what explains a wait, then the step that runs, then
    * the wait itself.
@@ -62,7 +62,7 @@ final class ReadinessFindings {
    */
   private Optional<ReadyCondition> summary() {
     Optional<ReadyCondition> offline =
-        found.stream().filter(ReadinessFindings::isOffline).findFirst();
+        found.stream().filter(NotReadyReasons::isOffline).findFirst();
     return found.stream()
         .filter(outcome -> !isOffline(outcome))
         .min(Comparator.comparingInt(outcome -> rank(outcome.reason())))

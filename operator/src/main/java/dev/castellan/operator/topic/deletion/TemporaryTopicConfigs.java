@@ -37,7 +37,7 @@ import org.apache.kafka.common.KafkaException;
  * over. The marker is written before a setting and removed after it, so every step is safe to
  * repeat.
  */
-final class TemporaryOverrides {
+final class TemporaryTopicConfigs {
   private final DeletionContext context;
   private final Clock clock;
   private final LeaderLease lease;
@@ -45,7 +45,7 @@ final class TemporaryOverrides {
   /** The ids of the closed topics that this process knows to keep everything. */
   private final Set<String> suspended = new HashSet<>();
 
-  TemporaryOverrides(DeletionContext context, Clock clock, LeaderLease lease) {
+  TemporaryTopicConfigs(DeletionContext context, Clock clock, LeaderLease lease) {
     this.context = context;
     this.clock = clock;
     this.lease = lease;

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param waitingFor why a listener has no address yet, fit for status; the rest of the cluster can
  *     go ahead
  */
-public record NodeAccess(
+public record NodeConnectionConfig(
     Map<String, String> settings,
     Map<Integer, Map<String, String>> nodeSettings,
     List<Volume> volumes,

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Escapes every string of a status. One control character in one resource makes {@code kubectl get
  * -o yaml} fail for the whole list, so this is not left to those who fill in the fields.
  */
-final class PrintableStatus {
+final class StatusSanitizer {
   private static final ClassValue<List<RecordComponent>> COMPONENTS =
       new ClassValue<>() {
         @Override
@@ -23,7 +23,7 @@ final class PrintableStatus {
         }
       };
 
-  private PrintableStatus() {}
+  private StatusSanitizer() {}
 
   @SuppressWarnings("unchecked")
   static <S> S of(S status) {

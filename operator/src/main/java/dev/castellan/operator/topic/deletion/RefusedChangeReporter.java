@@ -11,7 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Records an Event for the deletions and alterations that the guards refused. */
-record RefusalReporter(
+record RefusedChangeReporter(
     DeletionContext context,
     Clock clock,
     EventRecorder events,

@@ -27,8 +27,8 @@ import org.slf4j.LoggerFactory;
  * Follows what clients do on one cluster. Alterations, deletions and creations are authorized on
  * whichever controller is active, so it asks them all. One thread polls; any may read.
  */
-public final class ClientActivityPoller {
-  private static final Logger LOG = LoggerFactory.getLogger(ClientActivityPoller.class);
+public final class GuardActivityPoller {
+  private static final Logger LOG = LoggerFactory.getLogger(GuardActivityPoller.class);
   private static final Duration QUORUM_TTL = Duration.ofSeconds(30);
   private static final int QUORUM_TIMEOUT_MS = 5_000;
 
@@ -49,7 +49,7 @@ public final class ClientActivityPoller {
   private volatile List<Blocked> blocked = List.of();
   private volatile String markerVersion = "";
 
-  public ClientActivityPoller(KafkaConnections connections) {
+  public GuardActivityPoller(KafkaConnections connections) {
     this.connections = connections;
     this.guards = new GuardClient(connections);
   }

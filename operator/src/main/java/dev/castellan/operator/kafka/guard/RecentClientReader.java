@@ -27,9 +27,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Asks a cluster's guards which clients they have served within inUseWindow. */
-public record ClientReader(
+public record RecentClientReader(
     KafkaConnections connections, PodFinder pods, NamespaceCache namespaces) {
-  private static final Logger LOG = LoggerFactory.getLogger(ClientReader.class);
+  private static final Logger LOG = LoggerFactory.getLogger(RecentClientReader.class);
 
   /**
    * A broker that is down leaves no gap while another is ready, since its clients have moved there.

@@ -26,11 +26,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns the listeners' addresses and the Secrets into the nodes' settings and parts of their pods.
  */
-record NodeAccessBuilder(
+record NodeConnectionConfigBuilder(
     ListenerAddressResolver resolver, NodeTlsFiles.Supplied supplied, ConfigSecret config) {
   private static final String TLS_VOLUME = "castellan-tls";
 
-  NodeAccess build(boolean acl) {
+  NodeConnectionConfig build(boolean acl) {
     List<ClientListener> open = resolver.open();
     AdvertisedAddresses addresses = resolver.addresses();
     Map<Integer, Map<String, String>> nodeSettings = new TreeMap<>();
@@ -50,7 +50,7 @@ record NodeAccessBuilder(
       volumes.add(volume(ConfigSecret.VOLUME, config.name()));
       mounts.add(mount(ConfigSecret.VOLUME, PodLayout.SECRET_SETTINGS_DIR));
     }
-    return new NodeAccess(
+    return new NodeConnectionConfig(
         settings,
         nodeSettings,
         volumes,

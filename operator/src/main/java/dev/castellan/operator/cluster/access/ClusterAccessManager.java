@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** How a cluster that Castellan runs is reached, and by whom. */
-public interface ClusterAccess {
+public interface ClusterAccessManager {
   /**
    * Makes the Secrets, the listeners' Services (not the headless one) and the NetworkPolicy match a
    * spec that was planned. Writes only what differs, and needs no running Kafka.
@@ -19,7 +19,7 @@ public interface ClusterAccess {
    * @throws InvalidAccessException when a person must act; the nodes must then be left as they are
    * @throws SpecRefusedException likewise, when Kubernetes finds an object invalid
    */
-  NodeAccess ensure(KafkaCluster cluster, ClientAccess clients, List<ClusterNode> nodes);
+  NodeConnectionConfig ensure(KafkaCluster cluster, ClientAccess clients, List<ClusterNode> nodes);
 
   /**
    * Renews the certificates that are due, and changes nothing else. For a cluster whose spec is
