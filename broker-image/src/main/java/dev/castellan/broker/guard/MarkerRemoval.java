@@ -16,6 +16,7 @@ import org.apache.kafka.server.authorizer.AclDeleteResult.AclBindingDeleteResult
 /**
  * Removes many markers at the cost of one. Kafka's controller looks through all ACLs for each
  * filter, and does nothing else meanwhile, so filters that each name one marker reach it as one.
+ * Without this, the batch benchmark's deletions take up to 14% longer (docs/performance.md).
  */
 final class MarkerRemoval {
   /** Kafka's own removal, with one result for each filter. */

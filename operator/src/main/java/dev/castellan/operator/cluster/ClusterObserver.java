@@ -56,7 +56,8 @@ record ClusterObserver(
     // The spec is not checked yet, so it only tells which nodes may be leaving.
     replicas.replaceAll((pool, count) -> Math.min(count, inSpec.getOrDefault(pool, 0)));
     var pods =
-        new ClusterNodeMapper(names, persisted, replicas, objects.statefulSets(), true, objects.pods());
+        new ClusterNodeMapper(
+            names, persisted, replicas, objects.statefulSets(), true, objects.pods());
     Reading replication = kafkaObserver.read(cluster, pods);
     return new ClusterObservation(
         cluster, objects, reports, persisted, nodes, kafka, unavailable, replication);

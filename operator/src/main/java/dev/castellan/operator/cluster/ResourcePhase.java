@@ -136,8 +136,7 @@ record ResourcePhase(
   /**
    * Brings each StatefulSet to the replicas just recorded, and removes all pools but those kept.
    */
-  void scale(
-      Applied applied, Set<String> kept, ClusterObservation seen, NotReadyReasons findings) {
+  void scale(Applied applied, Set<String> kept, ClusterObservation seen, NotReadyReasons findings) {
     StatefulSetReconciler statefulSets = new StatefulSetReconciler(client, events, seen.cluster());
     for (PoolResources wanted : applied.pools()) {
       String pool = wanted.pool().name();
@@ -153,8 +152,7 @@ record ResourcePhase(
   }
 
   /** What keeps them from being renewed must not keep the disruption budget from being true. */
-  void renewCertificates(
-      KafkaCluster cluster, List<ClusterNode> nodes, NotReadyReasons findings) {
+  void renewCertificates(KafkaCluster cluster, List<ClusterNode> nodes, NotReadyReasons findings) {
     try {
       access.renew(cluster, nodes);
     } catch (InvalidAccessException refused) {

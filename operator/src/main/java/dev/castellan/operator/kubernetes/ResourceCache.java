@@ -115,7 +115,10 @@ public final class ResourceCache<T extends HasMetadata> implements AutoCloseable
     informers.forEach(SharedIndexInformer::close);
   }
 
-  /** Drops managedFields and kubectl's copy of the manifest. Ours are only ever patched. */
+  /**
+   * Drops managedFields and kubectl's copy of the manifest. Ours are only ever patched. Keeping
+   * them costs the fleet benchmark 19% more memory.
+   */
   private static final class TrimmingStore<T extends HasMetadata> extends BasicItemStore<T> {
     TrimmingStore() {
       super(ResourceCache::idOf);

@@ -258,7 +258,8 @@ final class ClusterFixture implements AutoCloseable {
                           kube.clusters()
                               .get(key)
                               .ifPresent(
-                                  cluster -> reassignments.reassignTopics(cluster, Map.of(), Map.of())));
+                                  cluster ->
+                                      reassignments.reassignTopics(cluster, Map.of(), Map.of())));
               kube.register(
                   sdk,
                   ClusterFeature.reconciler(
@@ -287,7 +288,8 @@ final class ClusterFixture implements AutoCloseable {
                                   Collectors.toMap(
                                       pod -> pod.getMetadata().getName(),
                                       pod -> reports.get(pod.getMetadata().getNamespace()))),
-                      new RecentClientReader(connections, TestWiring.pods(kube), kube.namespaces())));
+                      new RecentClientReader(
+                          connections, TestWiring.pods(kube), kube.namespaces())));
               return reassignments;
             });
   }

@@ -90,7 +90,7 @@ class SchedulingTest {
 
     assertThat(burst.stream().filter(tracked -> throttle.admits(tracked, 40)))
         .containsExactly(burst.get(0), burst.get(1), burst.get(2_500));
-    assertThat(burst.stream().filter(throttle::cameAlone))
+    assertThat(burst.stream().filter(throttle::isOutsideBurst))
         .containsExactly(burst.get(0), burst.get(2_500));
   }
 

@@ -71,7 +71,8 @@ public final class ClusterAccessReconciler implements ClusterAccessManager {
   }
 
   @Override
-  public NodeConnectionConfig ensure(KafkaCluster cluster, ClientAccess clients, List<ClusterNode> nodes) {
+  public NodeConnectionConfig ensure(
+      KafkaCluster cluster, ClientAccess clients, List<ClusterNode> nodes) {
     // All that can refuse the spec is read before anything is written.
     OwnedResourceWriter objects = writer(cluster);
     ClusterNames names = ClusterNames.of(cluster);

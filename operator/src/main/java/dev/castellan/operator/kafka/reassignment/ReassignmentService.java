@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The one way to move replicas. No call blocks: each states what is wanted now and returns what the
- * cluster's reassignment controller last saw, so callers repeat it on every pass. The reassignment controller stops starting
- * batches when the calls stop.
+ * cluster's reassignment controller last saw, so callers repeat it on every pass. The reassignment
+ * controller stops starting batches when the calls stop.
  */
 public interface ReassignmentService {
   /** A goal for one topic. It lapses if the name comes to stand for another id. */

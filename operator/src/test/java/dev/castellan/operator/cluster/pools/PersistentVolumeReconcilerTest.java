@@ -357,7 +357,8 @@ class PersistentVolumeReconcilerTest {
             cluster,
             remembered)
         .reconcile(
-            seen, PersistedClusterState.recover(cluster, seen.annotatedObjects(cluster)).orElse(null));
+            seen,
+            PersistedClusterState.recover(cluster, seen.annotatedObjects(cluster)).orElse(null));
   }
 
   /** The volumes that the nodes' claims name, and that name those claims in turn. */

@@ -241,7 +241,8 @@ class ReassignmentControllersTest {
 
       crash();
       throttle("50MiB");
-      patiently().until(() -> reassignments.drainAndRebalance(cluster, Set.of(), null, factors).done());
+      patiently()
+          .until(() -> reassignments.drainAndRebalance(cluster, Set.of(), null, factors).done());
 
       awaitNoThrottle("single");
       patiently()

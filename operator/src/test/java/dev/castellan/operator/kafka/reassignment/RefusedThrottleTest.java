@@ -112,8 +112,12 @@ class RefusedThrottleTest {
       patiently()
           .until(
               () ->
-                  reassignments.reassignTopics(throttled, requests, Map.of()).get(topic + "-other").done());
-      assertThat(reassignments.reassignTopics(throttled, requests, Map.of()).get(topic)).isEqualTo(stall);
+                  reassignments
+                      .reassignTopics(throttled, requests, Map.of())
+                      .get(topic + "-other")
+                      .done());
+      assertThat(reassignments.reassignTopics(throttled, requests, Map.of()).get(topic))
+          .isEqualTo(stall);
       patiently()
           .until(
               () ->
@@ -122,7 +126,9 @@ class RefusedThrottleTest {
 
       KafkaCluster unthrottled = cluster(api, "none");
       patiently()
-          .until(() -> reassignments.reassignTopics(unthrottled, requests, Map.of()).get(topic).done());
+          .until(
+              () ->
+                  reassignments.reassignTopics(unthrottled, requests, Map.of()).get(topic).done());
     }
     assertThat(REFUSED).hasValue(1);
     patiently()
