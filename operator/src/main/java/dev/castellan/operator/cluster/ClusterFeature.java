@@ -1,7 +1,7 @@
 package dev.castellan.operator.cluster;
 
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.cluster.access.ClusterAccessManager;
+import dev.castellan.operator.cluster.access.ClusterAccessProvisioner;
 import dev.castellan.operator.cluster.live.LauncherClient;
 import dev.castellan.operator.cluster.operations.KafkaClusterObserver;
 import dev.castellan.operator.cluster.operations.OperationAnnotations;
@@ -38,7 +38,7 @@ public final class ClusterFeature {
       EventRecorder events,
       KafkaConnections kafka,
       ReassignmentService reassignments,
-      ClusterAccessManager access,
+      ClusterAccessProvisioner access,
       LauncherClient launchers,
       RecentClientReader clients) {
     var approval = new SpecApproval(client, kafka, clients, clock);

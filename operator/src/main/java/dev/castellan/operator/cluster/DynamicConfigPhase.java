@@ -7,7 +7,7 @@ import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.cluster.access.ClusterAccessManager;
+import dev.castellan.operator.cluster.access.ClusterAccessProvisioner;
 import dev.castellan.operator.cluster.live.DynamicConfigClient;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 /** Changes a running Kafka without a restart. What fails here holds up nothing else. */
 record DynamicConfigPhase(
     KafkaConnections kafka,
-    ClusterAccessManager access,
+    ClusterAccessProvisioner access,
     ClusterStateRecorder recorder,
     EventRecorder events,
     LeaderLease lease) {

@@ -7,7 +7,7 @@ import dev.castellan.core.cluster.NodeState;
 import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.cluster.access.ClusterAccessManager;
+import dev.castellan.operator.cluster.access.ClusterAccessProvisioner;
 import dev.castellan.operator.cluster.access.NodeConnectionConfig;
 import dev.castellan.operator.cluster.pools.ClusterResources;
 import dev.castellan.operator.cluster.pools.PersistentVolumeReconciler;
@@ -38,7 +38,7 @@ record ResourcePhase(
     EventRecorder events,
     OperatorSettings settings,
     Clock clock,
-    ClusterAccessManager access,
+    ClusterAccessProvisioner access,
     VolumeCheckCache volumeChecks) {
 
   /** The pools as they should be, and how their nodes are reached. */

@@ -16,7 +16,7 @@ import dev.castellan.crds.Condition;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
-import dev.castellan.operator.cluster.access.ClusterAccessManager;
+import dev.castellan.operator.cluster.access.ClusterAccessProvisioner;
 import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
 import dev.castellan.operator.cluster.access.NodeConnectionConfig;
 import dev.castellan.operator.kafka.client.ClusterEndpoints;
@@ -295,8 +295,8 @@ final class ClusterFixture implements AutoCloseable {
   }
 
   /** The embedded Kafka has no certificates to confirm. */
-  private static ClusterAccessManager withoutHandshakes(ClusterAccessManager real) {
-    return new ClusterAccessManager() {
+  private static ClusterAccessProvisioner withoutHandshakes(ClusterAccessProvisioner real) {
+    return new ClusterAccessProvisioner() {
       @Override
       public NodeConnectionConfig ensure(
           KafkaCluster cluster, ClientAccess clients, List<ClusterNode> nodes) {

@@ -12,7 +12,7 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.cluster.KafkaClusterStatus.ListenerAddress;
 import dev.castellan.crds.cluster.Pool;
-import dev.castellan.operator.cluster.access.ClusterAccessManager;
+import dev.castellan.operator.cluster.access.ClusterAccessProvisioner;
 import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
 import dev.castellan.operator.cluster.access.NodeConnectionConfig;
 import dev.castellan.operator.kafka.client.ClusterEndpoints;
@@ -59,7 +59,7 @@ public final class SecureKafka implements ClusterEndpoints, AutoCloseable {
   private final Map<Integer, Map<String, String>> mounted = new HashMap<>();
   private final Kube kube;
   private final Path root;
-  private final ClusterAccessManager access;
+  private final ClusterAccessProvisioner access;
   private final SecretKafkaConnections connections;
 
   /** Starts the KafkaCluster kafka/main, which must exist. */
@@ -111,7 +111,7 @@ public final class SecureKafka implements ClusterEndpoints, AutoCloseable {
         .require();
   }
 
-  public ClusterAccessManager access() {
+  public ClusterAccessProvisioner access() {
     return access;
   }
 

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs the steps that make a cluster reachable: NetworkPolicy, Services, certificates, settings.
  */
-public final class ClusterAccessReconciler implements ClusterAccessManager {
+public final class ClusterAccessReconciler implements ClusterAccessProvisioner {
   /** On the nodes' Secret: the {@link AdvertisedAddresses}, as JSON. */
   private static final String ADDRESSES = "castellan.dev/addresses";
 

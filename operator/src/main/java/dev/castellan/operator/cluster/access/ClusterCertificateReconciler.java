@@ -54,7 +54,7 @@ record ClusterCertificateReconciler(
     write(authorities, lifetimes.validity(), nodeSecret, metadata, files);
   }
 
-  /** See {@link ClusterAccessManager#renew}. */
+  /** See {@link ClusterAccessProvisioner#renew}. */
   void renew() {
     ClusterNames names = ClusterNames.of(cluster);
     Secret nodeSecret = objects.get(Secret.class, Secrets.nodes(names));

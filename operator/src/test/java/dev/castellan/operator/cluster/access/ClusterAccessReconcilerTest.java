@@ -53,7 +53,7 @@ class ClusterAccessReconcilerTest {
   private static int clusters;
 
   private final String namespace = "test" + clusters++;
-  private final ClusterAccessManager access = accessOf(operator);
+  private final ClusterAccessProvisioner access = accessOf(operator);
   private KafkaCluster cluster;
 
   @BeforeAll
@@ -393,7 +393,7 @@ class ClusterAccessReconcilerTest {
     assertThat(Secrets.text(get(Secret.class, "main-node-config"))).isEmpty();
   }
 
-  private static ClusterAccessManager accessOf(TestOperator running) {
+  private static ClusterAccessProvisioner accessOf(TestOperator running) {
     var kube = running.kube();
     return new ClusterAccessReconciler(
         kube.client(),

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** How a cluster that Castellan runs is reached, and by whom. */
-public interface ClusterAccessManager {
+public interface ClusterAccessProvisioner {
   /**
    * Makes the Secrets, the listeners' Services (not the headless one) and the NetworkPolicy match a
    * spec that was planned. Writes only what differs, and needs no running Kafka.
