@@ -9,7 +9,7 @@ import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kubernetes.InformerFactory;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
-import dev.castellan.operator.user.UserFeature;
+import dev.castellan.operator.testing.TestWiring;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -38,20 +38,7 @@ class LivenessTest {
             new TestOperator(
                 api,
                 (sdk, kube) ->
-                    UserFeature.start(
-                        kube.client(),
-                        kube.settings(),
-                        kube.clock(),
-                        kube.meters(),
-                        kube.informers(),
-                        kube.clusters(),
-                        kube.topics(),
-                        kube.namespaces(),
-                        kube.writes(),
-                        kube.status(),
-                        kube.events(),
-                        null,
-                        new MarkerCaches(kube.clusters(), null)))) {
+                    TestWiring.startUsers(kube, null, new MarkerCaches(kube.clusters(), null)))) {
       var broken =
           api.client()
               .genericKubernetesResources("castellan.dev/v1", "KafkaUser")

@@ -5,7 +5,7 @@ import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.Finalizer;
+import dev.castellan.operator.kubernetes.FinalizerWriter;
 import dev.castellan.operator.kubernetes.OperatorSettings;
 import dev.castellan.operator.kubernetes.ResourceCache;
 import dev.castellan.operator.kubernetes.StatusWriter;
@@ -51,7 +51,7 @@ public final class BatchRouter<R extends CustomResource<?, ?>> implements AutoCl
   private final ClusterCache clusters;
   private final ResourceCache<R> resources;
   private final StatusWriter status;
-  private final Finalizer<R> finalizer;
+  private final FinalizerWriter<R> finalizer;
   private final Kind<R> kind;
   private final Function<KafkaCluster, BatchController<R, ?>> newController;
   private final Map<ClusterKey, BatchController<R, ?>> controllers = new HashMap<>();
@@ -64,7 +64,7 @@ public final class BatchRouter<R extends CustomResource<?, ?>> implements AutoCl
       ClusterCache clusters,
       ResourceCache<R> resources,
       StatusWriter status,
-      Finalizer<R> finalizer,
+      FinalizerWriter<R> finalizer,
       Kind<R> kind,
       Function<KafkaCluster, BatchController<R, ?>> newController) {
     this.settings = settings;

@@ -9,7 +9,7 @@ import dev.castellan.core.model.TopicState;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.topic.TopicDecision;
 import dev.castellan.crds.topic.KafkaTopic;
-import dev.castellan.operator.kubernetes.Finalizer;
+import dev.castellan.operator.kubernetes.FinalizerWriter;
 import dev.castellan.operator.topic.deletion.DeletionReconciler;
 import dev.castellan.operator.topic.plan.TopicPlan;
 import dev.castellan.operator.topic.report.TopicStatusBuilder;
@@ -33,7 +33,7 @@ final class PendingDeletions {
 
   private final TopicControllerState state;
   private final TopicStatusBuilder statuses;
-  private final Finalizer<KafkaTopic> finalizer;
+  private final FinalizerWriter<KafkaTopic> finalizer;
   private final Clock clock;
   private final Map<TrackedTopic, DeletionRequest> waiting = new LinkedHashMap<>();
   private final Map<TrackedTopic, String> unconfirmed = new LinkedHashMap<>();
@@ -42,7 +42,7 @@ final class PendingDeletions {
   PendingDeletions(
       TopicControllerState state,
       TopicStatusBuilder statuses,
-      Finalizer<KafkaTopic> finalizer,
+      FinalizerWriter<KafkaTopic> finalizer,
       Clock clock,
       DeletionReconciler deletions) {
     this.state = state;

@@ -15,7 +15,7 @@ import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.ApiWriteQueue;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.EventRecorder;
-import dev.castellan.operator.kubernetes.Finalizer;
+import dev.castellan.operator.kubernetes.FinalizerWriter;
 import dev.castellan.operator.kubernetes.NamespaceCache;
 import dev.castellan.operator.kubernetes.ResourceCache;
 import dev.castellan.operator.kubernetes.StatusWriter;
@@ -66,7 +66,7 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
   private final Clock clock;
   private final StatusWriter writer;
   private final ApiWriteQueue writes;
-  private final Finalizer<KafkaTopic> finalizer;
+  private final FinalizerWriter<KafkaTopic> finalizer;
   private final TopicStatusBuilder statuses;
   private final TopicControllerState state;
   private final CreationThrottle throttle;
@@ -101,7 +101,7 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
       KafkaConnections kafka,
       ReassignmentService reassignments,
       TopicStatusBuilder statuses,
-      Finalizer<KafkaTopic> finalizer,
+      FinalizerWriter<KafkaTopic> finalizer,
       SizeAndLagMetrics traffic,
       Function<TopicControllerState, DeletionCleaner> newCleaner,
       KafkaCluster cluster,

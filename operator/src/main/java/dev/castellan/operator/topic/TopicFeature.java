@@ -12,7 +12,7 @@ import dev.castellan.operator.kubernetes.ApiWriteQueue;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.EventRecorder;
-import dev.castellan.operator.kubernetes.Finalizer;
+import dev.castellan.operator.kubernetes.FinalizerWriter;
 import dev.castellan.operator.kubernetes.LeaderLease;
 import dev.castellan.operator.kubernetes.NamespaceCache;
 import dev.castellan.operator.kubernetes.OperatorSettings;
@@ -58,7 +58,7 @@ public final class TopicFeature {
     var owners = new TopicOwnerIndex(clusters);
     var gauges = new ReasonGauges(meters, clusters);
     var statuses = new TopicStatusBuilder(clock, status, owners, gauges);
-    var finalizer = new Finalizer<>(TrackedTopic.FINALIZER, client, writes, topics);
+    var finalizer = new FinalizerWriter<>(TrackedTopic.FINALIZER, client, writes, topics);
     var traffic = new SizeAndLagMetrics();
     meters.getPrometheusRegistry().register(traffic);
     Function<TopicControllerState, DeletionCleaner> newCleaner =

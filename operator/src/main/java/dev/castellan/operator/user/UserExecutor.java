@@ -18,7 +18,7 @@ import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.guard.MarkerCache;
 import dev.castellan.operator.kubernetes.EventRecorder;
-import dev.castellan.operator.kubernetes.Finalizer;
+import dev.castellan.operator.kubernetes.FinalizerWriter;
 import dev.castellan.operator.kubernetes.LogContext;
 import dev.castellan.operator.pki.CertificateAndKey;
 import dev.castellan.operator.pki.Secrets;
@@ -47,7 +47,7 @@ import org.slf4j.LoggerFactory;
 record UserExecutor(
     Clock clock,
     EventRecorder events,
-    Finalizer<KafkaUser> finalizer,
+    FinalizerWriter<KafkaUser> finalizer,
     UserSecrets secrets,
     MarkerCache markers,
     UserChangeQueue changes,

@@ -14,7 +14,7 @@ import dev.castellan.operator.kubernetes.ApiWriteQueue;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.EventRecorder;
-import dev.castellan.operator.kubernetes.Finalizer;
+import dev.castellan.operator.kubernetes.FinalizerWriter;
 import dev.castellan.operator.kubernetes.InformerFactory;
 import dev.castellan.operator.kubernetes.NamespaceCache;
 import dev.castellan.operator.kubernetes.OperatorSettings;
@@ -52,7 +52,7 @@ public final class UserFeature {
     var users = new ResourceCache<>(client, settings, informers, KafkaUser.class);
     var secretCache =
         ResourceCache.labelled(client, settings, informers, Secret.class, UserSecrets.LABELS);
-    var finalizer = new Finalizer<>(FINALIZER, client, writes, users);
+    var finalizer = new FinalizerWriter<>(FINALIZER, client, writes, users);
     var credentials = new UserCredentials(client, clock);
     var secrets = new UserSecrets(client, secretCache, clusters, credentials);
     var reporter = new UserStatusReporter(clock, status);

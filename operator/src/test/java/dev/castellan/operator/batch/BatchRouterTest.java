@@ -8,7 +8,7 @@ import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.Finalizer;
+import dev.castellan.operator.kubernetes.FinalizerWriter;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
 import java.time.Clock;
@@ -117,7 +117,7 @@ class BatchRouterTest {
                       kube.clusters(),
                       kube.topics(),
                       kube.status(),
-                      new Finalizer<>(FINALIZER, kube.client(), kube.writes(), kube.topics()),
+                      new FinalizerWriter<>(FINALIZER, kube.client(), kube.writes(), kube.topics()),
                       new LoggingKind(),
                       LoggingController::new);
               router.start();

@@ -9,6 +9,7 @@ import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.PodFinder;
 import dev.castellan.operator.query.QueryReconciler;
 import dev.castellan.operator.topic.TopicFeature;
+import dev.castellan.operator.user.UserFeature;
 import io.javaoperatorsdk.operator.Operator;
 
 /** Builds the operator's shared parts as Controllers does. */
@@ -50,6 +51,23 @@ public final class TestWiring {
         kafka,
         markers,
         reassignments);
+  }
+
+  public static AutoCloseable startUsers(Kube kube, KafkaConnections kafka, MarkerCaches markers) {
+    return UserFeature.start(
+        kube.client(),
+        kube.settings(),
+        kube.clock(),
+        kube.meters(),
+        kube.informers(),
+        kube.clusters(),
+        kube.topics(),
+        kube.namespaces(),
+        kube.writes(),
+        kube.status(),
+        kube.events(),
+        kafka,
+        markers);
   }
 
   public static QueryReconciler registerQueries(

@@ -52,22 +52,7 @@ final class UserRig implements AutoCloseable {
   /** As a new operator does, with nothing in memory. */
   void startUsers() {
     markers = new MarkerCaches(operator.kube().clusters(), connections);
-    var kube = operator.kube();
-    users =
-        UserFeature.start(
-            kube.client(),
-            kube.settings(),
-            kube.clock(),
-            kube.meters(),
-            kube.informers(),
-            kube.clusters(),
-            kube.topics(),
-            kube.namespaces(),
-            kube.writes(),
-            kube.status(),
-            kube.events(),
-            connections,
-            markers);
+    users = TestWiring.startUsers(operator.kube(), connections, markers);
   }
 
   void stopUsers() throws Exception {

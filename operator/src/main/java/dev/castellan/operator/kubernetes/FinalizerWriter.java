@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Adds and removes one finalizer on the resources of a kind, where that changes anything. */
-public record Finalizer<R extends HasMetadata>(
+public record FinalizerWriter<R extends HasMetadata>(
     String name, KubernetesClient client, ApiWriteQueue writes, ResourceCache<R> cache) {
 
   /** Through the write queue, so that a burst of resources does not hold up a lone one. */
