@@ -14,6 +14,9 @@ watchNamespaces: []
 # One replica leads and the others stand by.
 replicas: 1
 
+# How long the cluster's DNS may serve a pod's old address. A roll waits that long after each restart.
+dnsCacheSeconds: 30
+
 crds:
   # Upgrades update the CRDs, and nothing deletes them. Turn this off for a second operator in one Kubernetes.
   install: true

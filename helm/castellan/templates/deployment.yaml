@@ -40,6 +40,7 @@ spec:
             - {name: CASTELLAN_IMAGE_REGISTRY, value: {{ quote .Values.image.registry }}}
             - {name: CASTELLAN_PULL_SECRETS, value: {{ include "castellan.pullSecrets" . | quote }}}
             - {name: CASTELLAN_LOG_FORMAT, value: {{ .Values.logging.format }}}
+            - {name: CASTELLAN_DNS_CACHE_SECONDS, value: {{ int .Values.dnsCacheSeconds | quote }}}
             {{- with .Values.javaOptions }}
             - {name: _JAVA_OPTIONS, value: {{ quote . }}}
             {{- end }}
