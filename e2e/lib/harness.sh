@@ -21,6 +21,7 @@ need_fresh_cluster() {
 start_cluster() {
   need_fresh_cluster
   trap 'e2e/cluster down' EXIT
+  export LOOPBACK_DNS_CACHE_SECONDS=${LOOPBACK_DNS_CACHE_SECONDS:-0} LOOPBACK_SYNC_SECONDS
   e2e/cluster up
 }
 

@@ -1,23 +1,15 @@
 package dev.castellan.loopback;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
-import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
-import io.fabric8.kubernetes.api.model.apps.Deployment;
-import io.fabric8.kubernetes.api.model.apps.StatefulSet;
-import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
-import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.dsl.base.CustomResourceDefinitionContext;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.net.HttpURLConnection;
@@ -28,75 +20,31 @@ import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /** The objects that the stand-in watches. They may be stale, so every part runs again and again. */
 final class Cache implements ResourceEventHandler<HasMetadata> {
-  /** Names a CRD to leave unwatched, so that a benchmark does not pay for one more watcher. */
-  private static final String UNWATCHED = System.getenv("LOOPBACK_UNWATCHED");
-
   private static final List<Class<? extends HasMetadata>> KINDS =
       List.of(
-          Namespace.class,
           Node.class,
-          CustomResourceDefinition.class,
           Pod.class,
-          StatefulSet.class,
-          Deployment.class,
           Service.class,
           ConfigMap.class,
           Secret.class,
-          NetworkPolicy.class,
-          PodDisruptionBudget.class,
           PersistentVolume.class,
           PersistentVolumeClaim.class);
 
   private final Map<Class<?>, SharedIndexInformer<? extends HasMetadata>> informers =
       new HashMap<>();
-  private final Map<String, SharedIndexInformer<GenericKubernetesResource>> custom =
-      new HashMap<>();
-  private final KubernetesClient client;
   private final Semaphore changes = new Semaphore(0);
 
   Cache(KubernetesClient client) {
-    this.client = client;
     KINDS.forEach(
         kind -> informers.put(kind, client.resources(kind).inAnyNamespace().inform(this)));
   }
 
   <T extends HasMetadata> List<T> all(Class<T> kind) {
     return informers.get(kind).getStore().list().stream().map(kind::cast).toList();
-  }
-
-  Stream<HasMetadata> everything() {
-    Stream<HasMetadata> builtIn = KINDS.stream().flatMap(kind -> all(kind).stream());
-    return Stream.concat(
-        builtIn, custom.values().stream().flatMap(informer -> informer.getStore().list().stream()));
-  }
-
-  /** Starts and stops watching custom resources, as their definitions come and go. */
-  void followDefinitions() {
-    Map<String, CustomResourceDefinition> defined = new HashMap<>();
-    all(CustomResourceDefinition.class).stream()
-        .filter(crd -> !crd.getMetadata().getName().equals(UNWATCHED))
-        .forEach(crd -> defined.put(crd.getMetadata().getUid(), crd));
-    for (String uid : List.copyOf(custom.keySet())) {
-      if (!defined.containsKey(uid)) {
-        custom.remove(uid).stop();
-      }
-    }
-    defined.forEach((uid, crd) -> custom.computeIfAbsent(uid, key -> watch(crd)));
-  }
-
-  private SharedIndexInformer<GenericKubernetesResource> watch(CustomResourceDefinition crd) {
-    var informer =
-        client
-            .genericKubernetesResources(CustomResourceDefinitionContext.fromCrd(crd))
-            .inAnyNamespace()
-            .runnableInformer(0);
-    informer.exceptionHandler((started, failure) -> true).start();
-    return informer;
   }
 
   /** The namespace is null for a kind that has none. */

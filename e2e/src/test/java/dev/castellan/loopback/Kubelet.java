@@ -1,33 +1,51 @@
 package dev.castellan.loopback;
 
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Keeps a process for each pod on the node, and reports on it. */
+/** Keeps a process for each pod on one Node, and reports on it. */
 final class Kubelet {
   private final KubernetesClient client;
   private final Cache cache;
   private final Path state;
-  private final String host;
+  private final Machine machine;
+  private final NodeHeartbeat heartbeat;
+  private final Duration syncPeriod;
   private final Map<String, PodProcess> processes = new HashMap<>();
   private int addresses;
 
-  Kubelet(KubernetesClient client, Cache cache, Path state, String host) {
+  Kubelet(
+      KubernetesClient client,
+      Cache cache,
+      Path state,
+      Machine machine,
+      NodeHeartbeat heartbeat,
+      Duration syncPeriod) {
     this.client = client;
     this.cache = cache;
     this.state = state;
-    this.host = host;
+    this.machine = machine;
+    this.heartbeat = heartbeat;
+    this.syncPeriod = syncPeriod;
   }
 
   void run() {
+    Node node = cache.get(Node.class, null, machine.name()).orElse(null);
+    if (node == null || node.getMetadata().getAnnotations().containsKey(Machine.POWERED_OFF)) {
+      processes.values().forEach(process -> process.stop(0));
+      return;
+    }
+    Cache.attempt(() -> heartbeat.beat(node));
     Set<String> present =
         cache.all(Pod.class).stream()
             .map(pod -> pod.getMetadata().getUid())
@@ -41,7 +59,7 @@ final class Kubelet {
   }
 
   private void keep(Pod pod) {
-    if (pod.getSpec().getNodeName() == null) {
+    if (!machine.name().equals(pod.getSpec().getNodeName())) {
       return;
     }
     String uid = pod.getMetadata().getUid();
@@ -52,36 +70,25 @@ final class Kubelet {
         return;
       }
     } else if (pod.getStatus().getPodIP() == null) {
-      assignAddress(pod);
+      report(pod, PodStatuses.admitted(pod, machine, machine.podAddress(addresses++)));
       return;
     } else if (process == null) {
       // A pod that was deleted by force may still hold the volume.
       if (processes.values().stream().noneMatch(other -> other.hasNameOf(pod))) {
-        processes.put(uid, new PodProcess(client, cache, state, pod));
+        processes.put(uid, new PodProcess(client, cache, state, pod, syncPeriod));
         cache.wake();
       }
       return;
     } else {
       process.keepRunning(pod);
     }
-    PodStatus status = process.status(pod);
+    report(pod, process.status(pod));
+  }
+
+  private void report(Pod pod, PodStatus status) {
     if (!status.equals(pod.getStatus())) {
       client.resource(new PodBuilder(pod).withStatus(status).build()).updateStatus();
     }
-  }
-
-  private void assignAddress(Pod pod) {
-    int number = addresses++;
-    client
-        .resource(
-            new PodBuilder(pod)
-                .editStatus()
-                .withHostIP(host)
-                .withPodIP("127.244.%d.%d".formatted(number / 250, number % 250 + 2))
-                .withContainerStatuses(PodProcess.creating(pod))
-                .endStatus()
-                .build())
-        .updateStatus();
   }
 
   /** The precondition spares a successor of the same name. */

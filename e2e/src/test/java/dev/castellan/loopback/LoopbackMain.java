@@ -4,37 +4,25 @@ import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Plays, for a bare API server, as much of the controller manager, the scheduler and one node as
- * Castellan's suites need. Its working directory is the cluster's state.
+ * Plays the kubelets, the network and the storage driver for a real control plane. Its working
+ * directory is the cluster's state.
  */
 public final class LoopbackMain {
-  static final String NODE = "node";
-
-  private static final String OBJECTS =
-      """
-      apiVersion: storage.k8s.io/v1
-      kind: StorageClass
-      metadata: {name: local, annotations: {storageclass.kubernetes.io/is-default-class: "true"}}
-      provisioner: kubernetes.io/no-provisioner
-      reclaimPolicy: Delete
-      allowVolumeExpansion: true
-      ---
-      apiVersion: v1
-      kind: Node
-      metadata: {name: node, labels: {kubernetes.io/hostname: node, kubernetes.io/os: linux}}
-      status:
-        addresses: [{type: InternalIP, address: %s}]
-        conditions: [{type: Ready, status: "True"}]
-      """;
-
   private LoopbackMain() {}
 
-  /** The one argument is the node's address. */
+  /**
+   * The arguments are the API server's address and port, the seconds for which a name keeps its old
+   * answer, and the seconds between two refreshes of a pod's mounted files.
+   */
   public static void main(String[] arguments) throws InterruptedException {
-    String host = arguments[0];
+    String apiServer = arguments[0];
+    Duration dnsCache = Duration.ofSeconds(Long.parseLong(arguments[1]));
+    Duration syncPeriod = Duration.ofSeconds(Long.parseLong(arguments[2]));
     Path state = Path.of("").toAbsolutePath();
     KubernetesClient client =
         new KubernetesClientBuilder()
@@ -42,17 +30,15 @@ public final class LoopbackMain {
             .build();
     Cache cache = new Cache(client);
     VolumeProvisioner volumes = new VolumeProvisioner(client, cache, state.resolve("volumes"));
-    List<Runnable> parts =
-        List.of(
-            new Garbage(client, cache)::collect,
-            new Workloads(client, cache)::run,
-            new ClaimBinder(client, cache, volumes)::run,
-            volumes::run,
-            new Scheduler(client, cache)::run,
-            new Kubelet(client, cache, state, host)::run,
-            new Budgets(client, cache)::run,
-            new Network(cache, state.resolve("net"), host)::run);
-    client.resourceList(OBJECTS.formatted(host)).create();
+    volumes.register();
+    List<Runnable> parts = new ArrayList<>();
+    parts.add(new Network(cache, state.resolve("net"), apiServer, dnsCache)::run);
+    parts.add(volumes::run);
+    for (Machine machine : Machine.ALL) {
+      NodeHeartbeat heartbeat = new NodeHeartbeat(client, machine);
+      heartbeat.register();
+      parts.add(new Kubelet(client, cache, state, machine, heartbeat, syncPeriod)::run);
+    }
     while (true) {
       parts.forEach(Cache::attempt);
       cache.awaitChange();

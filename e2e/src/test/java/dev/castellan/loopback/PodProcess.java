@@ -1,12 +1,11 @@
 package dev.castellan.loopback;
 
-import io.fabric8.kubernetes.api.model.Container;
+import static dev.castellan.loopback.PodStatuses.waiting;
+
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateBuilder;
-import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.ContainerStatusBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.PodConditionBuilder;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import io.fabric8.kubernetes.api.model.PodStatusBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -14,7 +13,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 
 /** The life of one pod's first container: starts, restarts with back-off, and the stop. */
@@ -22,40 +23,29 @@ final class PodProcess {
   private static final int LONGEST_BACK_OFF_SECONDS = 20;
   private static final int LOG_TAIL = 2048;
 
-  private final KubernetesClient client;
   private final Cache cache;
   private final Path state;
   private final Sandbox sandbox;
   private final String name;
   private final String uid;
+  private final Duration syncPeriod;
+  private Instant nextSync = Instant.MIN;
+  private Map<String, String> syncedAnnotations = Map.of();
   private Process process;
-  private ReadinessProbe probe;
+  private ContainerProbes probes;
   private ContainerState now = waiting("ContainerCreating");
   private ContainerState last = new ContainerState();
   private int starts;
   private Instant nextStart = Instant.MIN;
   private Instant stopAsked;
 
-  PodProcess(KubernetesClient client, Cache cache, Path state, Pod pod) {
-    this.client = client;
+  PodProcess(KubernetesClient client, Cache cache, Path state, Pod pod, Duration syncPeriod) {
+    this.syncPeriod = syncPeriod;
     this.cache = cache;
     this.state = state;
-    sandbox = new Sandbox(cache, state, pod);
+    sandbox = new Sandbox(client, cache, state, pod);
     name = nameOf(pod);
     uid = pod.getMetadata().getUid();
-  }
-
-  static ContainerStatus creating(Pod pod) {
-    Container container = pod.getSpec().getContainers().get(0);
-    return new ContainerStatusBuilder()
-        .withName(container.getName())
-        .withImage(container.getImage())
-        .withImageID("")
-        .withReady(false)
-        .withRestartCount(0)
-        .withState(waiting("ContainerCreating"))
-        .withLastState(new ContainerState())
-        .build();
   }
 
   boolean hasNameOf(Pod pod) {
@@ -63,8 +53,10 @@ final class PodProcess {
   }
 
   void keepRunning(Pod pod) {
-    boolean mounted = sandbox.mount(pod);
-    if (now.getRunning() != null && !process.isAlive()) {
+    boolean mounted = sync(pod);
+    if (now.getRunning() != null && probes.failed() && process.isAlive()) {
+      stop(pod.getSpec().getTerminationGracePeriodSeconds());
+    } else if (now.getRunning() != null && !process.isAlive()) {
       last = ending();
       now = waiting("CrashLoopBackOff");
       nextStart = Instant.now().plusSeconds(Math.min(LONGEST_BACK_OFF_SECONDS, 5L * (starts - 1)));
@@ -72,6 +64,22 @@ final class PodProcess {
       Optional<Image> image = Image.find(state, pod.getSpec().getContainers().get(0).getImage());
       image.ifPresentOrElse(found -> start(pod, found), () -> now = waiting("ErrImagePull"));
     }
+  }
+
+  /**
+   * Says whether every volume is there. A running pod's files are refreshed only once in a period,
+   * or when the pod itself has changed.
+   */
+  private boolean sync(Pod pod) {
+    Map<String, String> annotations = pod.getMetadata().getAnnotations();
+    if (now.getRunning() != null
+        && annotations.equals(syncedAnnotations)
+        && Instant.now().isBefore(nextSync)) {
+      return true;
+    }
+    syncedAnnotations = annotations;
+    nextSync = Instant.now().plus(syncPeriod);
+    return sandbox.mount(pod);
   }
 
   /** Asks the process to end, kills it after the grace period, and says whether it has ended. */
@@ -95,17 +103,12 @@ final class PodProcess {
   }
 
   PodStatus status(Pod pod) {
-    boolean ready = now.getRunning() != null && process.isAlive() && probe.passes();
+    boolean ready = now.getRunning() != null && process.isAlive() && probes.ready();
     return new PodStatusBuilder(pod.getStatus())
         .withPhase(starts == 0 ? "Pending" : "Running")
-        .withConditions(
-            new PodConditionBuilder().withType("PodScheduled").withStatus("True").build(),
-            new PodConditionBuilder()
-                .withType("Ready")
-                .withStatus(ready ? "True" : "False")
-                .build())
+        .withConditions(PodStatuses.with(pod.getStatus().getConditions(), "Ready", ready))
         .withContainerStatuses(
-            new ContainerStatusBuilder(creating(pod))
+            new ContainerStatusBuilder(PodStatuses.creating(pod))
                 .withReady(ready)
                 .withRestartCount(Math.max(0, starts - 1))
                 .withContainerID(process == null ? null : "process://" + process.pid())
@@ -119,7 +122,7 @@ final class PodProcess {
     Path log = state.resolve("log/%s_%s.%d.log".formatted(name, uid.substring(0, 8), starts));
     try {
       process =
-          new ProcessBuilder(sandbox.prepare(client, pod, image))
+          new ProcessBuilder(sandbox.prepare(pod, image))
               .redirectErrorStream(true)
               .redirectOutput(log.toFile())
               .start();
@@ -128,8 +131,9 @@ final class PodProcess {
     }
     Disk.link(sandbox.folder().resolve("log"), log);
     process.onExit().thenRun(cache::wake);
-    probe = new ReadinessProbe(pod, process, cache::wake);
-    now = new ContainerStateBuilder().withNewRunning(second(Instant.now())).build();
+    stopAsked = null;
+    probes = new ContainerProbes(pod, process, cache::wake);
+    now = new ContainerStateBuilder().withNewRunning(PodStatuses.now()).build();
     starts++;
   }
 
@@ -140,18 +144,10 @@ final class PodProcess {
         .withNewTerminated()
         .withExitCode(process.exitValue())
         .withStartedAt(now.getRunning().getStartedAt())
-        .withFinishedAt(second(Instant.now()))
+        .withFinishedAt(PodStatuses.now())
         .withMessage(message.substring(Math.max(0, message.length() - LOG_TAIL)))
         .endTerminated()
         .build();
-  }
-
-  private static ContainerState waiting(String reason) {
-    return new ContainerStateBuilder().withNewWaiting(null, reason).build();
-  }
-
-  private static String second(Instant time) {
-    return Instant.ofEpochSecond(time.getEpochSecond()).toString();
   }
 
   private static String nameOf(Pod pod) {

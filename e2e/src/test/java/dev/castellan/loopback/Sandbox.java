@@ -1,29 +1,21 @@
 package dev.castellan.loopback;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.VolumeMount;
-import io.fabric8.kubernetes.api.model.authentication.TokenRequestBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -35,9 +27,11 @@ import java.util.stream.Stream;
  */
 final class Sandbox {
   private static final String LAUNCHER = "dev.castellan.broker.launcher.Launcher";
+  private static final String ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
   private static final List<String> IMAGE_FOLDERS = List.of("/opt", "/app");
 
   private final Cache cache;
+  private final VolumeFiles volumeFiles;
   private final Path state;
   private final Path folder;
   private final Path root;
@@ -46,7 +40,8 @@ final class Sandbox {
   private final Map<String, Map<String, String>> projected = new HashMap<>();
   private int versions;
 
-  Sandbox(Cache cache, Path state, Pod pod) {
+  Sandbox(KubernetesClient client, Cache cache, Path state, Pod pod) {
+    volumeFiles = new VolumeFiles(client, cache, this::rewrite);
     this.cache = cache;
     this.state = state;
     folder = state.resolve("pods").resolve(pod.getMetadata().getUid());
@@ -88,7 +83,7 @@ final class Sandbox {
           Disk.link(at, directoryOf(pod, volume.getPersistentVolumeClaim().getClaimName()));
         }
       } else {
-        Optional<Map<String, String>> files = files(pod, volume);
+        Optional<Map<String, String>> files = volumeFiles.of(pod, volume);
         files.ifPresent(content -> project(at, content));
         whole &= files.isPresent();
       }
@@ -97,16 +92,12 @@ final class Sandbox {
   }
 
   /** Writes the script `enter`, and returns the words that start the container. */
-  List<String> prepare(KubernetesClient client, Pod pod, Image image) {
+  List<String> prepare(Pod pod, Image image) {
     Stream.of("dev", "tmp").forEach(name -> Disk.directory(root.resolve(name)));
     IMAGE_FOLDERS.forEach(name -> Disk.link(Path.of(root + name), Path.of(image.root() + name)));
     Disk.write(folder.resolve("deaf"), "\0\0\0\0");
     Disk.delete(lastWords());
     Map<String, String> variables = environment(pod, image);
-    if (pod.getSpec().getServiceAccountName() != null
-        && !Boolean.FALSE.equals(pod.getSpec().getAutomountServiceAccountToken())) {
-      variables.put("KUBECONFIG", kubeconfig(client, pod).toString());
-    }
     Path enter = folder.resolve("enter");
     Disk.write(
         enter,
@@ -145,38 +136,30 @@ final class Sandbox {
           variable.getName(),
           variable.getValueFrom() == null
               ? rewrite(Optional.ofNullable(variable.getValue()).orElse(""))
-              : field(pod, variable.getValueFrom().getFieldRef().getFieldPath()));
+              : DownwardApi.value(
+                  pod,
+                  variable.getValueFrom().getFieldRef(),
+                  variable.getValueFrom().getResourceFieldRef()));
     }
     variables.merge("PATH", "/usr/bin:/bin", (own, machine) -> own + ":" + machine);
     variables.put("HOSTNAME", pod.getMetadata().getName());
+    variables.put("HOME", root.toString());
+    // What the JVM would read from its cgroup.
+    variables.merge(
+        "JAVA_TOOL_OPTIONS",
+        "-XX:MaxRAM=" + DownwardApi.resource(pod, "limits.memory").toBigInteger(),
+        (own, limit) -> limit + " " + own);
+    variables.put("KUBERNETES_SERVICE_HOST", Network.API_ADDRESS);
+    variables.put("KUBERNETES_SERVICE_PORT", "443");
+    // These only tell the Kubernetes client where the account's volume is.
+    variables.put("KUBERNETES_AUTH_SERVICEACCOUNT_TOKEN", root + ACCOUNT + "/token");
+    variables.put("KUBERNETES_CERTS_CA_FILE", root + ACCOUNT + "/ca.crt");
     variables.put("LD_PRELOAD", state.resolve("loopback-net.so").toString());
     variables.put("LOOPBACK_NET", state.resolve("net").toString());
     variables.put("LOOPBACK_ADDRESS", pod.getStatus().getPodIP());
     variables.put("LOOPBACK_SEARCH", pod.getMetadata().getNamespace());
     variables.put("LOOPBACK_DEAF", folder.resolve("deaf").toString());
     return variables;
-  }
-
-  /** With the service account's own token, so that the chart's RBAC is in force. */
-  private Path kubeconfig(KubernetesClient client, Pod pod) {
-    String token =
-        client
-            .serviceAccounts()
-            .inNamespace(pod.getMetadata().getNamespace())
-            .withName(pod.getSpec().getServiceAccountName())
-            .tokenRequest(
-                new TokenRequestBuilder()
-                    .withNewSpec()
-                    .withExpirationSeconds(Duration.ofDays(30).toSeconds())
-                    .endSpec()
-                    .build())
-            .getStatus()
-            .getToken();
-    Path file = folder.resolve("kubeconfig");
-    Disk.write(
-        file,
-        Disk.read(state.resolve("kubeconfig")).replaceFirst("token: \"\\w+\"", "token: " + token));
-    return file;
   }
 
   private Path directoryOf(Pod pod, String claim) {
@@ -187,30 +170,6 @@ final class Sandbox {
         .orElseThrow();
   }
 
-  private Optional<Map<String, String>> files(Pod pod, Volume volume) {
-    String namespace = pod.getMetadata().getNamespace();
-    if (volume.getConfigMap() != null) {
-      return cache
-          .get(ConfigMap.class, namespace, volume.getConfigMap().getName())
-          .map(map -> withValues(map.getData(), this::rewrite));
-    }
-    if (volume.getSecret() != null) {
-      return cache
-          .get(Secret.class, namespace, volume.getSecret().getSecretName())
-          .map(
-              secret ->
-                  withValues(
-                      secret.getData(),
-                      value -> new String(Base64.getDecoder().decode(value), UTF_8)));
-    }
-    Map<String, String> files = new HashMap<>();
-    volume
-        .getDownwardAPI()
-        .getItems()
-        .forEach(item -> files.put(item.getPath(), field(pod, item.getFieldRef().getFieldPath())));
-    return Optional.of(files);
-  }
-
   /** Swaps all of a volume's files at once, as the kubelet does. */
   private void project(Path at, Map<String, String> files) {
     if (!files.equals(projected.get(at.toString()))) {
@@ -219,22 +178,6 @@ final class Sandbox {
       Disk.link(at, version);
       projected.put(at.toString(), files);
     }
-  }
-
-  private static Map<String, String> withValues(
-      Map<String, String> files, UnaryOperator<String> change) {
-    Map<String, String> changed = new HashMap<>(files);
-    changed.replaceAll((name, text) -> change.apply(text));
-    return changed;
-  }
-
-  private static String field(Pod pod, String path) {
-    return switch (path) {
-      case "metadata.name" -> pod.getMetadata().getName();
-      case "status.podIP" -> pod.getStatus().getPodIP();
-      case "status.hostIP" -> pod.getStatus().getHostIP();
-      default -> pod.getMetadata().getAnnotations().getOrDefault(path.split("'")[1], "");
-    };
   }
 
   private String rewrite(String text) {

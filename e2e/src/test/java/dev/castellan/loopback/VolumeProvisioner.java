@@ -1,117 +1,107 @@
 package dev.castellan.loopback;
 
-import io.fabric8.kubernetes.api.model.ObjectReference;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.ObjectReferenceBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.VolumeNodeAffinity;
+import io.fabric8.kubernetes.api.model.VolumeNodeAffinityBuilder;
+import io.fabric8.kubernetes.api.model.storage.StorageClassBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
-import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.Map;
 
 /**
- * Provisions a directory for each claim of the class "local", keeps the volumes' phases, and
- * carries out their reclaim policy: under Delete, a released volume's files are deleted.
+ * The storage driver of the default class. A volume is a directory, bound to the zone of the Node
+ * that the scheduler chose. Under the policy Delete, a released volume's files are deleted.
  */
-final class VolumeProvisioner {
-  private static final String PROTECTION = "kubernetes.io/pv-protection";
+record VolumeProvisioner(KubernetesClient client, Cache cache, Path directories) {
+  private static final String NAME = "loopback.castellan.dev/directory";
   private static final String PROVISIONED_BY = "pv.kubernetes.io/provisioned-by";
 
-  private final KubernetesClient client;
-  private final Cache cache;
-  private final Path directories;
-
-  VolumeProvisioner(KubernetesClient client, Cache cache, Path directories) {
-    this.client = client;
-    this.cache = cache;
-    this.directories = directories;
+  void register() {
+    client
+        .resource(
+            new StorageClassBuilder()
+                .withNewMetadata()
+                .withName("local")
+                .addToAnnotations("storageclass.kubernetes.io/is-default-class", "true")
+                .endMetadata()
+                .withProvisioner(NAME)
+                .withVolumeBindingMode("WaitForFirstConsumer")
+                .withAllowVolumeExpansion(true)
+                .build())
+        .create();
   }
 
   void run() {
-    cache.each(PersistentVolume.class, this::keep);
+    cache.each(PersistentVolumeClaim.class, this::provision);
+    cache.each(PersistentVolume.class, this::reclaim);
   }
 
-  void provision(PersistentVolumeClaim claim) {
-    if (!"local".equals(claim.getSpec().getStorageClassName())) {
+  private void provision(PersistentVolumeClaim claim) {
+    Map<String, String> annotations = claim.getMetadata().getAnnotations();
+    String name = "pvc-" + claim.getMetadata().getUid();
+    String node = annotations.get("volume.kubernetes.io/selected-node");
+    if (!NAME.equals(annotations.get("volume.kubernetes.io/storage-provisioner"))
+        || node == null
+        || claim.getSpec().getVolumeName() != null
+        || cache.get(PersistentVolume.class, null, name).isPresent()) {
       return;
     }
-    String name = "pvc-" + claim.getMetadata().getUid();
     client
         .resource(
             new PersistentVolumeBuilder()
                 .withNewMetadata()
                 .withName(name)
-                .addToAnnotations(PROVISIONED_BY, "loopback")
+                .addToAnnotations(PROVISIONED_BY, NAME)
                 .endMetadata()
                 .withNewSpec()
-                .withStorageClassName("local")
+                .withStorageClassName(claim.getSpec().getStorageClassName())
                 .withPersistentVolumeReclaimPolicy("Delete")
-                .withClaimRef(ClaimBinder.reference(claim))
+                .withClaimRef(
+                    new ObjectReferenceBuilder()
+                        .withApiVersion("v1")
+                        .withKind("PersistentVolumeClaim")
+                        .withNamespace(claim.getMetadata().getNamespace())
+                        .withName(claim.getMetadata().getName())
+                        .withUid(claim.getMetadata().getUid())
+                        .build())
                 .withAccessModes(claim.getSpec().getAccessModes())
                 .withCapacity(claim.getSpec().getResources().getRequests())
+                .withNodeAffinity(zoneOf(cache.get(Node.class, null, node).orElseThrow()))
                 .withNewHostPath(Disk.directory(directories.resolve(name)).toString(), "Directory")
                 .endSpec()
                 .build())
         .create();
   }
 
-  private void keep(PersistentVolume volume) {
-    String phase = phase(volume);
-    if (!phase.equals(volume.getStatus().getPhase())) {
-      client
-          .resource(
-              new PersistentVolumeBuilder(volume).editStatus().withPhase(phase).endStatus().build())
-          .updateStatus();
-    } else if (phase.equals("Released") && isToBeDeleted(volume)) {
-      delete(volume);
-    } else if (!phase.equals("Bound") && volume.isMarkedForDeletion()) {
-      // As with a real disk, the files stay when only the object is deleted.
-      client.resource(volume).accept(unused -> unused.removeFinalizer(PROTECTION));
-    }
+  private static VolumeNodeAffinity zoneOf(Node node) {
+    return new VolumeNodeAffinityBuilder()
+        .withNewRequired()
+        .addNewNodeSelectorTerm()
+        .addNewMatchExpression()
+        .withKey(Machine.ZONE_LABEL)
+        .withOperator("In")
+        .withValues(node.getMetadata().getLabels().get(Machine.ZONE_LABEL))
+        .endMatchExpression()
+        .endNodeSelectorTerm()
+        .endRequired()
+        .build();
   }
 
-  private String phase(PersistentVolume volume) {
-    ObjectReference reference = volume.getSpec().getClaimRef();
-    if (reference == null || reference.getUid() == null) {
-      return "Available";
+  private void reclaim(PersistentVolume cached) {
+    if (isToBeDeleted(cached) && isToBeDeleted(client.resource(cached).get())) {
+      Disk.delete(directories.resolve(cached.getMetadata().getName()));
+      client.resource(cached).delete();
     }
-    Predicate<PersistentVolumeClaim> meant =
-        claim -> claim.getMetadata().getUid().equals(reference.getUid());
-    if (cache
-        .get(PersistentVolumeClaim.class, reference.getNamespace(), reference.getName())
-        .filter(meant)
-        .isPresent()) {
-      return "Bound";
-    }
-    // Kubernetes asks the API server before it releases a volume, but not for one that is released.
-    boolean gone =
-        "Released".equals(volume.getStatus().getPhase())
-            || Optional.ofNullable(
-                    client
-                        .persistentVolumeClaims()
-                        .inNamespace(reference.getNamespace())
-                        .withName(reference.getName())
-                        .get())
-                .filter(meant)
-                .isEmpty();
-    return gone ? "Released" : "Bound";
   }
 
   private static boolean isToBeDeleted(PersistentVolume volume) {
-    return "Delete".equals(volume.getSpec().getPersistentVolumeReclaimPolicy())
-        && volume.getMetadata().getAnnotations().containsKey(PROVISIONED_BY);
-  }
-
-  private void delete(PersistentVolume cached) {
-    PersistentVolume now = client.resource(cached).get();
-    if (now == null || !isToBeDeleted(now)) {
-      return;
-    }
-    Disk.delete(directories.resolve(now.getMetadata().getName()));
-    if (now.isMarkedForDeletion()) {
-      client.resource(now).accept(empty -> empty.removeFinalizer(PROTECTION));
-    } else {
-      client.resource(now).delete();
-    }
+    return volume != null
+        && "Released".equals(volume.getStatus().getPhase())
+        && "Delete".equals(volume.getSpec().getPersistentVolumeReclaimPolicy())
+        && NAME.equals(volume.getMetadata().getAnnotations().get(PROVISIONED_BY));
   }
 }

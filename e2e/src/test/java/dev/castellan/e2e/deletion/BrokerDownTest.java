@@ -41,7 +41,7 @@ class BrokerDownTest {
             replica.resolveSibling("someone-0.0123456789abcdef0123456789abcdef-stray"));
     String node = Kubernetes.CLIENT.nodes().list().getItems().get(0).getMetadata().getName();
 
-    // The pod's successor cannot be scheduled while the only node is cordoned.
+    // The pod's successor cannot be scheduled while the only Node in its volume's zone is cordoned.
     Kubernetes.kubectl("cordon", node);
     try {
       Kubernetes.kubectl("delete", "pod", "-n", NAMESPACE, pod);

@@ -14,6 +14,10 @@ public final class Castellan {
   public static final String REGISTRY =
       System.getenv().getOrDefault("CASTELLAN_REGISTRY", "localhost/castellan");
 
+  /** The operator is told how long the cluster under test really caches names. */
+  public static final int DNS_CACHE_SECONDS =
+      Integer.parseInt(System.getenv().getOrDefault("LOOPBACK_DNS_CACHE_SECONDS", "30"));
+
   private static boolean installed;
 
   private Castellan() {}
@@ -42,7 +46,7 @@ public final class Castellan {
                 "--reset-values",
                 "--force-conflicts",
                 "--set",
-                "image.registry=" + REGISTRY,
+                "image.registry=" + REGISTRY + ",dnsCacheSeconds=" + DNS_CACHE_SECONDS,
                 "--wait"),
             helmArguments));
     installed = true;

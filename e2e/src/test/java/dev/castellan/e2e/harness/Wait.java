@@ -11,12 +11,16 @@ import org.awaitility.core.ConditionFactory;
 
 /** Waits with limits that a busy two-core machine meets. */
 public final class Wait {
+  private static final Duration LIMIT =
+      Duration.ofSeconds(
+          Long.parseLong(System.getenv().getOrDefault("CASTELLAN_WAIT_SECONDS", "180")));
+
   private Wait() {}
 
-  /** Up to three minutes. An exception counts as "not yet". */
+  /** Up to three minutes, or CASTELLAN_WAIT_SECONDS. An exception counts as "not yet". */
   public static ConditionFactory until(String what) {
     return await(what)
-        .atMost(Duration.ofMinutes(3))
+        .atMost(LIMIT)
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(300))
         .pollInSameThread()

@@ -105,7 +105,7 @@ class GrowthTest {
 
   private void withoutTheFirstNode() {
     String node = Kubernetes.CLIENT.nodes().list().getItems().get(0).getMetadata().getName();
-    // The pod's successor cannot be scheduled while the only node is cordoned.
+    // The pod's successor cannot be scheduled while the only Node in its volume's zone is cordoned.
     Kubernetes.kubectl("cordon", node);
     try {
       Kubernetes.kubectl("delete", "pod", "-n", NAMESPACE, "main-nodes-0");

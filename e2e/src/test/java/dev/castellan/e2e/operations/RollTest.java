@@ -116,7 +116,9 @@ class RollTest {
     Map<String, String> others = new HashMap<>(busy.lives());
     others.remove("main-nodes-2");
 
-    Kubernetes.kubectl("cordon", "node");
+    // The pod's volume keeps its successor from the other zones.
+    String node = busy.pod("main-nodes-2").getSpec().getNodeName();
+    Kubernetes.kubectl("cordon", node);
     try {
       assertThat(evict("main-nodes-2")).isTrue();
       assertThat(evict("main-nodes-1")).as("while the first is down").isFalse();
@@ -124,7 +126,7 @@ class RollTest {
           .until(() -> cluster.describe("backlog").partitions().get(0).isr().size() == 2);
       busy.fill("backlog", 0, 150);
     } finally {
-      Kubernetes.kubectl("uncordon", "node");
+      Kubernetes.kubectl("uncordon", node);
     }
     Wait.until("only the backlog to lag")
         .until(
