@@ -16,8 +16,16 @@ public record Metrics(String text) {
   }
 
   public static Metrics ofOperator(Pod pod) {
+    return scrape(pod, 8080);
+  }
+
+  public static Metrics ofNode(Pod pod) {
+    return scrape(pod, 9404);
+  }
+
+  private static Metrics scrape(Pod pod, int port) {
     Pods.state();
-    URI metrics = URI.create("http://" + pod.getStatus().getPodIP() + ":8080/metrics");
+    URI metrics = URI.create("http://" + pod.getStatus().getPodIP() + ":" + port + "/metrics");
     try (InputStream text = metrics.toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
       return new Metrics(new String(text.readAllBytes(), StandardCharsets.UTF_8));
     } catch (IOException failure) {

@@ -91,10 +91,14 @@ class RollTest {
     int active = busy.quorum().leaderId();
 
     spec = NODES + NEEDS_A_RESTART.formatted("");
-    cluster.apply(spec);
-    busy.awaitReplaced(lives);
+    AvailabilityWatch.assertAvailableDuring(
+        cluster,
+        () -> {
+          cluster.apply(spec);
+          busy.awaitReplaced(lives);
+          cluster.awaitReady();
+        });
 
-    cluster.awaitReady();
     assertThat(
             cluster.pods().stream()
                 .sorted(Comparator.comparing(pod -> pod.getMetadata().getCreationTimestamp()))
@@ -149,8 +153,25 @@ class RollTest {
     awaitEvictable();
   }
 
-  @ParameterizedTest
+  @Test
   @Order(4)
+  void evictionsAsFastAsTheBudgetAllowsLeaveTheClusterAvailable() {
+    cluster.awaitReady();
+    Map<String, String> lives = busy.lives();
+
+    AvailabilityWatch.assertAvailableDuring(
+        cluster,
+        () -> {
+          lives
+              .keySet()
+              .forEach(pod -> Wait.until("an eviction of " + pod).until(() -> evict(pod)));
+          busy.awaitReplaced(lives);
+          cluster.awaitReady();
+        });
+  }
+
+  @ParameterizedTest
+  @Order(5)
   @ValueSource(booleans = {true, false})
   void aBadChangeStopsAtTheFirstPodAndRevertingHealsIt(boolean missingImage) {
     cluster.awaitReady();
@@ -179,7 +200,7 @@ class RollTest {
   }
 
   @Test
-  @Order(5)
+  @Order(6)
   void theQuorumFormsAgainWhenEveryPodComesBackWithANewAddress() {
     Map<String, String> lives = busy.lives();
     List<Pod> pods = cluster.pods();

@@ -115,7 +115,6 @@ final class Production {
       spec.setAll(
           Serialization.unmarshal(
               TestCluster.nodes(3) + "config: {num.network.threads: 1}", ObjectNode.class));
-      spec.remove("rack");
       Serialization.unmarshal("more:\n" + MORE_LISTENERS, JsonNode.class)
           .get("more")
           .forEach(spec.withArrayProperty("listeners")::add);
