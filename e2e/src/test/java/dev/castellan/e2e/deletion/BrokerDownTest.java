@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Wait;
+import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +40,7 @@ class BrokerDownTest {
     Path otherStray =
         Files.createDirectory(
             replica.resolveSibling("someone-0.0123456789abcdef0123456789abcdef-stray"));
-    String node = Kubernetes.CLIENT.nodes().list().getItems().get(0).getMetadata().getName();
+    String node = Kubernetes.get(Pod.class, NAMESPACE, pod).getSpec().getNodeName();
 
     // The pod's successor cannot be scheduled while the only Node in its volume's zone is cordoned.
     Kubernetes.kubectl("cordon", node);

@@ -7,6 +7,7 @@ import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Traffic;
 import dev.castellan.e2e.harness.Wait;
+import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -104,7 +105,7 @@ class GrowthTest {
   }
 
   private void withoutTheFirstNode() {
-    String node = Kubernetes.CLIENT.nodes().list().getItems().get(0).getMetadata().getName();
+    String node = Kubernetes.get(Pod.class, NAMESPACE, "main-nodes-0").getSpec().getNodeName();
     // The pod's successor cannot be scheduled while the only Node in its volume's zone is cordoned.
     Kubernetes.kubectl("cordon", node);
     try {
