@@ -113,11 +113,6 @@
             <appRoot>/opt/kafka</appRoot>
             <entrypoint>
               <arg>java</arg>
-              <!-- Ten times the defaults, at which the optimising compiler spends seconds on code that only a start runs. -->
-              <arg>-XX:Tier4InvocationThreshold=50000</arg>
-              <arg>-XX:Tier4MinInvocationThreshold=6000</arg>
-              <arg>-XX:Tier4CompileThreshold=150000</arg>
-              <arg>-XX:Tier4BackEdgeThreshold=400000</arg>
               <arg>-cp</arg>
               <arg>/opt/kafka/classpath/*:/opt/kafka/libs/*</arg>
               <arg>dev.castellan.broker.launcher.Launcher</arg>

@@ -41,14 +41,12 @@ resources:
   requests: {cpu: 100m, memory: 256Mi}
   limits: {memory: 512Mi}
 
-# Further JVM options for the operator.
+# Further JVM options for the operator. They win over the image's.
 javaOptions: ""
 
-# On OpenShift, set runAsUser and runAsGroup to null.
+# The user is the image's, 1000, or the one that OpenShift assigns.
 podSecurityContext:
   runAsNonRoot: true
-  runAsUser: 1000
-  runAsGroup: 1000
   seccompProfile: {type: RuntimeDefault}
 
 podAnnotations: {}

@@ -21,7 +21,10 @@ before the operator has released its finalizers there, and volumes belong to no 
   verbs: [get]
 {{- end }}
 
-{{/* Granted in each namespace that the operator serves. */}}
+{{/*
+Granted in each namespace that the operator serves. It deletes no Secret, budget or NetworkPolicy, but where
+owner references are enforced, as on OpenShift, only those who may delete a restored object may give it an owner.
+*/}}
 {{- define "castellan.workloadRules" -}}
 - apiGroups: [castellan.dev]
   resources: [kafkaqueries]
@@ -40,7 +43,7 @@ before the operator has released its finalizers there, and volumes belong to no 
   verbs: [get, list, watch, create, patch, delete]
 - apiGroups: [""]
   resources: [secrets]
-  verbs: [get, list, watch, create, update]
+  verbs: [get, list, watch, create, update, delete]
 - apiGroups: [""]
   resources: [pods]
   verbs: [get, list, watch, patch, delete]
@@ -48,14 +51,17 @@ before the operator has released its finalizers there, and volumes belong to no 
   resources: [persistentvolumeclaims]
   verbs: [get, list, watch, create, patch]
 - apiGroups: [""]
+  resources: [limitranges]
+  verbs: [list]
+- apiGroups: [""]
   resources: [events]
   verbs: [create, patch]
 - apiGroups: [policy]
   resources: [poddisruptionbudgets]
-  verbs: [get, list, watch, create, patch]
+  verbs: [get, list, watch, create, patch, delete]
 - apiGroups: [networking.k8s.io]
   resources: [networkpolicies]
-  verbs: [get, create, patch]
+  verbs: [get, create, patch, delete]
 {{- end }}
 
 {{/* Granted in the operator's own namespace. */}}

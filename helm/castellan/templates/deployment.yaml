@@ -11,9 +11,7 @@ spec:
   template:
     metadata:
       labels: {{- merge (include "castellan.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
-      {{- with .Values.podAnnotations }}
-      annotations: {{- toYaml . | nindent 8 }}
-      {{- end }}
+      annotations: {{- merge (dict) .Values.podAnnotations (dict "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes" "tmp") | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ include "castellan.name" . }}
       enableServiceLinks: false
@@ -42,7 +40,9 @@ spec:
             - {name: CASTELLAN_LOG_FORMAT, value: {{ .Values.logging.format }}}
             - {name: CASTELLAN_DNS_CACHE_SECONDS, value: {{ int .Values.dnsCacheSeconds | quote }}}
             {{- with .Values.javaOptions }}
-            - {name: _JAVA_OPTIONS, value: {{ quote . }}}
+            {{- /* The JVM refuses two collectors, and the image names one. */}}
+            {{- $other := regexMatch "-XX:[+]Use(G1|Parallel|Z|Shenandoah)GC" . }}
+            - {name: _JAVA_OPTIONS, value: {{ print (ternary "-XX:-UseSerialGC " "" $other) . | quote }}}
             {{- end }}
           ports:
             - {name: http, containerPort: 8080}

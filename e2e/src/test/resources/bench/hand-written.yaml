@@ -30,7 +30,7 @@ data:
     END
     kafka-storage.sh format --ignore-formatted --config /tmp/server.properties --cluster-id bWVhc3VyZWQtYnktaGFuZA
     echo "@SETTINGS@" >>/tmp/server.properties
-    exec java @JVM@ -XX:MaxRAM=2g -XX:MaxRAMPercentage=50 -Djava.security.properties=/settings/dns.security \
+    exec java @JVM@ -Djava.security.properties=/settings/dns.security \
       -Dlog4j2.configurationFile=/settings/log4j2.properties -cp '/opt/kafka/classpath/*:/opt/kafka/libs/*' \
       kafka.Kafka /tmp/server.properties
 ---

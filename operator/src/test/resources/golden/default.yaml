@@ -110,10 +110,24 @@ spec:
   template:
     metadata:
       annotations:
+        linkerd.io/inject: "disabled"
         kubectl.kubernetes.io/default-container: "kafka"
+        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: "tmp"
         castellan.dev/cluster-id: "q1Sh-9_ISia_zwGINzRvyQ"
+        castellan.dev/jvm-flags: |
+          +AlwaysActAsServerClassMachine
+          +ExitOnOutOfMemoryError
+          Tier4InvocationThreshold=50000
+          Tier4MinInvocationThreshold=6000
+          Tier4CompileThreshold=150000
+          Tier4BackEdgeThreshold=400000
+          MaxRAMPercentage=50
+          ErgoHeapSizeLimit=1073741824
+          InitialRAMPercentage=0.1
         castellan.dev/kafka-version: "4.4.0"
       labels:
+        sidecar.istio.io/inject: "false"
+        istio.io/dataplane-mode: "none"
         app.kubernetes.io/instance: "main"
         app.kubernetes.io/managed-by: "castellan"
         app.kubernetes.io/name: "kafka"
@@ -135,14 +149,14 @@ spec:
       automountServiceAccountToken: false
       containers:
       - env:
-        - name: "JDK_JAVA_OPTIONS"
-          value: "-XX:MaxRAM=2147483648 -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError"
         - name: "CASTELLAN_POD"
           valueFrom:
             fieldRef:
               fieldPath: "metadata.name"
         - name: "CASTELLAN_SETTINGS_REVISION"
           value: "6f198f7e10a14a6c"
+        - name: "_JAVA_OPTIONS"
+          value: "-XX:Flags=/etc/castellan-pod/jvm-flags"
         image: "example.test/castellan/broker:0.1.0-kafka-4.4.0"
         livenessProbe:
           failureThreshold: 12
@@ -170,6 +184,10 @@ spec:
             port: 9088
           periodSeconds: 1
           timeoutSeconds: 5
+        resources:
+          requests:
+            cpu: "250m"
+            memory: "1Gi"
         securityContext:
           allowPrivilegeEscalation: false
           capabilities:
@@ -190,9 +208,7 @@ spec:
       securityContext:
         fsGroup: 1000
         fsGroupChangePolicy: "OnRootMismatch"
-        runAsGroup: 1000
         runAsNonRoot: true
-        runAsUser: 1000
         seccompProfile:
           type: "RuntimeDefault"
       terminationGracePeriodSeconds: 120
@@ -215,6 +231,9 @@ spec:
           - fieldRef:
               fieldPath: "metadata.annotations['castellan.dev/rack']"
             path: "rack"
+          - fieldRef:
+              fieldPath: "metadata.annotations['castellan.dev/jvm-flags']"
+            path: "jvm-flags"
         name: "pod"
   updateStrategy:
     type: "OnDelete"

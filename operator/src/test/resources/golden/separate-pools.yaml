@@ -28,7 +28,7 @@ data:
     founder=0
     metadata.version=4.3
     needs.rack=false
-    revision=4267d00b4e6bee62
+    revision=bd5ef74008b05fdd
   log4j2.properties: |
     appender.out.layout.pattern=%d{ISO8601} %-5p %m (%c)%n
     appender.out.layout.type=PatternLayout
@@ -65,7 +65,7 @@ data:
     controller.listener.names=CONTROLLER
     controller.quorum.bootstrap.servers=main-controllers-0.main-headless.kafka.svc:9090,main-controllers-1.main-headless.kafka.svc:9090,main-controllers-2.main-headless.kafka.svc:9090,main-headless.kafka.svc:9090
     default.replication.factor=2
-    log.cleaner.dedupe.buffer.size=33554432
+    log.cleaner.dedupe.buffer.size=50331648
     log.dirs=/var/lib/kafka/data
     min.insync.replicas=1
     num.partitions=3
@@ -113,10 +113,24 @@ spec:
   template:
     metadata:
       annotations:
+        linkerd.io/inject: "disabled"
         kubectl.kubernetes.io/default-container: "kafka"
+        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: "tmp"
         castellan.dev/cluster-id: "q1Sh-9_ISia_zwGINzRvyQ"
+        castellan.dev/jvm-flags: |
+          +AlwaysActAsServerClassMachine
+          +ExitOnOutOfMemoryError
+          Tier4InvocationThreshold=50000
+          Tier4MinInvocationThreshold=6000
+          Tier4CompileThreshold=150000
+          Tier4BackEdgeThreshold=400000
+          MaxRAMPercentage=50
+          ErgoHeapSizeLimit=6442450944
         castellan.dev/kafka-version: "4.3.2"
+        castellan.dev/spread-key: "example.com/rack"
       labels:
+        sidecar.istio.io/inject: "false"
+        istio.io/dataplane-mode: "none"
         app.kubernetes.io/instance: "main"
         app.kubernetes.io/managed-by: "castellan"
         app.kubernetes.io/name: "kafka"
@@ -125,6 +139,12 @@ spec:
         castellan.dev/pool: "controllers"
     spec:
       affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+            - matchExpressions:
+              - key: "example.com/rack"
+                operator: "Exists"
         podAntiAffinity:
           preferredDuringSchedulingIgnoredDuringExecution:
           - podAffinityTerm:
@@ -137,14 +157,14 @@ spec:
       automountServiceAccountToken: false
       containers:
       - env:
-        - name: "JDK_JAVA_OPTIONS"
-          value: "-XX:MaxRAM=536870912 -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError"
         - name: "CASTELLAN_POD"
           valueFrom:
             fieldRef:
               fieldPath: "metadata.name"
         - name: "CASTELLAN_SETTINGS_REVISION"
-          value: "4267d00b4e6bee62"
+          value: "bd5ef74008b05fdd"
+        - name: "_JAVA_OPTIONS"
+          value: "-XX:Flags=/etc/castellan-pod/jvm-flags"
         image: "example.test/castellan/broker:0.1.0-kafka-4.3.2"
         livenessProbe:
           failureThreshold: 12
@@ -172,7 +192,9 @@ spec:
           timeoutSeconds: 5
         resources:
           limits:
-            memory: "512Mi"
+            memory: "768Mi"
+          requests:
+            cpu: "250m"
         securityContext:
           allowPrivilegeEscalation: false
           capabilities:
@@ -190,12 +212,12 @@ spec:
         - mountPath: "/etc/castellan-pod"
           name: "pod"
       enableServiceLinks: false
+      schedulingGates:
+      - name: "castellan.dev/spread"
       securityContext:
         fsGroup: 1000
         fsGroupChangePolicy: "OnRootMismatch"
-        runAsGroup: 1000
         runAsNonRoot: true
-        runAsUser: 1000
         seccompProfile:
           type: "RuntimeDefault"
       terminationGracePeriodSeconds: 120
@@ -205,8 +227,8 @@ spec:
             castellan.dev/cluster: "main"
             castellan.dev/controller: "true"
         maxSkew: 1
-        topologyKey: "topology.kubernetes.io/zone"
-        whenUnsatisfiable: "ScheduleAnyway"
+        topologyKey: "example.com/rack"
+        whenUnsatisfiable: "DoNotSchedule"
       volumes:
       - emptyDir: {}
         name: "data"
@@ -220,6 +242,9 @@ spec:
           - fieldRef:
               fieldPath: "metadata.annotations['castellan.dev/rack']"
             path: "rack"
+          - fieldRef:
+              fieldPath: "metadata.annotations['castellan.dev/jvm-flags']"
+            path: "jvm-flags"
         name: "pod"
   updateStrategy:
     type: "OnDelete"
@@ -335,11 +360,25 @@ spec:
   template:
     metadata:
       annotations:
+        linkerd.io/inject: "disabled"
         kubectl.kubernetes.io/default-container: "kafka"
+        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: "tmp"
         castellan.dev/cluster-id: "q1Sh-9_ISia_zwGINzRvyQ"
+        castellan.dev/jvm-flags: |
+          +AlwaysActAsServerClassMachine
+          +ExitOnOutOfMemoryError
+          Tier4InvocationThreshold=50000
+          Tier4MinInvocationThreshold=6000
+          Tier4CompileThreshold=150000
+          Tier4BackEdgeThreshold=400000
+          MaxRAMPercentage=50
+          ErgoHeapSizeLimit=6442450944
         castellan.dev/kafka-version: "4.3.2"
         castellan.dev/rack-key: "example.com/rack"
+        castellan.dev/spread-key: "example.com/rack"
       labels:
+        sidecar.istio.io/inject: "false"
+        istio.io/dataplane-mode: "none"
         team: "data"
         castellan.dev/pool: "brokers"
         app.kubernetes.io/instance: "main"
@@ -367,8 +406,6 @@ spec:
       automountServiceAccountToken: false
       containers:
       - env:
-        - name: "JDK_JAVA_OPTIONS"
-          value: "-XX:MaxRAM=12884901888 -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError"
         - name: "CASTELLAN_POD"
           valueFrom:
             fieldRef:
@@ -377,6 +414,8 @@ spec:
           value: "b805c558128595b7"
         - name: "JAVA_TOOL_OPTIONS"
           value: "-Xss512k"
+        - name: "_JAVA_OPTIONS"
+          value: "-XX:Flags=/etc/castellan-pod/jvm-flags"
         image: "example.test/castellan/broker:0.1.0-kafka-4.3.2"
         livenessProbe:
           failureThreshold: 12
@@ -405,6 +444,8 @@ spec:
         resources:
           limits:
             memory: "64Gi"
+          requests:
+            cpu: "250m"
         securityContext:
           allowPrivilegeEscalation: false
           capabilities:
@@ -424,6 +465,8 @@ spec:
       - image: "example/sidecar"
         name: "sidecar"
       enableServiceLinks: false
+      schedulingGates:
+      - name: "castellan.dev/spread"
       securityContext:
         fsGroup: 1000
         fsGroupChangePolicy: "OnRootMismatch"
@@ -442,7 +485,7 @@ spec:
             castellan.dev/broker: "true"
         maxSkew: 1
         topologyKey: "example.com/rack"
-        whenUnsatisfiable: "ScheduleAnyway"
+        whenUnsatisfiable: "DoNotSchedule"
       volumes:
       - emptyDir: {}
         name: "tmp"
@@ -454,6 +497,9 @@ spec:
           - fieldRef:
               fieldPath: "metadata.annotations['castellan.dev/rack']"
             path: "rack"
+          - fieldRef:
+              fieldPath: "metadata.annotations['castellan.dev/jvm-flags']"
+            path: "jvm-flags"
         name: "pod"
   updateStrategy:
     type: "OnDelete"
@@ -491,7 +537,7 @@ metadata:
       spec.config=06b80fe9800ec1f6
       spec.logging=08ea5b2109035f98
       spec.pools[brokers]=eb6cd4150aaa4f99
-      spec.pools[controllers]=1dfb16adf7a55e70
+      spec.pools[controllers]=ce207424b1735cc3
       spec.rack=4b1e2c75805cba93
       spec.version=27f275c0a3edb528
   labels:

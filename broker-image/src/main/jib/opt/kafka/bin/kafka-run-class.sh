@@ -8,7 +8,7 @@ else
 fi
 
 # A tool shares the broker's memory limit, so it must not inherit the broker's heap options.
-unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS
+unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
 # shellcheck disable=SC2086 # KAFKA_OPTS is a list of words
 exec java -Xmx256m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 "-Dlog4j2.configurationFile=$home/config/tools-log4j2.properties" \
   ${KAFKA_OPTS:-} -cp "$home/classpath/*:$home/libs/*" "$@"

@@ -3,10 +3,8 @@ package dev.castellan.core.cluster;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.Pool;
 import io.fabric8.kubernetes.api.model.Quantity;
-import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,13 +12,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param spec for a pool that left the spec, a placeholder with no replicas
  * @param leaving whether it left the spec and still has nodes to drain
+ * @param isNew whether the cluster has no record of it yet
  */
-public record PoolPlan(Pool spec, PersistedClusterState.PersistedPool persisted, boolean leaving) {
+public record PoolPlan(
+    Pool spec, PersistedClusterState.PersistedPool persisted, boolean leaving, boolean isNew) {
   private static final String DEFAULT_SIZE = "10Gi";
-  private static final long GIB = 1L << 30;
-
-  /** More heap only takes memory from the page cache, which is what Kafka lives on. */
-  private static final long MAX_HEAP = 6 * GIB;
 
   public String name() {
     return spec.name();
@@ -44,20 +40,5 @@ public record PoolPlan(Pool spec, PersistedClusterState.PersistedPool persisted,
   public @Nullable String storageClass() {
     Pool.Storage storage = spec.storage();
     return storage == null ? null : storage.className();
-  }
-
-  /** Half the memory limit, or failing that half the request; 1 GiB with neither. */
-  public long heapBytes() {
-    ResourceRequirements resources = spec.resources();
-    if (resources == null) {
-      return GIB;
-    }
-    return Stream.of(resources.getLimits(), resources.getRequests())
-        .filter(Objects::nonNull)
-        .map(amounts -> amounts.get("memory"))
-        .filter(Objects::nonNull)
-        .findFirst()
-        .map(memory -> Math.min(MAX_HEAP, memory.getNumericalAmount().longValue() / 2))
-        .orElse(GIB);
   }
 }

@@ -52,7 +52,7 @@ final class PoolPlanner {
                 isEphemeral(spec),
                 spec.replicas());
       }
-      PoolPlan pool = new PoolPlan(spec, stored, false);
+      PoolPlan pool = new PoolPlan(spec, stored, false, !known.containsKey(spec.name()));
       checkUnchanged(spec, stored);
       checkSize(pool, sizes.get(spec.name()));
       checkMemory(pool);
@@ -66,7 +66,8 @@ final class PoolPlanner {
                 new PoolPlan(
                     new Pool(name, stored.roles(), 0, stored.firstNodeId(), null, null, null),
                     stored,
-                    true));
+                    true,
+                    false));
           }
         });
     checkIds(pools);
@@ -174,7 +175,7 @@ final class PoolPlanner {
 
   private static void checkMemory(PoolPlan pool) {
     try {
-      if (pool.heapBytes() < MIN_HEAP) {
+      if (new NodeResources(pool.spec().resources(), List.of()).heapBytes() < MIN_HEAP) {
         throw refuse(
             pool.spec(),
             "resources",

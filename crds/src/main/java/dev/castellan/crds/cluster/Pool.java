@@ -37,9 +37,11 @@ public record Pool(
         @Max(2_000_000_000)
         @Nullable Integer firstNodeId,
     @JsonPropertyDescription("Each node's volume.") @Nullable Storage storage,
-    @JsonPropertyDescription("The Kafka container's resources. The heap follows the memory limit.")
+    @JsonPropertyDescription(
+            "The Kafka container's resources. Default: requests of 250m CPU and 1Gi. The heap follows the memory limit, which must be at least 768Mi for a new pool.")
         @Nullable ResourceRequirements resources,
-    @JsonPropertyDescription("A PodTemplateSpec, merged over the operator's.")
+    @JsonPropertyDescription(
+            "A PodTemplateSpec, merged over the operator's. The value {$patch: delete} removes a field.")
         @Nullable Map<String, Object> podTemplate) {
 
   /** What a node does. */

@@ -12,6 +12,7 @@ import dev.castellan.operator.cluster.access.NodeConnectionConfig;
 import dev.castellan.operator.cluster.pools.ClusterResources;
 import dev.castellan.operator.cluster.pools.PersistentVolumeReconciler;
 import dev.castellan.operator.cluster.pools.PodAnnotator;
+import dev.castellan.operator.cluster.pools.PodSpreader;
 import dev.castellan.operator.cluster.pools.StatefulSetReconciler;
 import dev.castellan.operator.cluster.pools.VolumeCheckCache;
 import dev.castellan.operator.cluster.pools.VolumeClaimReconciler;
@@ -19,6 +20,7 @@ import dev.castellan.operator.cluster.resources.ClusterResourceBuilder;
 import dev.castellan.operator.cluster.resources.PoolResources;
 import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.kubernetes.OperatorSettings;
+import dev.castellan.operator.workload.NamespaceRules;
 import dev.castellan.operator.workload.OwnedResourceWriter;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
@@ -42,7 +44,7 @@ record ResourcePhase(
     VolumeCheckCache volumeChecks) {
 
   /** The pools as they should be, and how their nodes are reached. */
-  record Rendered(NodeConnectionConfig access, List<PoolResources> pools) {}
+  record Rendered(NodeConnectionConfig access, NamespaceRules rules, List<PoolResources> pools) {}
 
   /**
    * The pools after their objects were written.
@@ -81,6 +83,7 @@ record ResourcePhase(
   }
 
   void assignRacks(ClusterResources objects, NotReadyReasons findings) {
+    new PodSpreader(client, objects).openGates();
     new PodAnnotator(client).assignRacks(objects.pods().values()).ifPresent(findings::add);
   }
 
@@ -89,9 +92,13 @@ record ResourcePhase(
     NodeConnectionConfig nodeAccess =
         access.ensure(cluster, plan.persisted().clientAccess().orElseThrow(), plan.nodes());
     ClusterResourceBuilder builder = new ClusterResourceBuilder(cluster, settings);
+    NamespaceRules rules = NamespaceRules.read(client, plan.names().namespace());
     return new Rendered(
         nodeAccess,
-        plan.pools().stream().map(pool -> builder.pool(plan, pool, nodeAccess)).toList());
+        rules,
+        plan.pools().stream()
+            .map(pool -> builder.pool(plan, pool, nodeAccess, rules, cluster.spec().rack()))
+            .toList());
   }
 
   Applied apply(
@@ -103,7 +110,18 @@ record ResourcePhase(
         seen.objects().states(plan.persisted().nodes(plan.names()), seen.reports());
     new VolumeClaimReconciler(client, events, cluster).record(plan.persisted(), nodes);
     Map<String, StatefulSet> statefulSets = new HashMap<>();
-    for (PoolResources wanted : rendered.pools()) {
+    PodSpreader spreader = new PodSpreader(client, seen.objects());
+    ClusterResourceBuilder builder = new ClusterResourceBuilder(cluster, settings);
+    List<PoolResources> pools =
+        rendered.pools().stream()
+            .map(
+                wanted ->
+                    spreader.wouldShutOut(wanted, nodes)
+                        ? builder.pool(
+                            plan, wanted.pool(), rendered.access(), rendered.rules(), null)
+                        : wanted)
+            .toList();
+    for (PoolResources wanted : pools) {
       String pool = wanted.pool().name();
       String name = plan.names().statefulSet(pool);
       var applied =
@@ -118,14 +136,13 @@ record ResourcePhase(
           .filter(state -> state.node().pool().equals(pool))
           .forEach(state -> podAnnotator.refreshFiles(state, applied.configMap()));
     }
-    Service headless =
-        new ClusterResourceBuilder(cluster, settings).headlessService(plan.persisted());
+    Service headless = builder.headlessService(plan.persisted());
     writer(cluster).apply(headless, seen.objects().headless());
     podAnnotator.deleteReplaced(plan.persisted(), seen.objects().pods().values());
     status.listeners(rendered.access().listeners());
     Optional.ofNullable(rendered.access().waitingFor())
         .ifPresent(wait -> findings.add(Reason.WAITING_FOR_LISTENERS, wait));
-    return new Applied(plan, rendered.pools(), statefulSets, nodes);
+    return new Applied(plan, pools, statefulSets, nodes);
   }
 
   void applyDisruptionBudget(KafkaCluster cluster, int maxUnavailable) {

@@ -13,13 +13,15 @@ import dev.castellan.core.cluster.SpecRefusedException;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Lays a user's pod template over the operator's, much as {@code kubectl patch} would: objects
- * merge, containers, volumes and the like merge by name, and other lists are replaced.
+ * merge, containers, volumes and the like merge by name, and other lists are replaced. {@code
+ * $patch: delete} removes a field or a named item. So does null, which {@code kubectl apply} drops.
  */
 public final class PodTemplateMerger {
   private static final Map<String, String> MERGE_KEYS =
@@ -79,9 +81,10 @@ public final class PodTemplateMerger {
   }
 
   private static JsonNode merge(String field, JsonNode ours, JsonNode theirs) {
-    if (ours instanceof ObjectNode object && theirs.isObject()) {
+    if (theirs.isObject()) {
+      ObjectNode object = ours instanceof ObjectNode own ? own : STRICT.createObjectNode();
       for (Map.Entry<String, JsonNode> entry : theirs.properties()) {
-        if (entry.getValue().isNull()) {
+        if (isRemoval(entry.getValue())) {
           object.remove(entry.getKey());
         } else {
           object.set(
@@ -90,16 +93,29 @@ public final class PodTemplateMerger {
       }
       return object;
     }
-    String key = MERGE_KEYS.get(field);
-    if (key != null && ours instanceof ArrayNode list && theirs.isArray()) {
-      for (JsonNode item : theirs) {
-        IntStream.range(0, list.size())
-            .filter(i -> item.has(key) && item.get(key).equals(list.get(i).get(key)))
-            .findFirst()
-            .ifPresentOrElse(i -> list.set(i, merge("", list.get(i), item)), () -> list.add(item));
+    return theirs.isArray() ? mergeList(MERGE_KEYS.get(field), ours, theirs) : theirs;
+  }
+
+  private static ArrayNode mergeList(@Nullable String key, JsonNode ours, JsonNode theirs) {
+    boolean byKey = key != null && ours.isArray();
+    ArrayNode list = byKey ? (ArrayNode) ours : STRICT.createArrayNode();
+    for (JsonNode item : theirs) {
+      OptionalInt same =
+          IntStream.range(0, list.size())
+              .filter(i -> byKey && item.has(key) && item.get(key).equals(list.get(i).get(key)))
+              .findFirst();
+      if (isRemoval(item)) {
+        same.ifPresent(list::remove);
+      } else {
+        same.ifPresentOrElse(
+            i -> list.set(i, merge("", list.get(i), item)),
+            () -> list.add(merge("", STRICT.missingNode(), item)));
       }
-      return list;
     }
-    return theirs;
+    return list;
+  }
+
+  private static boolean isRemoval(JsonNode value) {
+    return value.isNull() || "delete".equals(value.path("$patch").textValue());
   }
 }

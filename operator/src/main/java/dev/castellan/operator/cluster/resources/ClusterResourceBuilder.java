@@ -9,9 +9,9 @@ import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
-import dev.castellan.crds.cluster.Pool;
 import dev.castellan.operator.cluster.access.NodeConnectionConfig;
 import dev.castellan.operator.kubernetes.OperatorSettings;
+import dev.castellan.operator.workload.NamespaceRules;
 import dev.castellan.operator.workload.WorkloadOwner;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.IntOrString;
@@ -29,18 +29,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Renders the objects that a KafkaCluster owns. */
 public record ClusterResourceBuilder(KafkaCluster cluster, OperatorSettings operator) {
 
-  /** A pool, with as many replicas as it has now. */
-  public PoolResources pool(ClusterPlan plan, PoolPlan pool, NodeConnectionConfig access) {
-    KafkaClusterSpec.Rack rack = cluster.spec().rack();
-    String rackKey = rack != null && pool.spec().has(Pool.Role.BROKER) ? rack.topologyKey() : null;
-    PoolConfigMapData files = PoolConfigMapData.of(plan, pool, access, rackKey != null);
+  /**
+   * A pool, with as many replicas as it has now.
+   *
+   * @param rack null to leave {@code spec.rack} out of this pool
+   */
+  public PoolResources pool(
+      ClusterPlan plan,
+      PoolPlan pool,
+      NodeConnectionConfig access,
+      NamespaceRules rules,
+      KafkaClusterSpec.@Nullable Rack rack) {
     String image =
         Objects.requireNonNullElse(
             cluster.spec().image(), operator.brokerImage(plan.persisted().version()));
+    var placement = new PodPlacement(name(), pool.spec(), rack == null ? null : rack.topologyKey());
+    var pod =
+        new KafkaPodTemplate(plan, pool, access, image, operator.pullSecrets(), rules, placement);
+    PoolConfigMapData files =
+        PoolConfigMapData.of(plan, pool, access, pod.needsRack(), pod.resources().heapBytes());
     ObjectMeta metadata =
         owner(cluster)
             .metadata(plan.names().statefulSet(pool.name()))
@@ -61,9 +73,7 @@ public record ClusterResourceBuilder(KafkaCluster cluster, OperatorSettings oper
             .addToMatchLabels(Labels.CLUSTER, plan.names().cluster())
             .addToMatchLabels(Labels.POOL, pool.name())
             .endSelector()
-            .withTemplate(
-                new KafkaPodTemplate(plan, pool, access, image, operator.pullSecrets(), rackKey)
-                    .template(files.revision()))
+            .withTemplate(pod.template(files.revision()))
             .withVolumeClaimTemplates(
                 pool.persisted().ephemeral() ? List.of() : List.of(claim(pool)))
             .endSpec()

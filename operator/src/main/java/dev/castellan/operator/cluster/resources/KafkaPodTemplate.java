@@ -1,29 +1,29 @@
 package dev.castellan.operator.cluster.resources;
 
 import dev.castellan.core.cluster.ClusterPlan;
+import dev.castellan.core.cluster.NodeResources;
 import dev.castellan.core.cluster.PoolPlan;
+import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.core.launch.PodLayout;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.Pool;
 import dev.castellan.operator.cluster.access.NodeConnectionConfig;
+import dev.castellan.operator.workload.NamespaceRules;
 import dev.castellan.operator.workload.PodTemplateMerger;
 import dev.castellan.operator.workload.RestrictedPods;
-import io.fabric8.kubernetes.api.model.Affinity;
-import io.fabric8.kubernetes.api.model.AffinityBuilder;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.ContainerPort;
 import io.fabric8.kubernetes.api.model.ContainerPortBuilder;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.EnvVarSourceBuilder;
-import io.fabric8.kubernetes.api.model.LabelSelector;
-import io.fabric8.kubernetes.api.model.LabelSelectorBuilder;
+import io.fabric8.kubernetes.api.model.PodSchedulingGate;
+import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.PodTemplateSpecBuilder;
 import io.fabric8.kubernetes.api.model.ProbeBuilder;
-import io.fabric8.kubernetes.api.model.TopologySpreadConstraint;
-import io.fabric8.kubernetes.api.model.TopologySpreadConstraintBuilder;
+import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.VolumeBuilder;
 import io.fabric8.kubernetes.api.model.VolumeMount;
@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The pod template of one pool. */
@@ -42,43 +43,112 @@ record KafkaPodTemplate(
     NodeConnectionConfig access,
     String image,
     List<String> pullSecrets,
-    @Nullable String rackKey) {
-  private static final String ZONE = "topology.kubernetes.io/zone";
-  private static final String HOST = "kubernetes.io/hostname";
+    NamespaceRules rules,
+    PodPlacement placement) {
+  private static final String TMP_VOLUME = "tmp";
 
   /** Time to hand over leadership and flush the logs. */
   private static final long GRACE_SECONDS = 120;
 
+  /** Whether each node takes its rack from its Node. */
+  boolean needsRack() {
+    return placement.rackKey() != null && pool.spec().has(Pool.Role.BROKER);
+  }
+
+  /**
+   * @throws SpecRefusedException if Kafka cannot run in them
+   */
+  NodeResources resources() {
+    NodeResources resources = resources(merged("", false).getSpec());
+    try {
+      resources.heapBytes();
+    } catch (IllegalArgumentException | ArithmeticException unreadable) {
+      throw new SpecRefusedException(
+          field() + " has an amount of memory that is no Kubernetes quantity. Write it like 2Gi.");
+    }
+    resources.checkFits(pool);
+    return resources;
+  }
+
   PodTemplateSpec template(String settingsRevision) {
-    PodTemplateSpec ours =
-        new PodTemplateSpecBuilder()
-            .withNewMetadata()
-            .addToAnnotations("kubectl.kubernetes.io/default-container", ClusterNames.CONTAINER)
-            .endMetadata()
-            .withSpec(
-                RestrictedPods.pod(pullSecrets)
-                    .withTerminationGracePeriodSeconds(GRACE_SECONDS)
-                    .withAffinity(affinity())
-                    .withTopologySpreadConstraints(overZones())
-                    .withContainers(container(settingsRevision))
-                    .withVolumes(volumes())
-                    .build())
-            .build();
-    // The user's template may add labels and annotations, but not change the operator's.
-    return new PodTemplateSpecBuilder(
-            PodTemplateMerger.merge(
-                ours, pool.spec().podTemplate(), "spec.pools[" + pool.name() + "].podTemplate"))
+    PodTemplateSpec template = merged(settingsRevision, false);
+    if (template.getSpec().getContainers().size() > 1
+        || !template.getSpec().getInitContainers().isEmpty()) {
+      template = merged(settingsRevision, true);
+    }
+    PodSpec pod = template.getSpec();
+    Container kafka = kafka(pod);
+    NodeResources resources = resources(pod);
+    kafka.setResources(
+        new ResourceRequirementsBuilder(kafka.getResources())
+            .addToRequests(resources.defaultRequests())
+            .build());
+    JvmFlags jvm = new JvmFlags(resources, List.copyOf(kafka.getEnv()));
+    jvm.variable().ifPresent(kafka.getEnv()::add);
+
+    Map<String, String> annotations = annotations();
+    annotations.put(PodAnnotations.JVM_FLAGS, jvm.text());
+    String rackKey = placement.rackKey();
+    if (rackKey != null && placement.constraints().equals(pod.getTopologySpreadConstraints())) {
+      annotations.put(PodAnnotations.SPREAD_KEY, rackKey);
+      pod.getSchedulingGates().add(new PodSchedulingGate(PodAnnotations.SPREAD_GATE));
+    }
+    // The user's template may add labels and annotations, but not change these.
+    return new PodTemplateSpecBuilder(template)
         .editOrNewMetadata()
         .addToLabels(labels())
-        .addToAnnotations(annotations())
+        .addToAnnotations(annotations)
         .endMetadata()
         .build();
+  }
+
+  private PodTemplateSpec merged(String settingsRevision, boolean otherImages) {
+    PodTemplateSpec ours =
+        new PodTemplateSpec(
+            RestrictedPods.outsideMeshes()
+                .addToAnnotations("kubectl.kubernetes.io/default-container", ClusterNames.CONTAINER)
+                // Ephemeral data is left out, and so keeps the autoscaler from removing its Node.
+                .addToAnnotations(
+                    "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes", TMP_VOLUME)
+                .build(),
+            RestrictedPods.pod(pullSecrets, rules, otherImages)
+                .withTerminationGracePeriodSeconds(GRACE_SECONDS)
+                .withAffinity(placement.affinity())
+                .withTopologySpreadConstraints(placement.constraints())
+                .withContainers(container(settingsRevision))
+                .withVolumes(volumes())
+                .build());
+    return PodTemplateMerger.merge(ours, pool.spec().podTemplate(), field());
+  }
+
+  /** Resources of the whole pod apply to a container that has none of its own. */
+  private NodeResources resources(@Nullable PodSpec pod) {
+    ResourceRequirementsBuilder given = new ResourceRequirementsBuilder();
+    Stream.of(pod == null ? null : pod.getResources(), kafka(pod).getResources())
+        .filter(Objects::nonNull)
+        .forEach(own -> given.addToLimits(own.getLimits()).addToRequests(own.getRequests()));
+    return new NodeResources(given.build(), rules.limitRanges());
+  }
+
+  private Container kafka(@Nullable PodSpec pod) {
+    return Stream.ofNullable(pod)
+        .flatMap(spec -> spec.getContainers().stream())
+        .filter(container -> ClusterNames.CONTAINER.equals(container.getName()))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new SpecRefusedException(
+                    field() + " removes the container kafka. Remove single fields of it instead."));
+  }
+
+  private String field() {
+    return "spec.pools[" + pool.name() + "].podTemplate";
   }
 
   private Map<String, String> labels() {
     Map<String, String> labels = new TreeMap<>(Labels.ofCluster(plan.names().cluster()));
     labels.put(Labels.POOL, pool.name());
-    pool.persisted().roles().forEach(role -> labels.put(roleLabel(role), "true"));
+    pool.persisted().roles().forEach(role -> labels.put(PodPlacement.roleLabel(role), "true"));
     return labels;
   }
 
@@ -86,23 +156,17 @@ record KafkaPodTemplate(
     Map<String, String> annotations = new TreeMap<>();
     annotations.put(PodAnnotations.CLUSTER_ID, plan.persisted().clusterId());
     annotations.put(PodAnnotations.KAFKA_VERSION, plan.persisted().version());
-    if (rackKey != null) {
-      annotations.put(PodAnnotations.RACK_KEY, rackKey);
+    if (needsRack()) {
+      annotations.put(PodAnnotations.RACK_KEY, Objects.requireNonNull(placement.rackKey()));
     }
     return annotations;
   }
 
   private Container container(String settingsRevision) {
-    // Not -Xmx, which would win over a user's own in JAVA_TOOL_OPTIONS.
-    String javaOptions =
-        "-XX:MaxRAM="
-            + 2 * pool.heapBytes()
-            + " -XX:MaxRAMPercentage=50 -XX:+ExitOnOutOfMemoryError";
     var podName = new EnvVarSourceBuilder().withNewFieldRef(null, "metadata.name").build();
     ContainerBuilder container =
         RestrictedPods.container(ClusterNames.CONTAINER, image)
             .withEnv(
-                new EnvVar("JDK_JAVA_OPTIONS", javaOptions, null),
                 new EnvVar(PodLayout.POD_NAME_VARIABLE, null, podName),
                 new EnvVar(PodLayout.REVISION_VARIABLE, settingsRevision, null))
             .addAllToEnv(access.env())
@@ -117,7 +181,7 @@ record KafkaPodTemplate(
                 probe(PodLayout.LIVE_PATH).withPeriodSeconds(10).withFailureThreshold(12).build())
             .withVolumeMounts(
                 mount(ClusterNames.DATA_VOLUME, PodLayout.VOLUME_DIR),
-                mount("tmp", PodLayout.TMP_DIR),
+                mount(TMP_VOLUME, PodLayout.TMP_DIR),
                 mount("settings", PodLayout.SETTINGS_DIR),
                 mount("pod", PodLayout.POD_DIR))
             .addAllToVolumeMounts(access.mounts());
@@ -135,7 +199,7 @@ record KafkaPodTemplate(
     if (pool.persisted().ephemeral()) {
       volumes.add(emptyDir(ClusterNames.DATA_VOLUME));
     }
-    volumes.add(emptyDir("tmp"));
+    volumes.add(emptyDir(TMP_VOLUME));
     volumes.add(
         new VolumeBuilder()
             .withName("settings")
@@ -151,63 +215,14 @@ record KafkaPodTemplate(
             .withPath(PodLayout.RACK)
             .withNewFieldRef(null, "metadata.annotations['" + PodAnnotations.RACK + "']")
             .endItem()
+            .addNewItem()
+            .withPath(JvmFlags.FILE)
+            .withNewFieldRef(null, "metadata.annotations['" + PodAnnotations.JVM_FLAGS + "']")
+            .endItem()
             .endDownwardAPI()
             .build());
     volumes.addAll(access.volumes());
     return volumes;
-  }
-
-  /**
-   * Hosts are spread by anti-affinity: the scheduler ignores every soft spread constraint on a node
-   * that lacks the label of one.
-   */
-  private Affinity affinity() {
-    AffinityBuilder affinity =
-        new AffinityBuilder()
-            .withNewPodAntiAffinity()
-            .addNewPreferredDuringSchedulingIgnoredDuringExecution()
-            .withWeight(100)
-            .withNewPodAffinityTerm()
-            .withTopologyKey(HOST)
-            .withLabelSelector(peers())
-            .endPodAffinityTerm()
-            .endPreferredDuringSchedulingIgnoredDuringExecution()
-            .endPodAntiAffinity();
-    if (rackKey != null) {
-      affinity
-          .withNewNodeAffinity()
-          .withNewRequiredDuringSchedulingIgnoredDuringExecution()
-          .addNewNodeSelectorTerm()
-          .addNewMatchExpression()
-          .withKey(rackKey)
-          .withOperator("Exists")
-          .endMatchExpression()
-          .endNodeSelectorTerm()
-          .endRequiredDuringSchedulingIgnoredDuringExecution()
-          .endNodeAffinity();
-    }
-    return affinity.build();
-  }
-
-  private TopologySpreadConstraint overZones() {
-    return new TopologySpreadConstraintBuilder()
-        .withTopologyKey(Objects.requireNonNullElse(rackKey, ZONE))
-        .withMaxSkew(1)
-        .withWhenUnsatisfiable("ScheduleAnyway")
-        .withLabelSelector(peers())
-        .build();
-  }
-
-  /** The pods, of any pool, that should not fail together with this one. */
-  private LabelSelector peers() {
-    return new LabelSelectorBuilder()
-        .addToMatchLabels(Labels.CLUSTER, plan.names().cluster())
-        .addToMatchLabels(roleLabel(pool.persisted().roles().get(0)), "true")
-        .build();
-  }
-
-  private static String roleLabel(Pool.Role role) {
-    return role == Pool.Role.CONTROLLER ? Labels.CONTROLLER : Labels.BROKER;
   }
 
   private static ProbeBuilder probe(String path) {

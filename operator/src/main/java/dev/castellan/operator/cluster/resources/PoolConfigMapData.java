@@ -52,11 +52,15 @@ record PoolConfigMapData(String revision, Map<String, String> files) {
               ListenerSettings.TLS_DIRECTORY + "/" + ListenerSettings.TRUST_FILE);
 
   static PoolConfigMapData of(
-      ClusterPlan plan, PoolPlan pool, NodeConnectionConfig access, boolean needsRack) {
+      ClusterPlan plan,
+      PoolPlan pool,
+      NodeConnectionConfig access,
+      boolean needsRack,
+      long heapBytes) {
     Map<String, String> shared = new TreeMap<>();
     shared.put(
         "log.cleaner.dedupe.buffer.size",
-        Long.toString(Math.min(CLEANER_BUFFER, pool.heapBytes() / CLEANER_SHARE_OF_HEAP)));
+        Long.toString(Math.min(CLEANER_BUFFER, heapBytes / CLEANER_SHARE_OF_HEAP)));
     // A gone pod's address swallows packets, and Kafka would try it for 10 to 30 seconds.
     shared.put("socket.connection.setup.timeout.ms", "2000");
     shared.put("socket.connection.setup.timeout.max.ms", "8000");

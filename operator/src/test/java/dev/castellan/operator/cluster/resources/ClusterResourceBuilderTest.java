@@ -11,6 +11,7 @@ import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.access.NodeConnectionConfig;
 import dev.castellan.operator.testing.TestOperator;
+import dev.castellan.operator.workload.NamespaceRules;
 import io.fabric8.kubernetes.api.model.ContainerPortBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
@@ -32,9 +33,10 @@ import org.junit.jupiter.params.provider.CsvSource;
  */
 class ClusterResourceBuilderTest {
   private static final KubernetesSerialization YAML = new KubernetesSerialization();
-  private static final String THREE =
+  static final NamespaceRules NO_RULES = new NamespaceRules(false, List.of());
+  static final String THREE =
       "pools: [{name: nodes, roles: [controller, broker], replicas: 3%s}]\n";
-  private static final PersistedClusterState FOUNDED =
+  static final PersistedClusterState FOUNDED =
       plan(cluster(THREE.formatted("")), null).persisted().running("4.4");
 
   @Test
@@ -52,7 +54,7 @@ class ClusterResourceBuilderTest {
     config: {num.partitions: 3, log.retention.ms: 1d}
     logging: {root: warn, kafka.server: DEBUG}
     pools:
-      - {name: controllers, roles: [controller], replicas: 3, storage: {ephemeral: true}, resources: {limits: {memory: 512Mi}}}
+      - {name: controllers, roles: [controller], replicas: 3, storage: {ephemeral: true}, resources: {limits: {memory: 768Mi}}}
       - name: brokers
         roles: [broker]
         replicas: 2
@@ -101,6 +103,9 @@ class ClusterResourceBuilderTest {
           """
     {spec: {containers: [{name: kafka, enviroment: []}]}} | podTemplate.spec.containers.enviroment is no field
     {spec: {tolerations: all}}                            | podTemplate.spec.tolerations has the wrong type
+    {spec: {containers: [{name: kafka, $patch: delete}]}} | removes the container kafka
+    {spec: {$patch: delete}}                              | removes the container kafka
+    {spec: {resources: {limits: {memory: lots}}}}         | no Kubernetes quantity
     """)
   void aMistakeInAPodTemplateIsRefusedByName(String podTemplate, String message) {
     assertThatThrownBy(() -> template(THREE.formatted(", podTemplate: " + podTemplate), null))
@@ -114,7 +119,7 @@ class ClusterResourceBuilderTest {
     ClusterResourceBuilder blueprint = new ClusterResourceBuilder(cluster, TestOperator.SETTINGS);
     Stream<HasMetadata> pools =
         plan.pools().stream()
-            .map(pool -> blueprint.pool(plan, pool, access(plan)))
+            .map(pool -> blueprint.pool(plan, pool, access(plan), NO_RULES, cluster.spec().rack()))
             .flatMap(pool -> Stream.of(pool.configMap(), pool.statefulSet()));
     String rendered =
         Stream.concat(
@@ -132,10 +137,14 @@ class ClusterResourceBuilderTest {
   }
 
   private static PodTemplateSpec template(String spec, PersistedClusterState known) {
+    return template(spec, known, NO_RULES);
+  }
+
+  static PodTemplateSpec template(String spec, PersistedClusterState known, NamespaceRules rules) {
     KafkaCluster cluster = cluster(spec);
     ClusterPlan plan = plan(cluster, known);
     return new ClusterResourceBuilder(cluster, TestOperator.SETTINGS)
-        .pool(plan, plan.pools().get(0), access(plan))
+        .pool(plan, plan.pools().get(0), access(plan), rules, cluster.spec().rack())
         .statefulSet()
         .getSpec()
         .getTemplate();
