@@ -70,7 +70,9 @@ class PodSpreaderTest {
   void controllersGetTheRuleOnceTheirNodesAreSeenToHaveTheLabel(
       String liveKey, String podSpec, boolean shutOut) {
     api.client().resource(parse(Node.class, "metadata: {name: bare}")).create();
-    api.client().resource(parse(Node.class, "metadata: {name: labelled, labels: {zone: a}}")).create();
+    api.client()
+        .resource(parse(Node.class, "metadata: {name: labelled, labels: {zone: a}}"))
+        .create();
     KafkaCluster cluster =
         parse(
             KafkaCluster.class,
