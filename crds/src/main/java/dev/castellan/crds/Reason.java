@@ -16,6 +16,8 @@ public enum Reason {
   CLAIM_UNBOUND("ClaimUnbound", Kind.RECONCILING),
   IMAGE_UNAVAILABLE("ImageUnavailable", Kind.RECONCILING),
   NODE_FAILING("NodeFailing", Kind.RECONCILING),
+  HOST_UNAVAILABLE("HostUnavailable", Kind.RECONCILING),
+  API_SERVER_ERROR("ApiServerError", Kind.RECONCILING),
   UPDATING("Updating", Kind.RECONCILING),
   RACK_UNKNOWN("RackUnknown", Kind.STALLED),
   DISK_FULL("DiskFull", Kind.STALLED),

@@ -1,5 +1,9 @@
 package dev.castellan.core.cluster;
 
+import java.util.ArrayList;
+import java.util.TreeMap;
+import java.util.Map;
+import dev.castellan.core.workload.KubernetesNode;
 import dev.castellan.core.launch.NodeReport;
 import dev.castellan.core.launch.NodeReport.Phase;
 import dev.castellan.core.launch.PodLayout;
@@ -70,6 +74,50 @@ public final class NodeDiagnosis {
                 Reason.CLAIM_DELETED,
                 "These claims are being deleted, so their nodes would restart on empty volumes: %s. Until that is settled no pod is restarted or evicted, and the spec is not applied. To keep the volumes, check that their reclaim policy is Retain; then delete the KafkaCluster and apply it again, which stops Kafka and binds them to new claims. To replace one, delete its pod: records with no other replica are then lost to the cluster."
                     .formatted(NameList.some(claims))));
+  }
+
+  /**
+   * The Kubernetes Nodes that keep pods from serving. Such a pod keeps its last status, and once
+   * deleted it stays until Kubernetes knows that it has stopped.
+   *
+   * @param hosts by pod name
+   */
+  public static Optional<ReadyCondition> unavailableHosts(
+      List<NodeState> nodes, Map<String, KubernetesNode> hosts) {
+    Map<String, List<String>> notReady = new TreeMap<>();
+    Map<String, List<String>> deleted = new TreeMap<>();
+    for (NodeState state : nodes) {
+      KubernetesNode host = hosts.get(state.node().pod());
+      if (!state.ready() && host != null && host.state() != KubernetesNode.State.READY) {
+        (host.state() == KubernetesNode.State.DELETED ? deleted : notReady)
+            .computeIfAbsent(host.name(), any -> new ArrayList<>())
+            .add(state.node().pod());
+      }
+    }
+    List<String> sentences = new ArrayList<>();
+    if (!notReady.isEmpty()) {
+      sentences.add(
+          "%s. Bring the Node back. If it is switched off for good, run `kubectl delete node %s`, and its pods start on a Node that can reach their volumes."
+              .formatted(describe(notReady, "is NotReady"), notReady.keySet().iterator().next()));
+    }
+    if (!deleted.isEmpty()) {
+      sentences.add(
+          "%s. Kubernetes replaces its pods in about a minute; see that another Node can reach their volumes."
+              .formatted(describe(deleted, "was deleted")));
+    }
+    return sentences.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new ReadyCondition(Reason.HOST_UNAVAILABLE, String.join(" ", sentences)));
+  }
+
+  private static String describe(Map<String, List<String>> podsByHost, String state) {
+    return some(
+        podsByHost.entrySet().stream()
+            .map(
+                host ->
+                    "Kubernetes Node %s %s, and holds %s"
+                        .formatted(host.getKey(), state, NameList.some(host.getValue())))
+            .toList());
   }
 
   /** The nodes that do not serve yet, each with how far it has come. */

@@ -11,13 +11,13 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Whether groups, transactions and the quorum would outlast the loss of any one node. */
+/** Whether groups, transactions and the quorum would outlast the loss of any one node, host or zone. */
 public record HighAvailability(boolean high, String reason, String message) {
   private static final String TOO_FEW_VOTERS = "TooFewVoters";
   private static final String TOO_FEW_REPLICAS = "TooFewReplicas";
   private static final String NODES_BEHIND = "NodesBehind";
 
-  public static HighAvailability of(ObservedCluster state) {
+  public static HighAvailability of(ObservedCluster state, PodSpread spread) {
     Quorum quorum = state.quorum();
     ObservedBrokers brokers = state.brokers();
     if (quorum == null || brokers == null) {
@@ -29,6 +29,7 @@ public record HighAvailability(boolean high, String reason, String message) {
     ofQuorum(state, quorum).ifPresent(causes::add);
     Stream.of(InternalTopic.values())
         .forEach(internal -> ofTopic(state, brokers, internal).ifPresent(causes::add));
+    spread.problem(state, quorum, brokers).ifPresent(causes::add);
     return causes.isEmpty()
         ? new HighAvailability(
             true,

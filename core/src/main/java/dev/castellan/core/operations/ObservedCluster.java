@@ -1,5 +1,7 @@
 package dev.castellan.core.operations;
 
+import java.util.stream.Stream;
+import java.util.function.Predicate;
 import dev.castellan.core.cluster.ReplicationSettings;
 import dev.castellan.core.placement.PlacementPartition;
 import java.util.List;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param founding whether a node may still found the quorum
  * @param replication null while the spec is not being applied
  * @param revisionsKnown whether it can be told yet which pods are outdated
+ * @param staleNames by node id, why the others may not reach a ready node by its DNS name
  */
 public record ObservedCluster(
     List<ObservedNode> nodes,
@@ -26,9 +29,28 @@ public record ObservedCluster(
     @Nullable Map<String, List<List<Integer>>> assignments,
     boolean founding,
     @Nullable ReplicationSettings replication,
-    boolean revisionsKnown) {
+    boolean revisionsKnown,
+    Map<Integer, String> staleNames) {
   public Optional<ObservedNode> node(int id) {
     return nodes.stream().filter(node -> node.id() == id).findFirst();
+  }
+
+  /**
+   * Why these nodes must stay up for now. A node turns ready and catches up over connections that it
+   * opens itself, so neither shows that the others could reach it as a leader.
+   */
+  Optional<String> staleNameBesides(Predicate<ObservedNode> stopping) {
+    return nodes.stream().noneMatch(stopping.and(ObservedNode::ready))
+        ? Optional.empty()
+        : nodes.stream()
+            .filter(stopping.negate())
+            .flatMap(other -> Stream.ofNullable(staleNames.get(other.id())))
+            .findFirst();
+  }
+
+  /** The same for an eviction, which may take any pod. */
+  public Optional<String> staleNameForEviction() {
+    return nodes.size() == 1 ? Optional.empty() : staleNames.values().stream().sorted().findFirst();
   }
 
   /** Null when the quorum does not answer. */

@@ -65,6 +65,7 @@ public final class OperationsPlanner {
                     .filter(roll -> !(raising && restartsWorkingBroker(roll))),
                 unavailable(state))
             .flatMap(Optional::stream)
+            .map(next -> waitForNames(state, next).orElse(next))
             .toList();
     ClusterOperation step =
         steps.stream()
@@ -82,6 +83,26 @@ public final class OperationsPlanner {
             ? DefaultsPlanner.Change.NONE
             : DefaultsPlanner.plan(
                 brokers, settings, scaling, step == null && caughtUp && state.revisionsKnown()));
+  }
+
+  /** What {@link RestartRule#NAMES_RESOLVE} is to a restart, for the steps of a scale-in. */
+  private static Optional<ClusterOperation> waitForNames(
+      ObservedCluster state, ClusterOperation step) {
+    Optional<String> wait = Optional.empty();
+    if (step instanceof ClusterOperation.RemoveVoter remove && !remove.volumeLost()) {
+      int id = remove.replica().id();
+      wait =
+          state
+              .staleNameBesides(node -> node.id() == id)
+              .map(cause -> "Waiting to remove voter %d: %s.".formatted(id, cause));
+    } else if (step instanceof ClusterOperation.Shrink shrink) {
+      wait =
+          state
+              .staleNameBesides(
+                  node -> node.pool().equals(shrink.pool()) && node.ordinal() >= shrink.replicas())
+              .map(cause -> "Waiting to shrink pool %s: %s.".formatted(shrink.pool(), cause));
+    }
+    return wait.map(message -> new ClusterOperation.Wait(step.reason(), message));
   }
 
   private static boolean restartsWorkingBroker(ClusterOperation step) {

@@ -79,6 +79,14 @@ enum RestartRule {
           .findFirst()
           .map(other -> "pod " + other.pod() + " is not ready");
     }
+  },
+
+  /** The nodes that take over from a ready pod can be reached by their names. */
+  NAMES_RESOLVE {
+    @Override
+    Optional<String> objection(ObservedCluster state, ObservedNode node) {
+      return state.staleNameBesides(node::equals);
+    }
   };
 
   /** Why the node's pod must not be restarted now, if this rule forbids it. */

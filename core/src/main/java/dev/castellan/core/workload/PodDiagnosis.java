@@ -1,5 +1,6 @@
 package dev.castellan.core.workload;
 
+import java.util.regex.Pattern;
 import dev.castellan.crds.Reason;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
@@ -18,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 /** Says whether a pod is ready and why not, from its own status and its containers'. */
 public record PodDiagnosis(Pod pod) {
   private static final int MAX_QUOTED = 400;
+
+  /** Older and newer schedulers word this differently. */
+  private static final Pattern VOLUME_ELSEWHERE =
+      Pattern.compile("(volume|PersistentVolume's) node affinity|volume zone");
+
   private static final Set<String> IMAGE_FAILURES =
       Set.of(
           "ErrImagePull",
@@ -64,8 +70,8 @@ public record PodDiagnosis(Pod pod) {
                 why ->
                     new ReadyCondition(
                         Reason.POD_UNSCHEDULABLE,
-                        "Pod %s fits on no node: %s Add room, or change the resources or podTemplate of %s."
-                            .formatted(name(), why, specField)));
+                        "Pod %s fits on no node: %s %s"
+                            .formatted(name(), why, roomFor(why, specField))));
     for (ContainerStatus container : containers()) {
       String name = container.getName();
       Optional<ContainerStateTerminated> crash = crash(container, recovered);
@@ -76,6 +82,14 @@ public record PodDiagnosis(Pod pod) {
               .or(() -> crash.map(end -> explain(name, end, specField)));
     }
     return fault;
+  }
+
+  private static String roomFor(String unschedulable, String specField) {
+    String advice = "Add room, or change the resources or podTemplate of " + specField + ".";
+    return VOLUME_ELSEWHERE.matcher(unschedulable).find()
+        ? "Its volume ties it to one zone or Node: uncordon, bring back or add a Node there. "
+            + advice
+        : advice;
   }
 
   private Optional<ReadyCondition> cannotStart(ContainerStatus container) {
@@ -152,10 +166,14 @@ public record PodDiagnosis(Pod pod) {
 
   /** Another program's message as one bounded sentence. */
   public static String quote(@Nullable String message) {
+    return quote(message, MAX_QUOTED);
+  }
+
+  public static String quote(@Nullable String message, int maxLength) {
     String line =
         Objects.requireNonNullElse(message, "").replaceAll("[\\s\\p{Cntrl}]+", " ").strip();
-    if (line.length() > MAX_QUOTED) {
-      return line.substring(0, MAX_QUOTED) + "...";
+    if (line.length() > maxLength) {
+      return line.substring(0, maxLength) + "...";
     }
     return line.isEmpty() || line.endsWith(".") ? line : line + ".";
   }

@@ -1,5 +1,7 @@
 package dev.castellan.core.cluster;
 
+import dev.castellan.core.workload.KubernetesNode;
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.core.launch.NodeReport;
@@ -55,6 +57,7 @@ class NodeDiagnosisTest {
           """
     conditions: [{type: PodScheduled, status: 'False', message: Insufficient memory}]             | Pending | POD_UNSCHEDULABLE | Insufficient memory
     conditions: [{type: PodScheduled, status: 'False', message: unbound PersistentVolumeClaims}]  | Pending | CLAIM_UNBOUND     | data-main-nodes-0 (storage class fast)
+    conditions: [{type: PodScheduled, status: 'False', message: had volume node affinity conflict}] | Bound | POD_UNSCHEDULABLE | bring back or add a Node there
     containerStatuses: [{name: kafka, image: 'x:1', state: {waiting: {reason: ImagePullBackOff}}}] | Bound   | IMAGE_UNAVAILABLE | the image x:1
     initContainerStatuses: [{name: init, state: {waiting: {reason: CreateContainerConfigError, message: no secret}}}] | Bound | NODE_FAILING | init: no secret
     containerStatuses: [{name: kafka, state: {waiting: {reason: CrashLoopBackOff}}, lastState: {terminated: {exitCode: 1, message: bad value}}}] | Bound | NODE_FAILING | code 1. bad value.
@@ -66,6 +69,19 @@ class NodeDiagnosisTest {
         NodeDiagnosis.fault(FACTS, List.of(node(0, status, claim, null))).orElseThrow();
     assertThat(fault.reason()).isEqualTo(reason);
     assertThat(fault.message()).contains(words);
+  }
+
+  @Test
+  void aNodeThatIsNotReadyOrDeletedIsNamedOnlyForAPodThatIsNotReady() {
+    List<NodeState> nodes =
+        List.of(node(0, "", "Bound", null), node(1, "conditions: [{type: Ready, status: 'True'}]", "Bound", null));
+    var notReady = new KubernetesNode("a", KubernetesNode.State.NOT_READY, Map.of());
+
+    assertThat(NodeDiagnosis.unavailableHosts(nodes, Map.of("main-nodes-1", notReady))).isEmpty();
+    assertThat(NodeDiagnosis.unavailableHosts(nodes, Map.of("main-nodes-0", notReady)).orElseThrow().message())
+        .contains("Node a is NotReady, and holds main-nodes-0", "kubectl delete node a");
+    assertThat(NodeDiagnosis.unavailableHosts(nodes, Map.of("main-nodes-0", KubernetesNode.of("b", null))).orElseThrow().message())
+        .contains("Node b was deleted");
   }
 
   @Test

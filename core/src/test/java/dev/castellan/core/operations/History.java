@@ -131,13 +131,13 @@ final class History {
     cluster.tick();
     cutOffFor = Math.max(0, cutOffFor - 1);
     restartingFor = Math.max(0, restartingFor - 1);
-    Decision decision =
-        OperationsPlanner.plan(cluster.observe(cutOffFor == 0, restartingFor == 0), rules);
+    ObservedCluster observed = cluster.observe(cutOffFor == 0, restartingFor == 0);
+    Decision decision = OperationsPlanner.plan(observed, rules);
     // An operator that is killed between planning and acting does neither step nor wave.
     if (restartingFor == 0 || random.nextBoolean()) {
       if (decision.step() != null) {
         take(decision.step());
-      } else if (decision.caughtUp() && random.nextInt(20) == 0) {
+      } else if (decision.caughtUp() && observed.staleNameForEviction().isEmpty() && random.nextInt(20) == 0) {
         List<SimulatedNode> pods =
             cluster.nodes.values().stream().filter(SimulatedNode::alive).toList();
         disrupt(pods.get(random.nextInt(pods.size())), "an eviction");
@@ -222,6 +222,10 @@ final class History {
               + " took the last in-sync replica of "
               + partition
               + ", and so put it under its minimum ISR");
+      require(
+          !inSync.contains(node.id)
+              || inSync.stream().filter(id -> id != node.id).limit(1).noneMatch(cluster::servesUnreachably),
+          how + " of " + node.id + " gave " + partition + " a leader that cannot be reached");
     }
     // With Kafka out of reach, a pod that is starting looks like one that hangs, and may be
     // restarted.

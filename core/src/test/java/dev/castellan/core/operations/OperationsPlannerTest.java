@@ -32,6 +32,7 @@ class OperationsPlannerTest {
   private Map<String, List<List<Integer>>> assignments = Map.of();
   private final Map<Integer, Boolean> registered =
       new HashMap<>(Map.of(0, true, 1, true, 2, true, 3, true, 4, true));
+  private final Map<Integer, String> staleNames = new HashMap<>();
   private int wanted = 5;
 
   private boolean founding;
@@ -130,6 +131,35 @@ class OperationsPlannerTest {
     assertThat(OperationsPlanner.plan(state()).caughtUp()).isFalse();
   }
 
+  @Test
+  void onlyAnotherNodesStaleNameHoldsARestartAndOnlyThatOfAReadyPod() {
+    outdated.add(3);
+    staleNames.put(3, "pod-3 is new");
+    assertThat(step()).isInstanceOf(ClusterOperation.Restart.class);
+    assertThat(state().staleNameForEviction()).contains("pod-3 is new");
+
+    staleNames.put(1, "pod-1 is new");
+    assertThat(step().message()).isEqualTo("Waiting to restart pod pod-3: pod-1 is new.");
+
+    states.put(3, ObservedNode.State.STARTING);
+    assertThat(step()).isInstanceOf(ClusterOperation.Restart.class);
+  }
+
+  @Test
+  void aScaleInWaitsForTheNamesOfTheNodesThatStay() {
+    wanted = 2;
+    List.of(2, 3, 4).forEach(id -> registered.put(id, false));
+    staleNames.put(1, "pod-1 is new");
+    assertThat(step().message()).isEqualTo("Waiting to remove voter 2: pod-1 is new.");
+
+    voters.remove(2);
+    assertThat(step().message()).isEqualTo("Waiting to shrink pool nodes: pod-1 is new.");
+
+    staleNames.clear();
+    staleNames.put(4, "pod-4 is new");
+    assertThat(step()).isEqualTo(new ClusterOperation.Shrink("nodes", 2));
+  }
+
   private void add(String topic, List<Integer> replicas, List<Integer> isr) {
     partitions.add(
         Layouts.partition(
@@ -175,6 +205,6 @@ class OperationsPlannerTest {
         assignments,
         founding,
         null,
-        true);
+        true, staleNames);
   }
 }

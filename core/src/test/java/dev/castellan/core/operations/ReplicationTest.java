@@ -1,5 +1,6 @@
 package dev.castellan.core.operations;
 
+import dev.castellan.core.workload.KubernetesNode;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.core.cluster.InternalTopic;
@@ -38,6 +39,8 @@ class ReplicationTest {
   private List<Integer> voters = ALL;
   private int wanted = 3;
   private int creationFactor = 3;
+  private final Map<String, KubernetesNode> hosts = new HashMap<>();
+  private String rackKey;
 
   @Test
   void growingCopiesTheInternalTopicsThenRollsThenRaisesTheMinimum() {
@@ -140,7 +143,7 @@ class ReplicationTest {
   @Test
   void highAvailabilityEndsWithEachCause() {
     grown();
-    assertThat(HighAvailability.of(state()).high()).isTrue();
+    assertThat(availability().high()).isTrue();
 
     put(OFFSETS, ALL, List.of(1, 2), List.of(0));
     assertLow("TooFewReplicas", OFFSETS + " has 1 replica");
@@ -158,8 +161,42 @@ class ReplicationTest {
     assertLow("TooFewVoters", "2 voters");
   }
 
+  @Test
+  void highAvailabilityEndsWhereAHostOrZoneHoldsTheQuorumOrAPartition() {
+    grown();
+    place("a/1", "b/2", "c/3");
+    assertThat(availability().high()).isTrue();
+    place("a/", "b/", "c/");
+    assertThat(availability().high()).as("with no zones").isTrue();
+
+    place("a/1", "a/1", "c/3");
+    assertLow("SharedHost", "Losing Kubernetes Node a would stop the quorum: it holds voters [0, 1] of 3.");
+    place("a/1", "b/2", "c/2");
+    assertLow("SharedZone", "Losing zone 2 would stop the quorum: it holds voters [1, 2] of 3. Set spec.rack");
+
+    put("pair", 1, List.of(1, 2));
+    put("single", 1, List.of(1));
+    assertLow("SharedZone", "would take every replica of pair-0 (brokers [1, 2]).");
+
+    rackKey = "kubernetes.io/hostname";
+    assertThat(availability().high()).as("once spec.rack says what a zone is").isTrue();
+  }
+
+  /** Each pod's place, as "host/zone". */
+  private void place(String... places) {
+    for (int id = 0; id < places.length; id++) {
+      String[] place = places[id].split("/", -1);
+      var labels = Map.of("kubernetes.io/hostname", place[0], "topology.kubernetes.io/zone", place[1]);
+      hosts.put("pod-" + id, new KubernetesNode(place[0], KubernetesNode.State.READY, labels));
+    }
+  }
+
+  private HighAvailability availability() {
+    return HighAvailability.of(state(), new PodSpread(hosts, rackKey));
+  }
+
   private void assertLow(String reason, String words) {
-    HighAvailability availability = HighAvailability.of(state());
+    HighAvailability availability = availability();
     assertThat(availability.high()).isFalse();
     assertThat(availability.reason()).isEqualTo(reason);
     assertThat(availability.message()).contains(words);
@@ -220,6 +257,6 @@ class ReplicationTest {
         Map.of(),
         false,
         new ReplicationSettings(defaults, declared),
-        true);
+        true, Map.of());
   }
 }

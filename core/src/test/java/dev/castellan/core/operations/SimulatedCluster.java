@@ -94,6 +94,10 @@ final class SimulatedCluster {
     return nodes.get(id).state == ObservedNode.State.READY;
   }
 
+  boolean servesUnreachably(int id) {
+    return serves(id) && nodes.get(id).staleFor > 0;
+  }
+
   boolean holds(int id) {
     return partitions.stream().anyMatch(partition -> partition.replicas().contains(id));
   }
@@ -130,7 +134,8 @@ final class SimulatedCluster {
                 Map.of())
             : null;
     return new ObservedCluster(
-        seen, answers ? quorum() : null, view, topicsRead ? Map.of() : null, false, null, true);
+        seen, answers ? quorum() : null, view, topicsRead ? Map.of() : null, false, null, true,
+ nodes.keySet().stream().filter(this::servesUnreachably).collect(Collectors.toMap(id -> id, id -> "stale")));
   }
 
   ReplicaLayout layout() {

@@ -29,6 +29,9 @@ final class SimulatedNode {
   /** Ticks for which Kafka has yet to notice that it died. */
   int unnoticedFor;
 
+  /** Ticks for which DNS may give others the address of its previous pod. */
+  int staleFor;
+
   boolean followsLog;
 
   SimulatedNode(SimulatedPool pool, int ordinal) {
@@ -61,6 +64,7 @@ final class SimulatedNode {
   /** What the StatefulSet controller and the kubelet do in one tick. */
   void tick(Random random, int template, boolean quorumUp) {
     awayFor = Math.max(0, awayFor - 1);
+    staleFor = Math.max(0, staleFor - 1);
     lagsFor = Math.max(0, lagsFor - 1);
     unnoticedFor = Math.max(0, unnoticedFor - 1);
     followsLog = alive() && lagsFor == 0 && (followsLog || random.nextBoolean());
@@ -74,6 +78,7 @@ final class SimulatedNode {
             case TERMINATING -> ObservedNode.State.ABSENT;
             case ABSENT -> {
               revision = template;
+              staleFor = 10;
               yield ordinal < pool.replicas ? ObservedNode.State.STUCK : state;
             }
             case STUCK ->

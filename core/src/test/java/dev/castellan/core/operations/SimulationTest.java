@@ -18,7 +18,8 @@ class SimulationTest {
       Map.of(
           RestartRule.KEEP_MIN_ISR, "under its minimum ISR",
           RestartRule.KEEP_QUORUM, "cost the quorum",
-          RestartRule.ONE_AT_A_TIME, "a bad change reached a second pod");
+          RestartRule.ONE_AT_A_TIME, "a bad change reached a second pod",
+ RestartRule.NAMES_RESOLVE, "a leader that cannot be reached");
 
   @Test
   void everyStepIsSafeAndTheClusterConvergesOnceFaultsStop() {

@@ -1,5 +1,9 @@
 package dev.castellan.operator.cluster;
 
+import dev.castellan.operator.cluster.operations.DisruptionBudgetWriter;
+import dev.castellan.operator.cluster.operations.PodNameTracker;
+import java.net.InetAddress;
+import java.time.Duration;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.access.ClusterAccessProvisioner;
 import dev.castellan.operator.cluster.live.LauncherClient;
@@ -46,18 +50,22 @@ public final class ClusterFeature {
     var resources =
         new ResourcePhase(client, events, settings, clock, access, new VolumeCheckCache());
     var dynamicConfig = new DynamicConfigPhase(kafka, access, recorder, events, lease);
+    var budget = new DisruptionBudgetWriter(client, events);
+    var kubernetesNodes = new KubernetesNodeCache(client, clock);
+    Duration dnsCache = Duration.ofSeconds(settings.dnsCacheSeconds());
     // These parts remember what they last read and reported, so each cluster has its own.
     Supplier<ManagedClusterReconciler> managed =
         () -> {
           var kafkaObserver = new KafkaClusterObserver(kafka, clock);
           var steps = new OperationEventRecorder(events, meters, clock);
-          var executor = new OperationExecutor(client, clock, lease, kafka, kafkaObserver, steps);
+          var executor = new OperationExecutor(client, clock, lease, kafka, kafkaObserver, budget, steps);
+          var podNames = new PodNameTracker(client, dnsCache, InetAddress::getAllByName, System::nanoTime);
           var operations =
               new OperationsPhase(
-                  kafkaObserver, executor, reassignments, new OperationAnnotations(client), steps);
-          var observer = new ClusterObserver(launchers, kafka, kafkaObserver);
+                  kafkaObserver, podNames, executor, reassignments, new OperationAnnotations(client), steps);
+          var observer = new ClusterObserver(launchers, kubernetesNodes, kafka, kafkaObserver);
           return new ManagedClusterReconciler(
-              observer, approval, recorder, resources, dynamicConfig, operations);
+              client, observer, approval, recorder, resources, dynamicConfig, operations, budget, new ApiFailureCounter());
         };
     var reconciler =
         new ClusterReconciler(

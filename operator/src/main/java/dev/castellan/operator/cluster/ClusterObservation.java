@@ -29,6 +29,7 @@ record ClusterObservation(
     KafkaCluster cluster,
     ClusterResources objects,
     Map<String, NodeReport> reports,
+    KubernetesNodeCache.Hosts hosts,
     @Nullable PersistedClusterState persisted,
     List<NodeState> nodes,
     @Nullable KafkaClusterInfo kafka,

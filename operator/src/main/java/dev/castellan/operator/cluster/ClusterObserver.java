@@ -21,16 +21,17 @@ import java.util.Objects;
 
 /** Asks one cluster's launchers and its Kafka how they are, once per reconcile. */
 record ClusterObserver(
-    LauncherClient launchers, KafkaConnections connections, KafkaClusterObserver kafkaObserver) {
+    LauncherClient launchers, KubernetesNodeCache kubernetesNodes, KafkaConnections connections, KafkaClusterObserver kafkaObserver) {
 
   ClusterObservation observe(KafkaCluster cluster, ClusterResources objects) {
     Map<String, NodeReport> reports = launchers.ask(objects.pods().values());
+    var hosts = kubernetesNodes.hostsOf(objects.pods().values());
     String unavailable = "No broker is ready.";
     PersistedClusterState persisted =
         PersistedClusterState.recover(cluster, objects.annotatedObjects(cluster)).orElse(null);
     if (persisted == null) {
       return new ClusterObservation(
-          cluster, objects, reports, null, List.of(), null, unavailable, Reading.NONE);
+          cluster, objects, reports, hosts, null, List.of(), null, unavailable, Reading.NONE);
     }
     Map<String, Integer> inSpec = new HashMap<>();
     Objects.requireNonNullElse(cluster.spec().pools(), List.<Pool>of())
@@ -60,7 +61,7 @@ record ClusterObserver(
             names, persisted, replicas, objects.statefulSets(), true, objects.pods());
     Reading replication = kafkaObserver.read(cluster, pods);
     return new ClusterObservation(
-        cluster, objects, reports, persisted, nodes, kafka, unavailable, replication);
+        cluster, objects, reports, hosts, persisted, nodes, kafka, unavailable, replication);
   }
 
   private KafkaClusterInfo describe(KafkaCluster cluster, String clusterId) {

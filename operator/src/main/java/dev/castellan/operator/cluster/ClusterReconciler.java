@@ -1,5 +1,6 @@
 package dev.castellan.operator.cluster;
 
+import dev.castellan.operator.kubernetes.ApiFailures;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.Reason;
@@ -95,7 +96,12 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
 
   @Override
   public UpdateControl<KafkaCluster> reconcile(KafkaCluster cached, Context<KafkaCluster> context) {
-    KafkaCluster cluster = client.resource(cached).get();
+    KafkaCluster cluster;
+    try {
+      cluster = client.resource(cached).get();
+    } catch (KubernetesClientException failure) {
+      return failed(cached, newStatus.apply(cached), failure);
+    }
     if (cluster == null || cluster.isMarkedForDeletion()) {
       return UpdateControl.noUpdate();
     }
@@ -106,24 +112,28 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
           cluster.spec().external() != null
               ? external.reconcile(cluster, status)
               : managed.reconcile(cluster, status);
+      managed.failures().reconcileEnded();
       return UpdateControl.<KafkaCluster>noUpdate().rescheduleAfter(next);
     } catch (KubernetesClientException failure) {
-      if (failure.getCode() == HttpURLConnection.HTTP_CONFLICT) {
-        return UpdateControl.<KafkaCluster>noUpdate().rescheduleAfter(AFTER_CONFLICT);
-      }
-      if (failure.getCode() == HttpURLConnection.HTTP_FORBIDDEN && failure.getStatus() != null) {
-        if (String.valueOf(failure.getStatus().getMessage()).contains("is being terminated")) {
-          // The namespace is going, and this resource with it.
-          return UpdateControl.noUpdate();
-        }
-        status.write(
-            new ReadyCondition(
-                Reason.NOT_ALLOWED,
-                "Kubernetes forbids the operator a step, which it keeps trying: "
-                    + failure.getStatus().getMessage()));
-      }
-      throw failure;
+      return failed(cluster, status, failure);
     }
+  }
+
+  /** For a reconcile that was cut short. The SDK logs what is thrown, and backs off. */
+  private UpdateControl<KafkaCluster> failed(
+      KafkaCluster cluster, ClusterStatusBuilder status, KubernetesClientException failure) {
+    if (ApiFailureCounter.namespaceIsGoing(failure)) {
+      return UpdateControl.noUpdate();
+    }
+    ApiFailureCounter failures = serve(cluster).managed().failures();
+    boolean lasts = failures.lasts(failure);
+    failures.reconcileEnded();
+    if (lasts) {
+      status.write(ApiFailures.condition(ManagedClusterReconciler.ACTION, failure));
+    } else if (ApiFailures.isConflict(failure)) {
+      return UpdateControl.<KafkaCluster>noUpdate().rescheduleAfter(AFTER_CONFLICT);
+    }
+    throw failure;
   }
 
   @Override

@@ -34,7 +34,7 @@ final class ClusterStatusBuilder {
    * for a moment.
    */
   private static final Set<Reason> WARNED =
-      Set.of(Reason.POD_UNSCHEDULABLE, Reason.IMAGE_UNAVAILABLE, Reason.NODE_FAILING);
+      Set.of(Reason.POD_UNSCHEDULABLE, Reason.IMAGE_UNAVAILABLE, Reason.NODE_FAILING, Reason.HOST_UNAVAILABLE, Reason.API_SERVER_ERROR);
 
   private final StatusWriter writer;
   private final EventRecorder events;

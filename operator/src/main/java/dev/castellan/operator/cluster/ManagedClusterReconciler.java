@@ -1,5 +1,15 @@
 package dev.castellan.operator.cluster;
 
+import dev.castellan.operator.cluster.operations.DisruptionBudgetWriter;
+import dev.castellan.operator.kubernetes.ApiFailures;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import dev.castellan.core.cluster.ClusterNode;
+import java.util.function.Supplier;
+import java.util.Objects;
+import java.util.HashSet;
+import java.util.Set;
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
 import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.core.cluster.ClusterPlan;
 import dev.castellan.core.cluster.ClusterPlanner;
@@ -36,12 +46,18 @@ import org.jspecify.annotations.Nullable;
  * continues.
  */
 record ManagedClusterReconciler(
+    KubernetesClient client,
     ClusterObserver observer,
     SpecApproval approval,
     ClusterStateRecorder recorder,
     ResourcePhase resources,
     DynamicConfigPhase dynamicConfig,
-    OperationsPhase operations) {
+    OperationsPhase operations,
+    DisruptionBudgetWriter budget,
+    ApiFailureCounter failures) {
+  static final String ACTION = "read or write the cluster's objects";
+
+  private static final Logger LOG = LoggerFactory.getLogger(ManagedClusterReconciler.class);
   private static final Duration WHILE_READY = Duration.ofSeconds(15);
   private static final Duration WHILE_STALLED = Duration.ofSeconds(5);
   private static final Duration WHILE_BUSY = Duration.ofSeconds(1);
@@ -52,21 +68,34 @@ record ManagedClusterReconciler(
     int nodes = 0;
     Duration recheckAfter = WHILE_READY;
     try {
-      ClusterResources objects = resources.retainVolumes(cluster, status);
+      Optional<ClusterResources> retained =
+          attempt(findings, () -> resources.retainVolumes(cluster, status));
+      ClusterResources objects = retained.orElseGet(() -> ClusterResources.read(client, cluster));
       // Also while paused or refused, or a pod that restarts meanwhile would never start.
-      resources.assignRacks(objects, findings);
+      run(findings, () -> resources.assignRacks(objects, findings));
       ClusterObservation seen = observer.observe(cluster, objects);
       nodes = seen.nodes().size();
+      // Before the released volumes are back, the spec could give their nodes empty ones.
+      Optional<Applied> applied = retained.isPresent() ? applySpec(seen, status) : Optional.empty();
       recheckAfter =
-          applySpec(seen, status)
-              .map(applied -> operateTowardsSpec(applied, seen, status))
+          applied
+              .map(pools -> operateTowardsSpec(pools, seen, status))
               .orElseGet(() -> maintainAsItIs(seen, status));
+      if (retained.isEmpty() && seen.persisted() == null) {
+        run(findings, () -> resources.renewCertificates(cluster, List.of(), findings));
+      }
       DeletionRules.of(cluster.spec())
           .problems()
           .forEach(problem -> findings.add(Reason.INVALID_SPEC, problem));
     } catch (SpecRefusedException refused) {
       findings.add(refused.outcome());
-      resources.renewCertificates(cluster, List.of(), findings);
+      closeBudget(cluster, status);
+      run(findings, () -> resources.renewCertificates(cluster, List.of(), findings));
+    } catch (KubernetesClientException failure) {
+      if (!ApiFailures.isConflict(failure) || failures.lasts(failure)) {
+        closeBudget(cluster, status);
+      }
+      throw failure;
     }
     ReadyCondition ready = findings.outcome(nodes);
     status.write(ready);
@@ -80,7 +109,7 @@ record ManagedClusterReconciler(
     return Collections.min(List.of(recheckAfter, byReason));
   }
 
-  /** Empty when the spec is paused or refused. */
+  /** Empty when the spec is paused or refused, or could not be written. */
   private Optional<Applied> applySpec(ClusterObservation seen, ClusterStatusBuilder status) {
     NotReadyReasons findings = status.findings();
     try {
@@ -89,6 +118,7 @@ record ManagedClusterReconciler(
         plan = approval.require(plan, seen, status);
         ResourcePhase.Rendered rendered = resources.render(seen.cluster(), plan);
         recorder.recordPlan(plan, seen, status.last());
+        countNewPods(plan, seen);
         Applied applied = resources.apply(plan, rendered, seen, status);
         if (seen.kafka() != null) {
           applied = applied.with(dynamicConfig.applySettings(seen.cluster(), plan, findings));
@@ -103,11 +133,7 @@ record ManagedClusterReconciler(
     } catch (InvalidAccessException refused) {
       findings.add(Reason.INVALID_SPEC, String.valueOf(refused.getMessage()));
     } catch (KubernetesClientException failure) {
-      // A quota or a policy can forbid a step for days, and the budget must be kept meanwhile.
-      if (failure.getCode() == HttpURLConnection.HTTP_FORBIDDEN) {
-        maintainAsItIs(seen, status);
-      }
-      throw failure;
+      report(failure, findings);
     }
     return Optional.empty();
   }
@@ -125,6 +151,20 @@ record ManagedClusterReconciler(
         new Input(seen.cluster(), pods, persisted.founder() != null, plan.settings().replication());
     Result result = operate(input, seen, applied.nodes(), status);
 
+    run(
+        status.findings(),
+        () -> {
+          // First, since no pod may be added that the budget does not count.
+          writeBudget(input, applied.nodes(), result);
+          recordAndScale(applied, result, seen, status);
+        });
+    return result.recheckAfter();
+  }
+
+  private void recordAndScale(
+      Applied applied, Result result, ClusterObservation seen, ClusterStatusBuilder status) {
+    ClusterPlan plan = applied.plan();
+    PersistedClusterState persisted = plan.persisted();
     // The right to found ends with the first leader, so voters are added while brokers still start.
     Quorum quorum = result.state().quorum();
     if (quorum != null && quorum.clusterId().equals(persisted.clusterId())) {
@@ -142,11 +182,10 @@ record ManagedClusterReconciler(
             persisted, plan.metadataVersion(), seen, status.findings());
     recorder.record(seen.cluster(), persisted);
     resources.scale(applied.with(persisted), result.replicas().keySet(), seen, status.findings());
-    return result.recheckAfter();
   }
 
   /**
-   * With a spec that is refused or paused, certificates and the disruption budget are still kept,
+   * With a spec that is not being applied, certificates and the disruption budget are still kept,
    * and every pool wants the replicas that it has.
    */
   private Duration maintainAsItIs(ClusterObservation seen, ClusterStatusBuilder status) {
@@ -156,9 +195,10 @@ record ManagedClusterReconciler(
       return WHILE_READY;
     }
     ClusterNames names = ClusterNames.of(cluster);
-    resources.renewCertificates(cluster, persisted.nodes(names), status.findings());
+    NotReadyReasons findings = status.findings();
+    run(findings, () -> resources.renewCertificates(cluster, persisted.nodes(names), findings));
     if (seen.kafka() != null) {
-      dynamicConfig.confirmCertificates(cluster, persisted.nodes(names), status.findings());
+      run(findings, () -> dynamicConfig.confirmCertificates(cluster, persisted.nodes(names), findings));
     }
     ClusterResources objects = seen.objects();
     boolean paused = Annotations.isTrue(cluster, Annotations.PAUSED);
@@ -166,19 +206,73 @@ record ManagedClusterReconciler(
         new ClusterNodeMapper(
             names, persisted, persisted.replicas(), objects.statefulSets(), paused, objects.pods());
     boolean founding = persisted.founder() != null || objects.allowsBootstrap();
-    return operate(new Input(cluster, pods, founding, null), seen, seen.nodes(), status)
-        .recheckAfter();
+    var input = new Input(cluster, pods, founding, null);
+    Result result = operate(input, seen, seen.nodes(), status);
+    // Also while paused: a budget that stood still would block every drain, or guard none.
+    run(findings, () -> writeBudget(input, seen.nodes(), result));
+    return result.recheckAfter();
   }
 
   private Result operate(
       Input input, ClusterObservation seen, List<NodeState> nodes, ClusterStatusBuilder status) {
     Result result = operations.run(input, seen.replication());
-    // Also while paused: a budget that stood still would block every drain, or guard none.
-    resources.applyDisruptionBudget(
-        seen.cluster(),
-        NodeDiagnosis.deletedClaims(nodes).isPresent() ? 0 : result.maxUnavailable());
     new NodeStatusBuilder(input.pods().persisted(), seen, nodes, result).into(status);
     return result;
+  }
+
+  private void writeBudget(Input input, List<NodeState> nodes, Result result) {
+    boolean allowsEviction = result.allowsEviction() && NodeDiagnosis.deletedClaims(nodes).isEmpty();
+    budget.write(input.cluster(), input.pods().podCount(), allowsEviction);
+  }
+
+  /** A new pool's StatefulSet makes its pods at once, and the budget must count them by then. */
+  private void countNewPods(ClusterPlan plan, ClusterObservation seen) {
+    Set<String> pods = new HashSet<>(seen.objects().pods().keySet());
+    List<String> planned = plan.persisted().nodes(plan.names()).stream().map(ClusterNode::pod).toList();
+    if (!pods.isEmpty() && pods.addAll(planned)) {
+      budget.close(seen.cluster(), pods.size());
+    }
+  }
+
+  /** For a reconcile that ends without knowing whether a pod can be spared. */
+  private void closeBudget(KafkaCluster cluster, ClusterStatusBuilder status) {
+    try {
+      budget.close(cluster, Objects.requireNonNullElse(status.last().nodes(), List.of()).size());
+    } catch (KubernetesClientException | SpecRefusedException failure) {
+      LOG.debug("Cannot close the disruption budget either", failure);
+    }
+  }
+
+  /**
+   * A policy or a broken webhook can fail a step for days, and the rest must go on meanwhile. Empty
+   * when the step failed, which status then shows.
+   */
+  private <T> Optional<T> attempt(NotReadyReasons findings, Supplier<T> step) {
+    try {
+      return Optional.of(step.get());
+    } catch (SpecRefusedException refused) {
+      findings.add(refused.outcome());
+    } catch (KubernetesClientException failure) {
+      report(failure, findings);
+    }
+    return Optional.empty();
+  }
+
+  private void run(NotReadyReasons findings, Runnable step) {
+    attempt(
+        findings,
+        () -> {
+          step.run();
+          return true;
+        });
+  }
+
+  /** Throws what may pass by the next reconcile, since going on would call off a scale-in. */
+  private void report(KubernetesClientException failure, NotReadyReasons findings) {
+    if (!failures.lasts(failure)) {
+      throw failure;
+    }
+    findings.add(ApiFailures.condition(ACTION, failure));
   }
 
   private static ClusterPlan plan(ClusterObservation seen) {

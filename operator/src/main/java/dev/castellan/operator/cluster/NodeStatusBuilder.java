@@ -1,5 +1,6 @@
 package dev.castellan.operator.cluster;
 
+import dev.castellan.core.operations.PodSpread;
 import dev.castellan.core.cluster.ClusterNode;
 import dev.castellan.core.cluster.NodeDiagnosis;
 import dev.castellan.core.cluster.NodeState;
@@ -35,7 +36,12 @@ record NodeStatusBuilder(
       status.diskPressure(pressure);
     }
 
-    status.availability(HighAvailability.of(step.state()));
+    var rack = seen.cluster().spec().rack();
+    var spread = new PodSpread(seen.hosts().byPod(), rack == null ? null : rack.topologyKey());
+    status.availability(HighAvailability.of(step.state(), spread));
+    Optional.ofNullable(seen.hosts().failure()).ifPresent(findings::note);
+    step.state().staleNameForEviction().ifPresent(cause -> findings.note("Node drains wait: " + cause + "."));
+    NodeDiagnosis.unavailableHosts(states, seen.hosts().byPod()).ifPresent(findings::add);
     HighAvailability.offlinePartitions(step.state())
         .ifPresent(offline -> findings.add(Reason.PARTITIONS_OFFLINE, offline));
     NodeDiagnosis.fault(persisted, states).ifPresent(findings::add);

@@ -17,6 +17,8 @@ final class NotReadyReasons {
    */
   private static final List<Reason> FAULTS =
       List.of(
+          Reason.API_SERVER_ERROR,
+          Reason.HOST_UNAVAILABLE,
           Reason.IMAGE_UNAVAILABLE,
           Reason.NODE_FAILING,
           Reason.POD_UNSCHEDULABLE,
@@ -102,9 +104,12 @@ final class NotReadyReasons {
     if (reason.kind() == Reason.Kind.PAUSED) {
       return 1;
     }
-    if (FAULTS.contains(reason)) {
+    if (reason == Reason.API_SERVER_ERROR) {
       return 2;
     }
-    return WAITS.contains(reason) ? 4 + WAITS.indexOf(reason) : 3;
+    if (FAULTS.contains(reason)) {
+      return 3;
+    }
+    return WAITS.contains(reason) ? 5 + WAITS.indexOf(reason) : 4;
   }
 }

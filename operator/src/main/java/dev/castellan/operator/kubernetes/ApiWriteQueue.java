@@ -1,5 +1,6 @@
 package dev.castellan.operator.kubernetes;
 
+import java.util.function.Consumer;
 import static dev.castellan.operator.kubernetes.WritePriority.DETAIL;
 import static dev.castellan.operator.kubernetes.WritePriority.INTAKE;
 import static dev.castellan.operator.kubernetes.WritePriority.READINESS;
@@ -49,13 +50,14 @@ public final class ApiWriteQueue implements AutoCloseable {
   /** Longer than the pause between two waves of new topics. */
   private static final long MAX_EVENT_DELAY_NANOS = TimeUnit.SECONDS.toNanos(3);
 
+  private static final int PERSISTS_AFTER = 3;
   private static final long MAX_BACKOFF_MILLIS = 5_000;
 
   /** A refusal usually lasts until a person acts, and may hit every resource at once. */
   private static final long MAX_REFUSED_BACKOFF_MILLIS = 30_000;
 
   private record Write(
-      String namespace, String key, WritePriority priority, Runnable call, int failures) {}
+      String namespace, String key, WritePriority priority, Runnable call, Consumer<KubernetesClientException> onFailure, int failures) {}
 
   private final Map<String, Write> waiting = new HashMap<>();
 
@@ -87,14 +89,24 @@ public final class ApiWriteQueue implements AutoCloseable {
    * Queues a call in place of any that waits under the same key, keeping the higher priority. The
    * call must be safe to repeat.
    */
-  public synchronized void submit(
-      String namespace, String key, WritePriority priority, Runnable call) {
+  public void submit(String namespace, String key, WritePriority priority, Runnable call) {
+    submit(namespace, key, priority, call, failure -> {});
+  }
+
+  /**
+   * @param onFailure hears, on a worker's thread, of each refusal and of an error that persists,
+   *     but not of a conflict
+   */
+  synchronized void submit(
+      String namespace, String key, WritePriority priority, Runnable call, Consumer<KubernetesClientException> onFailure) {
     Write replaced = waiting.get(key);
     WritePriority highest =
         replaced != null && replaced.priority().compareTo(priority) < 0
             ? replaced.priority()
             : priority;
-    Write write = new Write(namespace, key, highest, call, 0);
+    // Reporting a failure changes the resource, which submits the write again.
+    int failures = replaced == null ? 0 : replaced.failures();
+    Write write = new Write(namespace, key, highest, call, onFailure, failures);
     waiting.put(key, write);
     if (!busy.contains(key) && (replaced == null || replaced.priority() != highest)) {
       enqueue(write);
@@ -187,6 +199,9 @@ public final class ApiWriteQueue implements AutoCloseable {
       }
       if (failure instanceof KubernetesClientException refusal && isWorthRetry(write, refusal)) {
         retryLater(write, refusal);
+        if (isWorthReport(write, refusal)) {
+          write.onFailure().accept(refusal);
+        }
         return;
       }
       LOG.warn("Could not write {}", write.key(), failure);
@@ -200,19 +215,25 @@ public final class ApiWriteQueue implements AutoCloseable {
         || (write.priority() != WritePriority.EVENT && failure.getCode() != 404);
   }
 
+  /** With no answer at all, the report could not be written either. */
+  private static boolean isWorthReport(Write write, KubernetesClientException failure) {
+    return ApiFailures.isRefusal(failure)
+        || (write.failures() >= PERSISTS_AFTER && failure.getCode() > 0 && !ApiFailures.isConflict(failure));
+  }
+
   private static boolean mayPass(KubernetesClientException failure) {
     int code = failure.getCode();
     return code < 400 || code >= 500 || code == 401 || code == 408 || code == 409 || code == 429;
   }
 
   private synchronized void retryLater(Write write, KubernetesClientException failure) {
-    if (write.failures() == 3) {
+    if (write.failures() == PERSISTS_AFTER) {
       LOG.warn("Cannot write {} yet, and will keep trying: {}", write.key(), failure.getMessage());
     }
     waiting.putIfAbsent(
         write.key(),
         new Write(
-            write.namespace(), write.key(), write.priority(), write.call(), write.failures() + 1));
+            write.namespace(), write.key(), write.priority(), write.call(), write.onFailure(), write.failures() + 1));
     long longest = mayPass(failure) ? MAX_BACKOFF_MILLIS : MAX_REFUSED_BACKOFF_MILLIS;
     long delay = Math.min(longest, 100L << Math.min(write.failures(), 10));
     retries.schedule(() -> release(write.key()), delay, TimeUnit.MILLISECONDS);

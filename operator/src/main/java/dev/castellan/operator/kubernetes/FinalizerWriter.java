@@ -1,5 +1,7 @@
 package dev.castellan.operator.kubernetes;
 
+import dev.castellan.core.workload.ReadyCondition;
+import java.util.function.Consumer;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -14,14 +16,23 @@ import java.util.Map;
 public record FinalizerWriter<R extends HasMetadata>(
     String name, KubernetesClient client, ApiWriteQueue writes, ResourceCache<R> cache) {
 
-  /** Through the write queue, so that a burst of resources does not hold up a lone one. */
-  public void add(R resource) {
-    submit(resource, true);
+  /**
+   * Through the write queue, so that a burst of resources does not hold up a lone one.
+   *
+   * @param onFailure gets, on another thread, what the status should say while the write fails
+   */
+  public void add(R resource, Consumer<ReadyCondition> onFailure) {
+    submit(resource, true, onFailure);
+  }
+
+  /** See {@link #add}. */
+  public void remove(R resource, Consumer<ReadyCondition> onFailure) {
+    submit(resource, false, onFailure);
   }
 
   /** Through the write queue. */
   public void remove(R resource) {
-    submit(resource, false);
+    remove(resource, failure -> {});
   }
 
   /** Waits for the API server. Throws if it refuses, or if this copy is outdated. */
@@ -34,7 +45,7 @@ public record FinalizerWriter<R extends HasMetadata>(
     patch(resource, false);
   }
 
-  private void submit(R resource, boolean on) {
+  private void submit(R resource, boolean on, Consumer<ReadyCondition> onFailure) {
     if (needsChange(resource, on)) {
       String id = ResourceCache.idOf(resource);
       String uid = resource.getMetadata().getUid();
@@ -42,7 +53,8 @@ public record FinalizerWriter<R extends HasMetadata>(
           resource.getMetadata().getNamespace(),
           "the finalizer of " + resource.getKind() + " " + id,
           on ? WritePriority.INTAKE : WritePriority.URGENT,
-          () -> patchLatest(id, uid, on));
+          () -> patchLatest(id, uid, on),
+          failure -> onFailure.accept(ApiFailures.condition((on ? "add" : "remove") + " its finalizer", failure)));
     }
   }
 

@@ -13,13 +13,15 @@ import java.util.Set;
  * @param watched the namespaces it serves; empty means all
  * @param imageRegistry the prefix of the broker image's name
  * @param pullSecrets names of the pull Secrets for broker pods, in each cluster's own namespace
+ * @param dnsCacheSeconds how long the cluster's DNS may give an outdated answer
  */
 public record OperatorSettings(
     String version,
     String namespace,
     Set<String> watched,
     String imageRegistry,
-    List<String> pullSecrets) {
+    List<String> pullSecrets,
+    int dnsCacheSeconds) {
 
   /** The label and value that mark the operator's own pods. */
   public static final Map<String, String> OPERATOR_LABELS =
@@ -31,7 +33,8 @@ public record OperatorSettings(
         required(environment, "CASTELLAN_NAMESPACE"),
         Set.copyOf(list(environment, "CASTELLAN_WATCH_NAMESPACES")),
         required(environment, "CASTELLAN_IMAGE_REGISTRY"),
-        list(environment, "CASTELLAN_PULL_SECRETS"));
+        list(environment, "CASTELLAN_PULL_SECRETS"),
+        dnsCacheSeconds(environment));
   }
 
   public boolean watches(String namespace) {
@@ -51,6 +54,16 @@ public record OperatorSettings(
               + " is not set. The Helm chart sets it; set it yourself when you run the operator another way.");
     }
     return value;
+  }
+
+  private static int dnsCacheSeconds(Map<String, String> environment) {
+    String value = environment.getOrDefault("CASTELLAN_DNS_CACHE_SECONDS", "30").strip();
+    if (!value.matches("\\d{1,9}")) {
+      throw new IllegalArgumentException(
+          "CASTELLAN_DNS_CACHE_SECONDS is \"%s\". Set the chart's dnsCacheSeconds to a whole number of seconds, 0 or more."
+              .formatted(value));
+    }
+    return Integer.parseInt(value);
   }
 
   private static List<String> list(Map<String, String> environment, String name) {

@@ -1,5 +1,6 @@
 package dev.castellan.operator.topic;
 
+import java.util.function.Consumer;
 import dev.castellan.core.deletion.DeletionDecision;
 import dev.castellan.core.deletion.DeletionRequest;
 import dev.castellan.core.deletion.DeletionRequest.Checks;
@@ -33,7 +34,7 @@ final class PendingDeletions {
 
   private final TopicControllerState state;
   private final TopicStatusBuilder statuses;
-  private final FinalizerWriter<KafkaTopic> finalizer;
+  private final Consumer<KafkaTopic> removeFinalizer;
   private final Clock clock;
   private final Map<TrackedTopic, DeletionRequest> waiting = new LinkedHashMap<>();
   private final Map<TrackedTopic, String> unconfirmed = new LinkedHashMap<>();
@@ -42,12 +43,12 @@ final class PendingDeletions {
   PendingDeletions(
       TopicControllerState state,
       TopicStatusBuilder statuses,
-      FinalizerWriter<KafkaTopic> finalizer,
+      Consumer<KafkaTopic> removeFinalizer,
       Clock clock,
       DeletionReconciler deletions) {
     this.state = state;
     this.statuses = statuses;
-    this.finalizer = finalizer;
+    this.removeFinalizer = removeFinalizer;
     this.clock = clock;
     this.deletions = deletions;
   }
@@ -149,7 +150,7 @@ final class PendingDeletions {
     } else if (decision instanceof DeletionDecision.Release) {
       tracked.release();
       waiting.remove(tracked);
-      finalizer.remove(tracked.resource());
+      removeFinalizer.accept(tracked.resource());
       return ReconcileResult.waiting(tracked);
     }
     throw new IllegalStateException("Unhandled decision: " + decision);

@@ -1,5 +1,6 @@
 package dev.castellan.operator.topic;
 
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.core.topic.DesiredTopic;
 import dev.castellan.core.topic.TopicValidation;
 import dev.castellan.crds.ClusterRef;
@@ -122,7 +123,7 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
     metrics = new TopicControllerMetrics(meters, traffic, state.key);
     cleaner = newCleaner.apply(state);
     pendingDeletions =
-        new PendingDeletions(state, statuses, finalizer, clock, cleaner.reconciler());
+        new PendingDeletions(state, statuses, resource -> finalizer.remove(resource, failure -> finalizerFailed(resource, failure)), clock, cleaner.reconciler());
     reconciler =
         new TopicBatchReconciler(
             clock,
@@ -151,8 +152,19 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
   /** The finalizer is asked for at once, so that it does not wait for the batch under way. */
   @Override
   protected void offer(KafkaTopic resource) {
-    finalizer.add(resource);
+    finalizer.add(resource, failure -> finalizerFailed(resource, failure));
     super.offer(resource);
+  }
+
+  /** In the phases that wait for the finalizer's write, nothing else reports on the resource. */
+  private void finalizerFailed(KafkaTopic resource, ReadyCondition failure) {
+    inbox.add(
+        () -> {
+          TrackedTopic tracked = state.index.get(ResourceCache.idOf(resource));
+          if (tracked != null && !tracked.phase().isReconciled()) {
+            statuses.explain(tracked.resource(), state.key, failure.reason(), failure.message(), null);
+          }
+        });
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.castellan.operator.user;
 
+import dev.castellan.operator.kubernetes.ApiFailures;
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.core.access.ClientAccess;
 import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.core.access.UserChange;
@@ -141,7 +143,7 @@ record UserExecutor(
     if (paused && (secret.differs() || !target.change().isEmpty() || !target.isMarked())) {
       // Certificates expire whether or not anything is paused.
       if (secret.isRenewal() && bound) {
-        secrets.write(secret);
+        write(user, secret);
         changes.mark(user, target.marker());
         return Optional.empty();
       }
@@ -208,7 +210,7 @@ record UserExecutor(
 
   private void writeSecret(UserBatch batch, KafkaUser user, Target target) {
     try {
-      secrets.write(target.secret());
+      write(user, target.secret());
     } catch (KubernetesClientException failure) {
       if (!isCacheBehind(failure) && replacesEarlierUser(user, target)) {
         batch.claimed.remove(target.marker().principal());
@@ -219,6 +221,15 @@ record UserExecutor(
     if (expires != null && !expires.equals(user.status().certificateExpires())) {
       events.normal(
           user, "CertificateIssued", "Issued a certificate that is valid until " + expires + ".");
+    }
+  }
+
+  /** An admission webhook's answer can quote the Secret, as it is or as it would be. */
+  private void write(KafkaUser user, Wanted wanted) {
+    try {
+      secrets.write(wanted);
+    } catch (KubernetesClientException failure) {
+      throw PasswordRedaction.of(failure, secrets.own(user), wanted.secret());
     }
   }
 
@@ -354,14 +365,8 @@ record UserExecutor(
             user, () -> LOG.debug("The cache was behind; its next change is reconciled"));
         return;
       }
-      // An admission webhook's answer can quote the Secret.
-      String cause =
-          failure.getStatus() == null
-              ? "no answer"
-              : failure.getCode() + " " + Objects.toString(failure.getStatus().getReason(), "");
-      String message =
-          "Kubernetes did not let the operator read or write this user or its Secret (%s). It will be tried again; check RBAC, resource quotas and admission policies.";
-      outcomes.add(new Outcome(user, Reason.UPDATING, message.formatted(cause.strip())));
+      ReadyCondition failed = ApiFailures.condition("read or write this user or its Secret", failure);
+      outcomes.add(new Outcome(user, failed.reason(), failed.message()));
     }
   }
 

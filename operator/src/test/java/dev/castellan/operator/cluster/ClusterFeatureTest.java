@@ -1,5 +1,8 @@
 package dev.castellan.operator.cluster;
 
+import dev.castellan.operator.testing.MockApi;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static dev.castellan.operator.cluster.ClusterFixture.CLAIM;
 import static dev.castellan.operator.cluster.ClusterFixture.POD;
 import static dev.castellan.operator.cluster.ClusterFixture.patiently;
@@ -392,10 +395,6 @@ class ClusterFeatureTest {
 
   @Test
   void aBrokerGetsItsRackFromItsNodesLabel() {
-    stage
-        .client
-        .resource(new NodeBuilder().withNewMetadata().withName("worker").endMetadata().build())
-        .create();
     stage.apply(ns, pool("") + "rack: {topologyKey: example.com/rack}");
     stage.runPod(ns, Phase.WAITING_FOR_RACK);
     stage.awaitReason(ns, Reason.RACK_UNKNOWN, "worker", "example.com/rack");
@@ -480,13 +479,47 @@ class ClusterFeatureTest {
     stage.apply(ns, pool("") + "config: {num.partitions: 4}", Map.of(Annotations.RESTART, "now"));
     stage.awaitReason(ns, Reason.CLAIM_DELETED);
     assertThat(stage.get(Pod.class, ns, POD).getMetadata().getUid()).isEqualTo(pod);
-    assertThat(
-            stage
-                .get(PodDisruptionBudget.class, ns, "main-kafka")
-                .getSpec()
-                .getMaxUnavailable()
-                .getIntVal())
-        .isZero();
+    assertThat(minAvailable()).isOne();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"400, NOT_ALLOWED", "403, NOT_ALLOWED", "409, API_SERVER_ERROR", "429, API_SERVER_ERROR", "500, API_SERVER_ERROR"})
+  void aWriteThatKeepsFailingShowsInStatusAndTheBudgetStillFollows(int code, Reason reason) {
+    runningCluster();
+    stage.api.fail(request -> request.matches("(POST|PATCH) .*/" + ns + "/configmaps.*"), code);
+    try {
+      stage.client.configMaps().inNamespace(ns).delete();
+      stage.awaitReason(ns, reason, MockApi.FAILURE);
+      patiently().until(() -> minAvailable() == 0);
+
+      stage.runPod(ns, Phase.STARTING);
+      patiently().until(() -> minAvailable() == 1);
+      stage.runPod(ns, Phase.RUNNING);
+      patiently().until(() -> minAvailable() == 0);
+    } finally {
+      stage.api.fail(request -> false);
+    }
+    stage.awaitReason(ns, Reason.IN_SYNC);
+  }
+
+  @Test
+  void noPodIsAddedThatTheBudgetDoesNotCount() {
+    runningCluster();
+    stage.api.fail(request -> request.matches("PATCH .*/poddisruptionbudgets/.*"), 400);
+    try {
+      stage.apply(ns, "pools: [{name: nodes, roles: [controller, broker], replicas: 2}, {name: more, roles: [broker], replicas: 2}]");
+      stage.awaitReason(ns, Reason.NOT_ALLOWED, MockApi.FAILURE);
+
+      assertThat(stage.get(StatefulSet.class, ns, "main-more")).isNull();
+      assertThat(stage.statefulSet(ns).getSpec().getReplicas()).isOne();
+    } finally {
+      stage.api.fail(request -> false);
+    }
+    patiently().until(() -> stage.get(StatefulSet.class, ns, "main-more") != null && minAvailable() == 4);
+  }
+
+  private int minAvailable() {
+    return stage.get(PodDisruptionBudget.class, ns, "main-kafka").getSpec().getMinAvailable().getIntVal();
   }
 
   private String runningCluster() {

@@ -1,5 +1,6 @@
 package dev.castellan.operator.cluster;
 
+import io.fabric8.kubernetes.api.model.NodeBuilder;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -84,6 +85,7 @@ final class ClusterFixture implements AutoCloseable {
             return super.admin(cluster);
           }
         };
+    client.resource(new NodeBuilder().withNewMetadata().withName("worker").endMetadata().build()).create();
     startOperator();
   }
 

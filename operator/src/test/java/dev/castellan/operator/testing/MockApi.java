@@ -29,6 +29,9 @@ import java.util.function.Predicate;
  * and only an imitation of server-side apply.
  */
 public final class MockApi implements AutoCloseable {
+  /** The message of a request that is made to fail. */
+  public static final String FAILURE = "made to fail";
+
   private static final java.util.logging.Logger REQUEST_LOG =
       java.util.logging.Logger.getLogger("io.fabric8.mockwebserver");
 
@@ -47,7 +50,9 @@ public final class MockApi implements AutoCloseable {
           public MockResponse dispatch(RecordedRequest request) {
             String line = request.getMethod() + " " + request.getPath();
             if (failing.test(line)) {
-              return new MockResponse().setResponseCode(failureCode);
+              return new MockResponse()
+                  .setResponseCode(failureCode)
+                  .setBody("{\"apiVersion\": \"v1\", \"kind\": \"Status\", \"code\": %d, \"message\": \"%s\"}".formatted(failureCode, FAILURE));
             }
             if (!request.getMethod().equals("GET")) {
               writes.add(line);

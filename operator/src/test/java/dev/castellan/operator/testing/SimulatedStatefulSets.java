@@ -67,6 +67,7 @@ public record SimulatedStatefulSets(KubernetesClient client) {
                 .withNodeName("worker")
                 .endSpec()
                 .withNewStatus()
+                .addNewPodIP("127.0.0.1")
                 .withPhase(running ? "Running" : "Pending")
                 .addNewCondition()
                 .withType("Ready")

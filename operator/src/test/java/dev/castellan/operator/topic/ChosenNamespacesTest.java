@@ -16,7 +16,7 @@ class ChosenNamespacesTest {
   void oneNamespacesListDoesNotEvictAnothersTopics() throws Exception {
     Set<String> watched = Set.of("a", "b", "c");
     OperatorSettings settings =
-        new OperatorSettings("0.1.0", "castellan", watched, "example.test", List.of());
+        new OperatorSettings("0.1.0", "castellan", watched, "example.test", List.of(), 30);
     TestOperator.Feature topics =
         (sdk, kube) -> {
           SecretKafkaConnections connections = TestWiring.connections(kube);

@@ -1,5 +1,7 @@
 package dev.castellan.operator.topic;
 
+import dev.castellan.operator.testing.MockApi;
+import java.util.function.Predicate;
 import static dev.castellan.operator.topic.TopicRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -80,6 +82,24 @@ class TopicControllerTest {
     tickUntil(Duration.ofSeconds(2), () -> hasReason(topic, "ClusterUnavailable"));
     kafka.creationFailure = null;
     tickUntil(Duration.ofSeconds(2), () -> hasReason(topic, "InSync"));
+  }
+
+  @Test
+  void aFinalizerThatCannotBeAddedOrRemovedShowsInStatus() {
+    cluster("inUseWindow: 0s");
+    Predicate<String> finalizers = request -> request.matches("PATCH .*/kafkatopics/orders(\\?.*)?");
+    rig.api.fail(finalizers, 500);
+    TopicResource topic = rig.topic("orders").apply("");
+    topic.awaitReason("ApiServerError", "add its finalizer", MockApi.FAILURE);
+    rig.api.fail(request -> false);
+    topic.awaitReady();
+
+    rig.api.fail(finalizers, 400);
+    topic.delete();
+    tickUntil(Duration.ofSeconds(2), () -> hasReason(topic, "NotAllowed"));
+    topic.awaitReason("NotAllowed", "remove its finalizer", MockApi.FAILURE);
+    rig.api.fail(request -> false);
+    eventually().until(() -> topic.handle().get() == null);
   }
 
   @Test

@@ -275,7 +275,7 @@ class RevocationTest {
       rig.startUsers();
       assertDenied(mtls, TOPIC);
       assertNoLogin(scram);
-      live.keySet().forEach(name -> rig.awaitReason("kafka", name, Reason.UPDATING));
+      live.keySet().forEach(name -> rig.awaitReason("kafka", name, Reason.NOT_ALLOWED));
       kept.forEach(onlyLostItsSecret -> assertWrites(onlyLostItsSecret, TOPIC));
     } finally {
       api.fail(request -> false);

@@ -103,6 +103,21 @@ public record ClusterNodeMapper(
     return Math.max(current, wanted(pool));
   }
 
+  /** Whether every pod would be made again. It would not while a resize has orphaned it. */
+  boolean podsAreOwned() {
+    return wanted.keySet().stream()
+        .allMatch(
+            pool -> {
+              StatefulSet set = statefulSets.get(names.statefulSet(pool));
+              return (set != null && !set.isMarkedForDeletion()) || isEmpty(pool);
+            });
+  }
+
+  /** The pods that exist, and those that are about to. */
+  public int podCount() {
+    return pods.size() + (int) nodes().stream().filter(node -> !pods.containsKey(node.pod())).count();
+  }
+
   /** Whether a pool is down to no replicas and no pods. */
   boolean isEmpty(String pool) {
     return replicas(pool) == 0 && ordinals(pool).isEmpty();

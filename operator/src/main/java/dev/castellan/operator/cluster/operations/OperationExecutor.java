@@ -28,6 +28,7 @@ public final class OperationExecutor {
   private final LeaderLease lease;
   private final KafkaConnections kafka;
   private final KafkaClusterObserver observer;
+  private final DisruptionBudgetWriter budget;
   private final OperationEventRecorder events;
   private Instant cordonInForceAt;
   private boolean warned;
@@ -38,12 +39,14 @@ public final class OperationExecutor {
       LeaderLease lease,
       KafkaConnections kafka,
       KafkaClusterObserver observer,
+      DisruptionBudgetWriter budget,
       OperationEventRecorder events) {
     this.client = client;
     this.clock = clock;
     this.lease = lease;
     this.kafka = kafka;
     this.observer = observer;
+    this.budget = budget;
     this.events = events;
     // The process before this one may have cordoned a broker as its last act.
     cordonInForceAt = clock.instant().plus(CORDON_TAKES);
@@ -59,7 +62,7 @@ public final class OperationExecutor {
       return false;
     }
     // The caller closes the budget after this phase, so such a step is taken in a later reconcile.
-    if (takesANodeAway(step) && allowsEvictions(cluster)) {
+    if (takesANodeAway(step) && !budget.isClosed(cluster, seen.size())) {
       return false;
     }
     if (step instanceof ClusterOperation.Restart restart
@@ -115,17 +118,6 @@ public final class OperationExecutor {
   private static boolean takesANodeAway(ClusterOperation step) {
     return step instanceof ClusterOperation.RemoveVoter
         || (step instanceof ClusterOperation.Restart restart && restart.node().ready());
-  }
-
-  /** Asks the API server, since the write that should have closed the budget may have failed. */
-  private boolean allowsEvictions(KafkaCluster cluster) {
-    PodDisruptionBudget budget =
-        client
-            .resources(PodDisruptionBudget.class)
-            .inNamespace(cluster.getMetadata().getNamespace())
-            .withName(ClusterResourceBuilder.disruptionBudgetName(cluster))
-            .get();
-    return budget == null || !new IntOrString(0).equals(budget.getSpec().getMaxUnavailable());
   }
 
   private void delete(List<Pod> pods, ObservedNode node) {

@@ -1,5 +1,7 @@
 package dev.castellan.operator.cluster.operations;
 
+import dev.castellan.operator.kubernetes.ApiFailures;
+import java.util.stream.Collectors;
 import dev.castellan.core.cluster.ReplicationDefaults;
 import dev.castellan.core.cluster.ReplicationSettings;
 import dev.castellan.core.operations.ClusterOperation;
@@ -36,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record OperationsPhase(
     KafkaClusterObserver observer,
+    PodNameTracker podNames,
     OperationExecutor executor,
     ReassignmentService reassignments,
     OperationAnnotations annotations,
@@ -60,21 +63,21 @@ public record OperationsPhase(
    * What to apply and report.
    *
    * @param replicas by pool. A pool that left the spec is absent once its StatefulSet can go.
-   * @param maxUnavailable for the PodDisruptionBudget
+   * @param allowsEviction whether the PodDisruptionBudget may let one pod go
    * @param activity the step that runs, or what it waits for; null when nothing is left to do
    * @param defaults those to record and apply; null when they stay
    */
   public record Result(
       ObservedCluster state,
       Map<String, Integer> replicas,
-      int maxUnavailable,
+      boolean allowsEviction,
       @Nullable ReadyCondition activity,
       Duration recheckAfter,
       @Nullable ReplicationDefaults defaults) {}
 
   /** A Kafka that does not answer is a result, not an exception. */
   public Result run(Input input, Reading observed) {
-    ObservedCluster state = state(input, observed);
+    ObservedCluster state = state(input, observed, false);
     Decision decision = OperationsPlanner.plan(state);
     // The observation is older than this reconcile's writes, and its partitions may be cached.
     return !Annotations.isTrue(input.cluster(), Annotations.PAUSED)
@@ -84,7 +87,7 @@ public record OperationsPhase(
   }
 
   private Result applyAfresh(Input input, @Nullable ClusterOperation added) {
-    ObservedCluster state = state(input, observer.readAfresh(input.cluster(), input.pods()));
+    ObservedCluster state = state(input, observer.readAfresh(input.cluster(), input.pods()), true);
     return apply(input, state, OperationsPlanner.plan(state), added);
   }
 
@@ -112,10 +115,7 @@ public record OperationsPhase(
     if (paused) {
       activity = held(cluster, step);
     } else if (restart != null) {
-      annotations.acceptRestart(cluster, restart);
-      activity =
-          new ReadyCondition(
-              Reason.ROLLING, "Starting the restart that " + Annotations.RESTART + " asks for.");
+      activity = acceptRestart(cluster, restart);
     } else if (added != null && acting && !(step instanceof ClusterOperation.AddVoter)) {
       activity = new ReadyCondition(added.reason(), added.message());
     } else if (step != null && acting) {
@@ -132,7 +132,8 @@ public record OperationsPhase(
       executor.rollEnded();
     }
     // An eviction must not coincide with a restart or a change of voters of ours.
-    boolean budgetClosed = !decision.caughtUp() || acting || (rolling && !paused);
+    boolean stepDue = acting || (rolling && !paused);
+    boolean namesResolve = state.staleNameForEviction().isEmpty();
     // While status still counts a replica as behind, it would not tell of the next one.
     boolean idle = step == null && decision.caughtUp() && !cluster.status().lacksReplicas();
     observer.idle(idle);
@@ -140,21 +141,24 @@ public record OperationsPhase(
     return new Result(
         state,
         replicas,
-        budgetClosed ? 0 : 1,
+        decision.caughtUp() && namesResolve && !stepDue && input.pods().podsAreOwned(),
         activity,
-        idle && (activity == null || paused) ? WHILE_IDLE : whileBusy,
+        idle && namesResolve && (activity == null || paused) ? WHILE_IDLE : whileBusy,
         decision.defaults().next());
   }
 
-  private ObservedCluster state(Input input, Reading kafka) {
+  private ObservedCluster state(Input input, Reading kafka, boolean afresh) {
+    List<ObservedNode> nodes = input.pods().nodes();
+    Map<String, String> stale = podNames.staleNames(input.pods().names(), input.pods().pods(), afresh);
     return new ObservedCluster(
-        input.pods().nodes(),
+        nodes,
         kafka.quorum(),
         kafka.brokers(),
         reassignments.assignments(input.cluster()).orElse(null),
         input.founding(),
         input.replication(),
-        input.pods().revisionsKnown());
+        input.pods().revisionsKnown(),
+        nodes.stream().filter(node -> stale.containsKey(node.pod())).collect(Collectors.toMap(ObservedNode::id, node -> stale.get(node.pod()))));
   }
 
   /** A rebalance goes last: begun before a new broker has joined, it would end without it. */
@@ -203,13 +207,36 @@ public record OperationsPhase(
       return taken && step instanceof ClusterOperation.AddVoter
           ? null
           : new ReadyCondition(step.reason(), step.message());
-    } catch (KafkaException | ClusterUnavailableException | KubernetesClientException failure) {
+    } catch (KubernetesClientException failure) {
+      return failed("take the next step", failure, new ReadyCondition(step.reason(), step.message()));
+    } catch (KafkaException | ClusterUnavailableException failure) {
       ReadyCondition retry =
           new ReadyCondition(
               step.reason(), step.message() + " The last attempt failed: " + failure.getMessage());
       events.waits(input.cluster(), retry);
       return retry;
     }
+  }
+
+  private ReadyCondition acceptRestart(KafkaCluster cluster, String restart) {
+    ReadyCondition starting =
+        new ReadyCondition(
+            Reason.ROLLING, "Starting the restart that " + Annotations.RESTART + " asks for.");
+    try {
+      annotations.acceptRestart(cluster, restart);
+      return starting;
+    } catch (KubernetesClientException failure) {
+      return failed("mark the pods", failure, starting);
+    }
+  }
+
+  /** A write that fails is a result too, so that the disruption budget still follows. */
+  private static ReadyCondition failed(String action, KubernetesClientException failure, ReadyCondition step) {
+    if (ApiFailures.isConflict(failure)) {
+      return step;
+    }
+    ReadyCondition failed = ApiFailures.condition(action, failure);
+    return new ReadyCondition(failed.reason(), step.message() + " " + failed.message());
   }
 
   private static ReadyCondition waiting(ClusterOperation step, Progress moves) {
@@ -235,7 +262,11 @@ public record OperationsPhase(
       return null;
     }
     if (moves.done()) {
-      annotations.finishRebalance(cluster, rebalance);
+      try {
+        annotations.finishRebalance(cluster, rebalance);
+      } catch (KubernetesClientException failure) {
+        return failed("record the end of the rebalance", failure, new ReadyCondition(Reason.REBALANCING, "Rebalancing."));
+      }
       events.rebalanced(cluster);
       return null;
     }

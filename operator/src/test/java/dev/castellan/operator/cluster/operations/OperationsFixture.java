@@ -47,6 +47,7 @@ final class OperationsFixture {
   /** Whether writes of the disruption budget are lost. */
   boolean budgetFrozen;
 
+  private final DisruptionBudgetWriter budget;
   private final MockApi api;
   private final EmbeddedKafka kafka;
   private final SimulatedStatefulSets simulated;
@@ -54,7 +55,8 @@ final class OperationsFixture {
   private final Map<String, StatefulSet> statefulSets = new HashMap<>();
   private final Map<Integer, Boolean> running = new HashMap<>();
 
-  OperationsFixture(MockApi api, EmbeddedKafka kafka) {
+  OperationsFixture(MockApi api, EmbeddedKafka kafka, DisruptionBudgetWriter budget) {
+ this.budget = budget;
     this.api = api;
     this.kafka = kafka;
     api.apply(
@@ -101,7 +103,7 @@ final class OperationsFixture {
 
   void render(Result result) {
     if (!budgetFrozen) {
-      writeBudget(result.maxUnavailable());
+      writeBudget(result.allowsEviction());
     }
     wanted.keySet().forEach(pool -> scale(pool, result.replicas().getOrDefault(pool, 0)));
     syncPods();
@@ -139,16 +141,12 @@ final class OperationsFixture {
   }
 
   void leaveBudgetOpen() {
-    writeBudget(1);
+    writeBudget(true);
     budgetFrozen = true;
   }
 
-  private void writeBudget(int maxUnavailable) {
-    api.client()
-        .resource(
-            new ClusterResourceBuilder(cluster(), TestOperator.SETTINGS)
-                .disruptionBudget(maxUnavailable))
-        .createOr(NonDeletingOperation::update);
+  private void writeBudget(boolean allowsEviction) {
+    budget.write(cluster(), input().pods().podCount(), allowsEviction);
   }
 
   private void scale(String pool, int replicas) {

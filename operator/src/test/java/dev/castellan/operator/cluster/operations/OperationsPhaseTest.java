@@ -1,5 +1,6 @@
 package dev.castellan.operator.cluster.operations;
 
+import java.net.InetAddress;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -62,7 +63,7 @@ class OperationsPhaseTest {
     connections = new DirectConnections(kafka);
     api = new MockApi();
     operator = new TestOperator(api);
-    kubernetes = new OperationsFixture(api, kafka);
+    kubernetes = new OperationsFixture(api, kafka, budget());
     restartOperator();
     create(
         new NewTopic(
@@ -86,7 +87,7 @@ class OperationsPhaseTest {
   @Order(1)
   void theFoundersFellowsBecomeVoters() {
     annotate(Annotations.PAUSED, "true");
-    assertThat(pass().maxUnavailable()).isZero();
+    assertThat(pass().allowsEviction()).isFalse();
     annotate(Annotations.PAUSED, "false");
 
     Set<Integer> voters =
@@ -118,7 +119,7 @@ class OperationsPhaseTest {
     kubernetes.syncPods();
     annotate(Annotations.PAUSED, "true");
     annotate(Annotations.RESTART, "first");
-    assertThat(until(Reason.PAUSED, "Restarting every pod").maxUnavailable()).isZero();
+    assertThat(until(Reason.PAUSED, "Restarting every pod").allowsEviction()).isFalse();
 
     annotate(Annotations.PAUSED, "false");
     until(Reason.ROLLING, "pod main-extra-0 is not ready");
@@ -259,10 +260,16 @@ class OperationsPhaseTest {
     var events = new OperationEventRecorder(kube.events(), kube.meters(), kube.clock());
     var executor =
         new OperationExecutor(
-            kube.client(), kube.clock(), kube.leadership(), connections, observer, events);
+            kube.client(), kube.clock(), kube.leadership(), connections, observer, budget(), events);
+    // Ten times as fast, since a pod here has no name to wait for.
+    var podNames = new PodNameTracker(kube.client(), Duration.ZERO, host -> InetAddress.getAllByName("127.0.0.1"), () -> System.nanoTime() * 10);
     operations =
         new OperationsPhase(
-            observer, executor, reassignments, new OperationAnnotations(kube.client()), events);
+            observer, podNames, executor, reassignments, new OperationAnnotations(kube.client()), events);
+  }
+
+  private static DisruptionBudgetWriter budget() {
+    return new DisruptionBudgetWriter(operator.kube().client(), operator.kube().events());
   }
 
   private static Result pass() {
@@ -286,7 +293,7 @@ class OperationsPhaseTest {
   }
 
   private static Result inSync() {
-    return until(result -> result.activity() == null && result.maxUnavailable() == 1);
+    return until(result -> result.activity() == null && result.allowsEviction());
   }
 
   private static Result until(Reason reason, String words) {

@@ -103,7 +103,7 @@ class StaleViewTest {
     eventually().until(() -> markers().owner("orphan") != null);
 
     scene.rig.start(
-        new OperatorSettings("0.1.0", "castellan", Set.of("kafka"), "example.test", List.of()));
+        new OperatorSettings("0.1.0", "castellan", Set.of("kafka"), "example.test", List.of(), 30));
 
     eventually().until(() -> markers().owner("orphan") == null);
     assertThat(markers().owner("team.unwatched")).isNotNull();
