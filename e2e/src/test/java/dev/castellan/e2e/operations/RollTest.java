@@ -91,10 +91,14 @@ class RollTest {
     int active = busy.quorum().leaderId();
 
     spec = NODES + NEEDS_A_RESTART.formatted("");
-    cluster.apply(spec);
-    busy.awaitReplaced(lives);
+    AvailabilityWatch.assertAvailableDuring(
+        cluster,
+        () -> {
+          cluster.apply(spec);
+          busy.awaitReplaced(lives);
+          cluster.awaitReady();
+        });
 
-    cluster.awaitReady();
     assertThat(
             cluster.pods().stream()
                 .sorted(Comparator.comparing(pod -> pod.getMetadata().getCreationTimestamp()))
@@ -116,7 +120,9 @@ class RollTest {
     Map<String, String> others = new HashMap<>(busy.lives());
     others.remove("main-nodes-2");
 
-    Kubernetes.kubectl("cordon", "node");
+    // The pod's volume keeps its successor from the other zones.
+    String node = busy.pod("main-nodes-2").getSpec().getNodeName();
+    Kubernetes.kubectl("cordon", node);
     try {
       assertThat(evict("main-nodes-2")).isTrue();
       assertThat(evict("main-nodes-1")).as("while the first is down").isFalse();
@@ -124,7 +130,7 @@ class RollTest {
           .until(() -> cluster.describe("backlog").partitions().get(0).isr().size() == 2);
       busy.fill("backlog", 0, 150);
     } finally {
-      Kubernetes.kubectl("uncordon", "node");
+      Kubernetes.kubectl("uncordon", node);
     }
     Wait.until("only the backlog to lag")
         .until(
@@ -147,8 +153,25 @@ class RollTest {
     awaitEvictable();
   }
 
-  @ParameterizedTest
+  @Test
   @Order(4)
+  void evictionsAsFastAsTheBudgetAllowsLeaveTheClusterAvailable() {
+    cluster.awaitReady();
+    Map<String, String> lives = busy.lives();
+
+    AvailabilityWatch.assertAvailableDuring(
+        cluster,
+        () -> {
+          lives
+              .keySet()
+              .forEach(pod -> Wait.until("an eviction of " + pod).until(() -> evict(pod)));
+          busy.awaitReplaced(lives);
+          cluster.awaitReady();
+        });
+  }
+
+  @ParameterizedTest
+  @Order(5)
   @ValueSource(booleans = {true, false})
   void aBadChangeStopsAtTheFirstPodAndRevertingHealsIt(boolean missingImage) {
     cluster.awaitReady();
@@ -177,7 +200,7 @@ class RollTest {
   }
 
   @Test
-  @Order(5)
+  @Order(6)
   void theQuorumFormsAgainWhenEveryPodComesBackWithANewAddress() {
     Map<String, String> lives = busy.lives();
     List<Pod> pods = cluster.pods();
