@@ -1,13 +1,10 @@
 package dev.castellan.core.cluster;
 
-import java.util.ArrayList;
-import java.util.TreeMap;
-import java.util.Map;
-import dev.castellan.core.workload.KubernetesNode;
 import dev.castellan.core.launch.NodeReport;
 import dev.castellan.core.launch.NodeReport.Phase;
 import dev.castellan.core.launch.PodLayout;
 import dev.castellan.core.text.NameList;
+import dev.castellan.core.workload.KubernetesNode;
 import dev.castellan.core.workload.PodDiagnosis;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Annotations;
@@ -15,11 +12,14 @@ import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.ClusterNames;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** Says why nodes do not serve, in words for someone on call. */
 public final class NodeDiagnosis {

@@ -11,7 +11,9 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Whether groups, transactions and the quorum would outlast the loss of any one node, host or zone. */
+/**
+ * Whether groups, transactions and the quorum would outlast the loss of any one node, host or zone.
+ */
 public record HighAvailability(boolean high, String reason, String message) {
   private static final String TOO_FEW_VOTERS = "TooFewVoters";
   private static final String TOO_FEW_REPLICAS = "TooFewReplicas";

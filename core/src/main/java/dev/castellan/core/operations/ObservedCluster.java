@@ -1,7 +1,5 @@
 package dev.castellan.core.operations;
 
-import java.util.stream.Stream;
-import java.util.function.Predicate;
 import dev.castellan.core.cluster.ReplicationSettings;
 import dev.castellan.core.placement.PlacementPartition;
 import java.util.List;
@@ -9,7 +7,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +36,8 @@ public record ObservedCluster(
   }
 
   /**
-   * Why these nodes must stay up for now. A node turns ready and catches up over connections that it
-   * opens itself, so neither shows that the others could reach it as a leader.
+   * Why these nodes must stay up for now. A node turns ready and catches up over connections that
+   * it opens itself, so neither shows that the others could reach it as a leader.
    */
   Optional<String> staleNameBesides(Predicate<ObservedNode> stopping) {
     return nodes.stream().noneMatch(stopping.and(ObservedNode::ready))

@@ -1,11 +1,10 @@
 package dev.castellan.core.cluster;
 
-import dev.castellan.core.workload.KubernetesNode;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.core.launch.NodeReport;
 import dev.castellan.core.launch.NodeReport.Phase;
+import dev.castellan.core.workload.KubernetesNode;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.ClusterNames;
@@ -14,6 +13,7 @@ import io.fabric8.kubernetes.api.model.PersistentVolumeClaimBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -74,13 +74,22 @@ class NodeDiagnosisTest {
   @Test
   void aNodeThatIsNotReadyOrDeletedIsNamedOnlyForAPodThatIsNotReady() {
     List<NodeState> nodes =
-        List.of(node(0, "", "Bound", null), node(1, "conditions: [{type: Ready, status: 'True'}]", "Bound", null));
+        List.of(
+            node(0, "", "Bound", null),
+            node(1, "conditions: [{type: Ready, status: 'True'}]", "Bound", null));
     var notReady = new KubernetesNode("a", KubernetesNode.State.NOT_READY, Map.of());
 
     assertThat(NodeDiagnosis.unavailableHosts(nodes, Map.of("main-nodes-1", notReady))).isEmpty();
-    assertThat(NodeDiagnosis.unavailableHosts(nodes, Map.of("main-nodes-0", notReady)).orElseThrow().message())
+    assertThat(
+            NodeDiagnosis.unavailableHosts(nodes, Map.of("main-nodes-0", notReady))
+                .orElseThrow()
+                .message())
         .contains("Node a is NotReady, and holds main-nodes-0", "kubectl delete node a");
-    assertThat(NodeDiagnosis.unavailableHosts(nodes, Map.of("main-nodes-0", KubernetesNode.of("b", null))).orElseThrow().message())
+    assertThat(
+            NodeDiagnosis.unavailableHosts(
+                    nodes, Map.of("main-nodes-0", KubernetesNode.of("b", null)))
+                .orElseThrow()
+                .message())
         .contains("Node b was deleted");
   }
 

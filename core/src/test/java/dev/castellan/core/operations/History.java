@@ -137,7 +137,9 @@ final class History {
     if (restartingFor == 0 || random.nextBoolean()) {
       if (decision.step() != null) {
         take(decision.step());
-      } else if (decision.caughtUp() && observed.staleNameForEviction().isEmpty() && random.nextInt(20) == 0) {
+      } else if (decision.caughtUp()
+          && observed.staleNameForEviction().isEmpty()
+          && random.nextInt(20) == 0) {
         List<SimulatedNode> pods =
             cluster.nodes.values().stream().filter(SimulatedNode::alive).toList();
         disrupt(pods.get(random.nextInt(pods.size())), "an eviction");
@@ -224,7 +226,10 @@ final class History {
               + ", and so put it under its minimum ISR");
       require(
           !inSync.contains(node.id)
-              || inSync.stream().filter(id -> id != node.id).limit(1).noneMatch(cluster::servesUnreachably),
+              || inSync.stream()
+                  .filter(id -> id != node.id)
+                  .limit(1)
+                  .noneMatch(cluster::servesUnreachably),
           how + " of " + node.id + " gave " + partition + " a leader that cannot be reached");
     }
     // With Kafka out of reach, a pod that is starting looks like one that hangs, and may be

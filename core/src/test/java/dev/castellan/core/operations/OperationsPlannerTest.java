@@ -205,6 +205,7 @@ class OperationsPlannerTest {
         assignments,
         founding,
         null,
-        true, staleNames);
+        true,
+        staleNames);
   }
 }

@@ -1,6 +1,5 @@
 package dev.castellan.core.operations;
 
-import dev.castellan.core.workload.KubernetesNode;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.core.cluster.InternalTopic;
@@ -9,6 +8,7 @@ import dev.castellan.core.cluster.ReplicationSettings;
 import dev.castellan.core.operations.OperationsPlanner.Decision;
 import dev.castellan.core.placement.Layouts;
 import dev.castellan.core.placement.PlacementPartition;
+import dev.castellan.core.workload.KubernetesNode;
 import dev.castellan.crds.Reason;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -170,9 +170,13 @@ class ReplicationTest {
     assertThat(availability().high()).as("with no zones").isTrue();
 
     place("a/1", "a/1", "c/3");
-    assertLow("SharedHost", "Losing Kubernetes Node a would stop the quorum: it holds voters [0, 1] of 3.");
+    assertLow(
+        "SharedHost",
+        "Losing Kubernetes Node a would stop the quorum: it holds voters [0, 1] of 3.");
     place("a/1", "b/2", "c/2");
-    assertLow("SharedZone", "Losing zone 2 would stop the quorum: it holds voters [1, 2] of 3. Set spec.rack");
+    assertLow(
+        "SharedZone",
+        "Losing zone 2 would stop the quorum: it holds voters [1, 2] of 3. Set spec.rack");
 
     put("pair", 1, List.of(1, 2));
     put("single", 1, List.of(1));
@@ -186,7 +190,8 @@ class ReplicationTest {
   private void place(String... places) {
     for (int id = 0; id < places.length; id++) {
       String[] place = places[id].split("/", -1);
-      var labels = Map.of("kubernetes.io/hostname", place[0], "topology.kubernetes.io/zone", place[1]);
+      var labels =
+          Map.of("kubernetes.io/hostname", place[0], "topology.kubernetes.io/zone", place[1]);
       hosts.put("pod-" + id, new KubernetesNode(place[0], KubernetesNode.State.READY, labels));
     }
   }
@@ -257,6 +262,7 @@ class ReplicationTest {
         Map.of(),
         false,
         new ReplicationSettings(defaults, declared),
-        true, Map.of());
+        true,
+        Map.of());
   }
 }

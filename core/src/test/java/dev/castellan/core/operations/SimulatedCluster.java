@@ -134,8 +134,16 @@ final class SimulatedCluster {
                 Map.of())
             : null;
     return new ObservedCluster(
-        seen, answers ? quorum() : null, view, topicsRead ? Map.of() : null, false, null, true,
- nodes.keySet().stream().filter(this::servesUnreachably).collect(Collectors.toMap(id -> id, id -> "stale")));
+        seen,
+        answers ? quorum() : null,
+        view,
+        topicsRead ? Map.of() : null,
+        false,
+        null,
+        true,
+        nodes.keySet().stream()
+            .filter(this::servesUnreachably)
+            .collect(Collectors.toMap(id -> id, id -> "stale")));
   }
 
   ReplicaLayout layout() {

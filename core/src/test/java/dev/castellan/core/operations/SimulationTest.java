@@ -16,10 +16,14 @@ class SimulationTest {
   private static final int HISTORIES = Integer.getInteger("histories", 2000);
   private static final Map<RestartRule, String> HARM =
       Map.of(
-          RestartRule.KEEP_MIN_ISR, "under its minimum ISR",
-          RestartRule.KEEP_QUORUM, "cost the quorum",
-          RestartRule.ONE_AT_A_TIME, "a bad change reached a second pod",
- RestartRule.NAMES_RESOLVE, "a leader that cannot be reached");
+          RestartRule.KEEP_MIN_ISR,
+          "under its minimum ISR",
+          RestartRule.KEEP_QUORUM,
+          "cost the quorum",
+          RestartRule.ONE_AT_A_TIME,
+          "a bad change reached a second pod",
+          RestartRule.NAMES_RESOLVE,
+          "a leader that cannot be reached");
 
   @Test
   void everyStepIsSafeAndTheClusterConvergesOnceFaultsStop() {

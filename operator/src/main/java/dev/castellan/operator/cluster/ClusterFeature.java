@@ -1,17 +1,15 @@
 package dev.castellan.operator.cluster;
 
-import dev.castellan.operator.cluster.operations.DisruptionBudgetWriter;
-import dev.castellan.operator.cluster.operations.PodNameTracker;
-import java.net.InetAddress;
-import java.time.Duration;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.access.ClusterAccessProvisioner;
 import dev.castellan.operator.cluster.live.LauncherClient;
+import dev.castellan.operator.cluster.operations.DisruptionBudgetWriter;
 import dev.castellan.operator.cluster.operations.KafkaClusterObserver;
 import dev.castellan.operator.cluster.operations.OperationAnnotations;
 import dev.castellan.operator.cluster.operations.OperationEventRecorder;
 import dev.castellan.operator.cluster.operations.OperationExecutor;
 import dev.castellan.operator.cluster.operations.OperationsPhase;
+import dev.castellan.operator.cluster.operations.PodNameTracker;
 import dev.castellan.operator.cluster.pools.VolumeCheckCache;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.RecentClientReader;
@@ -24,7 +22,9 @@ import dev.castellan.operator.kubernetes.StatusWriter;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.net.InetAddress;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.function.Supplier;
 
 /** Builds the KafkaCluster feature's reconciler and its phases. */
@@ -58,14 +58,29 @@ public final class ClusterFeature {
         () -> {
           var kafkaObserver = new KafkaClusterObserver(kafka, clock);
           var steps = new OperationEventRecorder(events, meters, clock);
-          var executor = new OperationExecutor(client, clock, lease, kafka, kafkaObserver, budget, steps);
-          var podNames = new PodNameTracker(client, dnsCache, InetAddress::getAllByName, System::nanoTime);
+          var executor =
+              new OperationExecutor(client, clock, lease, kafka, kafkaObserver, budget, steps);
+          var podNames =
+              new PodNameTracker(client, dnsCache, InetAddress::getAllByName, System::nanoTime);
           var operations =
               new OperationsPhase(
-                  kafkaObserver, podNames, executor, reassignments, new OperationAnnotations(client), steps);
+                  kafkaObserver,
+                  podNames,
+                  executor,
+                  reassignments,
+                  new OperationAnnotations(client),
+                  steps);
           var observer = new ClusterObserver(launchers, kubernetesNodes, kafka, kafkaObserver);
           return new ManagedClusterReconciler(
-              client, observer, approval, recorder, resources, dynamicConfig, operations, budget, new ApiFailureCounter());
+              client,
+              observer,
+              approval,
+              recorder,
+              resources,
+              dynamicConfig,
+              operations,
+              budget,
+              new ApiFailureCounter());
         };
     var reconciler =
         new ClusterReconciler(

@@ -21,7 +21,10 @@ import java.util.Objects;
 
 /** Asks one cluster's launchers and its Kafka how they are, once per reconcile. */
 record ClusterObserver(
-    LauncherClient launchers, KubernetesNodeCache kubernetesNodes, KafkaConnections connections, KafkaClusterObserver kafkaObserver) {
+    LauncherClient launchers,
+    KubernetesNodeCache kubernetesNodes,
+    KafkaConnections connections,
+    KafkaClusterObserver kafkaObserver) {
 
   ClusterObservation observe(KafkaCluster cluster, ClusterResources objects) {
     Map<String, NodeReport> reports = launchers.ask(objects.pods().values());

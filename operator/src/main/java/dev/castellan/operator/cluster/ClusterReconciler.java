@@ -1,10 +1,8 @@
 package dev.castellan.operator.cluster;
 
-import dev.castellan.operator.kubernetes.ApiFailures;
-import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Labels;
-import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.kubernetes.ApiFailures;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.StatusWriter;
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -27,7 +25,6 @@ import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.event.source.filter.OnUpdateFilter;
 import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
-import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

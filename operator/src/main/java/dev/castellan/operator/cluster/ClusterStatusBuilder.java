@@ -34,7 +34,12 @@ final class ClusterStatusBuilder {
    * for a moment.
    */
   private static final Set<Reason> WARNED =
-      Set.of(Reason.POD_UNSCHEDULABLE, Reason.IMAGE_UNAVAILABLE, Reason.NODE_FAILING, Reason.HOST_UNAVAILABLE, Reason.API_SERVER_ERROR);
+      Set.of(
+          Reason.POD_UNSCHEDULABLE,
+          Reason.IMAGE_UNAVAILABLE,
+          Reason.NODE_FAILING,
+          Reason.HOST_UNAVAILABLE,
+          Reason.API_SERVER_ERROR);
 
   private final StatusWriter writer;
   private final EventRecorder events;

@@ -66,7 +66,9 @@ final class KubernetesNodeCache {
   }
 
   private static Duration maxAge(Pod pod, Reading reading) {
-    return new PodDiagnosis(pod).ready() && reading.failure() == null ? MAX_AGE : MAX_AGE_WHILE_UNREADY;
+    return new PodDiagnosis(pod).ready() && reading.failure() == null
+        ? MAX_AGE
+        : MAX_AGE_WHILE_UNREADY;
   }
 
   private Reading read(String name, @Nullable Reading before, Instant now) {

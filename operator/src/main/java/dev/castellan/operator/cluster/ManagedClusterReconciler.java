@@ -1,16 +1,7 @@
 package dev.castellan.operator.cluster;
 
-import dev.castellan.operator.cluster.operations.DisruptionBudgetWriter;
-import dev.castellan.operator.kubernetes.ApiFailures;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import dev.castellan.core.cluster.ClusterNode;
-import java.util.function.Supplier;
-import java.util.Objects;
-import java.util.HashSet;
-import java.util.Set;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
 import dev.castellan.core.access.InvalidAccessException;
+import dev.castellan.core.cluster.ClusterNode;
 import dev.castellan.core.cluster.ClusterPlan;
 import dev.castellan.core.cluster.ClusterPlanner;
 import dev.castellan.core.cluster.NodeDiagnosis;
@@ -26,19 +17,27 @@ import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.ResourcePhase.Applied;
 import dev.castellan.operator.cluster.operations.ClusterNodeMapper;
+import dev.castellan.operator.cluster.operations.DisruptionBudgetWriter;
 import dev.castellan.operator.cluster.operations.OperationsPhase;
 import dev.castellan.operator.cluster.operations.OperationsPhase.Input;
 import dev.castellan.operator.cluster.operations.OperationsPhase.Result;
 import dev.castellan.operator.cluster.pools.ClusterResources;
+import dev.castellan.operator.kubernetes.ApiFailures;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Reconciles a cluster that Castellan runs: observe, plan, apply the resources, apply the dynamic
@@ -198,7 +197,9 @@ record ManagedClusterReconciler(
     NotReadyReasons findings = status.findings();
     run(findings, () -> resources.renewCertificates(cluster, persisted.nodes(names), findings));
     if (seen.kafka() != null) {
-      run(findings, () -> dynamicConfig.confirmCertificates(cluster, persisted.nodes(names), findings));
+      run(
+          findings,
+          () -> dynamicConfig.confirmCertificates(cluster, persisted.nodes(names), findings));
     }
     ClusterResources objects = seen.objects();
     boolean paused = Annotations.isTrue(cluster, Annotations.PAUSED);
@@ -221,14 +222,16 @@ record ManagedClusterReconciler(
   }
 
   private void writeBudget(Input input, List<NodeState> nodes, Result result) {
-    boolean allowsEviction = result.allowsEviction() && NodeDiagnosis.deletedClaims(nodes).isEmpty();
+    boolean allowsEviction =
+        result.allowsEviction() && NodeDiagnosis.deletedClaims(nodes).isEmpty();
     budget.write(input.cluster(), input.pods().podCount(), allowsEviction);
   }
 
   /** A new pool's StatefulSet makes its pods at once, and the budget must count them by then. */
   private void countNewPods(ClusterPlan plan, ClusterObservation seen) {
     Set<String> pods = new HashSet<>(seen.objects().pods().keySet());
-    List<String> planned = plan.persisted().nodes(plan.names()).stream().map(ClusterNode::pod).toList();
+    List<String> planned =
+        plan.persisted().nodes(plan.names()).stream().map(ClusterNode::pod).toList();
     if (!pods.isEmpty() && pods.addAll(planned)) {
       budget.close(seen.cluster(), pods.size());
     }

@@ -1,11 +1,11 @@
 package dev.castellan.operator.cluster;
 
-import dev.castellan.core.operations.PodSpread;
 import dev.castellan.core.cluster.ClusterNode;
 import dev.castellan.core.cluster.NodeDiagnosis;
 import dev.castellan.core.cluster.NodeState;
 import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.core.operations.HighAvailability;
+import dev.castellan.core.operations.PodSpread;
 import dev.castellan.core.operations.Quorum;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Reason;
@@ -40,7 +40,9 @@ record NodeStatusBuilder(
     var spread = new PodSpread(seen.hosts().byPod(), rack == null ? null : rack.topologyKey());
     status.availability(HighAvailability.of(step.state(), spread));
     Optional.ofNullable(seen.hosts().failure()).ifPresent(findings::note);
-    step.state().staleNameForEviction().ifPresent(cause -> findings.note("Node drains wait: " + cause + "."));
+    step.state()
+        .staleNameForEviction()
+        .ifPresent(cause -> findings.note("Node drains wait: " + cause + "."));
     NodeDiagnosis.unavailableHosts(states, seen.hosts().byPod()).ifPresent(findings::add);
     HighAvailability.offlinePartitions(step.state())
         .ifPresent(offline -> findings.add(Reason.PARTITIONS_OFFLINE, offline));

@@ -46,7 +46,8 @@ public final class ApiFailures {
    * @param action what the operator tried, as in "add its finalizer"
    */
   public static ReadyCondition condition(String action, KubernetesClientException failure) {
-    String cause = PodDiagnosis.quote(KEY_MATERIAL.matcher(cause(failure)).replaceAll(HIDDEN), 2000);
+    String cause =
+        PodDiagnosis.quote(KEY_MATERIAL.matcher(cause(failure)).replaceAll(HIDDEN), 2000);
     return isRefusal(failure)
         ? new ReadyCondition(
             Reason.NOT_ALLOWED,

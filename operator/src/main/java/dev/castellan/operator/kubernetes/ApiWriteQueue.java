@@ -1,6 +1,5 @@
 package dev.castellan.operator.kubernetes;
 
-import java.util.function.Consumer;
 import static dev.castellan.operator.kubernetes.WritePriority.DETAIL;
 import static dev.castellan.operator.kubernetes.WritePriority.INTAKE;
 import static dev.castellan.operator.kubernetes.WritePriority.READINESS;
@@ -20,6 +19,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,7 +57,12 @@ public final class ApiWriteQueue implements AutoCloseable {
   private static final long MAX_REFUSED_BACKOFF_MILLIS = 30_000;
 
   private record Write(
-      String namespace, String key, WritePriority priority, Runnable call, Consumer<KubernetesClientException> onFailure, int failures) {}
+      String namespace,
+      String key,
+      WritePriority priority,
+      Runnable call,
+      Consumer<KubernetesClientException> onFailure,
+      int failures) {}
 
   private final Map<String, Write> waiting = new HashMap<>();
 
@@ -98,7 +103,11 @@ public final class ApiWriteQueue implements AutoCloseable {
    *     but not of a conflict
    */
   synchronized void submit(
-      String namespace, String key, WritePriority priority, Runnable call, Consumer<KubernetesClientException> onFailure) {
+      String namespace,
+      String key,
+      WritePriority priority,
+      Runnable call,
+      Consumer<KubernetesClientException> onFailure) {
     Write replaced = waiting.get(key);
     WritePriority highest =
         replaced != null && replaced.priority().compareTo(priority) < 0
@@ -218,7 +227,9 @@ public final class ApiWriteQueue implements AutoCloseable {
   /** With no answer at all, the report could not be written either. */
   private static boolean isWorthReport(Write write, KubernetesClientException failure) {
     return ApiFailures.isRefusal(failure)
-        || (write.failures() >= PERSISTS_AFTER && failure.getCode() > 0 && !ApiFailures.isConflict(failure));
+        || (write.failures() >= PERSISTS_AFTER
+            && failure.getCode() > 0
+            && !ApiFailures.isConflict(failure));
   }
 
   private static boolean mayPass(KubernetesClientException failure) {
@@ -233,7 +244,12 @@ public final class ApiWriteQueue implements AutoCloseable {
     waiting.putIfAbsent(
         write.key(),
         new Write(
-            write.namespace(), write.key(), write.priority(), write.call(), write.onFailure(), write.failures() + 1));
+            write.namespace(),
+            write.key(),
+            write.priority(),
+            write.call(),
+            write.onFailure(),
+            write.failures() + 1));
     long longest = mayPass(failure) ? MAX_BACKOFF_MILLIS : MAX_REFUSED_BACKOFF_MILLIS;
     long delay = Math.min(longest, 100L << Math.min(write.failures(), 10));
     retries.schedule(() -> release(write.key()), delay, TimeUnit.MILLISECONDS);

@@ -1,7 +1,6 @@
 package dev.castellan.operator.kubernetes;
 
 import dev.castellan.core.workload.ReadyCondition;
-import java.util.function.Consumer;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -11,6 +10,7 @@ import java.net.HttpURLConnection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** Adds and removes one finalizer on the resources of a kind, where that changes anything. */
 public record FinalizerWriter<R extends HasMetadata>(
@@ -54,7 +54,9 @@ public record FinalizerWriter<R extends HasMetadata>(
           "the finalizer of " + resource.getKind() + " " + id,
           on ? WritePriority.INTAKE : WritePriority.URGENT,
           () -> patchLatest(id, uid, on),
-          failure -> onFailure.accept(ApiFailures.condition((on ? "add" : "remove") + " its finalizer", failure)));
+          failure ->
+              onFailure.accept(
+                  ApiFailures.condition((on ? "add" : "remove") + " its finalizer", failure)));
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.castellan.operator.topic;
 
-import java.util.function.Consumer;
 import dev.castellan.core.deletion.DeletionDecision;
 import dev.castellan.core.deletion.DeletionRequest;
 import dev.castellan.core.deletion.DeletionRequest.Checks;
@@ -10,7 +9,6 @@ import dev.castellan.core.model.TopicState;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.topic.TopicDecision;
 import dev.castellan.crds.topic.KafkaTopic;
-import dev.castellan.operator.kubernetes.FinalizerWriter;
 import dev.castellan.operator.topic.deletion.DeletionReconciler;
 import dev.castellan.operator.topic.plan.TopicPlan;
 import dev.castellan.operator.topic.report.TopicStatusBuilder;
@@ -25,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /** Collects deleted resources and decides for them together, since too many at once are held. */
 final class PendingDeletions {

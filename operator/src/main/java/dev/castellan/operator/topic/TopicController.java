@@ -1,8 +1,8 @@
 package dev.castellan.operator.topic;
 
-import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.core.topic.DesiredTopic;
 import dev.castellan.core.topic.TopicValidation;
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
@@ -123,7 +123,12 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
     metrics = new TopicControllerMetrics(meters, traffic, state.key);
     cleaner = newCleaner.apply(state);
     pendingDeletions =
-        new PendingDeletions(state, statuses, resource -> finalizer.remove(resource, failure -> finalizerFailed(resource, failure)), clock, cleaner.reconciler());
+        new PendingDeletions(
+            state,
+            statuses,
+            resource -> finalizer.remove(resource, failure -> finalizerFailed(resource, failure)),
+            clock,
+            cleaner.reconciler());
     reconciler =
         new TopicBatchReconciler(
             clock,
@@ -162,7 +167,8 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
         () -> {
           TrackedTopic tracked = state.index.get(ResourceCache.idOf(resource));
           if (tracked != null && !tracked.phase().isReconciled()) {
-            statuses.explain(tracked.resource(), state.key, failure.reason(), failure.message(), null);
+            statuses.explain(
+                tracked.resource(), state.key, failure.reason(), failure.message(), null);
           }
         });
   }

@@ -25,8 +25,10 @@ final class PasswordRedaction {
     Map<String, String> data = secret == null ? Map.of() : secret.getData();
     for (Map.Entry<String, String> file : data.entrySet()) {
       if (file.getKey().endsWith("password") && !file.getValue().isEmpty()) {
-        String text = new String(Base64.getDecoder().decode(file.getValue()), StandardCharsets.UTF_8);
-        hidden = hidden.replace(file.getValue(), ApiFailures.HIDDEN).replace(text, ApiFailures.HIDDEN);
+        String text =
+            new String(Base64.getDecoder().decode(file.getValue()), StandardCharsets.UTF_8);
+        hidden =
+            hidden.replace(file.getValue(), ApiFailures.HIDDEN).replace(text, ApiFailures.HIDDEN);
       }
     }
     return hidden;

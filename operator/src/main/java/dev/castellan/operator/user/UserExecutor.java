@@ -1,7 +1,5 @@
 package dev.castellan.operator.user;
 
-import dev.castellan.operator.kubernetes.ApiFailures;
-import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.core.access.ClientAccess;
 import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.core.access.UserChange;
@@ -14,11 +12,13 @@ import dev.castellan.core.access.UserDecision.Revoke;
 import dev.castellan.core.access.UserPlanner.Planned;
 import dev.castellan.core.access.UserState;
 import dev.castellan.core.marker.Marker.User;
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.guard.MarkerCache;
+import dev.castellan.operator.kubernetes.ApiFailures;
 import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.kubernetes.FinalizerWriter;
 import dev.castellan.operator.kubernetes.LogContext;
@@ -365,7 +365,8 @@ record UserExecutor(
             user, () -> LOG.debug("The cache was behind; its next change is reconciled"));
         return;
       }
-      ReadyCondition failed = ApiFailures.condition("read or write this user or its Secret", failure);
+      ReadyCondition failed =
+          ApiFailures.condition("read or write this user or its Secret", failure);
       outcomes.add(new Outcome(user, failed.reason(), failed.message()));
     }
   }

@@ -1,8 +1,5 @@
 package dev.castellan.operator.cluster;
 
-import dev.castellan.operator.testing.MockApi;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static dev.castellan.operator.cluster.ClusterFixture.CLAIM;
 import static dev.castellan.operator.cluster.ClusterFixture.POD;
 import static dev.castellan.operator.cluster.ClusterFixture.patiently;
@@ -22,9 +19,9 @@ import dev.castellan.crds.cluster.Pool;
 import dev.castellan.operator.cluster.live.KafkaClusterInfo;
 import dev.castellan.operator.pki.Pem;
 import dev.castellan.operator.pki.Secrets;
+import dev.castellan.operator.testing.MockApi;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
-import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Quantity;
@@ -48,6 +45,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * The cluster feature against the mock API server and a real Kafka, whose metadata version starts
@@ -483,7 +482,13 @@ class ClusterFeatureTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"400, NOT_ALLOWED", "403, NOT_ALLOWED", "409, API_SERVER_ERROR", "429, API_SERVER_ERROR", "500, API_SERVER_ERROR"})
+  @CsvSource({
+    "400, NOT_ALLOWED",
+    "403, NOT_ALLOWED",
+    "409, API_SERVER_ERROR",
+    "429, API_SERVER_ERROR",
+    "500, API_SERVER_ERROR"
+  })
   void aWriteThatKeepsFailingShowsInStatusAndTheBudgetStillFollows(int code, Reason reason) {
     runningCluster();
     stage.api.fail(request -> request.matches("(POST|PATCH) .*/" + ns + "/configmaps.*"), code);
@@ -507,7 +512,9 @@ class ClusterFeatureTest {
     runningCluster();
     stage.api.fail(request -> request.matches("PATCH .*/poddisruptionbudgets/.*"), 400);
     try {
-      stage.apply(ns, "pools: [{name: nodes, roles: [controller, broker], replicas: 2}, {name: more, roles: [broker], replicas: 2}]");
+      stage.apply(
+          ns,
+          "pools: [{name: nodes, roles: [controller, broker], replicas: 2}, {name: more, roles: [broker], replicas: 2}]");
       stage.awaitReason(ns, Reason.NOT_ALLOWED, MockApi.FAILURE);
 
       assertThat(stage.get(StatefulSet.class, ns, "main-more")).isNull();
@@ -515,11 +522,16 @@ class ClusterFeatureTest {
     } finally {
       stage.api.fail(request -> false);
     }
-    patiently().until(() -> stage.get(StatefulSet.class, ns, "main-more") != null && minAvailable() == 4);
+    patiently()
+        .until(() -> stage.get(StatefulSet.class, ns, "main-more") != null && minAvailable() == 4);
   }
 
   private int minAvailable() {
-    return stage.get(PodDisruptionBudget.class, ns, "main-kafka").getSpec().getMinAvailable().getIntVal();
+    return stage
+        .get(PodDisruptionBudget.class, ns, "main-kafka")
+        .getSpec()
+        .getMinAvailable()
+        .getIntVal();
   }
 
   private String runningCluster() {

@@ -1,6 +1,5 @@
 package dev.castellan.operator.cluster;
 
-import io.fabric8.kubernetes.api.model.NodeBuilder;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -33,6 +32,7 @@ import dev.castellan.operator.testing.TestOperator;
 import dev.castellan.operator.testing.TestWiring;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
@@ -85,7 +85,9 @@ final class ClusterFixture implements AutoCloseable {
             return super.admin(cluster);
           }
         };
-    client.resource(new NodeBuilder().withNewMetadata().withName("worker").endMetadata().build()).create();
+    client
+        .resource(new NodeBuilder().withNewMetadata().withName("worker").endMetadata().build())
+        .create();
     startOperator();
   }
 

@@ -52,7 +52,9 @@ public final class MockApi implements AutoCloseable {
             if (failing.test(line)) {
               return new MockResponse()
                   .setResponseCode(failureCode)
-                  .setBody("{\"apiVersion\": \"v1\", \"kind\": \"Status\", \"code\": %d, \"message\": \"%s\"}".formatted(failureCode, FAILURE));
+                  .setBody(
+                      "{\"apiVersion\": \"v1\", \"kind\": \"Status\", \"code\": %d, \"message\": \"%s\"}"
+                          .formatted(failureCode, FAILURE));
             }
             if (!request.getMethod().equals("GET")) {
               writes.add(line);

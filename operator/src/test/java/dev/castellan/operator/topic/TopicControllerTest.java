@@ -1,11 +1,10 @@
 package dev.castellan.operator.topic;
 
-import dev.castellan.operator.testing.MockApi;
-import java.util.function.Predicate;
 import static dev.castellan.operator.topic.TopicRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.crds.Annotations;
+import dev.castellan.operator.testing.MockApi;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
@@ -14,6 +13,7 @@ import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.NotLeaderOrFollowerException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -87,7 +87,8 @@ class TopicControllerTest {
   @Test
   void aFinalizerThatCannotBeAddedOrRemovedShowsInStatus() {
     cluster("inUseWindow: 0s");
-    Predicate<String> finalizers = request -> request.matches("PATCH .*/kafkatopics/orders(\\?.*)?");
+    Predicate<String> finalizers =
+        request -> request.matches("PATCH .*/kafkatopics/orders(\\?.*)?");
     rig.api.fail(finalizers, 500);
     TopicResource topic = rig.topic("orders").apply("");
     topic.awaitReason("ApiServerError", "add its finalizer", MockApi.FAILURE);

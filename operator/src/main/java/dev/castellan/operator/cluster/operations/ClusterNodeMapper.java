@@ -115,7 +115,8 @@ public record ClusterNodeMapper(
 
   /** The pods that exist, and those that are about to. */
   public int podCount() {
-    return pods.size() + (int) nodes().stream().filter(node -> !pods.containsKey(node.pod())).count();
+    return pods.size()
+        + (int) nodes().stream().filter(node -> !pods.containsKey(node.pod())).count();
   }
 
   /** Whether a pool is down to no replicas and no pods. */

@@ -12,10 +12,10 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a cluster's PodDisruptionBudget, with a whole number in minAvailable: for maxUnavailable or
- * a percentage, Kubernetes adds up the StatefulSets' replicas, and so overlooks pods that have no
- * owner. It allows as many evictions as there are ready pods above that number, so the number must
- * rise before pods are added.
+ * Writes a cluster's PodDisruptionBudget, with a whole number in minAvailable: for maxUnavailable
+ * or a percentage, Kubernetes adds up the StatefulSets' replicas, and so overlooks pods that have
+ * no owner. It allows as many evictions as there are ready pods above that number, so the number
+ * must rise before pods are added.
  */
 public record DisruptionBudgetWriter(KubernetesClient client, EventRecorder events) {
 
@@ -35,8 +35,8 @@ public record DisruptionBudgetWriter(KubernetesClient client, EventRecorder even
   }
 
   /**
-   * Whether none of this many pods can be evicted, or is about to be. Asks the API server, since the
-   * write that should have closed the budget may have failed.
+   * Whether none of this many pods can be evicted, or is about to be. Asks the API server, since
+   * the write that should have closed the budget may have failed.
    */
   boolean isClosed(KafkaCluster cluster, int pods) {
     PodDisruptionBudget live = read(cluster);
@@ -66,7 +66,8 @@ public record DisruptionBudgetWriter(KubernetesClient client, EventRecorder even
     var owner = ClusterResourceBuilder.owner(cluster);
     PodDisruptionBudget wanted =
         new PodDisruptionBudgetBuilder()
-            .withMetadata(owner.metadata(ClusterResourceBuilder.disruptionBudgetName(cluster)).build())
+            .withMetadata(
+                owner.metadata(ClusterResourceBuilder.disruptionBudgetName(cluster)).build())
             .withNewSpec()
             .withMinAvailable(new IntOrString(minAvailable))
             .withUnhealthyPodEvictionPolicy("AlwaysAllow")

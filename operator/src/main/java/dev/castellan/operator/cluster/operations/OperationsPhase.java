@@ -1,7 +1,5 @@
 package dev.castellan.operator.cluster.operations;
 
-import dev.castellan.operator.kubernetes.ApiFailures;
-import java.util.stream.Collectors;
 import dev.castellan.core.cluster.ReplicationDefaults;
 import dev.castellan.core.cluster.ReplicationSettings;
 import dev.castellan.core.operations.ClusterOperation;
@@ -20,6 +18,7 @@ import dev.castellan.operator.cluster.operations.KafkaClusterObserver.Reading;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService.Progress;
+import dev.castellan.operator.kubernetes.ApiFailures;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
@@ -149,7 +149,8 @@ public record OperationsPhase(
 
   private ObservedCluster state(Input input, Reading kafka, boolean afresh) {
     List<ObservedNode> nodes = input.pods().nodes();
-    Map<String, String> stale = podNames.staleNames(input.pods().names(), input.pods().pods(), afresh);
+    Map<String, String> stale =
+        podNames.staleNames(input.pods().names(), input.pods().pods(), afresh);
     return new ObservedCluster(
         nodes,
         kafka.quorum(),
@@ -158,7 +159,9 @@ public record OperationsPhase(
         input.founding(),
         input.replication(),
         input.pods().revisionsKnown(),
-        nodes.stream().filter(node -> stale.containsKey(node.pod())).collect(Collectors.toMap(ObservedNode::id, node -> stale.get(node.pod()))));
+        nodes.stream()
+            .filter(node -> stale.containsKey(node.pod()))
+            .collect(Collectors.toMap(ObservedNode::id, node -> stale.get(node.pod()))));
   }
 
   /** A rebalance goes last: begun before a new broker has joined, it would end without it. */
@@ -208,7 +211,8 @@ public record OperationsPhase(
           ? null
           : new ReadyCondition(step.reason(), step.message());
     } catch (KubernetesClientException failure) {
-      return failed("take the next step", failure, new ReadyCondition(step.reason(), step.message()));
+      return failed(
+          "take the next step", failure, new ReadyCondition(step.reason(), step.message()));
     } catch (KafkaException | ClusterUnavailableException failure) {
       ReadyCondition retry =
           new ReadyCondition(
@@ -231,7 +235,8 @@ public record OperationsPhase(
   }
 
   /** A write that fails is a result too, so that the disruption budget still follows. */
-  private static ReadyCondition failed(String action, KubernetesClientException failure, ReadyCondition step) {
+  private static ReadyCondition failed(
+      String action, KubernetesClientException failure, ReadyCondition step) {
     if (ApiFailures.isConflict(failure)) {
       return step;
     }
@@ -265,7 +270,10 @@ public record OperationsPhase(
       try {
         annotations.finishRebalance(cluster, rebalance);
       } catch (KubernetesClientException failure) {
-        return failed("record the end of the rebalance", failure, new ReadyCondition(Reason.REBALANCING, "Rebalancing."));
+        return failed(
+            "record the end of the rebalance",
+            failure,
+            new ReadyCondition(Reason.REBALANCING, "Rebalancing."));
       }
       events.rebalanced(cluster);
       return null;

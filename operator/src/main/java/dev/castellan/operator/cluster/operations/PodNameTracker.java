@@ -136,7 +136,10 @@ public final class PodNameTracker {
     try {
       MergePatches.annotate(client, pod, Map.of(RESOLVED, value));
     } catch (KubernetesClientException failure) {
-      LOG.debug("Cannot annotate {}; the next operator waits for its name again", pod.getMetadata().getName(), failure);
+      LOG.debug(
+          "Cannot annotate {}; the next operator waits for its name again",
+          pod.getMetadata().getName(),
+          failure);
     }
   }
 

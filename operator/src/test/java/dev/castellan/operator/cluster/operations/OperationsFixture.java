@@ -9,10 +9,8 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.Pool;
 import dev.castellan.operator.cluster.operations.OperationsPhase.Input;
 import dev.castellan.operator.cluster.operations.OperationsPhase.Result;
-import dev.castellan.operator.cluster.resources.ClusterResourceBuilder;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.SimulatedStatefulSets;
-import dev.castellan.operator.testing.TestOperator;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
@@ -56,7 +54,7 @@ final class OperationsFixture {
   private final Map<Integer, Boolean> running = new HashMap<>();
 
   OperationsFixture(MockApi api, EmbeddedKafka kafka, DisruptionBudgetWriter budget) {
- this.budget = budget;
+    this.budget = budget;
     this.api = api;
     this.kafka = kafka;
     api.apply(

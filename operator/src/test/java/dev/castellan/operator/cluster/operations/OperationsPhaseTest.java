@@ -1,6 +1,5 @@
 package dev.castellan.operator.cluster.operations;
 
-import java.net.InetAddress;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -22,6 +21,7 @@ import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
 import dev.castellan.operator.testing.TestWiring;
 import dev.castellan.operator.workload.MergePatches;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -260,12 +260,28 @@ class OperationsPhaseTest {
     var events = new OperationEventRecorder(kube.events(), kube.meters(), kube.clock());
     var executor =
         new OperationExecutor(
-            kube.client(), kube.clock(), kube.leadership(), connections, observer, budget(), events);
+            kube.client(),
+            kube.clock(),
+            kube.leadership(),
+            connections,
+            observer,
+            budget(),
+            events);
     // Ten times as fast, since a pod here has no name to wait for.
-    var podNames = new PodNameTracker(kube.client(), Duration.ZERO, host -> InetAddress.getAllByName("127.0.0.1"), () -> System.nanoTime() * 10);
+    var podNames =
+        new PodNameTracker(
+            kube.client(),
+            Duration.ZERO,
+            host -> InetAddress.getAllByName("127.0.0.1"),
+            () -> System.nanoTime() * 10);
     operations =
         new OperationsPhase(
-            observer, podNames, executor, reassignments, new OperationAnnotations(kube.client()), events);
+            observer,
+            podNames,
+            executor,
+            reassignments,
+            new OperationAnnotations(kube.client()),
+            events);
   }
 
   private static DisruptionBudgetWriter budget() {

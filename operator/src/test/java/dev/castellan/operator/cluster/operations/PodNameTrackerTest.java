@@ -48,7 +48,8 @@ class PodNameTrackerTest {
     replace("a", "127.0.0.3");
     dns.put(NAMES.podHost("a"), "127.0.0.2");
     staleAfter(0);
-    assertThat(staleAfter(100).get("a")).contains("a.main-headless.kafka.svc does not resolve", "127.0.0.3");
+    assertThat(staleAfter(100).get("a"))
+        .contains("a.main-headless.kafka.svc does not resolve", "127.0.0.3");
 
     dns.put(NAMES.podHost("a"), "127.0.0.3");
     assertThat(staleAfter(1)).containsOnlyKeys("a");
@@ -79,8 +80,17 @@ class PodNameTrackerTest {
 
   @Test
   void aContainersRestartAndALonePodNeedNoWait() {
-    api.client().resource(pods().get("a")).editStatus(
-            pod -> new PodBuilder(pod).editStatus().addNewContainerStatus().withRestartCount(1).endContainerStatus().endStatus().build());
+    api.client()
+        .resource(pods().get("a"))
+        .editStatus(
+            pod ->
+                new PodBuilder(pod)
+                    .editStatus()
+                    .addNewContainerStatus()
+                    .withRestartCount(1)
+                    .endContainerStatus()
+                    .endStatus()
+                    .build());
     assertThat(staleAfter(0)).isEmpty();
 
     api.client().resource(pods().get("b")).delete();
@@ -89,7 +99,12 @@ class PodNameTrackerTest {
   }
 
   private void restartOperator() {
-    tracker = new PodNameTracker(api.client(), Duration.ofSeconds(30), this::resolve, () -> Duration.ofSeconds(seconds).toNanos());
+    tracker =
+        new PodNameTracker(
+            api.client(),
+            Duration.ofSeconds(30),
+            this::resolve,
+            () -> Duration.ofSeconds(seconds).toNanos());
   }
 
   private InetAddress[] resolve(String host) throws UnknownHostException {
@@ -101,8 +116,19 @@ class PodNameTrackerTest {
 
   private void replace(String name, String address) {
     Pod pod =
-        new PodBuilder().withNewMetadata().withNamespace("kafka").withName(name).endMetadata()
-            .withNewStatus().addNewPodIP(address).addNewCondition().withType("Ready").withStatus("True").endCondition().endStatus().build();
+        new PodBuilder()
+            .withNewMetadata()
+            .withNamespace("kafka")
+            .withName(name)
+            .endMetadata()
+            .withNewStatus()
+            .addNewPodIP(address)
+            .addNewCondition()
+            .withType("Ready")
+            .withStatus("True")
+            .endCondition()
+            .endStatus()
+            .build();
     api.client().resource(pod).delete();
     api.client().resource(pod).create();
     dns.put(NAMES.podHost(name), address);
