@@ -4,6 +4,7 @@ import dev.castellan.core.launch.NodeReport;
 import dev.castellan.core.launch.NodeReport.Phase;
 import dev.castellan.core.launch.PodLayout;
 import dev.castellan.core.text.NameList;
+import dev.castellan.core.workload.KubernetesNode;
 import dev.castellan.core.workload.PodDiagnosis;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Annotations;
@@ -11,11 +12,14 @@ import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.ClusterNames;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** Says why nodes do not serve, in words for someone on call. */
 public final class NodeDiagnosis {
@@ -70,6 +74,50 @@ public final class NodeDiagnosis {
                 Reason.CLAIM_DELETED,
                 "These claims are being deleted, so their nodes would restart on empty volumes: %s. Until that is settled no pod is restarted or evicted, and the spec is not applied. To keep the volumes, check that their reclaim policy is Retain; then delete the KafkaCluster and apply it again, which stops Kafka and binds them to new claims. To replace one, delete its pod: records with no other replica are then lost to the cluster."
                     .formatted(NameList.some(claims))));
+  }
+
+  /**
+   * The Kubernetes Nodes that keep pods from serving. Such a pod keeps its last status, and once
+   * deleted it stays until Kubernetes knows that it has stopped.
+   *
+   * @param hosts by pod name
+   */
+  public static Optional<ReadyCondition> unavailableHosts(
+      List<NodeState> nodes, Map<String, KubernetesNode> hosts) {
+    Map<String, List<String>> notReady = new TreeMap<>();
+    Map<String, List<String>> deleted = new TreeMap<>();
+    for (NodeState state : nodes) {
+      KubernetesNode host = hosts.get(state.node().pod());
+      if (!state.ready() && host != null && host.state() != KubernetesNode.State.READY) {
+        (host.state() == KubernetesNode.State.DELETED ? deleted : notReady)
+            .computeIfAbsent(host.name(), any -> new ArrayList<>())
+            .add(state.node().pod());
+      }
+    }
+    List<String> sentences = new ArrayList<>();
+    if (!notReady.isEmpty()) {
+      sentences.add(
+          "%s. Bring the Node back. If it is switched off for good, run `kubectl delete node %s`, and its pods start on a Node that can reach their volumes."
+              .formatted(describe(notReady, "is NotReady"), notReady.keySet().iterator().next()));
+    }
+    if (!deleted.isEmpty()) {
+      sentences.add(
+          "%s. Kubernetes replaces its pods in about a minute; see that another Node can reach their volumes."
+              .formatted(describe(deleted, "was deleted")));
+    }
+    return sentences.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new ReadyCondition(Reason.HOST_UNAVAILABLE, String.join(" ", sentences)));
+  }
+
+  private static String describe(Map<String, List<String>> podsByHost, String state) {
+    return some(
+        podsByHost.entrySet().stream()
+            .map(
+                host ->
+                    "Kubernetes Node %s %s, and holds %s"
+                        .formatted(host.getKey(), state, NameList.some(host.getValue())))
+            .toList());
   }
 
   /** The nodes that do not serve yet, each with how far it has come. */

@@ -3,11 +3,13 @@ package dev.castellan.operator.cluster;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.access.ClusterAccessProvisioner;
 import dev.castellan.operator.cluster.live.LauncherClient;
+import dev.castellan.operator.cluster.operations.DisruptionBudgetWriter;
 import dev.castellan.operator.cluster.operations.KafkaClusterObserver;
 import dev.castellan.operator.cluster.operations.OperationAnnotations;
 import dev.castellan.operator.cluster.operations.OperationEventRecorder;
 import dev.castellan.operator.cluster.operations.OperationExecutor;
 import dev.castellan.operator.cluster.operations.OperationsPhase;
+import dev.castellan.operator.cluster.operations.PodNameTracker;
 import dev.castellan.operator.cluster.pools.VolumeCheckCache;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.RecentClientReader;
@@ -20,7 +22,9 @@ import dev.castellan.operator.kubernetes.StatusWriter;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.net.InetAddress;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.function.Supplier;
 
 /** Builds the KafkaCluster feature's reconciler and its phases. */
@@ -46,18 +50,37 @@ public final class ClusterFeature {
     var resources =
         new ResourcePhase(client, events, settings, clock, access, new VolumeCheckCache());
     var dynamicConfig = new DynamicConfigPhase(kafka, access, recorder, events, lease);
+    var budget = new DisruptionBudgetWriter(client, events);
+    var kubernetesNodes = new KubernetesNodeCache(client, clock);
+    Duration dnsCache = Duration.ofSeconds(settings.dnsCacheSeconds());
     // These parts remember what they last read and reported, so each cluster has its own.
     Supplier<ManagedClusterReconciler> managed =
         () -> {
           var kafkaObserver = new KafkaClusterObserver(kafka, clock);
           var steps = new OperationEventRecorder(events, meters, clock);
-          var executor = new OperationExecutor(client, clock, lease, kafka, kafkaObserver, steps);
+          var executor =
+              new OperationExecutor(client, clock, lease, kafka, kafkaObserver, budget, steps);
+          var podNames =
+              new PodNameTracker(client, dnsCache, InetAddress::getAllByName, System::nanoTime);
           var operations =
               new OperationsPhase(
-                  kafkaObserver, executor, reassignments, new OperationAnnotations(client), steps);
-          var observer = new ClusterObserver(launchers, kafka, kafkaObserver);
+                  kafkaObserver,
+                  podNames,
+                  executor,
+                  reassignments,
+                  new OperationAnnotations(client),
+                  steps);
+          var observer = new ClusterObserver(launchers, kubernetesNodes, kafka, kafkaObserver);
           return new ManagedClusterReconciler(
-              observer, approval, recorder, resources, dynamicConfig, operations);
+              client,
+              observer,
+              approval,
+              recorder,
+              resources,
+              dynamicConfig,
+              operations,
+              budget,
+              new ApiFailureCounter());
         };
     var reconciler =
         new ClusterReconciler(

@@ -5,6 +5,7 @@ import dev.castellan.core.cluster.NodeDiagnosis;
 import dev.castellan.core.cluster.NodeState;
 import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.core.operations.HighAvailability;
+import dev.castellan.core.operations.PodSpread;
 import dev.castellan.core.operations.Quorum;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Reason;
@@ -35,7 +36,14 @@ record NodeStatusBuilder(
       status.diskPressure(pressure);
     }
 
-    status.availability(HighAvailability.of(step.state()));
+    var rack = seen.cluster().spec().rack();
+    var spread = new PodSpread(seen.hosts().byPod(), rack == null ? null : rack.topologyKey());
+    status.availability(HighAvailability.of(step.state(), spread));
+    Optional.ofNullable(seen.hosts().failure()).ifPresent(findings::note);
+    step.state()
+        .staleNameForEviction()
+        .ifPresent(cause -> findings.note("Node drains wait: " + cause + "."));
+    NodeDiagnosis.unavailableHosts(states, seen.hosts().byPod()).ifPresent(findings::add);
     HighAvailability.offlinePartitions(step.state())
         .ifPresent(offline -> findings.add(Reason.PARTITIONS_OFFLINE, offline));
     NodeDiagnosis.fault(persisted, states).ifPresent(findings::add);

@@ -9,7 +9,6 @@ import dev.castellan.core.model.TopicState;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.topic.TopicDecision;
 import dev.castellan.crds.topic.KafkaTopic;
-import dev.castellan.operator.kubernetes.FinalizerWriter;
 import dev.castellan.operator.topic.deletion.DeletionReconciler;
 import dev.castellan.operator.topic.plan.TopicPlan;
 import dev.castellan.operator.topic.report.TopicStatusBuilder;
@@ -24,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /** Collects deleted resources and decides for them together, since too many at once are held. */
 final class PendingDeletions {
@@ -33,7 +33,7 @@ final class PendingDeletions {
 
   private final TopicControllerState state;
   private final TopicStatusBuilder statuses;
-  private final FinalizerWriter<KafkaTopic> finalizer;
+  private final Consumer<KafkaTopic> removeFinalizer;
   private final Clock clock;
   private final Map<TrackedTopic, DeletionRequest> waiting = new LinkedHashMap<>();
   private final Map<TrackedTopic, String> unconfirmed = new LinkedHashMap<>();
@@ -42,12 +42,12 @@ final class PendingDeletions {
   PendingDeletions(
       TopicControllerState state,
       TopicStatusBuilder statuses,
-      FinalizerWriter<KafkaTopic> finalizer,
+      Consumer<KafkaTopic> removeFinalizer,
       Clock clock,
       DeletionReconciler deletions) {
     this.state = state;
     this.statuses = statuses;
-    this.finalizer = finalizer;
+    this.removeFinalizer = removeFinalizer;
     this.clock = clock;
     this.deletions = deletions;
   }
@@ -149,7 +149,7 @@ final class PendingDeletions {
     } else if (decision instanceof DeletionDecision.Release) {
       tracked.release();
       waiting.remove(tracked);
-      finalizer.remove(tracked.resource());
+      removeFinalizer.accept(tracked.resource());
       return ReconcileResult.waiting(tracked);
     }
     throw new IllegalStateException("Unhandled decision: " + decision);

@@ -32,6 +32,7 @@ import dev.castellan.operator.testing.TestOperator;
 import dev.castellan.operator.testing.TestWiring;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
@@ -84,6 +85,9 @@ final class ClusterFixture implements AutoCloseable {
             return super.admin(cluster);
           }
         };
+    client
+        .resource(new NodeBuilder().withNewMetadata().withName("worker").endMetadata().build())
+        .create();
     startOperator();
   }
 

@@ -4,6 +4,7 @@ import static dev.castellan.operator.topic.TopicRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.crds.Annotations;
+import dev.castellan.operator.testing.MockApi;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.NotLeaderOrFollowerException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -80,6 +82,25 @@ class TopicControllerTest {
     tickUntil(Duration.ofSeconds(2), () -> hasReason(topic, "ClusterUnavailable"));
     kafka.creationFailure = null;
     tickUntil(Duration.ofSeconds(2), () -> hasReason(topic, "InSync"));
+  }
+
+  @Test
+  void aFinalizerThatCannotBeAddedOrRemovedShowsInStatus() {
+    cluster("inUseWindow: 0s");
+    Predicate<String> finalizers =
+        request -> request.matches("PATCH .*/kafkatopics/orders(\\?.*)?");
+    rig.api.fail(finalizers, 500);
+    TopicResource topic = rig.topic("orders").apply("");
+    topic.awaitReason("ApiServerError", "add its finalizer", MockApi.FAILURE);
+    rig.api.fail(request -> false);
+    topic.awaitReady();
+
+    rig.api.fail(finalizers, 400);
+    topic.delete();
+    tickUntil(Duration.ofSeconds(2), () -> hasReason(topic, "NotAllowed"));
+    topic.awaitReason("NotAllowed", "remove its finalizer", MockApi.FAILURE);
+    rig.api.fail(request -> false);
+    eventually().until(() -> topic.handle().get() == null);
   }
 
   @Test
