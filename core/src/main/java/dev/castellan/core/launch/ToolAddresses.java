@@ -12,7 +12,7 @@ import java.util.Map;
  * @param controllers the value for {@code --bootstrap-controller}
  */
 public record ToolAddresses(String cluster, String brokers, String controllers) {
-  private static final List<String> THIS_POD = List.of("localhost", "127.0.0.1");
+  private static final List<String> THIS_POD = List.of("localhost", "127.0.0.1", "[::1]");
 
   public String toText() {
     return PropertiesText.write(

@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
 public record ChangeRefusal(
     String change, String reason, String clientId, String principal, String address) {
 
+  public ChangeRefusal {
+    address = ClientAddress.canonical(address);
+  }
+
   /** For a log or an Event. */
   public String describe(@Nullable String pod) {
     return "Refused to %s for client %s (%s) at %s%s: %s"

@@ -19,6 +19,10 @@ public record ClientUse(
     @Nullable Instant lastRead,
     @Nullable Instant lastWrite) {
 
+  public ClientUse {
+    address = ClientAddress.canonical(address);
+  }
+
   public boolean identified() {
     return !address.isEmpty();
   }

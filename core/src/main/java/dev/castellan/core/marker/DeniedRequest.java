@@ -9,4 +9,9 @@ import java.time.Instant;
  * @param topic empty if the request named only a group or a transactional id
  */
 public record DeniedRequest(
-    String topic, String clientId, String principal, String address, Instant at) {}
+    String topic, String clientId, String principal, String address, Instant at) {
+
+  public DeniedRequest {
+    address = ClientAddress.canonical(address);
+  }
+}

@@ -17,4 +17,9 @@ public record SeenClient(
     String clientId,
     String address,
     boolean foreignCertificate,
-    List<String> notGranted) {}
+    List<String> notGranted) {
+
+  public SeenClient {
+    address = ClientAddress.canonical(address);
+  }
+}

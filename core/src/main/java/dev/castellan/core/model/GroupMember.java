@@ -1,5 +1,6 @@
 package dev.castellan.core.model;
 
+import dev.castellan.core.marker.ClientAddress;
 import java.util.Set;
 
 /**
@@ -8,4 +9,9 @@ import java.util.Set;
  * @param address its IP address
  * @param topics those it reads now; none during some rebalances
  */
-public record GroupMember(String group, String clientId, String address, Set<String> topics) {}
+public record GroupMember(String group, String clientId, String address, Set<String> topics) {
+
+  public GroupMember {
+    address = ClientAddress.canonical(address);
+  }
+}

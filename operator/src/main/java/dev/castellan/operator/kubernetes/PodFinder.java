@@ -4,8 +4,10 @@ import io.fabric8.kubernetes.api.model.ListOptions;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodList;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.Listable;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,14 +28,19 @@ public final class PodFinder {
 
   private record Lookup(Optional<ObjectMeta> pod, Instant expires) {}
 
-  private final KubernetesClient client;
-  private final OperatorSettings settings;
+  private final List<Listable<PodList>> sources;
+  private final SecondaryAddressIndex secondary;
   private final Clock clock;
   private final Map<String, Lookup> lookups = new ConcurrentHashMap<>();
 
   public PodFinder(KubernetesClient client, OperatorSettings settings, Clock clock) {
-    this.client = client;
-    this.settings = settings;
+    sources =
+        settings.watched().isEmpty()
+            ? List.of(client.pods().inAnyNamespace())
+            : settings.watched().stream()
+                .<Listable<PodList>>map(namespace -> client.pods().inNamespace(namespace))
+                .toList();
+    secondary = new SecondaryAddressIndex(sources, clock);
     this.clock = clock;
   }
 
@@ -42,7 +49,7 @@ public final class PodFinder {
     return metadataAt(address).map(pod -> pod.getNamespace() + "/" + pod.getName());
   }
 
-  /** The same pod's metadata. */
+  /** The same pod's namespace, name and labels. */
   public Optional<ObjectMeta> metadataAt(String address) {
     Instant now = clock.instant();
     lookups.values().removeIf(lookup -> lookup.expires().isBefore(now));
@@ -64,23 +71,25 @@ public final class PodFinder {
             .build();
     List<Pod> pods = new ArrayList<>();
     try {
-      if (settings.watched().isEmpty()) {
-        pods.addAll(client.pods().inAnyNamespace().list(options).getItems());
-      }
-      for (String namespace : settings.watched()) {
-        pods.addAll(client.pods().inNamespace(namespace).list(options).getItems());
+      sources.forEach(source -> pods.addAll(source.list(options).getItems()));
+      if (pods.isEmpty()) {
+        return secondary.find(address);
       }
     } catch (KubernetesClientException e) {
       LOG.debug("Cannot look for the pod at {}", address, e);
     }
-    // Pods on the host's network share an address, and a finished pod's may have been reused.
+    // A finished pod's address may have been reused.
     return pods.stream()
         .filter(pod -> pod.getStatus() != null && address.equals(pod.getStatus().getPodIP()))
-        .filter(
-            pod -> pod.getSpec() == null || !Boolean.TRUE.equals(pod.getSpec().getHostNetwork()))
+        .filter(PodFinder::hasOwnAddress)
         .max(
             Comparator.comparing((Pod pod) -> "Running".equals(pod.getStatus().getPhase()))
                 .thenComparing(pod -> pod.getMetadata().getCreationTimestamp()))
         .map(Pod::getMetadata);
+  }
+
+  /** Pods on the host's network share its addresses. */
+  static boolean hasOwnAddress(Pod pod) {
+    return pod.getSpec() == null || !Boolean.TRUE.equals(pod.getSpec().getHostNetwork());
   }
 }
