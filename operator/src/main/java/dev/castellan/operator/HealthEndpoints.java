@@ -47,7 +47,7 @@ final class HealthEndpoints implements AutoCloseable {
     ready = true;
   }
 
-  /** Liveness fails from now on if this names an informer, since only a restart brings it back. */
+  /** Liveness fails whenever this names a watch, since only a restart brings it back. */
   void watch(Supplier<List<String>> stopped) {
     stoppedInformers.add(stopped);
   }

@@ -2,8 +2,9 @@ package dev.castellan.operator;
 
 import dev.castellan.operator.kubernetes.InformerFactory;
 import dev.castellan.operator.kubernetes.OperatorSettings;
+import dev.castellan.operator.kubernetes.WatchMonitor;
+import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
@@ -45,9 +46,10 @@ public final class OperatorMain {
     java.security.Security.setProperty("keystore.pkcs12.keyPbeIterationCount", "1");
     OperatorSettings settings = OperatorSettings.from(environment);
     String name = environment.getOrDefault("CASTELLAN_NAME", "castellan");
+    WatchMonitor watches = new WatchMonitor(Clock.systemUTC());
     // With HTTP/1.1, a request that times out takes its dead connection with it.
-    KubernetesClient client =
-        new KubernetesClientBuilder().editOrNewConfig().withHttp2Disable(true).endConfig().build();
+    KubernetesClient client = watches.newClient(new ConfigBuilder().withHttp2Disable(true).build());
+    watches.start();
     PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     new JvmMemoryMetrics().bindTo(meters);
     new ProcessorMetrics().bindTo(meters);
@@ -60,6 +62,7 @@ public final class OperatorMain {
     InformerFactory informers = new InformerFactory();
     LogLevelWatcher.follow(client, informers, settings.namespace(), name + "-logging");
     endpoints.watch(informers::stopped);
+    endpoints.watch(watches::stalled);
     String identity = environment.getOrDefault("HOSTNAME", name) + "_" + UUID.randomUUID();
     LeaderElection election =
         new LeaderElection(client, settings.namespace(), name, identity, Clock.systemUTC());

@@ -1,6 +1,7 @@
 package dev.castellan.operator;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.castellan.broker.testing.FreePorts;
@@ -11,6 +12,7 @@ import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
 import dev.castellan.operator.testing.TestWiring;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.net.InetSocketAddress;
@@ -71,6 +73,22 @@ class LivenessTest {
           new InformerFactory().startInBackground(api.client().secrets().inNamespace("kafka"))) {
         await().atMost(PATIENCE).until(informer::hasSynced);
       }
+    }
+  }
+
+  @Test
+  void aStartWaitsOutAnOutageButNotARefusal() {
+    try (MockApi api = new MockApi()) {
+      var secrets = api.client().secrets().inNamespace("kafka");
+      AtomicInteger lists = new AtomicInteger();
+      api.fail(request -> request.contains("/secrets") && lists.incrementAndGet() == 1, 503);
+      try (var informer = new InformerFactory().create(secrets).run()) {
+        assertThat(informer.hasSynced()).isTrue();
+      }
+
+      api.fail(request -> request.contains("/secrets"), 403);
+      assertThatThrownBy(new InformerFactory().create(secrets)::run)
+          .isInstanceOf(KubernetesClientException.class);
     }
   }
 
