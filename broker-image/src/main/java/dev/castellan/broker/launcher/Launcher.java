@@ -82,6 +82,14 @@ public final class Launcher {
                   "the operator to annotate this pod with its rack",
                   files::rack));
     }
+    if (settings.needsExternalIp()) {
+      settings =
+          settings.withExternalIp(
+              await(
+                  Phase.WAITING_FOR_SETTINGS,
+                  "the operator to annotate this pod with its Kubernetes node's ExternalIP",
+                  files::externalIp));
+    }
     await(
         Phase.DISK_FULL,
         "room on the volume, which is full",
@@ -96,7 +104,10 @@ public final class Launcher {
     KafkaNode kafka = new KafkaNode(settings);
     if (empty && !founds) {
       // Until it finds a leader, a node that is no voter spins on a whole core.
-      await(Phase.JOINING, "the quorum to be founded", settings::listeningController);
+      await(
+          Phase.JOINING,
+          "the quorum to be founded",
+          new ControllerProbe(settings)::runningController);
     }
     health.enter(empty ? Phase.JOINING : Phase.STARTING);
     Runtime.getRuntime()
@@ -120,7 +131,7 @@ public final class Launcher {
       await(
           Phase.EMPTY_VOLUME,
           "a controller to copy the cluster from, since the volume is empty",
-          settings::listeningController);
+          new ControllerProbe(settings)::runningController);
     }
     log.info(
         founds

@@ -60,9 +60,15 @@ final class PodFiles {
   }
 
   Optional<String> rack() {
-    return read(at(PodLayout.POD_DIR).resolve(PodLayout.RACK))
-        .map(String::strip)
-        .filter(rack -> !rack.isEmpty());
+    return annotation(at(PodLayout.POD_DIR).resolve(PodLayout.RACK));
+  }
+
+  Optional<String> externalIp() {
+    return annotation(at(PodLayout.ADDRESS_DIR).resolve(PodLayout.EXTERNAL_IP));
+  }
+
+  private static Optional<String> annotation(Path file) {
+    return read(file).map(String::strip).filter(value -> !value.isEmpty());
   }
 
   /**

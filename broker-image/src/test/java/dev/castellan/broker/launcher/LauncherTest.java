@@ -11,10 +11,21 @@ import dev.castellan.broker.guard.GuardAlterPolicy;
 import dev.castellan.core.launch.LauncherConfig;
 import dev.castellan.core.launch.NodeReport.Phase;
 import dev.castellan.core.launch.PodLayout;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyStore;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.net.ServerSocketFactory;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.QuorumInfo;
 import org.apache.kafka.server.policy.AlterConfigPolicy;
@@ -129,6 +140,55 @@ class LauncherTest {
       broker.awaitExit();
       assertStoppedCleanly(broker);
     }
+  }
+
+  @Test
+  void neitherASidecarNorAnotherClustersControllerMakesANodeFormatItsVolume() throws Exception {
+    InetAddress loopback = InetAddress.getByName("127.0.0.1");
+    try (LocalPod pod = new LocalPod(pods, 0);
+        ServerSocket silent = new ServerSocket(0, 50, loopback);
+        ServerSocket closing = new ServerSocket(0, 50, loopback);
+        ServerSocket foreign = tls("other").createServerSocket(0, 50, loopback)) {
+      AtomicInteger rounds = new AtomicInteger();
+      accept(closing, new AtomicInteger());
+      accept(foreign, rounds);
+      String controllers =
+          Stream.of(silent, closing, foreign)
+              .map(server -> "127.0.0.1:" + server.getLocalPort())
+              .collect(Collectors.joining(","));
+      pod.configure(FOUNDED, BOTH, controllers, Map.of());
+      pod.start();
+
+      patiently().until(() -> rounds.get() > 1 || Files.exists(pod.at(PodLayout.LOG_DIR)));
+
+      assertThat(pod.at(PodLayout.LOG_DIR)).doesNotExist();
+      assertThat(pod.report().phase()).isEqualTo(Phase.EMPTY_VOLUME);
+    }
+  }
+
+  private ServerSocketFactory tls(String name) throws Exception {
+    char[] password = LocalPod.PASSWORD.toCharArray();
+    KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
+    keys.init(KeyStore.getInstance(LocalPod.keyStore(pods, name).toFile(), password), password);
+    SSLContext context = SSLContext.getInstance("TLS");
+    context.init(keys.getKeyManagers(), null, null);
+    return context.getServerSocketFactory();
+  }
+
+  /** Closes each connection after its first byte, until the server is closed. */
+  private static void accept(ServerSocket server, AtomicInteger count) {
+    new Thread(
+            () -> {
+              while (!server.isClosed()) {
+                try (Socket socket = server.accept()) {
+                  count.incrementAndGet();
+                  socket.getInputStream().read();
+                } catch (IOException ended) {
+                  // The launcher broke off the handshake, or the test is over.
+                }
+              }
+            })
+        .start();
   }
 
   @Test

@@ -20,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,7 @@ import org.awaitility.core.ConditionFactory;
 final class LocalPod implements AutoCloseable {
   static final String CLUSTER_ID = "q1Sh-9_ISia_zwGINzRvyQ";
   static final String REVISION = "r1";
+  static final String PASSWORD = "password";
 
   private static final HttpClient HTTP =
       HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
@@ -64,6 +66,20 @@ final class LocalPod implements AutoCloseable {
     return await().atMost(Duration.ofMinutes(2)).pollInSameThread().ignoreExceptions();
   }
 
+  /** A key for 127.0.0.1 whose certificate is also its own CA. It is made on first use. */
+  static Path keyStore(Path parent, String name) throws IOException, InterruptedException {
+    Path file = parent.resolve(name + ".p12");
+    if (!Files.exists(file)) {
+      List<String> keytool = new ArrayList<>();
+      keytool.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
+      keytool.addAll(List.of("-genkeypair", "-keyalg", "EC", "-dname", "CN=" + name));
+      keytool.addAll(List.of("-ext", "san=ip:127.0.0.1", "-J-XX:TieredStopAtLevel=1"));
+      keytool.addAll(List.of("-keystore", file.toString(), "-storepass", PASSWORD));
+      assertThat(new ProcessBuilder(keytool).start().waitFor()).isZero();
+    }
+    return file;
+  }
+
   Path at(String absolute) {
     return root.resolve(absolute.substring(1));
   }
@@ -74,7 +90,7 @@ final class LocalPod implements AutoCloseable {
 
   /** Writes the ConfigMap's files. */
   void configure(LauncherConfig orders, String roles, String controllers, Map<String, String> more)
-      throws IOException {
+      throws IOException, InterruptedException {
     Map<String, String> shared =
         new HashMap<>(
             Map.of(
@@ -89,11 +105,17 @@ final class LocalPod implements AutoCloseable {
                 "inter.broker.listener.name",
                 "INTERNAL",
                 "listener.security.protocol.map",
-                "CONTROLLER:PLAINTEXT,INTERNAL:PLAINTEXT",
+                "CONTROLLER:SSL,INTERNAL:PLAINTEXT",
                 "log.cleaner.dedupe.buffer.size",
                 "2097152",
                 "broker.heartbeat.interval.ms",
                 "500"));
+    for (String store : List.of("keystore", "truststore")) {
+      String prefix = "listener.name.controller.ssl." + store;
+      shared.put(prefix + ".location", keyStore(root.getParent(), "cluster").toString());
+      shared.put(prefix + ".type", "PKCS12");
+      shared.put(prefix + ".password", PASSWORD);
+    }
     shared.putAll(more);
     String listeners =
         Stream.of(roles.split(","))

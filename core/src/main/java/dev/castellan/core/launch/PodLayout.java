@@ -31,6 +31,15 @@ public final class PodLayout {
   /** In the downward API's volume: empty until the operator has annotated the pod. */
   public static final String RACK = "rack";
 
+  /** A further volume of the downward API, where a listener advertises an ExternalIP. */
+  public static final String ADDRESS_DIR = "/etc/castellan-address";
+
+  /** In that volume: empty until the operator has annotated the pod. */
+  public static final String EXTERNAL_IP = "external-ip";
+
+  /** In {@code advertised.listeners}: the host that the launcher replaces with that file's. */
+  public static final String EXTERNAL_IP_HOST = "${node:ExternalIP}";
+
   /** The values of spec.configFrom, each in a file named like its setting. */
   public static final String SECRET_SETTINGS_DIR = "/etc/castellan-config";
 
