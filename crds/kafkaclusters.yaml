@@ -227,6 +227,12 @@ spec:
                       maxLength: 15
                       pattern: "^[a-z]([-a-z0-9]*[a-z0-9])?$"
                       type: string
+                    nodeAddressType:
+                      description: "Which address of its Kubernetes node a broker advertises on a nodeport listener without advertisedHost. Default: InternalIP, the pod's hostIP, which is private on most clouds."
+                      enum:
+                      - ExternalIP
+                      - InternalIP
+                      type: string
                     port:
                       description: "Its port, on the pods and on the Service CLUSTER-bootstrap."
                       maximum: 65535

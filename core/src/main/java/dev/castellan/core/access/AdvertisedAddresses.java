@@ -1,8 +1,11 @@
 package dev.castellan.core.access;
 
 import java.util.Collections;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
+import java.util.stream.Collectors;
 
 /**
  * The addresses that a cluster's nodes were told to advertise. Kafka reads them only at start, so a
@@ -24,6 +27,20 @@ public record AdvertisedAddresses(
   public boolean lists(ClientListener listener) {
     return nodes.values().stream()
         .anyMatch(addresses -> addresses.containsKey(listener.kafkaName()));
+  }
+
+  /** Kafka's names of the listeners on which a broker advertises this host. */
+  public Set<String> listenersAt(String host) {
+    return nodes.values().stream()
+        .flatMap(addresses -> addresses.entrySet().stream())
+        .filter(listener -> listener.getValue().host().equals(host))
+        .map(Map.Entry::getKey)
+        .collect(Collectors.toSet());
+  }
+
+  /** The same addresses, after what one of their hosts stands for has changed. */
+  public AdvertisedAddresses revised() {
+    return new AdvertisedAddresses(revision + 1, nodes);
   }
 
   /** The addresses that replace these. */

@@ -42,7 +42,7 @@ public record ClientListener(String field, Listener spec) {
       peers.add(new NetworkPolicyPeer(null, tenant.namespaceSelector(), null));
     }
     return new Listener(
-        "plain", 9092, null, null, null, null, null, null, null, null, null, peers, null);
+        "plain", 9092, null, null, null, null, null, null, null, null, null, peers, null, null);
   }
 
   public String name() {
@@ -72,7 +72,7 @@ public record ClientListener(String field, Listener spec) {
     return kafkaName(name());
   }
 
-  static String kafkaName(String name) {
+  public static String kafkaName(String name) {
     return "CLIENT_" + name.toUpperCase(Locale.ROOT).replace('-', '_');
   }
 
@@ -98,6 +98,15 @@ public record ClientListener(String field, Listener spec) {
   public Optional<String> advertisedHost(int nodeId) {
     return Optional.ofNullable(spec.advertisedHost())
         .map(host -> host.replace(NODE_ID, Integer.toString(nodeId)));
+  }
+
+  /** Whether brokers advertise an address of their Kubernetes node. */
+  public boolean usesNodeAddress() {
+    return type() == Type.NODEPORT && spec.advertisedHost() == null;
+  }
+
+  public boolean usesExternalIp() {
+    return usesNodeAddress() && spec.nodeAddressType() == Listener.NodeAddressType.EXTERNAL_IP;
   }
 
   public List<String> certificateNames() {

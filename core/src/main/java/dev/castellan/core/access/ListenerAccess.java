@@ -89,6 +89,7 @@ public record ListenerAccess(
             null,
             null,
             allowFrom,
+            null,
             null));
   }
 

@@ -1,7 +1,6 @@
 package dev.castellan.core.access;
 
 import dev.castellan.crds.cluster.ClusterNames;
-import dev.castellan.crds.cluster.Listener;
 import dev.castellan.crds.cluster.Listener.Authentication;
 import java.util.HashMap;
 import java.util.List;
@@ -40,9 +39,9 @@ public final class ListenerSettings {
     return "clients-" + listener.name() + ".crt";
   }
 
-  /** Whether brokers advertise their Kubernetes node's address on this listener. */
+  /** Whether brokers advertise their pod's hostIP on this listener. */
   public static boolean usesHostIp(ClientListener listener) {
-    return listener.type() == Listener.Type.NODEPORT && listener.spec().advertisedHost() == null;
+    return listener.usesNodeAddress() && !listener.usesExternalIp();
   }
 
   /** The settings that every node of the cluster has. */

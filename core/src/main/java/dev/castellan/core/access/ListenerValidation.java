@@ -130,6 +130,10 @@ public final class ListenerValidation {
             "advertisedHost gives every broker the same address, so clients could not tell them apart. Put {nodeId} in it.");
       }
     }
+    if (listener.spec().nodeAddressType() != null && !listener.usesNodeAddress()) {
+      report.accept(
+          "nodeAddressType is set, but only a nodeport listener without advertisedHost advertises a Kubernetes node's address. Remove one of them, or set type to nodeport.");
+    }
     Optional.ofNullable(listener.spec().bootstrapHost())
         .ifPresent(host -> checkHost("bootstrapHost", host, report));
     listener

@@ -61,7 +61,19 @@ public record Listener(
     @JsonPropertyDescription(
             "Local keeps the clients' addresses; Cluster lets every Kubernetes node forward. Default: Local, "
                 + "but Cluster for a nodeport listener with advertisedHost or bootstrapHost and no allowFrom.")
-        @Nullable TrafficPolicy externalTrafficPolicy) {
+        @Nullable TrafficPolicy externalTrafficPolicy,
+    @JsonPropertyDescription(
+            "Which address of its Kubernetes node a broker advertises on a nodeport listener without advertisedHost. "
+                + "Default: InternalIP, the pod's hostIP, which is private on most clouds.")
+        @Nullable NodeAddressType nodeAddressType) {
+
+  /** One of the addresses in a Kubernetes node's status. */
+  public enum NodeAddressType {
+    @JsonProperty("InternalIP")
+    INTERNAL_IP,
+    @JsonProperty("ExternalIP")
+    EXTERNAL_IP
+  }
 
   /** Which Kubernetes nodes take a Service's traffic from outside. */
   public enum TrafficPolicy {

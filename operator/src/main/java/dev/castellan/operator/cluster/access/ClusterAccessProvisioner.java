@@ -22,8 +22,8 @@ public interface ClusterAccessProvisioner {
   NodeConnectionConfig ensure(KafkaCluster cluster, ClientAccess clients, List<ClusterNode> nodes);
 
   /**
-   * Renews the certificates that are due, and changes nothing else. For a cluster whose spec is
-   * paused or refused.
+   * Renews the certificates that are due, and gives a pod that comes back its address. For a
+   * cluster whose spec is paused or refused.
    *
    * @throws InvalidAccessException when a Secret is another's, or the CAs are damaged
    */

@@ -6,8 +6,10 @@ import dev.castellan.core.access.AdvertisedAddresses;
 import dev.castellan.core.access.CertificateLifetimes;
 import dev.castellan.core.access.ClientAccess;
 import dev.castellan.core.access.ClientListener;
+import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.core.access.ListenerSettings;
 import dev.castellan.core.cluster.ClusterNode;
+import dev.castellan.core.launch.PodLayout;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
@@ -19,15 +21,16 @@ import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.pki.Secrets;
 import dev.castellan.operator.workload.OwnedResourceWriter;
 import dev.castellan.operator.workload.WorkloadOwner;
-import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -82,13 +85,12 @@ public final class ClusterAccessReconciler implements ClusterAccessProvisioner {
     Map<String, String> secretSettings = ConfigSecret.read(objects, cluster.spec());
     Secret nodeSecret = objects.get(Secret.class, Secrets.nodes(names));
     AdvertisedAddresses known = knownAddresses(nodeSecret);
+    BrokerHosts brokers = brokerHosts(objects, listeners, known);
 
     ClusterNetworkPolicy.ensure(objects, cluster, clients, operatorNamespace);
     var services = new ListenerServiceReconciler(objects, names, clients);
     services.ensure(listeners, nodes, known);
-    var resolver =
-        new ListenerAddressResolver(
-            names, listeners, nodes, services, known, hostIps(objects, listeners));
+    var resolver = new ListenerAddressResolver(names, listeners, nodes, services, known, brokers);
     String addresses = JSON.valueToTree(resolver.addresses()).toString();
     certificates(cluster, nodes)
         .ensure(
@@ -100,6 +102,7 @@ public final class ClusterAccessReconciler implements ClusterAccessProvisioner {
             lifetimes,
             supplied,
             resolver);
+    brokers.annotate(client);
     return new NodeConnectionConfigBuilder(
             resolver, supplied, ConfigSecret.ensure(objects, names, secretSettings))
         .build(clients.acl());
@@ -107,7 +110,19 @@ public final class ClusterAccessReconciler implements ClusterAccessProvisioner {
 
   @Override
   public void renew(KafkaCluster cluster, List<ClusterNode> nodes) {
-    certificates(cluster, nodes).renew();
+    // A pod may come back on another Kubernetes node meanwhile.
+    OwnedResourceWriter objects = writer(cluster);
+    Secret nodeSecret = objects.get(Secret.class, Secrets.nodes(ClusterNames.of(cluster)));
+    AdvertisedAddresses known = knownAddresses(nodeSecret);
+    Set<String> external = known.listenersAt(PodLayout.EXTERNAL_IP_HOST);
+    Set<String> listeners = new HashSet<>(known.listenersAt(ListenerSettings.HOST_IP));
+    listeners.addAll(external);
+    BrokerHosts brokers =
+        listeners.isEmpty() ? BrokerHosts.NONE : BrokerHosts.read(objects, !external.isEmpty());
+    Map<String, List<String>> hosts = new HashMap<>();
+    listeners.forEach(listener -> hosts.put(listener, brokers.all().toList()));
+    certificates(cluster, nodes).renew(nodeSecret, hosts);
+    brokers.notAnnotated().annotate(client);
   }
 
   @Override
@@ -132,17 +147,22 @@ public final class ClusterAccessReconciler implements ClusterAccessProvisioner {
         writer(cluster), cluster, nodes, clock.instant(), rollout, expiries);
   }
 
-  private static List<String> hostIps(OwnedResourceWriter objects, List<ClientListener> listeners) {
-    if (listeners.stream().noneMatch(ListenerSettings::usesHostIp)) {
-      return List.of();
+  /** Refuses a change to ExternalIP that would restart a broker only to make it wait. */
+  private static BrokerHosts brokerHosts(
+      OwnedResourceWriter objects, List<ClientListener> listeners, AdvertisedAddresses known) {
+    if (listeners.stream().noneMatch(ClientListener::usesNodeAddress)) {
+      return BrokerHosts.NONE;
     }
-    return objects.list(Pod.class).stream()
-        .filter(pod -> "true".equals(pod.getMetadata().getLabels().get(Labels.BROKER)))
-        .map(pod -> pod.getStatus() == null ? null : pod.getStatus().getHostIP())
-        .filter(Objects::nonNull)
-        .distinct()
-        .sorted()
-        .toList();
+    BrokerHosts brokers =
+        BrokerHosts.read(objects, listeners.stream().anyMatch(ClientListener::usesExternalIp));
+    Set<String> inForce = known.listenersAt(PodLayout.EXTERNAL_IP_HOST);
+    for (ClientListener listener : listeners) {
+      Optional<String> problem = brokers.problem(listener);
+      if (problem.isPresent() && !inForce.contains(listener.kafkaName())) {
+        throw new InvalidAccessException(problem.get());
+      }
+    }
+    return brokers;
   }
 
   private static AdvertisedAddresses knownAddresses(@Nullable Secret secret) {

@@ -54,10 +54,13 @@ record ClusterCertificateReconciler(
     write(authorities, lifetimes.validity(), nodeSecret, metadata, files);
   }
 
-  /** See {@link ClusterAccessProvisioner#renew}. */
-  void renew() {
+  /**
+   * See {@link ClusterAccessProvisioner#renew}.
+   *
+   * @param moreHosts by Kafka's name of the listener, what its certificate must also name
+   */
+  void renew(@Nullable Secret nodeSecret, Map<String, List<String>> moreHosts) {
     ClusterNames names = ClusterNames.of(cluster);
-    Secret nodeSecret = objects.get(Secret.class, Secrets.nodes(names));
     Map<String, String> current = Secrets.text(nodeSecret);
     Optional<CertificateAndKey> node = NodeTlsFiles.read(current, ListenerSettings.NODE_FILE);
     // New CAs in place of lost ones would lock every client out, which is more than a renewal.
@@ -69,7 +72,8 @@ record ClusterCertificateReconciler(
     Duration validity = node.get().lifetime();
     ClusterAuthorities authorities = authorities(lifetimesOrDefaults(), null, true);
     NodeTlsFiles files =
-        new NodeTlsRenewer(objects, cluster, authorities, now, validity).of(current, node.get());
+        new NodeTlsRenewer(objects, cluster, authorities, now, validity, moreHosts)
+            .of(current, node.get());
     write(authorities, validity, nodeSecret, nodeSecret.getMetadata().edit(), files);
   }
 

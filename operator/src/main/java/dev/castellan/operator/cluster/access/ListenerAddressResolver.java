@@ -5,6 +5,7 @@ import dev.castellan.core.access.AdvertisedAddresses;
 import dev.castellan.core.access.ClientListener;
 import dev.castellan.core.access.ListenerSettings;
 import dev.castellan.core.cluster.ClusterNode;
+import dev.castellan.core.launch.PodLayout;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.Listener.Type;
 import java.util.List;
@@ -15,18 +16,14 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/**
- * Works out, from the Services and pods as they are, where each node and listener is reached.
- *
- * @param hostIps the addresses of the Kubernetes nodes that run brokers
- */
+/** Works out, from the Services and pods as they are, where each node and listener is reached. */
 record ListenerAddressResolver(
     ClusterNames names,
     List<ClientListener> listeners,
     List<ClusterNode> nodes,
     ListenerServiceReconciler services,
     AdvertisedAddresses known,
-    List<String> hostIps) {
+    BrokerHosts brokers) {
 
   /**
    * A new listener opens only when every broker has an address for it, so a slow load balancer
@@ -74,7 +71,7 @@ record ListenerAddressResolver(
         book.put(node.id(), addresses);
       }
     }
-    return known.with(book);
+    return (brokers.moved() ? known.revised() : known).with(book);
   }
 
   /** What clients put in bootstrap.servers; none while that is unknown. */
@@ -119,15 +116,17 @@ record ListenerAddressResolver(
     hosts.addAll(listener.certificateNames());
     bootstrap(listener).forEach(address -> hosts.add(address.host()));
     services.loadBalancer(listener, ListenerServiceReconciler.BOOTSTRAP).ifPresent(hosts::add);
-    if (listener.type() != Type.INTERNAL || listener.spec().advertisedHost() != null) {
+    if (listener.usesNodeAddress()) {
+      brokers.all().forEach(hosts::add);
+    } else if (listener.type() != Type.INTERNAL || listener.spec().advertisedHost() != null) {
       brokerHosts(listener).forEach(hosts::add);
     }
     return hosts;
   }
 
   private Stream<String> brokerHosts(ClientListener listener) {
-    return ListenerSettings.usesHostIp(listener)
-        ? hostIps.stream()
+    return listener.usesNodeAddress()
+        ? brokers.of(listener)
         : nodes.stream()
             .filter(ClusterNode::broker)
             .flatMap(broker -> advertised(listener, broker).stream())
@@ -145,6 +144,8 @@ record ListenerAddressResolver(
   private Optional<Address> advertised(ClientListener listener, ClusterNode broker) {
     String target = Integer.toString(broker.id());
     Optional<String> override = listener.advertisedHost(broker.id());
+    String nodeAddress =
+        listener.usesExternalIp() ? PodLayout.EXTERNAL_IP_HOST : ListenerSettings.HOST_IP;
     Optional<Address> found =
         switch (listener.type()) {
           case INTERNAL ->
@@ -153,7 +154,7 @@ record ListenerAddressResolver(
           case NODEPORT ->
               services
                   .nodePort(listener, target)
-                  .map(port -> new Address(override.orElse(ListenerSettings.HOST_IP), port));
+                  .map(port -> new Address(override.orElse(nodeAddress), port));
           case LOADBALANCER ->
               override
                   .or(() -> services.loadBalancer(listener, target))

@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 record NodeConnectionConfigBuilder(
     ListenerAddressResolver resolver, NodeTlsFiles.Supplied supplied, ConfigSecret config) {
   private static final String TLS_VOLUME = "castellan-tls";
+  private static final String ADDRESS_VOLUME = "castellan-address";
 
   NodeConnectionConfig build(boolean acl) {
     List<ClientListener> open = resolver.open();
@@ -49,6 +50,10 @@ record NodeConnectionConfigBuilder(
       config.addTo(settings);
       volumes.add(volume(ConfigSecret.VOLUME, config.name()));
       mounts.add(mount(ConfigSecret.VOLUME, PodLayout.SECRET_SETTINGS_DIR));
+    }
+    if (open.stream().anyMatch(ClientListener::usesExternalIp)) {
+      volumes.add(externalIp());
+      mounts.add(mount(ADDRESS_VOLUME, PodLayout.ADDRESS_DIR));
     }
     return new NodeConnectionConfig(
         settings,
@@ -88,7 +93,10 @@ record NodeConnectionConfigBuilder(
     List<String> pending =
         resolver.listeners().stream().flatMap(resolver::pendingServices).toList();
     return pending.isEmpty()
-        ? null
+        ? resolver.listeners().stream()
+            .flatMap(listener -> resolver.brokers().problem(listener).stream())
+            .findFirst()
+            .orElse(null)
         : "spec.listeners: waiting for an address on the Services "
             + String.join(", ", pending)
             + ". Their Events say why; where no load balancer can be had, use type nodeport.";
@@ -100,6 +108,18 @@ record NodeConnectionConfigBuilder(
         .withNewValueFrom()
         .withNewFieldRef("v1", "status.hostIP")
         .endValueFrom()
+        .build();
+  }
+
+  private static Volume externalIp() {
+    return new VolumeBuilder()
+        .withName(ADDRESS_VOLUME)
+        .withNewDownwardAPI()
+        .addNewItem()
+        .withPath(PodLayout.EXTERNAL_IP)
+        .withNewFieldRef("v1", "metadata.annotations['" + BrokerHosts.EXTERNAL_IP + "']")
+        .endItem()
+        .endDownwardAPI()
         .build();
   }
 

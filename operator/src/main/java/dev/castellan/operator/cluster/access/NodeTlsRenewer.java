@@ -16,20 +16,25 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
  * Renews the TLS files that the nodes have, for the names that they have. The spec is not being
  * applied, so no listener's file is added or removed.
+ *
+ * @param moreHosts by Kafka's name of the listener, the addresses of its brokers' Kubernetes nodes
  */
 record NodeTlsRenewer(
     OwnedResourceWriter objects,
     KafkaCluster cluster,
     ClusterAuthorities authorities,
     Instant now,
-    Duration validity) {
+    Duration validity,
+    Map<String, List<String>> moreHosts) {
   private static final Pattern KEY_FILE = Pattern.compile("listener-(.+)\\.pem");
   private static final Pattern TRUST_FILE = Pattern.compile("clients-.+\\.crt");
 
@@ -67,14 +72,15 @@ record NodeTlsRenewer(
   }
 
   private CertificateAndKey renew(String listener, CertificateAndKey held) {
-    CertificateSubject subject =
-        CertificateSubject.listener(listener, CertificateSubject.hostsOf(held.certificate()));
+    Set<String> hosts = new TreeSet<>(CertificateSubject.hostsOf(held.certificate()));
     if (authorities.cluster().isOwnKind(held.certificate())) {
+      hosts.addAll(moreHosts.getOrDefault(ClientListener.kafkaName(listener), List.of()));
+      CertificateSubject subject = CertificateSubject.listener(listener, hosts);
       return authorities.cluster().keepOrIssue(Optional.of(held), subject, now, validity);
     }
     return supplied(listener)
         .filter(next -> next.expires().isAfter(held.expires()))
-        .filter(next -> CertificateSubject.hostsOf(next.certificate()).containsAll(subject.hosts()))
+        .filter(next -> CertificateSubject.hostsOf(next.certificate()).containsAll(hosts))
         .orElse(held);
   }
 
