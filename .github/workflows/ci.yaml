@@ -40,7 +40,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        suite: [lifecycle, deletion, operations, security, plugin, faults, upgrade]
+        suite: [lifecycle, deletion, operations, security, plugin, faults, upgrade, kubernetes]
     steps:
       - uses: actions/checkout@v4
         # The upgrade suite builds the previous release from the history.
@@ -72,6 +72,8 @@ jobs:
       - run: sudo e2e/lib/install-packages kcat openssl python3-confluent-kafka
       - run: .github/start-kind
       - run: e2e/run --context kind-suites --registry localhost:5001/castellan lifecycle
+        # Below the job's limit, which would skip saving the logs.
+        timeout-minutes: 45
       - if: failure()
         run: kind export logs --name suites e2e/target/failures/kind
       - if: failure()

@@ -103,10 +103,13 @@ class InstallTest {
 
   @Test
   @Order(5)
-  void thePlainInstallRunsSeparateControllersAndBrokersWhichOutliveIt() {
+  void thePlainInstallRunsSeparateControllersAndBrokersWhichOutliveIt() throws IOException {
     CLUSTER.close();
     Castellan.uninstall();
-    Kubernetes.kubectl("apply", "-f", "manifests/crds.yaml", "-f", "manifests/install.yaml");
+    String install =
+        Files.readString(Path.of("manifests/install.yaml"))
+            .replace("localhost/castellan", Castellan.REGISTRY);
+    Command.attempt(install, "kubectl", "apply", "-f", "manifests/crds.yaml", "-f", "-").require();
     Kubernetes.namespace("split", Map.of());
     Kubernetes.kubectl("apply", "-n", "split", "-f", "manifests/separate-pools.yaml");
     try (TestCluster split = new TestCluster("split", "split")) {
