@@ -39,7 +39,14 @@ public record PodDiagnosis(Pod pod) {
 
   /** The scheduler's message, while it finds no node for the pod. */
   public Optional<String> unschedulable() {
-    return condition("PodScheduled", "False").map(scheduled -> quote(scheduled.getMessage()));
+    // The operator opens its own gate at once, and the condition outlives that.
+    boolean othersGate =
+        pod.getSpec() != null
+            && pod.getSpec().getSchedulingGates().stream()
+                .anyMatch(gate -> !gate.getName().startsWith("castellan.dev/"));
+    return condition("PodScheduled", "False")
+        .filter(scheduled -> othersGate || !"SchedulingGated".equals(scheduled.getReason()))
+        .map(scheduled -> quote(scheduled.getMessage()));
   }
 
   /** Init containers first. */
