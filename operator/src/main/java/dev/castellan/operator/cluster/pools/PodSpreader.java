@@ -10,6 +10,7 @@ import dev.castellan.operator.cluster.resources.PoolResources;
 import dev.castellan.operator.workload.MergePatches;
 import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSchedulingGate;
@@ -68,7 +69,7 @@ public record PodSpreader(KubernetesClient client, ClusterResources objects) {
   private void openGate(Pod pod) {
     Optional<Affinity> restricted =
         volumeName(claim(pod))
-            .map(name -> client.persistentVolumes().withName(name).get())
+            .flatMap(this::volume)
             .flatMap(volume -> VolumeAffinity.restrict(pod.getSpec().getAffinity(), volume));
     List<PodSchedulingGate> gates = pod.getSpec().getSchedulingGates();
     String read = pod.getMetadata().getResourceVersion();
@@ -89,6 +90,18 @@ public record PodSpreader(KubernetesClient client, ClusterResources objects) {
           .contains(failure.getCode())) {
         throw failure;
       }
+    }
+  }
+
+  /** An operator that may not read volumes still lets its pods start, under the rule. */
+  private Optional<PersistentVolume> volume(String name) {
+    try {
+      return Optional.ofNullable(client.persistentVolumes().withName(name).get());
+    } catch (KubernetesClientException failure) {
+      if (failure.getCode() != HttpURLConnection.HTTP_FORBIDDEN) {
+        throw failure;
+      }
+      return Optional.empty();
     }
   }
 

@@ -57,6 +57,17 @@ class PodSpreaderTest {
     assertThat(api.client().resource(gated).get()).isNotNull();
   }
 
+  @Test
+  void theGateOpensAlthoughTheOperatorMayNotReadVolumes() {
+    Pod gated =
+        api.client().resource(pod("{schedulingGates: [{name: castellan.dev/spread}]}")).create();
+    api.fail(request -> request.contains("/persistentvolumes/"), 403);
+
+    new PodSpreader(api.client(), objects(gated, Map.of())).openGates();
+
+    assertThat(api.writes()).anyMatch(write -> write.startsWith("PATCH") && write.contains(POD));
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
