@@ -137,7 +137,8 @@ public record OperationsPhase(
     // While status still counts a replica as behind, it would not tell of the next one.
     boolean idle = step == null && decision.caughtUp() && !cluster.status().lacksReplicas();
     observer.idle(idle);
-    Duration whileBusy = acting ? AFTER_STEP : WHILE_WAITING;
+    boolean refused = activity != null && activity.reason() == Reason.NOT_ALLOWED;
+    Duration whileBusy = acting && !refused ? AFTER_STEP : WHILE_WAITING;
     return new Result(
         state,
         replicas,
