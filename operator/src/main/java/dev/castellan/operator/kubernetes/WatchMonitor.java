@@ -71,10 +71,9 @@ public final class WatchMonitor implements Interceptor {
 
   /** Checks for silence from now on, for as long as the process runs. */
   public void start() {
-    var unused =
-        Executors.newSingleThreadScheduledExecutor(DaemonThreads.daemons("watches"))
-            .scheduleWithFixedDelay(
-                this::reconnectSilent, CHECK_SECONDS, CHECK_SECONDS, TimeUnit.SECONDS);
+    Executors.newSingleThreadScheduledExecutor(DaemonThreads.daemons("watches"))
+        .scheduleWithFixedDelay(
+            this::reconnectSilent, CHECK_SECONDS, CHECK_SECONDS, TimeUnit.SECONDS);
   }
 
   void reconnectSilent() {
