@@ -290,7 +290,7 @@ spec:
                     podTemplate:
                       additionalProperties:
                         x-kubernetes-preserve-unknown-fields: true
-                      description: "A PodTemplateSpec, merged over the operator's."
+                      description: "A PodTemplateSpec, merged over the operator's. The value {$patch: delete} removes a field."
                       type: object
                     replicas:
                       description: The number of nodes.
@@ -298,7 +298,7 @@ spec:
                       minimum: 0
                       type: integer
                     resources:
-                      description: The Kafka container's resources. The heap follows the memory limit.
+                      description: "The Kafka container's resources. Default: requests of 250m CPU and 1Gi. The heap follows the memory limit, which must be at least 768Mi for a new pool."
                       properties:
                         claims:
                           items:

@@ -106,7 +106,7 @@ rules:
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [""]
     resources: [secrets]
-    verbs: [get, list, watch, create, update]
+    verbs: [get, list, watch, create, update, delete]
   - apiGroups: [""]
     resources: [pods]
     verbs: [get, list, watch, patch, delete]
@@ -114,14 +114,17 @@ rules:
     resources: [persistentvolumeclaims]
     verbs: [get, list, watch, create, patch]
   - apiGroups: [""]
+    resources: [limitranges]
+    verbs: [list]
+  - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
-    verbs: [get, list, watch, create, patch]
+    verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [networking.k8s.io]
     resources: [networkpolicies]
-    verbs: [get, create, patch]
+    verbs: [get, create, patch, delete]
 ---
 # Source: castellan/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -209,13 +212,13 @@ spec:
         app.kubernetes.io/instance: castellan
         app.kubernetes.io/name: castellan
         app.kubernetes.io/version: 0.2.0
+      annotations:
+        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: tmp
     spec:
       serviceAccountName: castellan
       enableServiceLinks: false
       securityContext:
-        runAsGroup: 1000
         runAsNonRoot: true
-        runAsUser: 1000
         seccompProfile:
           type: RuntimeDefault
       containers:
@@ -229,6 +232,7 @@ spec:
             - {name: CASTELLAN_IMAGE_REGISTRY, value: "localhost/castellan"}
             - {name: CASTELLAN_PULL_SECRETS, value: ""}
             - {name: CASTELLAN_LOG_FORMAT, value: plain}
+            - {name: CASTELLAN_DNS_CACHE_SECONDS, value: "30"}
           ports:
             - {name: http, containerPort: 8080}
           startupProbe:

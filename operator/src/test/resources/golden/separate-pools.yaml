@@ -563,26 +563,3 @@ spec:
   publishNotReadyAddresses: true
   selector:
     castellan.dev/cluster: "main"
----
-apiVersion: "policy/v1"
-kind: "PodDisruptionBudget"
-metadata:
-  labels:
-    app.kubernetes.io/instance: "main"
-    app.kubernetes.io/managed-by: "castellan"
-    app.kubernetes.io/name: "kafka"
-    castellan.dev/cluster: "main"
-  name: "main-kafka"
-  namespace: "kafka"
-  ownerReferences:
-  - apiVersion: "castellan.dev/v1"
-    kind: "KafkaCluster"
-    controller: true
-    name: "main"
-    uid: "the-uid"
-spec:
-  maxUnavailable: 1
-  selector:
-    matchLabels:
-      castellan.dev/cluster: "main"
-  unhealthyPodEvictionPolicy: "AlwaysAllow"

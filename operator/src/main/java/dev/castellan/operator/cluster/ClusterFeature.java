@@ -80,7 +80,7 @@ public final class ClusterFeature {
               dynamicConfig,
               operations,
               budget,
-              new ApiFailureCounter());
+              new ApiFailureReporter());
         };
     var reconciler =
         new ClusterReconciler(

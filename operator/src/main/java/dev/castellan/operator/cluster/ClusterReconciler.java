@@ -119,14 +119,14 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
   /** For a reconcile that was cut short. The SDK logs what is thrown, and backs off. */
   private UpdateControl<KafkaCluster> failed(
       KafkaCluster cluster, ClusterStatusBuilder status, KubernetesClientException failure) {
-    if (ApiFailureCounter.namespaceIsGoing(failure)) {
+    if (ApiFailureReporter.namespaceIsGoing(failure)) {
       return UpdateControl.noUpdate();
     }
-    ApiFailureCounter failures = serve(cluster).managed().failures();
+    ApiFailureReporter failures = serve(cluster).managed().failures();
     boolean lasts = failures.lasts(failure);
     failures.reconcileEnded();
     if (lasts) {
-      status.write(ApiFailures.condition(ManagedClusterReconciler.ACTION, failure));
+      status.write(ApiFailures.condition(ApiFailureReporter.ACTION, failure));
     } else if (ApiFailures.isConflict(failure)) {
       return UpdateControl.<KafkaCluster>noUpdate().rescheduleAfter(AFTER_CONFLICT);
     }

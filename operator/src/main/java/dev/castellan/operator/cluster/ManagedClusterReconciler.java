@@ -34,7 +34,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,9 +52,7 @@ record ManagedClusterReconciler(
     DynamicConfigPhase dynamicConfig,
     OperationsPhase operations,
     DisruptionBudgetWriter budget,
-    ApiFailureCounter failures) {
-  static final String ACTION = "read or write the cluster's objects";
-
+    ApiFailureReporter failures) {
   private static final Logger LOG = LoggerFactory.getLogger(ManagedClusterReconciler.class);
   private static final Duration WHILE_READY = Duration.ofSeconds(15);
   private static final Duration WHILE_STALLED = Duration.ofSeconds(5);
@@ -68,10 +65,10 @@ record ManagedClusterReconciler(
     Duration recheckAfter = WHILE_READY;
     try {
       Optional<ClusterResources> retained =
-          attempt(findings, () -> resources.retainVolumes(cluster, status));
+          failures.attempt(findings, () -> resources.retainVolumes(cluster, status));
       ClusterResources objects = retained.orElseGet(() -> ClusterResources.read(client, cluster));
       // Also while paused or refused, or a pod that restarts meanwhile would never start.
-      run(findings, () -> resources.assignRacks(objects, findings));
+      failures.run(findings, () -> resources.letPodsStart(objects, findings));
       ClusterObservation seen = observer.observe(cluster, objects);
       nodes = seen.nodes().size();
       // Before the released volumes are back, the spec could give their nodes empty ones.
@@ -81,7 +78,7 @@ record ManagedClusterReconciler(
               .map(pools -> operateTowardsSpec(pools, seen, status))
               .orElseGet(() -> maintainAsItIs(seen, status));
       if (retained.isEmpty() && seen.persisted() == null) {
-        run(findings, () -> resources.renewCertificates(cluster, List.of(), findings));
+        failures.run(findings, () -> resources.renewCertificates(cluster, List.of(), findings));
       }
       DeletionRules.of(cluster.spec())
           .problems()
@@ -89,7 +86,7 @@ record ManagedClusterReconciler(
     } catch (SpecRefusedException refused) {
       findings.add(refused.outcome());
       closeBudget(cluster, status);
-      run(findings, () -> resources.renewCertificates(cluster, List.of(), findings));
+      failures.run(findings, () -> resources.renewCertificates(cluster, List.of(), findings));
     } catch (KubernetesClientException failure) {
       if (!ApiFailures.isConflict(failure) || failures.lasts(failure)) {
         closeBudget(cluster, status);
@@ -132,7 +129,7 @@ record ManagedClusterReconciler(
     } catch (InvalidAccessException refused) {
       findings.add(Reason.INVALID_SPEC, String.valueOf(refused.getMessage()));
     } catch (KubernetesClientException failure) {
-      report(failure, findings);
+      failures.report(failure, findings);
     }
     return Optional.empty();
   }
@@ -150,7 +147,7 @@ record ManagedClusterReconciler(
         new Input(seen.cluster(), pods, persisted.founder() != null, plan.settings().replication());
     Result result = operate(input, seen, applied.nodes(), status);
 
-    run(
+    failures.run(
         status.findings(),
         () -> {
           // First, since no pod may be added that the budget does not count.
@@ -195,9 +192,10 @@ record ManagedClusterReconciler(
     }
     ClusterNames names = ClusterNames.of(cluster);
     NotReadyReasons findings = status.findings();
-    run(findings, () -> resources.renewCertificates(cluster, persisted.nodes(names), findings));
+    failures.run(
+        findings, () -> resources.renewCertificates(cluster, persisted.nodes(names), findings));
     if (seen.kafka() != null) {
-      run(
+      failures.run(
           findings,
           () -> dynamicConfig.confirmCertificates(cluster, persisted.nodes(names), findings));
     }
@@ -210,7 +208,7 @@ record ManagedClusterReconciler(
     var input = new Input(cluster, pods, founding, null);
     Result result = operate(input, seen, seen.nodes(), status);
     // Also while paused: a budget that stood still would block every drain, or guard none.
-    run(findings, () -> writeBudget(input, seen.nodes(), result));
+    failures.run(findings, () -> writeBudget(input, seen.nodes(), result));
     return result.recheckAfter();
   }
 
@@ -244,38 +242,6 @@ record ManagedClusterReconciler(
     } catch (KubernetesClientException | SpecRefusedException failure) {
       LOG.debug("Cannot close the disruption budget either", failure);
     }
-  }
-
-  /**
-   * A policy or a broken webhook can fail a step for days, and the rest must go on meanwhile. Empty
-   * when the step failed, which status then shows.
-   */
-  private <T> Optional<T> attempt(NotReadyReasons findings, Supplier<T> step) {
-    try {
-      return Optional.of(step.get());
-    } catch (SpecRefusedException refused) {
-      findings.add(refused.outcome());
-    } catch (KubernetesClientException failure) {
-      report(failure, findings);
-    }
-    return Optional.empty();
-  }
-
-  private void run(NotReadyReasons findings, Runnable step) {
-    attempt(
-        findings,
-        () -> {
-          step.run();
-          return true;
-        });
-  }
-
-  /** Throws what may pass by the next reconcile, since going on would call off a scale-in. */
-  private void report(KubernetesClientException failure, NotReadyReasons findings) {
-    if (!failures.lasts(failure)) {
-      throw failure;
-    }
-    findings.add(ApiFailures.condition(ACTION, failure));
   }
 
   private static ClusterPlan plan(ClusterObservation seen) {

@@ -25,8 +25,6 @@ import dev.castellan.operator.workload.OwnedResourceWriter;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.net.HttpURLConnection;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
@@ -82,7 +80,8 @@ record ResourcePhase(
     return volumes.claimsChanged() ? ClusterResources.read(client, cluster) : objects;
   }
 
-  void assignRacks(ClusterResources objects, NotReadyReasons findings) {
+  /** Gives new pods what they wait for: their scheduling gate opened, and their rack. */
+  void letPodsStart(ClusterResources objects, NotReadyReasons findings) {
     new PodSpreader(client, objects).openGates();
     new PodAnnotator(client).assignRacks(objects.pods().values()).ifPresent(findings::add);
   }
@@ -145,11 +144,6 @@ record ResourcePhase(
     return new Applied(plan, pools, statefulSets, nodes);
   }
 
-  void applyDisruptionBudget(KafkaCluster cluster, int maxUnavailable) {
-    var budget = new ClusterResourceBuilder(cluster, settings).disruptionBudget(maxUnavailable);
-    writer(cluster).apply(budget, null);
-  }
-
   /**
    * Brings each StatefulSet to the replicas just recorded, and removes all pools but those kept.
    */
@@ -174,13 +168,6 @@ record ResourcePhase(
       access.renew(cluster, nodes);
     } catch (InvalidAccessException refused) {
       findings.add(Reason.INVALID_SPEC, String.valueOf(refused.getMessage()));
-    } catch (KubernetesClientException failure) {
-      if (failure.getCode() != HttpURLConnection.HTTP_FORBIDDEN) {
-        throw failure;
-      }
-      findings.add(
-          Reason.NOT_ALLOWED,
-          "Kubernetes forbids renewing the certificates: " + failure.getMessage());
     }
   }
 

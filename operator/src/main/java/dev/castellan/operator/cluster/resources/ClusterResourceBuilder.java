@@ -14,7 +14,6 @@ import dev.castellan.operator.kubernetes.OperatorSettings;
 import dev.castellan.operator.workload.NamespaceRules;
 import dev.castellan.operator.workload.WorkloadOwner;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
-import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimBuilder;
@@ -23,8 +22,6 @@ import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.ServiceBuilder;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
-import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
-import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudgetBuilder;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -108,23 +105,6 @@ public record ClusterResourceBuilder(KafkaCluster cluster, OperatorSettings oper
         .withName("tcp-internal")
         .withPort(ClusterNames.INTERNAL_PORT)
         .endPort()
-        .endSpec()
-        .build();
-  }
-
-  /**
-   * A pod that is not ready may always be evicted: it serves no one, and would otherwise block a
-   * drain for ever.
-   */
-  public PodDisruptionBudget disruptionBudget(int maxUnavailable) {
-    return new PodDisruptionBudgetBuilder()
-        .withMetadata(owner(cluster).metadata(disruptionBudgetName(cluster)).build())
-        .withNewSpec()
-        .withMaxUnavailable(new IntOrString(maxUnavailable))
-        .withUnhealthyPodEvictionPolicy("AlwaysAllow")
-        .withNewSelector()
-        .addToMatchLabels(Labels.CLUSTER, name())
-        .endSelector()
         .endSpec()
         .build();
   }

@@ -122,10 +122,7 @@ class ClusterResourceBuilderTest {
             .map(pool -> blueprint.pool(plan, pool, access(plan), NO_RULES, cluster.spec().rack()))
             .flatMap(pool -> Stream.of(pool.configMap(), pool.statefulSet()));
     String rendered =
-        Stream.concat(
-                pools,
-                Stream.of(
-                    blueprint.headlessService(plan.persisted()), blueprint.disruptionBudget(1)))
+        Stream.concat(pools, Stream.of(blueprint.headlessService(plan.persisted())))
             .map(YAML::asYaml)
             .collect(Collectors.joining());
     Path golden = Path.of("src/test/resources/golden", name + ".yaml");
