@@ -139,12 +139,6 @@ spec:
         castellan.dev/pool: "controllers"
     spec:
       affinity:
-        nodeAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            nodeSelectorTerms:
-            - matchExpressions:
-              - key: "example.com/rack"
-                operator: "Exists"
         podAntiAffinity:
           preferredDuringSchedulingIgnoredDuringExecution:
           - podAffinityTerm:
@@ -217,7 +211,9 @@ spec:
       securityContext:
         fsGroup: 1000
         fsGroupChangePolicy: "OnRootMismatch"
+        runAsGroup: 1000
         runAsNonRoot: true
+        runAsUser: 1000
         seccompProfile:
           type: "RuntimeDefault"
       terminationGracePeriodSeconds: 120
@@ -227,6 +223,7 @@ spec:
             castellan.dev/cluster: "main"
             castellan.dev/controller: "true"
         maxSkew: 1
+        nodeTaintsPolicy: "Honor"
         topologyKey: "example.com/rack"
         whenUnsatisfiable: "DoNotSchedule"
       volumes:
@@ -484,6 +481,7 @@ spec:
             castellan.dev/cluster: "main"
             castellan.dev/broker: "true"
         maxSkew: 1
+        nodeTaintsPolicy: "Honor"
         topologyKey: "example.com/rack"
         whenUnsatisfiable: "DoNotSchedule"
       volumes:

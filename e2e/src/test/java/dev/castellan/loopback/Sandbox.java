@@ -145,10 +145,12 @@ final class Sandbox {
     variables.put("HOSTNAME", pod.getMetadata().getName());
     variables.put("HOME", root.toString());
     // What the JVM would read from its cgroup.
-    variables.merge(
-        "JAVA_TOOL_OPTIONS",
-        "-XX:MaxRAM=" + DownwardApi.resource(pod, "limits.memory").toBigInteger(),
-        (own, limit) -> limit + " " + own);
+    if (container.getResources().getLimits().containsKey("memory")) {
+      variables.merge(
+          "JAVA_TOOL_OPTIONS",
+          "-XX:MaxRAM=" + DownwardApi.resource(pod, "limits.memory").toBigInteger(),
+          (own, limit) -> limit + " " + own);
+    }
     variables.put("KUBERNETES_SERVICE_HOST", Network.API_ADDRESS);
     variables.put("KUBERNETES_SERVICE_PORT", "443");
     // These only tell the Kubernetes client where the account's volume is.

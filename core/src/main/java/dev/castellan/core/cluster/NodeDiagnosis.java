@@ -97,7 +97,7 @@ public final class NodeDiagnosis {
     List<String> sentences = new ArrayList<>();
     if (!notReady.isEmpty()) {
       sentences.add(
-          "%s. Bring the Node back. If it is switched off for good, run `kubectl delete node %s`, and its pods start on a Node that can reach their volumes."
+          "%s. Bring the Node back. If it is switched off for good, run `kubectl delete node %s`, and its pods start on a Node that can reach their volumes. With spec.rack, pods wait for a lost zone until all of its Nodes are deleted."
               .formatted(describe(notReady, "is NotReady"), notReady.keySet().iterator().next()));
     }
     if (!deleted.isEmpty()) {

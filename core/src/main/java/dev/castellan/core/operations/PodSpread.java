@@ -8,19 +8,19 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds a host or zone whose loss would stop the quorum, or take every replica of a partition.
  *
  * @param hosts by pod name, for the pods whose Node is known
- * @param rackKey that of spec.rack, which then says what a zone is
+ * @param rackKey that of spec.rack, whose values count as zones too
  */
 public record PodSpread(Map<String, KubernetesNode> hosts, @Nullable String rackKey) {
   private static final String ZONE = "topology.kubernetes.io/zone";
@@ -30,7 +30,6 @@ public record PodSpread(Map<String, KubernetesNode> hosts, @Nullable String rack
   /** A shared host is a shared zone too, so it is named alone. */
   Optional<HighAvailability> problem(
       ObservedCluster state, Quorum quorum, ObservedBrokers brokers) {
-    String zoneKey = Objects.requireNonNullElse(rackKey, ZONE);
     return losses("Kubernetes Node", domains(state, KubernetesNode::name), quorum, brokers)
         .map(
             losses ->
@@ -41,20 +40,26 @@ public record PodSpread(Map<String, KubernetesNode> hosts, @Nullable String rack
                         .formatted(losses, MOVE)))
         .or(
             () ->
-                losses("zone", domains(state, host -> host.labels().get(zoneKey)), quorum, brokers)
-                    .map(
-                        losses ->
-                            new HighAvailability(
-                                false, "SharedZone", losses + " " + zoneRemedy())));
+                Stream.concat(Stream.ofNullable(rackKey), Stream.of(ZONE))
+                    .flatMap(
+                        key ->
+                            losses(
+                                "zone",
+                                domains(state, host -> host.labels().get(key)),
+                                quorum,
+                                brokers)
+                                .map(losses -> losses + " " + zoneRemedy(key))
+                                .stream())
+                    .findFirst()
+                    .map(message -> new HighAvailability(false, "SharedZone", message)));
   }
 
-  private String zoneRemedy() {
-    String rebalance = " Then rebalance, to spread the replicas.";
-    return rackKey != null
-        ? "The pods need Nodes with three values of the label %s. %s%s"
-            .formatted(rackKey, MOVE, rebalance)
-        : "Set spec.rack.topologyKey to %s, or to kubernetes.io/hostname if Kubernetes has fewer than three zones. %s%s"
-            .formatted(ZONE, MOVE, rebalance);
+  private String zoneRemedy(String key) {
+    String spread =
+        key.equals(rackKey)
+            ? "The pods need Nodes with three values of the label %s."
+            : "Set spec.rack.topologyKey to %s, with Nodes in three zones.";
+    return spread.formatted(key) + " " + MOVE + " Then rebalance, to spread the replicas.";
   }
 
   /** By node id. */

@@ -93,8 +93,12 @@ public record PodDiagnosis(Pod pod) {
 
   private static String roomFor(String unschedulable, String specField) {
     String advice = "Add room, or change the resources or podTemplate of " + specField + ".";
-    return VOLUME_ELSEWHERE.matcher(unschedulable).find()
-        ? "Its volume ties it to one zone or Node: uncordon, bring back or add a Node there. "
+    if (VOLUME_ELSEWHERE.matcher(unschedulable).find()) {
+      return "Its volume ties it to one zone or Node: uncordon, bring back or add a Node there. "
+          + advice;
+    }
+    return unschedulable.contains("topology spread")
+        ? "It waits for the zone that has the fewest pods: give that zone a Node that takes it, or rule the zone out with a nodeSelector. "
             + advice
         : advice;
   }

@@ -183,7 +183,7 @@ class ReplicationTest {
     assertLow("SharedZone", "would take every replica of pair-0 (brokers [1, 2]).");
 
     rackKey = "kubernetes.io/hostname";
-    assertThat(availability().high()).as("once spec.rack says what a zone is").isTrue();
+    assertLow("SharedZone", "Losing zone 2 would stop the quorum");
   }
 
   /** Each pod's place, as "host/zone". */

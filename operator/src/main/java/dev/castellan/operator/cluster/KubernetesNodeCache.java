@@ -26,11 +26,11 @@ final class KubernetesNodeCache {
    * The Nodes of some pods.
    *
    * @param byPod by pod name
-   * @param failure why some are missing or outdated
+   * @param failure why some lack their labels and state, or are outdated
    */
   record Hosts(Map<String, KubernetesNode> byPod, @Nullable String failure) {}
 
-  private record Reading(@Nullable KubernetesNode node, @Nullable String failure, Instant at) {}
+  private record Reading(KubernetesNode node, @Nullable String failure, Instant at) {}
 
   private final KubernetesClient client;
   private final Clock clock;
@@ -57,9 +57,7 @@ final class KubernetesNodeCache {
         reading = read(name, reading, now);
         readings.put(name, reading);
       }
-      if (reading.node() != null) {
-        byPod.put(pod.getMetadata().getName(), reading.node());
-      }
+      byPod.put(pod.getMetadata().getName(), reading.node());
       failure = failure == null ? reading.failure() : failure;
     }
     return new Hosts(byPod, failure);
@@ -76,7 +74,8 @@ final class KubernetesNodeCache {
       return new Reading(KubernetesNode.of(name, client.nodes().withName(name).get()), null, now);
     } catch (KubernetesClientException failure) {
       String message = ApiFailures.condition("read Node " + name, failure).message();
-      return new Reading(before == null ? null : before.node(), message, now);
+      var nameOnly = new KubernetesNode(name, KubernetesNode.State.READY, Map.of());
+      return new Reading(before == null ? nameOnly : before.node(), message, now);
     }
   }
 }

@@ -115,7 +115,9 @@ record ManagedClusterReconciler(
         ResourcePhase.Rendered rendered = resources.render(seen.cluster(), plan);
         recorder.recordPlan(plan, seen, status.last());
         countNewPods(plan, seen);
-        Applied applied = resources.apply(plan, rendered, seen, status);
+        // Nothing would replace a pod that is evicted while it has no StatefulSet.
+        Runnable beforeOrphaning = () -> budget.close(seen.cluster(), seen.objects().pods().size());
+        Applied applied = resources.apply(plan, rendered, seen, status, beforeOrphaning);
         if (seen.kafka() != null) {
           applied = applied.with(dynamicConfig.applySettings(seen.cluster(), plan, findings));
           dynamicConfig.confirmCertificates(seen.cluster(), plan.nodes(), findings);

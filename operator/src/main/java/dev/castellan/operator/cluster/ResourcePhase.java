@@ -80,10 +80,10 @@ record ResourcePhase(
     return volumes.claimsChanged() ? ClusterResources.read(client, cluster) : objects;
   }
 
-  /** Gives new pods what they wait for: their scheduling gate opened, and their rack. */
+  /** Gives new pods what they wait for: their rack, and their scheduling gate opened. */
   void letPodsStart(ClusterResources objects, NotReadyReasons findings) {
-    new PodSpreader(client, objects).openGates();
     new PodAnnotator(client).assignRacks(objects.pods().values()).ifPresent(findings::add);
+    new PodSpreader(client, objects).openGates();
   }
 
   /** Writes the Secrets, Services and NetworkPolicy, and renders the pools that rest on them. */
@@ -100,8 +100,15 @@ record ResourcePhase(
             .toList());
   }
 
+  /**
+   * @param beforeOrphaning runs before a StatefulSet is deleted around its pods
+   */
   Applied apply(
-      ClusterPlan plan, Rendered rendered, ClusterObservation seen, ClusterStatusBuilder status) {
+      ClusterPlan plan,
+      Rendered rendered,
+      ClusterObservation seen,
+      ClusterStatusBuilder status,
+      Runnable beforeOrphaning) {
     KafkaCluster cluster = seen.cluster();
     NotReadyReasons findings = status.findings();
     PodAnnotator podAnnotator = new PodAnnotator(client);
@@ -124,7 +131,8 @@ record ResourcePhase(
       String pool = wanted.pool().name();
       String name = plan.names().statefulSet(pool);
       var applied =
-          new StatefulSetReconciler(client, events, cluster).apply(wanted, seen.objects());
+          new StatefulSetReconciler(client, events, cluster)
+              .apply(wanted, seen.objects(), beforeOrphaning);
       Optional.ofNullable(applied.problem()).ifPresent(findings::add);
       if (applied.statefulSet() != null) {
         statefulSets.put(name, applied.statefulSet());

@@ -22,6 +22,7 @@ import dev.castellan.operator.kubernetes.ApiFailures;
 import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.kubernetes.FinalizerWriter;
 import dev.castellan.operator.kubernetes.LogContext;
+import dev.castellan.operator.kubernetes.SecretRedaction;
 import dev.castellan.operator.pki.CertificateAndKey;
 import dev.castellan.operator.pki.Secrets;
 import dev.castellan.operator.user.KafkaUserClient.Write;
@@ -229,7 +230,8 @@ record UserExecutor(
     try {
       secrets.write(wanted);
     } catch (KubernetesClientException failure) {
-      throw PasswordRedaction.of(failure, secrets.own(user), wanted.secret());
+      throw new SecretRedaction(key -> key.endsWith("password"))
+          .of(failure, secrets.own(user), wanted.secret());
     }
   }
 

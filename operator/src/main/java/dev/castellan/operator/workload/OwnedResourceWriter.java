@@ -11,6 +11,7 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.Reason;
 import dev.castellan.operator.kubernetes.EventRecorder;
+import dev.castellan.operator.kubernetes.SecretRedaction;
 import dev.castellan.operator.pki.Secrets;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -91,10 +92,14 @@ public record OwnedResourceWriter(
             .withMetadata(metadata.build())
             .withData(Secrets.data(files))
             .build();
-    if (current == null) {
-      client.resource(wanted).create();
-    } else if (!wanted.equals(current)) {
-      client.resource(wanted).update();
+    try {
+      if (current == null) {
+        client.resource(wanted).create();
+      } else if (!wanted.equals(current)) {
+        client.resource(wanted).update();
+      }
+    } catch (KubernetesClientException failure) {
+      throw new SecretRedaction(key -> true).of(failure, current, wanted);
     }
   }
 

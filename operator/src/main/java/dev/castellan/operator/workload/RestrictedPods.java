@@ -16,22 +16,17 @@ public final class RestrictedPods {
 
   private RestrictedPods() {}
 
-  /**
-   * @param otherImages whether the user adds containers, whose images may name root or no user
-   */
-  public static PodSpecBuilder pod(
-      List<String> pullSecrets, NamespaceRules rules, boolean otherImages) {
-    Long group = rules.assignsIds() ? null : USER;
-    Long user = otherImages ? group : null;
+  public static PodSpecBuilder pod(List<String> pullSecrets, NamespaceRules rules) {
+    Long id = rules.assignsIds() ? null : USER;
     return new PodSpecBuilder()
         .withAutomountServiceAccountToken(false)
         .withEnableServiceLinks(false)
         .withImagePullSecrets(pullSecrets.stream().map(LocalObjectReference::new).toList())
         .withNewSecurityContext()
         .withRunAsNonRoot(true)
-        .withRunAsUser(user)
-        .withRunAsGroup(user)
-        .withFsGroup(group)
+        .withRunAsUser(id)
+        .withRunAsGroup(id)
+        .withFsGroup(id)
         .withFsGroupChangePolicy("OnRootMismatch")
         .withNewSeccompProfile()
         .withType("RuntimeDefault")

@@ -40,7 +40,7 @@ record ConfigSecret(String name, Set<String> keys, String revision) {
       OwnedResourceWriter objects, ClusterNames names, Map<String, String> values) {
     String name = ClusterSecret.NODE_CONFIG.of(names.cluster());
     if (values.isEmpty()) {
-      // The operator may not delete Secrets, so it empties this one.
+      // The operator deletes no Secret, so it empties this one.
       objects
           .findOwn(Secret.class, name)
           .filter(secret -> !Secrets.text(secret).isEmpty() && !isMounted(objects))

@@ -18,6 +18,7 @@ import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -32,16 +33,32 @@ import org.jspecify.annotations.Nullable;
  */
 public record PodSpreader(KubernetesClient client, ClusterResources objects) {
   private static final PodSchedulingGate GATE = new PodSchedulingGate(PodAnnotations.SPREAD_GATE);
+  private static final Set<Integer> POD_CHANGED =
+      Set.of(HttpURLConnection.HTTP_NOT_FOUND, HttpURLConnection.HTTP_CONFLICT);
 
   /**
-   * Hands pods to the scheduler: first those with a volume, so that it counts them for the rest.
+   * Hands pods to the scheduler: first those with a volume, so that it counts them for the rest. A
+   * failure with one pod is thrown once all have been tried.
    */
   public void openGates() {
+    List<KubernetesClientException> failures = new ArrayList<>();
     objects.pods().values().stream()
         .filter(pod -> Annotations.get(pod, PodAnnotations.SPREAD_KEY) != null)
         .filter(pod -> pod.getSpec().getNodeName() == null && !pod.isMarkedForDeletion())
         .sorted(Comparator.comparing(pod -> volumeName(claim(pod)).isEmpty()))
-        .forEach(this::openGate);
+        .forEach(
+            pod -> {
+              try {
+                openGate(pod);
+              } catch (KubernetesClientException failure) {
+                if (!POD_CHANGED.contains(failure.getCode())) {
+                  failures.add(failure);
+                }
+              }
+            });
+    if (!failures.isEmpty()) {
+      throw failures.get(0);
+    }
   }
 
   /**
@@ -73,23 +90,15 @@ public record PodSpreader(KubernetesClient client, ClusterResources objects) {
             .flatMap(volume -> VolumeAffinity.restrict(pod.getSpec().getAffinity(), volume));
     List<PodSchedulingGate> gates = pod.getSpec().getSchedulingGates();
     String read = pod.getMetadata().getResourceVersion();
-    try {
-      if (gates.contains(GATE)) {
-        Map<String, Object> spec = new HashMap<>();
-        spec.put("schedulingGates", gates.stream().filter(gate -> !GATE.equals(gate)).toList());
-        restricted.ifPresent(affinity -> spec.put("affinity", affinity));
-        MergePatches.merge(
-            client, pod, Map.of("metadata", Map.of("resourceVersion", read), "spec", spec));
-      } else if (restricted.isPresent() && isUnschedulable(pod)) {
-        // Its volume came after the gate, as with immediate binding. Only a new pod can be
-        // exempted.
-        client.resource(pod).lockResourceVersion(read).delete();
-      }
-    } catch (KubernetesClientException failure) {
-      if (!Set.of(HttpURLConnection.HTTP_NOT_FOUND, HttpURLConnection.HTTP_CONFLICT)
-          .contains(failure.getCode())) {
-        throw failure;
-      }
+    if (gates.contains(GATE)) {
+      Map<String, Object> spec = new HashMap<>();
+      spec.put("schedulingGates", gates.stream().filter(gate -> !GATE.equals(gate)).toList());
+      restricted.ifPresent(affinity -> spec.put("affinity", affinity));
+      MergePatches.merge(
+          client, pod, Map.of("metadata", Map.of("resourceVersion", read), "spec", spec));
+    } else if (restricted.isPresent() && isUnschedulable(pod)) {
+      // Its volume came after the gate, as with immediate binding. Only a new pod can be exempted.
+      client.resource(pod).lockResourceVersion(read).delete();
     }
   }
 

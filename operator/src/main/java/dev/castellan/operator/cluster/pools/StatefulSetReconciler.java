@@ -35,7 +35,10 @@ public record StatefulSetReconciler(
   public record Applied(
       ConfigMap configMap, @Nullable StatefulSet statefulSet, @Nullable ReadyCondition problem) {}
 
-  public Applied apply(PoolResources wanted, ClusterResources seen) {
+  /**
+   * @param beforeOrphaning runs before the StatefulSet is deleted around its pods
+   */
+  public Applied apply(PoolResources wanted, ClusterResources seen, Runnable beforeOrphaning) {
     String name = wanted.statefulSet().getMetadata().getName();
     ConfigMap files = seen.configMaps().get(name);
     StatefulSet live = seen.statefulSets().get(name);
@@ -51,7 +54,7 @@ public record StatefulSetReconciler(
             ? Optional.empty()
             : new VolumeClaimReconciler(client, events, cluster).grow(wanted.pool(), seen);
     // The StatefulSet goes first: if it is refused, its pods must still find their own settings.
-    StatefulSet applied = applyStatefulSet(wanted, live, cannotGrow.isEmpty());
+    StatefulSet applied = applyStatefulSet(wanted, live, cannotGrow.isEmpty(), beforeOrphaning);
     return new Applied(writer().apply(wanted.configMap(), files), applied, cannotGrow.orElse(null));
   }
 
@@ -90,7 +93,10 @@ public record StatefulSetReconciler(
   }
 
   private @Nullable StatefulSet applyStatefulSet(
-      PoolResources wanted, @Nullable StatefulSet live, boolean claimsFit) {
+      PoolResources wanted,
+      @Nullable StatefulSet live,
+      boolean claimsFit,
+      Runnable beforeOrphaning) {
     if (live == null) {
       return writer().apply(wanted.statefulSet(), null);
     }
@@ -106,6 +112,7 @@ public record StatefulSetReconciler(
             .allMatch(claim -> describes(claim, wanted.pool()))) {
       return applied;
     }
+    beforeOrphaning.run();
     // Claim templates cannot change. The pods run on, and the next StatefulSet adopts them.
     client.resource(applied).withPropagationPolicy(DeletionPropagation.ORPHAN).delete();
     events.normal(

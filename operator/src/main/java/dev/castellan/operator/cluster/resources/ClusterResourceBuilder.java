@@ -45,7 +45,12 @@ public record ClusterResourceBuilder(KafkaCluster cluster, OperatorSettings oper
     String image =
         Objects.requireNonNullElse(
             cluster.spec().image(), operator.brokerImage(plan.persisted().version()));
-    var placement = new PodPlacement(name(), pool.spec(), rack == null ? null : rack.topologyKey());
+    var placement =
+        new PodPlacement(
+            name(),
+            pool.spec(),
+            pool.persisted().ephemeral(),
+            rack == null ? null : rack.topologyKey());
     var pod =
         new KafkaPodTemplate(plan, pool, access, image, operator.pullSecrets(), rules, placement);
     PoolConfigMapData files =

@@ -40,6 +40,9 @@ record JvmFlags(NodeResources resources, List<EnvVar> env) {
         .filter(variable -> VARIABLES.contains(variable.getName()))
         .noneMatch(variable -> String.valueOf(variable.getValue()).contains("-XX:MaxRAM"))) {
       flags.add("ErgoHeapSizeLimit=" + resources.maxHeapBytes());
+    } else if (resources.memoryLimit().isEmpty()) {
+      // Or their percentage would be of the whole Node.
+      flags.add("MaxRAM=" + 2 * resources.heapBytes());
     }
     if (resources.memoryLimit().isEmpty()) {
       // Of the Node's memory. On a large one, the default would start with the whole heap.

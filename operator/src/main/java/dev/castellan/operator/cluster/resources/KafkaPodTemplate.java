@@ -59,7 +59,7 @@ record KafkaPodTemplate(
    * @throws SpecRefusedException if Kafka cannot run in them
    */
   NodeResources resources() {
-    NodeResources resources = resources(merged("", false).getSpec());
+    NodeResources resources = resources(merged("").getSpec());
     try {
       resources.heapBytes();
     } catch (IllegalArgumentException | ArithmeticException unreadable) {
@@ -71,11 +71,7 @@ record KafkaPodTemplate(
   }
 
   PodTemplateSpec template(String settingsRevision) {
-    PodTemplateSpec template = merged(settingsRevision, false);
-    if (template.getSpec().getContainers().size() > 1
-        || !template.getSpec().getInitContainers().isEmpty()) {
-      template = merged(settingsRevision, true);
-    }
+    PodTemplateSpec template = merged(settingsRevision);
     PodSpec pod = template.getSpec();
     Container kafka = kafka(pod);
     NodeResources resources = resources(pod);
@@ -102,7 +98,7 @@ record KafkaPodTemplate(
         .build();
   }
 
-  private PodTemplateSpec merged(String settingsRevision, boolean otherImages) {
+  private PodTemplateSpec merged(String settingsRevision) {
     PodTemplateSpec ours =
         new PodTemplateSpec(
             RestrictedPods.outsideMeshes()
@@ -111,7 +107,7 @@ record KafkaPodTemplate(
                 .addToAnnotations(
                     "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes", TMP_VOLUME)
                 .build(),
-            RestrictedPods.pod(pullSecrets, rules, otherImages)
+            RestrictedPods.pod(pullSecrets, rules)
                 .withTerminationGracePeriodSeconds(GRACE_SECONDS)
                 .withAffinity(placement.affinity())
                 .withTopologySpreadConstraints(placement.constraints())

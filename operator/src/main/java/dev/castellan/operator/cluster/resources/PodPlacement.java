@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rackKey the node label over which they must spread; without one they only prefer to
  */
-record PodPlacement(String cluster, Pool pool, @Nullable String rackKey) {
+record PodPlacement(String cluster, Pool pool, boolean ephemeral, @Nullable String rackKey) {
   private static final String ZONE = "topology.kubernetes.io/zone";
   private static final String HOST = "kubernetes.io/hostname";
   private static final String PREFERRED = "ScheduleAnyway";
@@ -37,7 +37,7 @@ record PodPlacement(String cluster, Pool pool, @Nullable String rackKey) {
             .endPodAffinityTerm()
             .endPreferredDuringSchedulingIgnoredDuringExecution()
             .endPodAntiAffinity();
-    if (rackKey != null) {
+    if (rackKey != null && pool.has(Pool.Role.BROKER)) {
       affinity
           .withNewNodeAffinity()
           .withNewRequiredDuringSchedulingIgnoredDuringExecution()
@@ -54,15 +54,17 @@ record PodPlacement(String cluster, Pool pool, @Nullable String rackKey) {
   }
 
   /**
-   * Taints are ignored, as by default, so that a new pod waits for a zone that is cordoned or down.
-   * There is no minDomains, which would also hold back a pod that is restricted to its volume's
-   * zone.
+   * A pod that gets a volume waits for a zone that is cordoned or down, since it would stay where
+   * it starts. Other domains, such as hosts, count only if the pod tolerates them: a tainted Node
+   * is usual, and would hold back every pod beyond one for each host. There is no minDomains, which
+   * would also hold back a pod that is restricted to its volume's zone.
    */
   List<TopologySpreadConstraint> constraints() {
     if (rackKey == null) {
       return List.of(spread(ZONE, PREFERRED, firstRole()));
     }
     TopologySpreadConstraint required = spread(rackKey, "DoNotSchedule", firstRole());
+    required.setNodeTaintsPolicy(ZONE.equals(rackKey) && !ephemeral ? "Ignore" : "Honor");
     // Kubernetes allows one required constraint for each key.
     return pool.has(Pool.Role.CONTROLLER) && pool.has(Pool.Role.BROKER)
         ? List.of(required, spread(rackKey, PREFERRED, Pool.Role.BROKER))

@@ -33,24 +33,24 @@ class KafkaPodTemplateTest {
   private static final String RACK = "rack: {topologyKey: zone}";
 
   @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-    false | {}                                                 |      | 1000
-    false | {spec: {initContainers: [{name: a, image: root}]}} | 1000 | 1000
-    true  | {}                                                 |      |
-    true  | {spec: {initContainers: [{name: a, image: root}]}} |      |
-    """)
-  void idsAreFixedOnlyWhereNothingElseGivesThem(
-      boolean range, String podTemplate, Long user, Long fsGroup) {
+  @CsvSource({"false, 1000", "true,"})
+  void idsAreFixedOnlyWhereTheNamespaceHasNoRange(boolean range, Long id) {
     PodSecurityContext context =
-        template(pool("podTemplate: " + podTemplate), null, new NamespaceRules(range, List.of()))
+        template(pool("resources: {}"), null, new NamespaceRules(range, List.of()))
             .getSpec()
             .getSecurityContext();
-    assertThat(context.getRunAsUser()).isEqualTo(user);
-    assertThat(context.getRunAsGroup()).isEqualTo(user);
-    assertThat(context.getFsGroup()).isEqualTo(fsGroup);
+    assertThat(context.getRunAsUser()).isEqualTo(id);
+    assertThat(context.getRunAsGroup()).isEqualTo(id);
+    assertThat(context.getFsGroup()).isEqualTo(id);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"topology.kubernetes.io/zone, Ignore", "kubernetes.io/hostname, Honor"})
+  void onlyAZoneIsWaitedForWhileItIsTainted(String key, String policy) {
+    PodSpec pod =
+        template(THREE.formatted("") + "rack: {topologyKey: " + key + "}", null, NO_RULES)
+            .getSpec();
+    assertThat(pod.getTopologySpreadConstraints().get(0).getNodeTaintsPolicy()).isEqualTo(policy);
   }
 
   @Test
@@ -154,6 +154,7 @@ class KafkaPodTemplateTest {
     {limits: {memory: 768Mi}} |     | 768m | OTHER            | none                           | 384   | UseG1GC = true
     {limits: {memory: 64Gi}}  |     | 64g | OTHER             | none                           | 6144  | UseG1GC = true
     {limits: {memory: 16Gi}}  |     | 16g | JAVA_TOOL_OPTIONS | -XX:MaxRAMPercentage=75        | 12288 | UseG1GC = true
+    {}                        |     |     | JAVA_TOOL_OPTIONS | -XX:MaxRAMPercentage=75        | 1536  | UseG1GC = true
     {}                        |     | 64g | JAVA_TOOL_OPTIONS | -Xmx3g -XX:+UseParallelGC      | 3072  | UseParallelGC = true
     {}                        |     | 64g | JDK_JAVA_OPTIONS  | -XX:+UseSerialGC -Xms2g -Xmx2g | 2048  | UseSerialGC = true
     {}                        |     | 64g | JDK_JAVA_OPTIONS  | -Xss512k                       | 1024  | ExitOnOutOfMemoryError = true
@@ -183,7 +184,7 @@ class KafkaPodTemplateTest {
     ProcessBuilder java =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:MaxRAM=" + found,
+                found == null ? "-Dunlimited" : "-XX:MaxRAM=" + found,
                 "-XX:ActiveProcessorCount=1",
                 "-XX:+PrintFlagsFinal",
                 "-version")
