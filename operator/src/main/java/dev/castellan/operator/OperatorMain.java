@@ -48,7 +48,10 @@ public final class OperatorMain {
     String name = environment.getOrDefault("CASTELLAN_NAME", "castellan");
     WatchMonitor watches = new WatchMonitor(Clock.systemUTC());
     // With HTTP/1.1, a request that times out takes its dead connection with it.
-    KubernetesClient client = watches.newClient(new ConfigBuilder().withHttp2Disable(true).build());
+    // With the default retries, a call that a broken webhook fails would hold its thread for 19 s.
+    KubernetesClient client =
+        watches.newClient(
+            new ConfigBuilder().withHttp2Disable(true).withRequestRetryBackoffLimit(3).build());
     watches.start();
     PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     new JvmMemoryMetrics().bindTo(meters);

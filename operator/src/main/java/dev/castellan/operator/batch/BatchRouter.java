@@ -118,7 +118,10 @@ public final class BatchRouter<R extends CustomResource<?, ?>> implements AutoCl
       controller.offer(resource);
     } else if (resource.isMarkedForDeletion()) {
       kind.deletedWithoutCluster(resource, cluster);
-      finalizer.remove(resource);
+      finalizer.remove(
+          resource,
+          failure ->
+              kind.reportWithoutCluster(resource, cluster, failure.reason(), failure.message()));
     } else {
       explainMissingCluster(resource, cluster);
     }

@@ -30,11 +30,6 @@ public record FinalizerWriter<R extends HasMetadata>(
     submit(resource, false, onFailure);
   }
 
-  /** Through the write queue. */
-  public void remove(R resource) {
-    remove(resource, failure -> {});
-  }
-
   /** Waits for the API server. Throws if it refuses, or if this copy is outdated. */
   public void addNow(R resource) {
     patch(resource, true);

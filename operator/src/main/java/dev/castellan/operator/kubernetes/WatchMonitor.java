@@ -8,8 +8,10 @@ import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.http.Interceptor;
 import io.fabric8.kubernetes.client.http.WebSocket;
+import io.fabric8.kubernetes.client.impl.BaseClient;
 import io.fabric8.kubernetes.client.impl.KubernetesClientImpl;
 import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.time.Clock;
@@ -66,7 +68,12 @@ public final class WatchMonitor implements Interceptor {
             .newBuilder(config)
             .addOrReplaceInterceptor("watches", this)
             .build();
-    return new KubernetesClientImpl(new ListeningHttpClient(http, Connection::new), config);
+    // Without an executor, the lease's renewal would block the timer that its own request needs.
+    return new KubernetesClientImpl(
+        new ListeningHttpClient(http, Connection::new),
+        config,
+        BaseClient.DEFAULT_EXECUTOR_SUPPLIER,
+        new KubernetesSerialization());
   }
 
   /** Checks for silence from now on, for as long as the process runs. */

@@ -8,9 +8,11 @@ import dev.castellan.operator.testing.ShiftedClock;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.impl.BaseClient;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
@@ -79,6 +81,13 @@ class WatchMonitorTest {
     await().atMost(PATIENCE).until(() -> refusals.get() > before + 1);
 
     assertThat(monitor.stalled()).isEmpty();
+  }
+
+  @Test
+  void callbacksDoNotRunOnTheThreadThatSchedulesThem() {
+    var executor = client.adapt(BaseClient.class).getExecutor();
+    assertThat(CompletableFuture.supplyAsync(Thread::currentThread, executor).join())
+        .isNotSameAs(Thread.currentThread());
   }
 
   private void answerFor(Duration time) {
