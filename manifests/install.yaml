@@ -118,7 +118,7 @@ rules:
     verbs: [list]
   - apiGroups: [""]
     resources: [events]
-    verbs: [create, patch]
+    verbs: [list, create, patch]
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     verbs: [get, list, watch, create, patch, delete]

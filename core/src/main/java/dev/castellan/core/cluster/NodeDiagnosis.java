@@ -213,7 +213,7 @@ public final class NodeDiagnosis {
 
   private static String progress(NodeState state) {
     if (state.pod() == null) {
-      return "has no pod (if that lasts, its StatefulSet's Events say why)";
+      return "has no pod";
     }
     if (state.pod().isMarkedForDeletion()) {
       return "is stopping";

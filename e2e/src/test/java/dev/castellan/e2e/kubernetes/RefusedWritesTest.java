@@ -71,6 +71,16 @@ class RefusedWritesTest {
   }
 
   @Test
+  void aClusterQuotesTheWebhookThatRefusesItsStatefulSetAPod() throws Exception {
+    try (var webhook = new AdmissionWebhook(NAMESPACE, "CREATE", "pods", any -> DENIAL)) {
+      Kubernetes.delete(Pod.class, NAMESPACE, "main-nodes-0");
+      assertThat(message(KafkaCluster.class, "main", "NotAllowed"))
+          .contains("creates no pod", "main-nodes-0", DENIAL);
+    }
+    cluster.awaitReady();
+  }
+
+  @Test
   void aUserQuotesTheWebhookButNotItsPassword() throws Exception {
     try (var webhook =
         new AdmissionWebhook(

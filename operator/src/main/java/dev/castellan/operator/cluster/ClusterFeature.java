@@ -80,7 +80,8 @@ public final class ClusterFeature {
               dynamicConfig,
               operations,
               budget,
-              new ApiFailureReporter());
+              new ApiFailureReporter(),
+              new PodCreationFailures(client));
         };
     var reconciler =
         new ClusterReconciler(

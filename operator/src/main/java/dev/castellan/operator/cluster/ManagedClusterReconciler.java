@@ -52,7 +52,8 @@ record ManagedClusterReconciler(
     DynamicConfigPhase dynamicConfig,
     OperationsPhase operations,
     DisruptionBudgetWriter budget,
-    ApiFailureReporter failures) {
+    ApiFailureReporter failures,
+    PodCreationFailures podCreation) {
   private static final Logger LOG = LoggerFactory.getLogger(ManagedClusterReconciler.class);
   private static final Duration WHILE_READY = Duration.ofSeconds(15);
   private static final Duration WHILE_STALLED = Duration.ofSeconds(5);
@@ -77,6 +78,7 @@ record ManagedClusterReconciler(
           applied
               .map(pools -> operateTowardsSpec(pools, seen, status))
               .orElseGet(() -> maintainAsItIs(seen, status));
+      failures.run(findings, () -> podCreation.find(seen).ifPresent(findings::add));
       if (retained.isEmpty() && seen.persisted() == null) {
         failures.run(findings, () -> resources.renewCertificates(cluster, List.of(), findings));
       }
