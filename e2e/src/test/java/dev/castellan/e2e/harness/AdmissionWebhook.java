@@ -21,8 +21,8 @@ import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.Assumptions;
 
 /**
- * A validating admission webhook, served from this process, for the operator's writes in one
- * namespace. Like most policy engines, it gives its denials no code.
+ * A validating admission webhook, served from this process, for the writes of the operator and the
+ * StatefulSet controller in one namespace. Like most policy engines, it gives its denials no code.
  */
 public final class AdmissionWebhook implements AutoCloseable {
   public static final String NAME = "policy.example.com";
@@ -47,7 +47,7 @@ public final class AdmissionWebhook implements AutoCloseable {
             - {apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [serviceaccounts]}
           matchConditions:
             - name: operator
-              expression: request.name == '%7$s' || request.userInfo.username.startsWith('system:serviceaccount:%8$s:')
+              expression: request.name == '%7$s' || request.userInfo.username.startsWith('system:serviceaccount:%8$s:') || request.userInfo.username.endsWith(':statefulset-controller')
       """;
 
   private final String namespace;
