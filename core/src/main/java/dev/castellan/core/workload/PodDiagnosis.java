@@ -20,9 +20,13 @@ import org.jspecify.annotations.Nullable;
 public record PodDiagnosis(Pod pod) {
   private static final int MAX_QUOTED = 400;
 
-  /** Older and newer schedulers word this differently. */
+  /**
+   * Older and newer schedulers word this differently. Where the operator has added the volume's
+   * affinity to the pod's, they name only the Node that is cordoned or down.
+   */
   private static final Pattern VOLUME_ELSEWHERE =
-      Pattern.compile("(volume|PersistentVolume's) node affinity|volume zone");
+      Pattern.compile(
+          "(volume|PersistentVolume's) node affinity|volume zone|were unschedulable|node.kubernetes.io/(unreachable|not-ready)");
 
   private static final Set<String> IMAGE_FAILURES =
       Set.of(
@@ -94,7 +98,7 @@ public record PodDiagnosis(Pod pod) {
   private static String roomFor(String unschedulable, String specField) {
     String advice = "Add room, or change the resources or podTemplate of " + specField + ".";
     if (VOLUME_ELSEWHERE.matcher(unschedulable).find()) {
-      return "Its volume ties it to one zone or Node: uncordon, bring back or add a Node there. "
+      return "A volume can tie a pod to one zone or Node: uncordon, bring back or add a Node there. "
           + advice;
     }
     return unschedulable.contains("topology spread")
