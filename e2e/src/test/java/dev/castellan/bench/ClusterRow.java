@@ -1,5 +1,6 @@
 package dev.castellan.bench;
 
+import dev.castellan.e2e.harness.Castellan;
 import dev.castellan.e2e.harness.TestCluster;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,10 +39,15 @@ final class ClusterRow {
   }
 
   private static double time(String what, Runnable start) {
-    long began = System.nanoTime();
-    start.run();
-    double seconds = Figures.secondsSince(began);
-    Figures.say("       %-24s %7.2f s", what, seconds);
+    double seconds =
+        new CpuReport(NodeProcess.of(Castellan.pods().get(0)))
+            .of(
+                what,
+                () -> {
+                  long began = System.nanoTime();
+                  start.run();
+                  return Figures.secondsSince(began);
+                });
     HandWritten.removeAll();
     return seconds;
   }

@@ -5,10 +5,7 @@ import dev.castellan.e2e.harness.OperatorLease;
 import dev.castellan.e2e.harness.TestCluster;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.function.DoubleSupplier;
-import java.util.stream.Collectors;
 
 /**
  * The one-node Kafka that the rows about topics share, and the means to observe the operator at
@@ -118,28 +115,6 @@ tenants: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: tenant
 
   /** Runs work that returns its seconds, and prints where the CPU went. */
   double profile(String what, DoubleSupplier work) {
-    Map<String, NodeProcess> processes = new LinkedHashMap<>();
-    processes.put("operator", operator);
-    processes.put("broker", broker);
-    processes.put("API server", NodeProcess.named("kube-apiserver"));
-    processes.put("etcd", NodeProcess.named("etcd"));
-    processes.put("bench", new NodeProcess(ProcessHandle.current().pid()));
-    Map<NodeProcess, Double> before =
-        processes.values().stream()
-            .collect(Collectors.toMap(process -> process, NodeProcess::cpuSeconds));
-    double seconds = work.getAsDouble();
-    Figures.say(
-        "       %-24s %7.2f s; CPU seconds: %s",
-        what,
-        seconds,
-        processes.entrySet().stream()
-            .map(
-                named ->
-                    "%s %.1f"
-                        .formatted(
-                            named.getKey(),
-                            named.getValue().cpuSeconds() - before.get(named.getValue())))
-            .collect(Collectors.joining(", ")));
-    return seconds;
+    return new CpuReport(operator).with("broker", broker).of(what, work);
   }
 }
