@@ -97,6 +97,7 @@ public final class OperatorMain {
     LOG.info(
         "Leading, for {}",
         settings.watched().isEmpty() ? "all namespaces" : new TreeSet<>(settings.watched()));
+    WarmUp.run(client.getKubernetesSerialization());
     Thread.currentThread().join();
   }
 }
