@@ -5,6 +5,8 @@ import static dev.castellan.operator.kubernetes.WritePriority.INTAKE;
 import static dev.castellan.operator.kubernetes.WritePriority.READINESS;
 import static dev.castellan.operator.kubernetes.WritePriority.URGENT;
 
+import io.fabric8.kubernetes.api.model.Status;
+import io.fabric8.kubernetes.api.model.StatusDetails;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -14,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -207,6 +210,7 @@ public final class ApiWriteQueue implements AutoCloseable {
         return;
       }
       if (failure instanceof KubernetesClientException refusal && isWorthRetry(write, refusal)) {
+        waitIfThrottled(refusal);
         retryLater(write, refusal);
         if (isWorthReport(write, refusal)) {
           write.onFailure().accept(refusal);
@@ -216,6 +220,22 @@ public final class ApiWriteQueue implements AutoCloseable {
       LOG.warn("Could not write {}", write.key(), failure);
     }
     release(write.key());
+  }
+
+  /** The client waits between its own retries, but not after the last one. */
+  private static void waitIfThrottled(KubernetesClientException failure) {
+    if (failure.getCode() != 429) {
+      return;
+    }
+    try {
+      TimeUnit.SECONDS.sleep(
+          Optional.ofNullable(failure.getStatus())
+              .map(Status::getDetails)
+              .map(StatusDetails::getRetryAfterSeconds)
+              .orElse(1));
+    } catch (InterruptedException closing) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   /** A refused Event is in the log, and must not take up room for ever. */
