@@ -90,11 +90,7 @@ public final class BubblewrapPod implements AutoCloseable {
     try (KubernetesClient client = new KubernetesClientBuilder().build()) {
       VolumeFiles files = new VolumeFiles(client, new Cache(client), UnaryOperator.identity());
       for (VolumeMount mount : container.getVolumeMounts()) {
-        Volume volume =
-            pod.getSpec().getVolumes().stream()
-                .filter(candidate -> candidate.getName().equals(mount.getName()))
-                .findFirst()
-                .orElseThrow();
+        Volume volume = VolumeFiles.volumeOf(pod, mount);
         Path source = Disk.directory(folder.resolve("volumes").resolve(volume.getName()));
         boolean writable =
             volume.getEmptyDir() != null || volume.getPersistentVolumeClaim() != null;

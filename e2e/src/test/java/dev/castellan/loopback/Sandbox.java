@@ -70,11 +70,7 @@ final class Sandbox {
   boolean mount(Pod pod) {
     boolean whole = true;
     for (VolumeMount mount : container.getVolumeMounts()) {
-      Volume volume =
-          pod.getSpec().getVolumes().stream()
-              .filter(candidate -> candidate.getName().equals(mount.getName()))
-              .findFirst()
-              .orElseThrow();
+      Volume volume = VolumeFiles.volumeOf(pod, mount);
       Path at = root.resolve(mount.getMountPath().substring(1));
       if (volume.getEmptyDir() != null) {
         Disk.directory(at);

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.DownwardAPIVolumeFile;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.Volume;
+import io.fabric8.kubernetes.api.model.VolumeMount;
 import io.fabric8.kubernetes.api.model.VolumeProjection;
 import io.fabric8.kubernetes.api.model.authentication.TokenRequestBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -29,6 +30,13 @@ final class VolumeFiles {
     this.client = client;
     this.cache = cache;
     this.rewritePaths = rewritePaths;
+  }
+
+  static Volume volumeOf(Pod pod, VolumeMount mount) {
+    return pod.getSpec().getVolumes().stream()
+        .filter(volume -> volume.getName().equals(mount.getName()))
+        .findFirst()
+        .orElseThrow();
   }
 
   /** By name. Empty while a source is missing. */
