@@ -125,13 +125,13 @@ final class ReassignmentReconciler {
     // A throttle also marks the moves that an earlier process started.
     layout.partitions().stream()
         .filter(p -> throttles.covers(p.topic()))
-        .forEach(p -> staleLeaders.unchecked().add(p.id()));
+        .forEach(staleLeaders::found);
     start(admin, staleLeaders.repairs(admin, layout), false, new HashMap<>());
     throttle(admin, layout, batch, ThrottleRate.of(cluster));
     if (managed) {
       minIsr.apply(admin, copying(layout.partitions().stream(), batch), requested);
     }
-    batch.forEach(move -> staleLeaders.unchecked().add(move.partition().id()));
+    batch.forEach(staleLeaders::started);
     // Against a view that lagged, Kafka's own check keeps a drain from changing a factor.
     for (boolean hasGoal : List.of(true, false)) {
       var moves = batch.stream().filter(m -> goals.containsKey(m.partition().topic()) == hasGoal);
@@ -139,12 +139,15 @@ final class ReassignmentReconciler {
     }
     elect(admin, plan.elections());
     batch.removeIf(move -> blocked.containsKey(move.partition().id()));
-    acted = !batch.isEmpty() || !plan.elections().isEmpty();
     underWay =
         layout.partitions().stream()
             .filter(PlacementPartition::moving)
             .map(PlacementPartition::id)
             .collect(Collectors.toSet());
+    acted =
+        !batch.isEmpty()
+            || !plan.elections().isEmpty()
+            || !underWay.containsAll(staleLeaders.unchecked());
     return report(work, requested, plan, batch);
   }
 

@@ -5,8 +5,10 @@ import static org.awaitility.Awaitility.await;
 
 import dev.castellan.broker.testing.Clients;
 import dev.castellan.broker.testing.EmbeddedKafka;
+import dev.castellan.core.placement.PartitionMove;
 import dev.castellan.core.placement.PlacementGoal;
 import dev.castellan.core.placement.PlacementPartition;
+import dev.castellan.core.placement.ReplicaLayout;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService.Progress;
@@ -24,6 +26,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -192,6 +195,33 @@ class ReassignmentControllersTest {
                     .allMatch(
                         partition ->
                             partition.replicas().size() == 1 && partition.elr().isEmpty()));
+  }
+
+  @Test
+  void aBrokerThatStillDescribesTheMoveDoesNotEndTheCheckOfEligibleLeaders() throws Exception {
+    Uuid id = create("lagging", List.of(0), Map.of("min.insync.replicas", "2"));
+    Request request = new Request(id, new PlacementGoal.Factor(1));
+    PlacementPartition before = patiently().until(() -> partition(request), found -> true);
+    StaleEligibleLeaders check = new StaleEligibleLeaders();
+    check.started(new PartitionMove(before, List.of(1)));
+    kafka
+        .admin()
+        .alterPartitionReassignments(
+            Map.of(before.id(), Optional.of(new NewPartitionReassignment(List.of(1)))))
+        .all()
+        .get();
+
+    PlacementPartition lagging = before.withMove(List.of(1, 0), List.of(), List.of());
+    assertThat(check.repairs(kafka.admin(), new ReplicaLayout(List.of(), List.of(lagging))))
+        .isEmpty();
+
+    LayoutReader reader = new LayoutReader(kafka.admin());
+    patiently()
+        .untilAsserted(
+            () ->
+                assertThat(check.repairs(kafka.admin(), reader.layout(List.of(id))))
+                    .extracting(PartitionMove::target)
+                    .containsExactly(List.of(1)));
   }
 
   @Test
