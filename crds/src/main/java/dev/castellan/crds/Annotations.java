@@ -27,6 +27,7 @@ public final class Annotations {
   public static final String REBALANCE = "castellan.dev/rebalance";
   public static final String REPLACE_CA = "castellan.dev/replace-ca";
   public static final String ROTATE = "castellan.dev/rotate";
+  public static final String RESET_OFFSETS = "castellan.dev/reset-offsets";
 
   /** The operator's answer to {@link #REBALANCE}: the value whose rebalance has ended. */
   public static final String REBALANCE_DONE = "castellan.dev/rebalance-done";

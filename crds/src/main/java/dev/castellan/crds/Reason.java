@@ -3,6 +3,13 @@ package dev.castellan.crds;
 /** Why a resource is or is not Ready. The texts are part of the API and never change. */
 public enum Reason {
   IN_SYNC("InSync", Kind.READY),
+  CONNECTOR_PAUSED("ConnectorPaused", Kind.READY),
+  CONNECTOR_STOPPED("ConnectorStopped", Kind.READY),
+  CONNECT_NOT_FOUND("ConnectNotFound", Kind.RECONCILING),
+  CONNECT_UNAVAILABLE("ConnectUnavailable", Kind.RECONCILING),
+  WAITING_FOR_SECRET("WaitingForSecret", Kind.RECONCILING),
+  WAITING_FOR_TASKS("WaitingForTasks", Kind.RECONCILING),
+  CONNECTOR_FAILED("ConnectorFailed", Kind.RECONCILING),
   WAITING_FOR_LEADERS("WaitingForLeaders", Kind.RECONCILING),
   REASSIGNING("Reassigning", Kind.RECONCILING),
   UNDER_MIN_ISR("UnderMinIsr", Kind.RECONCILING),

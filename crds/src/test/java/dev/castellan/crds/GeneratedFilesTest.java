@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.connector.KafkaConnector;
 import dev.castellan.crds.query.KafkaQuery;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.user.KafkaUser;
@@ -23,7 +24,12 @@ import org.junit.jupiter.api.io.TempDir;
 class GeneratedFilesTest {
   private static final String UPDATE = "./mvnw test -pl crds -Dupdate";
   private static final List<Class<? extends HasMetadata>> TYPES =
-      List.of(KafkaCluster.class, KafkaTopic.class, KafkaUser.class, KafkaQuery.class);
+      List.of(
+          KafkaCluster.class,
+          KafkaTopic.class,
+          KafkaUser.class,
+          KafkaConnector.class,
+          KafkaQuery.class);
 
   @Test
   void theCrdsAndTheReferenceAreCurrent(@TempDir Path scratch) throws IOException {
