@@ -16,6 +16,9 @@ public final class Labels {
   /** On a KafkaUser's Secret, in place of {@link #CLUSTER}. */
   public static final String USER = "castellan.dev/user";
 
+  /** On what is made for a KafkaConnect, in place of {@link #CLUSTER}. */
+  public static final String CONNECT = "castellan.dev/connect";
+
   public static final String MANAGED_BY = "app.kubernetes.io/managed-by";
   public static final String CASTELLAN = "castellan";
 
@@ -35,5 +38,10 @@ public final class Labels {
         "kafka",
         "app.kubernetes.io/instance",
         cluster);
+  }
+
+  /** The labels that every object of a KafkaConnect carries. */
+  public static Map<String, String> ofConnect(String connect) {
+    return Map.of(CONNECT, connect, MANAGED_BY, CASTELLAN, "app.kubernetes.io/name", "connect");
   }
 }

@@ -25,6 +25,8 @@ public enum Reason {
   NODE_FAILING("NodeFailing", Kind.RECONCILING),
   HOST_UNAVAILABLE("HostUnavailable", Kind.RECONCILING),
   API_SERVER_ERROR("ApiServerError", Kind.RECONCILING),
+  WAITING_FOR_WORKERS("WaitingForWorkers", Kind.RECONCILING),
+  PLUGIN_UNAVAILABLE("PluginUnavailable", Kind.STALLED),
   UPDATING("Updating", Kind.RECONCILING),
   RACK_UNKNOWN("RackUnknown", Kind.STALLED),
   DISK_FULL("DiskFull", Kind.STALLED),

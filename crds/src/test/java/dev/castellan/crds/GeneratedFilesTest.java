@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.connect.KafkaConnect;
 import dev.castellan.crds.connector.KafkaConnector;
 import dev.castellan.crds.query.KafkaQuery;
 import dev.castellan.crds.topic.KafkaTopic;
@@ -28,6 +29,7 @@ class GeneratedFilesTest {
           KafkaCluster.class,
           KafkaTopic.class,
           KafkaUser.class,
+          KafkaConnect.class,
           KafkaConnector.class,
           KafkaQuery.class);
 
