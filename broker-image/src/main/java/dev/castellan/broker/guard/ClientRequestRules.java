@@ -103,7 +103,7 @@ final class ClientRequestRules {
 
   /** A client that is denied a closed topic does not count as using it. */
   void noteDenied(AuthorizableRequestContext request, Action action) {
-    if (!isTopic(action) || markers.current().closed(action.resourcePattern().name()) == null) {
+    if (!isTopic(action) || !markers.current().isClosedToClients(action.resourcePattern().name())) {
       node.denied.note(request, action);
     }
   }
@@ -124,7 +124,7 @@ final class ClientRequestRules {
     if (change != null && refuses(change, topic, request)) {
       return false;
     }
-    if (markers.current().closed(topic) != null) {
+    if (markers.current().isClosedToClients(topic)) {
       if (altersSettings(type)) {
         return !refuses(DestructiveRequest.ALTER_SETTINGS, topic, request);
       }
@@ -168,6 +168,10 @@ final class ClientRequestRules {
   }
 
   private boolean admitBeyondTopics(AuthorizableRequestContext request, Role role, Action action) {
+    if (BackupRules.isWorkersGroup(action.resourcePattern())) {
+      return action.operation() == AclOperation.DESCRIBE
+          || action.operation() == AclOperation.DESCRIBE_CONFIGS;
+    }
     int type = request.requestType();
     if (type == ApiKeys.UNREGISTER_BROKER.id) {
       refuse(
@@ -218,7 +222,8 @@ final class ClientRequestRules {
       return false;
     }
     Closed closed = markers.current().closed(topic);
-    return closed == null || !closed.isPlaceholder();
+    return (closed == null || !closed.isPlaceholder())
+        && markers.current().restoring(topic) == null;
   }
 
   private List<AuthorizationResult> decideDeletion(

@@ -2,6 +2,7 @@ package dev.castellan.broker.guard;
 
 import dev.castellan.core.marker.ClientText;
 import dev.castellan.core.marker.Marker.Owner;
+import dev.castellan.core.marker.Marker.Restoring;
 import dev.castellan.core.marker.MarkerSet;
 import org.apache.kafka.common.internals.Topic;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +52,11 @@ enum DestructiveRequest {
     }
     if (markers.closed(topic) != null) {
       return "it is in its grace period. Apply its KafkaTopic again to restore it.";
+    }
+    Restoring restoring = markers.restoring(topic);
+    if (restoring != null) {
+      return "KafkaRestore %s is writing to it. Wait until that has completed, or delete it."
+          .formatted(ClientText.escape(restoring.namespace() + "/" + restoring.name()));
     }
     Owner owner = markers.owner(topic);
     return owner != null && (owner.protect() || markers.policy().protectManaged())

@@ -77,6 +77,9 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
       Objects.requireNonNull(rules).noteOperator(request, actions);
       return Collections.nCopies(actions.size(), AuthorizationResult.ALLOWED);
     }
+    if (BackupRules.applyTo(role)) {
+      return BackupRules.decide(role, actions, markers.current());
+    }
     return Objects.requireNonNull(userRules).decide(request, role, actions);
   }
 
@@ -86,7 +89,11 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
     if (GuardPrincipal.isRevoked(request.principal())) {
       return AuthorizationResult.DENIED;
     }
-    return GuardPrincipal.roleOf(request.principal()) == Role.CLIENT
+    Role role = GuardPrincipal.roleOf(request.principal());
+    if (role == Role.BACKUP) {
+      return AuthorizationResult.DENIED;
+    }
+    return role == Role.CLIENT
         ? standard.authorizeByResourceType(request, operation, type)
         : AuthorizationResult.ALLOWED;
   }

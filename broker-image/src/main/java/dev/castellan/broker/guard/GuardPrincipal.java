@@ -14,7 +14,10 @@ final class GuardPrincipal extends KafkaPrincipal {
     NODE,
     OPERATOR,
     /** Kafka's tools in a node's pod. The ACLs do not bind them; the guard's rules do. */
-    ADMIN
+    ADMIN,
+    /** A worker of the backup. */
+    BACKUP,
+    RESTORE
   }
 
   private final Role role;

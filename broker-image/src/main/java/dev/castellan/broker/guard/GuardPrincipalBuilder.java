@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.castellan.broker.guard.GuardPrincipal.Role;
 import dev.castellan.broker.scram.ScramProvider;
+import dev.castellan.core.marker.BackupClients;
 import java.nio.ByteBuffer;
 import java.security.Principal;
 import java.security.cert.X509Certificate;
@@ -25,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Names the caller of each request: a certificate by its common name, a SASL user by its user name.
- * Only a connection to the listeners INTERNAL and CONTROLLER can be a node, the operator or the
- * administrator.
+ * Only a connection to the listeners INTERNAL and CONTROLLER can be a node, the operator, the
+ * administrator, a worker of the backup or a restore.
  */
 public final class GuardPrincipalBuilder implements KafkaPrincipalBuilder, Configurable {
   private static final String RESERVED = "castellan:";
@@ -70,6 +71,12 @@ public final class GuardPrincipalBuilder implements KafkaPrincipalBuilder, Confi
       }
       if (name.equals(ADMIN)) {
         return new GuardPrincipal(ADMIN, Role.ADMIN);
+      }
+      if (name.equals(BackupClients.WORKER)) {
+        return new GuardPrincipal(name, Role.BACKUP);
+      }
+      if (name.equals(BackupClients.RESTORE)) {
+        return new GuardPrincipal(name, Role.RESTORE);
       }
     }
     return new GuardPrincipal(

@@ -102,6 +102,29 @@ public sealed interface Marker {
   }
 
   /**
+   * A KafkaRestore writes to this topic, which is closed to clients meanwhile.
+   *
+   * @param uid the KafkaRestore's
+   * @param topicId null until the topic is known to be empty with this marker in force
+   * @param keys the settings that are replaced meanwhile, besides those of retention
+   * @param overrides those of them that the topic gets back afterwards
+   */
+  record Restoring(
+      String topic,
+      String namespace,
+      String name,
+      String uid,
+      @Nullable String topicId,
+      Set<String> keys,
+      Map<String, String> overrides)
+      implements OfTopic {
+    public Restoring {
+      keys = Set.copyOf(keys);
+      overrides = Map.copyOf(overrides);
+    }
+  }
+
+  /**
    * Clients may not auto-create the name. It is written just before the topic is deleted.
    *
    * @param counted whether it counts towards the limit on mass deletion

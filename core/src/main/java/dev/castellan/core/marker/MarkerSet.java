@@ -4,6 +4,7 @@ import dev.castellan.core.marker.Marker.ClientsCa;
 import dev.castellan.core.marker.Marker.Closed;
 import dev.castellan.core.marker.Marker.Owner;
 import dev.castellan.core.marker.Marker.Policy;
+import dev.castellan.core.marker.Marker.Restoring;
 import dev.castellan.core.marker.Marker.Tombstone;
 import dev.castellan.core.marker.Marker.User;
 import java.util.ArrayList;
@@ -36,6 +37,15 @@ public final class MarkerSet {
 
   public @Nullable Closed closed(String topic) {
     return find(Closed.class, topic);
+  }
+
+  public @Nullable Restoring restoring(String topic) {
+    return find(Restoring.class, topic);
+  }
+
+  /** Whether the topic is in its grace period or being restored. */
+  public boolean isClosedToClients(String topic) {
+    return closed(topic) != null || restoring(topic) != null;
   }
 
   public @Nullable Tombstone tombstone(String topic) {

@@ -8,6 +8,7 @@ import dev.castellan.core.marker.Marker.Deleted;
 import dev.castellan.core.marker.Marker.LoweredMinIsr;
 import dev.castellan.core.marker.Marker.Owner;
 import dev.castellan.core.marker.Marker.Policy;
+import dev.castellan.core.marker.Marker.Restoring;
 import dev.castellan.core.marker.Marker.SuspendedRetention;
 import dev.castellan.core.marker.Marker.Tombstone;
 import dev.castellan.core.marker.Marker.User;
@@ -114,6 +115,16 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
           .with("purgeAt", closed.purgeAt());
       return "closed";
     }
+    if (marker instanceof Restoring restoring) {
+      fields
+          .with("namespace", restoring.namespace())
+          .with("name", restoring.name())
+          .with("uid", restoring.uid())
+          .with("id", restoring.topicId())
+          .with("keys", new TreeSet<>(restoring.keys()))
+          .with("overrides", settings(restoring.overrides()));
+      return "restoring";
+    }
     if (marker instanceof Tombstone tombstone) {
       fields
           .with("id", tombstone.topicId())
@@ -195,6 +206,15 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
               fields.text("name"),
               fields.instant("at"),
               fields.instant("purgeAt"));
+      case "restoring" ->
+          new Restoring(
+              subject,
+              fields.text("namespace"),
+              fields.text("name"),
+              fields.text("uid"),
+              fields.optionalText("id"),
+              Set.copyOf(fields.list("keys")),
+              settings(fields.list("overrides")));
       case "tombstone" ->
           new Tombstone(
               subject,

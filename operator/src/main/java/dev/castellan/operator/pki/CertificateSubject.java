@@ -1,5 +1,6 @@
 package dev.castellan.operator.pki;
 
+import dev.castellan.core.marker.BackupClients;
 import dev.castellan.core.marker.UserCertificates;
 import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 public record CertificateSubject(String commonName, Use use, Set<String> hosts) {
   public static final CertificateSubject OPERATOR = client("castellan:operator");
   public static final CertificateSubject ADMIN = client("castellan:admin");
+  public static final CertificateSubject BACKUP = client(BackupClients.WORKER);
+  public static final CertificateSubject RESTORE = client(BackupClients.RESTORE);
 
   /** Which end of a connection may present it. */
   public enum Use {
