@@ -98,7 +98,7 @@ public final class BubblewrapPod implements AutoCloseable {
           files
               .of(pod, volume)
               .orElseThrow()
-              .forEach((name, text) -> Disk.write(source.resolve(name), text));
+              .forEach((name, bytes) -> Disk.write(source.resolve(name), bytes));
         }
         add(writable ? "--bind" : "--ro-bind", source.toString(), mount.getMountPath());
       }

@@ -25,8 +25,8 @@ final class ContainerProbes {
   private volatile boolean ready;
   private volatile boolean failed;
 
-  ContainerProbes(Pod pod, Process process, Runnable changed) {
-    container = pod.getSpec().getContainers().get(0);
+  ContainerProbes(Pod pod, Container container, Process process, Runnable changed) {
+    this.container = container;
     address = pod.getStatus().getPodIP();
     this.process = process;
     this.changed = changed;

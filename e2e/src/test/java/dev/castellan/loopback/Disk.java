@@ -2,9 +2,13 @@ package dev.castellan.loopback;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
 
 /** Changes to files that another process sees whole or not at all. */
@@ -19,12 +23,32 @@ final class Disk {
     return unchecked(() -> Files.readString(file));
   }
 
+  /** The text of a file's last bytes. */
+  static String tail(Path file, int length) {
+    byte[] bytes = unchecked(() -> Files.readAllBytes(file));
+    int from = Math.max(0, bytes.length - length);
+    return new String(bytes, from, bytes.length - from, StandardCharsets.UTF_8);
+  }
+
+  static List<Path> list(Path directory) {
+    return Stream.of(directory.toFile().list()).map(directory::resolve).toList();
+  }
+
   static Path directory(Path directory) {
     return unchecked(() -> Files.createDirectories(directory));
   }
 
   static void write(Path file, String text) {
-    unchecked(() -> replace(file, Files.writeString(draft(file), text)));
+    write(file, ByteBuffer.wrap(text.getBytes(StandardCharsets.UTF_8)));
+  }
+
+  static void write(Path file, ByteBuffer bytes) {
+    unchecked(() -> replace(file, Files.write(draft(file), bytes.array())));
+  }
+
+  static void move(Path from, Path to) {
+    directory(to.getParent());
+    unchecked(() -> replace(to, from));
   }
 
   static void link(Path link, Path target) {

@@ -25,7 +25,7 @@ final class DownwardApi {
   }
 
   /** Such as "limits.memory". A container without a limit has the Node's capacity. */
-  static BigDecimal resource(Pod pod, String path) {
+  private static BigDecimal resource(Pod pod, String path) {
     ResourceRequirements resources = pod.getSpec().getContainers().get(0).getResources();
     String name = path.split("\\.")[1];
     Quantity quantity =
@@ -39,6 +39,7 @@ final class DownwardApi {
     return switch (path) {
       case "metadata.name" -> pod.getMetadata().getName();
       case "metadata.namespace" -> pod.getMetadata().getNamespace();
+      case "metadata.uid" -> pod.getMetadata().getUid();
       case "spec.nodeName" -> pod.getSpec().getNodeName();
       case "status.podIP" -> pod.getStatus().getPodIP();
       case "status.hostIP" -> pod.getStatus().getHostIP();

@@ -6,9 +6,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** An archive that `e2e/cluster load` has unpacked. */
-record Image(Path root, List<String> entrypoint, List<String> environment) {
+record Image(Path root, List<String> entrypoint, List<String> arguments, List<String> environment) {
+  /** A process takes these from the machine that it runs on. */
+  private static final Set<String> SYSTEM =
+      Set.of("bin", "dev", "etc", "lib", "lib64", "sbin", "tmp", "usr");
+
   static Optional<Image> find(Path state, String name) {
     Path folder = state.resolve("images").resolve(name.replaceAll("[/:]", "_"));
     if (!Files.isDirectory(folder)) {
@@ -21,6 +26,15 @@ record Image(Path root, List<String> entrypoint, List<String> environment) {
         new Image(
             folder.resolve("root"),
             config.path("Entrypoint").valueStream().map(JsonNode::asText).toList(),
+            config.path("Cmd").valueStream().map(JsonNode::asText).toList(),
             config.path("Env").valueStream().map(JsonNode::asText).toList()));
+  }
+
+  /** What is at the top of the image, besides the operating system. */
+  List<String> ownEntries() {
+    return Disk.list(root).stream()
+        .map(entry -> entry.getFileName().toString())
+        .filter(name -> !SYSTEM.contains(name))
+        .toList();
   }
 }

@@ -66,6 +66,10 @@ final class Kubelet {
     PodProcess process = processes.get(uid);
     if (pod.isMarkedForDeletion()) {
       if (process == null || process.stop(pod.getMetadata().getDeletionGracePeriodSeconds())) {
+        // A Job counts and replaces a pod by its last phase.
+        if (process != null && !pod.getSpec().getRestartPolicy().equals("Always")) {
+          report(pod, process.lastStatus(pod));
+        }
         remove(pod);
         return;
       }

@@ -33,19 +33,21 @@ final class PodStatuses {
                 with(pod.getStatus().getConditions(), "Ready", false),
                 "PodReadyToStartContainers",
                 true))
-        .withContainerStatuses(creating(pod))
+        .withInitContainerStatuses(
+            pod.getSpec().getInitContainers().stream().map(each -> creating(pod, each)).toList())
+        .withContainerStatuses(creating(pod, pod.getSpec().getContainers().get(0)))
         .build();
   }
 
-  static ContainerStatus creating(Pod pod) {
-    Container container = pod.getSpec().getContainers().get(0);
+  static ContainerStatus creating(Pod pod, Container container) {
+    boolean initializes = !pod.getSpec().getInitContainers().isEmpty();
     return new ContainerStatusBuilder()
         .withName(container.getName())
         .withImage(container.getImage())
         .withImageID("")
         .withReady(false)
         .withRestartCount(0)
-        .withState(waiting("ContainerCreating"))
+        .withState(waiting(initializes ? "PodInitializing" : "ContainerCreating"))
         .withLastState(new ContainerState())
         .build();
   }

@@ -1,13 +1,13 @@
 package dev.castellan.loopback;
 
 import io.fabric8.kubernetes.api.model.Container;
-import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.VolumeMount;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,35 +23,42 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A directory that stands for a pod's file system. Nothing is mounted, so absolute paths in the
- * pod's command, environment and ConfigMaps are rewritten to lead into it.
+ * A directory that stands for a container's file system. Nothing is mounted, so absolute paths in
+ * the container's command, environment and ConfigMaps are rewritten to lead into it.
  */
 final class Sandbox {
   private static final String LAUNCHER = "dev.castellan.broker.launcher.Launcher";
   private static final String ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
-  private static final List<String> IMAGE_FOLDERS = List.of("/opt", "/app");
 
   private final Cache cache;
   private final VolumeFiles volumeFiles;
   private final Path state;
+  private final Path podFolder;
   private final Path folder;
+  private final Image image;
   private final Path root;
   private final Container container;
   private final Pattern paths;
-  private final Map<String, Map<String, String>> projected = new HashMap<>();
+  private final Map<String, Map<String, ByteBuffer>> projected = new HashMap<>();
   private int versions;
 
-  Sandbox(KubernetesClient client, Cache cache, Path state, Pod pod) {
+  Sandbox(
+      KubernetesClient client, Cache cache, Path state, Pod pod, Container container, Image image) {
     volumeFiles = new VolumeFiles(client, cache, this::rewrite);
     this.cache = cache;
     this.state = state;
-    folder = state.resolve("pods").resolve(pod.getMetadata().getUid());
+    this.container = container;
+    this.image = image;
+    podFolder = PodProcess.folderOf(state, pod);
+    folder =
+        pod.getSpec().getInitContainers().contains(container)
+            ? podFolder.resolve("init").resolve(container.getName())
+            : podFolder;
     root = folder.resolve("root");
-    container = pod.getSpec().getContainers().get(0);
     String known =
         Stream.of(
-                IMAGE_FOLDERS.stream(),
-                Stream.of("/tmp"),
+                image.ownEntries().stream().map(name -> "/" + name),
+                Stream.of("/tmp", container.getTerminationMessagePath()),
                 container.getVolumeMounts().stream().map(VolumeMount::getMountPath))
             .flatMap(names -> names)
             .map(Pattern::quote)
@@ -58,12 +66,8 @@ final class Sandbox {
     paths = Pattern.compile("(?<![\\w./-])(" + known + ")(?![\\w.-])");
   }
 
-  Path folder() {
-    return folder;
-  }
-
-  Path lastWords() {
-    return root.resolve("dev/termination-log");
+  Path terminationMessage() {
+    return inside(container.getTerminationMessagePath());
   }
 
   /** Brings the volumes up to date, and says whether all of their sources exist. */
@@ -71,15 +75,19 @@ final class Sandbox {
     boolean whole = true;
     for (VolumeMount mount : container.getVolumeMounts()) {
       Volume volume = VolumeFiles.volumeOf(pod, mount);
-      Path at = root.resolve(mount.getMountPath().substring(1));
+      Path at = inside(mount.getMountPath());
       if (volume.getEmptyDir() != null) {
-        Disk.directory(at);
+        // Moved, since programs treat a link differently. Only one of a pod's containers runs at a
+        // time.
+        if (!Files.exists(at)) {
+          Disk.move(Disk.directory(emptyDir(mount)), at);
+        }
       } else if (volume.getPersistentVolumeClaim() != null) {
         if (!Files.exists(at)) {
           Disk.link(at, directoryOf(pod, volume.getPersistentVolumeClaim().getClaimName()));
         }
       } else {
-        Optional<Map<String, String>> files = volumeFiles.of(pod, volume);
+        Optional<Map<String, ByteBuffer>> files = volumeFiles.of(pod, volume);
         files.ifPresent(content -> project(at, content));
         whole &= files.isPresent();
       }
@@ -87,13 +95,21 @@ final class Sandbox {
     return whole;
   }
 
+  /** Leaves the emptyDir volumes to the next container. */
+  void unmount(Pod pod) {
+    container.getVolumeMounts().stream()
+        .filter(mount -> VolumeFiles.volumeOf(pod, mount).getEmptyDir() != null)
+        .forEach(mount -> Disk.move(inside(mount.getMountPath()), emptyDir(mount)));
+  }
+
   /** Writes the script `enter`, and returns the words that start the container. */
-  List<String> prepare(Pod pod, Image image) {
-    Stream.of("dev", "tmp").forEach(name -> Disk.directory(root.resolve(name)));
-    IMAGE_FOLDERS.forEach(name -> Disk.link(Path.of(root + name), Path.of(image.root() + name)));
+  List<String> prepare(Pod pod) {
+    Map<String, String> declared = ContainerVariables.of(cache, pod, container, this::rewrite);
+    Disk.directory(root.resolve("tmp"));
+    image.ownEntries().forEach(name -> linkFromImage("/" + name));
     Disk.write(folder.resolve("deaf"), "\0\0\0\0");
-    Disk.delete(lastWords());
-    Map<String, String> variables = environment(pod, image);
+    Disk.write(terminationMessage(), "");
+    Map<String, String> variables = environment(pod, declared);
     Path enter = folder.resolve("enter");
     Disk.write(
         enter,
@@ -104,15 +120,13 @@ final class Sandbox {
                     .map(variable -> quote(variable.getKey() + "=" + variable.getValue()))
                     .collect(Collectors.joining(" "))));
     enter.toFile().setExecutable(true);
-    Disk.link(
-        folder.resolveSibling(pod.getMetadata().getNamespace() + "_" + pod.getMetadata().getName()),
-        folder);
 
     List<String> words = new ArrayList<>(List.of("sh", enter.toString()));
-    for (String word :
-        container.getCommand().isEmpty() ? image.entrypoint() : container.getCommand()) {
+    for (String word : command()) {
       words.add(
-          rewrite(word.startsWith("@") ? Disk.read(Path.of(root + word.substring(1))) : word));
+          word.startsWith("@")
+              ? rewrite(Disk.read(inside(word.substring(1))))
+              : ContainerVariables.expand(rewrite(word), declared));
       if (word.equals("java")) {
         words.add("-Djava.io.tmpdir=" + root.resolve("tmp"));
       } else if (word.equals(LAUNCHER)) {
@@ -122,21 +136,42 @@ final class Sandbox {
     return words;
   }
 
-  private Map<String, String> environment(Pod pod, Image image) {
+  private List<String> command() {
+    boolean own = !container.getCommand().isEmpty();
+    List<String> command = new ArrayList<>(own ? container.getCommand() : image.entrypoint());
+    command.addAll(own || !container.getArgs().isEmpty() ? container.getArgs() : image.arguments());
+    return command;
+  }
+
+  /** Goes around the volumes that are mounted below the path, since pods share the image. */
+  private void linkFromImage(String path) {
+    Path source = Path.of(image.root() + path);
+    List<String> mounts =
+        container.getVolumeMounts().stream().map(VolumeMount::getMountPath).toList();
+    if (mounts.stream().anyMatch(mount -> mount.startsWith(path + "/"))) {
+      Disk.list(source).forEach(entry -> linkFromImage(path + "/" + entry.getFileName()));
+    } else if (!mounts.contains(path)) {
+      Disk.link(inside(path), source);
+    }
+  }
+
+  private Path inside(String path) {
+    return Path.of(root + path);
+  }
+
+  private Path emptyDir(VolumeMount mount) {
+    return podFolder
+        .resolve("volumes")
+        .resolve(mount.getName())
+        .resolve(Objects.requireNonNullElse(mount.getSubPath(), ""));
+  }
+
+  private Map<String, String> environment(Pod pod, Map<String, String> declared) {
     Map<String, String> variables = new LinkedHashMap<>();
     for (String pair : image.environment()) {
       variables.put(pair.split("=", 2)[0], rewrite(pair.split("=", 2)[1]));
     }
-    for (EnvVar variable : container.getEnv()) {
-      variables.put(
-          variable.getName(),
-          variable.getValueFrom() == null
-              ? rewrite(Optional.ofNullable(variable.getValue()).orElse(""))
-              : DownwardApi.value(
-                  pod,
-                  variable.getValueFrom().getFieldRef(),
-                  variable.getValueFrom().getResourceFieldRef()));
-    }
+    variables.putAll(declared);
     variables.merge("PATH", "/usr/bin:/bin", (own, machine) -> own + ":" + machine);
     variables.put("HOSTNAME", pod.getMetadata().getName());
     variables.put("HOME", root.toString());
@@ -144,7 +179,13 @@ final class Sandbox {
     if (container.getResources().getLimits().containsKey("memory")) {
       variables.merge(
           "JAVA_TOOL_OPTIONS",
-          "-XX:MaxRAM=" + DownwardApi.resource(pod, "limits.memory").toBigInteger(),
+          "-XX:MaxRAM="
+              + container
+                  .getResources()
+                  .getLimits()
+                  .get("memory")
+                  .getNumericalAmount()
+                  .toBigInteger(),
           (own, limit) -> limit + " " + own);
     }
     variables.put("KUBERNETES_SERVICE_HOST", Network.API_ADDRESS);
@@ -169,10 +210,10 @@ final class Sandbox {
   }
 
   /** Swaps all of a volume's files at once, as the kubelet does. */
-  private void project(Path at, Map<String, String> files) {
+  private void project(Path at, Map<String, ByteBuffer> files) {
     if (!files.equals(projected.get(at.toString()))) {
       Path version = Disk.directory(folder.resolve("versions/" + versions++));
-      files.forEach((name, text) -> Disk.write(version.resolve(name), text));
+      files.forEach((name, bytes) -> Disk.write(version.resolve(name), bytes));
       Disk.link(at, version);
       projected.put(at.toString(), files);
     }
