@@ -61,6 +61,86 @@ spec:
                 - acl
                 - none
                 type: string
+              backup:
+                description: A continuous copy of every topic in S3. Off when omitted.
+                properties:
+                  caSecret:
+                    description: A Secret in this namespace whose ca.crt signs the S3 server's certificate.
+                    maxLength: 253
+                    type: string
+                  credentialsSecret:
+                    description: "A Secret in this namespace with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Omitted: the AWS SDK's default chain."
+                    maxLength: 253
+                    type: string
+                  destination:
+                    description: "The bucket, and a prefix in it if any: s3://bucket/prefix."
+                    maxLength: 512
+                    minLength: 1
+                    type: string
+                  endpoint:
+                    description: "The URL of the S3 server. Omitted: Amazon's."
+                    maxLength: 512
+                    type: string
+                  exclude:
+                    description: Globs of the topics that are not backed up.
+                    items:
+                      type: string
+                    maxItems: 100
+                    type: array
+                  maxLag:
+                    description: "How far behind the backup may be before BackedUp is False. Default: 1m."
+                    maxLength: 32
+                    type: string
+                  podTemplate:
+                    additionalProperties:
+                      x-kubernetes-preserve-unknown-fields: true
+                    description: "A PodTemplateSpec, merged over the operator's. The value {$patch: delete} removes a field."
+                    type: object
+                  region:
+                    description: "The bucket's region. Omitted: the pod's AWS_REGION, or else us-east-1."
+                    maxLength: 64
+                    type: string
+                  resources:
+                    description: "The resources of the container named backup. Default: requests of 100m CPU and 512Mi."
+                    properties:
+                      claims:
+                        items:
+                          properties:
+                            name:
+                              type: string
+                            request:
+                              type: string
+                          type: object
+                        type: array
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                          pattern: "^[0-9]+(\\.[0-9]+)?([KMGTPE]i|[mkMGTPE]|[eE][0-9]+)?$"
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          x-kubernetes-int-or-string: true
+                          pattern: "^[0-9]+(\\.[0-9]+)?([KMGTPE]i|[mkMGTPE]|[eE][0-9]+)?$"
+                        type: object
+                    type: object
+                  retention:
+                    description: "How far back a restore can go. Default: 30d. Shortening it needs approval."
+                    maxLength: 32
+                    type: string
+                  workers:
+                    description: "The number of pods that share the partitions. Default: 1."
+                    maximum: 100
+                    minimum: 1
+                    type: integer
+                required:
+                - destination
+                type: object
               certificates:
                 description: How long certificates last.
                 properties:
@@ -506,11 +586,39 @@ spec:
               activeController:
                 description: The node id of the quorum's leader.
                 type: integer
+              backup:
+                description: How far the backup is; present with spec.backup.
+                properties:
+                  destination:
+                    description: Where the workers write.
+                    type: string
+                  gaps:
+                    description: Records that Kafka removed before they were copied; a bounded list.
+                    items:
+                      properties:
+                        from:
+                          description: The first offset that is missing.
+                          type: integer
+                        partition:
+                          description: The partition.
+                          type: integer
+                        to:
+                          description: The offset after the last one that is missing.
+                          type: integer
+                        topic:
+                          description: The topic.
+                          type: string
+                      type: object
+                    type: array
+                  recoverableUntil:
+                    description: "Every record written before this time is in the store, apart from the gaps."
+                    type: string
+                type: object
               clusterId:
                 description: Kafka's id of the cluster.
                 type: string
               conditions:
-                description: "Ready, plus Reconciling or Stalled while it is not, DiskPressure, HighlyAvailable and VolumesUnprotected."
+                description: "Ready, plus Reconciling or Stalled while it is not, BackedUp, DiskPressure, HighlyAvailable and VolumesUnprotected."
                 items:
                   properties:
                     lastTransitionTime:

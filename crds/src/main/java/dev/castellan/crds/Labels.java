@@ -19,6 +19,12 @@ public final class Labels {
   /** On what is made for a KafkaConnect, in place of {@link #CLUSTER}. */
   public static final String CONNECT = "castellan.dev/connect";
 
+  /** On a cluster's backup workers and restores, in place of {@link #CLUSTER}. */
+  public static final String BACKUP = "castellan.dev/backup";
+
+  /** On what is made for a KafkaRestore: its uid. */
+  public static final String RESTORE = "castellan.dev/restore";
+
   public static final String MANAGED_BY = "app.kubernetes.io/managed-by";
   public static final String CASTELLAN = "castellan";
 

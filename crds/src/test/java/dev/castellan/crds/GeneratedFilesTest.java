@@ -10,6 +10,7 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.connect.KafkaConnect;
 import dev.castellan.crds.connector.KafkaConnector;
 import dev.castellan.crds.query.KafkaQuery;
+import dev.castellan.crds.restore.KafkaRestore;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.user.KafkaUser;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -31,6 +32,7 @@ class GeneratedFilesTest {
           KafkaUser.class,
           KafkaConnect.class,
           KafkaConnector.class,
+          KafkaRestore.class,
           KafkaQuery.class);
 
   @Test

@@ -76,10 +76,13 @@ public record KafkaClusterSpec(
         @Nullable List<Tenant> tenants,
     @JsonPropertyDescription("How topics are kept from accidental deletion.")
         @Nullable TopicRules topics,
-    @JsonPropertyDescription("How long certificates last.") @Nullable Certificates certificates) {
+    @JsonPropertyDescription("How long certificates last.") @Nullable Certificates certificates,
+    @JsonPropertyDescription("A continuous copy of every topic in S3. Off when omitted.")
+        @Nullable Backup backup) {
   public static final KafkaClusterSpec EMPTY =
       new KafkaClusterSpec(
-          null, null, null, null, null, null, null, null, null, null, null, null, null, null, null);
+          null, null, null, null, null, null, null, null, null, null, null, null, null, null, null,
+          null);
 
   /** A Kafka that someone else runs. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.PendingChange;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the running cluster holds. */
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record KafkaClusterStatus(
     @JsonPropertyDescription(
-            "Ready, plus Reconciling or Stalled while it is not, DiskPressure, HighlyAvailable and VolumesUnprotected.")
+            "Ready, plus Reconciling or Stalled while it is not, BackedUp, DiskPressure, HighlyAvailable and VolumesUnprotected.")
         @Nullable List<Condition> conditions,
     @JsonPropertyDescription("The generation of the spec that this status describes.")
         @Nullable Long observedGeneration,
@@ -33,11 +34,13 @@ public record KafkaClusterStatus(
             "What cannot be promised on this cluster, such as an external one without the guard.")
         @Nullable List<String> limitations,
     @JsonPropertyDescription("Present while a change waits for approval.")
-        @Nullable PendingChange pendingChange) {
+        @Nullable PendingChange pendingChange,
+    @JsonPropertyDescription("How far the backup is; present with spec.backup.")
+        @Nullable BackupStatus backup) {
 
   public static final KafkaClusterStatus EMPTY =
       new KafkaClusterStatus(
-          null, null, null, null, null, null, null, null, null, null, null, null, null);
+          null, null, null, null, null, null, null, null, null, null, null, null, null, null);
 
   /** One Kafka node. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -125,7 +128,41 @@ public record KafkaClusterStatus(
         hold,
         tombstones,
         limitations,
-        pendingChange);
+        pendingChange,
+        backup);
+  }
+
+  /** This status with what describes the backup replaced: its field, and the condition BackedUp. */
+  public KafkaClusterStatus withBackup(
+      @Nullable BackupStatus backup, @Nullable Condition backedUp) {
+    List<Condition> all =
+        Stream.concat(
+                Stream.ofNullable(conditions)
+                    .flatMap(List::stream)
+                    .filter(other -> !other.type().equals(BackupStatus.BACKED_UP)),
+                Stream.ofNullable(backedUp))
+            .toList();
+    return new KafkaClusterStatus(
+        all,
+        observedGeneration,
+        clusterId,
+        version,
+        metadataVersion,
+        activeController,
+        nodes,
+        listeners,
+        topics,
+        hold,
+        tombstones,
+        limitations,
+        pendingChange,
+        backup);
+  }
+
+  /** This status with what describes the backup taken from another. */
+  public KafkaClusterStatus withBackupOf(KafkaClusterStatus other) {
+    return withBackup(
+        other.backup, Condition.find(other.conditions, BackupStatus.BACKED_UP).orElse(null));
   }
 
   /** This status with the fields that describe topics taken from another. */

@@ -148,13 +148,18 @@ final class ClusterStatusBuilder {
             null,
             null,
             null,
-            pendingChange);
+            pendingChange,
+            null);
     // Clusters are few, and their details should not queue behind those of thousands of topics.
     WritePriority priority =
         StatusConditions.priority(before.conditions(), all) == WritePriority.URGENT
             ? WritePriority.URGENT
             : WritePriority.READINESS;
-    writer.update(cluster, priority, KafkaClusterStatus.EMPTY, ours::withTopicsOf);
+    writer.update(
+        cluster,
+        priority,
+        KafkaClusterStatus.EMPTY,
+        latest -> ours.withTopicsOf(latest).withBackupOf(latest));
   }
 
   /** Makes a condition true, with an Event if it was not. */
