@@ -152,7 +152,7 @@ spec:
                 items:
                   properties:
                     image:
-                      description: "In place of url: an image that holds only its jars. Needs Kubernetes' image volumes."
+                      description: "In place of url: an image that holds its jars. It needs no shell."
                       maxLength: 1000
                       minLength: 1
                       type: string
@@ -160,6 +160,11 @@ spec:
                       description: The name of its folder.
                       maxLength: 50
                       pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                      type: string
+                    path:
+                      description: "The image's directory that holds the jars. Default: /."
+                      maxLength: 500
+                      pattern: "^/[A-Za-z0-9._/-]*$"
                       type: string
                     sha256:
                       description: "The download's SHA-256, as sha256sum prints it."
@@ -177,6 +182,8 @@ spec:
                   x-kubernetes-validations:
                   - message: "An entry of spec.plugins needs either url and sha256, or image."
                     rule: has(self.url) != has(self.image) && has(self.url) == has(self.sha256)
+                  - message: "An entry of spec.plugins has a path, which is only for an image. Remove it."
+                    rule: '!has(self.path) || has(self.image)'
                 maxItems: 32
                 type: array
               podTemplate:

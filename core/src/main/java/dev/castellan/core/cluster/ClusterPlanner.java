@@ -8,7 +8,6 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
@@ -21,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks a spec against itself and against what the cluster remembers. */
 public final class ClusterPlanner {
-  private static final Pattern LOGGER = Pattern.compile("[A-Za-z_][A-Za-z0-9_.$-]{0,248}");
-  private static final List<String> LEVELS =
-      List.of("OFF", "FATAL", "ERROR", "WARN", "INFO", "DEBUG", "TRACE");
   private static final Pattern LABEL_KEY =
       Pattern.compile(
           "([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?");
@@ -89,7 +85,8 @@ public final class ClusterPlanner {
     settings.replication().checkFits(brokers);
     SecretSettings.check(spec);
     ClusterPlan plan =
-        new ClusterPlan(names, state, metadataVersion, pools, settings, logging(spec.logging()));
+        new ClusterPlan(
+            names, state, metadataVersion, pools, settings, LogLevels.of(spec.logging()));
     checkListeners(plan, spec);
     return plan;
   }
@@ -136,25 +133,5 @@ public final class ClusterPlanner {
       throw new SpecRefusedException(
           "spec.rack.topologyKey is no label key. Name a label of the Kubernetes nodes, such as topology.kubernetes.io/zone.");
     }
-  }
-
-  private static Map<String, String> logging(@Nullable Map<String, String> typed) {
-    Map<String, String> levels = new TreeMap<>();
-    for (var entry : Objects.requireNonNullElse(typed, Map.<String, String>of()).entrySet()) {
-      String logger = entry.getKey();
-      if (!LOGGER.matcher(logger).matches()) {
-        throw new SpecRefusedException(
-            "spec.logging[%s] is no logger's name. Use root, or a package or class such as kafka.server."
-                .formatted(logger));
-      }
-      String level = String.valueOf(entry.getValue()).toUpperCase(Locale.ROOT);
-      if (!LEVELS.contains(level)) {
-        throw new SpecRefusedException(
-            "spec.logging[%s] is %s. Set it to one of %s."
-                .formatted(logger, entry.getValue(), String.join(", ", LEVELS)));
-      }
-      levels.put(logger, level);
-    }
-    return levels;
   }
 }

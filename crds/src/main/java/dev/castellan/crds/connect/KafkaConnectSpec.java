@@ -86,6 +86,9 @@ public record KafkaConnectSpec(
   @ValidationRule(
       value = "has(self.url) != has(self.image) && has(self.url) == has(self.sha256)",
       message = "An entry of spec.plugins needs either url and sha256, or image.")
+  @ValidationRule(
+      value = "!has(self.path) || has(self.image)",
+      message = "An entry of spec.plugins has a path, which is only for an image. Remove it.")
   public record Plugin(
       @JsonPropertyDescription("The name of its folder.")
           @Required
@@ -100,8 +103,11 @@ public record KafkaConnectSpec(
           @Size(max = 64)
           @Pattern("^[0-9a-fA-F]{64}$")
           @Nullable String sha256,
-      @JsonPropertyDescription(
-              "In place of url: an image that holds only its jars. Needs Kubernetes' image volumes.")
+      @JsonPropertyDescription("In place of url: an image that holds its jars. It needs no shell.")
           @Size(min = 1, max = 1000)
-          @Nullable String image) {}
+          @Nullable String image,
+      @JsonPropertyDescription("The image's directory that holds the jars. Default: /.")
+          @Size(max = 500)
+          @Pattern("^/[A-Za-z0-9._/-]*$")
+          @Nullable String path) {}
 }

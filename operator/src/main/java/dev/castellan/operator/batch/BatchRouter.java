@@ -1,11 +1,13 @@
 package dev.castellan.operator.batch;
 
+import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.FinalizerWriter;
+import dev.castellan.operator.kubernetes.MissingCluster;
 import dev.castellan.operator.kubernetes.OperatorSettings;
 import dev.castellan.operator.kubernetes.ResourceCache;
 import dev.castellan.operator.kubernetes.StatusWriter;
@@ -185,26 +187,8 @@ public final class BatchRouter<R extends CustomResource<?, ?>> implements AutoCl
   private void explainMissingCluster(R resource, @Nullable ClusterKey cluster) {
     String namespace = resource.getMetadata().getNamespace();
     List<String> local = localClusters(namespace).stream().map(ClusterKey::name).sorted().toList();
-    Reason reason = Reason.CLUSTER_NOT_FOUND;
-    String message;
-    if (cluster != null) {
-      message =
-          settings.watches(cluster.namespace())
-              ? "KafkaCluster %s does not exist. Apply it, and this goes ahead by itself, or correct spec.cluster."
-                  .formatted(cluster)
-              : "KafkaCluster %s is in a namespace that this operator does not watch. Add the namespace to its install, or correct spec.cluster."
-                  .formatted(cluster);
-    } else if (local.isEmpty()) {
-      message =
-          "Namespace %s has no KafkaCluster. Apply one, and this goes ahead by itself, or name one elsewhere in spec.cluster."
-              .formatted(namespace);
-    } else {
-      reason = Reason.INVALID_SPEC;
-      message =
-          "spec.cluster is missing and namespace %s has several KafkaClusters. Set spec.cluster.name to one of %s."
-              .formatted(namespace, String.join(", ", local));
-    }
-    kind.reportWithoutCluster(resource, cluster, reason, message);
+    ReadyCondition why = MissingCluster.explain(settings, namespace, cluster, local);
+    kind.reportWithoutCluster(resource, cluster, why.reason(), why.message());
   }
 
   @Override
