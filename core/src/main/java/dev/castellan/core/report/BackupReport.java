@@ -1,0 +1,30 @@
+package dev.castellan.core.report;
+
+import dev.castellan.crds.ClusterRef;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a cluster's backup can restore. */
+public record BackupReport(ClusterRef cluster, List<Archive> topics) {
+  /**
+   * The backup of one topic id.
+   *
+   * @param clusterId of the cluster that had the topic, which may be a lost one
+   * @param namespace of the KafkaTopic that owned it; null for an unmanaged topic
+   * @param from the earliest time that it can be restored to
+   * @param until the latest
+   * @param deleted whether its cluster had deleted it by the last checkpoint
+   * @param bytes its size in the store
+   * @param gaps how many ranges of offsets Kafka removed before they were copied
+   */
+  public record Archive(
+      String topic,
+      String topicId,
+      String clusterId,
+      @Nullable String namespace,
+      String from,
+      String until,
+      boolean deleted,
+      @Nullable Long bytes,
+      int gaps) {}
+}
