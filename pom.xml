@@ -20,6 +20,7 @@
     <module>crds</module>
     <module>core</module>
     <module>broker-image</module>
+    <module>backup</module>
     <module>operator</module>
     <module>cli</module>
     <module>e2e</module>

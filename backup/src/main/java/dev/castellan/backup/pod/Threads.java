@@ -1,0 +1,38 @@
+package dev.castellan.backup.pod;
+
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
+
+/** Named threads that do not keep the process alive. */
+public final class Threads {
+  private Threads() {}
+
+  public static ThreadFactory named(String name) {
+    return task -> {
+      Thread thread = new Thread(task, name);
+      thread.setDaemon(true);
+      return thread;
+    };
+  }
+
+  public static ExecutorService pool(String name, int size) {
+    return Executors.newFixedThreadPool(size, named(name));
+  }
+
+  /** Waits, and throws what the task threw. An interrupt becomes a CancellationException. */
+  public static <T> T await(Future<T> future) {
+    try {
+      return future.get();
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : new CompletionException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("The process is stopping.");
+    }
+  }
+}
