@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.e2e.harness.Command;
 import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Plugin;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Wait;
 import java.io.IOException;
@@ -170,15 +171,14 @@ class PluginCommandsTest {
         "--namespace=shop");
     String asMe = " --context me " + file;
 
-    assertThat(Shop.castellan("", "describe shop.carts" + asMe).require())
-        .contains("shop/shop.carts");
-    assertThat(Shop.castellan("", "describe order.paid" + asMe).all())
+    assertThat(Plugin.run("", "describe shop.carts" + asMe).require()).contains("shop/shop.carts");
+    assertThat(Plugin.run("", "describe order.paid" + asMe).all())
         .hasLineCount(1)
         .contains("has no topic");
-    assertThat(Shop.castellan("", "describe order.paid -n kafka" + asMe).all())
+    assertThat(Plugin.run("", "describe order.paid -n kafka" + asMe).all())
         .hasLineCount(1)
         .startsWith("error: No permission");
-    assertThat(Shop.castellan("", "restart" + asMe).all())
+    assertThat(Plugin.run("", "restart" + asMe).all())
         .hasLineCount(1)
         .startsWith("error: No permission");
     assertThat(Kubernetes.kubectl("get", "kafkaqueries", "-A", "-o", "name")).isEmpty();

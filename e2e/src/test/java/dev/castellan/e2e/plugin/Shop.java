@@ -1,16 +1,12 @@
 package dev.castellan.e2e.plugin;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.castellan.e2e.harness.Command;
+import dev.castellan.e2e.harness.Plugin;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Wait;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -68,23 +64,8 @@ final class Shop {
     return cluster;
   }
 
-  /** Runs the built plugin as kubectl finds it, and prints what a user would see. */
-  static Command castellan(String input, String line) {
-    String path = "PATH=" + Path.of("cli/target").toAbsolutePath() + ":" + System.getenv("PATH");
-    Command run =
-        Command.attempt(
-            input,
-            Stream.concat(
-                    Stream.of("env", path, "kubectl", "castellan"), Stream.of(line.split(" ")))
-                .toArray(String[]::new));
-    System.out.println("$ kubectl castellan " + line + "\n" + run.all());
-    return run;
-  }
-
   /** The output of a run in the cluster's namespace, which must end with this code. */
   static String expect(int exitCode, String input, String line) {
-    Command run = castellan(input, line + " -n " + NAMESPACE);
-    assertThat(run.exitCode()).as(run.all()).isEqualTo(exitCode);
-    return run.out();
+    return Plugin.expect(NAMESPACE, exitCode, input, line);
   }
 }

@@ -1,0 +1,158 @@
+package dev.castellan.e2e.harness;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import javax.net.ServerSocketFactory;
+import javax.net.ssl.SSLServerSocket;
+
+/** Stands in front of the {@link S3Server}, and makes it fail on demand. */
+public final class S3Proxy implements AutoCloseable {
+  /** How the server seems to its clients. */
+  public enum State {
+    HEALTHY,
+    /** Every connection is closed, and no request arrives. */
+    DOWN,
+    /** No request arrives, and each is answered with 503. */
+    ERRORS,
+    /** Requests take effect, and their connections are closed in place of an answer. */
+    ANSWERS_LOST,
+    /** Requests are held up until this is over. */
+    SLOW
+  }
+
+  private static final byte[] UNAVAILABLE =
+      "HTTP/1.1 503 Service Unavailable\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+          .getBytes(StandardCharsets.US_ASCII);
+
+  private final ServerSocket listener;
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final AtomicInteger disturbed = new AtomicInteger();
+  private long downloadable = Long.MAX_VALUE;
+  private volatile State state = State.HEALTHY;
+
+  public S3Proxy(ServerSocketFactory sockets) {
+    try {
+      listener = sockets.createServerSocket(0, 0, InetAddress.getLoopbackAddress());
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+    threads.submit(
+        () -> {
+          while (true) {
+            Socket client = listener.accept();
+            threads.submit(() -> serve(client));
+          }
+        });
+  }
+
+  public static S3Proxy plain() {
+    return new S3Proxy(ServerSocketFactory.getDefault());
+  }
+
+  public String endpoint() {
+    String scheme = listener instanceof SSLServerSocket ? "https" : "http";
+    return scheme + "://127.0.0.1:" + listener.getLocalPort();
+  }
+
+  public synchronized void set(State state) {
+    this.state = state;
+    disturbed.set(0);
+    notifyAll();
+  }
+
+  /** Waits until this many requests have met the present fault. */
+  public void awaitDisturbed(int requests) {
+    Wait.until(requests + " requests to meet a store that is " + state)
+        .until(disturbed::get, count -> count >= requests);
+  }
+
+  /** Holds up all answers once they come to this many more bytes. */
+  public synchronized void limitDownloads(long bytes) {
+    downloadable = bytes;
+    notifyAll();
+  }
+
+  /** Ends any fault and limit. */
+  public void heal() {
+    set(State.HEALTHY);
+    limitDownloads(Long.MAX_VALUE);
+  }
+
+  private Void serve(Socket client) throws IOException, InterruptedException {
+    try (client;
+        Socket server = new Socket(InetAddress.getLoopbackAddress(), S3Server.shared().port())) {
+      client.setTcpNoDelay(true);
+      server.setTcpNoDelay(true);
+      threads.submit(() -> answer(server, client));
+      InputStream requests = client.getInputStream();
+      byte[] buffer = new byte[1 << 16];
+      for (int count = requests.read(buffer); count >= 0; count = requests.read(buffer)) {
+        State now = awaitTurn();
+        if (now == State.ERRORS) {
+          client.getOutputStream().write(UNAVAILABLE);
+          // Closing with a request unread would reset the connection, and the answer with it.
+          requests.transferTo(OutputStream.nullOutputStream());
+        }
+        if (now == State.ERRORS || now == State.DOWN) {
+          break;
+        }
+        server.getOutputStream().write(buffer, 0, count);
+      }
+    }
+    return null;
+  }
+
+  private synchronized State awaitTurn() throws InterruptedException {
+    if (state != State.HEALTHY && state != State.ANSWERS_LOST) {
+      disturbed.incrementAndGet();
+    }
+    while (state == State.SLOW) {
+      wait();
+    }
+    return state;
+  }
+
+  private Void answer(Socket server, Socket client) throws IOException, InterruptedException {
+    try (client) {
+      InputStream answers = server.getInputStream();
+      byte[] buffer = new byte[1 << 16];
+      for (int count = answers.read(buffer); count >= 0; count = answers.read(buffer)) {
+        String start = new String(buffer, 0, Math.min(count, 12), StandardCharsets.US_ASCII);
+        // "100 Continue" comes before an upload, which must still take place.
+        if (state == State.ANSWERS_LOST && !start.equals("HTTP/1.1 100")) {
+          disturbed.incrementAndGet();
+          break;
+        }
+        awaitAllowance(count);
+        client.getOutputStream().write(buffer, 0, count);
+      }
+    }
+    return null;
+  }
+
+  private synchronized void awaitAllowance(int bytes) throws InterruptedException {
+    while (downloadable <= 0) {
+      wait();
+    }
+    downloadable -= bytes;
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+    try {
+      listener.close();
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+}
