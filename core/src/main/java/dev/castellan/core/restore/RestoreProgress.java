@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param restoredUntil the time to which the topics are brought back; null while planning
  * @param topics empty while planning
  * @param records how many the targets hold by now
- * @param percent from 0 to 100, by the bytes read from the store
+ * @param percent from 0 to 100
  * @param groups filled once completed
  * @param gaps what retention took from the source before it was backed up
  */

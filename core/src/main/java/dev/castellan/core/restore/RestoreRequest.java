@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * and the target topics' end offsets.
  *
  * @param id the KafkaRestore's uid
+ * @param cluster the KafkaCluster that gets the records, as NAMESPACE/NAME
+ * @param sourceClusterId null to consider every cluster in the destination
  * @param requestedAt when the KafkaRestore was created. A backup that is still running is waited
  *     for until it has reached that time.
  * @param until null for everything
@@ -22,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record RestoreRequest(
     String id,
+    String cluster,
+    @Nullable String sourceClusterId,
     Instant requestedAt,
     List<Selector> topics,
     @Nullable Instant until,
