@@ -132,7 +132,7 @@ spec:
                 minLength: 1
                 type: string
               listener:
-                description: "The listener that the workers use. Default: the first with a login, internal ones first."
+                description: "The listener that the workers use. Default: an internal one, preferably with a login and TLS."
                 maxLength: 15
                 type: string
               logging:

@@ -5,8 +5,10 @@ import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.cluster.ClusterFeature;
 import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
 import dev.castellan.operator.cluster.live.LauncherClient;
+import dev.castellan.operator.connect.ConnectReconciler;
 import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
+import dev.castellan.operator.kafka.connect.MtlsConnectClients;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.guard.RecentClientReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
@@ -154,6 +156,21 @@ final class Controllers implements AutoCloseable {
             kafka,
             reassignments);
     SdkOperator.register(operator, settings, closedOnStop(queries));
+    var connectClients = new MtlsConnectClients(client, clock);
+    SdkOperator.register(
+        operator,
+        settings,
+        new ConnectReconciler(
+            client,
+            settings,
+            clock,
+            meters,
+            leadership,
+            clusters,
+            namespaces,
+            status,
+            events,
+            connectClients));
     operator.start();
   }
 

@@ -1,8 +1,11 @@
 package dev.castellan.core.cluster;
 
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.LimitRangeItem;
+import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,6 +34,16 @@ public record NodeResources(
 
   private static final Map<String, Quantity> DEFAULT_REQUESTS =
       Map.of("cpu", new Quantity("250m"), MEMORY, new Quantity("1Gi"));
+
+  /** Resources of the whole pod apply to a container that has none of its own. */
+  public static NodeResources of(
+      @Nullable PodSpec pod, Container container, List<LimitRangeItem> limitRanges) {
+    ResourceRequirementsBuilder given = new ResourceRequirementsBuilder();
+    Stream.of(pod == null ? null : pod.getResources(), container.getResources())
+        .filter(Objects::nonNull)
+        .forEach(own -> given.addToLimits(own.getLimits()).addToRequests(own.getRequests()));
+    return new NodeResources(given.build(), limitRanges);
+  }
 
   /**
    * The requests to add. Kubernetes derives one from a limit or a LimitRange, and would refuse a

@@ -51,7 +51,7 @@ public record KafkaConnectSpec(
         @Size(max = 200)
         @Nullable Map<String, String> logging,
     @JsonPropertyDescription(
-            "The listener that the workers use. Default: the first with a login, internal ones first.")
+            "The listener that the workers use. Default: an internal one, preferably with a login and TLS.")
         @Size(max = 15)
         @Nullable String listener,
     @JsonPropertyDescription(

@@ -46,6 +46,11 @@ public record OperatorSettings(
     return imageRegistry + "/broker:" + version + "-kafka-" + kafkaVersion;
   }
 
+  /** The image of Kafka Connect that this operator was released with. */
+  public String connectImage() {
+    return imageRegistry + "/connect:" + version;
+  }
+
   private static String required(Map<String, String> environment, String name) {
     String value = environment.get(name);
     if (value == null || value.isBlank()) {

@@ -17,6 +17,7 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
@@ -135,6 +136,11 @@ public record OwnedResourceWriter(
   /** Whether anyone has changed an object's spec or data since the operator did. */
   public static boolean wasEdited(HasMetadata live) {
     return !String.valueOf(Annotations.get(live, RENDERED)).endsWith("/" + version(live));
+  }
+
+  /** The same for equal templates, in every process. */
+  public static String digestOf(PodTemplateSpec template) {
+    return Digest.of(JSON.valueToTree(template).toString());
   }
 
   /** Unlike apply, this fails if someone has just taken the name. */

@@ -10,12 +10,15 @@ import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.castellan.core.cluster.SpecRefusedException;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,6 +81,23 @@ public final class PodTemplateMerger {
       throw new SpecRefusedException(
           "%s%s %s. See `kubectl explain podtemplate.template`.".formatted(field, path, problem));
     }
+  }
+
+  /**
+   * One of the operator's containers in a merged pod.
+   *
+   * @throws SpecRefusedException if the user's template removed it
+   */
+  public static Container container(@Nullable PodSpec pod, String name, String field) {
+    return Stream.ofNullable(pod)
+        .flatMap(spec -> spec.getContainers().stream())
+        .filter(container -> name.equals(container.getName()))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new SpecRefusedException(
+                    "%s removes the container %s. Remove single fields of it instead."
+                        .formatted(field, name)));
   }
 
   private static JsonNode merge(String field, JsonNode ours, JsonNode theirs) {

@@ -71,7 +71,8 @@ public final class MockApi implements AutoCloseable {
             new Context(), new MockWebServer(), new HashMap<>(), dispatcher, false);
     server.init(InetAddress.getLoopbackAddress(), 0);
     client = newClient();
-    for (String kind : List.of("KafkaCluster", "KafkaTopic", "KafkaUser", "KafkaQuery")) {
+    for (String kind :
+        List.of("KafkaCluster", "KafkaTopic", "KafkaUser", "KafkaQuery", "KafkaConnect")) {
       install(kind);
     }
   }

@@ -5,15 +5,13 @@ import dev.castellan.core.access.ListenerAccess;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.operator.kubernetes.OperatorSettings;
+import dev.castellan.operator.workload.IngressRules;
 import dev.castellan.operator.workload.OwnedResourceWriter;
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyBuilder;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyIngressRule;
-import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyIngressRuleBuilder;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyPeer;
-import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyPeerBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,29 +26,24 @@ final class ClusterNetworkPolicy {
       KafkaCluster cluster,
       ClientAccess clients,
       String operatorNamespace) {
-    LabelSelector nodes = matching(Map.of(Labels.CLUSTER, cluster.getMetadata().getName()));
-    List<NetworkPolicyPeer> insiders =
-        List.of(
-            new NetworkPolicyPeerBuilder().withPodSelector(nodes).build(),
-            new NetworkPolicyPeerBuilder()
-                .withNamespaceSelector(
-                    matching(Map.of("kubernetes.io/metadata.name", operatorNamespace)))
-                .withPodSelector(matching(OperatorSettings.OPERATOR_LABELS))
-                .build());
+    LabelSelector nodes =
+        new LabelSelector(List.of(), Map.of(Labels.CLUSTER, cluster.getMetadata().getName()));
+    List<NetworkPolicyPeer> insiders = IngressRules.podsAndOperator(nodes, operatorNamespace);
     List<NetworkPolicyIngressRule> rules = new ArrayList<>();
     rules.add(
-        rule(
+        IngressRules.allow(
             insiders,
             ClusterNames.HEALTH_PORT,
             ClusterNames.GUARD_PORT,
             ClusterNames.CONTROLLER_PORT,
             ClusterNames.INTERNAL_PORT));
-    rules.add(rule(List.of(), ClusterNames.METRICS_PORT));
+    rules.add(IngressRules.allow(List.of(), ClusterNames.METRICS_PORT));
     for (ListenerAccess listener : clients.listeners()) {
       List<NetworkPolicyPeer> peers = listener.allowFrom();
       // In a NetworkPolicy no peers means everyone; in the spec an empty list means no one.
       if (peers == null || !peers.isEmpty()) {
-        rules.add(rule(Objects.requireNonNullElse(peers, List.of()), listener.port()));
+        rules.add(
+            IngressRules.allow(Objects.requireNonNullElse(peers, List.of()), listener.port()));
       }
     }
     String name = ClusterNames.of(cluster).networkPolicy();
@@ -65,17 +58,5 @@ final class ClusterNetworkPolicy {
             .build(),
         objects.get(NetworkPolicy.class, name),
         cluster.spec().listeners() == null ? "spec.tenants" : "allowFrom in spec.listeners");
-  }
-
-  private static LabelSelector matching(Map<String, String> labels) {
-    return new LabelSelector(List.of(), labels);
-  }
-
-  private static NetworkPolicyIngressRule rule(List<NetworkPolicyPeer> from, int... ports) {
-    var rule = new NetworkPolicyIngressRuleBuilder().withFrom(from);
-    for (int port : ports) {
-      rule.addNewPort().withProtocol("TCP").withNewPort(port).endPort();
-    }
-    return rule.build();
   }
 }

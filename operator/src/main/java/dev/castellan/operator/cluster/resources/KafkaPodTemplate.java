@@ -1,5 +1,8 @@
 package dev.castellan.operator.cluster.resources;
 
+import static dev.castellan.operator.workload.ContainerParts.port;
+import static dev.castellan.operator.workload.ContainerParts.probe;
+
 import dev.castellan.core.cluster.ClusterPlan;
 import dev.castellan.core.cluster.NodeResources;
 import dev.castellan.core.cluster.PoolPlan;
@@ -14,15 +17,12 @@ import dev.castellan.operator.workload.PodTemplateMerger;
 import dev.castellan.operator.workload.RestrictedPods;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
-import io.fabric8.kubernetes.api.model.ContainerPort;
-import io.fabric8.kubernetes.api.model.ContainerPortBuilder;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.EnvVarSourceBuilder;
 import io.fabric8.kubernetes.api.model.PodSchedulingGate;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.PodTemplateSpecBuilder;
-import io.fabric8.kubernetes.api.model.ProbeBuilder;
 import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.VolumeBuilder;
@@ -33,7 +33,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The pod template of one pool. */
@@ -117,24 +116,12 @@ record KafkaPodTemplate(
     return PodTemplateMerger.merge(ours, pool.spec().podTemplate(), field());
   }
 
-  /** Resources of the whole pod apply to a container that has none of its own. */
   private NodeResources resources(@Nullable PodSpec pod) {
-    ResourceRequirementsBuilder given = new ResourceRequirementsBuilder();
-    Stream.of(pod == null ? null : pod.getResources(), kafka(pod).getResources())
-        .filter(Objects::nonNull)
-        .forEach(own -> given.addToLimits(own.getLimits()).addToRequests(own.getRequests()));
-    return new NodeResources(given.build(), rules.limitRanges());
+    return NodeResources.of(pod, kafka(pod), rules.limitRanges());
   }
 
   private Container kafka(@Nullable PodSpec pod) {
-    return Stream.ofNullable(pod)
-        .flatMap(spec -> spec.getContainers().stream())
-        .filter(container -> ClusterNames.CONTAINER.equals(container.getName()))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new SpecRefusedException(
-                    field() + " removes the container kafka. Remove single fields of it instead."));
+    return PodTemplateMerger.container(pod, ClusterNames.CONTAINER, field());
   }
 
   private String field() {
@@ -219,19 +206,6 @@ record KafkaPodTemplate(
             .build());
     volumes.addAll(access.volumes());
     return volumes;
-  }
-
-  private static ProbeBuilder probe(String path) {
-    return new ProbeBuilder()
-        .withNewHttpGet()
-        .withPath(path)
-        .withNewPort(ClusterNames.HEALTH_PORT)
-        .endHttpGet()
-        .withTimeoutSeconds(5);
-  }
-
-  private static ContainerPort port(String name, int number) {
-    return new ContainerPortBuilder().withName(name).withContainerPort(number).build();
   }
 
   private static VolumeMount mount(String name, String path) {
