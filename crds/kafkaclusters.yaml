@@ -97,11 +97,11 @@ spec:
                     description: "A PodTemplateSpec, merged over the operator's. The value {$patch: delete} removes a field."
                     type: object
                   region:
-                    description: "The bucket's region. Omitted: the pod's AWS_REGION, or else us-east-1."
+                    description: "The bucket's region. Omitted: looked up at Amazon, and us-east-1 elsewhere."
                     maxLength: 64
                     type: string
                   resources:
-                    description: "The resources of the container named backup. Default: requests of 100m CPU and 512Mi."
+                    description: "The resources of the container named backup. Default: a request of 100m CPU, and 512Mi as request and limit."
                     properties:
                       claims:
                         items:

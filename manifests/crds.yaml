@@ -101,11 +101,11 @@ spec:
                     description: "A PodTemplateSpec, merged over the operator's. The value {$patch: delete} removes a field."
                     type: object
                   region:
-                    description: "The bucket's region. Omitted: the pod's AWS_REGION, or else us-east-1."
+                    description: "The bucket's region. Omitted: looked up at Amazon, and us-east-1 elsewhere."
                     maxLength: 64
                     type: string
                   resources:
-                    description: "The resources of the container named backup. Default: requests of 100m CPU and 512Mi."
+                    description: "The resources of the container named backup. Default: a request of 100m CPU, and 512Mi as request and limit."
                     properties:
                       claims:
                         items:
@@ -1523,7 +1523,7 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: "Brings topics back from a backrp, once."
+        description: "Brings topics back from a backup, once."
         properties:
           spec:
             properties:
@@ -1571,11 +1571,11 @@ spec:
                     description: "A PodTemplateSpec, merged over the operator's. The value {$patch: delete} removes a field."
                     type: object
                   region:
-                    description: "The bucket's region. Omitted: the pod's AWS_REGION, or else us-east-1."
+                    description: "The bucket's region. Omitted: looked up at Amazon, and us-east-1 elsewhere."
                     maxLength: 64
                     type: string
                   resources:
-                    description: "The resources of the container named backup. Default: requests of 100m CPU and 512Mi."
+                    description: "The resources of the container named backup. Default: a request of 100m CPU, and 512Mi as request and limit."
                     properties:
                       claims:
                         items:
@@ -1606,6 +1606,11 @@ spec:
                 required:
                 - destination
                 type: object
+              sourceClusterId:
+                description: "The id of the cluster whose backup is read, as kubectl castellan backups lists it. Needed only if several fit."
+                maxLength: 64
+                minLength: 1
+                type: string
               topics:
                 description: The topics to restore.
                 items:
@@ -1647,6 +1652,8 @@ spec:
               rule: has(self.until) == has(oldSelf.until) && (!has(self.until) || self.until == oldSelf.until)
             - message: spec.groups cannot change. Create another KafkaRestore.
               rule: has(self.groups) == has(oldSelf.groups) && (!has(self.groups) || self.groups == oldSelf.groups)
+            - message: spec.sourceClusterId cannot change. Create another KafkaRestore.
+              rule: has(self.sourceClusterId) == has(oldSelf.sourceClusterId) && (!has(self.sourceClusterId) || self.sourceClusterId == oldSelf.sourceClusterId)
           status:
             properties:
               cluster:
@@ -1760,6 +1767,9 @@ spec:
                       type: string
                   type: object
                 type: array
+              verified:
+                description: true once every record is written and verified.
+                type: boolean
             type: object
             default:
               observedGeneration: 0

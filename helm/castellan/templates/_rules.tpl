@@ -15,6 +15,12 @@ before the operator has released its finalizers there, and volumes belong to no 
 - apiGroups: [castellan.dev]
   resources: [kafkaconnects/status, kafkaconnectors/status]
   verbs: [patch]
+- apiGroups: [castellan.dev]
+  resources: [kafkarestores]
+  verbs: [get, list, watch, patch]
+- apiGroups: [castellan.dev]
+  resources: [kafkarestores/status]
+  verbs: [patch]
 - apiGroups: [""]
   resources: [namespaces, nodes]
   verbs: [get]
@@ -28,7 +34,7 @@ before the operator has released its finalizers there, and volumes belong to no 
 {{- end }}
 
 {{/*
-Granted in each namespace that the operator serves. It deletes no Secret, budget or NetworkPolicy, but where
+Granted in each namespace that the operator serves. It deletes no budget, and no Secret or NetworkPolicy but a backup's. But where
 owner references are enforced, as on OpenShift, only those who may delete a restored object may give it an owner.
 */}}
 {{- define "castellan.workloadRules" -}}
@@ -44,6 +50,9 @@ owner references are enforced, as on OpenShift, only those who may delete a rest
 - apiGroups: [apps]
   resources: [statefulsets]
   verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [get, list, create, delete]
 - apiGroups: [""]
   resources: [configmaps]
   verbs: [get, list, watch, create, patch, delete]

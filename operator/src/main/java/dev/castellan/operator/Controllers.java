@@ -2,6 +2,7 @@ package dev.castellan.operator;
 
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.operator.backup.BackupFeature;
 import dev.castellan.operator.cluster.ClusterFeature;
 import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
 import dev.castellan.operator.cluster.live.LauncherClient;
@@ -91,6 +92,11 @@ final class Controllers implements AutoCloseable {
             new SecretKafkaConnections(client, clock, meters, leadership, clusters, endpoints));
     var reassignments = closedOnStop(new ReassignmentControllers(clock, leadership, kafka));
     var markers = new MarkerCaches(clusters, kafka);
+    var backup =
+        closedOnStop(
+            new BackupFeature(
+                client, settings, clock, meters, informers, clusters, topics, status, events,
+                endpoints));
     parts.push(
         TopicFeature.start(
             client,
@@ -141,6 +147,7 @@ final class Controllers implements AutoCloseable {
             kafka,
             reassignments,
             access,
+            backup.provisioner(),
             LauncherClient.overHttp(ClusterNames.HEALTH_PORT),
             new RecentClientReader(kafka, pods, namespaces)));
     var queries =

@@ -23,7 +23,7 @@ public record Backup(
     @JsonPropertyDescription("The URL of the S3 server. Omitted: Amazon's.") @Size(max = 512)
         @Nullable String endpoint,
     @JsonPropertyDescription(
-            "The bucket's region. Omitted: the pod's AWS_REGION, or else us-east-1.")
+            "The bucket's region. Omitted: looked up at Amazon, and us-east-1 elsewhere.")
         @Size(max = 64)
         @Nullable String region,
     @JsonPropertyDescription(
@@ -49,7 +49,7 @@ public record Backup(
         @Max(100)
         @Nullable Integer workers,
     @JsonPropertyDescription(
-            "The resources of the container named backup. Default: requests of 100m CPU and 512Mi.")
+            "The resources of the container named backup. Default: a request of 100m CPU, and 512Mi as request and limit.")
         @Nullable ResourceRequirements resources,
     @JsonPropertyDescription(
             "A PodTemplateSpec, merged over the operator's. The value {$patch: delete} removes a field.")

@@ -12,8 +12,8 @@ import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
 import java.util.Objects;
 
-/** Brings topics back from a backrp, once. */
-@JsonClassDescription("Brings topics back from a backrp, once.")
+/** Brings topics back from a backup, once. */
+@JsonClassDescription("Brings topics back from a backup, once.")
 @Group(Api.GROUP)
 @Version(Api.VERSION)
 @ShortNames("ckr")

@@ -32,6 +32,10 @@ import org.jspecify.annotations.Nullable;
     value =
         "has(self.groups) == has(oldSelf.groups) && (!has(self.groups) || self.groups == oldSelf.groups)",
     message = "spec.groups cannot change. Create another KafkaRestore.")
+@ValidationRule(
+    value =
+        "has(self.sourceClusterId) == has(oldSelf.sourceClusterId) && (!has(self.sourceClusterId) || self.sourceClusterId == oldSelf.sourceClusterId)",
+    message = "spec.sourceClusterId cannot change. Create another KafkaRestore.")
 public record KafkaRestoreSpec(
     @JsonPropertyDescription(
             "The KafkaCluster that gets the records. Default: the only one in this namespace.")
@@ -39,6 +43,10 @@ public record KafkaRestoreSpec(
     @JsonPropertyDescription(
             "The backup to read. Omitted: that cluster's own. Tenants cannot set it.")
         @Nullable Source source,
+    @JsonPropertyDescription(
+            "The id of the cluster whose backup is read, as kubectl castellan backups lists it. Needed only if several fit.")
+        @Size(min = 1, max = 64)
+        @Nullable String sourceClusterId,
     @JsonPropertyDescription("The topics to restore.") @Required @Size(min = 1, max = 1000)
         List<Topic> topics,
     @JsonPropertyDescription(
@@ -49,7 +57,7 @@ public record KafkaRestoreSpec(
             "Whether the groups' committed offsets are restored too. Default: true.")
         @Nullable Boolean groups) {
   public static final KafkaRestoreSpec EMPTY =
-      new KafkaRestoreSpec(null, null, List.of(), null, null);
+      new KafkaRestoreSpec(null, null, null, List.of(), null, null);
 
   /** A backup other than the cluster's own. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -62,7 +70,7 @@ public record KafkaRestoreSpec(
       @JsonPropertyDescription("The URL of the S3 server. Omitted: Amazon's.") @Size(max = 512)
           @Nullable String endpoint,
       @JsonPropertyDescription(
-              "The bucket's region. Omitted: the pod's AWS_REGION, or else us-east-1.")
+              "The bucket's region. Omitted: looked up at Amazon, and us-east-1 elsewhere.")
           @Size(max = 64)
           @Nullable String region,
       @JsonPropertyDescription(
@@ -74,7 +82,7 @@ public record KafkaRestoreSpec(
           @Size(max = 253)
           @Nullable String credentialsSecret,
       @JsonPropertyDescription(
-              "The resources of the container named backup. Default: requests of 100m CPU and 512Mi.")
+              "The resources of the container named backup. Default: a request of 100m CPU, and 512Mi as request and limit.")
           @Nullable ResourceRequirements resources,
       @JsonPropertyDescription(
               "A PodTemplateSpec, merged over the operator's. The value {$patch: delete} removes a field.")

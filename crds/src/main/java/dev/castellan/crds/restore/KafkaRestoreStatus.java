@@ -29,13 +29,15 @@ public record KafkaRestoreStatus(
         @Nullable List<Topic> topics,
     @JsonPropertyDescription("The records restored so far.") @Nullable Long records,
     @JsonPropertyDescription("The progress, from 0 to 100.") @Nullable Integer percent,
+    @JsonPropertyDescription("true once every record is written and verified.")
+        @Nullable Boolean verified,
     @JsonPropertyDescription(
             "The groups that had offsets on the topics, those that were not moved first; at most 100.")
         @Nullable List<Group> groups,
     @JsonPropertyDescription("Records that Kafka removed before they were backed up; at most 100.")
         @Nullable List<BackupStatus.Gap> gaps) {
   public static final KafkaRestoreStatus EMPTY =
-      new KafkaRestoreStatus(null, null, null, null, null, null, null, null, null, null);
+      new KafkaRestoreStatus(null, null, null, null, null, null, null, null, null, null, null);
 
   /** A topic that is restored. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

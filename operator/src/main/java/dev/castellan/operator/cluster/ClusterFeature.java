@@ -14,6 +14,7 @@ import dev.castellan.operator.cluster.pools.VolumeCheckCache;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.RecentClientReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService;
+import dev.castellan.operator.kubernetes.BackupProvisioner;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.kubernetes.LeaderLease;
@@ -43,6 +44,7 @@ public final class ClusterFeature {
       KafkaConnections kafka,
       ReassignmentService reassignments,
       ClusterAccessProvisioner access,
+      BackupProvisioner backup,
       LauncherClient launchers,
       RecentClientReader clients) {
     var approval = new SpecApproval(client, kafka, clients, clock);
@@ -88,6 +90,7 @@ public final class ClusterFeature {
             client,
             status,
             cluster -> new ClusterStatusBuilder(status, events, clock, cluster),
+            backup,
             new ExternalClusterReconciler(kafka),
             managed);
     clusters.onChange(

@@ -3,6 +3,7 @@ package dev.castellan.operator.cluster;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kubernetes.ApiFailures;
+import dev.castellan.operator.kubernetes.BackupProvisioner;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.StatusWriter;
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -49,7 +50,7 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
   /**
    * Annotations such as {@code paused} do not move the generation. Of the status, only a replica
    * that falls behind matters, since the disruption budget must follow it, and a partition that
-   * goes offline, since Ready must.
+   * goes offline, since Ready must. So does the first ready broker, for which a backup waits.
    */
   public static final class NotOnlyStatus implements OnUpdateFilter<KafkaCluster> {
     @Override
@@ -60,7 +61,9 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
           || !Objects.equals(
               after.getMetadata().getAnnotations(), before.getMetadata().getAnnotations())
           || after.status().lacksReplicas() != before.status().lacksReplicas()
-          || hasOfflinePartitions(after) != hasOfflinePartitions(before);
+          || hasOfflinePartitions(after) != hasOfflinePartitions(before)
+          || (after.spec().backup() != null
+              && BackupProvisioner.hasBroker(after) != BackupProvisioner.hasBroker(before));
     }
 
     private static boolean hasOfflinePartitions(KafkaCluster cluster) {
@@ -74,6 +77,7 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
   private final KubernetesClient client;
   private final StatusWriter statusWriter;
   private final Function<KafkaCluster, ClusterStatusBuilder> newStatus;
+  private final BackupProvisioner backup;
   private final ExternalClusterReconciler external;
   private final Supplier<ManagedClusterReconciler> newManaged;
   private final Map<ClusterKey, Served> served = new ConcurrentHashMap<>();
@@ -82,11 +86,13 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
       KubernetesClient client,
       StatusWriter statusWriter,
       Function<KafkaCluster, ClusterStatusBuilder> newStatus,
+      BackupProvisioner backup,
       ExternalClusterReconciler external,
       Supplier<ManagedClusterReconciler> newManaged) {
     this.client = client;
     this.statusWriter = statusWriter;
     this.newStatus = newStatus;
+    this.backup = backup;
     this.external = external;
     this.newManaged = newManaged;
   }
@@ -104,6 +110,7 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
     }
     ManagedClusterReconciler managed = serve(cluster).managed();
     ClusterStatusBuilder status = newStatus.apply(cluster);
+    backup.reconcile(cluster).ifPresent(status::backupRefused);
     try {
       Duration next =
           cluster.spec().external() != null

@@ -9,6 +9,7 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.cluster.KafkaClusterStatus.ListenerAddress;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Node;
+import dev.castellan.operator.kubernetes.BackupProvisioner;
 import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.kubernetes.StatusConditions;
 import dev.castellan.operator.kubernetes.StatusWriter;
@@ -55,6 +56,7 @@ final class ClusterStatusBuilder {
   private @Nullable List<Node> nodes;
   private @Nullable List<ListenerAddress> listeners;
   private @Nullable PendingChange pendingChange;
+  private BackupProvisioner.@Nullable Refusal backupRefusal;
 
   ClusterStatusBuilder(
       StatusWriter writer, EventRecorder events, Clock clock, KafkaCluster cluster) {
@@ -90,6 +92,11 @@ final class ClusterStatusBuilder {
     pendingChange = change;
   }
 
+  /** Shown once the nodes are ready, since they matter more. */
+  void backupRefused(BackupProvisioner.Refusal refusal) {
+    backupRefusal = refusal;
+  }
+
   void version(String kafkaVersion) {
     version = kafkaVersion;
   }
@@ -123,7 +130,13 @@ final class ClusterStatusBuilder {
   }
 
   /** Writes the status, if anything in it changed. */
-  void write(ReadyCondition outcome) {
+  void write(ReadyCondition ofNodes) {
+    ReadyCondition outcome = ofNodes;
+    if (backupRefusal != null && ofNodes.reason().kind() == Reason.Kind.READY) {
+      outcome = backupRefusal.ready();
+      pendingChange = backupRefusal.pending();
+    }
+
     Reason reason = outcome.reason();
     boolean news =
         Condition.find(before.conditions(), Condition.READY)

@@ -4,14 +4,14 @@ import dev.castellan.core.workload.PodDiagnosis;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Reason;
 import io.fabric8.kubernetes.api.model.Event;
-import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.Comparator;
 import java.util.Optional;
 
 /**
- * Finds out why a StatefulSet makes no pods. A quota, a webhook or OpenShift's rules refuse the
- * StatefulSet controller's call, not the operator's, and only an Event tells of that.
+ * Finds out why a StatefulSet or Job makes no pods. A quota, a webhook or OpenShift's rules refuse
+ * the StatefulSet controller's call, not the operator's, and only an Event tells of that.
  */
 public final class StatefulSetEvents {
   private static final int MAX_QUOTED = 2000;
@@ -24,7 +24,7 @@ public final class StatefulSetEvents {
    * @param whose the owner of the resources and podTemplate, as in "the pool's"
    */
   public static Optional<ReadyCondition> creationFailure(
-      KubernetesClient client, StatefulSet set, String whose) {
+      KubernetesClient client, HasMetadata set, String whose) {
     return client
         .v1()
         .events()

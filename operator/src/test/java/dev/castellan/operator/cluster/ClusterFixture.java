@@ -286,6 +286,7 @@ final class ClusterFixture implements AutoCloseable {
                               kube.clock(),
                               kube.settings().namespace(),
                               ClusterEndpoints.IN_CLUSTER)),
+                      cluster -> Optional.empty(),
                       pods ->
                           pods.stream()
                               .collect(

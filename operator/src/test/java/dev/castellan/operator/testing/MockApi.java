@@ -72,7 +72,13 @@ public final class MockApi implements AutoCloseable {
     server.init(InetAddress.getLoopbackAddress(), 0);
     client = newClient();
     for (String kind :
-        List.of("KafkaCluster", "KafkaTopic", "KafkaUser", "KafkaQuery", "KafkaConnect")) {
+        List.of(
+            "KafkaCluster",
+            "KafkaTopic",
+            "KafkaUser",
+            "KafkaQuery",
+            "KafkaRestore",
+            "KafkaConnect")) {
       install(kind);
     }
   }

@@ -38,6 +38,12 @@ final class ClusterNetworkPolicy {
             ClusterNames.CONTROLLER_PORT,
             ClusterNames.INTERNAL_PORT));
     rules.add(IngressRules.allow(List.of(), ClusterNames.METRICS_PORT));
+    // Also without spec.backup, since a restore may come from another cluster's.
+    var backups =
+        new LabelSelector(List.of(), Map.of(Labels.BACKUP, cluster.getMetadata().getName()));
+    rules.add(
+        IngressRules.allow(
+            List.of(new NetworkPolicyPeer(null, null, backups)), ClusterNames.INTERNAL_PORT));
     for (ListenerAccess listener : clients.listeners()) {
       List<NetworkPolicyPeer> peers = listener.allowFrom();
       // In a NetworkPolicy no peers means everyone; in the spec an empty list means no one.

@@ -1,6 +1,5 @@
 package dev.castellan.operator.kafka.client;
 
-import dev.castellan.core.access.ExternalSettings;
 import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -24,7 +23,6 @@ import javax.net.ssl.SSLContext;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.config.SslConfigs;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -141,14 +139,7 @@ final class ClusterClients {
 
   private Map<String, String> security(KafkaCluster cluster) {
     try {
-      Map<String, String> settings = new HashMap<>(ExternalSettings.of(secret));
-      if (!settings.containsKey(SslConfigs.SSL_KEY_PASSWORD_CONFIG)) {
-        // cert-manager writes PKCS #1 by default, which Kafka cannot read.
-        settings.computeIfPresent(
-            SslConfigs.SSL_KEYSTORE_KEY_CONFIG,
-            (name, pem) -> Pem.key(pem).map(Pem::of).orElse(pem));
-      }
-      return settings;
+      return SecretKafkaConnections.security(secret);
     } catch (InvalidAccessException refused) {
       throw new ClusterUnavailableException(
           describeSecret(cluster) + " cannot be used. " + refused.getMessage());

@@ -1,18 +1,21 @@
 package dev.castellan.operator.kafka.client;
 
 import dev.castellan.core.access.Address;
+import dev.castellan.core.access.ExternalSettings;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.LeaderLease;
+import dev.castellan.operator.pki.Pem;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -20,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.common.config.SslConfigs;
 
 /**
  * Connects with what Secrets hold: the operator's certificate for a cluster that it runs, or the
@@ -54,6 +58,17 @@ public final class SecretKafkaConnections implements KafkaConnections, AutoClose
             clusters.keySet().stream()
                 .filter(key -> existing.get(key).isEmpty())
                 .forEach(gone -> CompletableFuture.runAsync(() -> forget(gone))));
+  }
+
+  /** See {@link ExternalSettings#of}; here with the key in the form that Kafka reads. */
+  public static Map<String, String> security(Map<String, String> secret) {
+    Map<String, String> settings = new HashMap<>(ExternalSettings.of(secret));
+    if (!settings.containsKey(SslConfigs.SSL_KEY_PASSWORD_CONFIG)) {
+      // cert-manager writes PKCS #1 by default, which Kafka cannot read.
+      settings.computeIfPresent(
+          SslConfigs.SSL_KEYSTORE_KEY_CONFIG, (name, pem) -> Pem.key(pem).map(Pem::of).orElse(pem));
+    }
+    return settings;
   }
 
   @Override

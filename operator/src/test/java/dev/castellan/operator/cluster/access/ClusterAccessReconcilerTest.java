@@ -278,6 +278,8 @@ class ClusterAccessReconcilerTest {
                 - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: castellan}}
                   podSelector: {matchLabels: {app.kubernetes.io/name: castellan}}
             - ports: [{port: 9404, protocol: TCP}]
+            - ports: [{port: 9091, protocol: TCP}]
+              from: [{podSelector: {matchLabels: {castellan.dev/backup: main}}}]
             - ports: [{port: 9092, protocol: TCP}]
             - ports: [{port: 9093, protocol: TCP}]
               from: [{podSelector: {matchLabels: {app: x}}}]
