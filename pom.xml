@@ -20,6 +20,7 @@
     <module>crds</module>
     <module>core</module>
     <module>broker-image</module>
+    <module>connect-image</module>
     <module>backup</module>
     <module>operator</module>
     <module>cli</module>
@@ -31,6 +32,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <kafka.version>4.4.0</kafka.version>
+    <log4j.version>2.25.5</log4j.version>
     <!-- fabric8 8 moves to Jackson 3, which the Operator SDK cannot use. -->
     <fabric8.version>7.9.0</fabric8.version>
     <!-- Any image with a JRE 17 or later and a shell; tar://FILE names one on this machine. -->

@@ -84,10 +84,6 @@
     </dependency>
   </dependencies>
 
-  <properties>
-    <log4j.version>2.25.5</log4j.version>
-  </properties>
-
   <build>
     <plugins>
       <plugin>

@@ -7,7 +7,7 @@ export CASTELLAN_KUBERNETES=loopback
 property() { sed -n "s,.*<$1>\(.*\)<.*,\1,p" pom.xml | head -n 1; }
 
 # shellcheck disable=SC2034 # used by the scripts that source this
-IMAGES=(operator/target/operator.tar "broker-image/target/broker-$(property kafka.version).tar" backup/target/backup.tar)
+IMAGES=(operator/target/operator.tar "broker-image/target/broker-$(property kafka.version).tar" backup/target/backup.tar connect-image/target/connect.tar)
 
 need_fresh_cluster() {
   e2e/cluster install

@@ -121,6 +121,9 @@ final class Sandbox {
                     .collect(Collectors.joining(" "))));
     enter.toFile().setExecutable(true);
 
+    if (runsProgramFromVolume()) {
+      return inImageRoot();
+    }
     List<String> words = new ArrayList<>(List.of("sh", enter.toString()));
     for (String word : command()) {
       words.add(
@@ -133,6 +136,31 @@ final class Sandbox {
         words.add(root.toString());
       }
     }
+    return words;
+  }
+
+  private boolean runsProgramFromVolume() {
+    return container.getVolumeMounts().stream()
+        .anyMatch(mount -> command().get(0).startsWith(mount.getMountPath() + "/"));
+  }
+
+  /** Such a program is there to read the image, so it gets real mounts, and nothing else. */
+  private List<String> inImageRoot() {
+    List<String> words =
+        new ArrayList<>(List.of("bwrap", "--unshare-all", "--clearenv", "--chdir", "/"));
+    Disk.list(image.root())
+        .forEach(
+            entry ->
+                words.addAll(List.of("--ro-bind", entry.toString(), "/" + entry.getFileName())));
+    words.addAll(List.of("--proc", "/proc", "--dev", "/dev"));
+    String message = container.getTerminationMessagePath();
+    words.addAll(List.of("--bind", inside(message).toString(), message));
+    for (VolumeMount mount : container.getVolumeMounts()) {
+      String bind = Boolean.TRUE.equals(mount.getReadOnly()) ? "--ro-bind" : "--bind";
+      words.addAll(List.of(bind, inside(mount.getMountPath()).toString(), mount.getMountPath()));
+    }
+    words.addAll(List.of("--remount-ro", "/"));
+    words.addAll(command());
     return words;
   }
 

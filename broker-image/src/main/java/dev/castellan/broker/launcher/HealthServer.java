@@ -1,15 +1,13 @@
 package dev.castellan.broker.launcher;
 
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
 import dev.castellan.core.launch.NodeReport;
 import dev.castellan.core.launch.NodeReport.Phase;
 import dev.castellan.core.launch.PodLayout;
+import dev.castellan.core.launch.ProbeServer;
+import dev.castellan.core.launch.ProbeServer.Answer;
 import java.io.IOException;
-import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
-import java.nio.charset.StandardCharsets;
-import java.util.concurrent.Executors;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -27,15 +25,12 @@ final class HealthServer {
 
   static HealthServer serve(InetSocketAddress address, DataVolume volume) throws IOException {
     HealthServer health = new HealthServer(volume);
-    HttpServer server = HttpServer.create(address, 0);
-    server.createContext(PodLayout.LIVE_PATH, exchange -> answer(exchange, true, "live\n"));
-    server.createContext(
-        PodLayout.READY_PATH, exchange -> answer(exchange, health.ready(), health.phase + "\n"));
-    server.createContext(
-        PodLayout.REPORT_PATH, exchange -> answer(exchange, true, health.report().toText()));
-    // On the server's own thread, one client that sends half a request would fail every probe.
-    server.setExecutor(Executors.newCachedThreadPool());
-    server.start();
+    ProbeServer.start(
+        address,
+        Map.of(
+            PodLayout.LIVE_PATH, () -> new Answer(true, "live\n"),
+            PodLayout.READY_PATH, () -> new Answer(health.ready(), health.phase + "\n"),
+            PodLayout.REPORT_PATH, () -> new Answer(true, health.report().toText())));
     return health;
   }
 
@@ -56,14 +51,5 @@ final class HealthServer {
 
   private NodeReport report() {
     return new NodeReport(phase, volume.totalBytes(), volume.freeBytes());
-  }
-
-  private static void answer(HttpExchange exchange, boolean good, String text) throws IOException {
-    try (exchange) {
-      byte[] body = text.getBytes(StandardCharsets.UTF_8);
-      exchange.sendResponseHeaders(
-          good ? HttpURLConnection.HTTP_OK : HttpURLConnection.HTTP_UNAVAILABLE, body.length);
-      exchange.getResponseBody().write(body);
-    }
   }
 }

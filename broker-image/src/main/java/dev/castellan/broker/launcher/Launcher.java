@@ -4,6 +4,7 @@ import dev.castellan.broker.metrics.MetricsServer;
 import dev.castellan.broker.tls.InternalTls;
 import dev.castellan.core.launch.NodeReport.Phase;
 import dev.castellan.core.launch.PodLayout;
+import dev.castellan.core.log.SecretRedactor;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;

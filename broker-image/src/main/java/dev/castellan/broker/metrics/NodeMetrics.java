@@ -1,8 +1,9 @@
 package dev.castellan.broker.metrics;
 
-import static dev.castellan.broker.metrics.Metric.counter;
-import static dev.castellan.broker.metrics.Metric.gauge;
+import static dev.castellan.core.metrics.Metric.counter;
+import static dev.castellan.core.metrics.Metric.gauge;
 
+import dev.castellan.core.metrics.Metric;
 import java.util.List;
 
 /** What a node exports. Nothing is per topic or partition, so a scrape's size is bounded. */
@@ -12,7 +13,6 @@ final class NodeMetrics {
   private static final String REQUESTS = "kafka.network:type=RequestMetrics,name=";
   private static final String CONTROLLER = "kafka.controller:type=KafkaController,name=";
   private static final String RAFT = "kafka.server:type=raft-metrics";
-  private static final String SYSTEM = "java.lang:type=OperatingSystem";
 
   static final List<Metric> ALL =
       List.of(
@@ -120,23 +120,7 @@ final class NodeMetrics {
           gauge("kafka_quorum_leader", RAFT, "The quorum's leader, or -1.").from("current-leader"),
           gauge("kafka_quorum_epoch", RAFT, "The quorum's epoch.").from("current-epoch"),
           gauge("kafka_quorum_log_end_offset", RAFT, "The end of this node's metadata log.")
-              .from("log-end-offset"),
-          gauge("jvm_heap_used_bytes", "java.lang:type=Memory", "Heap in use.")
-              .from("HeapMemoryUsage.used"),
-          gauge("jvm_heap_max_bytes", "java.lang:type=Memory", "The heap's limit.")
-              .from("HeapMemoryUsage.max"),
-          counter(
-                  "jvm_gc_seconds_total",
-                  "java.lang:type=GarbageCollector,*",
-                  "Time spent collecting garbage.")
-              .from("CollectionTime")
-              .times(1e-3),
-          counter("process_cpu_seconds_total", SYSTEM, "CPU time used.")
-              .from("ProcessCpuTime")
-              .times(1e-9),
-          gauge("process_open_fds", SYSTEM, "Open files.").from("OpenFileDescriptorCount"),
-          gauge("process_max_fds", SYSTEM, "The limit on open files.")
-              .from("MaxFileDescriptorCount"));
+              .from("log-end-offset"));
 
   private NodeMetrics() {}
 }

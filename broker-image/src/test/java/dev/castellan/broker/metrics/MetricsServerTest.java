@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.castellan.broker.testing.EmbeddedKafka;
+import dev.castellan.core.metrics.Metric;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;

@@ -48,6 +48,9 @@ public final class ConnectorConfigRules {
       return Optional.of(
           "This would change where or how the worker's own login is used. Remove it; for another cluster or login, use another KafkaConnect.");
     }
+    if (key.equals("consumer.override.allow.auto.create.topics") && !value.equals("false")) {
+      return Optional.of("A sink could bring a deleted topic back. Remove it.");
+    }
     if (PROVIDERS.matcher(key).matches()) {
       return Optional.of("A config provider could read the worker's files. Use spec.configFrom.");
     }

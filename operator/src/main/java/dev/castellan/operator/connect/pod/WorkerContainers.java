@@ -110,7 +110,11 @@ public record WorkerContainers(
   private ContainerBuilder installer(Plugin plugin) {
     String name = WorkerPodLayout.PLUGIN_CONTAINER_PREFIX + plugin.name();
     if (plugin.image() != null) {
-      return init(name, plugin.image(), WorkerPodLayout.copyCommand(plugin.name(), "/"))
+      return init(
+              name,
+              plugin.image(),
+              WorkerPodLayout.copyCommand(
+                  plugin.name(), Objects.requireNonNullElse(plugin.path(), "/")))
           .withVolumeMounts(mount(TOOLS, WorkerPodLayout.TOOLS_DIR, true));
     }
     return init(

@@ -1,4 +1,4 @@
-package dev.castellan.broker.metrics;
+package dev.castellan.core.metrics;
 
 import java.util.List;
 
@@ -11,7 +11,7 @@ import java.util.List;
  * @param labels the keys of the object name that become labels; MBeans that agree on them add up
  * @param scale the factor from Kafka's unit to Prometheus' base unit
  */
-record Metric(
+public record Metric(
     String name,
     String type,
     String help,
@@ -21,24 +21,24 @@ record Metric(
     double scale) {
 
   /** A gauge of Kafka's older metrics library, which keeps it in the attribute Value. */
-  static Metric gauge(String name, String mbeans, String help) {
+  public static Metric gauge(String name, String mbeans, String help) {
     return new Metric(name, "gauge", help, mbeans, "Value", List.of(), 1);
   }
 
   /** A meter of Kafka's older metrics library, which keeps its total in the attribute Count. */
-  static Metric counter(String name, String mbeans, String help) {
+  public static Metric counter(String name, String mbeans, String help) {
     return new Metric(name, "counter", help, mbeans, "Count", List.of(), 1);
   }
 
-  Metric from(String otherAttribute) {
+  public Metric from(String otherAttribute) {
     return new Metric(name, type, help, mbeans, otherAttribute, labels, scale);
   }
 
-  Metric by(String... keys) {
+  public Metric by(String... keys) {
     return new Metric(name, type, help, mbeans, attribute, List.of(keys), scale);
   }
 
-  Metric times(double factor) {
+  public Metric times(double factor) {
     return new Metric(name, type, help, mbeans, attribute, labels, factor);
   }
 }

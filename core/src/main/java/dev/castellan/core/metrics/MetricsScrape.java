@@ -1,8 +1,7 @@
-package dev.castellan.broker.metrics;
+package dev.castellan.core.metrics;
 
-import java.io.File;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -15,27 +14,28 @@ import javax.management.ObjectName;
 import javax.management.openmbean.CompositeData;
 
 /** One reading of every metric, in Prometheus' text format. */
-final class MetricsScrape {
+public final class MetricsScrape {
   private final MBeanServer mbeans = ManagementFactory.getPlatformMBeanServer();
   private final StringBuilder text = new StringBuilder();
 
   private MetricsScrape() {}
 
-  static String of(Path dataDirectory) {
+  /** Reads these metrics, and those of the JVM. */
+  public static MetricsScrape of(List<Metric> metrics) {
     MetricsScrape scrape = new MetricsScrape();
-    NodeMetrics.ALL.forEach(scrape::add);
-    File volume = dataDirectory.toFile();
-    scrape.add(
-        "kafka_volume_capacity_bytes",
-        "gauge",
-        "The data volume's size.",
-        Map.of("", (double) volume.getTotalSpace()));
-    scrape.add(
-        "kafka_volume_available_bytes",
-        "gauge",
-        "Room left on the data volume.",
-        Map.of("", (double) volume.getUsableSpace()));
-    return scrape.text.toString();
+    metrics.forEach(scrape::add);
+    JvmMetrics.ALL.forEach(scrape::add);
+    return scrape;
+  }
+
+  /** Adds a gauge that no MBean holds. */
+  public MetricsScrape withGauge(String name, String help, double value) {
+    add(name, "gauge", help, Map.of("", value));
+    return this;
+  }
+
+  public String text() {
+    return text.toString();
   }
 
   private void add(Metric metric) {
@@ -74,6 +74,9 @@ final class MetricsScrape {
       Object value = mbeans.getAttribute(mbean, path[0]);
       if (value instanceof CompositeData composite) {
         value = composite.get(path[1]);
+      }
+      if (value instanceof Boolean flag) {
+        return flag ? 1 : 0;
       }
       return value instanceof Number number ? number.doubleValue() : Double.NaN;
     } catch (JMException | JMRuntimeException e) {

@@ -1,4 +1,4 @@
-package dev.castellan.broker.launcher;
+package dev.castellan.core.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,34 +7,38 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
- * Keeps the values of spec.configFrom out of the node's log and termination message. Kafka hides
- * them, but a plugin that rejects one usually quotes it.
+ * Keeps the values of spec.configFrom out of a pod's log and termination message. Kafka hides them,
+ * but a plugin that rejects one usually quotes it.
  */
-final class SecretRedactor {
+public final class SecretRedactor {
   /** Hiding a shorter text wherever it stands would garble the log, and show what it is. */
-  private static final int SHORTEST = 4;
+  public static final int SHORTEST = 4;
 
-  private final List<String> secrets;
+  private volatile List<String> secrets = List.of();
+
+  public SecretRedactor(List<String> values) {
+    add(values);
+  }
 
   /** Each line of a value is hidden by itself, since the log is written line by line. */
-  SecretRedactor(List<String> values) {
+  public synchronized void add(List<String> values) {
     secrets =
-        values.stream()
-            .flatMap(String::lines)
-            .map(String::strip)
+        Stream.concat(secrets.stream(), values.stream().flatMap(String::lines).map(String::strip))
             .filter(line -> line.length() >= SHORTEST)
+            .distinct()
             .sorted(Comparator.comparingInt(String::length).reversed())
             .toList();
   }
 
-  String redact(String text) {
+  public String redact(String text) {
     return secrets.stream().reduce(text, (rest, secret) -> rest.replace(secret, "[hidden]"));
   }
 
-  PrintStream redact(PrintStream target) {
-    return secrets.isEmpty() ? target : new PrintStream(new Lines(target), true, UTF_8);
+  public PrintStream redact(PrintStream target) {
+    return new PrintStream(new Lines(target), true, UTF_8);
   }
 
   private final class Lines extends OutputStream {

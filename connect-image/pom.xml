@@ -1,0 +1,143 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.castellan</groupId>
+    <artifactId>castellan</artifactId>
+    <version>0.2.0</version>
+  </parent>
+
+  <artifactId>castellan-connect-image</artifactId>
+  <description>Apache Kafka Connect and MirrorMaker 2, with the launcher and the plugin installer.</description>
+
+  <properties>
+    <!-- The newest version of which Connect and MirrorMaker 2 are both published. -->
+    <kafka.version>4.3.2</kafka.version>
+  </properties>
+
+  <dependencyManagement>
+    <!-- The tests' embedded Kafka shares kafka-clients with Connect, so it has the same version. -->
+    <dependencies>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-metadata</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-server</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-raft</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
+  <dependencies>
+    <!-- Only the JDK-only packages of core are used. -->
+    <dependency>
+      <groupId>dev.castellan</groupId>
+      <artifactId>castellan-core</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-runtime</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-mirror</artifactId>
+      <version>${kafka.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+      <version>1.28.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-core</artifactId>
+      <version>${log4j.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-slf4j2-impl</artifactId>
+      <version>${log4j.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.castellan</groupId>
+      <artifactId>castellan-broker-image</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka-tools</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.castellan</groupId>
+      <artifactId>castellan-broker-image</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>com.google.cloud.tools</groupId>
+        <artifactId>jib-maven-plugin</artifactId>
+        <configuration>
+          <skip>false</skip>
+          <to>
+            <image>${image.registry}/connect:${project.version}</image>
+          </to>
+          <container>
+            <appRoot>/opt/connect</appRoot>
+            <workingDirectory>/</workingDirectory>
+            <entrypoint>
+              <arg>sh</arg>
+              <arg>/opt/connect/bin/pipe-credentials</arg>
+              <arg>java</arg>
+              <arg>-cp</arg>
+              <arg>/opt/connect/classpath/*:/opt/connect/libs/*</arg>
+              <arg>dev.castellan.connect.launcher.WorkerLauncher</arg>
+            </entrypoint>
+          </container>
+          <outputPaths>
+            <tar>${project.build.directory}/connect.tar</tar>
+          </outputPaths>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

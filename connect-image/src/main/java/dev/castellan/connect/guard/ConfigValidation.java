@@ -1,0 +1,85 @@
+package dev.castellan.connect.guard;
+
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.function.BiConsumer;
+import org.apache.kafka.connect.runtime.ConnectorConfig;
+import org.apache.kafka.connect.runtime.rest.entities.ConfigInfo;
+import org.apache.kafka.connect.runtime.rest.entities.ConfigInfos;
+import org.apache.kafka.connect.runtime.rest.entities.ConfigValueInfo;
+import org.apache.kafka.connect.runtime.rest.errors.BadRequestException;
+import org.apache.kafka.connect.util.Callback;
+
+/** Runs the guard before a connector's own validation, which often already uses the settings. */
+record ConfigValidation(ConfigGuard guard) {
+  void validate(
+      Map<String, String> stored,
+      BiConsumer<Map<String, String>, Callback<ConfigInfos>> byConnect,
+      Callback<ConfigInfos> answer) {
+    Map<String, String> resolved = guard.resolve(stored);
+    SortedMap<String, String> problems = guard.problems(resolved);
+    if (!problems.isEmpty()) {
+      answer.onCompletion(null, refusal(stored, problems));
+      return;
+    }
+    byConnect.accept(
+        resolved,
+        (error, result) ->
+            answer.onCompletion(
+                error == null ? null : redacted(error),
+                result == null ? null : redacted(result, stored)));
+  }
+
+  private ConfigInfos refusal(Map<String, String> stored, SortedMap<String, String> problems) {
+    return new ConfigInfos(
+        stored.get(ConnectorConfig.CONNECTOR_CLASS_CONFIG),
+        problems.size(),
+        List.of(),
+        problems.entrySet().stream()
+            .map(
+                problem ->
+                    new ConfigValueInfo(
+                        problem.getKey(),
+                        stored.get(problem.getKey()),
+                        List.of(),
+                        redacted(List.of(problem.getValue())),
+                        true))
+            .map(value -> new ConfigInfo(null, value))
+            .toList());
+  }
+
+  private Throwable redacted(Throwable error) {
+    String message = String.valueOf(error.getMessage());
+    String hidden = guard.secrets().redact(message);
+    return hidden.equals(message) ? error : new BadRequestException(hidden);
+  }
+
+  private ConfigInfos redacted(ConfigInfos result, Map<String, String> stored) {
+    return new ConfigInfos(
+        result.name(),
+        result.errorCount(),
+        result.groups(),
+        result.configs().stream()
+            .map(
+                info ->
+                    info.configValue() == null
+                        ? info
+                        : new ConfigInfo(info.configKey(), redacted(info.configValue(), stored)))
+            .toList());
+  }
+
+  private ConfigValueInfo redacted(ConfigValueInfo value, Map<String, String> stored) {
+    String given = stored.get(value.name());
+    return new ConfigValueInfo(
+        value.name(),
+        given != null && ConnectorSecrets.hasPlaceholder(given) ? given : value.value(),
+        redacted(value.recommendedValues()),
+        redacted(value.errors()),
+        value.visible());
+  }
+
+  private List<String> redacted(List<String> texts) {
+    return texts.stream().map(text -> guard.secrets().redact(String.valueOf(text))).toList();
+  }
+}
