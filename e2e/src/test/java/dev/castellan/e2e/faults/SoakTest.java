@@ -7,10 +7,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,6 +25,7 @@ class SoakTest {
 
   private static TestCluster cluster;
   private static Traffic traffic;
+  private static FaultyBackup backup;
   private static boolean broken;
 
   @BeforeAll
@@ -46,6 +49,9 @@ class SoakTest {
   static void stop() {
     traffic.close();
     cluster.close();
+    if (backup != null) {
+      backup.close();
+    }
   }
 
   static IntStream seeds() {
@@ -55,14 +61,23 @@ class SoakTest {
   }
 
   @Test
+  @Order(1)
   @Tag("slice")
   void oneShortSeed() {
-    kafkaEndsAsAsked(0);
+    run(0, (random, work) -> {});
   }
 
   @ParameterizedTest
   @MethodSource("seeds")
-  void kafkaEndsAsAsked(int seed) {
+  void kafkaEndsAsAskedAndItsBackupIsWhole(int seed) {
+    if (backup == null) {
+      backup = new FaultyBackup(cluster);
+    }
+    run(seed, (random, work) -> backup.strike(seed, random, work));
+    backup.assertRestores(TRAFFIC, seed);
+  }
+
+  private static void run(int seed, BiConsumer<Random, Runnable> lastFault) {
     Assumptions.assumeFalse(broken, "an earlier seed failed on this cluster");
     broken = true;
     // java.util.Random starts alike for neighbouring seeds.
@@ -76,6 +91,7 @@ class SoakTest {
     faults
         .subList(0, FAULTS_PER_SEED)
         .forEach(fault -> fault.strike(cluster, traffic, random, users::work));
+    lastFault.accept(random, users::work);
 
     move.assertFinishedWithEveryRecord();
     users.assertKafkaHoldsWhatTheyAskedFor();

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.BackupStatus;
+import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.restore.KafkaRestore;
 import dev.castellan.crds.restore.KafkaRestoreStatus;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -76,6 +78,27 @@ public final class Backups {
   public static KafkaRestoreStatus restore(String namespace, String name, String spec) {
     apply(namespace, name, spec);
     return awaitCompleted(namespace, name);
+  }
+
+  /** Waits until a restore is not Ready, with a message that holds all of the words. */
+  public static Condition awaitRefusal(String namespace, String name, String... words) {
+    return Kubernetes.awaitCondition(
+        KafkaRestore.class,
+        namespace,
+        name,
+        ready -> !ready.holds() && Stream.of(words).allMatch(ready.message()::contains));
+  }
+
+  /** Changes the number of workers, and waits until just so many run. */
+  public static void scale(TestCluster cluster, int workers) {
+    Kubernetes.patch(
+        KafkaCluster.class,
+        cluster.namespace(),
+        cluster.name(),
+        "spec: {backup: {workers: " + workers + "}}");
+    Wait.until(workers + " workers")
+        .untilAsserted(
+            () -> assertThat(workers(cluster)).hasSize(workers).allMatch(Readiness::isPodReady));
   }
 
   public static KafkaRestoreStatus awaitCompleted(String namespace, String name) {

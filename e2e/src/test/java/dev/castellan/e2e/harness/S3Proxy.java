@@ -11,6 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import javax.net.ServerSocketFactory;
 import javax.net.ssl.SSLServerSocket;
 
@@ -36,7 +37,7 @@ public final class S3Proxy implements AutoCloseable {
   private final ServerSocket listener;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final AtomicInteger disturbed = new AtomicInteger();
-  private long downloadable = Long.MAX_VALUE;
+  private Predicate<String> held = request -> false;
   private volatile State state = State.HEALTHY;
 
   public S3Proxy(ServerSocketFactory sockets) {
@@ -75,16 +76,17 @@ public final class S3Proxy implements AutoCloseable {
         .until(disturbed::get, count -> count >= requests);
   }
 
-  /** Holds up all answers once they come to this many more bytes. */
-  public synchronized void limitDownloads(long bytes) {
-    downloadable = bytes;
-    notifyAll();
+  /** Holds up the download of one whole object. Its first bytes can still be asked for. */
+  public synchronized void holdDownload(String key) {
+    held =
+        request ->
+            request.startsWith("GET ") && request.contains(key) && !request.contains("bytes=0-");
   }
 
-  /** Ends any fault and limit. */
-  public void heal() {
+  /** Ends any fault. */
+  public synchronized void heal() {
+    held = request -> false;
     set(State.HEALTHY);
-    limitDownloads(Long.MAX_VALUE);
   }
 
   private Void serve(Socket client) throws IOException, InterruptedException {
@@ -96,7 +98,7 @@ public final class S3Proxy implements AutoCloseable {
       InputStream requests = client.getInputStream();
       byte[] buffer = new byte[1 << 16];
       for (int count = requests.read(buffer); count >= 0; count = requests.read(buffer)) {
-        State now = awaitTurn();
+        State now = awaitTurn(new String(buffer, 0, count, StandardCharsets.ISO_8859_1));
         if (now == State.ERRORS) {
           client.getOutputStream().write(UNAVAILABLE);
           // Closing with a request unread would reset the connection, and the answer with it.
@@ -111,17 +113,17 @@ public final class S3Proxy implements AutoCloseable {
     return null;
   }
 
-  private synchronized State awaitTurn() throws InterruptedException {
+  private synchronized State awaitTurn(String request) throws InterruptedException {
     if (state != State.HEALTHY && state != State.ANSWERS_LOST) {
       disturbed.incrementAndGet();
     }
-    while (state == State.SLOW) {
+    while (state == State.SLOW || held.test(request)) {
       wait();
     }
     return state;
   }
 
-  private Void answer(Socket server, Socket client) throws IOException, InterruptedException {
+  private Void answer(Socket server, Socket client) throws IOException {
     try (client) {
       InputStream answers = server.getInputStream();
       byte[] buffer = new byte[1 << 16];
@@ -132,18 +134,10 @@ public final class S3Proxy implements AutoCloseable {
           disturbed.incrementAndGet();
           break;
         }
-        awaitAllowance(count);
         client.getOutputStream().write(buffer, 0, count);
       }
     }
     return null;
-  }
-
-  private synchronized void awaitAllowance(int bytes) throws InterruptedException {
-    while (downloadable <= 0) {
-      wait();
-    }
-    downloadable -= bytes;
   }
 
   @Override
