@@ -6,18 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.e2e.harness.Command;
 import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Prometheus;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Wait;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -34,6 +31,7 @@ import org.yaml.snakeyaml.Yaml;
 /** Runs after the commands, since it leaves resources that are not Ready. */
 @Order(2)
 class MonitoringTest {
+  private static final String TEMPLATE = "monitoring.yaml";
   private static final String ELSEWHERE = "elsewhere";
   private static final TestCluster CLUSTER = Shop.cluster();
 
@@ -68,66 +66,23 @@ class MonitoringTest {
   @Test
   @Tag("slice")
   void everyAlertPassesItsPromtoolTest() throws IOException {
-    String tests = "e2e/src/test/resources/plugin/rules-test.yaml";
-
-    Command.run("promtool", "test", "rules", tests);
-
-    assertThat(new YAMLMapper().readTree(new File(tests)).findValuesAsText("alertname"))
-        .hasSameElementsAs(Prometheus.rendered("PrometheusRule").get(0).findValuesAsText("alert"));
+    Prometheus.assertAlertsPass(TEMPLATE, "e2e/src/test/resources/plugin/rules-test.yaml");
   }
 
   @Test
   @Tag("slice")
   void everyQueryOfTheRulesAndTheDashboardReturnsData(@TempDir Path directory) throws Exception {
-    List<String> queries = new ArrayList<>();
-    // An alert returns data only while it fires, so its threshold is taken off.
-    Prometheus.rendered("PrometheusRule")
-        .get(0)
-        .findValuesAsText("expr")
-        .forEach(
-            rule ->
-                queries.add(rule.replaceFirst("^absent", "").replaceFirst(" (==|<|>) [^)]*$", "")));
-    JsonNode dashboard =
-        new ObjectMapper()
-            .readTree(
-                Prometheus.rendered("ConfigMap")
-                    .get(0)
-                    .path("data")
-                    .path("castellan.json")
-                    .asText());
-    queries.addAll(dashboard.findValuesAsText("expr"));
-    dashboard.findValuesAsText("query").stream()
-        .filter(query -> query.startsWith("label_values"))
-        .forEach(
-            query ->
-                queries.add(
-                    query.replaceFirst("label_values\\((.*), (\\w+)\\)", "count by ($2) ($1)")));
-    queries.replaceAll(
-        query ->
-            query
-                .replace("$namespace", NAMESPACE)
-                .replace("$cluster", "main")
-                .replace("$__rate_interval", "5m"));
+    List<String> queries =
+        Prometheus.queries(TEMPLATE, Map.of("namespace", NAMESPACE, "cluster", "main"));
     assertThat(queries).hasSizeGreaterThan(30);
 
-    try (Prometheus prometheus = new Prometheus(directory)) {
+    try (Prometheus prometheus = new Prometheus(directory, TEMPLATE)) {
       Wait.until("the first scrape")
           .until(() -> prometheus.query("up").equals(List.of(1.0, 1.0, 1.0)));
       CLUSTER.topic("scraped", "partitions: 1");
       CLUSTER.write("scraped", "a");
 
-      Wait.until("data for every query")
-          .atMost(Duration.ofSeconds(90))
-          .pollInterval(Duration.ofSeconds(2))
-          .untilAsserted(
-              () -> {
-                for (String query : List.copyOf(queries)) {
-                  if (!prometheus.query(query).isEmpty()) {
-                    queries.remove(query);
-                  }
-                }
-                assertThat(queries).as("queries with no data").isEmpty();
-              });
+      prometheus.awaitData(queries);
       assertThat(prometheus.query("castellan_group_lag{group=\"billing\"}")).containsExactly(3.0);
     }
   }

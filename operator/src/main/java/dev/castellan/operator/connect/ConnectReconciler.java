@@ -5,7 +5,6 @@ import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.Reason;
-import dev.castellan.crds.connect.ConnectNames;
 import dev.castellan.crds.connect.KafkaConnect;
 import dev.castellan.crds.connect.KafkaConnectStatus;
 import dev.castellan.operator.kafka.connect.ConnectClients;
@@ -15,6 +14,7 @@ import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.kubernetes.LeaderLease;
 import dev.castellan.operator.kubernetes.NamespaceCache;
 import dev.castellan.operator.kubernetes.OperatorSettings;
+import dev.castellan.operator.kubernetes.ReadyGauges;
 import dev.castellan.operator.kubernetes.StatusConditions;
 import dev.castellan.operator.kubernetes.StatusWriter;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -86,7 +86,7 @@ public final class ConnectReconciler implements Reconciler<KafkaConnect>, Cleane
   private final ClusterCache clusters;
   private final StatusWriter statusWriter;
   private final ConnectProvisioner provisioner;
-  private final ConnectGauges gauges;
+  private final ReadyGauges gauges;
 
   public ConnectReconciler(
       KubernetesClient client,
@@ -105,7 +105,7 @@ public final class ConnectReconciler implements Reconciler<KafkaConnect>, Cleane
     var roller = new WorkerRoller(client, events, lease, clock);
     provisioner =
         new ConnectProvisioner(client, settings, clock, clusters, namespaces, events, roller, rest);
-    gauges = new ConnectGauges(meters);
+    gauges = new ReadyGauges(meters, "connect");
   }
 
   @Override
@@ -164,7 +164,7 @@ public final class ConnectReconciler implements Reconciler<KafkaConnect>, Cleane
       }
     }
     statusWriter.forget(connect);
-    gauges.remove(ConnectNames.of(connect));
+    gauges.remove(connect);
     return true;
   }
 
@@ -194,6 +194,6 @@ public final class ConnectReconciler implements Reconciler<KafkaConnect>, Cleane
         StatusConditions.priority(
             builder.before().conditions(), Objects.requireNonNull(status.conditions())),
         status);
-    gauges.show(ConnectNames.of(connect), outcome.reason());
+    gauges.show(connect, outcome.reason());
   }
 }

@@ -1,13 +1,13 @@
-package dev.castellan.e2e.plugin;
+package dev.castellan.e2e.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import dev.castellan.e2e.harness.Castellan;
-import dev.castellan.e2e.harness.Command;
-import dev.castellan.e2e.harness.Kubernetes;
 import io.fabric8.kubernetes.api.model.Pod;
+import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -17,23 +17,30 @@ import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Debian's Prometheus on the node's loopback, scraping what the chart's PodMonitors select. */
-final class Prometheus implements AutoCloseable {
+public final class Prometheus implements AutoCloseable {
   private static final String ADDRESS = "127.0.0.1:19090";
   private static final ObjectMapper YAML = new YAMLMapper();
 
   private final HttpClient http = HttpClient.newHttpClient();
   private final Process process;
 
-  Prometheus(Path directory) throws IOException {
+  /**
+   * @param templates the chart's files with the PodMonitors
+   */
+  public Prometheus(Path directory, String... templates) throws IOException {
     ObjectNode config = YAML.createObjectNode();
     config.putObject("global").put("scrape_interval", "3s");
-    rendered("PodMonitor")
-        .forEach(monitor -> config.withArrayProperty("scrape_configs").add(job(monitor)));
+    for (String template : templates) {
+      rendered(template, "PodMonitor")
+          .forEach(monitor -> config.withArrayProperty("scrape_configs").add(job(monitor)));
+    }
     Path file =
         Files.writeString(directory.resolve("prometheus.yaml"), YAML.writeValueAsString(config));
     process =
@@ -47,8 +54,8 @@ final class Prometheus implements AutoCloseable {
             .start();
   }
 
-  /** The chart's monitoring objects of one kind. */
-  static List<JsonNode> rendered(String kind) throws IOException {
+  /** The objects of one kind in one of the chart's files. */
+  private static List<JsonNode> rendered(String template, String kind) throws IOException {
     String yaml =
         Command.run(
             "helm",
@@ -58,7 +65,7 @@ final class Prometheus implements AutoCloseable {
             "--namespace",
             Castellan.NAMESPACE,
             "--show-only",
-            "templates/monitoring.yaml",
+            "templates/" + template,
             "--set",
             "monitoring.podMonitor=true,monitoring.rules=true,monitoring.dashboard=true");
     return YAML.readerFor(JsonNode.class).<JsonNode>readValues(yaml).readAll().stream()
@@ -66,8 +73,57 @@ final class Prometheus implements AutoCloseable {
         .toList();
   }
 
+  /** Runs promtool's tests, which must cover every alert of the template. */
+  public static void assertAlertsPass(String template, String tests) throws IOException {
+    Command.run("promtool", "test", "rules", tests);
+    assertThat(YAML.readTree(new File(tests)).findValuesAsText("alertname"))
+        .hasSameElementsAs(rendered(template, "PrometheusRule").get(0).findValuesAsText("alert"));
+  }
+
+  /** Every query of a template's alerts and dashboard, with the dashboard's variables filled in. */
+  public static List<String> queries(String template, Map<String, String> variables)
+      throws IOException {
+    List<String> queries = new ArrayList<>();
+    // An alert returns data only while it fires, so its threshold is taken off.
+    for (String rule : rendered(template, "PrometheusRule").get(0).findValuesAsText("expr")) {
+      queries.add(rule.replaceFirst("^absent", "").replaceFirst(" (==|<|>) [^)]*$", ""));
+    }
+    JsonNode dashboard =
+        new ObjectMapper()
+            .readTree(
+                rendered(template, "ConfigMap").get(0).path("data").elements().next().asText());
+    queries.addAll(dashboard.findValuesAsText("expr"));
+    dashboard.findValuesAsText("query").stream()
+        .filter(query -> query.startsWith("label_values"))
+        .forEach(
+            query ->
+                queries.add(
+                    query.replaceFirst("label_values\\((.*), (\\w+)\\)", "count by ($2) ($1)")));
+    variables.forEach(
+        (name, value) -> queries.replaceAll(query -> query.replace("$" + name, value)));
+    queries.replaceAll(query -> query.replace("$__rate_interval", "5m"));
+    return queries;
+  }
+
+  /** Waits until each query has returned data. */
+  public void awaitData(List<String> queries) {
+    List<String> open = new ArrayList<>(queries);
+    Wait.until("data for every query")
+        .atMost(Duration.ofSeconds(90))
+        .pollInterval(Duration.ofSeconds(2))
+        .untilAsserted(
+            () -> {
+              for (String query : List.copyOf(open)) {
+                if (!query(query).isEmpty()) {
+                  open.remove(query);
+                }
+              }
+              assertThat(open).as("queries with no data").isEmpty();
+            });
+  }
+
   /** The values that a query has now. */
-  List<Double> query(String expression) throws IOException, InterruptedException {
+  public List<Double> query(String expression) throws IOException, InterruptedException {
     URI uri =
         URI.create(
             "http://"
