@@ -59,8 +59,9 @@ spec:
                 maxLength: 700000
                 type: string
               question:
-                description: "status, describe, usage, plan, unmanaged, deleted or rebalance."
+                description: "status, describe, usage, plan, unmanaged, deleted, backups or rebalance."
                 enum:
+                - backups
                 - deleted
                 - describe
                 - plan
@@ -70,7 +71,7 @@ spec:
                 - usage
                 type: string
               topic:
-                description: "For describe: the topic's name in Kafka."
+                description: "For describe and backups: the topic's name in Kafka."
                 maxLength: 253
                 type: string
             required:

@@ -755,11 +755,17 @@ spec:
                     deletedAt:
                       description: When it was deleted.
                       type: string
+                    message:
+                      description: What the backup lacks.
+                      type: string
                     purgeAt:
                       description: When its records go; present while it can still be restored.
                       type: string
                     reappearedAt:
                       description: "On an external cluster: when the name was seen to exist again."
+                      type: string
+                    reason:
+                      description: "WaitingForBackup, while that keeps it from being purged."
                       type: string
                     topic:
                       description: Its name.
@@ -1434,8 +1440,9 @@ spec:
                 maxLength: 700000
                 type: string
               question:
-                description: "status, describe, usage, plan, unmanaged, deleted or rebalance."
+                description: "status, describe, usage, plan, unmanaged, deleted, backups or rebalance."
                 enum:
+                - backups
                 - deleted
                 - describe
                 - plan
@@ -1445,7 +1452,7 @@ spec:
                 - usage
                 type: string
               topic:
-                description: "For describe: the topic's name in Kafka."
+                description: "For describe and backups: the topic's name in Kafka."
                 maxLength: 253
                 type: string
             required:

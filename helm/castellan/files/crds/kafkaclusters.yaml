@@ -751,11 +751,17 @@ spec:
                     deletedAt:
                       description: When it was deleted.
                       type: string
+                    message:
+                      description: What the backup lacks.
+                      type: string
                     purgeAt:
                       description: When its records go; present while it can still be restored.
                       type: string
                     reappearedAt:
                       description: "On an external cluster: when the name was seen to exist again."
+                      type: string
+                    reason:
+                      description: "WaitingForBackup, while that keeps it from being purged."
                       type: string
                     topic:
                       description: Its name.

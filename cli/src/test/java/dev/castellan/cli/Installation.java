@@ -10,6 +10,7 @@ import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
 import dev.castellan.operator.testing.Kube;
 import dev.castellan.operator.testing.MockApi;
+import dev.castellan.operator.testing.ScriptedBackupStore;
 import dev.castellan.operator.testing.TestOperator;
 import dev.castellan.operator.testing.TestWiring;
 import java.io.IOException;
@@ -27,6 +28,7 @@ import org.awaitility.core.ConditionFactory;
 /** The topic and query features over a Kafka, with the namespace kafka and a user's laptop. */
 final class Installation implements AutoCloseable {
   final MockApi api = new MockApi();
+  final ScriptedBackupStore backups = new ScriptedBackupStore();
   final EmbeddedKafka kafka;
   final Laptop laptop;
   private final TestOperator operator;
@@ -44,9 +46,13 @@ final class Installation implements AutoCloseable {
               ReassignmentControllers moves = TestWiring.reassignments(kube, connections);
               List<AutoCloseable> parts =
                   List.of(
-                      TestWiring.registerQueries(sdk, kube, connections, moves),
+                      TestWiring.registerQueries(sdk, kube, connections, moves, backups),
                       TestWiring.startTopics(
-                          kube, connections, new MarkerCaches(kube.clusters(), connections), moves),
+                          kube,
+                          connections,
+                          new MarkerCaches(kube.client(), kube.clusters(), connections),
+                          moves,
+                          backups),
                       moves,
                       (AutoCloseable) connections);
               return () -> {

@@ -18,6 +18,12 @@ public final class Annotations {
   /** On a KafkaTopic that is deleted while it has no topic: lifts the tombstone of its name. */
   public static final String LIFT_TOMBSTONE = "castellan.dev/lift-tombstone";
 
+  /**
+   * On a KafkaTopic that is deleted while it has no topic: the ids, joined by commas, of deleted
+   * topics of its name whose archives to erase.
+   */
+  public static final String ERASE_BACKUP = "castellan.dev/erase-backup";
+
   public static final String APPROVE_ADOPTION = "castellan.dev/approve-adoption";
   public static final String APPROVE_CHANGE = "castellan.dev/approve-change";
   public static final String ACKNOWLEDGE_LOSS = "castellan.dev/acknowledge-loss";

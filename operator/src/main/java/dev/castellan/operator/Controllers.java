@@ -91,29 +91,32 @@ final class Controllers implements AutoCloseable {
         closedOnStop(
             new SecretKafkaConnections(client, clock, meters, leadership, clusters, endpoints));
     var reassignments = closedOnStop(new ReassignmentControllers(clock, leadership, kafka));
-    var markers = new MarkerCaches(clusters, kafka);
+    var markers = new MarkerCaches(client, clusters, kafka);
     var backup =
         closedOnStop(
             new BackupFeature(
                 client, settings, clock, meters, informers, clusters, topics, status, events,
                 endpoints));
-    parts.push(
-        TopicFeature.start(
-            client,
-            settings,
-            clock,
-            meters,
-            leadership,
-            clusters,
-            topics,
-            namespaces,
-            writes,
-            status,
-            events,
-            pods,
-            kafka,
-            markers,
-            reassignments));
+    var topicFeature =
+        closedOnStop(
+            TopicFeature.start(
+                client,
+                settings,
+                clock,
+                meters,
+                leadership,
+                clusters,
+                topics,
+                namespaces,
+                writes,
+                status,
+                events,
+                pods,
+                kafka,
+                markers,
+                reassignments,
+                backup.store()));
+    SdkOperator.register(operator, settings, backup.restores(namespaces, topicFeature));
     parts.push(
         UserFeature.start(
             client,
@@ -149,7 +152,8 @@ final class Controllers implements AutoCloseable {
             access,
             backup.provisioner(),
             LauncherClient.overHttp(ClusterNames.HEALTH_PORT),
-            new RecentClientReader(kafka, pods, namespaces)));
+            new RecentClientReader(kafka, pods, namespaces),
+            backup.store()));
     var queries =
         new QueryReconciler(
             client,
@@ -161,7 +165,8 @@ final class Controllers implements AutoCloseable {
             namespaces,
             pods,
             kafka,
-            reassignments);
+            reassignments,
+            backup.store());
     SdkOperator.register(operator, settings, closedOnStop(queries));
     var connectClients = new MtlsConnectClients(client, clock);
     SdkOperator.register(

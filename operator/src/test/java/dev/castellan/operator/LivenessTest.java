@@ -40,7 +40,8 @@ class LivenessTest {
             new TestOperator(
                 api,
                 (sdk, kube) ->
-                    TestWiring.startUsers(kube, null, new MarkerCaches(kube.clusters(), null)))) {
+                    TestWiring.startUsers(
+                        kube, null, new MarkerCaches(kube.client(), kube.clusters(), null)))) {
       var broken =
           api.client()
               .genericKubernetesResources("castellan.dev/v1", "KafkaUser")

@@ -8,8 +8,10 @@ import dev.castellan.crds.topic.DeletionPolicy;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.topic.KafkaTopicSpec;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,15 +23,16 @@ import org.jspecify.annotations.Nullable;
  */
 record DeletedTopicRequest(
     RootCommand plugin, ClusterTarget target, String namespace, String topic) {
-  /** Returns once the operator has taken the request that this annotation makes. */
-  void send(String annotation, String value) {
+  /** Returns once the operator has taken the request that these annotations make. */
+  void send(Map<String, String> annotations) {
     KafkaTopic request = new KafkaTopic();
     request.setMetadata(
         new ObjectMetaBuilder()
             .withNamespace(namespace)
             .withName("plugin-" + UUID.randomUUID())
             .addToAnnotations(Annotations.PAUSED, "true")
-            .addToAnnotations(annotation, "")
+            .addToAnnotations(
+                annotations.keySet().stream().collect(Collectors.toMap(key -> key, key -> "")))
             .build());
     request.setSpec(
         new KafkaTopicSpec(
@@ -51,7 +54,7 @@ record DeletedTopicRequest(
             "The operator did not answer. Check that it runs, or raise --timeout.");
       }
       // Only now, so that a resource left by an interrupted command asks for nothing.
-      plugin.annotate(request, annotation, value);
+      plugin.annotate(request, annotations);
     } finally {
       resource.delete();
     }

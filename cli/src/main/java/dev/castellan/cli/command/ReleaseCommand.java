@@ -24,7 +24,7 @@ final class ReleaseCommand extends TopicSubcommand {
       throw new CommandException(name + " exists, so there is no tombstone to lift.");
     }
     new DeletedTopicRequest(plugin, topic.target(), topic.target().namespace(), name)
-        .send(Annotations.LIFT_TOMBSTONE, "true");
+        .send(Map.of(Annotations.LIFT_TOMBSTONE, "true"));
     plugin.print(
         Map.of("released", name),
         () -> plugin.terminal.line("Released " + name + ". Clients may create it again."));

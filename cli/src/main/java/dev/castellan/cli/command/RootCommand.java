@@ -54,6 +54,7 @@ import picocli.CommandLine.ScopeType;
       LintCommand.class,
       ImportCommand.class,
       DeletedCommand.class,
+      BackupsCommand.class,
       RestoreCommand.class,
       PurgeCommand.class,
       ReleaseCommand.class,
@@ -201,10 +202,14 @@ public final class RootCommand {
   }
 
   void annotate(HasMetadata resource, String annotation, String value) {
+    annotate(resource, Map.of(annotation, value));
+  }
+
+  void annotate(HasMetadata resource, Map<String, String> annotations) {
     String patch =
         client()
             .getKubernetesSerialization()
-            .asJson(Map.of("metadata", Map.of("annotations", Map.of(annotation, value))));
+            .asJson(Map.of("metadata", Map.of("annotations", annotations)));
     client().resource(resource).patch(PatchContext.of(PatchType.JSON_MERGE), patch);
   }
 

@@ -12,6 +12,7 @@ import dev.castellan.crds.topic.KafkaTopic;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a deleted topic back by creating its KafkaTopic again, so that it needs the same permission
@@ -19,7 +20,8 @@ import java.util.stream.Stream;
  */
 record TopicRestorer(RootCommand plugin, ClusterTarget target, DeletedTopic deleted) {
 
-  static TopicRestorer of(RootCommand plugin, TopicTarget topic) {
+  /** Empty unless the topic is in its grace period. */
+  static Optional<TopicRestorer> find(RootCommand plugin, TopicTarget topic) {
     List<DeletedTopic> all = plugin.deleted(topic.target()).topics();
     List<DeletedTopic> byResource =
         all.stream()
@@ -28,17 +30,16 @@ record TopicRestorer(RootCommand plugin, ClusterTarget target, DeletedTopic dele
                     d.resource().equals(topic.topic())
                         && d.namespace().equals(topic.target().namespace()))
             .toList();
-    DeletedTopic deleted =
-        all.stream()
-            .filter(d -> d.topic().name().equals(topic.topic()))
-            .findFirst()
-            .or(() -> byResource.size() == 1 ? Optional.of(byResource.get(0)) : Optional.empty())
-            .orElseThrow(
-                () ->
-                    new CommandException(
-                        "No topic %s is in its grace period on %s. List those that are with: kubectl castellan deleted"
-                            .formatted(topic.topic(), topic.target())));
-    return new TopicRestorer(plugin, topic.target(), deleted);
+    return all.stream()
+        .filter(d -> d.topic().name().equals(topic.topic()))
+        .findFirst()
+        .or(() -> byResource.size() == 1 ? Optional.of(byResource.get(0)) : Optional.empty())
+        .map(deleted -> new TopicRestorer(plugin, topic.target(), deleted));
+  }
+
+  static String notClosed(TopicTarget topic) {
+    return "No topic %s is in its grace period on %s. List those that are with: kubectl castellan deleted"
+        .formatted(topic.topic(), topic.target());
   }
 
   /** Returns the resource once it owns the topic again. */
@@ -67,7 +68,7 @@ record TopicRestorer(RootCommand plugin, ClusterTarget target, DeletedTopic dele
                 progress -> {
                   progress.show("Restoring " + deleted.topic().name());
                   return Optional.ofNullable(resource.get())
-                      .filter(TopicRestorer::isReadyOrStalled);
+                      .filter(now -> isReadyOrStalled(now.status().conditions()));
                 })
             .orElseThrow(
                 () ->
@@ -93,8 +94,8 @@ record TopicRestorer(RootCommand plugin, ClusterTarget target, DeletedTopic dele
     return deleted.namespace() + "/" + deleted.resource();
   }
 
-  private static boolean isReadyOrStalled(KafkaTopic topic) {
+  static boolean isReadyOrStalled(@Nullable List<Condition> conditions) {
     return Stream.of(Condition.READY, Condition.STALLED)
-        .anyMatch(type -> Condition.holding(topic.status().conditions(), type).isPresent());
+        .anyMatch(type -> Condition.holding(conditions, type).isPresent());
   }
 }

@@ -96,7 +96,7 @@ public final class TopicManifests {
    * The topic's own name where Kubernetes takes it. Otherwise a checksum keeps Orders and ORDERS
    * apart.
    */
-  static String resourceName(String topic) {
+  public static String resourceName(String topic) {
     if (MetadataValidator.isName(topic)) {
       return topic;
     }

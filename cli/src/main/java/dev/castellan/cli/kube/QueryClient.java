@@ -1,6 +1,7 @@
 package dev.castellan.cli.kube;
 
 import dev.castellan.cli.terminal.CommandException;
+import dev.castellan.core.report.BackupReport;
 import dev.castellan.core.report.ClusterProposal;
 import dev.castellan.core.report.CompressedJson;
 import dev.castellan.core.report.PlanReport;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Puts questions to the operator, each through a KafkaQuery that is removed afterwards. */
 public final class QueryClient {
@@ -45,6 +47,16 @@ public final class QueryClient {
         target.namespace(),
         new KafkaQuerySpec(target.cluster(), Question.DESCRIBE, topic, null, null),
         TopicReport.class);
+  }
+
+  /**
+   * @param topic null for all
+   */
+  public BackupReport backups(ClusterTarget target, @Nullable String topic) {
+    return ask(
+        target.namespace(),
+        new KafkaQuerySpec(target.cluster(), Question.BACKUPS, topic, null, null),
+        BackupReport.class);
   }
 
   /** Each topic is planned on the cluster that applying it would bind it to. */

@@ -8,6 +8,7 @@ import dev.castellan.core.report.DeletedReport.DeletedTopic;
 import dev.castellan.core.report.UsageReport;
 import dev.castellan.core.report.UsageReport.Usage;
 import dev.castellan.core.settings.Durations;
+import dev.castellan.crds.Reason;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -71,7 +72,9 @@ public final class ListView {
             topic.namespace() + "/" + topic.resource(),
             DisplayFormat.size(topic.bytes()),
             DisplayFormat.when(topic.deletedAt(), now),
-            DisplayFormat.when(topic.purgeAt(), now));
+            topic.waitingForBackup() == null
+                ? DisplayFormat.when(topic.purgeAt(), now)
+                : Reason.WAITING_FOR_BACKUP.text());
       }
     }
     table.print(terminal, "No topic is in its grace period.");

@@ -1,6 +1,7 @@
 package dev.castellan.core.deletion;
 
 import dev.castellan.core.marker.Marker.Closed;
+import dev.castellan.core.marker.Marker.Restoring;
 import dev.castellan.core.marker.Marker.Tombstone;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.settings.Durations;
@@ -103,7 +104,10 @@ public final class DeletionPlanner {
 
     Map<String, DeletionDecision> decisions = new HashMap<>();
     for (DeletionRequest request : requests) {
-      decisions.put(request.uid(), decide(request, hold, burstEnd));
+      Restoring restore = markers.restoring(request.topicName());
+      decisions.put(
+          request.uid(),
+          restore == null ? decide(request, hold, burstEnd) : restoring(request, restore));
     }
     return new Plan(decisions, hold, holding ? open.size() : 0);
   }
@@ -176,6 +180,13 @@ public final class DeletionPlanner {
         : graceWhileOpen(request, usage);
   }
 
+  private DeletionDecision restoring(DeletionRequest request, Restoring restore) {
+    String message =
+        "KafkaRestore %s/%s writes to the topic. The deletion goes on once that has completed, or is deleted. %s"
+            .formatted(restore.namespace(), restore.name(), CALL_OFF);
+    return waitOrKeep(request, new DeletionDecision.Wait(Reason.RESTORING, message, null), now);
+  }
+
   private DeletionDecision inUse(DeletionRequest request, TopicInUse usage) {
     DeletionDecision.Wait wait =
         new DeletionDecision.Wait(
@@ -187,6 +198,12 @@ public final class DeletionPlanner {
                     Annotations.FORCE_DELETE,
                     CALL_OFF),
             usage.until());
+    return waitOrKeep(request, wait, now);
+  }
+
+  /** For a wait that may end by itself, which an ephemeral namespace gives some time. */
+  public static DeletionDecision waitOrKeep(
+      DeletionRequest request, DeletionDecision.Wait wait, Instant now) {
     boolean patient = now.isBefore(request.checks().arrivedAt().plus(EPHEMERAL_TIMEOUT));
     return patient ? wait : unlessEphemeral(request.checks().cause(), wait);
   }
@@ -249,7 +266,9 @@ public final class DeletionPlanner {
         requests.stream().map(DeletionRequest::topicName).collect(Collectors.toSet());
     Instant windowStart = now.minus(rules.massWindow());
     return Stream.concat(
-            markers.all(Closed.class).stream().map(Closed::closedAt),
+            markers.all(Closed.class).stream()
+                .filter(closed -> markers.deletionOf(closed) == null)
+                .map(Closed::closedAt),
             markers.all(Tombstone.class).stream()
                 .filter(tombstone -> tombstone.counted() && !waiting.contains(tombstone.topic()))
                 .map(Tombstone::deletedAt))

@@ -5,6 +5,7 @@ import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.Marker.Blocked;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.settings.Globs;
+import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
 import dev.castellan.crds.cluster.KafkaClusterStatus.BlockedClient;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Tombstone;
@@ -46,9 +47,14 @@ public final class DeletionStatus {
    * Null when there are none.
    *
    * @param reappeared without the guard: when each deleted name was seen to be back
+   * @param waitingForBackup by name, why each closed topic that is due has not been purged
    */
   public static @Nullable List<Tombstone> tombstones(
-      MarkerSet markers, DeletionRules rules, Map<String, Instant> reappeared, Instant now) {
+      MarkerSet markers,
+      DeletionRules rules,
+      Map<String, Instant> reappeared,
+      Map<String, String> waitingForBackup,
+      Instant now) {
     Map<String, List<BlockedClient>> blocked =
         markers.all(Blocked.class).stream()
             .sorted(Comparator.comparing(Blocked::subject))
@@ -59,9 +65,16 @@ public final class DeletionStatus {
     List<Tombstone> listed = new ArrayList<>();
     for (Marker.Closed closed : markers.all(Marker.Closed.class)) {
       if (!closed.isPlaceholder()) {
+        String lacks = waitingForBackup.get(closed.topic());
         listed.add(
             new Tombstone(
-                closed.topic(), text(closed.closedAt()), text(closed.purgeAt()), null, null));
+                closed.topic(),
+                text(closed.closedAt()),
+                text(closed.purgeAt()),
+                null,
+                null,
+                lacks == null ? null : Reason.WAITING_FOR_BACKUP.text(),
+                lacks));
       }
     }
     for (Marker.Tombstone tombstone : markers.all(Marker.Tombstone.class)) {
@@ -76,7 +89,9 @@ public final class DeletionStatus {
                 text(tombstone.deletedAt()),
                 null,
                 blocked.get(topic),
-                back == null ? null : text(back)));
+                back == null ? null : text(back),
+                null,
+                null));
       }
     }
     return listed.isEmpty() ? null : listed.stream().sorted(ORDER).limit(MAX_TOMBSTONES).toList();

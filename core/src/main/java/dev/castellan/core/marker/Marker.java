@@ -122,6 +122,10 @@ public sealed interface Marker {
       keys = Set.copyOf(keys);
       overrides = Map.copyOf(overrides);
     }
+
+    public Restoring withTopicId(String id) {
+      return new Restoring(topic, namespace, name, uid, id, keys, overrides);
+    }
   }
 
   /**
@@ -141,6 +145,10 @@ public sealed interface Marker {
       implements OfTopic {
     public Tombstone {
       groups = List.copyOf(groups);
+    }
+
+    public Tombstone at(Instant time) {
+      return new Tombstone(topic, topicId, time, counted, managed, groups);
     }
   }
 

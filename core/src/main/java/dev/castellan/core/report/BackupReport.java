@@ -1,11 +1,18 @@
 package dev.castellan.core.report;
 
+import dev.castellan.core.backup.ArchivedTopic;
 import dev.castellan.crds.ClusterRef;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a cluster's backup can restore. */
-public record BackupReport(ClusterRef cluster, List<Archive> topics) {
+/**
+ * What a cluster's backup can restore.
+ *
+ * @param enabled whether the cluster has a backup
+ * @param problems why the list may lack topics
+ */
+public record BackupReport(
+    ClusterRef cluster, boolean enabled, List<Archive> topics, List<String> problems) {
   /**
    * The backup of one topic id.
    *
@@ -26,5 +33,10 @@ public record BackupReport(ClusterRef cluster, List<Archive> topics) {
       String until,
       boolean deleted,
       @Nullable Long bytes,
-      int gaps) {}
+      int gaps) {
+    /** Kafka's id of the topic, which has several archives if its log was ever truncated. */
+    public String idInKafka() {
+      return ArchivedTopic.topicId(topicId);
+    }
+  }
 }

@@ -11,6 +11,7 @@ public record DeletedReport(ClusterRef cluster, List<DeletedTopic> topics) {
    *
    * @param namespace of the KafkaTopic that was deleted, and the only one that can restore it
    * @param bytes the size of one copy
+   * @param waitingForBackup what the backup lacks, while that holds up its purge
    */
   public record DeletedTopic(
       ImportedTopic topic,
@@ -19,5 +20,6 @@ public record DeletedReport(ClusterRef cluster, List<DeletedTopic> topics) {
       String resource,
       String deletedAt,
       String purgeAt,
-      @Nullable Long bytes) {}
+      @Nullable Long bytes,
+      @Nullable String waitingForBackup) {}
 }

@@ -6,6 +6,7 @@ import dev.castellan.core.model.Broker;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.topic.TopicPlanningInput.NameConflict;
+import dev.castellan.crds.Reason;
 import dev.castellan.crds.topic.KafkaTopic;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -128,8 +129,21 @@ public final class TopicBatchPlanner {
             tenancy,
             tenancy == null || tenancy.maxPartitions() == null ? 0 : partitionsElsewhere(desired));
     TopicOwnership ownership = request.ownership().with(marked ? owner : null, request.isEdited());
+    TopicDecision decision = TopicPlanner.plan(desired, ownership, observed);
+    Marker.Restoring restore = cluster.markers().restoring(name);
     return new Planned(
-        request, ownership, observed, TopicPlanner.plan(desired, ownership, observed));
+        request, ownership, observed, restore == null ? decision : during(restore, decision));
+  }
+
+  /** A topic under restore has other settings than it will have, so nothing is judged by them. */
+  private static TopicDecision during(Marker.Restoring restore, TopicDecision decision) {
+    return decision instanceof TopicDecision.Refuse refusal
+            && refusal.reason() != Reason.ADOPTION_NEEDS_APPROVAL
+        ? decision
+        : new TopicDecision.Refuse(
+            Reason.RESTORING,
+            "KafkaRestore %s/%s writes to the topic. The spec is applied once that has completed, or is deleted."
+                .formatted(restore.namespace(), restore.name()));
   }
 
   /** A closed topic keeps the marker of its deleted resource, which no longer blocks another. */

@@ -98,7 +98,10 @@ public record KafkaClusterStatus(
       @JsonPropertyDescription("Clients that would have brought it back.")
           @Nullable List<BlockedClient> blockedClients,
       @JsonPropertyDescription("On an external cluster: when the name was seen to exist again.")
-          @Nullable String reappearedAt) {}
+          @Nullable String reappearedAt,
+      @JsonPropertyDescription("WaitingForBackup, while that keeps it from being purged.")
+          @Nullable String reason,
+      @JsonPropertyDescription("What the backup lacks.") @Nullable String message) {}
 
   /** A client whose auto-creation of a deleted topic was refused. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -16,10 +16,12 @@ public record KafkaQuerySpec(
     @JsonPropertyDescription(
             "The KafkaCluster to ask about. Default: the only one in this namespace.")
         @Nullable ClusterRef cluster,
-    @JsonPropertyDescription("status, describe, usage, plan, unmanaged, deleted or rebalance.")
+    @JsonPropertyDescription(
+            "status, describe, usage, plan, unmanaged, deleted, backups or rebalance.")
         @Required
         Question question,
-    @JsonPropertyDescription("For describe: the topic's name in Kafka.") @Size(max = 253)
+    @JsonPropertyDescription("For describe and backups: the topic's name in Kafka.")
+        @Size(max = 253)
         @Nullable String topic,
     @JsonPropertyDescription("For plan: a list of KafkaTopics, as JSON, gzipped, in base64.")
         @Size(max = KafkaQuerySpec.MAX_PACKED)
@@ -44,6 +46,8 @@ public record KafkaQuerySpec(
     UNMANAGED,
     @JsonProperty("deleted")
     DELETED,
+    @JsonProperty("backups")
+    BACKUPS,
     @JsonProperty("rebalance")
     REBALANCE
   }

@@ -73,6 +73,7 @@ public class KafkaTopic extends CustomResource<KafkaTopicSpec, KafkaTopicStatus>
   public boolean onlyRequests() {
     return Annotations.isTrue(this, Annotations.PAUSED)
         && (Annotations.get(this, Annotations.PURGE_CLOSED) != null
+            || Annotations.get(this, Annotations.ERASE_BACKUP) != null
             || Annotations.get(this, Annotations.LIFT_TOMBSTONE) != null);
   }
 

@@ -40,7 +40,7 @@ record WorkerClient(BackupPods pods, ExecutorService threads) implements BackupS
   }
 
   @Override
-  public CompletableFuture<List<BackupReport.Archive>> catalog(KafkaCluster cluster) {
+  public CompletableFuture<Catalog> catalog(KafkaCluster cluster) {
     return ask(
             cluster,
             WorkerApi.CATALOG,
@@ -48,13 +48,10 @@ record WorkerClient(BackupPods pods, ExecutorService threads) implements BackupS
             WorkerApi.Catalog.class,
             FROM_STORE)
         .thenApply(
-            catalog -> {
-              // A list that silently lacks a cluster would say that its topics cannot be restored.
-              if (!catalog.problems().isEmpty()) {
-                throw new PodCallException(String.join(" ", catalog.problems()), null);
-              }
-              return catalog.topics().stream().flatMap(entry -> archive(entry).stream()).toList();
-            });
+            catalog ->
+                new Catalog(
+                    catalog.topics().stream().flatMap(entry -> archive(entry).stream()).toList(),
+                    catalog.problems()));
   }
 
   @Override

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -127,6 +128,13 @@ public final class BatchRouter<R extends CustomResource<?, ?>> implements AutoCl
     } else {
       explainMissingCluster(resource, cluster);
     }
+  }
+
+  public synchronized Optional<BatchController<R, ?>> controllerOf(KafkaCluster cluster) {
+    BatchController<R, ?> controller = controllers.get(ClusterKey.of(cluster));
+    return controller != null && controller.serves(cluster)
+        ? Optional.of(controller)
+        : Optional.empty();
   }
 
   private void withdraw(Route<R> route, Runnable afterwards) {

@@ -11,6 +11,8 @@ import dev.castellan.operator.cluster.operations.OperationExecutor;
 import dev.castellan.operator.cluster.operations.OperationsPhase;
 import dev.castellan.operator.cluster.operations.PodNameTracker;
 import dev.castellan.operator.cluster.pools.VolumeCheckCache;
+import dev.castellan.operator.kafka.BackupCheck;
+import dev.castellan.operator.kafka.BackupStore;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.RecentClientReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService;
@@ -46,8 +48,8 @@ public final class ClusterFeature {
       ClusterAccessProvisioner access,
       BackupProvisioner backup,
       LauncherClient launchers,
-      RecentClientReader clients) {
-    var approval = new SpecApproval(client, kafka, clients, clock);
+      RecentClientReader clients,
+      BackupStore backups) {
     var recorder = new ClusterStateRecorder(client, events);
     var resources =
         new ResourcePhase(client, events, settings, clock, access, new VolumeCheckCache());
@@ -58,6 +60,9 @@ public final class ClusterFeature {
     // These parts remember what they last read and reported, so each cluster has its own.
     Supplier<ManagedClusterReconciler> managed =
         () -> {
+          var held = new BackupCheck(backups, clock, BackupCheck.Scope.RECENT);
+          var approval =
+              new SpecApproval(client, kafka, clients, new BackupWait(kafka, held), clock);
           var kafkaObserver = new KafkaClusterObserver(kafka, clock);
           var steps = new OperationEventRecorder(events, meters, clock);
           var executor =

@@ -35,7 +35,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds back a spec that can discard records or lock out a client, until a person approves it. */
 record SpecApproval(
-    KubernetesClient client, KafkaConnections kafka, RecentClientReader clients, Clock clock) {
+    KubernetesClient client,
+    KafkaConnections kafka,
+    RecentClientReader clients,
+    BackupWait backup,
+    Clock clock) {
 
   /**
    * Returns the plan with its spec recorded as accepted.
@@ -50,6 +54,9 @@ record SpecApproval(
     ClusterChange change = new ClusterChange(cluster, plan.persisted(), inherited, access);
     Approval approval = change.approval().orElse(null);
     if (approval == null || approval.given()) {
+      if (inherited != null) {
+        backup.require(cluster, inherited);
+      }
       return plan.withPersisted(change.accepted(access.after()));
     }
     List<String> discarded = discarded(approval, inherited, losses, status.last().pendingChange());

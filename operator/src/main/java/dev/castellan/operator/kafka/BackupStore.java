@@ -21,8 +21,14 @@ public interface BackupStore {
   /** By topic id, a sentence for each topic that cannot be restored up to those offsets yet. */
   CompletableFuture<Map<String, String>> missing(KafkaCluster cluster, List<TopicEnds> topics);
 
-  /** Every archive under the destination, those of other cluster ids too. */
-  CompletableFuture<List<Archive>> catalog(KafkaCluster cluster);
+  /**
+   * Every archive under the destination, those of other cluster ids too.
+   *
+   * @param problems a sentence for each cluster id whose archives cannot be read
+   */
+  record Catalog(List<Archive> archives, List<String> problems) {}
+
+  CompletableFuture<Catalog> catalog(KafkaCluster cluster);
 
   /** Removes the archive of a topic that Kafka no longer has. Safe to repeat. */
   CompletableFuture<Void> erase(KafkaCluster cluster, String topicId);

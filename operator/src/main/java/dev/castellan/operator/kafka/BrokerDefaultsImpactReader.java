@@ -47,6 +47,40 @@ public record BrokerDefaultsImpactReader(Supplier<Admin> connection) {
     }
   }
 
+  /** The topics whose records the change can discard. Throws unless Kafka shows every topic. */
+  public List<TopicState> endangered(InheritedSettings before, InheritedSettings after) {
+    Admin admin = connection.get();
+    Set<String> names = new LayoutReader(admin).topics().keySet();
+    TopicReading reading = new TopicReader(admin).read(names, names);
+    if (reading.topics().size() + reading.gone().size() < names.size()) {
+      throw new KafkaException("The broker does not show every topic yet.");
+    }
+    MarkerSet markers = MarkerCache.read(admin);
+    return before.risksOfGoingTo(after).stream()
+        .flatMap(risk -> inheriting(risk, before, after, reading, markers).stream())
+        .distinct()
+        .toList();
+  }
+
+  private static List<TopicState> inheriting(
+      RiskyChange risk,
+      InheritedSettings before,
+      InheritedSettings after,
+      TopicReading reading,
+      MarkerSet markers) {
+    return reading.topics().values().stream()
+        .filter(
+            topic -> {
+              TopicConfig config = reading.configs().getOrDefault(topic.name(), TopicConfig.NONE);
+              return before.endangers(
+                  risk,
+                  after,
+                  topic.name(),
+                  TemporarySettings.withRetention(topic, config, markers, Map.of()));
+            })
+        .toList();
+  }
+
   private static List<String> count(
       Admin admin, InheritedSettings before, InheritedSettings after, Instant now) {
     Set<String> names = new LayoutReader(admin).topics().keySet();
@@ -54,19 +88,7 @@ public record BrokerDefaultsImpactReader(Supplier<Admin> connection) {
     MarkerSet markers = MarkerCache.read(admin);
     List<String> effects = new ArrayList<>();
     for (RiskyChange risk : before.risksOfGoingTo(after)) {
-      List<TopicState> inheriting =
-          reading.topics().values().stream()
-              .filter(
-                  topic -> {
-                    TopicConfig config =
-                        reading.configs().getOrDefault(topic.name(), TopicConfig.NONE);
-                    return before.endangers(
-                        risk,
-                        after,
-                        topic.name(),
-                        TemporarySettings.withRetention(topic, config, markers, Map.of()));
-                  })
-              .toList();
+      List<TopicState> inheriting = inheriting(risk, before, after, reading, markers);
       Map<String, RecordCount> counts =
           new TreeMap<>(
               new RecordCounter(admin)

@@ -1,5 +1,6 @@
 package dev.castellan.operator.kafka;
 
+import dev.castellan.core.marker.BackupClients;
 import dev.castellan.core.model.GroupMember;
 import dev.castellan.core.model.GroupUse;
 import dev.castellan.operator.kafka.client.KafkaFutures;
@@ -39,6 +40,7 @@ import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
 /**
  * Reads which consumer, share and streams groups use which topics. One instance makes one reading.
+ * It leaves out the backup's workers, which are on every topic and never count as use.
  */
 public final class GroupReader {
   private static final int TIMEOUT_MS = 5_000;
@@ -85,7 +87,10 @@ public final class GroupReader {
 
   private GroupReading read() {
     var listed = admin.listGroups(new ListGroupsOptions().timeoutMs(TIMEOUT_MS));
-    Collection<GroupListing> listings = KafkaFutures.await(listed.valid());
+    Collection<GroupListing> listings =
+        KafkaFutures.await(listed.valid()).stream()
+            .filter(group -> !BackupClients.isGroup(group.groupId()))
+            .toList();
     Collection<Throwable> errors = KafkaFutures.await(listed.errors());
     complete = errors.stream().allMatch(AuthorizationException.class::isInstance);
     for (List<GroupListing> batch : RequestBatches.of(listings, GROUPS_PER_REQUEST)) {

@@ -25,6 +25,7 @@ import org.slf4j.LoggerFactory;
 record QueryDispatcher(
     QueryContextFactory contexts,
     TopicResourceReader resources,
+    BackupsQueryHandler backups,
     ClusterQueryHandler clusters,
     ClusterPlanQueryHandler clusterPlans) {
   private static final Logger LOG = LoggerFactory.getLogger(QueryDispatcher.class);
@@ -65,6 +66,7 @@ record QueryDispatcher(
       case REBALANCE -> clusters.rebalance(context.get());
       case DESCRIBE ->
           TopicQueryHandler.describe(context.get(), required("spec.topic", spec.topic()));
+      case BACKUPS -> backups.list(context.get(), spec.topic());
       case USAGE -> LastUsedQueryHandler.usage(context.get());
       case UNMANAGED -> UnmanagedAndDeletedQueryHandler.unmanaged(context.get());
       case DELETED -> UnmanagedAndDeletedQueryHandler.deleted(context.get());

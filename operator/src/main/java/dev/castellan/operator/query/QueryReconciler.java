@@ -3,6 +3,7 @@ package dev.castellan.operator.query;
 import dev.castellan.crds.query.KafkaQuery;
 import dev.castellan.crds.query.KafkaQueryStatus;
 import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.operator.kafka.BackupStore;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.RecentClientReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService;
@@ -58,7 +59,8 @@ public final class QueryReconciler implements Reconciler<KafkaQuery>, AutoClosea
       NamespaceCache namespaces,
       PodFinder pods,
       KafkaConnections kafka,
-      ReassignmentService reassignments) {
+      ReassignmentService reassignments,
+      BackupStore backups) {
     this.client = client;
     this.clock = clock;
     this.writer = writer;
@@ -68,6 +70,7 @@ public final class QueryReconciler implements Reconciler<KafkaQuery>, AutoClosea
         new QueryDispatcher(
             contexts,
             resources,
+            new BackupsQueryHandler(backups),
             new ClusterQueryHandler(topics, reassignments),
             new ClusterPlanQueryHandler(
                 clusters, kafka, new RecentClientReader(kafka, pods, namespaces), clock));

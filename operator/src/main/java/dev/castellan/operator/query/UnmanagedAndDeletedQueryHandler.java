@@ -8,6 +8,7 @@ import dev.castellan.core.report.ImportedTopic;
 import dev.castellan.core.report.UnmanagedReport;
 import dev.castellan.core.topic.TemporarySettings;
 import dev.castellan.core.topic.TopicConfig;
+import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.operator.kafka.SizeAndLagReader;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.TopicReading;
@@ -18,6 +19,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The topics that have no KafkaTopic: those that never had one, and those just deleted. */
 final class UnmanagedAndDeletedQueryHandler {
@@ -58,10 +61,20 @@ final class UnmanagedAndDeletedQueryHandler {
                 closed.name(),
                 closed.closedAt().toString(),
                 closed.purgeAt().toString(),
-                sizes.get(topic.name())));
+                sizes.get(topic.name()),
+                waitingForBackup(context, topic.name())));
       }
     }
     return new DeletedReport(context.reference(), deleted);
+  }
+
+  private static @Nullable String waitingForBackup(QueryContext context, String topic) {
+    return Stream.ofNullable(context.cluster.status().tombstones())
+        .flatMap(List::stream)
+        .filter(tombstone -> tombstone.topic().equals(topic))
+        .findFirst()
+        .map(KafkaClusterStatus.Tombstone::message)
+        .orElse(null);
   }
 
   /** Empty for a topic that went while it was being read. */

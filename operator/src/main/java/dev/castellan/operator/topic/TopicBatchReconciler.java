@@ -6,6 +6,7 @@ import dev.castellan.core.topic.TopicDecision.Refuse;
 import dev.castellan.core.topic.TopicDecision.Update;
 import dev.castellan.core.topic.TopicPlanner;
 import dev.castellan.crds.Reason;
+import dev.castellan.operator.kafka.BackupCheck;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.TopicMetadataCache;
 import dev.castellan.operator.topic.apply.OwnerMarkerWriter;
@@ -28,6 +29,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.common.KafkaException;
@@ -39,6 +41,7 @@ record TopicBatchReconciler(
     Clock clock,
     TopicControllerState state,
     ChangeApprovals approvals,
+    BackupCheck backup,
     CreationThrottle throttle,
     TopicExecutor executor,
     OwnerMarkerWriter ownerMarkers,
@@ -69,9 +72,20 @@ record TopicBatchReconciler(
     }
     List<TopicPlan> writing = new ArrayList<>();
     List<TopicPlan> unchanged = new ArrayList<>();
-    for (TopicPlan plan : approvals.refuseUnapproved(confirmed)) {
+    List<TopicPlan> approved = approvals.refuseUnapproved(confirmed);
+    Map<String, String> unsaved =
+        backup.waiting(
+            state.cluster(),
+            state.admin(),
+            approved.stream()
+                .filter(TopicPlan::discardsRecords)
+                .map(plan -> Objects.requireNonNull(plan.observed().topic()))
+                .toList());
+    for (TopicPlan plan : approved) {
       if (plan.tracked().isDeleting() || !plan.writes()) {
         unchanged.add(plan);
+      } else if (plan.discardsRecords() && unsaved.containsKey(plan.tracked().topicName)) {
+        outcomes.add(awaitBackup(plan, unsaved));
       } else {
         deferWrite(plan).ifPresentOrElse(outcomes::add, () -> writing.add(plan));
       }
@@ -215,6 +229,14 @@ record TopicBatchReconciler(
             || throttle.admits(tracked, TopicPlanner.partitions(tracked.desired(), plan.observed()))
         ? Optional.empty()
         : Optional.of(ReconcileResult.waiting(tracked));
+  }
+
+  private ReconcileResult awaitBackup(TopicPlan plan, Map<String, String> causes) {
+    String message =
+        "The change can discard records, so it is made once the backup holds them. %s %s"
+            .formatted(causes.get(plan.tracked().topicName), BackupCheck.WAY_OUT);
+    return refuse(plan, new Refuse(Reason.WAITING_FOR_BACKUP, message))
+        .orAt(clock.instant().plusSeconds(1));
   }
 
   private ReconcileResult afterWrite(TopicPlan plan, @Nullable KafkaException failure) {

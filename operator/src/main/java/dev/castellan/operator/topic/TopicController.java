@@ -9,7 +9,13 @@ import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.topic.KafkaTopicStatus;
 import dev.castellan.operator.batch.BatchController;
+import dev.castellan.operator.kafka.BackupCheck;
+import dev.castellan.operator.kafka.BackupStore;
 import dev.castellan.operator.kafka.KafkaResult;
+import dev.castellan.operator.kafka.RestoreTargets.Preparation;
+import dev.castellan.operator.kafka.RestoreTargets.RestoreId;
+import dev.castellan.operator.kafka.RestoreTargets.Target;
+import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCache;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService;
@@ -36,6 +42,8 @@ import dev.castellan.operator.topic.report.SizeAndLagMetrics;
 import dev.castellan.operator.topic.report.TopicControllerMetrics;
 import dev.castellan.operator.topic.report.TopicStatusBuilder;
 import dev.castellan.operator.topic.report.TopicStatusReporter;
+import dev.castellan.operator.topic.restore.TargetPreparer;
+import dev.castellan.operator.topic.restore.TargetReleaser;
 import dev.castellan.operator.topic.state.ReconcileResult;
 import dev.castellan.operator.topic.state.TopicControllerState;
 import dev.castellan.operator.topic.state.TrackedTopic;
@@ -44,7 +52,11 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -64,6 +76,9 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
 
   private static final int BACKLOG_OF_WRITES = 100;
 
+  /** A controller that has been closed answers no message. */
+  private static final Duration ANSWER_TIMEOUT = Duration.ofMinutes(2);
+
   private final Clock clock;
   private final StatusWriter writer;
   private final ApiWriteQueue writes;
@@ -77,6 +92,8 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
   private final TopicReassignments moves;
   private final PendingDeletions pendingDeletions;
   private final DeletionCleaner cleaner;
+  private final TargetPreparer preparer;
+  private final TargetReleaser releaser;
   private final TopicControllerMetrics metrics;
   private final TopicBatchReconciler reconciler;
   private final MetadataUpdateHandler updates;
@@ -105,6 +122,8 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
       FinalizerWriter<KafkaTopic> finalizer,
       SizeAndLagMetrics traffic,
       Function<TopicControllerState, DeletionCleaner> newCleaner,
+      BackupStore backups,
+      Predicate<RestoreId> restoreExists,
       KafkaCluster cluster,
       MarkerCache markers) {
     super("topics", cluster, new TopicWorkQueue(clock));
@@ -122,6 +141,8 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
     moves = new TopicReassignments(reassignments, state, events);
     metrics = new TopicControllerMetrics(meters, traffic, state.key);
     cleaner = newCleaner.apply(state);
+    releaser = new TargetReleaser(state, clock, restoreExists);
+    preparer = new TargetPreparer(state, clock, cleaner, releaser);
     pendingDeletions =
         new PendingDeletions(
             state,
@@ -134,6 +155,7 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
             clock,
             state,
             new ChangeApprovals(state, clock),
+            new BackupCheck(backups, clock, BackupCheck.Scope.RECENT),
             throttle,
             new TopicExecutor(clock, events, state, ownerMarkers, cleaner),
             ownerMarkers,
@@ -171,6 +193,34 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
                 tracked.resource(), state.key, failure.reason(), failure.message(), null);
           }
         });
+  }
+
+  CompletableFuture<Preparation> prepare(RestoreId restore, List<Target> targets) {
+    return onOwnThread(() -> preparer.prepare(restore, targets));
+  }
+
+  CompletableFuture<Void> release(RestoreId restore) {
+    return onOwnThread(
+            () -> {
+              releaser.release(restore);
+              return restore;
+            })
+        .thenAccept(released -> {});
+  }
+
+  /** Between two batches, so that no plan is carried out on settings that a restore replaced. */
+  private <T> CompletableFuture<T> onOwnThread(Supplier<T> step) {
+    return CompletableFuture.supplyAsync(
+            () -> {
+              String outage = updates.outage();
+              if (outage != null || !caughtUp) {
+                throw new ClusterUnavailableException(
+                    Objects.requireNonNullElse(outage, "The operator is reading the topics."));
+              }
+              return step.get();
+            },
+            inbox::add)
+        .orTimeout(ANSWER_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
   }
 
   @Override
@@ -303,6 +353,7 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
       boolean polled = updates.takePolled();
       moves.submit(polled);
       if (polled) {
+        releaser.releaseOrphans();
         cleanUpAndReportCluster();
         queueChanged();
       }

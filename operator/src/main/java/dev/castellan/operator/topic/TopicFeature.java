@@ -2,9 +2,14 @@ package dev.castellan.operator.topic;
 
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.Reason;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.restore.KafkaRestore;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.topic.KafkaTopicStatus;
 import dev.castellan.operator.batch.BatchRouter;
+import dev.castellan.operator.kafka.BackupStore;
+import dev.castellan.operator.kafka.RestoreTargets;
+import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService;
@@ -29,17 +34,24 @@ import dev.castellan.operator.topic.state.TrackedTopic;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Clock;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Starts the topic feature. Each cluster's controller queues and retries by itself, so the SDK's
  * reconcilers would only add a thread switch and a record per resource.
  */
-public final class TopicFeature {
-  private TopicFeature() {}
+public final class TopicFeature implements RestoreTargets, AutoCloseable {
+  private final BatchRouter<KafkaTopic> router;
 
-  public static AutoCloseable start(
+  private TopicFeature(BatchRouter<KafkaTopic> router) {
+    this.router = router;
+  }
+
+  public static TopicFeature start(
       KubernetesClient client,
       OperatorSettings settings,
       Clock clock,
@@ -54,7 +66,8 @@ public final class TopicFeature {
       PodFinder pods,
       KafkaConnections kafka,
       MarkerCaches markers,
-      ReassignmentService reassignments) {
+      ReassignmentService reassignments,
+      BackupStore backups) {
     var owners = new TopicOwnerIndex(clusters);
     var gauges = new ReasonGauges(meters, clusters);
     var statuses = new TopicStatusBuilder(clock, status, owners, gauges);
@@ -73,7 +86,10 @@ public final class TopicFeature {
                 events,
                 pods,
                 kafka,
+                backups,
                 state);
+    Predicate<RestoreId> restoreExists =
+        restore -> !settings.watches(restore.namespace()) || exists(client, restore);
     var router =
         new BatchRouter<>(
             settings,
@@ -96,11 +112,46 @@ public final class TopicFeature {
                     finalizer,
                     traffic,
                     newCleaner,
+                    backups,
+                    restoreExists,
                     cluster,
                     markers.of(cluster)));
     owners.load(topics.all());
     router.start();
-    return router;
+    return new TopicFeature(router);
+  }
+
+  private static boolean exists(KubernetesClient client, RestoreId restore) {
+    var restores = client.resources(KafkaRestore.class).inNamespace(restore.namespace());
+    KafkaRestore found = restores.withName(restore.name()).get();
+    return found != null && restore.uid().equals(found.getMetadata().getUid());
+  }
+
+  @Override
+  public CompletableFuture<Preparation> prepare(
+      KafkaCluster cluster, RestoreId restore, List<Target> targets) {
+    return ask(cluster, controller -> controller.prepare(restore, targets));
+  }
+
+  @Override
+  public CompletableFuture<Void> release(KafkaCluster cluster, RestoreId restore) {
+    return ask(cluster, controller -> controller.release(restore));
+  }
+
+  private <T> CompletableFuture<T> ask(
+      KafkaCluster cluster, Function<TopicController, CompletableFuture<T>> question) {
+    return router
+        .controllerOf(cluster)
+        .map(controller -> question.apply((TopicController) controller))
+        .orElseGet(
+            () ->
+                CompletableFuture.failedFuture(
+                    new ClusterUnavailableException("The KafkaCluster is new, or gone.")));
+  }
+
+  @Override
+  public void close() {
+    router.close();
   }
 
   private record TopicKind(TopicStatusBuilder statuses, EventRecorder events)

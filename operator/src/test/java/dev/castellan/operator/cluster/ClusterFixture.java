@@ -26,6 +26,7 @@ import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
 import dev.castellan.operator.kubernetes.WritePriority;
 import dev.castellan.operator.testing.DirectConnections;
 import dev.castellan.operator.testing.MockApi;
+import dev.castellan.operator.testing.ScriptedBackupStore;
 import dev.castellan.operator.testing.ShiftedClock;
 import dev.castellan.operator.testing.SimulatedStatefulSets;
 import dev.castellan.operator.testing.TestOperator;
@@ -61,6 +62,7 @@ final class ClusterFixture implements AutoCloseable {
   static final String CLAIM = "data-" + POD;
 
   final MockApi api = new MockApi();
+  final ScriptedBackupStore backups = new ScriptedBackupStore();
   final KubernetesClient client = api.client();
   final ShiftedClock clock = new ShiftedClock(Duration.ZERO);
 
@@ -293,8 +295,8 @@ final class ClusterFixture implements AutoCloseable {
                                   Collectors.toMap(
                                       pod -> pod.getMetadata().getName(),
                                       pod -> reports.get(pod.getMetadata().getNamespace()))),
-                      new RecentClientReader(
-                          connections, TestWiring.pods(kube), kube.namespaces())));
+                      new RecentClientReader(connections, TestWiring.pods(kube), kube.namespaces()),
+                      backups));
               return reassignments;
             });
   }

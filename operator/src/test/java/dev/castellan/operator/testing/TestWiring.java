@@ -1,5 +1,6 @@
 package dev.castellan.operator.testing;
 
+import dev.castellan.operator.kafka.BackupStore;
 import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
@@ -33,8 +34,17 @@ public final class TestWiring {
     return new PodFinder(kube.client(), kube.settings(), kube.clock());
   }
 
-  public static AutoCloseable startTopics(
+  public static TopicFeature startTopics(
       Kube kube, KafkaConnections kafka, MarkerCaches markers, ReassignmentService reassignments) {
+    return startTopics(kube, kafka, markers, reassignments, new ScriptedBackupStore());
+  }
+
+  public static TopicFeature startTopics(
+      Kube kube,
+      KafkaConnections kafka,
+      MarkerCaches markers,
+      ReassignmentService reassignments,
+      BackupStore backups) {
     return TopicFeature.start(
         kube.client(),
         kube.settings(),
@@ -50,7 +60,8 @@ public final class TestWiring {
         pods(kube),
         kafka,
         markers,
-        reassignments);
+        reassignments,
+        backups);
   }
 
   public static AutoCloseable startUsers(Kube kube, KafkaConnections kafka, MarkerCaches markers) {
@@ -72,6 +83,15 @@ public final class TestWiring {
 
   public static QueryReconciler registerQueries(
       Operator operator, Kube kube, KafkaConnections kafka, ReassignmentService reassignments) {
+    return registerQueries(operator, kube, kafka, reassignments, new ScriptedBackupStore());
+  }
+
+  public static QueryReconciler registerQueries(
+      Operator operator,
+      Kube kube,
+      KafkaConnections kafka,
+      ReassignmentService reassignments,
+      BackupStore backups) {
     QueryReconciler queries =
         new QueryReconciler(
             kube.client(),
@@ -83,7 +103,8 @@ public final class TestWiring {
             kube.namespaces(),
             pods(kube),
             kafka,
-            reassignments);
+            reassignments,
+            backups);
     kube.register(operator, queries);
     return queries;
   }

@@ -23,7 +23,10 @@ class ChosenNamespacesTest {
           var reassignments = TestWiring.reassignments(kube, connections);
           AutoCloseable feature =
               TestWiring.startTopics(
-                  kube, connections, new MarkerCaches(kube.clusters(), connections), reassignments);
+                  kube,
+                  connections,
+                  new MarkerCaches(kube.client(), kube.clusters(), connections),
+                  reassignments);
           return () -> {
             feature.close();
             reassignments.close();

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
+import dev.castellan.operator.kafka.RestoreTargets;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
@@ -12,6 +13,7 @@ import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
 import dev.castellan.operator.kubernetes.OperatorSettings;
 import dev.castellan.operator.testing.Kube;
 import dev.castellan.operator.testing.MockApi;
+import dev.castellan.operator.testing.ScriptedBackupStore;
 import dev.castellan.operator.testing.TestOperator;
 import dev.castellan.operator.testing.TestWiring;
 import java.net.URI;
@@ -31,12 +33,14 @@ import org.awaitility.core.ConditionFactory;
  */
 public final class TopicRig implements AutoCloseable {
   public final MockApi api = new MockApi();
+  public final ScriptedBackupStore backups = new ScriptedBackupStore();
 
   private final EmbeddedKafka kafka;
   private final Admin admin;
   private final UnaryOperator<Admin> between;
   private final Admin fake;
   private TestOperator operator;
+  private RestoreTargets restoreTargets;
 
   /**
    * @param kafka null when all clusters are external
@@ -93,12 +97,14 @@ public final class TopicRig implements AutoCloseable {
               SecretKafkaConnections external = TestWiring.connections(kube);
               KafkaConnections connections = new Connections(external);
               ReassignmentControllers reassignments = TestWiring.reassignments(kube, connections);
-              AutoCloseable topics =
+              TopicFeature topics =
                   TestWiring.startTopics(
                       kube,
                       connections,
-                      new MarkerCaches(kube.clusters(), connections),
-                      reassignments);
+                      new MarkerCaches(kube.client(), kube.clusters(), connections),
+                      reassignments,
+                      backups);
+              restoreTargets = topics;
               return () -> {
                 topics.close();
                 reassignments.close();
@@ -109,6 +115,10 @@ public final class TopicRig implements AutoCloseable {
 
   public void stop() throws Exception {
     operator.close();
+  }
+
+  public RestoreTargets restoreTargets() {
+    return restoreTargets;
   }
 
   public Kube kube() {

@@ -51,7 +51,7 @@ final class UserRig implements AutoCloseable {
 
   /** As a new operator does, with nothing in memory. */
   void startUsers() {
-    markers = new MarkerCaches(operator.kube().clusters(), connections);
+    markers = new MarkerCaches(operator.kube().client(), operator.kube().clusters(), connections);
     users = TestWiring.startUsers(operator.kube(), connections, markers);
   }
 

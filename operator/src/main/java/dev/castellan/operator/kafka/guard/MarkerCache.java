@@ -3,6 +3,8 @@ package dev.castellan.operator.kafka.guard;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.marker.StoredMarker;
+import dev.castellan.crds.cluster.KafkaCluster;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -45,9 +47,9 @@ public final class MarkerCache {
     return markers;
   }
 
-  /** For an external cluster. They start empty whenever the operator does. */
-  public static MarkerCache inMemory() {
-    return new MarkerCache(new MemoryMarkerStore());
+  /** For an external cluster. All but those of restores are lost when the operator stops. */
+  static MarkerCache inMemory(KubernetesClient client, KafkaCluster cluster) {
+    return new MarkerCache(new ConfigMapMarkerStore(client, cluster));
   }
 
   /** The markers as of the last {@link #refresh}, with our writes since. It makes no call. */

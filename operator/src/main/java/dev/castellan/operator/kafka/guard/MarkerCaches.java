@@ -4,6 +4,7 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -12,20 +13,22 @@ import java.util.Map;
  * writes at once, with no call to Kafka.
  */
 public final class MarkerCaches {
+  private final KubernetesClient client;
   private final ClusterCache clusters;
   private final KafkaConnections kafka;
   private final Map<String, MarkerCache> byUid = new HashMap<>();
 
-  public MarkerCaches(ClusterCache clusters, KafkaConnections kafka) {
+  public MarkerCaches(KubernetesClient client, ClusterCache clusters, KafkaConnections kafka) {
+    this.client = client;
     this.clusters = clusters;
     this.kafka = kafka;
     clusters.onChange(changed -> forgetDeleted());
   }
 
-  /** An external cluster keeps none, so each call gives an empty set in memory. */
+  /** An external cluster keeps none, so each call gives a new set in memory. */
   public synchronized MarkerCache of(KafkaCluster cluster) {
     if (cluster.spec().external() != null) {
-      return MarkerCache.inMemory();
+      return MarkerCache.inMemory(client, cluster);
     }
     ClusterKey key = ClusterKey.of(cluster);
     return byUid.computeIfAbsent(

@@ -25,13 +25,14 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** Deletes closed topics at the end of their grace period. */
+/** Deletes closed topics at the end of their grace period, once any backup holds them. */
 final class ClosedTopicPurger {
   private final DeletionContext context;
   private final Clock clock;
   private final EventRecorder events;
   private final TopicDeleter deleter;
   private final Supplier<DeletionCauseReader> causes;
+  private final DeletionBackupCheck backup;
   private boolean disabledReported;
 
   ClosedTopicPurger(
@@ -39,7 +40,9 @@ final class ClosedTopicPurger {
       Clock clock,
       EventRecorder events,
       TopicDeleter deleter,
-      Supplier<DeletionCauseReader> causes) {
+      Supplier<DeletionCauseReader> causes,
+      DeletionBackupCheck backup) {
+    this.backup = backup;
     this.context = context;
     this.causes = causes;
     this.clock = clock;
@@ -54,14 +57,14 @@ final class ClosedTopicPurger {
             .filter(closed -> due.contains(closed) || !isListed(closed))
             .toList();
     if (candidates.isEmpty()) {
+      backup.holdPurges(Map.of());
       return;
     }
     Set<String> names = candidates.stream().map(Closed::topic).collect(Collectors.toSet());
     TopicReading reading = new TopicReader(context.admin()).read(names, Set.of());
 
     List<Closed> over = new ArrayList<>();
-    List<Closed> purging = new ArrayList<>();
-    Map<String, String> ids = new HashMap<>();
+    Map<Closed, TopicState> purging = new HashMap<>();
     for (Closed closed : candidates) {
       TopicState live = reading.topics().get(closed.topic());
       if (live == null) {
@@ -69,17 +72,17 @@ final class ClosedTopicPurger {
           over.add(closed);
         }
       } else if (closed.covers(live.id()) && !isSomeoneElses(closed, live)) {
-
         if (due.contains(closed)) {
-          purging.add(closed);
-          ids.put(live.name(), live.id());
+          purging.put(closed, live);
         }
       } else if (closed.isPlaceholder() ? live.offlinePartitions() == 0 : !isListed(closed)) {
         over.add(closed);
       }
     }
+    Set<String> waiting = backup.holdPurges(purging);
+    purging.keySet().removeIf(closed -> waiting.contains(closed.topic()));
     if (!purging.isEmpty() && rules.problems().isEmpty() && !isDisabled()) {
-      over.addAll(delete(purging, ids, rules));
+      over.addAll(delete(purging, rules));
     }
     // The owner goes first: left alone, it would make the next resource of this name TopicLost.
     MarkerSet markers = context.markers().current();
@@ -95,19 +98,27 @@ final class ClosedTopicPurger {
     return topic != null && closed.covers(topic.id());
   }
 
-  private List<Closed> delete(List<Closed> purging, Map<String, String> ids, DeletionRules rules) {
+  private List<Closed> delete(Map<Closed, TopicState> purging, DeletionRules rules) {
     GroupReading groups = GroupReader.read(context.admin());
     DeletionCauseReader fresh = causes.get();
     if (!fresh.confirmsCluster()) {
       return List.of();
     }
     // A resource that restores one of them may not have reached the cache yet.
-    purging.removeIf(
-        one -> !one.isPlaceholder() && fresh.declaredIn(one.namespace()).contains(one.topic()));
+    purging
+        .keySet()
+        .removeIf(
+            one -> !one.isPlaceholder() && fresh.declaredIn(one.namespace()).contains(one.topic()));
     Instant now = clock.instant();
     List<Tombstone> tombstones = new ArrayList<>();
-    for (Closed one : purging) {
-      String id = Objects.requireNonNull(ids.get(one.topic()));
+    MarkerSet markers = context.markers().current();
+    for (Closed one : purging.keySet()) {
+      Tombstone deletion = markers.deletionOf(one);
+      if (deletion != null) {
+        tombstones.add(deletion.at(now));
+        continue;
+      }
+      String id = Objects.requireNonNull(purging.get(one)).id();
       boolean counted =
           !one.isPlaceholder() && one.closedAt().plus(rules.massWindow()).isAfter(now);
       boolean managed = !one.isPlaceholder() || wasManaged(one.topic());
@@ -115,10 +126,17 @@ final class ClosedTopicPurger {
       tombstones.add(new Tombstone(one.topic(), id, now, counted, managed, readers));
     }
     Set<String> failed = deleter.deleteAll(tombstones).keySet();
-    List<Closed> purged = purging.stream().filter(one -> !failed.contains(one.topic())).toList();
+    List<Closed> purged =
+        purging.keySet().stream().filter(one -> !failed.contains(one.topic())).toList();
     for (Closed closed : purged) {
-      if (!closed.isPlaceholder()) {
-        String lost = TopicDeleter.offsetsLost(closed.topic(), groups);
+      String lost = TopicDeleter.offsetsLost(closed.topic(), groups);
+      if (markers.deletionOf(closed) != null) {
+        String message =
+            "Deleted topic %s (id %s) of KafkaTopic %s/%s.%s"
+                .formatted(
+                    closed.topic(), closed.topicId(), closed.namespace(), closed.name(), lost);
+        events.normal(context.cluster(), "Deleted", message);
+      } else if (!closed.isPlaceholder()) {
         String message =
             "Purged topic %s (id %s) at the end of its grace period.%s"
                 .formatted(closed.topic(), closed.topicId(), lost);

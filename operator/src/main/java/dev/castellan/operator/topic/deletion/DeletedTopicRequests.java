@@ -16,11 +16,12 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * What a KafkaTopic with no topic can ask for as it is deleted: an early purge, or the end of a
- * tombstone. Asking this way takes the permissions and the tenancy that managing the topic would,
- * and the topic is never opened.
+ * What a KafkaTopic with no topic can ask for as it is deleted: an early purge, the end of a
+ * tombstone, or the erasure of a backup. Asking this way takes the permissions and the tenancy that
+ * managing the topic would, and the topic is never opened.
  */
-record DeletedTopicRequests(DeletionContext context, Clock clock, EventRecorder events) {
+record DeletedTopicRequests(
+    DeletionContext context, Clock clock, EventRecorder events, BackupEraser eraser) {
 
   DeletionDecision carryOut(DeletionRequest request) {
     KafkaTopic resource = request.resource();
@@ -28,6 +29,7 @@ record DeletedTopicRequests(DeletionContext context, Clock clock, EventRecorder 
     Closed closed = markers.closed(resource.topicName());
     Instant now = clock.instant();
     if (closed != null
+        && closed.purgeAt().isAfter(now)
         && request.admitted()
         && closed.namespace().equals(resource.getMetadata().getNamespace())
         && closed.topicId().equals(Annotations.get(resource, Annotations.PURGE_CLOSED))) {
@@ -60,6 +62,6 @@ record DeletedTopicRequests(DeletionContext context, Clock clock, EventRecorder 
           "Clients may create topic %s again, as namespace %s asked."
               .formatted(tombstone.topic(), resource.getMetadata().getNamespace()));
     }
-    return new DeletionDecision.Release();
+    return eraser.erase(request);
   }
 }

@@ -8,6 +8,7 @@ import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.marker.RefusalEventLimiter;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
+import dev.castellan.operator.kafka.BackupStore;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.GuardClient;
@@ -53,6 +54,7 @@ public final class DeletionCleaner implements AutoCloseable {
   private final DeletionContext context;
   private final BrokerUptimeTracker brokers = new BrokerUptimeTracker();
   private final DeletionReconciler reconciler;
+  private final DeletionBackupCheck backup;
   private final ClosedTopicPurger purger;
   private final TombstoneReconciler tombstones;
   private final TemporaryTopicConfigs overrides;
@@ -78,6 +80,7 @@ public final class DeletionCleaner implements AutoCloseable {
       EventRecorder events,
       PodFinder pods,
       KafkaConnections kafka,
+      BackupStore store,
       DeletionContext context) {
     this.context = context;
     this.clock = clock;
@@ -110,7 +113,8 @@ public final class DeletionCleaner implements AutoCloseable {
     TopicDeleter deleter = new TopicDeleter(context, lease);
     Supplier<DeletionCauseReader> causes =
         () -> new DeletionCauseReader(client, namespaces, settings, context.cluster());
-    purger = new ClosedTopicPurger(context, clock, events, deleter, causes);
+    backup = new DeletionBackupCheck(context, clock, events, store);
+    purger = new ClosedTopicPurger(context, clock, events, deleter, causes, backup);
     var offsets = new StaleOffsetRemover(context, clock, staleOffsets);
     tombstones = new TombstoneReconciler(context, clock, events, offsets, isDeliberate);
     overrides = new TemporaryTopicConfigs(context, clock, lease);
@@ -125,10 +129,13 @@ public final class DeletionCleaner implements AutoCloseable {
             context,
             new TopicUsageReader(context, usage),
             hold,
-            new DeletedTopicRequests(context, clock, events),
+            new DeletedTopicRequests(
+                context, clock, events, new BackupEraser(context, store, events, lease)),
             tombstones,
             causes,
-            () -> new DeletionExecutor(clock, events, lease, deleter, overrides, context, causes));
+            () ->
+                new DeletionExecutor(
+                    clock, events, lease, deleter, overrides, context, causes, backup));
   }
 
   public DeletionReconciler reconciler() {
@@ -174,7 +181,8 @@ public final class DeletionCleaner implements AutoCloseable {
     return status.withTopics(
         counts,
         hold.status(),
-        DeletionStatus.tombstones(markers, rules, tombstones.reappeared(), clock.instant()),
+        DeletionStatus.tombstones(
+            markers, rules, tombstones.reappeared(), backup.waitingPurges(), clock.instant()),
         DeletionStatus.limitations(context.cluster().spec()));
   }
 

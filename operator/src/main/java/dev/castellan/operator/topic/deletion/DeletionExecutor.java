@@ -4,6 +4,7 @@ import dev.castellan.core.deletion.DeletionCause;
 import dev.castellan.core.deletion.DeletionDecision;
 import dev.castellan.core.deletion.DeletionPlanner;
 import dev.castellan.core.deletion.DeletionRequest;
+import dev.castellan.core.deletion.DeletionRules;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.Marker.Closed;
 import dev.castellan.core.marker.Marker.Owner;
@@ -11,6 +12,7 @@ import dev.castellan.core.marker.Marker.Tombstone;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.operator.kafka.BackupCheck;
 import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.TopicReader;
@@ -31,6 +33,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +51,7 @@ final class DeletionExecutor {
   private final TemporaryTopicConfigs overrides;
   private final DeletionContext context;
   private final Supplier<DeletionCauseReader> causeReaders;
+  private final DeletionBackupCheck backup;
   private final Map<DeletionRequest, DeletionDecision> decisions = new HashMap<>();
   private final Map<DeletionRequest, DeletionCause> causes = new HashMap<>();
   private final Set<DeletionRequest> closesInDoubt = new HashSet<>();
@@ -59,7 +64,9 @@ final class DeletionExecutor {
       TopicDeleter deleter,
       TemporaryTopicConfigs overrides,
       DeletionContext context,
-      Supplier<DeletionCauseReader> causeReaders) {
+      Supplier<DeletionCauseReader> causeReaders,
+      DeletionBackupCheck backup) {
+    this.backup = backup;
     this.causeReaders = causeReaders;
     this.overrides = overrides;
     this.clock = clock;
@@ -156,6 +163,11 @@ final class DeletionExecutor {
 
   /** Closes and deletes what a fresh read of Kafka and Kubernetes confirms. */
   void destroy(GroupReading groups) {
+    boolean closable = DeletionRules.of(context.cluster().spec()).topicsCanBeClosed();
+    // An ephemeral namespace's topics wait closed, so that they still go if the namespace cannot
+    // wait.
+    awaitBackup(
+        backup::behind, one -> !closable || one.checks().cause() == DeletionCause.RESOURCE_DELETED);
     if (destructive.isEmpty()) {
       return;
     }
@@ -167,7 +179,9 @@ final class DeletionExecutor {
       return;
     }
     Set<DeletionRequest> confirmed = confirm();
+    awaitBackup(backup::incomplete, one -> !closable && confirmed.contains(one));
     Instant now = clock.instant();
+    List<Tombstone> afterBackup = new ArrayList<>();
     Map<Closed, DeletionRequest> closing = new LinkedHashMap<>();
     Map<Tombstone, DeletionRequest> deleting = new LinkedHashMap<>();
     for (DeletionRequest one : destructive.keySet()) {
@@ -177,20 +191,71 @@ final class DeletionExecutor {
       if (!confirmed.contains(one)) {
         decisions.put(one, new DeletionDecision.Recheck(now.plus(CACHE_LAG)));
       } else if (decision instanceof DeletionDecision.Close close) {
-        ObjectMeta meta = one.resource().getMetadata();
-        closing.put(
-            new Closed(topic, id, meta.getNamespace(), meta.getName(), now, close.purgeAt()), one);
+        closing.put(closed(one, now, close.purgeAt()), one);
       } else if (decision instanceof DeletionDecision.Delete delete) {
         // Previews come and go without end, so their tombstones must expire as unmanaged ones do.
         boolean managed = one.checks().cause() == DeletionCause.RESOURCE_DELETED;
         List<String> readers = TopicDeleter.readers(topic, groups);
-        deleting.put(new Tombstone(topic, id, now, delete.counted(), managed, readers), one);
+        Tombstone tombstone = new Tombstone(topic, id, now, delete.counted(), managed, readers);
+        if (closable && BackupCheck.isBackedUp(context.cluster(), topic)) {
+          afterBackup.add(tombstone);
+          closing.put(closed(one, now, now), one);
+        } else {
+          deleting.put(tombstone, one);
+        }
       } else {
         throw new IllegalStateException("Unhandled decision: " + decision);
       }
     }
+    MarkerCache.require(context.markers().put(afterBackup));
     close(closing);
     delete(deleting, groups);
+  }
+
+  /** Lets those of the chosen deletions wait for which the check gives a cause. */
+  private void awaitBackup(
+      Function<List<TopicState>, Map<String, String>> check, Predicate<DeletionRequest> chosen) {
+    List<DeletionRequest> deletions =
+        destructive.keySet().stream()
+            .filter(one -> destructive.get(one) instanceof DeletionDecision.Delete)
+            .filter(chosen)
+            .toList();
+    Map<String, String> waiting =
+        check.apply(deletions.stream().map(DeletionRequest::existingTopic).toList());
+    for (DeletionRequest one : deletions) {
+      String cause = waiting.get(one.topicName());
+      if (cause != null) {
+        destructive.remove(one);
+        var wait = DeletionBackupCheck.waitBecause(cause);
+        apply(one, DeletionPlanner.waitOrKeep(one, wait, clock.instant()));
+      }
+    }
+  }
+
+  private static Closed closed(DeletionRequest one, Instant now, Instant purgeAt) {
+    ObjectMeta meta = one.resource().getMetadata();
+    return new Closed(
+        one.topicName(),
+        one.existingTopic().id(),
+        meta.getNamespace(),
+        meta.getName(),
+        now,
+        purgeAt);
+  }
+
+  /**
+   * The decision on a resource whose topic is closed only for the backup. It outlasts the topic, or
+   * applying it again would bring the records back.
+   */
+  DeletionDecision afterClosing(DeletionRequest request, Closed closed, DeletionCause cause) {
+    Instant deadline = request.requestedAt().plus(DeletionPlanner.EPHEMERAL_TIMEOUT);
+    return cause == DeletionCause.RESOURCE_DELETED
+            || (cause == DeletionCause.EPHEMERAL_NAMESPACE_DELETED
+                && clock.instant().isBefore(deadline))
+        ? DeletionBackupCheck.waitBecause(
+            "It is closed to clients. "
+                + backup.waitingPurges().getOrDefault(closed.topic(), BackupCheck.ASKING))
+        : new DeletionDecision.Release();
   }
 
   /** Ends the ownership of what was released. A marker that stays is left to the cleaner. */
@@ -252,6 +317,10 @@ final class DeletionExecutor {
           if (failure != null) {
             closesInDoubt.add(request);
             failedUnlessDecided(request, KafkaResult.explain(failure));
+            return;
+          }
+          if (context.markers().current().deletionOf(closed) != null) {
+            decisions.put(request, new DeletionDecision.Recheck(clock.instant().plus(CACHE_LAG)));
             return;
           }
           Instant purgeAt = closed.purgeAt().truncatedTo(ChronoUnit.SECONDS);

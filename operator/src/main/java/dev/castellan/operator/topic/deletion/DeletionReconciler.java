@@ -214,8 +214,15 @@ public final class DeletionReconciler {
         executor.apply(request, requestsWithoutTopic.carryOut(request));
         continue;
       }
-      if (staysClosed(request)) {
+      Closed closed = stayingClosed(request);
+      if (closed != null && context.markers().current().deletionOf(closed) == null) {
         executor.apply(request, new DeletionDecision.Release());
+        continue;
+      }
+      if (closed != null) {
+        causes = causes == null ? causeReaders.get() : causes;
+        executor.apply(
+            request, executor.afterClosing(request, closed, causes.causeOf(request.resource())));
         continue;
       }
       KafkaTopic successor = request.successor();
@@ -259,18 +266,16 @@ public final class DeletionReconciler {
   }
 
   /** A resource can outlast the closing of its topic, and call the deletion off meanwhile. */
-  private boolean staysClosed(DeletionRequest request) {
+  private @Nullable Closed stayingClosed(DeletionRequest request) {
     KafkaTopic resource = request.resource();
     Closed closed = context.markers().current().closed(resource.topicName());
-    if (closed == null) {
-      return false;
-    }
-    if (request.policy() == DeletionPolicy.DELETE
+    if (closed == null
+        || request.policy() == DeletionPolicy.DELETE
         || !closed.namespace().equals(resource.getMetadata().getNamespace())) {
-      return true;
+      return closed;
     }
     MarkerCache.require(context.markers().remove(List.of(closed)));
-    return false;
+    return null;
   }
 
   private static Inputs inputs(List<DeletionRequest> all, KafkaCluster cluster) {

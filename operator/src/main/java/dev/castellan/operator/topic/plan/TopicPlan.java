@@ -61,6 +61,15 @@ public record TopicPlan(
         : null;
   }
 
+  /** Whether carrying this out can discard records. Reopening a topic suspends its retention. */
+  public boolean discardsRecords() {
+    return writes()
+        && !tracked.isDeleting()
+        && decision instanceof TopicDecision.Update update
+        && update.takeover() != TopicDecision.Takeover.RESTORE
+        && !update.losses().isEmpty();
+  }
+
   /** Whether carrying this out writes to Kafka. */
   public boolean writes() {
     if (decision instanceof TopicDecision.Create) {

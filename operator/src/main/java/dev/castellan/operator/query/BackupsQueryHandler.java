@@ -1,0 +1,39 @@
+package dev.castellan.operator.query;
+
+import dev.castellan.core.report.BackupReport;
+import dev.castellan.core.report.BackupReport.Archive;
+import dev.castellan.operator.kafka.BackupCheck;
+import dev.castellan.operator.kafka.BackupStore;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/** What the backup can restore. A tenant sees the topics that its namespace owned. */
+record BackupsQueryHandler(BackupStore store) {
+  /**
+   * @param topic null for all
+   */
+  BackupReport list(QueryContext context, @Nullable String topic) {
+    if (context.cluster.spec().backup() == null) {
+      return new BackupReport(context.reference(), false, List.of(), List.of());
+    }
+    try {
+      BackupStore.Catalog catalog = store.catalog(context.cluster).join();
+      return new BackupReport(
+          context.reference(),
+          true,
+          catalog.archives().stream()
+              .filter(one -> topic == null || topic.equals(one.topic()))
+              .filter(one -> context.tenancy.home() || context.namespace.equals(one.namespace()))
+              .sorted(Comparator.comparing(Archive::topic).thenComparing(Archive::from))
+              .toList(),
+          context.tenancy.home() || catalog.problems().isEmpty()
+              ? catalog.problems()
+              : List.of("A part of the backup cannot be read. Ask the cluster's owner."));
+    } catch (CompletionException failure) {
+      throw new QueryFailedException(
+          "The backup cannot be listed. " + BackupCheck.explain(failure));
+    }
+  }
+}

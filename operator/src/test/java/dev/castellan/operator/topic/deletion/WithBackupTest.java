@@ -1,0 +1,280 @@
+package dev.castellan.operator.topic.deletion;
+
+import static dev.castellan.operator.topic.TopicRig.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.castellan.broker.testing.Clients;
+import dev.castellan.broker.testing.EmbeddedKafka;
+import dev.castellan.core.marker.BackupClients;
+import dev.castellan.core.report.BackupReport.Archive;
+import dev.castellan.core.restore.RestoreTopicSettings;
+import dev.castellan.core.topic.TemporarySettings;
+import dev.castellan.crds.Annotations;
+import dev.castellan.crds.restore.KafkaRestore;
+import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.operator.kafka.RestoreTargets.Preparation;
+import dev.castellan.operator.kafka.RestoreTargets.Prepared;
+import dev.castellan.operator.kafka.RestoreTargets.Refused;
+import dev.castellan.operator.kafka.RestoreTargets.RestoreId;
+import dev.castellan.operator.kafka.RestoreTargets.Target;
+import dev.castellan.operator.kafka.RestoreTargets.Waiting;
+import dev.castellan.operator.kafka.TopicReader;
+import dev.castellan.operator.kafka.guard.MarkerCache;
+import dev.castellan.operator.topic.TopicResource;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+/** What waits for a backup, and the topics that a restore writes to. */
+@Execution(ExecutionMode.CONCURRENT)
+class WithBackupTest {
+  private static final String BACKUP = "backup: {destination: 's3://bucket', exclude: [scratch*]}";
+  private static final String WAITING = "WaitingForBackup";
+
+  private static EmbeddedKafka kafka;
+  private static DeletionTestCluster scene;
+
+  @BeforeAll
+  static void start() {
+    kafka = EmbeddedKafka.start();
+    scene =
+        new DeletionTestCluster(
+            kafka,
+            BACKUP,
+            "tenants: [{namespaceSelector: {}, maxPartitions: 3}]",
+            "topics: {inUseWindow: 0s, gracePeriod: 1h, massDeletion: {limit: 1000}}");
+  }
+
+  @AfterAll
+  static void stop() throws Exception {
+    scene.close();
+    kafka.close();
+  }
+
+  @Test
+  void aRecordThatArrivesAfterTheFirstCheckIsWaitedForToo() throws Exception {
+    List<TopicResource> topics = scene.filled("orders", "called-off", "scratch");
+    topics.forEach(topic -> topic.annotate(Annotations.PURGE, "true").delete());
+    TopicResource orders = topics.get(0);
+    topics.get(2).awaitGone();
+    orders.awaitReason(WAITING, "It lacks offset 0.");
+    topics.get(1).awaitReason(WAITING, "It lacks offset 0.");
+
+    for (String topic : List.of("orders", "called-off")) {
+      scene.clients.write(topic, "late");
+      scene.rig.backups.held.put(topic, 1L);
+    }
+    orders.awaitReason(WAITING, "closed to clients", "It lacks offset 1.");
+    assertRefusesClients("orders");
+
+    topics.get(1).awaitReason(WAITING, "closed to clients");
+    topics.get(1).apply("deletionPolicy: Retain").awaitGone();
+    eventually().until(() -> isListed("called-off"));
+    assertThat(scene.clients.read("called-off", 2)).containsExactly("one", "late");
+
+    scene.rig.backups.held.put("orders", 2L);
+    orders.awaitGone();
+    scene.awaitDeleted("orders", "scratch");
+    scene.awaitEvent("Deleted topic orders", "KafkaTopic kafka/orders");
+  }
+
+  @Test
+  void aPurgeWaitsUnlessItsBackupIsErasedToo() throws Exception {
+    TopicResource topic = scene.filled("private").get(0);
+    String id = topic.status().topicId();
+    Archive own = archive("private", id);
+    Archive other = archive("another", "another-id");
+    scene.rig.backups.archives.addAll(List.of(own, other));
+    topic.delete().awaitGone();
+
+    request("purge", Map.of(Annotations.PURGE_CLOSED, id));
+    eventually()
+        .until(
+            () ->
+                scene
+                    .tombstone("private")
+                    .filter(one -> WAITING.equals(one.reason()))
+                    .filter(one -> one.message().equals("It lacks offset 0."))
+                    .isPresent());
+    assertThat(scene.topicsInKafka()).contains("private");
+
+    request("erase", Map.of(Annotations.ERASE_BACKUP, id + ",another-id"));
+    scene.awaitDeleted("private");
+    assertThat(scene.rig.backups.archives).containsExactly(other);
+  }
+
+  @Test
+  void anApprovedChangeWaitsUntilTheBackupHoldsWhatItDiscards() throws Exception {
+    TopicResource topic = scene.filled("shortened").get(0);
+    topic.apply("config: {retention.ms: 1h}").awaitReason("ChangeNeedsApproval");
+    topic.annotate(Annotations.APPROVE_CHANGE, topic.status().pendingChange().id());
+    topic.awaitReason(WAITING, "It lacks offset 0.");
+    assertThat(overrides("shortened")).isEmpty();
+
+    scene.rig.backups.held.put("shortened", 1L);
+    topic.awaitReady();
+    assertThat(overrides("shortened")).containsEntry("retention.ms", "3600000");
+  }
+
+  @Test
+  void aTargetIsKeptFromClientsAndItsResourceUntilItIsReleased() throws Exception {
+    TopicResource topic =
+        scene.rig.topic("target").apply("config: {cleanup.policy: compact, retention.ms: 1h}");
+    topic.awaitReady();
+    RestoreId restore = restore(scene, "kafka", "targets");
+    Target created =
+        new Target("target-new", 2, 3, Map.of("min.insync.replicas", "2"), /* named= */ false);
+    assertThat(prepare(scene, restore, target("target", 1), created)).isEqualTo(new Prepared());
+
+    topic.awaitReason("Restoring", "KafkaRestore kafka/targets");
+    assertRefusesClients("target");
+    assertThat(overrides("target")).isEqualTo(RestoreTopicSettings.DURING);
+    assertThat(refusal(restore(scene, "kafka", "second"), target("target", 1)))
+        .contains("is being restored by KafkaRestore kafka/targets");
+
+    scene.rig.restoreTargets().release(scene.cluster().get(), restore).get();
+    topic.awaitReason("InSync", "Retention and compaction are suspended until");
+    eventually()
+        .untilAsserted(
+            () -> {
+              assertThat(overrides("target"))
+                  .containsAllEntriesOf(TemporarySettings.KEEP_EVERYTHING)
+                  .containsEntry("cleanup.policy", "compact")
+                  .doesNotContainKey("max.message.bytes");
+              assertThat(overrides("target-new")).containsEntry("min.insync.replicas", "1");
+              assertThat(isListed("target")).isTrue();
+            });
+    scene.clients.write("target-new", "open");
+  }
+
+  @Test
+  void aRestoreGetsNoTopicThatHoldsRecordsOrIsNotItsOwn() throws Exception {
+    scene.filled("written");
+    scene.rig.topic("shop.audit").apply("").awaitReady();
+    scene.rig.api.createNamespace("shop", Map.of());
+    RestoreId home = restore(scene, "kafka", "refused");
+    RestoreId tenant = restore(scene, "shop", "refused");
+
+    assertThat(refusal(home, target("written", 1))).contains("has been written to");
+    assertThat(refusal(tenant, target("elsewhere", 1))).contains("does not start with shop.");
+    assertThat(refusal(tenant, target("shop.audit", 1))).contains("another namespace");
+    assertThat(refusal(tenant, target("shop.wide", 4))).contains("maxPartitions");
+    assertThat(MarkerCache.read(kafka.admin()).restoring("written")).isNull();
+    assertThat(scene.topicsInKafka()).doesNotContain("elsewhere", "shop.wide");
+  }
+
+  @Test
+  void anExternalClusterWaitsTooAndRemembersItsTargetsOverARestart() throws Exception {
+    String external = "external: {bootstrapServers: '%s'}".formatted(kafka.bootstrapServers());
+    try (DeletionTestCluster outside = new DeletionTestCluster(kafka, external, BACKUP);
+        Consumer<String, String> worker =
+            Clients.of(kafka)
+                .with("group.id", BackupClients.externalGroup("kafka", "main"))
+                .consumer()) {
+      TopicResource kept = outside.rig.topic("outside-target").apply("config: {retention.ms: 1h}");
+      kept.awaitReady();
+      RestoreId restore = restore(outside, "kafka", "outside");
+      assertThat(prepare(outside, restore, target("outside-target", 1))).isEqualTo(new Prepared());
+      outside.restart();
+
+      TopicResource topic = outside.filled("outside").get(0);
+      worker.subscribe(List.of("outside"));
+      eventually().until(() -> !worker.poll(Duration.ofMillis(100)).isEmpty());
+      topic.delete().awaitReason(WAITING, "It lacks offset 0.");
+      outside.rig.backups.held.put("outside", 1L);
+      topic.awaitGone();
+      outside.awaitDeleted("outside");
+
+      kept.awaitReason("Restoring");
+      assertThat(overrides("outside-target")).isEqualTo(RestoreTopicSettings.DURING);
+    }
+  }
+
+  private static void request(String name, Map<String, String> annotations) {
+    StringBuilder entries = new StringBuilder("%s: 'true'".formatted(Annotations.PAUSED));
+    annotations.forEach((key, value) -> entries.append(", %s: '%s'".formatted(key, value)));
+    scene.rig.api.apply(
+        KafkaTopic.class,
+        """
+        apiVersion: castellan.dev/v1
+        kind: KafkaTopic
+        metadata: {namespace: kafka, name: %s, annotations: {%s}}
+        spec: {topicName: private, deletionPolicy: Retain}
+        """
+            .formatted(name, entries));
+    TopicResource resource = scene.rig.topic(name);
+    eventually().until(() -> resource.ready().isPresent());
+    resource.delete().awaitGone();
+  }
+
+  private static Archive archive(String topic, String id) {
+    return new Archive(
+        topic,
+        id,
+        "cluster",
+        "kafka",
+        "2030-01-01T00:00:00Z",
+        "2030-01-02T00:00:00Z",
+        false,
+        1L,
+        0);
+  }
+
+  private static RestoreId restore(DeletionTestCluster on, String namespace, String name) {
+    KafkaRestore resource =
+        on.rig.api.apply(
+            KafkaRestore.class,
+            """
+            apiVersion: castellan.dev/v1
+            kind: KafkaRestore
+            metadata: {namespace: %s, name: %s}
+            spec: {topics: [{name: any}]}
+            """
+                .formatted(namespace, name));
+    return new RestoreId(namespace, name, resource.getMetadata().getUid());
+  }
+
+  private static Target target(String topic, int partitions) {
+    return new Target(topic, partitions, 1, Map.of(), /* named= */ true);
+  }
+
+  private static Preparation prepare(DeletionTestCluster on, RestoreId restore, Target... targets) {
+    return eventually()
+        .ignoreExceptions()
+        .until(
+            () ->
+                on.rig
+                    .restoreTargets()
+                    .prepare(on.cluster().get(), restore, List.of(targets))
+                    .get(),
+            answer -> !(answer instanceof Waiting));
+  }
+
+  private static String refusal(RestoreId restore, Target target) {
+    return ((Refused) prepare(scene, restore, target)).message();
+  }
+
+  private static Map<String, String> overrides(String topic) {
+    Set<String> names = Set.of(topic);
+    return new TopicReader(kafka.admin()).read(names, names).configs().get(topic).overrides();
+  }
+
+  private static boolean isListed(String topic) throws Exception {
+    return kafka.clientAdmin().listTopics().names().get().contains(topic);
+  }
+
+  private static void assertRefusesClients(String topic) {
+    eventually().until(() -> !isListed(topic));
+    assertThatThrownBy(() -> scene.clients.write(topic, "refused"))
+        .hasCauseInstanceOf(TopicAuthorizationException.class);
+  }
+}
