@@ -157,7 +157,7 @@ public final class ClusterArchive {
     store.put(truncated + id, new byte[0]);
   }
 
-  private Checkpoint withoutErased(Checkpoint checkpoint) {
+  public Checkpoint withoutErased(Checkpoint checkpoint) {
     Set<String> gone = erased().keySet();
     Map<String, ArchivedTopic> kept = new HashMap<>(checkpoint.topics());
     kept.keySet().removeIf(id -> gone.contains(ArchivedTopic.topicId(id)));

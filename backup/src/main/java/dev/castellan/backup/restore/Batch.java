@@ -1,0 +1,12 @@
+package dev.castellan.backup.restore;
+
+import org.apache.kafka.common.TopicIdPartition;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+
+/**
+ * Records for one partition.
+ *
+ * @param offsets those that they must get
+ * @param checksum their {@link Checksum}
+ */
+record Batch(TopicIdPartition partition, Span offsets, long checksum, MemoryRecords records) {}

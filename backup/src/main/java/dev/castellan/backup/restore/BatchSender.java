@@ -1,0 +1,187 @@
+package dev.castellan.backup.restore;
+
+import dev.castellan.backup.pod.Threads;
+import dev.castellan.core.restore.RestoreException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.LeaderNotAvailableException;
+import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.RecordBatch;
+
+/**
+ * Delivers batches in order on a thread of its own, through any outage of Kafka, and checks that
+ * each gets the offsets that it must.
+ */
+final class BatchSender implements AutoCloseable {
+  /** This much is gathered while as much is being sent. */
+  private static final int GATHERED_BYTES = 4 << 20;
+
+  private final ExecutorService thread = Threads.pool("sender", 1);
+  private final TargetCluster target;
+  private final Progress progress;
+  private final ProduceClient client;
+  private final Map<String, TopicDescription> topics = new HashMap<>();
+  private List<Batch> gathered = new ArrayList<>();
+  private long gatheredBytes;
+  private CompletableFuture<Void> sending = CompletableFuture.completedFuture(null);
+
+  /** Whether it is unknown what became of the last request. */
+  private boolean inDoubt;
+
+  BatchSender(TargetCluster target, Collection<TopicDescription> topics, Progress progress) {
+    this.target = target;
+    this.progress = progress;
+    topics.forEach(topic -> this.topics.put(topic.name(), topic));
+    client = new ProduceClient(target);
+  }
+
+  /**
+   * Throws RestoreException if an earlier batch has found its partition changed by someone else.
+   */
+  void add(Batch batch) {
+    gathered.add(batch);
+    gatheredBytes += batch.records().buffer().capacity();
+    if (gatheredBytes >= GATHERED_BYTES) {
+      handOver();
+    }
+  }
+
+  /** Returns once Kafka has every batch. */
+  void finish() {
+    handOver();
+    Threads.await(sending);
+  }
+
+  @Override
+  public void close() {
+    thread.shutdownNow();
+    sending = sending.whenComplete((done, failure) -> client.close());
+  }
+
+  private void handOver() {
+    Threads.await(sending);
+    List<Batch> batches = gathered;
+    gathered = new ArrayList<>();
+    gatheredBytes = 0;
+    sending = CompletableFuture.runAsync(() -> send(batches), thread);
+  }
+
+  private void send(List<Batch> batches) {
+    Map<TopicPartition, Deque<Batch>> unsent =
+        batches.stream()
+            .collect(
+                Collectors.groupingBy(
+                    batch -> batch.partition().topicPartition(),
+                    Collectors.toCollection(ArrayDeque::new)));
+    while (!unsent.isEmpty()) {
+      new Retries(progress).whileKafkaFails(() -> sendFirstOfEach(unsent));
+    }
+  }
+
+  private void sendFirstOfEach(Map<TopicPartition, Deque<Batch>> unsent) {
+    if (inDoubt) {
+      dropDelivered(unsent);
+    }
+    inDoubt = true;
+    KafkaException failure = null;
+    Map<Node, List<Batch>> byLeader =
+        unsent.values().stream().map(Deque::element).collect(Collectors.groupingBy(this::leader));
+    for (ProduceClient.Answer answer : client.send(byLeader)) {
+      Batch batch = answer.batch();
+      PartitionProduceResponse response = answer.response();
+      Errors error = Errors.forCode(response.errorCode());
+      if (error != Errors.NONE) {
+        String detail = Objects.requireNonNullElse(response.errorMessage(), error.message());
+        failure = error.exception(batch.partition().topicPartition() + ": " + detail);
+      } else if (response.baseOffset() != batch.offsets().from()) {
+        throw PartitionWriter.otherRecords(batch.partition().topicPartition());
+      } else if (response.logAppendTimeMs() != RecordBatch.NO_TIMESTAMP) {
+        throw RestoreException.stalled(
+            "Someone set message.timestamp.type of %s to LogAppendTime, and Kafka has replaced timestamps. Restore into a new topic.",
+            batch.partition().topic());
+      } else {
+        delivered(batch, unsent);
+      }
+    }
+    if (failure != null) {
+      throw failure;
+    }
+    inDoubt = false;
+  }
+
+  /**
+   * Finds the leaders again, and the batches that did arrive. Kafka alone would not always know
+   * these: it forgets a producer whose timestamps are old, and remembers only five batches.
+   */
+  private void dropDelivered(Map<TopicPartition, Deque<Batch>> unsent) {
+    Map<String, TopicDescription> current =
+        target.describe(unsent.keySet().stream().map(TopicPartition::topic).distinct().toList());
+    topics.putAll(current);
+    Map<TopicPartition, Span> logs = target.logs(current.values());
+    Map<TopicPartition, Span> arrived = new HashMap<>();
+    for (Deque<Batch> queue : unsent.values()) {
+      Batch batch = queue.element();
+      TopicPartition partition = batch.partition().topicPartition();
+      Span log = logs.get(partition);
+      if (log == null
+          || !description(batch).topicId().equals(batch.partition().topicId())
+          || log.to() < batch.offsets().from()) {
+        throw RestoreException.waiting(
+            "Kafka has lost restored records of %s. They are written again.", partition);
+      }
+      if (log.to() >= batch.offsets().to()) {
+        arrived.put(partition, batch.offsets());
+      } else if (log.to() > batch.offsets().from()) {
+        throw RestoreException.waiting(
+            "%s has records that this process did not write. They are compared with the backup.",
+            partition);
+      }
+    }
+    target
+        .checksums(arrived)
+        .forEach(
+            (partition, checksum) -> {
+              Batch batch = Objects.requireNonNull(unsent.get(partition)).element();
+              if (checksum != batch.checksum()) {
+                throw PartitionWriter.otherRecords(partition);
+              }
+              delivered(batch, unsent);
+            });
+  }
+
+  private void delivered(Batch batch, Map<TopicPartition, Deque<Batch>> unsent) {
+    unsent.computeIfPresent(
+        batch.partition().topicPartition(),
+        (partition, queue) -> {
+          queue.remove();
+          return queue.isEmpty() ? null : queue;
+        });
+    progress.written(batch.offsets().size());
+  }
+
+  private Node leader(Batch batch) {
+    Node leader = description(batch).partitions().get(batch.partition().partition()).leader();
+    if (leader == null || leader.isEmpty()) {
+      throw new LeaderNotAvailableException(batch.partition().topicPartition() + " has no leader.");
+    }
+    return leader;
+  }
+
+  private TopicDescription description(Batch batch) {
+    return Objects.requireNonNull(topics.get(batch.partition().topic()));
+  }
+}

@@ -1,0 +1,12 @@
+package dev.castellan.backup.restore;
+
+/**
+ * Offsets of a target's partition.
+ *
+ * @param to exclusive
+ */
+record Span(long from, long to) {
+  long size() {
+    return to - from;
+  }
+}
