@@ -54,16 +54,22 @@ spec:
                 description: "For plan: a list of KafkaClusters, in the same form."
                 maxLength: 700000
                 type: string
+              connector:
+                description: "For offsets: a KafkaConnector in this namespace."
+                maxLength: 253
+                pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                type: string
               manifests:
                 description: "For plan: a list of KafkaTopics, as JSON, gzipped, in base64."
                 maxLength: 700000
                 type: string
               question:
-                description: "status, describe, usage, plan, unmanaged, deleted, backups or rebalance."
+                description: "status, describe, usage, plan, unmanaged, deleted, backups, rebalance or offsets."
                 enum:
                 - backups
                 - deleted
                 - describe
+                - offsets
                 - plan
                 - rebalance
                 - status

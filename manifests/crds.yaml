@@ -932,6 +932,21 @@ spec:
             type: object
           status:
             properties:
+              cluster:
+                description: That KafkaConnect's KafkaCluster.
+                properties:
+                  name:
+                    description: The KafkaCluster's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  namespace:
+                    description: "Its namespace. Default: this resource's."
+                    maxLength: 63
+                    type: string
+                required:
+                - name
+                type: object
               conditions:
                 description: "Ready, plus Reconciling or Stalled while it is not."
                 items:
@@ -1435,16 +1450,22 @@ spec:
                 description: "For plan: a list of KafkaClusters, in the same form."
                 maxLength: 700000
                 type: string
+              connector:
+                description: "For offsets: a KafkaConnector in this namespace."
+                maxLength: 253
+                pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+                type: string
               manifests:
                 description: "For plan: a list of KafkaTopics, as JSON, gzipped, in base64."
                 maxLength: 700000
                 type: string
               question:
-                description: "status, describe, usage, plan, unmanaged, deleted, backups or rebalance."
+                description: "status, describe, usage, plan, unmanaged, deleted, backups, rebalance or offsets."
                 enum:
                 - backups
                 - deleted
                 - describe
+                - offsets
                 - plan
                 - rebalance
                 - status

@@ -19,9 +19,13 @@ data:
       status = "Healthy"
     elseif ready.reason == "Paused" then
       status = "Suspended"
+    elseif ready.reason == "ConnectorFailed" then
+      status = "Degraded"
     elseif conditions.Stalled ~= nil and conditions.Stalled.status == "True" then
       status = "Degraded"
     end
     return {status = status, message = ready.reason .. ": " .. ready.message}
   resource.customizations.health.castellan.dev_KafkaTopic: *health
   resource.customizations.health.castellan.dev_KafkaUser: *health
+  resource.customizations.health.castellan.dev_KafkaConnect: *health
+  resource.customizations.health.castellan.dev_KafkaConnector: *health

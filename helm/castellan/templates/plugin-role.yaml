@@ -6,7 +6,7 @@ metadata:
   labels: {{- include "castellan.labels" . | nindent 4 }}
 rules:
   - apiGroups: [castellan.dev]
-    resources: [kafkaclusters, kafkatopics]
+    resources: [kafkaclusters, kafkatopics, kafkaconnects, kafkaconnectors]
     verbs: [get, list]
   - apiGroups: [castellan.dev]
     resources: [kafkaqueries]

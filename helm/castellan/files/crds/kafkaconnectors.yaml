@@ -122,6 +122,21 @@ spec:
             type: object
           status:
             properties:
+              cluster:
+                description: That KafkaConnect's KafkaCluster.
+                properties:
+                  name:
+                    description: The KafkaCluster's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  namespace:
+                    description: "Its namespace. Default: this resource's."
+                    maxLength: 63
+                    type: string
+                required:
+                - name
+                type: object
               conditions:
                 description: "Ready, plus Reconciling or Stalled while it is not."
                 items:

@@ -7,6 +7,8 @@ import dev.castellan.operator.cluster.ClusterFeature;
 import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
 import dev.castellan.operator.cluster.live.LauncherClient;
 import dev.castellan.operator.connect.ConnectReconciler;
+import dev.castellan.operator.connector.ConnectorFeature;
+import dev.castellan.operator.connector.KubeletSecretDelivery;
 import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
 import dev.castellan.operator.kafka.connect.MtlsConnectClients;
@@ -184,6 +186,20 @@ final class Controllers implements AutoCloseable {
             events,
             connectClients));
     operator.start();
+    parts.push(
+        ConnectorFeature.start(
+            client,
+            settings,
+            clock,
+            leadership,
+            informers,
+            clusters,
+            writes,
+            status,
+            events,
+            connectClients,
+            new KubeletSecretDelivery(client, clock),
+            ConnectorFeature.INTERVAL));
   }
 
   private <P extends AutoCloseable> P closedOnStop(P part) {

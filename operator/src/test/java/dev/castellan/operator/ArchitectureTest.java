@@ -24,7 +24,7 @@ class ArchitectureTest {
           .importPackages("dev.castellan");
 
   @ParameterizedTest
-  @ValueSource(strings = {"topic", "cluster", "user", "query", "backup", "connect"})
+  @ValueSource(strings = {"topic", "cluster", "user", "query", "backup", "connect", "connector"})
   void onlyTheWiringKnowsAFeature(String feature) {
     String inside = "dev.castellan.operator." + feature + "..";
     noClasses()

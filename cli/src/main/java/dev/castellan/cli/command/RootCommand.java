@@ -60,6 +60,7 @@ import picocli.CommandLine.ScopeType;
       ReleaseCommand.class,
       RebalanceCommand.class,
       RestartCommand.class,
+      OffsetsCommand.class,
       CompletionCommand.class
     })
 public final class RootCommand {

@@ -7,9 +7,11 @@ import dev.castellan.cli.kube.TargetResolver;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.cli.terminal.Terminal;
 import dev.castellan.cli.terminal.TextStyle;
+import dev.castellan.cli.view.ConnectView;
 import dev.castellan.cli.view.StatusView;
 import dev.castellan.core.report.ClusterReport;
 import dev.castellan.core.report.ClusterReport.WaitingTopic;
+import dev.castellan.core.report.ConnectReport;
 import dev.castellan.core.report.ReleasedVolume;
 import dev.castellan.crds.query.KafkaQuerySpec.Question;
 import dev.castellan.crds.topic.KafkaTopic;
@@ -23,7 +25,7 @@ import picocli.CommandLine.Command;
 @Command(
     name = "status",
     description =
-        "Show nodes, quorum, balance, unhealthy partitions, released volumes and what the operator waits for. Exits 3 if something is wrong.")
+        "Show nodes, quorum, balance, unhealthy partitions, connectors, released volumes and what the operator waits for. Exits 3 if something is wrong.")
 final class StatusCommand extends ClusterSubcommand {
   /** Someone on call should not wait a minute to learn that the operator is down. */
   private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(20);
@@ -36,7 +38,10 @@ final class StatusCommand extends ClusterSubcommand {
    *
    * @param releasedVolumes null if they could not be listed
    */
-  record Output(List<Status> clusters, @Nullable List<ReleasedVolume> releasedVolumes) {}
+  record Output(
+      List<Status> clusters,
+      List<ConnectReport> connect,
+      @Nullable List<ReleasedVolume> releasedVolumes) {}
 
   @Override
   int run(RootCommand plugin, TargetResolver scope) {
@@ -50,16 +55,21 @@ final class StatusCommand extends ClusterSubcommand {
         throw noCluster;
       }
       plugin.print(
-          new Output(List.of(), left),
+          new Output(List.of(), List.of(), left),
           () -> {
             plugin.terminal.line(TextStyle.BAD, plugin.explain(noCluster));
             StatusView.print(plugin.terminal, left);
           });
       return ExitCodes.UNHEALTHY;
     }
-    Output output = new Output(clusters, releasedVolumes(scope));
+    List<ConnectReport> connect =
+        ConnectStatus.of(scope, clusters.stream().map(one -> one.report().cluster()).toList());
+    Output output = new Output(clusters, connect, releasedVolumes(scope));
     plugin.print(output, () -> print(plugin.terminal, output));
-    return clusters.stream().allMatch(Status::healthy) ? ExitCodes.OK : ExitCodes.UNHEALTHY;
+    return clusters.stream().allMatch(Status::healthy)
+            && connect.stream().allMatch(ConnectReport::ready)
+        ? ExitCodes.OK
+        : ExitCodes.UNHEALTHY;
   }
 
   private static List<Status> clusters(RootCommand plugin, TargetResolver scope) {
@@ -98,6 +108,7 @@ final class StatusCommand extends ClusterSubcommand {
       }
       StatusView.print(terminal, output.clusters().get(i).report());
     }
+    ConnectView.print(terminal, output.connect());
     List<ReleasedVolume> volumes = output.releasedVolumes();
     if (volumes == null) {
       terminal.line("");

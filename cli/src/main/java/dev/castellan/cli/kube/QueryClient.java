@@ -4,6 +4,7 @@ import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.core.report.BackupReport;
 import dev.castellan.core.report.ClusterProposal;
 import dev.castellan.core.report.CompressedJson;
+import dev.castellan.core.report.OffsetsReport;
 import dev.castellan.core.report.PlanReport;
 import dev.castellan.core.report.TopicProposal;
 import dev.castellan.core.report.TopicReport;
@@ -38,14 +39,14 @@ public final class QueryClient {
   public <R> R ask(ClusterTarget target, Question question, Class<R> answer) {
     return ask(
         target.namespace(),
-        new KafkaQuerySpec(target.cluster(), question, null, null, null),
+        new KafkaQuerySpec(target.cluster(), question, null, null, null, null),
         answer);
   }
 
   public TopicReport describe(ClusterTarget target, String topic) {
     return ask(
         target.namespace(),
-        new KafkaQuerySpec(target.cluster(), Question.DESCRIBE, topic, null, null),
+        new KafkaQuerySpec(target.cluster(), Question.DESCRIBE, topic, null, null, null),
         TopicReport.class);
   }
 
@@ -55,8 +56,15 @@ public final class QueryClient {
   public BackupReport backups(ClusterTarget target, @Nullable String topic) {
     return ask(
         target.namespace(),
-        new KafkaQuerySpec(target.cluster(), Question.BACKUPS, topic, null, null),
+        new KafkaQuerySpec(target.cluster(), Question.BACKUPS, topic, null, null, null),
         BackupReport.class);
+  }
+
+  public OffsetsReport offsets(String namespace, String connector) {
+    return ask(
+        namespace,
+        new KafkaQuerySpec(null, Question.OFFSETS, null, null, null, connector),
+        OffsetsReport.class);
   }
 
   /** Each topic is planned on the cluster that applying it would bind it to. */
@@ -73,7 +81,7 @@ public final class QueryClient {
     PlanReport plan =
         ask(
             namespace,
-            new KafkaQuerySpec(null, Question.PLAN, null, manifests, clusterManifests),
+            new KafkaQuerySpec(null, Question.PLAN, null, manifests, clusterManifests, null),
             PlanReport.class);
     if (!clusters.isEmpty() && plan.clusters() == null) {
       throw new CommandException(

@@ -21,7 +21,8 @@ import java.util.function.Predicate;
  * @param checked how many of the resources were Castellan's
  */
 public record Lint(List<LintFinding> findings, List<Manifest> valid, int checked) {
-  private static final List<String> KINDS = List.of("KafkaCluster", "KafkaTopic", "KafkaUser");
+  private static final List<String> KINDS =
+      List.of("KafkaCluster", "KafkaTopic", "KafkaUser", "KafkaConnect", "KafkaConnector");
   private static final String API_VERSION = Api.GROUP + "/" + Api.VERSION;
 
   /**

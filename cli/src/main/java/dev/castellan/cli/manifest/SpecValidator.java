@@ -20,6 +20,8 @@ import dev.castellan.core.topic.TopicValidation;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
+import dev.castellan.crds.connect.KafkaConnect;
+import dev.castellan.crds.connector.KafkaConnector;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.user.KafkaUser;
 import java.util.ArrayList;
@@ -44,6 +46,9 @@ final class SpecValidator {
               TopicValidation.warnings(topic, topic.replicationFactor()).stream()
                   .map(manifest::warning))
           .toList();
+    }
+    if (manifest.is(KafkaConnect.class) || manifest.is(KafkaConnector.class)) {
+      return ConnectSpecValidator.problems(manifest).stream().map(manifest::error).toList();
     }
     List<String> warnings = new ArrayList<>();
     List<String> problems =

@@ -157,7 +157,10 @@ public final class DeletionPlanner {
       return new DeletionDecision.Keep(
           "the mass deletion was answered with " + Annotations.KEEP_HELD);
     }
-    TopicInUse usage = request.has(Annotations.FORCE_DELETE) ? null : request.checks().inUse();
+    TopicInUse found = request.checks().inUse();
+    boolean forced =
+        request.has(Annotations.FORCE_DELETE) && (found == null || !found.despiteForce());
+    TopicInUse usage = forced ? null : found;
     if (usage != null && !usage.gracePeriod()) {
       return inUse(request, usage);
     }
@@ -191,12 +194,14 @@ public final class DeletionPlanner {
     DeletionDecision.Wait wait =
         new DeletionDecision.Wait(
             Reason.IN_USE,
-            "%s The deletion goes on once the topic has been idle for %s. To delete it anyway, set the annotation %s=true. %s"
-                .formatted(
-                    usage.evidence(),
-                    Durations.format(rules.inUseWindow()),
-                    Annotations.FORCE_DELETE,
-                    CALL_OFF),
+            usage.despiteForce()
+                ? usage.evidence() + " " + CALL_OFF
+                : "%s The deletion goes on once the topic has been idle for %s. To delete it anyway, set the annotation %s=true. %s"
+                    .formatted(
+                        usage.evidence(),
+                        Durations.format(rules.inUseWindow()),
+                        Annotations.FORCE_DELETE,
+                        CALL_OFF),
             usage.until());
     return waitOrKeep(request, wait, now);
   }

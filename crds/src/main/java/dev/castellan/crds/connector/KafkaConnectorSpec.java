@@ -10,6 +10,7 @@ import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a connector should be. */
@@ -39,6 +40,21 @@ public record KafkaConnectorSpec(
             "Settings whose values are in Secrets. A changed value restarts the connector.")
         @Size(max = 100)
         @Nullable List<SecretSetting> configFrom) {
+
+  /** The config; empty when the manifest has none. */
+  public Map<String, Object> settings() {
+    return Objects.requireNonNullElse(config, Map.of());
+  }
+
+  /** The configFrom; empty when the manifest has none. */
+  public List<SecretSetting> secretSettings() {
+    return Objects.requireNonNullElse(configFrom, List.of());
+  }
+
+  /** The state, with its default. */
+  public State targetState() {
+    return Objects.requireNonNullElse(state, State.RUNNING);
+  }
 
   /** Whether the connector should move records. */
   public enum State {

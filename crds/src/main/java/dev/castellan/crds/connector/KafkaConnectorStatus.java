@@ -3,6 +3,7 @@ package dev.castellan.crds.connector;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.Condition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ public record KafkaConnectorStatus(
         @Nullable Long observedGeneration,
     @JsonPropertyDescription("The KafkaConnect that the connector is bound to.")
         @Nullable String connect,
+    @JsonPropertyDescription("That KafkaConnect's KafkaCluster.") @Nullable ClusterRef cluster,
     @JsonPropertyDescription("source or sink.") @Nullable String type,
     @JsonPropertyDescription("RUNNING, PAUSED, STOPPED, FAILED, RESTARTING or UNASSIGNED.")
         @Nullable String state,
@@ -33,7 +35,8 @@ public record KafkaConnectorStatus(
     @JsonPropertyDescription("The answer to the annotation castellan.dev/reset-offsets.")
         @Nullable OffsetsReset offsetsReset) {
   public static final KafkaConnectorStatus EMPTY =
-      new KafkaConnectorStatus(null, null, null, null, null, null, null, null, null, null, null);
+      new KafkaConnectorStatus(
+          null, null, null, null, null, null, null, null, null, null, null, null);
 
   /** One task. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

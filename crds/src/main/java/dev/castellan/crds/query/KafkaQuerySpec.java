@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.castellan.crds.ClusterRef;
+import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,7 @@ public record KafkaQuerySpec(
             "The KafkaCluster to ask about. Default: the only one in this namespace.")
         @Nullable ClusterRef cluster,
     @JsonPropertyDescription(
-            "status, describe, usage, plan, unmanaged, deleted, backups or rebalance.")
+            "status, describe, usage, plan, unmanaged, deleted, backups, rebalance or offsets.")
         @Required
         Question question,
     @JsonPropertyDescription("For describe and backups: the topic's name in Kafka.")
@@ -28,7 +29,11 @@ public record KafkaQuerySpec(
         @Nullable String manifests,
     @JsonPropertyDescription("For plan: a list of KafkaClusters, in the same form.")
         @Size(max = KafkaQuerySpec.MAX_PACKED)
-        @Nullable String clusterManifests) {
+        @Nullable String clusterManifests,
+    @JsonPropertyDescription("For offsets: a KafkaConnector in this namespace.")
+        @Size(max = 253)
+        @Pattern("^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$")
+        @Nullable String connector) {
   /** Leaves room for both a question and its answer in one object of etcd. */
   public static final int MAX_PACKED = 700_000;
 
@@ -49,6 +54,8 @@ public record KafkaQuerySpec(
     @JsonProperty("backups")
     BACKUPS,
     @JsonProperty("rebalance")
-    REBALANCE
+    REBALANCE,
+    @JsonProperty("offsets")
+    OFFSETS
   }
 }

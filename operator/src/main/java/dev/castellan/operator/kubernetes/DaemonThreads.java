@@ -20,7 +20,7 @@ public final class DaemonThreads {
   }
 
   /** Like a fixed pool, but a thread that has nothing to do soon gives its stack back. */
-  static ExecutorService onDemand(String name, int most) {
+  public static ExecutorService onDemand(String name, int most) {
     ThreadPoolExecutor pool =
         new ThreadPoolExecutor(
             most, most, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), daemons(name));

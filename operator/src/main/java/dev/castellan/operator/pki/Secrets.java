@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -72,11 +73,7 @@ public final class Secrets {
    */
   public static Map<String, String> named(
       KubernetesClient client, String namespace, String field, String name) {
-    // The name becomes part of a URL.
-    Secret secret =
-        name.matches("[a-z0-9]([-a-z0-9.]*[a-z0-9])?")
-            ? client.secrets().inNamespace(namespace).withName(name).get()
-            : null;
+    Secret secret = find(client, namespace, name).orElse(null);
     if (secret == null) {
       throw new InvalidAccessException(
           field
@@ -87,5 +84,12 @@ public final class Secrets {
               + ". Create it, or correct the name.");
     }
     return text(secret);
+  }
+
+  /** A Secret by a name that a user has typed, which becomes part of a URL. */
+  public static Optional<Secret> find(KubernetesClient client, String namespace, String name) {
+    return name.matches("[a-z0-9]([-a-z0-9.]*[a-z0-9])?")
+        ? Optional.ofNullable(client.secrets().inNamespace(namespace).withName(name).get())
+        : Optional.empty();
   }
 }

@@ -27,7 +27,8 @@ record QueryDispatcher(
     TopicResourceReader resources,
     BackupsQueryHandler backups,
     ClusterQueryHandler clusters,
-    ClusterPlanQueryHandler clusterPlans) {
+    ClusterPlanQueryHandler clusterPlans,
+    OffsetsQueryHandler connectors) {
   private static final Logger LOG = LoggerFactory.getLogger(QueryDispatcher.class);
   private static final int MOST_TOPICS = 20_000;
   private static final int MOST_CLUSTERS = 100;
@@ -70,6 +71,7 @@ record QueryDispatcher(
       case USAGE -> LastUsedQueryHandler.usage(context.get());
       case UNMANAGED -> UnmanagedAndDeletedQueryHandler.unmanaged(context.get());
       case DELETED -> UnmanagedAndDeletedQueryHandler.deleted(context.get());
+      case OFFSETS -> connectors.offsets(namespace, required("spec.connector", spec.connector()));
       case PLAN -> plan(namespace, spec);
     };
   }

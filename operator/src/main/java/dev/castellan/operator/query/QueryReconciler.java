@@ -5,6 +5,7 @@ import dev.castellan.crds.query.KafkaQueryStatus;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.BackupStore;
 import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kafka.connect.MtlsConnectClients;
 import dev.castellan.operator.kafka.guard.RecentClientReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.ClusterCache;
@@ -73,7 +74,8 @@ public final class QueryReconciler implements Reconciler<KafkaQuery>, AutoClosea
             new BackupsQueryHandler(backups),
             new ClusterQueryHandler(topics, reassignments),
             new ClusterPlanQueryHandler(
-                clusters, kafka, new RecentClientReader(kafka, pods, namespaces), clock));
+                clusters, kafka, new RecentClientReader(kafka, pods, namespaces), clock),
+            new OffsetsQueryHandler(client, new MtlsConnectClients(client, clock)));
   }
 
   @Override

@@ -78,7 +78,8 @@ public final class MockApi implements AutoCloseable {
             "KafkaUser",
             "KafkaQuery",
             "KafkaRestore",
-            "KafkaConnect")) {
+            "KafkaConnect",
+            "KafkaConnector")) {
       install(kind);
     }
   }

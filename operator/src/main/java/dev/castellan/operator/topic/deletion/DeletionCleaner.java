@@ -127,7 +127,10 @@ public final class DeletionCleaner implements AutoCloseable {
             clock,
             client,
             context,
-            new TopicUsageReader(context, usage),
+            new TopicUsageReader(
+                context,
+                usage,
+                () -> new ConnectorUsageReader(client, settings, context.cluster())),
             hold,
             new DeletedTopicRequests(
                 context, clock, events, new BackupEraser(context, store, events, lease)),

@@ -16,9 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Finds out afresh what the topics that would go hold, and who uses them. */
-record TopicUsageReader(DeletionContext context, Source source) {
+record TopicUsageReader(
+    DeletionContext context, Source source, Supplier<ConnectorUsageReader> connectors) {
   record Found(List<DeletionRequest> requests, GroupReading groups) {}
 
   /** Tells who uses the topics that are about to go. */
@@ -42,11 +44,13 @@ record TopicUsageReader(DeletionContext context, Source source) {
     Map<String, RecordCount> contents = new RecordCounter(context.admin()).count(topics);
     GroupReading groups = GroupReader.read(context.admin());
     var use = source.read(all, contents, groups, DeletionRules.of(context.cluster().spec()), now);
+    ConnectorUsageReader byConnectors = connectors.get();
     List<DeletionRequest> checked = new ArrayList<>();
     for (DeletionRequest one : all) {
       boolean holdsRecords =
           contents.getOrDefault(one.topicName(), RecordCount.UNKNOWN).mayHoldRecords();
-      TopicInUse inUse = one.has(Annotations.FORCE_DELETE) ? null : use.apply(one).orElse(null);
+      TopicInUse known = one.has(Annotations.FORCE_DELETE) ? null : use.apply(one).orElse(null);
+      TopicInUse inUse = byConnectors.addTo(one.topicName(), known);
       Checks was = one.checks();
       checked.add(
           one.with(new Checks(was.cause(), was.arrivedAt(), was.wasHeld(), holdsRecords, inUse)));

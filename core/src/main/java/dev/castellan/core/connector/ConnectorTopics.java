@@ -1,0 +1,80 @@
+package dev.castellan.core.connector;
+
+import dev.castellan.core.deletion.TopicInUse;
+import dev.castellan.core.text.NameList;
+import dev.castellan.crds.connector.KafkaConnector;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Which topics a connector uses, and what that means for their deletion. */
+public final class ConnectorTopics {
+  private static final int MOST_IN_STATUS = 1000;
+  private static final int MOST_NAMED = 5;
+
+  private ConnectorTopics() {}
+
+  /** For its status. The earlier ones stay, since Connect forgets them all when one is deleted. */
+  public static List<String> of(ConnectorSnapshot seen, ObservedConnector live) {
+    Set<String> topics = new TreeSet<>(live.activeTopics());
+    topics.addAll(listed(seen.status().topics()));
+    if (live.isSink()) {
+      for (String key : List.of("topics", ConnectorConfig.DEAD_LETTER_TOPIC)) {
+        Arrays.stream(live.config().getOrDefault(key, "").split(","))
+            .map(String::strip)
+            .filter(topic -> !topic.isEmpty() && !topic.startsWith("${"))
+            .forEach(topics::add);
+      }
+    }
+    return topics.stream()
+        .filter(topic -> !seen.deletedTopics().contains(topic) && !seen.text().isSecret(topic))
+        .limit(MOST_IN_STATUS)
+        .toList();
+  }
+
+  /**
+   * Adds the connectors that use a topic to what is known of its use.
+   *
+   * @param connectors those of the topic's cluster
+   * @param guarded whether the brokers refuse to create a deleted topic. Elsewhere even an idle
+   *     producer creates it again, when it refreshes its metadata.
+   */
+  public static @Nullable TopicInUse use(
+      String topic, @Nullable TopicInUse known, List<KafkaConnector> connectors, boolean guarded) {
+    List<KafkaConnector> users =
+        connectors.stream()
+            .filter(one -> !ObservedConnector.STOPPED.equals(one.status().state()))
+            .filter(one -> listed(one.status().topics()).contains(topic))
+            .toList();
+    List<KafkaConnector> writers = users.stream().filter(one -> writes(one, topic)).toList();
+    if (!guarded && !writers.isEmpty()) {
+      return TopicInUse.evenIfForced(
+          "It is written by KafkaConnector %s, whose producer would create it again on this external cluster. Set the connector's spec.state to stopped until the topic is gone, or delete the connector."
+              .formatted(names(writers)));
+    }
+    return known == null || known.gracePeriod() || users.isEmpty()
+        ? known
+        : new TopicInUse(
+            "It is used by KafkaConnector %s. %s".formatted(names(users), known.evidence()),
+            known.until());
+  }
+
+  private static boolean writes(KafkaConnector connector, String topic) {
+    return !ConnectorConfig.SINK.equals(connector.status().type())
+        || topic.equals(connector.getSpec().settings().get(ConnectorConfig.DEAD_LETTER_TOPIC));
+  }
+
+  private static List<String> listed(@Nullable List<String> topics) {
+    return Objects.requireNonNullElse(topics, List.of());
+  }
+
+  private static String names(List<KafkaConnector> connectors) {
+    return NameList.some(
+        connectors,
+        MOST_NAMED,
+        one -> one.getMetadata().getNamespace() + "/" + one.getMetadata().getName());
+  }
+}

@@ -1,0 +1,130 @@
+package dev.castellan.operator.connector;
+
+import dev.castellan.core.connector.ConnectorBinding;
+import dev.castellan.crds.connect.KafkaConnect;
+import dev.castellan.crds.connector.KafkaConnector;
+import dev.castellan.operator.kafka.connect.ConnectClients;
+import dev.castellan.operator.kubernetes.ApiWriteQueue;
+import dev.castellan.operator.kubernetes.ClusterCache;
+import dev.castellan.operator.kubernetes.EventRecorder;
+import dev.castellan.operator.kubernetes.FinalizerWriter;
+import dev.castellan.operator.kubernetes.InformerFactory;
+import dev.castellan.operator.kubernetes.LeaderLease;
+import dev.castellan.operator.kubernetes.OperatorSettings;
+import dev.castellan.operator.kubernetes.ResourceCache;
+import dev.castellan.operator.kubernetes.StatusWriter;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The KafkaConnector feature. It keeps one {@link ConnectorController} per KafkaConnect, wakes it
+ * on a change, and answers for the connectors that have none.
+ */
+public final class ConnectorFeature implements AutoCloseable {
+  /** How often Connect and the Secrets are read while nothing changes. */
+  public static final Duration INTERVAL = Duration.ofSeconds(5);
+
+  private static final String FINALIZER = "castellan.dev/connector";
+
+  private final ConnectorContext context;
+  private final Duration interval;
+  private final Map<String, ConnectorController> controllers = new HashMap<>();
+  private boolean closed;
+
+  private ConnectorFeature(ConnectorContext context, Duration interval) {
+    this.context = context;
+    this.interval = interval;
+  }
+
+  public static ConnectorFeature start(
+      KubernetesClient client,
+      OperatorSettings settings,
+      Clock clock,
+      LeaderLease leadership,
+      InformerFactory informers,
+      ClusterCache clusters,
+      ApiWriteQueue writes,
+      StatusWriter status,
+      EventRecorder events,
+      ConnectClients rest,
+      SecretDelivery delivery,
+      Duration interval) {
+    var connects = new ResourceCache<>(client, settings, informers, KafkaConnect.class);
+    var connectors = new ResourceCache<>(client, settings, informers, KafkaConnector.class);
+    var feature =
+        new ConnectorFeature(
+            new ConnectorContext(
+                client,
+                clock,
+                leadership,
+                clusters,
+                connects,
+                connectors,
+                new FinalizerWriter<>(FINALIZER, client, writes, connectors),
+                new ConnectorStatusReporter(clock, status),
+                events,
+                rest,
+                delivery),
+            interval);
+    connects.onChange(feature::connectChanged);
+    connectors.onChange(feature::connectorChanged);
+    return feature;
+  }
+
+  private synchronized void connectChanged(KafkaConnect changed) {
+    if (closed) {
+      return;
+    }
+    String id = ResourceCache.idOf(changed);
+    if (context.connects().get(id).filter(one -> !one.isMarkedForDeletion()).isEmpty()) {
+      Optional.ofNullable(controllers.remove(id)).ifPresent(ConnectorController::close);
+    } else if (!controllers.containsKey(id)) {
+      var controller = new ConnectorController(context, changed, interval);
+      controllers.put(id, controller);
+      controller.start();
+    }
+    context.connectorsIn(changed.getMetadata().getNamespace()).forEach(this::route);
+  }
+
+  private synchronized void connectorChanged(KafkaConnector changed) {
+    Optional<KafkaConnector> current = context.connectors().get(ResourceCache.idOf(changed));
+    StatusWriter status = context.reporter().writer();
+    String uid = changed.getMetadata().getUid();
+    if (current.filter(one -> one.getMetadata().getUid().equals(uid)).isEmpty()) {
+      status.forget(changed);
+    }
+    if (!closed && current.isPresent()) {
+      status.seen(current.get());
+      route(current.get());
+    }
+  }
+
+  private void route(KafkaConnector connector) {
+    ConnectorBinding binding = context.binding(connector);
+    Optional<String> connect = binding.connect();
+    if (connect.isPresent()) {
+      context
+          .finalizer()
+          .add(connector, failure -> context.reporter().reportUnobserved(connector, failure));
+      connect
+          .map(name -> controllers.get(connector.getMetadata().getNamespace() + "/" + name))
+          .ifPresent(ConnectorController::wake);
+    } else if (connector.isMarkedForDeletion()) {
+      context.release(connector);
+    } else {
+      context.reporter().reportWithoutConnect(connector, binding.whyNone());
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    controllers.values().forEach(ConnectorController::close);
+    context.connects().close();
+    context.connectors().close();
+  }
+}
