@@ -11,6 +11,7 @@ import dev.castellan.core.report.TopicReport.Deletion;
 import dev.castellan.core.settings.Durations;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.operator.kafka.BackupCheck;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -62,7 +63,11 @@ final class DeletionDryRun {
                     "wait until the topic has been idle for %s. %s Then it would "
                         .formatted(Durations.format(context.rules.inUseWindow()), busy.evidence()))
             .orElse("");
-    return new Deletion("Deleting its KafkaTopic would " + wait + end, true);
+    String backup =
+        BackupCheck.isBackedUp(context.cluster, topic.name())
+            ? " It goes only once the backup holds its records, and can be restored from there."
+            : "";
+    return new Deletion("Deleting its KafkaTopic would " + wait + end + backup, true);
   }
 
   private static String words(DeletionDecision decision, Instant now) {
