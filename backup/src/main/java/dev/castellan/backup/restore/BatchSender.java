@@ -98,6 +98,7 @@ final class BatchSender implements AutoCloseable {
     }
     inDoubt = true;
     KafkaException failure = null;
+    boolean doubts = false;
     Map<Node, List<Batch>> byLeader =
         unsent.values().stream().map(Deque::element).collect(Collectors.groupingBy(this::leader));
     for (ProduceClient.Answer answer : client.send(byLeader)) {
@@ -109,18 +110,17 @@ final class BatchSender implements AutoCloseable {
         failure = error.exception(batch.partition().topicPartition() + ": " + detail);
       } else if (response.baseOffset() != batch.offsets().from()) {
         throw PartitionWriter.otherRecords(batch.partition().topicPartition());
-      } else if (response.logAppendTimeMs() != RecordBatch.NO_TIMESTAMP) {
-        throw RestoreException.stalled(
-            "Someone set message.timestamp.type of %s to LogAppendTime, and Kafka has replaced timestamps. Restore into a new topic.",
-            batch.partition().topic());
-      } else {
+      } else if (response.logAppendTimeMs() == RecordBatch.NO_TIMESTAMP) {
         delivered(batch, unsent);
+      } else {
+        // Kafka had the batch already, or has replaced its timestamps. Reading it back tells which.
+        doubts = true;
       }
     }
     if (failure != null) {
       throw failure;
     }
-    inDoubt = false;
+    inDoubt = doubts;
   }
 
   /**
@@ -140,8 +140,7 @@ final class BatchSender implements AutoCloseable {
       if (log == null
           || !description(batch).topicId().equals(batch.partition().topicId())
           || log.to() < batch.offsets().from()) {
-        throw RestoreException.waiting(
-            "Kafka has lost restored records of %s. They are written again.", partition);
+        throw Verifier.lost(partition);
       }
       if (log.to() >= batch.offsets().to()) {
         arrived.put(partition, batch.offsets());

@@ -48,7 +48,7 @@ record Verifier(TargetCluster target) {
     }
   }
 
-  private static RestoreException lost(Object where) {
+  static RestoreException lost(Object where) {
     return RestoreException.waiting(
         "Kafka has lost restored records of %s. They are written again.", where);
   }
