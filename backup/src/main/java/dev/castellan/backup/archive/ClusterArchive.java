@@ -10,6 +10,7 @@ import dev.castellan.core.backup.ClusterSummary;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,12 +20,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One cluster's checkpoints and topics. What reads an object throws {@link DamagedArchiveException}
  * if it is missing or damaged.
  */
 public final class ClusterArchive {
+  private static final Logger LOG = LoggerFactory.getLogger(ClusterArchive.class);
+
   /** Checkpoints are named by this less their time, so that a listing starts with the latest. */
   private static final long END_OF_TIME = 9_999_999_999_999L;
 
@@ -55,6 +60,11 @@ public final class ClusterArchive {
 
   public TopicArchive topic(String id) {
     return new TopicArchive(store, id, topics + id + "/");
+  }
+
+  /** Tells this archive from one of the same cluster in another store. */
+  public String address() {
+    return store.location().endpoint() + " " + store.url(topics);
   }
 
   /** Those that have objects. */
@@ -116,6 +126,19 @@ public final class ClusterArchive {
     store.put(key(checkpoint.time()), ZstdJson.write(StoredCheckpoint.of(checkpoint, base)));
   }
 
+  /** The first of these checkpoints that is neither missing nor damaged. */
+  public Optional<Checkpoint> firstReadable(Stream<Instant> times) {
+    Iterator<Instant> candidates = times.iterator();
+    while (candidates.hasNext()) {
+      try {
+        return Optional.of(checkpoint(candidates.next()));
+      } catch (DamagedArchiveException damaged) {
+        LOG.warn("{}", damaged.getMessage());
+      }
+    }
+    return Optional.empty();
+  }
+
   public boolean hasCheckpoint(Instant time) {
     return store.exists(key(time));
   }
@@ -138,8 +161,14 @@ public final class ClusterArchive {
     return store.exists(erased + topicId);
   }
 
-  public void markErased(String topicId) {
+  /** Says so in the store first, for the workers that are still uploading. */
+  public void erase(String topicId) {
     store.put(erased + topicId, new byte[0]);
+    store.erase(topics + topicId);
+  }
+
+  public boolean hasObjects(String topicId) {
+    return store.list(topics + topicId, "").iterator().hasNext();
   }
 
   public void forgetErased(String topicId) {

@@ -28,9 +28,11 @@ import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
+import software.amazon.awssdk.services.s3.model.ListObjectVersionsResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /**
@@ -39,6 +41,7 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
  */
 public final class ObjectStore implements AutoCloseable {
   private static final int RANGE_NOT_SATISFIABLE = 416;
+  private static final int NOT_IMPLEMENTED = 501;
   private static final int FIRST_PAGE = 50;
   private static final int PAGE = 1_000;
 
@@ -133,6 +136,24 @@ public final class ObjectStore implements AutoCloseable {
     call("delete", key, () -> s3.deleteObject(delete -> delete.bucket(bucket).key(root + key)));
   }
 
+  /** Also deletes the earlier versions that a bucket with versioning keeps. */
+  public void erase(String prefix) {
+    Parallel.forEach(list(prefix, ""), object -> delete(prefix + object.name()));
+    List<ObjectIdentifier> left;
+    while (!(left = call("list the versions of", prefix, () -> versions(prefix))).isEmpty()) {
+      Parallel.forEach(
+          left,
+          old ->
+              call(
+                  "delete the versions of",
+                  prefix,
+                  () ->
+                      s3.deleteObject(
+                          delete ->
+                              delete.bucket(bucket).key(old.key()).versionId(old.versionId()))));
+    }
+  }
+
   /**
    * The objects below a prefix in order of name, read page by page as they are taken.
    *
@@ -167,6 +188,27 @@ public final class ObjectStore implements AutoCloseable {
   @Override
   public void close() {
     s3.close();
+  }
+
+  /** The first page. A store without versioning has none. */
+  private List<ObjectIdentifier> versions(String prefix) {
+    try {
+      ListObjectVersionsResponse page =
+          s3.listObjectVersions(list -> list.bucket(bucket).prefix(root + prefix));
+      return Stream.concat(
+              page.versions().stream().map(old -> version(old.key(), old.versionId())),
+              page.deleteMarkers().stream().map(old -> version(old.key(), old.versionId())))
+          .toList();
+    } catch (S3Exception refused) {
+      if (refused.statusCode() == NOT_IMPLEMENTED) {
+        return List.of();
+      }
+      throw refused;
+    }
+  }
+
+  private static ObjectIdentifier version(String key, String id) {
+    return ObjectIdentifier.builder().key(key).versionId(id).build();
   }
 
   private ListObjectsV2Request.Builder listing(String prefix) {

@@ -54,6 +54,45 @@ public record ArchivedTopic(
    */
   public record Committed(long offset, @Nullable String metadata) {}
 
+  /** After the archive has gained or lost objects. */
+  public ArchivedTopic withContent(
+      List<ArchivedPartition> newPartitions, List<Gap> newGaps, long newRecords, long newBytes) {
+    return new ArchivedTopic(
+        id,
+        name,
+        settings,
+        firstSeen,
+        deletedAt,
+        completeUntil,
+        stale,
+        newPartitions,
+        groups,
+        newGaps,
+        Math.max(0, newRecords),
+        Math.max(0, newBytes));
+  }
+
+  public ArchivedTopic withTimes(@Nullable Instant deleted, @Nullable Instant complete) {
+    return new ArchivedTopic(
+        id,
+        name,
+        settings,
+        firstSeen,
+        deleted,
+        complete,
+        stale,
+        partitions,
+        groups,
+        gaps,
+        records,
+        bytes);
+  }
+
+  /** How many offsets the archive lacks. */
+  public long lag() {
+    return partitions.stream().mapToLong(ArchivedPartition::lag).sum();
+  }
+
   /** Kafka's id of the topic that an archive's id stands for. */
   public static String topicId(String archiveId) {
     return archiveId.split("\\.", 2)[0];

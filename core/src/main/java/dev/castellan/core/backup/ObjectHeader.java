@@ -19,6 +19,10 @@ public record ObjectHeader(
     int bodyBytes,
     long bodyCrc32c) {
 
+  public long records() {
+    return ranges.stream().mapToLong(Range::records).sum();
+  }
+
   /**
    * The object holds every committed record that Kafka had at these offsets.
    *

@@ -1,0 +1,100 @@
+package dev.castellan.backup.worker.copy;
+
+import dev.castellan.backup.archive.DataObjectWriter;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The buffers of all topics, which share a limit. Decides when each becomes an object. */
+final class TopicBuffers implements AutoCloseable {
+  /** More memory gives larger objects where many topics are busy. */
+  static final long LIMIT_BYTES = Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 7);
+
+  private final DataObjectWriter.Compressor compressor = new DataObjectWriter.Compressor();
+  private final Consumer<TopicBuffer.Finished> upload;
+  private final long maxAgeNanos;
+  private final Map<String, TopicBuffer> byName = new HashMap<>();
+
+  /** The memory of those that are not empty, the oldest first. */
+  private final Map<TopicBuffer, Integer> open = new LinkedHashMap<>();
+
+  private long memory;
+
+  TopicBuffers(Duration maxAge, Consumer<TopicBuffer.Finished> upload) {
+    this.maxAgeNanos = maxAge.toNanos();
+    this.upload = upload;
+  }
+
+  @Nullable TopicBuffer get(String topic) {
+    return byName.get(topic);
+  }
+
+  /** Follows a listing, and returns the names whose archive is no longer written to. */
+  Set<String> update(TopicWatcher.Listing listing) {
+    Set<String> ended = new HashSet<>();
+    byName.forEach(
+        (name, buffer) -> {
+          if (buffer.id().equals(listing.ids().get(name))) {
+            buffer.listed(listing.startedAt());
+          } else {
+            flush(buffer);
+            ended.add(name);
+          }
+        });
+    byName.keySet().removeAll(ended);
+    listing
+        .ids()
+        .forEach(
+            (name, id) ->
+                byName.computeIfAbsent(name, key -> new TopicBuffer(id, name, compressor)));
+    return ended;
+  }
+
+  /** To be called after something was added to a buffer. */
+  void grown(TopicBuffer buffer) {
+    int size = buffer.memory();
+    if (size == 0) {
+      return;
+    }
+    memory += size - Objects.requireNonNullElse(open.put(buffer, size), 0);
+    if (size >= DataObjectWriter.TARGET_BYTES) {
+      flush(buffer);
+    }
+    while (memory > LIMIT_BYTES) {
+      flush(Collections.max(open.entrySet(), Map.Entry.comparingByValue()).getKey());
+    }
+  }
+
+  void flush(@Nullable TopicBuffer buffer) {
+    Integer size = open.remove(buffer);
+    if (buffer != null && size != null) {
+      memory -= size;
+      upload.accept(buffer.finish());
+    }
+  }
+
+  void flushOld() {
+    long now = System.nanoTime();
+    open.keySet().stream()
+        .takeWhile(buffer -> now - buffer.openedAt() >= maxAgeNanos)
+        .toList()
+        .forEach(this::flush);
+  }
+
+  void flushAll() {
+    List.copyOf(open.keySet()).forEach(this::flush);
+  }
+
+  @Override
+  public void close() {
+    compressor.close();
+  }
+}

@@ -1,0 +1,26 @@
+package dev.castellan.backup.worker.copy;
+
+import dev.castellan.backup.archive.ClusterArchive;
+import dev.castellan.core.backup.WorkerSettings;
+import java.util.Map;
+
+/**
+ * What the parts of a worker share while it is connected to one cluster.
+ *
+ * @param connection the settings with which Kafka's clients connect
+ */
+public record WorkerContext(
+    WorkerSettings settings,
+    String pod,
+    Map<String, String> connection,
+    KafkaReader kafka,
+    ClusterArchive archive,
+    TopicWatcher topics,
+    Problems problems) {
+
+  /** Leaves the credentials out. */
+  @Override
+  public String toString() {
+    return pod;
+  }
+}
