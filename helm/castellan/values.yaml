@@ -1,5 +1,5 @@
 image:
-  # Holds the images `operator` and `broker`. `e2e/images --registry` pushes both.
+  # Holds the images `operator`, `broker`, `backup` and `connect`. `e2e/images --registry` pushes them.
   registry: localhost/castellan
   # Of the operator image. Default: the chart's appVersion.
   tag: ""

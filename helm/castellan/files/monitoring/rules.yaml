@@ -40,6 +40,17 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The certificate {{ $labels.certificate }} of {{ $labels.namespace }}/{{ $labels.cluster }} expires within a week.
+      - alert: CastellanBackupBehind
+        expr: max by (namespace, cluster) (castellan_backup_lag_seconds - castellan_backup_max_lag_seconds) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: The backup of {{ $labels.namespace }}/{{ $labels.cluster }} is further behind than its maxLag.
+      - alert: CastellanBackupGap
+        expr: max by (namespace, cluster) (castellan_backup_gap_offsets) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The backup of {{ $labels.namespace }}/{{ $labels.cluster }} lacks records that Kafka removed before they were copied.
   - name: kafka
     rules:
       - alert: KafkaNodeDown

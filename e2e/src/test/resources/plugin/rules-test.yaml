@@ -140,3 +140,23 @@ tests:
         exp_alerts:
           - exp_labels: {namespace: kafka, cluster: main, severity: warning, pod: main-nodes-0}
             exp_annotations: {summary: 'The volume of kafka/main-nodes-0 is over 85% full.'}
+  - interval: 1m
+    input_series:
+      - {series: 'castellan_backup_lag_seconds{namespace="kafka",cluster="main"}', values: '20x5 80+60x20'}
+      - {series: 'castellan_backup_max_lag_seconds{namespace="kafka",cluster="main"}', values: '60x30'}
+      - {series: 'castellan_backup_lag_seconds{namespace="kafka",cluster="lenient"}', values: '600x30'}
+      - {series: 'castellan_backup_max_lag_seconds{namespace="kafka",cluster="lenient"}', values: '3600x30'}
+      - {series: 'castellan_backup_gap_offsets{namespace="kafka",cluster="main"}', values: '0x5 70x20'}
+    alert_rule_test:
+      - {alertname: CastellanBackupBehind, eval_time: 9m}
+      - alertname: CastellanBackupBehind
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {namespace: kafka, cluster: main, severity: critical}
+            exp_annotations: {summary: 'The backup of kafka/main is further behind than its maxLag.'}
+      - {alertname: CastellanBackupGap, eval_time: 4m}
+      - alertname: CastellanBackupGap
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {namespace: kafka, cluster: main, severity: warning}
+            exp_annotations: {summary: 'The backup of kafka/main lacks records that Kafka removed before they were copied.'}

@@ -107,7 +107,7 @@ public record DesiredRestore(
           "restores into %s, which Kafka does not allow or keeps for itself. Choose a name of ASCII letters, digits, '.', '_' and '-'."
               .formatted(PrintableText.quote(target)));
     }
-    if (topic.topicId() != null && !topic.topicId().matches("[-\\w]{22}")) {
+    if (topic.topicId() != null && !topic.topicId().matches("[-\\w]{22}(\\.\\d+)?")) {
       throw invalid(
           topic, "has a topicId that is none of Kafka's. Copy one from kubectl castellan backups.");
     }

@@ -222,7 +222,12 @@ final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<Kafka
       if (jobs.hasPods(workload)) {
         return restoring("Waiting for the restore's pod to stop, before its topics are opened.");
       }
-      await(targets.release(cluster, id(restore)));
+      // While Kafka is down this fails. The topic controller then opens them once it is back.
+      await(
+          targets
+              .release(cluster, id(restore))
+              .exceptionally(down -> null)
+              .completeOnTimeout(null, CALL_TIMEOUT.toSeconds(), TimeUnit.SECONDS));
       if (last.verified() == null && Objects.requireNonNullElse(last.records(), 0L) > 0) {
         writer
             .events()

@@ -2,6 +2,8 @@ package dev.castellan.operator.query;
 
 import dev.castellan.core.access.AccessChange;
 import dev.castellan.core.approval.Approval;
+import dev.castellan.core.backup.AcceptedBackup;
+import dev.castellan.core.backup.DesiredBackup;
 import dev.castellan.core.cluster.ClusterChange;
 import dev.castellan.core.cluster.ClusterNode;
 import dev.castellan.core.cluster.ClusterPlan;
@@ -19,6 +21,7 @@ import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.operator.kafka.BrokerDefaultsImpactReader;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.RecentClientReader;
+import dev.castellan.operator.kubernetes.AcceptedBackups;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import java.time.Clock;
@@ -31,7 +34,11 @@ import java.util.stream.Stream;
 
 /** Says what applying KafkaClusters would change, and whether that would wait for approval. */
 record ClusterPlanQueryHandler(
-    ClusterCache clusters, KafkaConnections kafka, RecentClientReader clients, Clock clock) {
+    ClusterCache clusters,
+    KafkaConnections kafka,
+    RecentClientReader clients,
+    AcceptedBackups backups,
+    Clock clock) {
   Step step(KafkaCluster proposed) {
     KafkaCluster existing = clusters.get(ClusterKey.of(proposed)).orElse(null);
     if (existing == null) {
@@ -55,11 +62,35 @@ record ClusterPlanQueryHandler(
           existing.spec().external() == null
               ? PersistedClusterState.on(existing).orElse(null)
               : null;
-      return known == null ? step : withApproval(step, proposed, known, existing);
+      return withBackup(
+          known == null ? step : withApproval(step, proposed, known, existing), proposed, existing);
     } catch (SpecRefusedException refused) {
       return Step.refused(
           proposed, refused.outcome().reason().text() + ": " + refused.getMessage());
     }
+  }
+
+  private Step withBackup(Step step, KafkaCluster proposed, KafkaCluster existing) {
+    Approval approval =
+        DesiredBackup.of(proposed)
+            .flatMap(
+                desired -> backups.read(existing).flatMap(last -> last.approval(desired, proposed)))
+            .orElse(null);
+    if (approval == null) {
+      return step;
+    }
+    PendingChange pending = AcceptedBackup.pending(approval);
+    List<String> losses =
+        Stream.concat(step.losses().stream(), pending.effects().stream()).toList();
+    if (approval.given()) {
+      return step.withApproval(step.approval(), losses);
+    }
+    return step.approval() == null
+        ? step.withApproval(pending, losses)
+        : step.withApproval(step.approval(), losses)
+            .withWarning(
+                "After that, spec.backup.retention waits for the annotation %s=%s."
+                    .formatted(Annotations.APPROVE_CHANGE, approval.id()));
   }
 
   private Step withApproval(

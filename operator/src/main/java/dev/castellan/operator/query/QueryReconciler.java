@@ -8,6 +8,7 @@ import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.connect.MtlsConnectClients;
 import dev.castellan.operator.kafka.guard.RecentClientReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService;
+import dev.castellan.operator.kubernetes.AcceptedBackups;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.DaemonThreads;
 import dev.castellan.operator.kubernetes.LogContext;
@@ -74,7 +75,11 @@ public final class QueryReconciler implements Reconciler<KafkaQuery>, AutoClosea
             new BackupsQueryHandler(backups),
             new ClusterQueryHandler(topics, reassignments),
             new ClusterPlanQueryHandler(
-                clusters, kafka, new RecentClientReader(kafka, pods, namespaces), clock),
+                clusters,
+                kafka,
+                new RecentClientReader(kafka, pods, namespaces),
+                new AcceptedBackups(client),
+                clock),
             new OffsetsQueryHandler(client, new MtlsConnectClients(client, clock)));
   }
 
