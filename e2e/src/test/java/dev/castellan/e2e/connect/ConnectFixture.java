@@ -75,6 +75,7 @@ final class ConnectFixture {
               "access: [{topic: '*', allow: [all]}, {group: '*', allow: [all]}, {cluster: true, allow: [describe]}]"));
       byte[] debezium = Files.readAllBytes(Path.of(Command.run("e2e/lib/debezium").strip()));
       PLUGINS.add(PluginServer.serve("postgres", debezium));
+      PLUGINS.add(PluginServer.serve("counter", TestPlugin.jar()));
       apply(2);
     }
     awaitReady();

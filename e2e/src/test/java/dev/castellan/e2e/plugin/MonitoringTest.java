@@ -3,21 +3,18 @@ package dev.castellan.e2e.plugin;
 import static dev.castellan.e2e.plugin.Shop.NAMESPACE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.castellan.crds.topic.KafkaTopic;
-import dev.castellan.e2e.harness.Command;
+import dev.castellan.e2e.harness.ArgoCd;
 import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.Prometheus;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Wait;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
@@ -26,7 +23,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.yaml.snakeyaml.Yaml;
 
 /** Runs after the commands, since it leaves resources that are not Ready. */
 @Order(2)
@@ -108,46 +104,12 @@ class MonitoringTest {
                       new ObjectMapper()
                           .readTree(
                               Kubernetes.kubectl("get", kind, name, "-n", namespace, "-o", "json"));
-              assertThat(argoHealth(resource)).startsWith(health);
+              assertThat(ArgoCd.health(resource)).startsWith(health);
 
               resource.withObjectProperty("metadata").put("generation", 99);
-              assertThat(argoHealth(resource)).startsWith("Progressing Waiting");
-              assertThat(argoHealth(resource.without("status"))).startsWith("Progressing Waiting");
+              assertThat(ArgoCd.health(resource)).startsWith("Progressing Waiting");
+              assertThat(ArgoCd.health(resource.without("status")))
+                  .startsWith("Progressing Waiting");
             });
-  }
-
-  /**
-   * Runs the kind's check as Argo CD does: in Lua 5.1, with the resource as obj and no string
-   * library.
-   */
-  private static String argoHealth(JsonNode resource) throws IOException {
-    Map<String, Map<String, String>> patch =
-        new Yaml().load(Files.readString(Path.of("manifests/argocd/argocd-cm.yaml")));
-    String check =
-        patch
-            .get("data")
-            .get("resource.customizations.health.castellan.dev_" + resource.path("kind").asText());
-    String script =
-        "obj = %s\nstring = nil\nlocal health = (function()\n%s\nend)()\nprint(health.status .. ' ' .. health.message)"
-            .formatted(lua(resource), check);
-    return Command.attempt(script, "lua5.1", "-").require();
-  }
-
-  private static String lua(JsonNode value) {
-    if (value.isArray()) {
-      return value
-          .valueStream()
-          .map(MonitoringTest::lua)
-          .collect(Collectors.joining(",", "{", "}"));
-    }
-    if (value.isObject()) {
-      return value
-          .propertyStream()
-          .map(field -> "['" + field.getKey() + "']=" + lua(field.getValue()))
-          .collect(Collectors.joining(",", "{", "}"));
-    }
-    return value.isTextual()
-        ? "[=====[" + value.asText() + "]=====]"
-        : value.isNull() ? "nil" : value.toString();
   }
 }
