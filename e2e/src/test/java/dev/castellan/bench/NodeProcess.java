@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -24,9 +25,15 @@ record NodeProcess(long pid) {
   }
 
   double cpuSeconds() {
-    String stat = read(file("stat"));
-    String[] afterName = stat.substring(stat.lastIndexOf(')') + 2).split(" ");
+    String[] afterName = statAfterName();
     return (Long.parseLong(afterName[11]) + Long.parseLong(afterName[12])) / TICKS_PER_SECOND;
+  }
+
+  /** The JDK's own figure can be off by a second. */
+  Instant started() {
+    double uptime = Double.parseDouble(read(Path.of("/proc/uptime")).split(" ", 2)[0]);
+    double age = uptime - Long.parseLong(statAfterName()[19]) / TICKS_PER_SECOND;
+    return Instant.now().minusMillis(Math.round(age * 1000));
   }
 
   /** The CPU time of each thread but the JIT compiler's, in nanoseconds, by thread id. */
@@ -60,6 +67,11 @@ record NodeProcess(long pid) {
         .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024.0)
         .findFirst()
         .orElseThrow();
+  }
+
+  private String[] statAfterName() {
+    String stat = read(file("stat"));
+    return stat.substring(stat.lastIndexOf(')') + 2).split(" ");
   }
 
   private Path file(String name) {

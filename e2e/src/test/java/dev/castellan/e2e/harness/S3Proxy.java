@@ -11,7 +11,10 @@ import java.nio.charset.StandardCharsets;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.net.ServerSocketFactory;
 import javax.net.ssl.SSLServerSocket;
 
@@ -34,10 +37,13 @@ public final class S3Proxy implements AutoCloseable {
       "HTTP/1.1 503 Service Unavailable\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
           .getBytes(StandardCharsets.US_ASCII);
 
+  private static final Pattern REQUEST_LINE = Pattern.compile("[A-Z]+ /\\S* HTTP/1.1");
+
   private final ServerSocket listener;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final AtomicInteger disturbed = new AtomicInteger();
   private Predicate<String> held = request -> false;
+  private volatile Consumer<String> observer = line -> {};
   private volatile State state = State.HEALTHY;
 
   public S3Proxy(ServerSocketFactory sockets) {
@@ -83,6 +89,11 @@ public final class S3Proxy implements AutoCloseable {
             request.startsWith("GET ") && request.contains(key) && !request.contains("bytes=0-");
   }
 
+  /** Passes on the first line of each request from now on. */
+  public void onRequest(Consumer<String> observer) {
+    this.observer = observer;
+  }
+
   /** Ends any fault. */
   public synchronized void heal() {
     held = request -> false;
@@ -98,7 +109,12 @@ public final class S3Proxy implements AutoCloseable {
       InputStream requests = client.getInputStream();
       byte[] buffer = new byte[1 << 16];
       for (int count = requests.read(buffer); count >= 0; count = requests.read(buffer)) {
-        State now = awaitTurn(new String(buffer, 0, count, StandardCharsets.ISO_8859_1));
+        String text = new String(buffer, 0, count, StandardCharsets.ISO_8859_1);
+        Matcher line = REQUEST_LINE.matcher(text);
+        if (line.lookingAt()) {
+          observer.accept(line.group());
+        }
+        State now = awaitTurn(text);
         if (now == State.ERRORS) {
           client.getOutputStream().write(UNAVAILABLE);
           // Closing with a request unread would reset the connection, and the answer with it.

@@ -1,0 +1,190 @@
+package dev.castellan.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.castellan.crds.restore.KafkaRestore;
+import dev.castellan.e2e.harness.Backups;
+import dev.castellan.e2e.harness.S3Server;
+import dev.castellan.e2e.harness.Wait;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
+import software.amazon.awssdk.services.s3.model.S3Object;
+
+/** Backup and restore against bare copies, and a worker with 10,000 partitions. */
+final class BackupRows {
+  static final String NAMESPACE = "backed-up";
+  private static final String TOPIC = "orders";
+  private static final int PARTITIONS = 8;
+  private static final int RECORDS = 1 << 20;
+  private static final int WIDE_TOPICS = 10;
+  private static final int WIDE_PARTITIONS = 1_000;
+  private static final int WIDE_RECORDS_EACH = 20;
+  private static final Duration IDLE = Duration.ofSeconds(20);
+
+  private final BackupRig rig;
+  private final Options options;
+  private final Figures figures;
+  private final int records;
+
+  private BackupRows(BackupRig rig, Options options, Figures figures) {
+    this.rig = rig;
+    this.options = options;
+    this.figures = figures;
+    records = options.scaled(RECORDS);
+  }
+
+  static void run(Options options, Figures figures) {
+    try (BackupRig rig = new BackupRig()) {
+      BackupRows rows = new BackupRows(rig, options, figures);
+      rows.throughput();
+      rows.manyPartitions();
+    }
+  }
+
+  private void throughput() {
+    rig.create(TOPIC, PARTITIONS);
+    rig.fill(records, i -> new TopicPartition(TOPIC, i % PARTITIONS));
+    warmUp();
+    List<Double> uploads = new ArrayList<>();
+    List<Double> backups = new ArrayList<>();
+    List<Double> downloads = new ArrayList<>();
+    List<Double> restores = new ArrayList<>();
+    for (int round = 0; round < options.rounds(); round++) {
+      String name = "round" + round;
+      uploads.add(rig.report().of("bare upload", () -> rig.bare("upload", name, TOPIC, records)));
+      backups.add(rig.report().of("backup", () -> backUp(name)));
+      rig.create("copy-bare-" + name, PARTITIONS);
+      downloads.add(
+          rig.report()
+              .of("bare download", () -> rig.bare("download", name, "copy-bare-" + name, records)));
+      restores.add(rig.report().of("restore", () -> restore("copy-" + name)));
+    }
+    String work = "%,d records of 1 KiB".formatted(records);
+    figures.ratio("backup_ratio", backups, uploads, 1.25, work);
+    figures.ratio("restore_ratio", restores, downloads, 1.25, work);
+  }
+
+  /** Otherwise the floors, which go first, would pay for the compiling of the broker's code. */
+  private void warmUp() {
+    int some = records / 4;
+    rig.bare("upload", "warm-up", TOPIC, some);
+    rig.create("copy-warm-up", PARTITIONS);
+    rig.bare("download", "warm-up", "copy-warm-up", some);
+    // The first group makes Kafka create its offsets topic.
+    Wait.until("a group coordinator")
+        .untilAsserted(
+            () -> Wait.result(rig.kafka.admin().listConsumerGroupOffsets("warm-up").all()));
+  }
+
+  /** From the start of the worker's process until the store has the last record. */
+  private double backUp(String prefix) {
+    NodeProcess worker =
+        rig.startWorker(prefix, S3Server.shared().endpoint(), "exclude: ['copy-*']");
+    Instant started = worker.started();
+    awaitBackup(started);
+    List<S3Object> objects = rig.objects(prefix, TOPIC);
+    Instant stored = Collections.max(objects.stream().map(S3Object::lastModified).toList());
+    Figures.say(
+        "       worker: %.1f CPU seconds, peak RSS %.0f MiB; %d objects of %d MiB in all, the first after %.2f s",
+        worker.cpuSeconds(),
+        worker.peakResidentMib(),
+        objects.size(),
+        objects.stream().mapToLong(S3Object::size).sum() >> 20,
+        seconds(started, objects.get(0).lastModified()));
+    return seconds(started, stored);
+  }
+
+  /** From the start of the Job's process until the KafkaRestore is Completed. */
+  private double restore(String target) {
+    // Without a time, it would first wait for the running backup's next checkpoint.
+    KafkaRestore restore =
+        Backups.apply(
+            NAMESPACE,
+            target,
+            "{topics: [{name: %s, as: %s}], until: '%s'}"
+                .formatted(TOPIC, target, Backups.recoverableUntil(rig.kafka)));
+    Instant applied = Instant.now();
+    Instant started = BackupRig.process(() -> Backups.pods(rig.kafka, restore)).started();
+    long restored = Backups.awaitCompleted(NAMESPACE, target).records();
+    Instant completed = Instant.now();
+    assertThat(List.of(restored, rig.records(target))).containsOnly((long) records);
+    Figures.say("       %.2f s from apply to Completed", seconds(applied, completed));
+    return seconds(started, completed);
+  }
+
+  private void manyPartitions() {
+    int each = options.scaled(WIDE_PARTITIONS);
+    int partitions = WIDE_TOPICS * each;
+    List<String> topics = IntStream.range(0, WIDE_TOPICS).mapToObj(i -> "wide-" + i).toList();
+    long began = System.nanoTime();
+    topics.forEach(topic -> rig.create(topic, each));
+    rig.fill(
+        partitions * WIDE_RECORDS_EACH,
+        i -> {
+          int partition = i / WIDE_RECORDS_EACH;
+          return new TopicPartition(topics.get(partition / each), partition % each);
+        });
+    Figures.say("       %,d partitions filled in %.0f s", partitions, Figures.secondsSince(began));
+    NodeProcess worker =
+        rig.startWorker("wide", rig.bucket.proxy().endpoint(), "exclude: ['copy-*']");
+    awaitBackup(worker.started());
+    Figures.say("       backed up after %.0f s", seconds(worker.started(), Instant.now()));
+
+    int objects = topics.stream().mapToInt(topic -> rig.objects("wide", topic).size()).sum();
+    figures.add(
+        "backup_objects_per_partition",
+        (double) objects / partitions,
+        0.1,
+        "%d objects hold %,d partitions of %d records each",
+        objects,
+        partitions,
+        WIDE_RECORDS_EACH);
+    idle(worker, partitions);
+    figures.add(
+        "backup_worker_peak_rss_mib",
+        worker.peakResidentMib(),
+        512,
+        "copying %,d MiB from %,d partitions",
+        (long) (records + partitions * WIDE_RECORDS_EACH) * BackupRig.RECORD_BYTES >> 20,
+        partitions + PARTITIONS);
+  }
+
+  private void idle(NodeProcess worker, int partitions) {
+    List<String> requests = new CopyOnWriteArrayList<>();
+    double cpu = worker.cpuSeconds();
+    rig.bucket.proxy().onRequest(requests::add);
+    Rig.pause(IDLE);
+    // The cluster's summary says how long the last checkpoint has stayed true.
+    assertThat(requests)
+        .as("the proxy sees the worker")
+        .anyMatch(one -> one.contains("cluster.json"));
+    List<String> others = requests.stream().filter(one -> !one.contains("cluster.json")).toList();
+    others.forEach(one -> Figures.say("       %s", one));
+    figures.add(
+        "backup_idle_requests",
+        others.size(),
+        0,
+        "in %d s with %,d idle partitions, besides %d for the cluster's summary; the worker takes %.2f cores",
+        IDLE.toSeconds(),
+        partitions,
+        requests.size() - others.size(),
+        (worker.cpuSeconds() - cpu) / IDLE.toSeconds());
+  }
+
+  /** A worker that started then has not inherited this from the one before it. */
+  private void awaitBackup(Instant started) {
+    Wait.until("the backup")
+        .pollInterval(Duration.ofMillis(500))
+        .until(() -> Backups.recoverableUntil(rig.kafka), started::isBefore);
+  }
+
+  private static double seconds(Instant from, Instant to) {
+    return Duration.between(from, to).toMillis() / 1000.0;
+  }
+}
