@@ -26,7 +26,8 @@ groups:
         annotations:
           summary: Tasks of the connector {{ $labels.namespace }}/{{ $labels.connector }} keep failing.
       - alert: KafkaConnectRecordsSkipped
-        expr: sum by (namespace, connector) (increase(kafka_connect_records_skipped_total[15m])) > 0
+        # The series appears with its first record, which increase() does not count.
+        expr: sum by (namespace, connector) ((kafka_connect_records_skipped_total unless kafka_connect_records_skipped_total offset 15m) or increase(kafka_connect_records_skipped_total[15m])) > 0
         labels: {severity: warning}
         annotations:
           summary: The connector {{ $labels.namespace }}/{{ $labels.connector }} skips records that it cannot process.

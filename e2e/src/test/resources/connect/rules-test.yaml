@@ -49,7 +49,7 @@ tests:
             exp_annotations: {summary: Tasks of the connector shop/orders keep failing.}
   - interval: 1m
     input_series:
-      - {series: 'kafka_connect_records_skipped_total{namespace="shop",connector="orders"}', values: '0x5 3x30'}
+      - {series: 'kafka_connect_records_skipped_total{namespace="shop",connector="orders"}', values: '_x5 3x30 4x5'}
     alert_rule_test:
       - {alertname: KafkaConnectRecordsSkipped, eval_time: 4m}
       - alertname: KafkaConnectRecordsSkipped
@@ -58,3 +58,8 @@ tests:
           - exp_labels: {namespace: shop, connector: orders, severity: warning}
             exp_annotations: {summary: The connector shop/orders skips records that it cannot process.}
       - {alertname: KafkaConnectRecordsSkipped, eval_time: 30m}
+      - alertname: KafkaConnectRecordsSkipped
+        eval_time: 38m
+        exp_alerts:
+          - exp_labels: {namespace: shop, connector: orders, severity: warning}
+            exp_annotations: {summary: The connector shop/orders skips records that it cannot process.}

@@ -58,9 +58,8 @@ public final class ConnectReconciler implements Reconciler<KafkaConnect>, Cleane
   private static final Duration SOON = Duration.ofSeconds(1);
   private static final Duration LATER = Duration.ofSeconds(10);
 
-  /** The reasons whose end no event may announce, and that usually pass within seconds. */
-  private static final Set<Reason> BRIEF =
-      Set.of(Reason.UPDATING, Reason.WAITING_FOR_LEADERS, Reason.WAITING_FOR_WORKERS);
+  /** The reasons whose end no event announces, and that usually pass within seconds. */
+  private static final Set<Reason> BRIEF = Set.of(Reason.UPDATING, Reason.WAITING_FOR_LEADERS);
 
   /** The API server's errors show in status from this retry on. */
   private static final int ERRORS = 3;
@@ -138,7 +137,9 @@ public final class ConnectReconciler implements Reconciler<KafkaConnect>, Cleane
       throw failure;
     }
     report(connect, status, outcome);
-    return BRIEF.contains(outcome.reason()) ? SOON : LATER;
+    // The Service gets a ready pod's address a little later.
+    boolean awaitsService = outcome.reason() == Reason.WAITING_FOR_WORKERS && status.allReady();
+    return BRIEF.contains(outcome.reason()) || awaitsService ? SOON : LATER;
   }
 
   @Override

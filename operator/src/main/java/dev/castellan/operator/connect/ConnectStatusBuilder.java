@@ -59,6 +59,10 @@ final class ConnectStatusBuilder {
     readyReplicas = (int) pods.stream().filter(pod -> new PodDiagnosis(pod).ready()).count();
   }
 
+  boolean allReady() {
+    return Objects.equals(readyReplicas, connect.spec().workers());
+  }
+
   void plugins(List<ConnectorPlugin> installed) {
     plugins = installed;
   }

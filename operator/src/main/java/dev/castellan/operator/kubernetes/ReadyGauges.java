@@ -24,6 +24,10 @@ public final class ReadyGauges {
   }
 
   public synchronized void show(HasMetadata resource, Reason reason) {
+    Gauge before = shown.get(ResourceCache.idOf(resource));
+    if (before != null && reason.text().equals(before.getId().getTag("reason"))) {
+      return;
+    }
     ObjectMeta metadata = resource.getMetadata();
     Gauge gauge =
         Gauge.builder("castellan." + kind + "s", () -> 1)
@@ -36,10 +40,8 @@ public final class ReadyGauges {
                 "reason",
                 reason.text())
             .register(meters);
-    Gauge before = shown.put(ResourceCache.idOf(resource), gauge);
-    if (before != null && !before.getId().equals(gauge.getId())) {
-      meters.remove(before);
-    }
+    remove(resource);
+    shown.put(ResourceCache.idOf(resource), gauge);
   }
 
   public synchronized void remove(HasMetadata resource) {
