@@ -134,7 +134,10 @@ final class BackupPods implements AutoCloseable {
   private static String notReady(Pod pod) {
     return "Pod %s is %s."
         .formatted(
-            pod.getMetadata().getName(), pod.isMarkedForDeletion() ? "stopping" : "starting");
+            pod.getMetadata().getName(),
+            pod.isMarkedForDeletion()
+                ? "stopping. If its Kubernetes Node is off for good, delete that Node"
+                : "not ready");
   }
 
   private static URL url(Pod pod, String path) throws IOException {

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,6 +38,10 @@ import org.slf4j.LoggerFactory;
 final class WorkerReconciler implements BackupProvisioner {
   private static final Logger LOG = LoggerFactory.getLogger(WorkerReconciler.class);
 
+  /** So many of the API server's errors in a row do not show in the status. */
+  private static final int PASSING_FAILURES = 2;
+
+  private final Map<String, Integer> failuresInARow = new ConcurrentHashMap<>();
   private final WorkloadWriter writer;
   private final AcceptedBackups accepted;
   private final BackupPods pods;
@@ -51,34 +56,46 @@ final class WorkerReconciler implements BackupProvisioner {
 
   @Override
   public Optional<Refusal> reconcile(KafkaCluster cluster) {
+    String uid = cluster.getMetadata().getUid();
     try {
+      Optional<Refusal> refusal = Optional.empty();
       if (cluster.spec().backup() == null) {
         removeWorkers(cluster);
-        return Optional.empty();
+      } else {
+        refusal = keepWorkers(cluster);
       }
-      if (cluster.status().clusterId() == null
-          || (!BackupProvisioner.hasBroker(cluster)
-              && pods.of(BackupWorkload.workers(cluster)).isEmpty())) {
-        return attempt(() -> DesiredBackup.of(cluster));
-      }
-      Optional<AcceptedBackup> last = accepted.read(cluster);
-      boolean paused = Annotations.isTrue(cluster, Annotations.PAUSED);
-      Optional<Refusal> refusal = paused ? Optional.empty() : applySpec(cluster, last);
-      if ((paused || refusal.isPresent()) && last.isPresent()) {
-        // A failure here has the cause that is reported already, or one that the new spec removes.
-        attempt(() -> apply(cluster, DesiredBackup.of(last.get().spec()), paused));
-      }
+      failuresInARow.remove(uid);
       return refusal;
     } catch (SpecRefusedException refused) {
       return Optional.of(new Refusal(refused.outcome(), null));
     } catch (KubernetesClientException failure) {
-      if (ApiFailures.isConflict(failure)) {
-        LOG.debug("The backup's objects changed meanwhile; the next reconcile goes on", failure);
-        return Optional.empty();
-      }
-      return Optional.of(
-          new Refusal(ApiFailures.condition("write the backup's objects", failure), null));
+      LOG.debug("Could not write the backup's objects", failure);
+      return ApiFailures.isRefusal(failure)
+              || failuresInARow.merge(uid, 1, Integer::sum) > PASSING_FAILURES
+          ? Optional.of(
+              new Refusal(ApiFailures.condition("write the backup's objects", failure), null))
+          : Optional.empty();
     }
+  }
+
+  private Optional<Refusal> keepWorkers(KafkaCluster cluster) {
+    if (cluster.status().clusterId() == null
+        || (!BackupProvisioner.hasBroker(cluster)
+            && pods.of(BackupWorkload.workers(cluster)).isEmpty())) {
+      return attempt(() -> DesiredBackup.of(cluster));
+    }
+    Optional<AcceptedBackup> last = accepted.read(cluster);
+    boolean paused = Annotations.isTrue(cluster, Annotations.PAUSED);
+    Optional<Refusal> refusal = paused ? Optional.empty() : applySpec(cluster, last);
+    if ((paused || refusal.isPresent()) && last.isPresent()) {
+      try {
+        apply(cluster, DesiredBackup.of(last.get().spec()), paused);
+      } catch (SpecRefusedException | InvalidAccessException | KubernetesClientException failure) {
+        // Its Secret may be gone, for one. What holds up the new spec matters more.
+        LOG.debug("Could not keep the workers to the last accepted spec.backup", failure);
+      }
+    }
+    return refusal;
   }
 
   private Optional<Refusal> applySpec(KafkaCluster cluster, Optional<AcceptedBackup> last) {

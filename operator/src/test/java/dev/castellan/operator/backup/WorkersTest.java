@@ -131,6 +131,13 @@ class WorkersTest {
     assertThat(statefulSet()).isNull();
 
     apply("");
+    rig.api.fail(request -> request.contains("/statefulsets/"));
+    assertThat(List.of(reconcile(), reconcile()))
+        .as("an error that may pass")
+        .allMatch(Optional::isEmpty);
+    assertThat(reconcile().orElseThrow().ready().reason()).isEqualTo(Reason.API_SERVER_ERROR);
+    rig.api.fail(request -> false);
+
     MergePatches.annotate(rig.client, rig.cluster(), Map.of(Annotations.PAUSED, "true"));
     String before = revision();
     apply("exclude: ['*']");
