@@ -8,7 +8,6 @@ import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
 import dev.castellan.operator.cluster.live.LauncherClient;
 import dev.castellan.operator.connect.ConnectReconciler;
 import dev.castellan.operator.connector.ConnectorFeature;
-import dev.castellan.operator.connector.KubeletSecretDelivery;
 import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
 import dev.castellan.operator.kafka.connect.MtlsConnectClients;
@@ -191,15 +190,14 @@ final class Controllers implements AutoCloseable {
             client,
             settings,
             clock,
+            meters,
             leadership,
             informers,
             clusters,
             writes,
             status,
             events,
-            connectClients,
-            new KubeletSecretDelivery(client, clock),
-            ConnectorFeature.INTERVAL));
+            connectClients));
   }
 
   private <P extends AutoCloseable> P closedOnStop(P part) {

@@ -42,14 +42,15 @@ final class ConnectorController implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ConnectorController.class);
   private static final int CALLS_AT_ONCE = 4;
 
-  /** Between reconciles while something is about to change, the interval is divided by this. */
-  private static final int HURRY = 5;
+  /** How often Connect and the Secrets are read. */
+  private static final Duration INTERVAL = Duration.ofSeconds(5);
+
+  private static final Duration INTERVAL_WHILE_CHANGING = Duration.ofSeconds(1);
 
   private static final Set<Reason> BRIEF = Set.of(Reason.UPDATING, Reason.WAITING_FOR_TASKS);
 
   private final ConnectorContext context;
   private final String id;
-  private final Duration interval;
   private final Thread thread;
   private final ExecutorService calls;
   private final Semaphore wakeUps = new Semaphore(0);
@@ -60,9 +61,8 @@ final class ConnectorController implements AutoCloseable {
 
   private volatile boolean closed;
 
-  ConnectorController(ConnectorContext context, KafkaConnect connect, Duration interval) {
+  ConnectorController(ConnectorContext context, KafkaConnect connect) {
     this.context = context;
-    this.interval = interval;
     id = ResourceCache.idOf(connect);
     calls = DaemonThreads.onDemand("connector-calls-" + id, CALLS_AT_ONCE);
     thread =
@@ -91,7 +91,7 @@ final class ConnectorController implements AutoCloseable {
         }
       }
       try {
-        Duration pause = changing ? interval.dividedBy(HURRY) : interval;
+        Duration pause = changing ? INTERVAL_WHILE_CHANGING : INTERVAL;
         if (wakeUps.tryAcquire(pause.toMillis(), TimeUnit.MILLISECONDS)) {
           wakeUps.drainPermits();
         }

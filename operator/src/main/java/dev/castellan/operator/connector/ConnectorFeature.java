@@ -11,11 +11,12 @@ import dev.castellan.operator.kubernetes.FinalizerWriter;
 import dev.castellan.operator.kubernetes.InformerFactory;
 import dev.castellan.operator.kubernetes.LeaderLease;
 import dev.castellan.operator.kubernetes.OperatorSettings;
+import dev.castellan.operator.kubernetes.ReadyGauges;
 import dev.castellan.operator.kubernetes.ResourceCache;
 import dev.castellan.operator.kubernetes.StatusWriter;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -25,34 +26,28 @@ import java.util.Optional;
  * on a change, and answers for the connectors that have none.
  */
 public final class ConnectorFeature implements AutoCloseable {
-  /** How often Connect and the Secrets are read while nothing changes. */
-  public static final Duration INTERVAL = Duration.ofSeconds(5);
-
   private static final String FINALIZER = "castellan.dev/connector";
 
   private final ConnectorContext context;
-  private final Duration interval;
   private final Map<String, ConnectorController> controllers = new HashMap<>();
   private boolean closed;
 
-  private ConnectorFeature(ConnectorContext context, Duration interval) {
+  private ConnectorFeature(ConnectorContext context) {
     this.context = context;
-    this.interval = interval;
   }
 
   public static ConnectorFeature start(
       KubernetesClient client,
       OperatorSettings settings,
       Clock clock,
+      MeterRegistry meters,
       LeaderLease leadership,
       InformerFactory informers,
       ClusterCache clusters,
       ApiWriteQueue writes,
       StatusWriter status,
       EventRecorder events,
-      ConnectClients rest,
-      SecretDelivery delivery,
-      Duration interval) {
+      ConnectClients rest) {
     var connects = new ResourceCache<>(client, settings, informers, KafkaConnect.class);
     var connectors = new ResourceCache<>(client, settings, informers, KafkaConnector.class);
     var feature =
@@ -65,11 +60,11 @@ public final class ConnectorFeature implements AutoCloseable {
                 connects,
                 connectors,
                 new FinalizerWriter<>(FINALIZER, client, writes, connectors),
-                new ConnectorStatusReporter(clock, status),
+                new ConnectorStatusReporter(
+                    clock, status, new ReadyGauges(meters, "connector"), connectors),
                 events,
                 rest,
-                delivery),
-            interval);
+                new SecretDelivery(client, clock)));
     connects.onChange(feature::connectChanged);
     connectors.onChange(feature::connectorChanged);
     return feature;
@@ -83,7 +78,7 @@ public final class ConnectorFeature implements AutoCloseable {
     if (context.connects().get(id).filter(one -> !one.isMarkedForDeletion()).isEmpty()) {
       Optional.ofNullable(controllers.remove(id)).ifPresent(ConnectorController::close);
     } else if (!controllers.containsKey(id)) {
-      var controller = new ConnectorController(context, changed, interval);
+      var controller = new ConnectorController(context, changed);
       controllers.put(id, controller);
       controller.start();
     }
@@ -92,13 +87,9 @@ public final class ConnectorFeature implements AutoCloseable {
 
   private synchronized void connectorChanged(KafkaConnector changed) {
     Optional<KafkaConnector> current = context.connectors().get(ResourceCache.idOf(changed));
-    StatusWriter status = context.reporter().writer();
-    String uid = changed.getMetadata().getUid();
-    if (current.filter(one -> one.getMetadata().getUid().equals(uid)).isEmpty()) {
-      status.forget(changed);
-    }
+    context.reporter().forgetIfGone(changed);
     if (!closed && current.isPresent()) {
-      status.seen(current.get());
+      context.reporter().writer().seen(current.get());
       route(current.get());
     }
   }

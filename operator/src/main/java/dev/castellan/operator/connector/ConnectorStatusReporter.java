@@ -14,6 +14,8 @@ import dev.castellan.crds.connector.KafkaConnectorStatus.ConfigError;
 import dev.castellan.crds.connector.KafkaConnectorStatus.OffsetsReset;
 import dev.castellan.crds.connector.KafkaConnectorStatus.Restarts;
 import dev.castellan.crds.connector.KafkaConnectorStatus.Task;
+import dev.castellan.operator.kubernetes.ReadyGauges;
+import dev.castellan.operator.kubernetes.ResourceCache;
 import dev.castellan.operator.kubernetes.StatusConditions;
 import dev.castellan.operator.kubernetes.StatusWriter;
 import dev.castellan.operator.kubernetes.WritePriority;
@@ -28,7 +30,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes KafkaConnectors' status. For any thread: each method changes only its own fields. */
-record ConnectorStatusReporter(Clock clock, StatusWriter writer) {
+record ConnectorStatusReporter(
+    Clock clock,
+    StatusWriter writer,
+    ReadyGauges gauges,
+    ResourceCache<KafkaConnector> connectors) {
   private static final int MOST_LISTED = 100;
 
   /** After this long without a failure, the next restart comes soon again. */
@@ -124,6 +130,17 @@ record ConnectorStatusReporter(Clock clock, StatusWriter writer) {
         status -> status.offsetsReset = new OffsetsReset(request, error));
   }
 
+  void forgetIfGone(KafkaConnector connector) {
+    String uid = connector.getMetadata().getUid();
+    if (connectors
+        .get(ResourceCache.idOf(connector))
+        .filter(one -> one.getMetadata().getUid().equals(uid))
+        .isEmpty()) {
+      writer.forget(connector);
+      gauges.remove(connector);
+    }
+  }
+
   private void update(KafkaConnector connector, ReadyCondition ready, Consumer<Fields> change) {
     long generation = Objects.requireNonNullElse(connector.getMetadata().getGeneration(), 0L);
     List<Condition> before = latest(connector).conditions();
@@ -137,6 +154,9 @@ record ConnectorStatusReporter(Clock clock, StatusWriter writer) {
               status.conditions = after;
               status.observedGeneration = generation;
             }));
+    gauges.show(connector, ready.reason());
+    // It may have gone since its reconcile began.
+    forgetIfGone(connector);
   }
 
   private void update(KafkaConnector connector, WritePriority priority, Consumer<Fields> change) {
