@@ -47,6 +47,8 @@ class WorkersTest {
   private final BackupRig rig = new BackupRig();
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final WorkerClient workers = new WorkerClient(rig.pods, threads);
+  private final WorkerReconciler reconciler =
+      new WorkerReconciler(rig.writer, rig.pods, rig.kube.status());
   private final AtomicReference<Object> answer = new AtomicReference<>();
 
   @AfterEach
@@ -257,7 +259,7 @@ class WorkersTest {
   }
 
   private Optional<BackupProvisioner.Refusal> reconcile() {
-    return new WorkerReconciler(rig.writer, rig.pods, rig.kube.status()).reconcile(rig.cluster());
+    return reconciler.reconcile(rig.cluster());
   }
 
   private BackupWorkload workload() {
