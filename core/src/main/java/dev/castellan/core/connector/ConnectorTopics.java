@@ -3,9 +3,12 @@ package dev.castellan.core.connector;
 import dev.castellan.core.deletion.TopicInUse;
 import dev.castellan.core.text.NameList;
 import dev.castellan.crds.connector.KafkaConnector;
+import dev.castellan.crds.connector.KafkaConnectorSpec;
+import dev.castellan.crds.connector.KafkaConnectorStatus.ConfigError;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +36,21 @@ public final class ConnectorTopics {
         .filter(topic -> !seen.deletedTopics().contains(topic) && !seen.text().isSecret(topic))
         .limit(MOST_IN_STATUS)
         .toList();
+  }
+
+  /** A running sink would wait for it without failing, at its next bad record. */
+  public static Optional<ConfigError> deletedDeadLetterTopic(
+      KafkaConnectorSpec spec, Set<String> deletedTopics) {
+    return Optional.ofNullable(spec.settings().get(ConnectorConfig.DEAD_LETTER_TOPIC))
+        .map(topic -> topic.toString().strip())
+        .filter(deletedTopics::contains)
+        .map(
+            topic ->
+                ConnectorValidation.errorAt(
+                    spec,
+                    ConnectorConfig.DEAD_LETTER_TOPIC,
+                    "The topic %s was deleted. Apply a KafkaTopic for it, or name another."
+                        .formatted(topic)));
   }
 
   /**

@@ -195,6 +195,11 @@ class ConnectorsTest {
     awaitInUse("shop.sink", name);
     Kubernetes.delete(KafkaConnector.class, NAMESPACE, name);
     Kubernetes.awaitGone(KafkaTopic.class, NAMESPACE, "shop.sink");
+
+    apply(
+        name,
+        "class: DiscardingSink\nconfig: {topics: shop.other, errors.deadletterqueue.topic.name: shop.sink}");
+    assertThat(reason(name, "InvalidSpec")).contains("deadletterqueue", "shop.sink was deleted");
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.castellan.operator.connector;
 import dev.castellan.core.connector.ConnectorConfig;
 import dev.castellan.core.connector.ConnectorHistory;
 import dev.castellan.core.connector.ConnectorSnapshot;
+import dev.castellan.core.connector.ConnectorTopics;
 import dev.castellan.core.connector.ConnectorValidation;
 import dev.castellan.core.connector.DesiredConfig;
 import dev.castellan.core.connector.FailureText;
@@ -98,6 +99,8 @@ final class ConnectorObserver {
   private DesiredConfig desired(KafkaConnector connector) {
     List<ConfigError> errors = new ArrayList<>(ConnectorValidation.errors(connector.getSpec()));
     context.binding(connector).refusedMove().ifPresent(errors::add);
+    ConnectorTopics.deletedDeadLetterTopic(connector.getSpec(), deletedTopics)
+        .ifPresent(errors::add);
     return errors.isEmpty()
         ? secrets
             .problem(connector)
