@@ -41,7 +41,7 @@ metadata:
     app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [castellan.dev]
-    resources: [kafkaclusters, kafkatopics, kafkaconnects, kafkaconnectors]
+    resources: [kafkaclusters, kafkatopics, kafkarestores, kafkaconnects, kafkaconnectors]
     verbs: [get, list]
   - apiGroups: [castellan.dev]
     resources: [kafkaqueries]

@@ -27,5 +27,6 @@ data:
     return {status = status, message = ready.reason .. ": " .. ready.message}
   resource.customizations.health.castellan.dev_KafkaTopic: *health
   resource.customizations.health.castellan.dev_KafkaUser: *health
+  resource.customizations.health.castellan.dev_KafkaRestore: *health
   resource.customizations.health.castellan.dev_KafkaConnect: *health
   resource.customizations.health.castellan.dev_KafkaConnector: *health

@@ -6,7 +6,7 @@ metadata:
   labels: {{- include "castellan.labels" . | nindent 4 }}
 rules:
   - apiGroups: [castellan.dev]
-    resources: [kafkaclusters, kafkatopics, kafkaconnects, kafkaconnectors]
+    resources: [kafkaclusters, kafkatopics, kafkarestores, kafkaconnects, kafkaconnectors]
     verbs: [get, list]
   - apiGroups: [castellan.dev]
     resources: [kafkaqueries]

@@ -7,13 +7,17 @@ import dev.castellan.cli.kube.TargetResolver;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.cli.terminal.Terminal;
 import dev.castellan.cli.terminal.TextStyle;
+import dev.castellan.cli.view.BackupView;
+import dev.castellan.cli.view.BackupView.Unfinished;
 import dev.castellan.cli.view.ConnectView;
 import dev.castellan.cli.view.StatusView;
 import dev.castellan.core.report.ClusterReport;
 import dev.castellan.core.report.ClusterReport.WaitingTopic;
 import dev.castellan.core.report.ConnectReport;
 import dev.castellan.core.report.ReleasedVolume;
+import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.query.KafkaQuerySpec.Question;
+import dev.castellan.crds.restore.KafkaRestore;
 import dev.castellan.crds.topic.KafkaTopic;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
@@ -25,7 +29,7 @@ import picocli.CommandLine.Command;
 @Command(
     name = "status",
     description =
-        "Show nodes, quorum, balance, unhealthy partitions, connectors, released volumes and what the operator waits for. Exits 3 if something is wrong.")
+        "Show nodes, quorum, balance, unhealthy partitions, connectors, the backup, restores, released volumes and what the operator waits for. Exits 3 if something is wrong.")
 final class StatusCommand extends ClusterSubcommand {
   /** Someone on call should not wait a minute to learn that the operator is down. */
   private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(20);
@@ -41,6 +45,7 @@ final class StatusCommand extends ClusterSubcommand {
   record Output(
       List<Status> clusters,
       List<ConnectReport> connect,
+      List<Unfinished> restores,
       @Nullable List<ReleasedVolume> releasedVolumes) {}
 
   @Override
@@ -55,19 +60,22 @@ final class StatusCommand extends ClusterSubcommand {
         throw noCluster;
       }
       plugin.print(
-          new Output(List.of(), List.of(), left),
+          new Output(List.of(), List.of(), List.of(), left),
           () -> {
             plugin.terminal.line(TextStyle.BAD, plugin.explain(noCluster));
             StatusView.print(plugin.terminal, left);
           });
       return ExitCodes.UNHEALTHY;
     }
-    List<ConnectReport> connect =
-        ConnectStatus.of(scope, clusters.stream().map(one -> one.report().cluster()).toList());
-    Output output = new Output(clusters, connect, releasedVolumes(scope));
+    List<ClusterRef> shown = clusters.stream().map(one -> one.report().cluster()).toList();
+    List<ConnectReport> connect = ConnectStatus.of(scope, shown);
+    List<Unfinished> restores =
+        Unfinished.among(scope.boundTo(shown, KafkaRestore.class, one -> one.status().cluster()));
+    Output output = new Output(clusters, connect, restores, releasedVolumes(scope));
     plugin.print(output, () -> print(plugin.terminal, output));
     return clusters.stream().allMatch(Status::healthy)
             && connect.stream().allMatch(ConnectReport::ready)
+            && restores.stream().noneMatch(Unfinished::stalled)
         ? ExitCodes.OK
         : ExitCodes.UNHEALTHY;
   }
@@ -109,6 +117,7 @@ final class StatusCommand extends ClusterSubcommand {
       StatusView.print(terminal, output.clusters().get(i).report());
     }
     ConnectView.print(terminal, output.connect());
+    BackupView.unfinished(terminal, output.restores());
     List<ReleasedVolume> volumes = output.releasedVolumes();
     if (volumes == null) {
       terminal.line("");

@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -160,6 +161,31 @@ public final class TargetResolver {
           "This could mean any of the clusters " + targets + ". Choose one with -n and --cluster.");
     }
     return targets.get(0);
+  }
+
+  /**
+   * The resources that are bound to one of the clusters, or to none yet, which may be their fault.
+   * Empty if the role or the operator knows nothing of the kind.
+   */
+  public <R extends HasMetadata> List<R> boundTo(
+      List<ClusterRef> clusters, Class<R> type, Function<R, @Nullable ClusterRef> binding) {
+    try {
+      return list(type).stream()
+          .filter(
+              one -> {
+                ClusterRef bound = binding.apply(one);
+                return bound == null
+                    || clusters.contains(
+                        ClusterTarget.of(one.getMetadata().getNamespace(), bound).cluster());
+              })
+          .toList();
+    } catch (KubernetesClientException failure) {
+      if (failure.getCode() == HttpURLConnection.HTTP_FORBIDDEN
+          || failure.getCode() == HttpURLConnection.HTTP_NOT_FOUND) {
+        return List.of();
+      }
+      throw failure;
+    }
   }
 
   public <R extends HasMetadata> List<R> list(Class<R> type) {

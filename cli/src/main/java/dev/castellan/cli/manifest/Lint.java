@@ -22,7 +22,13 @@ import java.util.function.Predicate;
  */
 public record Lint(List<LintFinding> findings, List<Manifest> valid, int checked) {
   private static final List<String> KINDS =
-      List.of("KafkaCluster", "KafkaTopic", "KafkaUser", "KafkaConnect", "KafkaConnector");
+      List.of(
+          "KafkaCluster",
+          "KafkaTopic",
+          "KafkaUser",
+          "KafkaRestore",
+          "KafkaConnect",
+          "KafkaConnector");
   private static final String API_VERSION = Api.GROUP + "/" + Api.VERSION;
 
   /**

@@ -6,6 +6,7 @@ import dev.castellan.core.access.CertificateLifetimes;
 import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.core.access.UserDecision;
 import dev.castellan.core.access.UserPlanner;
+import dev.castellan.core.backup.DesiredBackup;
 import dev.castellan.core.cluster.BrokerSettings;
 import dev.castellan.core.cluster.ClusterPlan;
 import dev.castellan.core.cluster.ClusterPlanner;
@@ -13,6 +14,7 @@ import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.core.deletion.DeletionRules;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.placement.ThrottleRate;
+import dev.castellan.core.restore.DesiredRestore;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.tenant.TopicSharing;
 import dev.castellan.core.topic.DesiredTopic;
@@ -22,6 +24,8 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
 import dev.castellan.crds.connect.KafkaConnect;
 import dev.castellan.crds.connector.KafkaConnector;
+import dev.castellan.crds.restore.KafkaRestore;
+import dev.castellan.crds.restore.KafkaRestoreSpec;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.user.KafkaUser;
 import java.util.ArrayList;
@@ -50,6 +54,12 @@ final class SpecValidator {
     if (manifest.is(KafkaConnect.class) || manifest.is(KafkaConnector.class)) {
       return ConnectSpecValidator.problems(manifest).stream().map(manifest::error).toList();
     }
+    if (manifest.is(KafkaRestore.class)) {
+      KafkaRestoreSpec spec = manifest.as(KafkaRestore.class).getSpec();
+      return spec == null
+          ? List.of(manifest.error("spec is missing. Name what to restore in spec.topics."))
+          : refusal(() -> DesiredRestore.of(spec)).map(manifest::error).stream().toList();
+    }
     List<String> warnings = new ArrayList<>();
     List<String> problems =
         manifest.is(KafkaCluster.class)
@@ -58,6 +68,15 @@ final class SpecValidator {
     return Stream.concat(
             problems.stream().map(manifest::error), warnings.stream().map(manifest::warning))
         .toList();
+  }
+
+  private static Optional<String> refusal(Runnable check) {
+    try {
+      check.run();
+      return Optional.empty();
+    } catch (SpecRefusedException refused) {
+      return Optional.ofNullable(refused.getMessage());
+    }
   }
 
   private static List<String> cluster(
@@ -69,6 +88,7 @@ final class SpecValidator {
     }
     List<String> problems = new ArrayList<>(DeletionRules.of(spec).problems());
     ThrottleRate.problem(cluster).ifPresent(problems::add);
+    refusal(() -> DesiredBackup.of(cluster)).ifPresent(problems::add);
     if (spec.pools() != null) {
       try {
         ClusterPlan plan =

@@ -8,6 +8,7 @@ import dev.castellan.core.report.ClusterReport.Load;
 import dev.castellan.core.report.ReleasedVolume;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Condition;
+import dev.castellan.crds.cluster.BackupStatus;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Node;
 import java.util.List;
 import java.util.Locale;
@@ -42,9 +43,19 @@ public final class StatusView {
         .filter(
             c ->
                 c.holds()
-                    && !List.of(Condition.READY, Condition.RECONCILING, Condition.STALLED)
+                    && !List.of(
+                            Condition.READY,
+                            Condition.RECONCILING,
+                            Condition.STALLED,
+                            BackupStatus.BACKED_UP)
                         .contains(c.type()))
         .forEach(c -> terminal.line(TextStyle.WARNING, c.type() + ": " + c.message()));
+    Condition.find(report.conditions(), BackupStatus.BACKED_UP)
+        .ifPresent(
+            c ->
+                terminal.line(
+                    c.holds() ? TextStyle.PLAIN : TextStyle.BAD,
+                    "Backup: " + c.reason() + ". " + c.message()));
     DisplayFormat.gaps(terminal, report.gaps());
     terminal.line("");
     nodes(report).print(terminal, "No node is known.");

@@ -2,6 +2,7 @@ package dev.castellan.core.report;
 
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.Condition;
+import dev.castellan.crds.cluster.BackupStatus;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Node;
@@ -127,11 +128,12 @@ public record ClusterReport(
   }
 
   /**
-   * Whether the cluster is Ready, was seen whole, and has no unhealthy partition, held deletion or
-   * KafkaTopic that is not Ready.
+   * Whether the cluster is Ready, was seen whole, has no backup that is behind, and has no
+   * unhealthy partition, held deletion or KafkaTopic that is not Ready.
    */
   public boolean healthy() {
     return Condition.holding(conditions, Condition.READY).isPresent()
+        && Condition.find(conditions, BackupStatus.BACKED_UP).stream().allMatch(Condition::holds)
         && unhealthyCount == 0
         && hold == null
         && waitingTopicCount == 0

@@ -6,15 +6,18 @@ import static dev.castellan.e2e.backup.BackupFixture.bucket;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.restore.KafkaRestore;
 import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.e2e.harness.ArgoCd;
 import dev.castellan.e2e.harness.Backups;
 import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.Plugin;
 import dev.castellan.e2e.harness.S3Proxy;
 import dev.castellan.e2e.harness.Wait;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +49,7 @@ class WaitingTest {
   }
 
   @Test
-  void nothingIsDiscardedWhileTheStoreIsDown() {
+  void nothingIsDiscardedWhileTheStoreIsDown() throws IOException {
     for (String topic : List.of("wait.deleted", "wait.purged", "wait.shortened", "scratch.wait")) {
       CLUSTER.topic(topic, ONE);
     }
@@ -77,6 +80,8 @@ class WaitingTest {
     Kubernetes.awaitReason(KafkaTopic.class, NAMESPACE, "wait.shortened", WAITING);
     Kubernetes.awaitReason(KafkaCluster.class, NAMESPACE, "main", WAITING);
     assertThat(plugin(0, "deleted")).contains("wait.purged", WAITING);
+    Backups.awaitBackedUp(CLUSTER, false);
+    assertThat(plugin(3, "status")).contains("Backup: ", "kafka/wait.deleted");
     assertThat(CLUSTER.read("wait.deleted")).containsExactly("not yet copied");
     assertThat(retention("wait.shortened")).isEqualTo("604800000");
 
@@ -89,6 +94,10 @@ class WaitingTest {
     Backups.restore(NAMESPACE, "waited", "topics: [{name: wait.deleted}, {name: wait.purged}]");
     assertThat(CLUSTER.read("wait.deleted")).containsExactly("not yet copied");
     assertThat(CLUSTER.read("wait.purged")).containsExactly("not yet copied");
+    KafkaRestore restore = Kubernetes.get(KafkaRestore.class, NAMESPACE, "waited");
+    JsonNode json =
+        Kubernetes.CLIENT.getKubernetesSerialization().convertValue(restore, JsonNode.class);
+    assertThat(ArgoCd.health(json)).startsWith("Healthy Completed");
   }
 
   @Test

@@ -1,12 +1,13 @@
 package dev.castellan.operator.query;
 
 import dev.castellan.core.marker.ClusterUse;
-import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.operator.kafka.GroupReader;
 import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.client.KafkaFutures;
+import dev.castellan.operator.kafka.guard.MarkerCache;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -20,18 +21,19 @@ import org.jspecify.annotations.Nullable;
 /** Makes do with the Admin API and the resources' status, since there is no guard. */
 final class ExternalQuerySource implements QuerySource {
   private final QueryContext context;
+  private final KubernetesClient client;
   private @Nullable Collection<ConfigEntry> settings;
 
-  ExternalQuerySource(QueryContext context) {
+  ExternalQuerySource(QueryContext context, KubernetesClient client) {
+    this.client = client;
     this.context = context;
   }
 
   @Override
   public MarkerSet markers() {
-    return MarkerSet.of(
-        context.topicOwners().values().stream()
-            .map(TopicOwnerSummary::marker)
-            .toArray(Marker[]::new));
+    MarkerSet markers = MarkerCache.readRestored(client, context.cluster);
+    context.topicOwners().values().forEach(owner -> markers.add(markers.successor(owner.marker())));
+    return markers;
   }
 
   @Override

@@ -76,7 +76,7 @@ final class QueryContext {
     source =
         cluster.spec().external() == null
             ? new ManagedQuerySource(this, new GuardClient(kafka))
-            : new ExternalQuerySource(this);
+            : new ExternalQuerySource(this, resources.client());
   }
 
   Instant now() {
