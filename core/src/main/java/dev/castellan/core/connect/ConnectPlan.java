@@ -12,7 +12,6 @@ import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.cluster.Pool;
 import dev.castellan.crds.connect.ConnectNames;
 import dev.castellan.crds.connect.KafkaConnect;
@@ -145,17 +144,6 @@ public record ConnectPlan(
       all.put(topic.factorKey(), "-1");
     }
     return all;
-  }
-
-  /** The names that no connector may create again. A tenant is not shown the others' names. */
-  public List<String> deletedTopics() {
-    return Stream.ofNullable(cluster.status().tombstones())
-        .flatMap(List::stream)
-        .filter(tombstone -> tombstone.reappearedAt() == null)
-        .map(KafkaClusterStatus.Tombstone::topic)
-        .filter(tenancy::covers)
-        .sorted()
-        .toList();
   }
 
   /** It follows the brokers upwards only, since an external cluster lists just those that run. */

@@ -97,17 +97,20 @@ class ConnectPlanTest {
   }
 
   @Test
-  void aTenantSeesOnlyItsOwnDeletedTopicsThatAreStillGone() {
+  void aTenantIsToldOnlyOfDeletedTopicsThatItCouldWrite() {
     KafkaCluster cluster =
         read(
             KafkaCluster.class,
             """
         metadata: {name: main, namespace: kafka}
         spec: {%s}
-        status: {tombstones: [{topic: shop.a}, {topic: bank.b}, {topic: shop.c, reappearedAt: now}]}
+        status: {tombstones: [{topic: shop.a}, {topic: bank.b}, {topic: bank.shared}, {topic: shop.c, reappearedAt: now}]}
         """
                 .formatted(TENANTS));
-    assertThat(plan("shop", "", cluster).deletedTopics()).containsExactly("shop.a");
+    KafkaConnect connect =
+        plan("shop", "access: [{topic: bank.shared, allow: [write]}]", cluster).connect();
+    assertThat(DeletedTopicList.of(connect, cluster, Map.of()))
+        .containsExactly("bank.shared", "shop.a");
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.castellan.operator.connect;
 import dev.castellan.core.cluster.Digest;
 import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.core.connect.ConnectPlan;
+import dev.castellan.core.connect.DeletedTopicList;
 import dev.castellan.core.connect.WorkerRollPlanner;
 import dev.castellan.core.workload.PodDiagnosis;
 import dev.castellan.core.workload.ReadyCondition;
@@ -34,7 +35,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -61,8 +61,13 @@ record ConnectProvisioner(
    */
   ReadyCondition reconcile(KafkaConnect connect, ConnectStatusBuilder status) {
     var objects = objectsOf(connect);
-    List<Pod> pods = objects.list(Pod.class);
+    List<Pod> pods = new ArrayList<>(objects.list(Pod.class));
     status.pods(pods);
+    ClusterRef bound = status.before().cluster();
+    KafkaCluster cluster = cluster(connect, bound);
+    Map<String, String> labels = namespaces.labels(connect.getMetadata().getNamespace());
+    // First, since workers run on while their spec is paused or refused.
+    shareDeletedTopics(connect, DeletedTopicList.of(connect, cluster, labels), pods);
     if (Annotations.isTrue(connect, Annotations.PAUSED)) {
       return new ReadyCondition(
           Reason.PAUSED,
@@ -70,11 +75,8 @@ record ConnectProvisioner(
               + Annotations.PAUSED
               + ". The workers keep running.");
     }
-    var plan =
-        ConnectPlan.of(
-            connect,
-            cluster(connect, status.before().cluster()),
-            namespaces.labels(connect.getMetadata().getNamespace()));
+    checkStillBound(connect, bound);
+    var plan = ConnectPlan.of(connect, cluster, labels);
     var kafka = new ConnectKafkaResources(objects, plan);
     WorkerLogin login = WorkerLogin.ensure(kafka);
     List<ReadyCondition> findings = new ArrayList<>(kafka.ensureTopics());
@@ -93,7 +95,6 @@ record ConnectProvisioner(
     }
     StatefulSet set = applyObjects(objects, plan, clientSettings, current);
     ReadyCondition workers = roller.advance(connect, set, pods, topicsIntact);
-    refreshFiles(plan, pods);
     if (pods.stream()
         .noneMatch(pod -> WorkerRollPlanner.isOutdated(pod, WorkerRoller.revision(set)))) {
       if (login.user() == null) {
@@ -125,7 +126,7 @@ record ConnectProvisioner(
     return new OwnedResourceWriter(client, events, new ConnectResourceBuilder(connect).owner());
   }
 
-  private KafkaCluster cluster(KafkaConnect connect, @Nullable ClusterRef bound) {
+  private static void checkStillBound(KafkaConnect connect, @Nullable ClusterRef bound) {
     String namespace = connect.getMetadata().getNamespace();
     ClusterRef named = connect.spec().cluster();
     if (named != null
@@ -135,13 +136,17 @@ record ConnectProvisioner(
           "spec.cluster changed, but the connectors and their offsets are in %s. Change it back, and create another KafkaConnect for the other cluster."
               .formatted(ClusterKey.of(bound, namespace)));
     }
+  }
+
+  private KafkaCluster cluster(KafkaConnect connect, @Nullable ClusterRef bound) {
+    String namespace = connect.getMetadata().getNamespace();
     List<String> local =
         clusters.inNamespace(namespace).stream()
             .map(one -> one.getMetadata().getName())
             .sorted()
             .toList();
     ClusterKey key =
-        Optional.ofNullable(bound != null ? bound : named)
+        Optional.ofNullable(bound != null ? bound : connect.spec().cluster())
             .map(reference -> ClusterKey.of(reference, namespace))
             .orElse(local.size() == 1 ? new ClusterKey(namespace, local.get(0)) : null);
     return Optional.ofNullable(key)
@@ -175,22 +180,27 @@ record ConnectProvisioner(
             builder.networkPolicy(settings.namespace()),
             builder.headlessService(),
             builder.apiService(),
-            builder.disruptionBudget(),
-            builder.deletedTopics(plan.deletedTopics()))
+            builder.disruptionBudget())
         .forEach(object -> objects.apply(object, null));
     return objects.apply(
         builder.statefulSet(template), current, "spec.podTemplate or spec.resources");
   }
 
-  private void refreshFiles(ConnectPlan plan, List<Pod> pods) {
-    List<String> deleted = plan.deletedTopics();
-    String digest = deleted.isEmpty() ? "" : Digest.of(deleted.toString());
-    for (Pod pod : pods) {
-      if (!pod.isMarkedForDeletion()
-          && !digest.equals(Objects.requireNonNullElse(Annotations.get(pod, FILES), ""))) {
-        MergePatches.annotate(client, pod, Map.of(FILES, digest));
-      }
-    }
+  /** Each pod is annotated twice, since its kubelet may see the first before the ConfigMap. */
+  private void shareDeletedTopics(KafkaConnect connect, List<String> deleted, List<Pod> pods) {
+    objectsOf(connect).apply(new ConnectResourceBuilder(connect).deletedTopics(deleted), null);
+    String digest = Digest.of(deleted.toString());
+    String first = digest + "-first";
+    // The roll deletes a pod only at the version that it knows, so the list gets the new one.
+    pods.replaceAll(
+        pod -> {
+          String told = Annotations.get(pod, FILES);
+          boolean knows = told == null ? deleted.isEmpty() : told.equals(digest);
+          return knows || pod.isMarkedForDeletion()
+              ? pod
+              : MergePatches.annotate(
+                  client, pod, Map.of(FILES, first.equals(told) ? digest : first));
+        });
   }
 
   /** Returns what went wrong, if anything. */

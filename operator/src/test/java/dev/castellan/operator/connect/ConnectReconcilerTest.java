@@ -130,7 +130,11 @@ class ConnectReconcilerTest {
     assertThat(reconcile().message()).contains("spec.clientSecret is missing");
     assertThat(clientSettings().toString()).doesNotContain("all-powerful");
     connect("other", "");
+    client.configMaps().inNamespace("shop").withName(WORKERS).delete();
     assertThat(reconcile().message()).contains("spec.cluster changed", "kafka/main");
+    assertThat(client.configMaps().inNamespace("shop").withName(WORKERS).get().getData())
+        .as("kept current under a refused spec")
+        .containsEntry("deleted-topics", "gone");
   }
 
   @Test
@@ -163,7 +167,7 @@ class ConnectReconcilerTest {
         client
             .getKubernetesSerialization()
             .unmarshal(
-                "nodes: [{roles: [broker]}]\nlisteners: [{name: apps, bootstrapServers: 'main:9093'}]",
+                "nodes: [{roles: [broker]}]\ntombstones: [{topic: gone}]\nlisteners: [{name: apps, bootstrapServers: 'main:9093'}]",
                 KafkaClusterStatus.class));
     client.resource(cluster).updateStatus();
     await()
