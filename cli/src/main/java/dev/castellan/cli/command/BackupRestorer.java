@@ -12,6 +12,7 @@ import dev.castellan.core.report.BackupReport.Archive;
 import dev.castellan.core.report.ImportedTopic;
 import dev.castellan.core.report.UnmanagedReport;
 import dev.castellan.crds.Condition;
+import dev.castellan.crds.Reason;
 import dev.castellan.crds.query.KafkaQuerySpec.Question;
 import dev.castellan.crds.restore.KafkaRestore;
 import dev.castellan.crds.restore.KafkaRestoreSpec;
@@ -21,9 +22,11 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -83,6 +86,7 @@ record BackupRestorer(RootCommand plugin, TopicTarget topic, KafkaRestoreSpec sp
   }
 
   private KafkaRestore follow(Resource<KafkaRestore> resource, String name) {
+    Set<String> noted = new HashSet<>();
     return plugin
         .waiting()
         .until(
@@ -93,8 +97,15 @@ record BackupRestorer(RootCommand plugin, TopicTarget topic, KafkaRestoreSpec sp
                 throw new CommandException("KafkaRestore " + name + " was deleted meanwhile.");
               }
               KafkaRestoreStatus status = now.status();
+              Optional<Condition> ready = Condition.find(status.conditions(), Condition.READY);
+              // A pod that cannot start, or a Kafka that is down, would look like slow progress.
+              ready
+                  .filter(one -> !one.reason().equals(Reason.RESTORING.text()))
+                  .filter(one -> !TopicRestorer.isReadyOrStalled(status.conditions()))
+                  .filter(one -> noted.add(one.reason()))
+                  .ifPresent(one -> plugin.terminal.note(one.reason() + ": " + one.message()));
               if (status.percent() == null || status.records() == null) {
-                progress.show("Starting the restore");
+                progress.show(ready.map(Condition::message).orElse("Waiting for the operator"));
               } else {
                 progress.show(
                     DisplayFormat.count(status.records(), "record"), status.percent(), 100);
@@ -105,8 +116,14 @@ record BackupRestorer(RootCommand plugin, TopicTarget topic, KafkaRestoreSpec sp
         .orElseThrow(
             () ->
                 new CommandException(
-                    "The restore has not completed yet, and goes on. Follow it with: kubectl get ckr -n %s %s -o wide"
-                        .formatted(namespace(), name)));
+                    "The restore has not completed yet, and goes on. %sFollow it with: kubectl get ckr -n %s %s -o wide"
+                        .formatted(
+                            Condition.find(
+                                    resource.require().status().conditions(), Condition.READY)
+                                .map(ready -> ready.message() + " ")
+                                .orElse(""),
+                            namespace(),
+                            name)));
   }
 
   /** A topic that had a KafkaTopic gets one again, or nothing would protect it. */

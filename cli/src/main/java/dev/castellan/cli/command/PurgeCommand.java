@@ -82,7 +82,9 @@ final class PurgeCommand extends TopicSubcommand {
     return ExitCodes.OK;
   }
 
-  /** The ids to erase: every topic that had the name, but for one that is open now. */
+  /**
+   * The ids to erase: every topic of this cluster that had the name, but for one that is open now.
+   */
   private static Set<String> archives(
       RootCommand plugin, ClusterTarget target, String name, @Nullable DeletedTopic closed) {
     BackupReport report = plugin.questions().backups(target, name);
@@ -95,13 +97,16 @@ final class PurgeCommand extends TopicSubcommand {
               .formatted(name, String.join(" ", report.problems())));
     }
     Set<String> ids = new TreeSet<>();
-    report.topics().forEach(archive -> ids.add(archive.idInKafka()));
+    report.topics().stream()
+        .filter(archive -> archive.clusterId().equals(report.clusterId()))
+        .forEach(archive -> ids.add(archive.idInKafka()));
     if (closed != null) {
       ids.add(closed.id());
     } else {
       existingId(plugin, target, name).ifPresent(ids::remove);
     }
     if (ids.isEmpty()) {
+      requireNoneElsewhere(report, name);
       throw new CommandException(
           "No deleted topic %s is in its grace period on %s, or in the backup. The backup of a topic that exists is never erased. See: kubectl castellan backups"
               .formatted(name, target));
@@ -162,15 +167,28 @@ final class PurgeCommand extends TopicSubcommand {
 
   private static void requireErased(
       RootCommand plugin, ClusterTarget target, String name, Set<String> ids) {
+    BackupReport report = plugin.questions().backups(target, name);
     List<String> left =
-        plugin.questions().backups(target, name).topics().stream()
-            .map(Archive::idInKafka)
-            .filter(ids::contains)
-            .toList();
+        report.topics().stream().map(Archive::idInKafka).filter(ids::contains).toList();
     if (!left.isEmpty()) {
       throw new CommandException(
           "The backup still holds %s (id %s): it exists, or belonged to another namespace. Purge it again from the cluster's namespace."
               .formatted(name, String.join(", ", left)));
+    }
+    requireNoneElsewhere(report, name);
+  }
+
+  /** The workers erase only their own cluster's archives, and whoever must erase has to know. */
+  private static void requireNoneElsewhere(BackupReport report, String name) {
+    List<String> others =
+        report.topics().stream()
+            .filter(archive -> !archive.clusterId().equals(report.clusterId()))
+            .map(one -> "topic id %s of cluster id %s".formatted(one.topicId(), one.clusterId()))
+            .toList();
+    if (!others.isEmpty()) {
+      throw new CommandException(
+          "This cluster's backup holds no deleted topic %s now, but the destination still has that name from another cluster: %s. Purge it on that cluster, or if that is lost, delete the objects under that topic id with an S3 tool."
+              .formatted(name, NameList.some(others)));
     }
   }
 }

@@ -8,11 +8,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a cluster's backup can restore.
  *
+ * @param clusterId the cluster's present one
  * @param enabled whether the cluster has a backup
  * @param problems why the list may lack topics
  */
 public record BackupReport(
-    ClusterRef cluster, boolean enabled, List<Archive> topics, List<String> problems) {
+    ClusterRef cluster,
+    @Nullable String clusterId,
+    boolean enabled,
+    List<Archive> topics,
+    List<String> problems) {
   /**
    * The backup of one topic id.
    *

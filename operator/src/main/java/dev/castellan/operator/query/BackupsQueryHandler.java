@@ -15,13 +15,15 @@ record BackupsQueryHandler(BackupStore store) {
    * @param topic null for all
    */
   BackupReport list(QueryContext context, @Nullable String topic) {
+    String clusterId = context.cluster.status().clusterId();
     if (context.cluster.spec().backup() == null) {
-      return new BackupReport(context.reference(), false, List.of(), List.of());
+      return new BackupReport(context.reference(), clusterId, false, List.of(), List.of());
     }
     try {
       BackupStore.Catalog catalog = store.catalog(context.cluster).join();
       return new BackupReport(
           context.reference(),
+          clusterId,
           true,
           catalog.archives().stream()
               .filter(one -> topic == null || topic.equals(one.topic()))

@@ -149,6 +149,7 @@ final class BackupEraser {
         .map(
             archive ->
                 archive.topic().equals(request.topicName())
+                    && archive.clusterId().equals(cluster.status().clusterId())
                     && (home || namespace.equals(archive.namespace())))
         .orElse(tombstone != null && tombstone.topicId().equals(id) && request.ownsPrefix());
   }

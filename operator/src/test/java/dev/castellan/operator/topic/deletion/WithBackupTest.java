@@ -11,6 +11,7 @@ import dev.castellan.core.report.BackupReport.Archive;
 import dev.castellan.core.restore.RestoreTopicSettings;
 import dev.castellan.core.topic.TemporarySettings;
 import dev.castellan.crds.Annotations;
+import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.restore.KafkaRestore;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.RestoreTargets.Preparation;
@@ -21,6 +22,7 @@ import dev.castellan.operator.kafka.RestoreTargets.Target;
 import dev.castellan.operator.kafka.RestoreTargets.Waiting;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.guard.MarkerCache;
+import dev.castellan.operator.kubernetes.WritePriority;
 import dev.castellan.operator.topic.TopicResource;
 import java.time.Duration;
 import java.util.List;
@@ -52,6 +54,19 @@ class WithBackupTest {
             BACKUP,
             "tenants: [{namespaceSelector: {}, maxPartitions: 3}]",
             "topics: {inUseWindow: 0s, gracePeriod: 1h, massDeletion: {limit: 1000}}");
+    KafkaClusterStatus identified =
+        scene
+            .rig
+            .api
+            .client()
+            .getKubernetesSerialization()
+            .convertValue(Map.of("clusterId", kafka.clusterId()), KafkaClusterStatus.class);
+    scene
+        .rig
+        .kube()
+        .status()
+        .update(scene.cluster().get(), WritePriority.URGENT, identified, identified::withTopicsOf);
+    eventually().until(() -> scene.status().clusterId() != null);
   }
 
   @AfterAll
@@ -220,7 +235,7 @@ class WithBackupTest {
     return new Archive(
         topic,
         id,
-        "cluster",
+        kafka.clusterId(),
         "kafka",
         "2030-01-01T00:00:00Z",
         "2030-01-02T00:00:00Z",
