@@ -49,6 +49,8 @@ final class BackupStatusReporter implements AutoCloseable {
   /** The first worker's pod and the owners, when it last took them. */
   private List<Object> ownersSent = List.of();
 
+  private @Nullable String clusterId;
+
   BackupStatusReporter(
       WorkloadWriter writer,
       WorkerClient workers,
@@ -109,8 +111,12 @@ final class BackupStatusReporter implements AutoCloseable {
       List<String> problems) {
     KafkaClusterStatus before =
         Objects.requireNonNullElse(status.latest(cluster), KafkaClusterStatus.EMPTY);
+    // A cluster that was lost and has started over gets an archive of its own.
+    boolean sameCluster = clusterId == null || clusterId.equals(before.clusterId());
+    clusterId = before.clusterId();
     BackupStatus last =
         Optional.ofNullable(before.backup())
+            .filter(known -> sameCluster)
             .filter(known -> destination.isEmpty() || destination.get().equals(known.destination()))
             .orElse(new BackupStatus(destination.orElse(null), null, null));
     Instant until =

@@ -57,6 +57,12 @@ final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<Kafka
   private static final Duration WHILE_WAITING = Duration.ofSeconds(3);
   private static final Duration CALL_TIMEOUT = Duration.ofSeconds(5);
 
+  /** Left waiting, a refused restore would bring its topic back when that is deleted next year. */
+  private static final Duration GIVE_UP_AFTER = Duration.ofHours(1);
+
+  private static final String GAVE_UP =
+      "Nothing was restored within an hour, so this is not tried again. Delete the KafkaRestore and create it anew. ";
+
   private final WorkloadWriter writer;
   private final RestoreJobReconciler jobs;
   private final ClusterCache clusters;
@@ -90,7 +96,7 @@ final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<Kafka
     ReadyCondition outcome = attempt(() -> advance(restore, status));
     status.write(outcome);
     UpdateControl<KafkaRestore> control = UpdateControl.noUpdate();
-    if (outcome.reason() == Reason.COMPLETED && isCompleted(restore.status())) {
+    if (isCompleted(restore.status()) || outcome.message().startsWith(GAVE_UP)) {
       return control;
     }
     return control.rescheduleAfter(
@@ -123,6 +129,12 @@ final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<Kafka
     if (isCompleted(status.last())) {
       return new ReadyCondition(Reason.COMPLETED, RestoreStatusBuilder.summary(status.last()));
     }
+    Optional<Condition> failure =
+        Condition.holding(status.last().conditions(), Condition.STALLED)
+            .filter(stalled -> stalled.reason().equals(Reason.RESTORE_FAILED.text()));
+    if (failure.isPresent() && failure.get().message().startsWith(GAVE_UP)) {
+      return new ReadyCondition(Reason.RESTORE_FAILED, failure.get().message());
+    }
     DesiredRestore desired = DesiredRestore.of(restore.spec());
     KafkaCluster cluster = cluster(restore, status.last().cluster());
     BackupWorkload workload = BackupWorkload.restore(cluster, restore);
@@ -133,6 +145,15 @@ final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<Kafka
       jobs.remove(workload);
       await(targets.release(cluster, id(restore)));
       return new ReadyCondition(Reason.COMPLETED, RestoreStatusBuilder.summary(stored));
+    }
+
+    if (failure.isPresent()
+        && Objects.requireNonNullElse(status.last().records(), 0L) == 0
+        && Instant.parse(failure.get().lastTransitionTime())
+            .plus(GIVE_UP_AFTER)
+            .isBefore(writer.clock().instant())) {
+      jobs.remove(workload);
+      return new ReadyCondition(Reason.RESTORE_FAILED, GAVE_UP + failure.get().message());
     }
 
     RestoreRequest.Tenant tenant = admit(restore, desired, workload, stored);

@@ -16,6 +16,7 @@ import dev.castellan.crds.restore.KafkaRestoreStatus;
 import dev.castellan.operator.kafka.RestoreTargets;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -97,6 +98,22 @@ class RestoreReconcilerTest implements RestoreTargets {
     rig.stopPods(workload());
     assertThat(reconciler.cleanup(restore, null).isRemoveFinalizer()).isTrue();
     assertThat(calls).endsWith("release");
+  }
+
+  @Test
+  void aRestoreThatIsRefusedForAnHourDoesNotGoAheadLater() throws IOException {
+    start();
+    progress = at(Phase.PLANNING, 0, "orders already holds records.");
+    reconcile();
+    rig.clock.advance(Duration.ofMinutes(61));
+    progress = at(Phase.PLANNED, 0, null);
+
+    Condition failed = reconcile();
+
+    assertThat(failed.message()).contains("not tried again", "orders already holds records.");
+    assertThat(reconcile()).isEqualTo(failed);
+    assertThat(job()).isNull();
+    assertThat(calls).isEmpty();
   }
 
   @Test
