@@ -2,13 +2,17 @@ package dev.castellan.backup;
 
 import dev.castellan.backup.pod.ApiServer;
 import dev.castellan.backup.pod.PodFiles;
+import dev.castellan.backup.pod.Threads;
 import dev.castellan.backup.restore.RestoreMain;
+import dev.castellan.backup.store.ObjectStore;
 import dev.castellan.backup.worker.Worker;
 import dev.castellan.core.backup.BackupPod;
 import dev.castellan.core.backup.WorkerSettings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 
 /** Runs a worker or a restore, as {@link BackupPod} describes. */
 public final class BackupMain {
@@ -29,14 +33,12 @@ public final class BackupMain {
   }
 
   private static void runWorker(PodFiles files, String pod) throws IOException {
-    Worker worker =
-        new Worker(
-            files.json(BackupPod.WORKER_SETTINGS, WorkerSettings.class),
-            pod,
-            files.kafka(),
-            files.store());
-    worker.serve(new ApiServer(new InetSocketAddress(BackupPod.API_PORT), files.apiTls())).start();
-    worker.start();
+    // The SDK loads its classes meanwhile.
+    Future<ObjectStore> store = CompletableFuture.supplyAsync(files::store);
+    WorkerSettings settings = files.json(BackupPod.WORKER_SETTINGS, WorkerSettings.class);
+    ApiServer server = new ApiServer(new InetSocketAddress(BackupPod.API_PORT), files.apiTls());
+    Worker worker = new Worker(settings, pod, files.kafka(), Threads.await(store));
+    worker.start().serve(server).start();
     Runtime.getRuntime().addShutdownHook(new Thread(worker::close));
   }
 }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 record StoredCheckpoint(
     Instant time,
     Instant readUntil,
+    @Nullable Instant previous,
     Instant changedAfter,
     List<String> exclude,
     @Nullable Instant base,
@@ -28,6 +29,7 @@ record StoredCheckpoint(
     return new StoredCheckpoint(
         checkpoint.time(),
         checkpoint.readUntil(),
+        checkpoint.previous(),
         checkpoint.changedAfter(),
         checkpoint.exclude(),
         base == null ? null : base.time(),
@@ -42,6 +44,6 @@ record StoredCheckpoint(
     baseTopics.forEach(topic -> all.put(topic.id(), topic));
     removed.forEach(all::remove);
     topics.forEach(topic -> all.put(topic.id(), topic));
-    return new Checkpoint(time, readUntil, changedAfter, time, exclude, all);
+    return new Checkpoint(time, readUntil, previous, changedAfter, time, exclude, all);
   }
 }

@@ -7,10 +7,11 @@ import dev.castellan.core.backup.ArchivedTopic;
 import dev.castellan.core.backup.ObjectHeader;
 import dev.castellan.core.backup.OffsetCursor;
 import dev.castellan.core.backup.OffsetRange;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 
 /**
  * One topic's objects of records. What reads one throws {@link DamagedArchiveException} if it is
@@ -57,10 +58,13 @@ public final class TopicArchive {
    * @param after only later names; empty for all
    */
   public List<StoredObject> objects(String after) {
-    List<StoredObject> objects = new ArrayList<>();
-    store.list(prefix, after).forEach(objects::add);
-    objects.removeIf(object -> !ObjectNames.isValid(object.name()));
-    return objects;
+    return listing(after).toList();
+  }
+
+  /** Likewise, listed only as far as the stream is read. */
+  public Stream<StoredObject> listing(String after) {
+    return StreamSupport.stream(store.list(prefix, after).spliterator(), false)
+        .filter(object -> ObjectNames.isValid(object.name()));
   }
 
   public DataObject object(String name) {

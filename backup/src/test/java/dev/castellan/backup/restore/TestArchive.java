@@ -124,7 +124,7 @@ final class TestArchive {
             List.of(),
             0,
             0);
-    cluster.write(new Checkpoint(at, at, time, at, List.of(), Map.of(topicId, state)), null);
+    cluster.write(new Checkpoint(at, at, null, time, at, List.of(), Map.of(topicId, state)), null);
     cluster.write(new ClusterSummary("kafka", "main", BEGAN, at, at));
     time = at;
   }

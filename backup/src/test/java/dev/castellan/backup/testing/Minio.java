@@ -12,6 +12,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.common.utils.Utils;
@@ -20,6 +21,7 @@ import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.ObjectVersion;
 
 /** A real S3 server on loopback, which all tests of a JVM share. */
 public final class Minio {
@@ -32,6 +34,7 @@ public final class Minio {
 
   private final int port = FreePorts.next();
   private final AtomicInteger prefixes = new AtomicInteger();
+  private final S3Client s3;
 
   private Minio() throws IOException {
     Process install =
@@ -72,19 +75,15 @@ public final class Minio {
                 "on"));
     Process server = command.start();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server, root)));
-    try (S3Client s3 =
+    s3 =
         S3Client.builder()
             .endpointOverride(URI.create(endpoint(port)))
             .forcePathStyle(true)
             .region(Region.US_EAST_1)
             .credentialsProvider(CREDENTIALS)
-            .build()) {
-      await()
-          .atMost(Duration.ofMinutes(2))
-          .ignoreExceptions()
-          .until(() -> s3.listBuckets() != null);
-      s3.createBucket(create -> create.bucket(BUCKET));
-    }
+            .build();
+    await().atMost(Duration.ofMinutes(2)).ignoreExceptions().until(() -> s3.listBuckets() != null);
+    s3.createBucket(create -> create.bucket(BUCKET));
   }
 
   public static synchronized Minio shared() {
@@ -105,6 +104,23 @@ public final class Minio {
   /** A prefix that no other test has. */
   public ObjectStore newStore() {
     return store("s3://" + BUCKET + "/test-" + prefixes.incrementAndGet(), port);
+  }
+
+  /** A bucket of its own, which keeps earlier versions. */
+  public ObjectStore newVersionedStore() {
+    String bucket = "versioned-" + prefixes.incrementAndGet();
+    s3.createBucket(create -> create.bucket(bucket));
+    s3.putBucketVersioning(
+        put ->
+            put.bucket(bucket).versioningConfiguration(versioning -> versioning.status("Enabled")));
+    return store("s3://" + bucket, port);
+  }
+
+  /** The key of every version in a store's bucket. */
+  public List<String> versions(ObjectStore store) {
+    return s3.listObjectVersions(list -> list.bucket(store.location().bucket())).versions().stream()
+        .map(ObjectVersion::key)
+        .toList();
   }
 
   /** A destination through any loopback port, such as a proxy's. */

@@ -47,7 +47,6 @@ import org.awaitility.core.ConditionFactory;
 
 /** One test's workers, topics and destination, on a Kafka and an S3 server that tests share. */
 final class WorkerFixture implements AutoCloseable {
-  private static final Duration MAX_LAG = Duration.ofMillis(900);
 
   final ObjectStore store = Minio.shared().newStore();
   final StoreProxy proxy = new StoreProxy(Minio.shared().port());
@@ -55,6 +54,8 @@ final class WorkerFixture implements AutoCloseable {
   final ClusterArchive archive;
   final Producer<byte[], byte[]> producer;
   Duration retention = Duration.ofDays(30);
+  Duration maxLag = Duration.ofMillis(900);
+  boolean managed = true;
 
   private final EmbeddedKafka kafka;
   private final String name = Uuid.randomUuid().toString();
@@ -79,7 +80,7 @@ final class WorkerFixture implements AutoCloseable {
   }
 
   WorkerSettings settings() {
-    return new WorkerSettings("kafka", name, true, retention, MAX_LAG, List.of("excluded.*"));
+    return new WorkerSettings("kafka", name, managed, retention, maxLag, List.of("excluded.*"));
   }
 
   Worker start(int number) {
@@ -87,7 +88,9 @@ final class WorkerFixture implements AutoCloseable {
   }
 
   Worker start(int number, ObjectStore to) {
-    workers.put(number, new Worker(settings(), "backup-" + number, connection(), to).start());
+    Map<String, String> connection =
+        managed ? connection() : Map.of("bootstrap.servers", kafka.bootstrapServers());
+    workers.put(number, new Worker(settings(), "backup-" + number, connection, to).start());
     return workers.get(number);
   }
 

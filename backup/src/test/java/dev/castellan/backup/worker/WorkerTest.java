@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.castellan.backup.archive.Archives;
+import dev.castellan.backup.archive.TopicArchive;
 import dev.castellan.backup.store.ObjectStore;
 import dev.castellan.backup.store.StoredObject;
 import dev.castellan.backup.testing.Minio;
@@ -110,8 +111,8 @@ class WorkerTest {
       String other = backup.create("other", 1, Map.of());
       backup.write("other", "not held up");
       await().until(() -> backup.topic(other) != null && backup.topic(other).records() == 1);
+      await().until(() -> backup.state().behind().contains("shapes"));
       assertThat(backup.state().recoverableUntil()).isBefore(written);
-      assertThat(backup.state().behind()).contains("shapes");
       assertThat(backup.records(id)).hasSize(3);
       producer.commitTransaction();
     }
@@ -223,6 +224,13 @@ class WorkerTest {
     backup.start(0);
     backup.awaitBackup();
     backup.start(1);
+    await()
+        .ignoreExceptions()
+        .until(
+            () -> {
+              traffic.run();
+              return partitionsPerWorker().equals(List.of(3, 3));
+            });
     for (Mode fault : List.of(Mode.LOSING_ANSWERS, Mode.SLOW, Mode.DOWN, Mode.FAILING)) {
       backup.proxy.set(fault);
       await()
@@ -338,7 +346,7 @@ class WorkerTest {
 
     assertThat(backup.values(id)).containsExactly("x", "y", "z");
     assertThat(backup.values(old)).containsExactly("old");
-    assertThat(backup.topic(old).deletedAt()).isNotNull();
+    await().until(() -> backup.topic(old).deletedAt() != null);
     assertThat(backup.topic(old).groups()).containsKey("reader");
   }
 
@@ -427,7 +435,7 @@ class WorkerTest {
     Instant first = backup.archive.checkpointTimes().min(Comparator.naturalOrder()).orElseThrow();
     String expiring = backup.archive.topic(trimmed).objects("").get(0).name();
     backup.write("trimmed", "new");
-    Instant removedFromKafka = Instant.now();
+    Instant stillInKafka = backup.state().recoverableUntil();
     backup.trim("trimmed", 1);
     backup.delete("deleted");
 
@@ -436,8 +444,9 @@ class WorkerTest {
             () ->
                 !backup.archive.topic(trimmed).has(expiring)
                     || !backup.archive.hasObjects(deleted));
-    assertThat(Instant.now()).isAfter(removedFromKafka.plus(backup.retention));
+    assertThat(Instant.now()).isAfter(stillInKafka.plus(backup.retention));
     await()
+        .ignoreExceptions()
         .until(() -> !backup.archive.topic(trimmed).has(expiring) && backup.topic(deleted) == null);
     await().until(() -> !backup.archive.hasCheckpoint(first));
     backup.awaitBackup();
@@ -445,6 +454,61 @@ class WorkerTest {
     assertThat(backup.archive.hasObjects(deleted)).isFalse();
     assertThat(backup.values(trimmed)).containsExactly("new");
     assertThat(backup.values(forever)).containsExactly("old");
+  }
+
+  @Test
+  void saysWhatAnExternalClusterRefusesAndCopiesTheRest() throws Exception {
+    backup.managed = false;
+    String secret = backup.create("secret", 1, Map.of());
+    String open = backup.create("open", 1, Map.of());
+    backup.write("secret", "a");
+    backup.write("open", "b");
+    create(denial("secret", AclOperation.READ));
+    Worker worker = backup.start(0);
+    worker.state(new WorkerApi.StateRequest(Map.of("open", "shop")));
+    await()
+        .until(
+            () ->
+                backup.state().problems().toString().contains("read [secret]")
+                    && backup.state().behind().equals(List.of("secret")));
+    assertThat(backup.state().recoverableUntil()).isNull();
+    assertThat(backup.values(open)).containsExactly("b");
+
+    kafka.admin().deleteAcls(List.of(denial("secret", AclOperation.READ).toFilter())).all().get();
+    backup.awaitBackup();
+    assertThat(backup.values(secret)).containsExactly("a");
+    assertThat(backup.topic(open).settings().owner()).isEqualTo("shop");
+
+    create(denial("secret", AclOperation.ALL));
+    await()
+        .until(
+            () ->
+                backup.state().problems().toString().contains("no longer lists secret")
+                    && backup.topic(secret).stale());
+    assertThat(backup.topic(secret).deletedAt()).isNull();
+  }
+
+  @Test
+  void uploadsTheEndOfABacklogWithoutWaitingForTheInterval() {
+    backup.maxLag = Duration.ofHours(1);
+    String id = backup.create("backlog", 2, Map.of());
+    Random random = new Random(1);
+    for (int i = 0; i < 24; i++) {
+      byte[] value = new byte[500_000];
+      random.nextBytes(value);
+      backup.producer.send(new ProducerRecord<>("backlog", i % 2, null, value));
+    }
+    backup.producer.flush();
+    backup.start(0);
+
+    TopicArchive archive = backup.archive.topic(id);
+    await()
+        .until(
+            () ->
+                archive.objects("").stream()
+                        .mapToLong(o -> archive.header(o.name()).records())
+                        .sum()
+                    == 24);
   }
 
   private static Outcome verify(Worker worker, String id, long end) {
@@ -468,6 +532,31 @@ class WorkerTest {
                 ResourceType.DELEGATION_TOKEN, stored.resourceName(), PatternType.LITERAL),
             new AccessControlEntry(
                 stored.principal(), "*", AclOperation.DESCRIBE, AclPermissionType.DENY));
+    create(acl);
+  }
+
+  private static void create(AclBinding acl) throws Exception {
     kafka.admin().createAcls(List.of(acl)).all().get();
+    await().until(() -> !kafka.admin().describeAcls(acl.toFilter()).values().get().isEmpty());
+  }
+
+  private static AclBinding denial(String topic, AclOperation operation) {
+    return new AclBinding(
+        new ResourcePattern(ResourceType.TOPIC, topic, PatternType.LITERAL),
+        new AccessControlEntry("User:ANONYMOUS", "*", operation, AclPermissionType.DENY));
+  }
+
+  private List<Integer> partitionsPerWorker() throws Exception {
+    String group = backup.settings().group();
+    return kafka
+        .admin()
+        .describeConsumerGroups(List.of(group))
+        .all()
+        .get()
+        .get(group)
+        .members()
+        .stream()
+        .map(member -> member.assignment().topicPartitions().size())
+        .toList();
   }
 }

@@ -6,13 +6,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A cluster and its archive at one time. It lists deleted topics too, until retention removes them.
  *
  * @param time every record written before this lies below its partition's {@code end}
  * @param readUntil no record written after this does
- * @param changedAfter the checkpoint before this one was still true at this time
+ * @param previous the time of the checkpoint before this one; null for the first
+ * @param changedAfter that one was still true at this time
  * @param unchangedUntil this one was still true then; later than {@code time} only for the latest
  * @param exclude the globs in force
  * @param topics by id
@@ -20,6 +22,7 @@ import java.util.Optional;
 public record Checkpoint(
     Instant time,
     Instant readUntil,
+    @Nullable Instant previous,
     Instant changedAfter,
     Instant unchangedUntil,
     List<String> exclude,
@@ -41,11 +44,11 @@ public record Checkpoint(
   }
 
   public Checkpoint withUnchangedUntil(Instant until) {
-    return new Checkpoint(time, readUntil, changedAfter, until, exclude, topics);
+    return new Checkpoint(time, readUntil, previous, changedAfter, until, exclude, topics);
   }
 
   public Checkpoint withTopics(Map<String, ArchivedTopic> other) {
-    return new Checkpoint(time, readUntil, changedAfter, unchangedUntil, exclude, other);
+    return new Checkpoint(time, readUntil, previous, changedAfter, unchangedUntil, exclude, other);
   }
 
   private Instant completeUntil(ArchivedTopic topic) {

@@ -256,6 +256,7 @@ class RestorePlanningTest {
     return new Checkpoint(
         at(time),
         at(time + 1),
+        null,
         at(time - 10),
         at(time),
         List.of(),

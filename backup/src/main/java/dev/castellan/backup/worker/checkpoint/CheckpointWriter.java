@@ -104,6 +104,7 @@ final class CheckpointWriter {
           new Checkpoint(
               sample.time(),
               sample.readUntil(),
+              previous == null ? null : previous.time(),
               previous == null ? Instant.EPOCH : previous.unchangedUntil(),
               sample.time(),
               exclude,

@@ -13,6 +13,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -82,20 +83,17 @@ record ClusterSampler(WorkerContext context, SettingsReader settings) {
   /** A topic that is no longer listed may only be hidden, and then its archive must not expire. */
   private List<ClusterSample.Topic> unlisted(
       Collection<ArchivedTopic> known, Map<String, String> listed) {
-    Set<String> listedTopics =
-        listed.keySet().stream().map(ArchivedTopic::topicId).collect(Collectors.toSet());
+    Set<String> names = new HashSet<>(listed.values());
     List<ArchivedTopic> missing =
         known.stream()
             .filter(topic -> topic.deletedAt() == null && context.settings().includes(topic.name()))
-            .filter(topic -> !listedTopics.contains(ArchivedTopic.topicId(topic.id())))
+            .filter(topic -> !names.contains(topic.name()))
             .toList();
     Set<String> deleted =
-        context
-            .kafka()
-            .deleted(missing.stream().map(topic -> ArchivedTopic.topicId(topic.id())).toList());
+        context.kafka().absent(missing.stream().map(ArchivedTopic::name).toList());
     List<ClusterSample.Topic> hidden =
         missing.stream()
-            .filter(topic -> !deleted.contains(ArchivedTopic.topicId(topic.id())))
+            .filter(topic -> !deleted.contains(topic.name()))
             .map(topic -> ClusterSample.Topic.unanswered(topic.id(), topic.name()))
             .toList();
     if (hidden.isEmpty()) {
@@ -107,7 +105,7 @@ record ClusterSampler(WorkerContext context, SettingsReader settings) {
               TOPICS,
               "Kafka no longer lists "
                   + hidden.get(0).name()
-                  + " for the workers, though it is not deleted. Grant Describe and Read, or add it to spec.backup.exclude.");
+                  + " for the workers, nor says that it is deleted. Grant Describe and Read, or add it to spec.backup.exclude.");
     }
     return hidden;
   }

@@ -6,7 +6,6 @@ import dev.castellan.backup.pod.Threads;
 import dev.castellan.backup.worker.copy.Problems;
 import dev.castellan.backup.worker.copy.WorkerContext;
 import dev.castellan.core.backup.WorkerApi.Outcome;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -59,7 +58,7 @@ final class Erasures implements AutoCloseable {
 
   private Outcome erase(String topicId) {
     try {
-      if (context.kafka().deleted(List.of(topicId)).isEmpty()) {
+      if (!context.kafka().isUnknown(topicId)) {
         return Outcome.waiting("Kafka has not confirmed that the topic is deleted.");
       }
       // Another cluster that shares the destination may still have the topic.

@@ -106,7 +106,7 @@ final class RetentionEnforcer {
     List<ObjectHeader> expired = new ArrayList<>();
     for (Optional<ObjectHeader> read :
         Parallel.map(
-            objects.objects(""),
+            objects.listing("")::iterator,
             Parallel.REQUESTS,
             object -> reader.header(topic.id(), object.name()))) {
       read.ifPresent(

@@ -23,13 +23,16 @@ import org.jspecify.annotations.Nullable;
 final class Verifications implements AutoCloseable {
   private static final int THREADS = 3;
 
-  /** A result counts this long, and a question that is not repeated is forgotten after it. */
+  /**
+   * A question that is not repeated is forgotten after this long. So are all results once no topic
+   * is being read, which lets those of a whole cluster count at the same time.
+   */
   private static final Duration LIFETIME = Duration.ofMinutes(2);
 
   private static final class Verification {
     final Instant firstAskedAt = Instant.now();
     Instant askedAt = firstAskedAt;
-    Instant verifiedAt = firstAskedAt;
+
     TopicEnd asked;
     String archiveId = "";
     @Nullable Map<Integer, Long> verified;
@@ -47,6 +50,7 @@ final class Verifications implements AutoCloseable {
   private final Consumer<String> hurry;
   private final ExecutorService threads = Threads.pool("verify", THREADS);
   private final Map<String, Verification> byTopicId = new HashMap<>();
+  private Instant lastReadAt = Instant.now();
 
   /**
    * @param hurry takes a topic whose records and checkpoint are waited for
@@ -96,6 +100,12 @@ final class Verifications implements AutoCloseable {
 
   private Outcome advance(Verification verification, @Nullable ArchivedTopic topic, boolean asked) {
     Map<Integer, Long> ends = verification.asked.endOffsets();
+    if (topic != null
+        && verification.verified != null
+        && lacking(topic, verification.verified) > 0) {
+      // The store has lost objects since.
+      verification.verified = null;
+    }
     long lacking = topic == null ? 0 : lacking(topic, ends);
     Checkpoint latest = checkpoints.latest();
     // The checkpoint must be newer than the question, to have the groups' last offsets.
@@ -143,7 +153,7 @@ final class Verifications implements AutoCloseable {
       synchronized (this) {
         verification.archiveId = topic.id();
         verification.verified = reached;
-        verification.verifiedAt = Instant.now();
+        lastReadAt = Instant.now();
       }
     } catch (RuntimeException failure) {
       verification.detail = Problems.describe("verify it", failure);
@@ -156,12 +166,14 @@ final class Verifications implements AutoCloseable {
 
   private void forgetOld() {
     Instant limit = Instant.now().minus(LIFETIME);
+    boolean outdated =
+        lastReadAt.isBefore(limit) && byTopicId.values().stream().noneMatch(one -> one.running);
     byTopicId
         .values()
         .removeIf(
             old ->
                 !old.running
-                    && (old.verified == null ? old.askedAt : old.verifiedAt).isBefore(limit));
+                    && (old.askedAt.isBefore(limit) || (outdated && old.verified != null)));
   }
 
   /** By Kafka's topic id, its latest archive. */

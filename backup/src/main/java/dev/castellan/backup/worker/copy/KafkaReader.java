@@ -2,6 +2,7 @@ package dev.castellan.backup.worker.copy;
 
 import dev.castellan.backup.pod.Threads;
 import dev.castellan.core.backup.OffsetRange;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -26,6 +27,7 @@ import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.UnknownTopicIdException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Reads in bulk through the Admin API, leaving out what Kafka does not answer. */
 public record KafkaReader(Admin admin) {
@@ -83,17 +85,28 @@ public record KafkaReader(Admin admin) {
     return Threads.await(Objects.requireNonNull(committed(List.of(group)).get(group)));
   }
 
-  /** The ids that Kafka says it does not have. A topic that the worker may not see is not one. */
-  public Set<String> deleted(Collection<String> topicIds) {
-    Set<String> deleted = new HashSet<>();
-    describe(
-        topicIds,
-        (id, failure) -> {
-          if (failure instanceof UnknownTopicIdException) {
-            deleted.add(id.toString());
-          }
-        });
-    return deleted;
+  /**
+   * Whether Kafka does not know the id, which it also says of a topic that the worker may not see.
+   */
+  public boolean isUnknown(String topicId) {
+    List<KafkaException> failures = new ArrayList<>();
+    describe(List.of(topicId), (id, failure) -> failures.add(failure));
+    return failures.stream().anyMatch(UnknownTopicIdException.class::isInstance);
+  }
+
+  /** The names that no topic has. Asked by name, Kafka tells that from a lack of rights. */
+  public Set<String> absent(Collection<String> names) {
+    Set<String> absent = new HashSet<>();
+    if (!names.isEmpty()) {
+      answers(
+          admin.describeTopics(names).topicNameValues(),
+          (name, failure) -> {
+            if (failure instanceof UnknownTopicOrPartitionException) {
+              absent.add(name);
+            }
+          });
+    }
+    return absent;
   }
 
   public Map<Uuid, TopicDescription> describe(

@@ -83,6 +83,7 @@ public final class PartitionCopier implements AutoCloseable {
       buffers.flush(buffers.get(topic));
     }
     buffers.flushOld();
+    buffers.flushCaughtUp(this::isAtEnd);
     if (storeBehind != uploader.memory() > TopicBuffers.LIMIT_BYTES) {
       storeBehind = !storeBehind;
       applyPauses(consumer.assignment());
@@ -124,7 +125,9 @@ public final class PartitionCopier implements AutoCloseable {
 
   private void poll() {
     // Each wake-up costs a walk over all partitions, so short ones are only for short waits.
-    boolean busy = (search != null || !committer.isIdle()) && context.problems().isEmpty();
+    boolean busy =
+        (search != null || buffers.isCatchingUp() || !committer.isIdle())
+            && context.problems().isEmpty();
     try {
       ConsumerRecords<byte[], Value> records = source.poll(busy ? BUSY_POLL : IDLE_POLL);
       records
@@ -157,6 +160,15 @@ public final class PartitionCopier implements AutoCloseable {
     }
   }
 
+  private boolean isAtEnd(TopicBuffer buffer) {
+    Set<TopicPartition> held = consumer.assignment();
+    return buffer.positions().keySet().stream()
+        .map(number -> new TopicPartition(buffer.name(), number))
+        .allMatch(
+            partition ->
+                !held.contains(partition) || consumer.currentLag(partition).orElse(0) <= 0);
+  }
+
   private void followListing() {
     TopicWatcher.Listing latest = context.topics().listing();
     if (latest == listing) {
@@ -164,9 +176,13 @@ public final class PartitionCopier implements AutoCloseable {
     }
     listing = latest;
     Set<String> ended = buffers.update(latest);
+    assigned.stream()
+        .filter(partition -> ended.contains(partition.topic()))
+        .toList()
+        .forEach(this::release);
+    // A name can get a new id, or go and come back, without a rebalance.
     List<TopicPartition> changed =
-        assigned.stream().filter(partition -> ended.contains(partition.topic())).toList();
-    changed.forEach(this::release);
+        consumer.assignment().stream().filter(partition -> !assigned.contains(partition)).toList();
     changed.forEach(this::take);
     applyPauses(changed);
     if (!consumer.subscription().equals(latest.ids().keySet())) {

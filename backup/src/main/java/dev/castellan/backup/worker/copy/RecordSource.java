@@ -42,7 +42,7 @@ final class RecordSource implements AutoCloseable {
     config.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
     config.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, fetchBytes);
     config.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, fetchBytes / 2);
-    config.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, 64 << 10);
+    config.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, 16 << 10);
     config.put(
         ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
         (int) Math.min(500, settings.listingInterval().toMillis()));

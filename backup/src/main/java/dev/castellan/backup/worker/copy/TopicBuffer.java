@@ -41,6 +41,10 @@ final class TopicBuffer {
     this.compressor = compressor;
   }
 
+  String name() {
+    return name;
+  }
+
   String id() {
     return id;
   }
@@ -57,6 +61,10 @@ final class TopicBuffer {
   /** Zero while it is empty. */
   int memory() {
     return writer == null ? 0 : writer.memory();
+  }
+
+  long lastReadAt() {
+    return lastReadAt;
   }
 
   long openedAt() {

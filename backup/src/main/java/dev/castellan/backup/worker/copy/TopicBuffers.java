@@ -11,12 +11,15 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The buffers of all topics, which share a limit. Decides when each becomes an object. */
 final class TopicBuffers implements AutoCloseable {
   /** More memory gives larger objects where many topics are busy. */
   static final long LIMIT_BYTES = Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 7);
+
+  private static final long QUIET_NANOS = Duration.ofMillis(50).toNanos();
 
   private final DataObjectWriter.Compressor compressor = new DataObjectWriter.Compressor();
   private final Consumer<TopicBuffer.Finished> upload;
@@ -25,6 +28,9 @@ final class TopicBuffers implements AutoCloseable {
 
   /** The memory of those that are not empty, the oldest first. */
   private final Map<TopicBuffer, Integer> open = new LinkedHashMap<>();
+
+  /** Those whose last object was full, as it is while a backlog is copied. */
+  private final Set<TopicBuffer> catchingUp = new HashSet<>();
 
   private long memory;
 
@@ -67,6 +73,7 @@ final class TopicBuffers implements AutoCloseable {
     memory += size - Objects.requireNonNullElse(open.put(buffer, size), 0);
     if (size >= DataObjectWriter.TARGET_BYTES) {
       flush(buffer);
+      catchingUp.add(buffer);
     }
     while (memory > LIMIT_BYTES) {
       flush(Collections.max(open.entrySet(), Map.Entry.comparingByValue()).getKey());
@@ -74,6 +81,7 @@ final class TopicBuffers implements AutoCloseable {
   }
 
   void flush(@Nullable TopicBuffer buffer) {
+    catchingUp.remove(buffer);
     Integer size = open.remove(buffer);
     if (buffer != null && size != null) {
       memory -= size;
@@ -87,6 +95,19 @@ final class TopicBuffers implements AutoCloseable {
         .takeWhile(buffer -> now - buffer.openedAt() >= maxAgeNanos)
         .toList()
         .forEach(this::flush);
+  }
+
+  /** The end of a backlog is late already, so it does not wait for the upload interval too. */
+  void flushCaughtUp(Predicate<TopicBuffer> atEnd) {
+    long now = System.nanoTime();
+    catchingUp.stream()
+        .filter(buffer -> now - buffer.lastReadAt() > QUIET_NANOS && atEnd.test(buffer))
+        .toList()
+        .forEach(this::flush);
+  }
+
+  boolean isCatchingUp() {
+    return !catchingUp.isEmpty();
   }
 
   void flushAll() {
