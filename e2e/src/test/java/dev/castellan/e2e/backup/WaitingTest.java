@@ -150,10 +150,10 @@ class WaitingTest {
     patchCluster("topics: {gracePeriod: 1h}");
     Kubernetes.delete(KafkaTopic.class, NAMESPACE, topic);
     Kubernetes.awaitGone(KafkaTopic.class, NAMESPACE, topic);
-    assertThat(bucket().keys(id)).isNotEmpty();
+    assertThat(bucket().keys("/topics/" + id)).isNotEmpty();
     plugin(0, "purge %s --with-backup --yes".formatted(topic));
     Backups.awaitCaughtUp(CLUSTER);
-    assertThat(bucket().keys(id)).isEmpty();
+    assertThat(bucket().keys("/topics/" + id)).isEmpty();
     assertThat(plugin(0, "backups")).contains("wait.before").doesNotContain(topic);
   }
 
