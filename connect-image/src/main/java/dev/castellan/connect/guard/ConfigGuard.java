@@ -12,17 +12,24 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.connect.runtime.ConnectorConfig;
 import org.apache.kafka.connect.runtime.SinkConnectorConfig;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.apache.kafka.connect.runtime.TaskConfig;
 
 /**
  * Turns a config as it is stored into the one that a connector or task gets.
  *
  * @param workerTopics those of the workers' config, offsets and status
  */
-record ConfigGuard(ConnectorSecrets secrets, WorkerFileRule files, List<String> workerTopics) {
-  private static final Logger LOG = LoggerFactory.getLogger(ConfigGuard.class);
+record ConfigGuard(
+    ConnectorSecrets secrets,
+    WorkerFileRule files,
+    MirrorTarget mirrorTarget,
+    List<String> workerTopics) {
+
   private static final String CHECK = "castellan-topic-check";
+
+  /** The settings that name a topic which Connect creates and writes by itself. */
+  private static final List<String> CREATED_TOPICS =
+      List.of(SinkConnectorConfig.DLQ_TOPIC_NAME_CONFIG, "offsets.storage.topic");
 
   Map<String, String> resolve(Map<String, String> stored) {
     Map<String, String> resolved = new HashMap<>(stored);
@@ -38,18 +45,23 @@ record ConfigGuard(ConnectorSecrets secrets, WorkerFileRule files, List<String> 
             Optional.ofNullable(value)
                 .flatMap(text -> problem(key, text))
                 .ifPresent(problem -> problems.put(key, problem)));
+    resolved.keySet().stream()
+        .filter(key -> MirrorTarget.redirectsLogin(resolved, key))
+        .forEach(
+            key ->
+                problems.put(
+                    key,
+                    "This would change where or how the worker's own login is used. Set it under source.cluster, or name the target in target.cluster.bootstrap.servers."));
     return problems;
   }
 
-  /** Checks again, since a Secret or the deleted topics may have changed after the validation. */
+  /**
+   * Checks again, since a Secret or the deleted topics may have changed after the validation. An
+   * exception here would end the worker, so a refused config is made one that Connect cannot start.
+   */
   Map<String, String> toRun(Map<String, String> stored) {
     Map<String, String> config = resolve(stored);
-    problems(config)
-        .forEach(
-            (key, problem) -> {
-              LOG.error("Refused {} of {}: {}", key, stored.get("name"), problem);
-              config.put(key, "[refused]");
-            });
+    SortedMap<String, String> problems = problems(config);
     // A task's config may be a copy of the connector's, with these additions.
     String others = Optional.ofNullable(config.get(ConnectorConfig.TRANSFORMS_CONFIG)).orElse("");
     config.put(
@@ -64,8 +76,18 @@ record ConfigGuard(ConnectorSecrets secrets, WorkerFileRule files, List<String> 
     config.keySet().removeIf(key -> key.startsWith(prefix));
     config.put(prefix + "type", SourceTopicCheck.class.getName());
     config.put(prefix + SourceTopicCheck.WORKER_TOPICS, String.join(",", workerTopics));
-    if (String.valueOf(config.get(ConnectorConfig.CONNECTOR_CLASS_CONFIG)).contains("Mirror")) {
+    if (MirrorTarget.isMirror(config)) {
+      mirrorTarget.addLogin(config);
       config.put("forwarding.admin.class", MirrorAdmin.class.getName());
+    }
+    if (!problems.isEmpty()) {
+      String refusal =
+          problems.entrySet().stream()
+              .map(problem -> problem.getKey() + ": " + problem.getValue())
+              .collect(Collectors.joining(" "));
+      config.keySet().removeAll(problems.keySet());
+      config.put(prefix + SourceTopicCheck.REFUSAL, refusal);
+      config.replace(TaskConfig.TASK_CLASS_CONFIG, refusal);
     }
     return config;
   }
@@ -74,15 +96,14 @@ record ConfigGuard(ConnectorSecrets secrets, WorkerFileRule files, List<String> 
     if (ConnectorSecrets.hasPlaceholder(value)) {
       return Optional.of("The Secret's value has not reached this worker yet.");
     }
-    if (key.equals(SinkConnectorConfig.DLQ_TOPIC_NAME_CONFIG)
-        && workerTopics.contains(value.strip())) {
-      return Optional.of(SourceTopicCheck.workersOwn(value));
-    }
-    // Connect creates these two by itself.
-    if ((key.equals(SinkConnectorConfig.DLQ_TOPIC_NAME_CONFIG)
-            || key.equals("offsets.storage.topic"))
-        && DeletedTopics.MOUNTED.contains(value.strip())) {
-      return Optional.of(DeletedTopics.refusal(value));
+    if (CREATED_TOPICS.contains(key)) {
+      String topic = value.strip();
+      if (workerTopics.contains(topic)) {
+        return Optional.of(SourceTopicCheck.workersOwn(topic));
+      }
+      if (DeletedTopics.MOUNTED.contains(topic)) {
+        return Optional.of(DeletedTopics.refusal(topic));
+      }
     }
     return ConnectorConfigRules.problem(key, value)
         .or(

@@ -7,8 +7,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * The topics that were deleted from an external cluster, as the operator lists them. On a managed
- * cluster, the brokers refuse to create them.
+ * The deleted topics, as the operator lists them. An external cluster would create them again, and
+ * so would a managed one for a topic that had no KafkaTopic.
  */
 final class DeletedTopics {
   /** Connect makes the classes that need it, so it cannot be handed to them. */

@@ -37,8 +37,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class GuardedConnect extends ConnectDistributed {
   private final ConnectorSecrets secrets;
+  private final MirrorTarget mirrorTarget;
 
-  public GuardedConnect(ConnectorSecrets secrets) {
+  /** The client settings are those with which the worker reaches Kafka. */
+  public GuardedConnect(ConnectorSecrets secrets, Map<String, String> client) {
+    mirrorTarget = new MirrorTarget(client);
     this.secrets = secrets;
   }
 
@@ -51,7 +54,8 @@ public final class GuardedConnect extends ConnectDistributed {
       RestServer server,
       RestClient client) {
     ConfigGuard guard =
-        new ConfigGuard(secrets, new WorkerFileRule(PodPaths.at("/")), topics(config));
+        new ConfigGuard(
+            secrets, new WorkerFileRule(PodPaths.at("/")), mirrorTarget, topics(config));
     String clientId = ConnectUtils.clientIdBase(config);
     SharedTopicAdmin admin = admin(config, clientId);
     KafkaOffsetBackingStore offsets =
@@ -127,7 +131,10 @@ public final class GuardedConnect extends ConnectDistributed {
                     store.snapshot().rawConnectorConfig((String) arguments[0]), Map.of());
             arguments[1] =
                 ((List<Map<String, String>>) arguments[1])
-                    .stream().map(task -> secrets.withPlaceholders(task, connector)).toList();
+                    .stream()
+                        .map(task -> mirrorTarget.withoutLogin(task, connector))
+                        .map(task -> secrets.withPlaceholders(task, connector))
+                        .toList();
           }
           try {
             return method.invoke(store, arguments);

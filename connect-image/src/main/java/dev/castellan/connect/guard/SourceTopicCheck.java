@@ -3,6 +3,7 @@ package dev.castellan.connect.guard;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.utils.AppInfoParser;
 import org.apache.kafka.connect.components.Versioned;
 import org.apache.kafka.connect.connector.ConnectRecord;
@@ -16,6 +17,11 @@ import org.apache.kafka.connect.transforms.Transformation;
 public final class SourceTopicCheck<R extends ConnectRecord<R>>
     implements Transformation<R>, Versioned {
   static final String WORKER_TOPICS = "worker.topics";
+
+  /**
+   * Never valid. Connect parses it before it makes a connector or task, and fails with its value.
+   */
+  static final String REFUSAL = "refusal";
 
   /** An error, since errors.tolerance would skip the record after an exception, and so lose it. */
   private static final class TopicRefusedError extends Error {
@@ -53,7 +59,20 @@ public final class SourceTopicCheck<R extends ConnectRecord<R>>
 
   @Override
   public ConfigDef config() {
-    return new ConfigDef();
+    ConfigDef.Validator absent =
+        (name, value) -> {
+          if (value != null) {
+            throw new ConfigException(value.toString());
+          }
+        };
+    return new ConfigDef()
+        .define(
+            REFUSAL,
+            ConfigDef.Type.STRING,
+            null,
+            absent,
+            ConfigDef.Importance.LOW,
+            "Set by the worker.");
   }
 
   @Override

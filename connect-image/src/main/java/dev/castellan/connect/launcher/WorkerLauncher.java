@@ -95,7 +95,7 @@ public final class WorkerLauncher {
                     variable(WorkerPodLayout.REST_CA_VARIABLE))
                 .prepare(credentials.restKey(), at(WorkerPodLayout.PRIVATE_DIR)),
             at(WorkerPodLayout.PLUGINS_DIR));
-    Connect<?> connect = new GuardedConnect(secrets).startConnect(settings);
+    Connect<?> connect = new GuardedConnect(secrets, credentials.client()).startConnect(settings);
     ready = () -> connect.herder().isReady() && !connect.herderTask().isDone();
     connect.awaitStop();
   }

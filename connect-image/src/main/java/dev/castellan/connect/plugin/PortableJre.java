@@ -8,6 +8,7 @@ import java.net.URI;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,9 +20,6 @@ import java.util.stream.Stream;
  */
 final class PortableJre {
   private static final Pattern LIBRARY = Pattern.compile("/\\S+\\.so(\\.\\d+)*$");
-
-  /** A library is asked for by its major version, which is often a link to the mapped file. */
-  private static final Pattern MINOR_VERSION = Pattern.compile("(?<=\\.so\\.\\d{1,3})(\\.\\d+)+$");
 
   private PortableJre() {}
 
@@ -35,11 +33,12 @@ final class PortableJre {
       }
     }
     for (Path library : mappedLibraries()) {
-      String name = MINOR_VERSION.matcher(library.getFileName().toString()).replaceFirst("");
-      if (name.startsWith("ld-")) {
+      if (library.getFileName().toString().startsWith("ld-")) {
         copy(library, tools.resolve(WorkerPodLayout.TOOLS_LOADER));
       } else if (!library.startsWith(home)) {
-        copy(library, tools.resolve("lib").resolve(name));
+        for (Path name : namesOf(library)) {
+          copy(library, tools.resolve("lib").resolve(name.getFileName()));
+        }
       }
     }
     Path jar =
@@ -56,6 +55,19 @@ final class PortableJre {
         .map(found -> Path.of(found.group()))
         .distinct()
         .toList();
+  }
+
+  /** A library is asked for by its major version, which is often a link to the mapped file. */
+  private static List<Path> namesOf(Path library) throws IOException {
+    List<Path> names = new ArrayList<>();
+    try (Stream<Path> siblings = Files.list(library.getParent())) {
+      for (Path sibling : siblings.filter(Files::exists).toList()) {
+        if (Files.isSameFile(sibling, library)) {
+          names.add(sibling);
+        }
+      }
+    }
+    return names;
   }
 
   private static void copy(Path from, Path to) throws IOException {

@@ -138,6 +138,10 @@ final class LocalWorker implements AutoCloseable {
                 .PUT(HttpRequest.BodyPublishers.ofString(JSON.writeValueAsString(body)))));
   }
 
+  void post(String path) throws IOException, InterruptedException {
+    send(http, rest(path).POST(HttpRequest.BodyPublishers.noBody()));
+  }
+
   @Override
   public void close() throws InterruptedException {
     process.destroyForcibly().waitFor();

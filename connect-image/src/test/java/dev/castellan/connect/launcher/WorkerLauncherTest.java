@@ -40,10 +40,11 @@ class WorkerLauncherTest {
   @TempDir private static Path root;
   private static EmbeddedKafka kafka;
   private static LocalWorker worker;
+  private static String address;
 
   @BeforeAll
   static void start() throws Exception {
-    String address = "127.0.0.1:" + FreePorts.next();
+    address = "127.0.0.1:" + FreePorts.next();
     kafka =
         EmbeddedKafka.builder()
             .withoutGuard()
@@ -57,27 +58,7 @@ class WorkerLauncherTest {
                 PLAIN + " required user_worker=\"" + WORKER_PASSWORD + "\";")
             .setting("auto.create.topics.enable", "true")
             .start();
-    Map<String, String> settings = new HashMap<>(Map.of("group.id", "workers"));
-    for (String store : List.of("config", "offset", "status")) {
-      settings.put(store + ".storage.topic", store);
-      settings.put(store + ".storage.replication.factor", "1");
-    }
-    settings.put("offset.storage.partitions", "1");
-    settings.put("status.storage.partitions", "1");
-    settings.put("value.converter", "org.apache.kafka.connect.storage.StringConverter");
-    worker =
-        new LocalWorker(
-            root,
-            settings,
-            Map.of(
-                "bootstrap.servers",
-                address,
-                "security.protocol",
-                "SASL_PLAINTEXT",
-                "sasl.mechanism",
-                "PLAIN",
-                "sasl.jaas.config",
-                PLAIN + " required username=\"worker\" password=\"" + WORKER_PASSWORD + "\";"));
+    worker = new LocalWorker(root, settings(), login(WORKER_PASSWORD));
     worker.mount(
         WorkerPodLayout.CLUSTER_DIR + "/" + WorkerPodLayout.DELETED_TOPICS, "gone\nold.b\n");
     worker.awaitReady();
@@ -206,6 +187,38 @@ class WorkerLauncherTest {
   }
 
   @Test
+  void aSecretThatTurnsIntoAWorkersFileFailsTheNextStart() throws Exception {
+    String entry = entry();
+    run("changed", Map.of("topic", "changes", "password", secret(entry, "1", "fine-at-first")));
+    await().atMost(PATIENCE).until(() -> records("changes").equals("me:fine-at-first"));
+
+    secret(entry, "2", "/proc/self/cmdline");
+    worker.post("/connectors/changed/restart?includeTasks=true");
+
+    assertThat(failure("changed"))
+        .contains("password: This names a file or directory of the worker");
+    await()
+        .atMost(PATIENCE)
+        .untilAsserted(
+            () ->
+                assertThat(worker.get("/connectors/changed/status").at("/connector/trace").asText())
+                    .contains("password: This names a file"));
+    assertThat(records("changes")).isEqualTo("me:fine-at-first");
+  }
+
+  @Test
+  void saysWhyItCannotStart(@TempDir Path otherRoot) throws Exception {
+    try (LocalWorker other = new LocalWorker(otherRoot, settings(), login("mistyped"))) {
+      await().atMost(PATIENCE).until(() -> !other.process.isAlive());
+
+      assertThat(other.process.exitValue()).isEqualTo(1);
+      assertThat(other.at("/dev/termination-log"))
+          .content()
+          .contains("Kafka Connect did not start", "Invalid username or password");
+    }
+  }
+
+  @Test
   void aSourceCannotWriteToTheWorkersTopics() throws Exception {
     run("overwrite", Map.of("topic", "offset"));
 
@@ -213,7 +226,7 @@ class WorkerLauncherTest {
   }
 
   @Test
-  void mirrorMakerCopiesRecordsAndCreatesNoDeletedTopic() throws Exception {
+  void mirrorMakerCopiesWithTheWorkersLoginAndCreatesNoDeletedTopic() throws Exception {
     kafka
         .admin()
         .createTopics(Stream.of("a", "b").map(name -> new NewTopic(name, 1, (short) 1)).toList())
@@ -230,7 +243,7 @@ class WorkerLauncherTest {
             "connector.class", "MirrorSourceConnector",
             "source.cluster.alias", "old",
             "source.cluster.bootstrap.servers", kafka.bootstrapServers(),
-            "target.cluster.bootstrap.servers", kafka.bootstrapServers(),
+            "offset-syncs.topic.location", "target",
             "topics", "a,b",
             "replication.factor", "1",
             "offset-syncs.topic.replication.factor", "1",
@@ -240,6 +253,52 @@ class WorkerLauncherTest {
     await().atMost(PATIENCE).until(() -> records("old.a").equals("mirrored"));
     assertThat(kafka.admin().listTopics().names().get()).doesNotContain("old.b");
     assertThat(worker.log()).contains("The topic old.b was deleted");
+    assertThat(records("config")).contains("MirrorSourceTask").doesNotContain(WORKER_PASSWORD);
+    await()
+        .atMost(PATIENCE)
+        .until(
+            () ->
+                worker
+                    .get(worker.metricsPort, "/metrics")
+                    .contains(
+                        "kafka_connect_mirror_replication_latency_seconds{topic=\"old.a\",partition=\"0\"}"));
+  }
+
+  @Test
+  void mirrorMakerCannotTakeTheWorkersLoginElsewhere() throws Exception {
+    Map<String, String> config =
+        Map.of(
+            "connector.class",
+            "MirrorSourceConnector",
+            "target.admin.bootstrap.servers",
+            kafka.bootstrapServers());
+
+    assertThat(run("elsewhere", config).path("message").asText())
+        .contains("the worker's own login");
+  }
+
+  private static Map<String, String> settings() {
+    Map<String, String> settings = new HashMap<>(Map.of("group.id", "workers"));
+    for (String store : List.of("config", "offset", "status")) {
+      settings.put(store + ".storage.topic", store);
+      settings.put(store + ".storage.replication.factor", "1");
+    }
+    settings.put("offset.storage.partitions", "1");
+    settings.put("status.storage.partitions", "1");
+    settings.put("value.converter", "org.apache.kafka.connect.storage.StringConverter");
+    return settings;
+  }
+
+  private static Map<String, String> login(String password) {
+    return Map.of(
+        "bootstrap.servers",
+        address,
+        "security.protocol",
+        "SASL_PLAINTEXT",
+        "sasl.mechanism",
+        "PLAIN",
+        "sasl.jaas.config",
+        PLAIN + " required username=\"worker\" password=\"" + password + "\";");
   }
 
   private static String entry() {

@@ -44,7 +44,7 @@ public final class ConnectorConfigRules {
   /** Why the setting is refused, as a sentence that can follow its key; empty if it is allowed. */
   public static Optional<String> problem(String key, String value) {
     Matcher override = OVERRIDE.matcher(key);
-    if (override.matches() && CONNECTION.matcher(override.group(1)).matches()) {
+    if (override.matches() && isConnectionSetting(override.group(1))) {
       return Optional.of(
           "This would change where or how the worker's own login is used. Remove it; for another cluster or login, use another KafkaConnect.");
     }
@@ -67,6 +67,11 @@ public final class ConnectorConfigRules {
       return Optional.of("LOAD DATA LOCAL lets the database read the worker's files. Remove it.");
     }
     return Optional.empty();
+  }
+
+  /** Whether a Kafka client's setting decides who gets its login. */
+  public static boolean isConnectionSetting(String key) {
+    return CONNECTION.matcher(key).matches();
   }
 
   /** As a JDBC driver reads the options of a URL. */

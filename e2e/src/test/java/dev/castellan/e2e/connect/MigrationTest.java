@@ -1,0 +1,216 @@
+package dev.castellan.e2e.connect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.connect.KafkaConnect;
+import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.TestCluster;
+import dev.castellan.e2e.harness.Traffic;
+import dev.castellan.e2e.harness.Wait;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** docs/migration.md to its end, from a Kafka under traffic to the suite's secured cluster. */
+@Order(6)
+class MigrationTest {
+  private static final String INVOICES = "Billing_Invoices";
+
+  /** Has no KafkaTopic on either side. */
+  private static final String CLICKS = "clicks";
+
+  private static final String STRIMZI_CRDS = "e2e/src/test/resources/connect/strimzi-crds.yaml";
+  private static final TestCluster NEW = ConnectFixture.CLUSTER;
+
+  @Test
+  void losesNoRecordAndTheGroupsResume(@TempDir Path directory) throws IOException {
+    ConnectFixture.start();
+    try (TestCluster old =
+        TestCluster.start(
+            "old", TestCluster.nodes(1) + "config: {group.initial.rebalance.delay.ms: 0}")) {
+      createTopics(old);
+      createStrimzisResources();
+      MigrationGuide guide = new MigrationGuide(directory, old.bootstrap(), NEW.namespace());
+      List<String> billed = new ArrayList<>();
+      List<String> audited;
+      try (Traffic traffic = new Traffic(old, INVOICES)) {
+        billed.addAll(consume(old, Map.of(), "billing"));
+        // This group stays behind, at a place that the mirror passes long after it stopped.
+        audited = consume(old, Map.of(), "audit");
+        guide.step(1);
+        Kubernetes.awaitReady(KafkaCluster.class, "kafka", "my-cluster");
+        guide.step(2);
+        guide.step(3);
+        guide.step(4);
+        assertThat(Kubernetes.kubectl("get", "kafkatopics.kafka.strimzi.io", "-A", "-o", "name"))
+            .isBlank();
+        guide.step(5);
+        int before = old.read(INVOICES).size();
+        Wait.until("the mirror to copy records that were written after it started")
+            .until(() -> ConnectFixture.read(INVOICES).size() > before);
+        traffic.assertNothingLost();
+      }
+      billed.addAll(consume(old, Map.of(), "billing"));
+      List<String> written = old.read(INVOICES);
+      assertThat(billed).containsExactlyInAnyOrderElementsOf(written);
+
+      Map<TopicPartition, Long> ends = offsets(old.admin(), "billing");
+      Wait.until("the groups' offsets to arrive")
+          .until(
+              () ->
+                  offsets(ConnectFixture.admin(), "billing").equals(ends)
+                      && offsets(ConnectFixture.admin(), "audit").keySet().equals(ends.keySet()));
+      Wait.until("step 6 to show that the mirror has caught up")
+          .untilAsserted(
+              () -> {
+                String shown = guide.step(6);
+                assertThat(shown).containsPattern("billing +\\w+ +0 +0\\b").contains("audit");
+                ends.values()
+                    .forEach(
+                        end -> assertThat(shown).containsPattern("offset\\W+" + (end - 1) + "\\b"));
+              });
+
+      try (var producer = NEW.producer(ConnectFixture.login())) {
+        Wait.result(producer.send(new ProducerRecord<>(INVOICES, "moved", "moved")));
+      }
+      assertThat(consume(NEW, ConnectFixture.login(), "billing")).containsExactly("moved");
+      audited.addAll(consume(NEW, ConnectFixture.login(), "audit"));
+      assertThat(audited).containsAll(written);
+      assertThat(describe(NEW, ConnectFixture.login(), CLICKS))
+          .hasSize(1)
+          .isEqualTo(describe(old, Map.of("isolation.level", "read_committed"), CLICKS));
+      assertThat(old.topicNames()).noneMatch(name -> name.endsWith(".internal"));
+
+      guide.step(7);
+      Kubernetes.awaitGone(KafkaConnect.class, NEW.namespace(), "mirror");
+      assertThat(old.read(INVOICES)).containsExactlyInAnyOrderElementsOf(written);
+      assertThat(describe(NEW, ConnectFixture.login(), INVOICES))
+          .containsAll(describe(old, Map.of(), INVOICES))
+          .hasSize(written.size() + 1);
+    } finally {
+      Kubernetes.kubectl("delete", "--ignore-not-found", "--wait=false", "-f", STRIMZI_CRDS);
+    }
+  }
+
+  private static void createTopics(TestCluster old) {
+    NewTopic invoices =
+        new NewTopic(INVOICES, 2, (short) 1)
+            .configs(Map.of("retention.ms", "2592000000", "cleanup.policy", "compact,delete"));
+    Wait.result(
+        old.admin().createTopics(List.of(invoices, new NewTopic(CLICKS, 3, (short) 1))).all());
+    try (var producer = old.producer(Map.of("transactional.id", "clicks"))) {
+      producer.initTransactions();
+      producer.beginTransaction();
+      Wait.result(producer.send(new ProducerRecord<>(CLICKS, 2, "key", "aborted")));
+      producer.abortTransaction();
+      producer.beginTransaction();
+      producer.send(
+          new ProducerRecord<>(
+              CLICKS,
+              2,
+              "key",
+              "committed",
+              List.of(new RecordHeader("trace", "é1".getBytes(UTF_8)))));
+      producer.commitTransaction();
+    }
+  }
+
+  private static void createStrimzisResources() throws IOException {
+    Kubernetes.namespace("kafka", Map.of());
+    Kubernetes.kubectl("apply", "-f", STRIMZI_CRDS);
+    Kubernetes.kubectl("wait", "--for=condition=Established", "-f", STRIMZI_CRDS);
+    String topics = Files.readString(Path.of("manifests/migration/strimzi-topics.yaml"));
+    String kafka =
+        """
+        apiVersion: kafka.strimzi.io/v1beta2
+        kind: Kafka
+        metadata: {name: my-cluster}
+        spec: {entityOperator: {topicOperator: {}, userOperator: {}}}
+        """;
+    Wait.until("the API server to serve Strimzi's types")
+        .untilAsserted(() -> Kubernetes.tryApply("kafka", topics + "---\n" + kafka).require());
+  }
+
+  /** Reads from the group's offsets to the present end, as an application does, and commits. */
+  private static List<String> consume(TestCluster cluster, Map<String, ?> login, String group) {
+    Map<String, Object> settings = new HashMap<>(login);
+    settings.put("group.id", group);
+    // On the new cluster, a group without offsets must fail.
+    settings.put("auto.offset.reset", cluster == NEW ? "none" : "earliest");
+    List<String> values = new ArrayList<>();
+    read(cluster, settings, INVOICES).forEach(record -> values.add(record.value()));
+    return values;
+  }
+
+  /** All of each record but its offset. */
+  private static List<String> describe(TestCluster cluster, Map<String, ?> login, String topic) {
+    Map<String, Object> settings = new HashMap<>(login);
+    settings.put("auto.offset.reset", "earliest");
+    return read(cluster, settings, topic).stream()
+        .map(
+            one ->
+                List.of(
+                        one.partition(),
+                        one.timestamp(),
+                        one.key(),
+                        one.value(),
+                        List.of(one.headers().toArray()))
+                    .toString())
+        .toList();
+  }
+
+  private static List<ConsumerRecord<String, String>> read(
+      TestCluster cluster, Map<String, Object> settings, String topic) {
+    List<ConsumerRecord<String, String>> records = new ArrayList<>();
+    try (var consumer = cluster.consumer(settings)) {
+      List<TopicPartition> partitions =
+          consumer.partitionsFor(topic).stream()
+              .map(info -> new TopicPartition(topic, info.partition()))
+              .toList();
+      Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+      boolean inGroup = settings.containsKey("group.id");
+      if (inGroup) {
+        consumer.subscribe(Set.of(topic));
+      } else {
+        consumer.assign(partitions);
+      }
+      Wait.until("the end of " + topic)
+          .until(
+              () -> {
+                consumer.poll(Duration.ofMillis(200)).forEach(records::add);
+                return !consumer.assignment().isEmpty()
+                    && partitions.stream().allMatch(one -> consumer.position(one) >= ends.get(one));
+              });
+      if (inGroup) {
+        consumer.commitSync();
+      }
+    }
+    return records;
+  }
+
+  private static Map<TopicPartition, Long> offsets(Admin admin, String group) {
+    Map<TopicPartition, OffsetAndMetadata> committed =
+        Wait.result(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    committed.forEach((partition, offset) -> offsets.put(partition, offset.offset()));
+    return offsets;
+  }
+}
