@@ -41,6 +41,7 @@ public final class Worker implements AutoCloseable {
   private final WorkerSettings settings;
   private final String pod;
   private final Map<String, String> connection;
+  private final long bufferBytes;
   private final Archives archives;
   private final Problems problems = new Problems();
   private final Set<String> urgent = ConcurrentHashMap.newKeySet();
@@ -55,6 +56,22 @@ public final class Worker implements AutoCloseable {
    */
   public Worker(
       WorkerSettings settings, String pod, Map<String, String> connection, ObjectStore store) {
+    // More memory gives larger objects where many topics are busy.
+    this(
+        settings,
+        pod,
+        connection,
+        store,
+        Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 7));
+  }
+
+  Worker(
+      WorkerSettings settings,
+      String pod,
+      Map<String, String> connection,
+      ObjectStore store,
+      long bufferBytes) {
+    this.bufferBytes = bufferBytes;
     this.settings = settings;
     this.pod = pod;
     this.connection = connection;
@@ -145,7 +162,14 @@ public final class Worker implements AutoCloseable {
       every(watch, settings.uploadInterval(), "list the ended archives", topics::readTruncated);
       work(
           new WorkerContext(
-              settings, pod, connection, new KafkaReader(admin), archive, topics, problems));
+              settings,
+              pod,
+              connection,
+              bufferBytes,
+              new KafkaReader(admin),
+              archive,
+              topics,
+              problems));
     } finally {
       watch.shutdownNow();
       admin.close(Duration.ZERO);

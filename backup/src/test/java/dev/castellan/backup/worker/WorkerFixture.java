@@ -55,6 +55,7 @@ final class WorkerFixture implements AutoCloseable {
   final Producer<byte[], byte[]> producer;
   Duration retention = Duration.ofDays(30);
   Duration maxLag = Duration.ofMillis(900);
+  long bufferBytes = 32 << 20;
   boolean managed = true;
 
   private final EmbeddedKafka kafka;
@@ -90,7 +91,8 @@ final class WorkerFixture implements AutoCloseable {
   Worker start(int number, ObjectStore to) {
     Map<String, String> connection =
         managed ? connection() : Map.of("bootstrap.servers", kafka.bootstrapServers());
-    workers.put(number, new Worker(settings(), "backup-" + number, connection, to).start());
+    workers.put(
+        number, new Worker(settings(), "backup-" + number, connection, to, bufferBytes).start());
     return workers.get(number);
   }
 

@@ -390,8 +390,12 @@ class WorkerTest {
     backup.proxy.set(Mode.WORKING);
     await().until(() -> verify(worker, id, 3).done());
     assertThat(backup.values(id)).containsExactly("a", "b", "c");
-    assertThat(verify(worker, id, 4))
-        .isEqualTo(Outcome.waiting("The store still lacks 1 of its offsets."));
+    backup.proxy.set(Mode.FAILING);
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(verify(worker, id, 4).detail())
+                    .contains("still lacks 1 of its offsets", "answered 503"));
   }
 
   @Test
@@ -509,6 +513,28 @@ class WorkerTest {
                         .mapToLong(o -> archive.header(o.name()).records())
                         .sum()
                     == 24);
+  }
+
+  @Test
+  void readsNoMoreThanItsBuffersHoldWhileTheStoreIsSlow() throws Exception {
+    backup.bufferBytes = 100;
+    String id = backup.create("held", 1, Map.of());
+    backup.start(0);
+    backup.proxy.set(Mode.SLOW);
+    backup.write("held", "a");
+    await().until(() -> backup.proxy.faults() > 0);
+    backup.write("held", "b");
+    await().until(() -> backup.state().lag() == 2);
+    Instant seen = backup.archive.summary().orElseThrow().time();
+    await().until(() -> backup.archive.summary().orElseThrow().time().isAfter(seen));
+
+    assertThat(
+            backup.proxy.requests().stream().filter(r -> r.matches("PUT .*/topics/.*")).distinct())
+        .hasSize(1);
+    assertThat(partitionsPerWorker()).containsExactly(1);
+    backup.proxy.set(Mode.WORKING);
+    backup.awaitBackup();
+    assertThat(backup.values(id)).containsExactly("a", "b");
   }
 
   private static Outcome verify(Worker worker, String id, long end) {

@@ -78,7 +78,17 @@ public final class FirstWorker implements AutoCloseable {
   }
 
   public Outcomes verify(List<TopicEnd> topics) {
-    return new Outcomes(verifications.ask(topics));
+    Map<String, Outcome> outcomes = verifications.ask(topics);
+    context.problems().sentences().stream()
+        .findFirst()
+        .ifPresent(
+            problem ->
+                outcomes.replaceAll(
+                    (id, outcome) ->
+                        outcome.done()
+                            ? outcome
+                            : Outcome.waiting(outcome.detail() + " " + problem)));
+    return new Outcomes(outcomes);
   }
 
   public Outcomes erase(List<String> topicIds) {

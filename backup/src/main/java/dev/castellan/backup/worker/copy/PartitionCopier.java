@@ -71,6 +71,7 @@ public final class PartitionCopier implements AutoCloseable {
     buffers =
         new TopicBuffers(
             context.settings().uploadInterval(),
+            context.bufferBytes(),
             finished -> committer.after(uploader.upload(finished), finished));
   }
 
@@ -84,7 +85,7 @@ public final class PartitionCopier implements AutoCloseable {
     }
     buffers.flushOld();
     buffers.flushCaughtUp(this::isAtEnd);
-    if (storeBehind != uploader.memory() > TopicBuffers.LIMIT_BYTES) {
+    if (storeBehind != uploader.memory() > context.bufferBytes()) {
       storeBehind = !storeBehind;
       applyPauses(consumer.assignment());
     }

@@ -16,14 +16,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The buffers of all topics, which share a limit. Decides when each becomes an object. */
 final class TopicBuffers implements AutoCloseable {
-  /** More memory gives larger objects where many topics are busy. */
-  static final long LIMIT_BYTES = Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 7);
 
   private static final long QUIET_NANOS = Duration.ofMillis(50).toNanos();
 
   private final DataObjectWriter.Compressor compressor = new DataObjectWriter.Compressor();
   private final Consumer<TopicBuffer.Finished> upload;
   private final long maxAgeNanos;
+  private final long limitBytes;
   private final Map<String, TopicBuffer> byName = new HashMap<>();
 
   /** The memory of those that are not empty, the oldest first. */
@@ -34,7 +33,8 @@ final class TopicBuffers implements AutoCloseable {
 
   private long memory;
 
-  TopicBuffers(Duration maxAge, Consumer<TopicBuffer.Finished> upload) {
+  TopicBuffers(Duration maxAge, long limitBytes, Consumer<TopicBuffer.Finished> upload) {
+    this.limitBytes = limitBytes;
     this.maxAgeNanos = maxAge.toNanos();
     this.upload = upload;
   }
@@ -75,7 +75,7 @@ final class TopicBuffers implements AutoCloseable {
       flush(buffer);
       catchingUp.add(buffer);
     }
-    while (memory > LIMIT_BYTES) {
+    while (memory > limitBytes) {
       flush(Collections.max(open.entrySet(), Map.Entry.comparingByValue()).getKey());
     }
   }

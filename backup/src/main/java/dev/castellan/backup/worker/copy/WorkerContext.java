@@ -8,11 +8,14 @@ import java.util.Map;
  * What the parts of a worker share while it is connected to one cluster.
  *
  * @param connection the settings with which Kafka's clients connect
+ * @param bufferBytes the limit of the records being collected, and that of the objects being
+ *     uploaded
  */
 public record WorkerContext(
     WorkerSettings settings,
     String pod,
     Map<String, String> connection,
+    long bufferBytes,
     KafkaReader kafka,
     ClusterArchive archive,
     TopicWatcher topics,
