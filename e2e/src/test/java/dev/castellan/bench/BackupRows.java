@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import software.amazon.awssdk.services.s3.model.S3Object;
@@ -26,6 +27,13 @@ final class BackupRows {
   private static final int WIDE_PARTITIONS = 1_000;
   private static final int WIDE_RECORDS_EACH = 20;
   private static final Duration IDLE = Duration.ofSeconds(20);
+
+  /**
+   * A worker confirms that the last checkpoint is still there and still true, whatever it holds.
+   */
+  private static final Pattern CLUSTER_REQUEST =
+      Pattern.compile(
+          "^PUT .*/cluster.json |^HEAD .*/checkpoints/|^GET .*prefix=.*(truncated|erased|checkpoints)|^GET .*prefix=[^&]*topics%2F[& ]");
 
   private final BackupRig rig;
   private final Options options;
@@ -160,17 +168,14 @@ final class BackupRows {
     double cpu = worker.cpuSeconds();
     rig.bucket.proxy().onRequest(requests::add);
     Rig.pause(IDLE);
-    // The cluster's summary says how long the last checkpoint has stayed true.
-    assertThat(requests)
-        .as("the proxy sees the worker")
-        .anyMatch(one -> one.contains("cluster.json"));
-    List<String> others = requests.stream().filter(one -> !one.contains("cluster.json")).toList();
+    assertThat(requests).as("the requests that the proxy saw").isNotEmpty();
+    List<String> others = requests.stream().filter(CLUSTER_REQUEST.asPredicate().negate()).toList();
     others.forEach(one -> Figures.say("       %s", one));
     figures.add(
         "backup_idle_requests",
         others.size(),
         0,
-        "in %d s with %,d idle partitions, besides %d for the cluster's summary; the worker takes %.2f cores",
+        "in %d s for %,d idle partitions, besides %d for the cluster as a whole; the worker takes %.2f cores",
         IDLE.toSeconds(),
         partitions,
         requests.size() - others.size(),

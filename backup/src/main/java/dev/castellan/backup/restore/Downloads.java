@@ -18,6 +18,13 @@ final class Downloads {
     DataObject get() {
       return archive.object(object.name());
     }
+
+    /**
+     * The workers copy a lost object's records again under another name, which takes a new plan.
+     */
+    boolean isWorthRepeating(RuntimeException failure) {
+      return !(failure instanceof DamagedArchiveException) || archive.has(object.name());
+    }
   }
 
   private final Iterator<Supplier<DataObject>> objects;
@@ -34,7 +41,7 @@ final class Downloads {
     objects = Parallel.map(downloads, ahead, download -> attempt(download, retries)).iterator();
   }
 
-  /** Waits for as long as the store is down, or the object is damaged or missing. */
+  /** Waits for as long as the store is down, or the object is damaged. */
   DataObject next() {
     return objects.next().get();
   }
@@ -45,7 +52,7 @@ final class Downloads {
       DataObject object = download.get();
       return () -> object;
     } catch (StoreException | DamagedArchiveException failure) {
-      return () -> retries.untilDone(download::get);
+      return () -> retries.repeat(download::get, download::isWorthRepeating);
     }
   }
 }

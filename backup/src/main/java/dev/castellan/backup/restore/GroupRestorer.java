@@ -34,6 +34,13 @@ record GroupRestorer(TargetCluster target) {
     List<Group> outcomes = new ArrayList<>();
     Parallel.map(groups.entrySet(), Parallel.REQUESTS, one -> commit(one.getKey(), one.getValue()))
         .forEach(outcomes::add);
+    topics.stream()
+        .flatMap(topic -> topic.cut().unplacedGroups().stream())
+        .distinct()
+        .filter(group -> !groups.containsKey(group))
+        .map(
+            group -> new Group(group, 0, "The backup has no offsets of it as early as spec.until."))
+        .forEach(outcomes::add);
     return outcomes;
   }
 

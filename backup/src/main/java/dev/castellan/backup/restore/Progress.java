@@ -20,6 +20,11 @@ final class Progress {
     enter(Phase.PLANNED);
   }
 
+  synchronized void reading(RestorePlan current) {
+    plan = current;
+    enter(Phase.RESTORING);
+  }
+
   synchronized void enter(Phase next) {
     if (next != phase) {
       recovered();

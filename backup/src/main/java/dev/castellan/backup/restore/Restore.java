@@ -11,6 +11,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -76,11 +77,14 @@ public final class Restore implements AutoCloseable {
       progress.planned(plan);
       LOG.info("Restoring {} topics from {}", plan.topics().size(), plan.point());
       Threads.await(prepared);
+      AtomicBoolean repeated = new AtomicBoolean();
       List<RestoreProgress.Group> groups =
           retries.untilDone(
               () -> {
-                progress.enter(Phase.RESTORING);
-                List<RestoredTopic> topics = new Copier(request.id(), target, progress).copy(plan);
+                RestorePlan current = repeated.getAndSet(true) ? plan.withCurrentObjects() : plan;
+                progress.reading(current);
+                List<RestoredTopic> topics =
+                    new Copier(request.id(), target, progress).copy(current);
                 progress.enter(Phase.VERIFYING);
                 retries.whileKafkaFails(() -> new Verifier(target).verify(topics));
                 return retries.untilDone(() -> new GroupRestorer(target).restore(topics));

@@ -26,6 +26,21 @@ record RestorePlan(String point, List<Topic> topics) {
     }
   }
 
+  /** The same records, from the objects that the store has now. */
+  RestorePlan withCurrentObjects() {
+    return new RestorePlan(
+        point,
+        topics.stream()
+            .map(
+                one ->
+                    new Topic(
+                        one.summary(),
+                        one.cut(),
+                        one.archive(),
+                        one.archive().plan(one.cut().source().topic(), one.cut().offsets())))
+            .toList());
+  }
+
   /** At most this many. */
   long records() {
     return topics.stream().mapToLong(topic -> topic.read().records()).sum();

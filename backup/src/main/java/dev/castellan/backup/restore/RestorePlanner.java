@@ -124,6 +124,11 @@ record RestorePlanner(Archives archives, TargetCluster target, RestoreRequest re
             .takeWhile(until::isBefore)
             .collect(Collectors.toCollection(ArrayList::new));
     Collections.reverse(later);
+    if (!later.isEmpty() && !until.isBefore(cluster.since())) {
+      // The listing would pass over a missing checkpoint on either side of the time.
+      Optional.ofNullable(archive.checkpoint(later.get(0)).previous())
+          .ifPresent(archive::checkpoint);
+    }
     Instant last = Collections.min(List.of(until, cluster.latest().time()));
     return planner.until(
         until,

@@ -6,6 +6,7 @@ import dev.castellan.core.restore.RestoreException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RetriableException;
@@ -24,7 +25,7 @@ record Retries(Progress progress) {
 
   /** Throws only CancellationException, once the thread is interrupted. */
   <T> T untilDone(Supplier<T> step) {
-    return repeat(step, RuntimeException.class);
+    return repeat(step, failure -> true);
   }
 
   /** Lets any other failure through. */
@@ -34,10 +35,10 @@ record Retries(Progress progress) {
           step.run();
           return step;
         },
-        KafkaException.class);
+        KafkaException.class::isInstance);
   }
 
-  private <T> T repeat(Supplier<T> step, Class<? extends RuntimeException> repeated) {
+  <T> T repeat(Supplier<T> step, Predicate<RuntimeException> repeated) {
     long firstFailure = 0;
     long pause = FIRST_PAUSE_MILLIS;
     for (int failures = 0; ; failures++) {
@@ -52,7 +53,7 @@ record Retries(Progress progress) {
         if (Thread.currentThread().isInterrupted()) {
           throw new CancellationException("The process is stopping.");
         }
-        if (!repeated.isInstance(failure)) {
+        if (!repeated.test(failure)) {
           throw failure;
         }
         firstFailure = failures == 0 ? began : firstFailure;

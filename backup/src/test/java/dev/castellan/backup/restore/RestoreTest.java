@@ -24,6 +24,7 @@ import dev.castellan.core.restore.RestoreTopicSettings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -159,6 +160,52 @@ class RestoreTest {
 
     assertHolds(List.of(early, inTime), 1);
     assertThat(committed("reader").offset()).isEqualTo(1);
+
+    ObjectStore store = archive.archives.store();
+    String checkpoints = "v1/lost/checkpoints/";
+    List<String> latestFirst = new ArrayList<>();
+    store.list(checkpoints, "").forEach(one -> latestFirst.add(checkpoints + one.name()));
+    store.delete(latestFirst.get(2));
+    assertThat(stalled(process()).error()).contains(latestFirst.get(2) + " is missing");
+  }
+
+  @Test
+  void aTimeBeforeTheBackupGoesByTimestampsAndSaysThatGroupsAreUnknown() {
+    archive = new TestArchive("earlier", 1);
+    Written old = text(0, 0, T - 9_000, "old");
+    archive.write(List.of(old, text(0, 1, T - 1_000, "newer")));
+    archive.commit("unplaced", 0, 2);
+    archive.checkpoint(BEGAN.plusSeconds(10));
+    until = BEGAN.minusSeconds(5);
+
+    assertThat(complete(prepared()).groups()).singleElement().matches(one -> one.refusal() != null);
+
+    assertHolds(List.of(old), 1);
+    assertThat(committed("unplaced")).isNull();
+  }
+
+  @Test
+  void aBrokersRestartLosesAndRepeatsNothing() {
+    archive = new TestArchive("restarted", 2);
+    List<Written> records = new ArrayList<>(many(0, 6_000));
+    archive.write(records);
+    List<Written> rest = many(6_000, 7_000);
+    String key = archive.write(rest);
+    records.addAll(rest);
+    archive.checkpoint(BEGAN.plusSeconds(10));
+    ObjectStore store = archive.archives.store();
+    byte[] good = store.get(key).orElseThrow();
+    // This holds the restore up halfway.
+    store.put(key, Arrays.copyOf(good, good.length - 1));
+    Restore process = prepared();
+    poll(process, progress -> progress.records() > 0);
+
+    kafka.stop(0);
+    store.put(key, good);
+    kafka.start(0);
+
+    assertThat(complete(process).records()).isEqualTo(7_000);
+    assertHolds(records, 2);
   }
 
   @Test

@@ -124,7 +124,10 @@ final class TestArchive {
             List.of(),
             0,
             0);
-    cluster.write(new Checkpoint(at, at, null, time, at, List.of(), Map.of(topicId, state)), null);
+    cluster.write(
+        new Checkpoint(
+            at, at, at.equals(BEGAN) ? null : time, time, at, List.of(), Map.of(topicId, state)),
+        null);
     cluster.write(new ClusterSummary("kafka", "main", BEGAN, at, at));
     time = at;
   }

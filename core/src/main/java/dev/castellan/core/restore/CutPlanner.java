@@ -4,6 +4,7 @@ import dev.castellan.core.backup.ArchivedPartition;
 import dev.castellan.core.backup.ArchivedTopic;
 import dev.castellan.core.backup.ArchivedTopic.Committed;
 import dev.castellan.core.backup.Checkpoint;
+import dev.castellan.core.backup.Gap;
 import dev.castellan.core.backup.OffsetRange;
 import dev.castellan.core.restore.RestoreRequest.Tenant;
 import java.time.Instant;
@@ -34,8 +35,9 @@ public record CutPlanner(RestoreRequest request) {
     List<PartitionCut> partitions = new ArrayList<>();
     List<OffsetRange> uncopied = new ArrayList<>();
     for (ArchivedPartition one : topic.partitions()) {
-      if (unfinished && one.lag() > 0) {
-        uncopied.add(new OffsetRange(partitions.size(), one.archived(), one.end()));
+      long end = writtenEnd(topic, partitions.size());
+      if (unfinished && end > one.archived()) {
+        uncopied.add(new OffsetRange(partitions.size(), one.archived(), end));
       }
       partitions.add(new PartitionCut(one.start(), one.archived(), one.archived(), 0));
     }
@@ -45,6 +47,7 @@ public record CutPlanner(RestoreRequest request) {
         topic.settings(),
         partitions,
         groups(topic),
+        Set.of(),
         uncopied);
   }
 
@@ -122,13 +125,16 @@ public record CutPlanner(RestoreRequest request) {
     List<OffsetRange> uncopied = new ArrayList<>();
     for (int i = 0; i < shape.partitions().size(); i++) {
       ArchivedPartition held = latest.partitions().get(i);
-      long end = Math.max(held.start(), end(upper, i));
+      long end = Math.max(held.start(), end(upper, latest, i));
       if (source.deleted() && end > held.archived()) {
         uncopied.add(new OffsetRange(i, held.archived(), end));
       }
       partitions.add(
           new PartitionCut(
-              held.start(), end(before, i), Math.min(end, held.archived()), until.toEpochMilli()));
+              held.start(),
+              end(before, latest, i),
+              Math.min(end, held.archived()),
+              until.toEpochMilli()));
     }
     return new TopicCut(
         source,
@@ -137,6 +143,9 @@ public record CutPlanner(RestoreRequest request) {
         partitions,
         // Later offsets could lie beyond records that the group had not read by then.
         before == null ? Map.of() : groups(before),
+        before == null && (byTimestamps || until.isBefore(since))
+            ? groups(shape).keySet()
+            : Set.of(),
         uncopied);
   }
 
@@ -151,13 +160,26 @@ public record CutPlanner(RestoreRequest request) {
   }
 
   private static boolean isEmpty(@Nullable ArchivedTopic topic) {
-    return topic == null || topic.partitions().stream().allMatch(one -> one.end() == 0);
+    return topic == null
+        || topic.partitions().stream().allMatch(one -> one.end() == 0 && one.archived() == 0);
   }
 
-  private static long end(@Nullable ArchivedTopic topic, int partition) {
-    return topic == null || partition >= topic.partitions().size()
-        ? 0
-        : topic.partitions().get(partition).end();
+  /** A deleted topic keeps the end that was last seen, and may have had later records. */
+  private static long end(@Nullable ArchivedTopic topic, ArchivedTopic latest, int partition) {
+    if (topic == null || partition >= topic.partitions().size()) {
+      return 0;
+    }
+    long end = topic.partitions().get(partition).end();
+    return topic.deletedAt() == null ? end : Math.max(end, writtenEnd(latest, partition));
+  }
+
+  /** What a deleted topic's archive lacks at its end becomes a gap that no object records. */
+  private static long writtenEnd(ArchivedTopic topic, int partition) {
+    ArchivedPartition held = topic.partitions().get(partition);
+    return topic.gaps().stream()
+        .filter(gap -> gap.partition() == partition)
+        .mapToLong(Gap::to)
+        .reduce(Math.max(held.end(), held.archived()), Math::max);
   }
 
   private static Set<String> ids(List<Source> sources) {

@@ -14,9 +14,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * Finds the archived topics that a restore means, among those of every cluster in the destination.
@@ -107,26 +109,42 @@ public record SourceSelector(
   }
 
   private List<Source> sources(SourceCluster cluster, Selector selector) {
-    List<Source> sources = new ArrayList<>();
+    Map<String, List<Source>> byName = new TreeMap<>();
     for (ArchivedTopic topic : cluster.latest().topics().values()) {
       if (fits(selector, topic)) {
         String target = Objects.requireNonNullElse(selector.as(), topic.name());
-        sources.add(new Source(cluster, topic, target, !selector.glob()));
+        byName
+            .computeIfAbsent(topic.name(), name -> new ArrayList<>())
+            .add(new Source(cluster, topic, target, !selector.glob()));
       }
     }
-    if (selector.glob() || sources.isEmpty()) {
-      return sources;
+    return byName.values().stream().flatMap(one -> choose(one, selector).stream()).toList();
+  }
+
+  /** Among one cluster's archives of one name. A topic gets a new archive if Kafka truncates it. */
+  private Optional<Source> choose(List<Source> archives, Selector selector) {
+    List<Source> topics =
+        archives.stream()
+            .collect(Collectors.groupingBy(one -> ArchivedTopic.topicId(one.topic().id())))
+            .values()
+            .stream()
+            .filter(ofTopic -> !selector.glob() || !ofTopic.stream().allMatch(Source::deleted))
+            .flatMap(ofTopic -> prefer(ofTopic, Source::holdsRecords).stream())
+            .toList();
+    if (topics.isEmpty()) {
+      return Optional.empty();
     }
     // The cluster's own empty topic was made to receive the records of the one before it.
-    List<Source> candidates = isOwn(cluster) ? prefer(sources, Source::holdsRecords) : sources;
-    return List.of(atUntil(candidates, source -> source.topic().firstSeen()));
+    boolean own = isOwn(topics.get(0).cluster());
+    return Optional.of(
+        atUntil(
+            own ? prefer(topics, Source::holdsRecords) : topics, one -> one.topic().firstSeen()));
   }
 
   private boolean fits(Selector selector, ArchivedTopic topic) {
     Tenant tenant = request.tenant();
     return Globs.matches(selector.name(), topic.name())
         && (tenant == null || tenant.namespace().equals(topic.settings().owner()))
-        && !(selector.glob() && topic.deletedAt() != null)
         && (selector.topicId() == null
             ? !topic.settings().restoring()
             : topic.id().equals(selector.topicId()));

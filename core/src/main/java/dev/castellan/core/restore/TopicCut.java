@@ -6,6 +6,7 @@ import dev.castellan.core.backup.OffsetRange;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -14,6 +15,7 @@ import java.util.stream.IntStream;
  * @param settings those that it had at the time
  * @param partitions in order of their number
  * @param groups the source's committed offsets, by group and partition
+ * @param unplacedGroups those whose offsets at the time no checkpoint has
  * @param uncopied what the source held at the time, but the backup never got
  */
 public record TopicCut(
@@ -22,6 +24,7 @@ public record TopicCut(
     ArchivedTopic.Settings settings,
     List<PartitionCut> partitions,
     Map<String, Map<Integer, Committed>> groups,
+    Set<String> unplacedGroups,
     List<OffsetRange> uncopied) {
 
   public List<OffsetRange> offsets() {

@@ -7,6 +7,7 @@ import dev.castellan.core.backup.ArchivedPartition;
 import dev.castellan.core.backup.ArchivedTopic;
 import dev.castellan.core.backup.ArchivedTopic.Committed;
 import dev.castellan.core.backup.Checkpoint;
+import dev.castellan.core.backup.CheckpointPlanner;
 import dev.castellan.core.backup.OffsetRange;
 import dev.castellan.core.restore.RestoreRequest.Selector;
 import dev.castellan.core.restore.RestoreRequest.Tenant;
@@ -127,6 +128,26 @@ class RestorePlanningTest {
   }
 
   @Test
+  void aTopicThatKafkaEmptiedIsRestoredFromItsEndedArchive() {
+    Topic ended = new Topic("a#x", 0, 5).deleted(100);
+    SourceCluster lost = cluster("lost", 800, ended, new Topic("a#x.1", 100, 0));
+
+    assertThat(select("a", lost)).containsExactly("a#x");
+    assertThat(select("*", lost)).containsExactly("a#x");
+  }
+
+  @Test
+  void untilIncludesWhatADeletedTopicGotAfterItsEndWasLastSeen() {
+    Topic deleted = new Topic("a#1", 0, 10).deleted(20);
+    deleted.archived = 15;
+    List<Checkpoint> history =
+        List.of(checkpoint(10, new Topic("a#1", 0, 10)), checkpoint(20, deleted));
+
+    assertThat(cut(15, history)).isEqualTo(new PartitionCut(0, 10, 15, 15_000));
+    assertThat(cut(25, history)).isEqualTo(new PartitionCut(0, 15, 15, 25_000));
+  }
+
+  @Test
   void twoTopicsCannotShareATarget() {
     SourceCluster lost = cluster("lost", 800, new Topic("a#1", 0, 5), new Topic("b#1", 0, 5));
 
@@ -179,6 +200,9 @@ class RestorePlanningTest {
 
     assertThat(cut.uncopied()).containsExactly(new OffsetRange(0, 5, 9));
     assertThat(cut.time()).isEqualTo(at(700));
+    ArchivedTopic settled = CheckpointPlanner.withFinalGaps(topic.build(), true, at(800));
+    assertThat(planner().whole(new Source(cut.source().cluster(), settled, "a", true)).uncopied())
+        .isEqualTo(cut.uncopied());
   }
 
   @Test
