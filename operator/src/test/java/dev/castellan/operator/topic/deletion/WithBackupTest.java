@@ -29,6 +29,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupAuthorizationException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -138,6 +141,17 @@ class WithBackupTest {
     scene.rig.backups.held.put("shortened", 1L);
     topic.awaitReady();
     assertThat(overrides("shortened")).containsEntry("retention.ms", "3600000");
+  }
+
+  @Test
+  void noClientCanMoveTheWorkersGroup() throws Exception {
+    scene.filled("skipped");
+    var offsets = Map.of(new TopicPartition("skipped", 0), new OffsetAndMetadata(1));
+    String group = BackupClients.group("kafka", "main");
+
+    assertThatThrownBy(
+            () -> kafka.clientAdmin().alterConsumerGroupOffsets(group, offsets).all().get())
+        .hasCauseInstanceOf(GroupAuthorizationException.class);
   }
 
   @Test
