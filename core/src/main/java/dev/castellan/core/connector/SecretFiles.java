@@ -16,15 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The content of the Secret that a KafkaConnect's workers mount. Each entry of a configFrom has a
- * file with its value, one with a version, and up to three with earlier values, which a running
- * task may still quote in a failure.
+ * file with its value, and one with a version.
  *
  * <p>A version is random, so it says nothing about the value. It is part of the placeholder, so a
  * new value is a new config, on which Connect restarts the connector and its tasks.
  */
 public record SecretFiles(Map<String, String> files) {
-  private static final int EARLIER_VALUES = 3;
-  private static final String PREVIOUS = ".previous";
   private static final Pattern PLACEHOLDER =
       Pattern.compile("\\$\\{" + WorkerPodLayout.CONFIG_PROVIDER + ":([0-9a-f]{32}):([^}]*)}");
 
@@ -86,12 +83,6 @@ public record SecretFiles(Map<String, String> files) {
           String version = entry + WorkerPodLayout.VERSION_SUFFIX;
           if (!value.equals(next.put(entry, value)) || !next.containsKey(version)) {
             next.put(version, newVersion.get());
-            for (int age = 1; age <= EARLIER_VALUES; age++) {
-              String earlier = files.get(age == 1 ? entry : entry + PREVIOUS + (age - 1));
-              if (earlier != null) {
-                next.put(entry + PREVIOUS + age, earlier);
-              }
-            }
           }
         });
     return new SecretFiles(next);
@@ -110,7 +101,7 @@ public record SecretFiles(Map<String, String> files) {
             files.get(entry + WorkerPodLayout.VERSION_SUFFIX));
   }
 
-  /** The present and earlier values of one connector. */
+  /** The values of one connector. Earlier ones are hidden by the worker that has read them. */
   public List<String> valuesOf(String connector) {
     String prefix = Digest.of(connector);
     return files.entrySet().stream()

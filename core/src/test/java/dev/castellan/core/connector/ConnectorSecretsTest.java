@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.SecretSetting;
+import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.connect.KafkaConnect;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
@@ -33,13 +35,10 @@ class ConnectorSecretsTest {
   }
 
   @Test
-  void earlierValuesAreKeptToBeHiddenAndGoWithTheLastConfigThatNamesThem() {
-    SecretFiles files = NONE;
-    for (String value : List.of("a", "b", "c", "d", "e")) {
-      files = with(files, value);
-    }
+  void aValueGoesWithTheLastConfigThatNamesIt() {
+    SecretFiles files = with(with(NONE, "one"), "two");
 
-    assertThat(files.valuesOf("orders")).containsExactlyInAnyOrder("b", "c", "d", "e");
+    assertThat(files.valuesOf("orders")).containsExactly("two");
     assertThat(files.valuesOf("other")).isEmpty();
     assertThat(files.with(Map.of(), ENTRY::equals, () -> "unused")).isEqualTo(files);
     assertThat(files.with(Map.of(), entry -> false, () -> "unused")).isEqualTo(NONE);
@@ -88,11 +87,15 @@ class ConnectorSecretsTest {
     assertThat(isAllowed("main-ca", Labels.ofCluster("main"), "Opaque")).isFalse();
     assertThat(isAllowed("etl-connect", ofUser, "Opaque")).isFalse();
     assertThat(isAllowed("etl-connect-worker", Labels.ofConnect("etl"), "Opaque")).isFalse();
+    assertThat(isAllowed("admin", Map.of(), "Opaque")).isFalse();
     assertThat(isAllowed("token", Map.of(), "kubernetes.io/service-account-token")).isFalse();
   }
 
   private static boolean isAllowed(String name, Map<String, String> labels, String type) {
-    return new SecretAccess(Set.of("etl-connect"))
+    var yaml = new KubernetesSerialization();
+    return SecretAccess.of(
+            List.of(yaml.unmarshal("metadata: {namespace: a, name: etl}", KafkaConnect.class)),
+            List.of(yaml.unmarshal("spec: {external: {clientSecret: admin}}", KafkaCluster.class)))
         .refusal(
             new SecretBuilder()
                 .withType(type)

@@ -14,9 +14,7 @@ import dev.castellan.core.text.NameList;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.crds.cluster.KafkaClusterSpec;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Tombstone;
-import dev.castellan.crds.connect.ConnectNames;
 import dev.castellan.crds.connect.KafkaConnect;
 import dev.castellan.crds.connector.KafkaConnector;
 import dev.castellan.crds.connector.KafkaConnectorStatus.ConfigError;
@@ -50,15 +48,9 @@ final class ConnectorObserver {
             .filter(tombstone -> tombstone.reappearedAt() == null)
             .map(Tombstone::topic)
             .collect(Collectors.toSet());
-    Set<String> logins = new HashSet<>();
-    context.connectsIn(namespace).forEach(one -> logins.add(ConnectNames.of(one).workers()));
-    Optional.ofNullable(connect.spec().clientSecret()).ifPresent(logins::add);
-    cluster
-        .filter(one -> namespace.equals(one.getMetadata().getNamespace()))
-        .map(one -> one.spec().external())
-        .map(KafkaClusterSpec.External::clientSecret)
-        .ifPresent(logins::add);
-    secrets = new ConnectorSecrets(context.client(), connect, new SecretAccess(logins));
+    SecretAccess access =
+        SecretAccess.of(context.connectsIn(namespace), context.clusters().inNamespace(namespace));
+    secrets = new ConnectorSecrets(context.client(), connect, access);
   }
 
   /**
