@@ -28,10 +28,20 @@ record ConfigValidation(ConfigGuard guard) {
         (error, result) ->
             answer.onCompletion(
                 error == null ? null : redacted(error),
-                result == null ? null : redacted(result, stored)));
+                result == null ? null : complete(result, stored, resolved)));
   }
 
-  private ConfigInfos refusal(Map<String, String> stored, SortedMap<String, String> problems) {
+  /** Runs on Connect's thread for validations, so it may wait for the network. */
+  private ConfigInfos complete(
+      ConfigInfos result, Map<String, String> stored, Map<String, String> resolved) {
+    return result.errorCount() > 0
+        ? redacted(result, stored)
+        : MirrorSourceCheck.problem(resolved)
+            .map(problem -> refusal(stored, Map.of(MirrorSourceCheck.KEY, problem)))
+            .orElseGet(() -> redacted(result, stored));
+  }
+
+  private ConfigInfos refusal(Map<String, String> stored, Map<String, String> problems) {
     return new ConfigInfos(
         stored.get(ConnectorConfig.CONNECTOR_CLASS_CONFIG),
         problems.size(),

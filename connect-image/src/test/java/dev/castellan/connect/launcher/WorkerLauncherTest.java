@@ -265,6 +265,17 @@ class WorkerLauncherTest {
   }
 
   @Test
+  void mirrorMakerNeedsAWorkingLoginToItsSource() throws Exception {
+    Map<String, String> config =
+        new HashMap<>(
+            Map.of("connector.class", "MirrorSourceConnector", "source.cluster.alias", "old"));
+    login("mistyped").forEach((key, value) -> config.put("source.cluster." + key, value));
+
+    assertThat(run("locked-out", config).path("message").asText())
+        .contains("Cannot use the source cluster", "Invalid username or password");
+  }
+
+  @Test
   void mirrorMakerCannotTakeTheWorkersLoginElsewhere() throws Exception {
     Map<String, String> config =
         Map.of(
