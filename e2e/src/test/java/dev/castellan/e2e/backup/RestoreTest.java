@@ -18,13 +18,13 @@ import dev.castellan.e2e.harness.Castellan;
 import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.Wait;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -71,9 +71,14 @@ class RestoreTest {
 
     KafkaRestore restore =
         Backups.apply(NAMESPACE, "clicks", "topics: [{name: clicks, as: clicks.copy}]");
+    // Clients cannot read the topic yet, and the status would tell too late for a kill amid writes.
+    Path segment =
+        Wait.until("the topic")
+            .until(() -> CLUSTER.directories("clicks.copy").get(0), Files::exists)
+            .resolve("00000000000000000000.log");
     Wait.until("the first records")
-        .pollInterval(Duration.ofMillis(20))
-        .until(() -> hasRecords("clicks.copy"));
+        .pollInterval(Duration.ofMillis(10))
+        .until(() -> Files.size(segment) > 0);
     Backups.pods(CLUSTER, restore).forEach(Pods::kill);
     Wait.until("progress")
         .untilAsserted(
@@ -92,18 +97,6 @@ class RestoreTest {
             () ->
                 Backups.pods(CLUSTER, restore).stream()
                     .allMatch(pod -> Pods.process(pod).isEmpty()));
-  }
-
-  private static boolean hasRecords(String topic) {
-    TopicPartition first = new TopicPartition(topic, 0);
-    return CLUSTER.topicNames().contains(topic)
-        && Wait.result(
-                    CLUSTER
-                        .admin()
-                        .listOffsets(Map.of(first, OffsetSpec.latest()))
-                        .partitionResult(first))
-                .offset()
-            > 0;
   }
 
   @Test

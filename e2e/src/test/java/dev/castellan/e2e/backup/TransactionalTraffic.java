@@ -9,6 +9,7 @@ import dev.castellan.e2e.harness.Wait;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -35,7 +36,10 @@ final class TransactionalTraffic implements AutoCloseable {
   private static final int MAX_TRANSACTIONS = 10_000;
 
   /** The group commits only after so many records, so that a position off by a few shows. */
-  private static final int COMMIT_EVERY = 11;
+  private static final int COMMIT_EVERY = 7;
+
+  /** It commits half of what it has read, so that a group put at a partition's end shows. */
+  private static final int READ_PER_COMMITTED = 2;
 
   private record Transaction(List<ProducerRecord<byte[], byte[]>> records, Instant committedAt) {}
 
@@ -48,7 +52,7 @@ final class TransactionalTraffic implements AutoCloseable {
   private final KafkaConsumer<String, String> consumer;
   private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(2);
   private final Random random = new Random(1);
-  private final int[] consumed = new int[PARTITIONS];
+  private final Map<Integer, List<Long>> offsetsRead = new HashMap<>();
 
   /** Each is added before its commit is sent, with no time, since it may succeed unanswered. */
   private final List<Transaction> transactions = new CopyOnWriteArrayList<>();
@@ -113,13 +117,16 @@ final class TransactionalTraffic implements AutoCloseable {
 
   private void read() {
     for (ConsumerRecord<String, String> record : consumer.poll(Duration.ofMillis(200))) {
-      int records = ++consumed[record.partition()];
-      if (records % COMMIT_EVERY == 0) {
+      List<Long> offsets =
+          offsetsRead.computeIfAbsent(record.partition(), none -> new ArrayList<>());
+      offsets.add(record.offset());
+      if (offsets.size() % (COMMIT_EVERY * READ_PER_COMMITTED) == 0) {
+        int records = offsets.size() / READ_PER_COMMITTED;
         commits.add(new Commit(record.partition(), records, Instant.MAX));
         consumer.commitSync(
             Map.of(
                 new TopicPartition(topic, record.partition()),
-                new OffsetAndMetadata(record.offset() + 1)));
+                new OffsetAndMetadata(offsets.get(records - 1) + 1)));
         commits.add(new Commit(record.partition(), records, Instant.now()));
       }
     }
@@ -164,8 +171,9 @@ final class TransactionalTraffic implements AutoCloseable {
               int position = records.size() - unread.get(partition).size();
               List<Commit> own =
                   commits.stream().filter(each -> each.partition() == partition).toList();
-              assertThat(own)
-                  .map(Commit::records)
+              // A position beyond what was backed up leaves nothing to read.
+              assertThat(
+                      own.stream().map(each -> Math.min(each.records(), records.size())).distinct())
                   .as("positions in partition %d", partition)
                   .contains(position);
               assertThat(own)

@@ -84,7 +84,7 @@ final class FaultyBackup implements AutoCloseable {
     KafkaRestore restore =
         Backups.apply(
             cluster.namespace(), copy, "topics: [{name: %s, as: %s}]".formatted(topic, copy));
-    Wait.until(copy).until(() -> cluster.topicNames().contains(copy));
+    Wait.until(copy + " to be created").until(() -> !cluster.directories(copy).isEmpty());
     Backups.pods(cluster, restore).forEach(Pods::kill);
 
     assertThat(Backups.awaitCompleted(cluster.namespace(), copy).gaps()).isNullOrEmpty();
