@@ -138,8 +138,8 @@ final class LocalWorker implements AutoCloseable {
                 .PUT(HttpRequest.BodyPublishers.ofString(JSON.writeValueAsString(body)))));
   }
 
-  void post(String path) throws IOException, InterruptedException {
-    send(http, rest(path).POST(HttpRequest.BodyPublishers.noBody()));
+  JsonNode post(String path) throws IOException, InterruptedException {
+    return JSON.readTree(send(http, rest(path).POST(HttpRequest.BodyPublishers.noBody())));
   }
 
   @Override
