@@ -12,6 +12,7 @@ import dev.castellan.crds.connect.ConnectNames;
 import dev.castellan.crds.connector.KafkaConnector;
 import dev.castellan.crds.connector.KafkaConnectorStatus;
 import dev.castellan.crds.connector.KafkaConnectorStatus.ConfigError;
+import dev.castellan.crds.connector.KafkaConnectorStatus.Restarts;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.e2e.harness.ArgoCd;
 import dev.castellan.e2e.harness.Castellan;
@@ -116,9 +117,10 @@ class ConnectorsTest {
     Wait.until("Argo CD to see it")
         .untilAsserted(
             () -> assertThat(argo("kafkaconnector", name)).startsWith("Degraded ConnectorFailed"));
-    Instant first = restart(name, 1);
-    Instant second = restart(name, 2);
-    assertThat(Duration.between(first, second)).isGreaterThanOrEqualTo(Duration.ofSeconds(10));
+    Restarts first = restart(name, 1);
+    Restarts second = restart(name, first.count() + 1);
+    assertThat(Duration.between(Instant.parse(first.last()), Instant.parse(second.last())))
+        .isGreaterThanOrEqualTo(Duration.ofSeconds(10));
 
     for (String password : List.of("first-" + random, "second-" + random)) {
       ConnectFixture.password(name, password);
@@ -321,12 +323,10 @@ class ConnectorsTest {
     return Kubernetes.awaitReason(KafkaConnector.class, NAMESPACE, name, reason).message();
   }
 
-  /** Waits for at least this many restarts, and returns the time of the last. */
-  private static Instant restart(String name, int count) {
-    return Instant.parse(
-        Wait.until("restart " + count)
-            .until(() -> status(name).restarts(), now -> now != null && now.count() >= count)
-            .last());
+  /** Waits for at least this many restarts. */
+  private static Restarts restart(String name, int count) {
+    return Wait.until("restart " + count)
+        .until(() -> status(name).restarts(), now -> now != null && now.count() >= count);
   }
 
   private static void awaitInUse(String topic, String connector) {
