@@ -169,6 +169,11 @@ final class Controllers implements AutoCloseable {
             reassignments,
             backup.store());
     SdkOperator.register(operator, settings, closedOnStop(queries));
+    startConnect(namespaces, events);
+    operator.start();
+  }
+
+  private void startConnect(NamespaceCache namespaces, EventRecorder events) {
     var connectClients = new MtlsConnectClients(client, clock);
     SdkOperator.register(
         operator,
@@ -184,7 +189,6 @@ final class Controllers implements AutoCloseable {
             status,
             events,
             connectClients));
-    operator.start();
     parts.push(
         ConnectorFeature.start(
             client,

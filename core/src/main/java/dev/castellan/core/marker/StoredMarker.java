@@ -90,16 +90,7 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
       return "declared";
     }
     if (marker instanceof User user) {
-      UserPassword password = user.password();
-      fields
-          .with("namespace", user.namespace())
-          .with("name", user.name())
-          .with("prefix", user.prefix())
-          .with("passwordId", password == null ? null : password.id())
-          .with("passwordDigest", password == null ? null : password.digest())
-          .with("credentialId", user.certificates() instanceof WithId with ? with.id() : null)
-          .with("notBefore", user.certificates() instanceof WithoutId old ? old.earliest() : null)
-          .with("revokedAt", user.revokedAt());
+      writeUser(user, fields);
       return "user";
     }
     if (marker instanceof ClientsCa ca) {
@@ -173,6 +164,19 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
       return "policy";
     }
     throw new IllegalStateException("Unknown marker: " + marker);
+  }
+
+  private static void writeUser(User user, FormFields fields) {
+    UserPassword password = user.password();
+    fields
+        .with("namespace", user.namespace())
+        .with("name", user.name())
+        .with("prefix", user.prefix())
+        .with("passwordId", password == null ? null : password.id())
+        .with("passwordDigest", password == null ? null : password.digest())
+        .with("credentialId", user.certificates() instanceof WithId with ? with.id() : null)
+        .with("notBefore", user.certificates() instanceof WithoutId old ? old.earliest() : null)
+        .with("revokedAt", user.revokedAt());
   }
 
   private static Marker read(String kind, String subject, FormFields fields) {
