@@ -57,13 +57,13 @@ public final class BackupView {
       report.problems().forEach(problem -> terminal.line(TextStyle.WARNING, problem));
       for (Archive topic : report.topics()) {
         table.add(
-            topic.gaps() > 0 ? TextStyle.WARNING : TextStyle.PLAIN,
+            topic.gaps() > 0 || topic.until() == null ? TextStyle.WARNING : TextStyle.PLAIN,
             DisplayFormat.name(report.cluster()),
             topic.topic(),
             topic.topicId(),
             topic.namespace(),
             topic.from(),
-            topic.until(),
+            Objects.requireNonNullElse(topic.until(), "incomplete"),
             DisplayFormat.size(topic.bytes()),
             topic.gaps(),
             topic.deleted(),

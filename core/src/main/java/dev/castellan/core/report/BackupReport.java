@@ -24,7 +24,7 @@ public record BackupReport(
    * @param clusterId of the cluster that had the topic, which may be a lost one
    * @param namespace of the KafkaTopic that owned it; null for an unmanaged topic
    * @param from the earliest time that it can be restored to
-   * @param until the latest
+   * @param until the latest; null if its first copy is incomplete
    * @param deleted whether its cluster had deleted it by the last checkpoint
    * @param bytes its size in the store
    * @param gaps how many ranges of offsets Kafka removed before they were copied
@@ -35,7 +35,7 @@ public record BackupReport(
       String clusterId,
       @Nullable String namespace,
       String from,
-      String until,
+      @Nullable String until,
       boolean deleted,
       @Nullable Long bytes,
       int gaps) {

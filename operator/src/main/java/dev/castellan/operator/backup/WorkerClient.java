@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -50,7 +51,7 @@ record WorkerClient(BackupPods pods, ExecutorService threads) implements BackupS
         .thenApply(
             catalog ->
                 new Catalog(
-                    catalog.topics().stream().flatMap(entry -> archive(entry).stream()).toList(),
+                    catalog.topics().stream().map(WorkerClient::archive).toList(),
                     catalog.problems()));
   }
 
@@ -113,20 +114,16 @@ record WorkerClient(BackupPods pods, ExecutorService threads) implements BackupS
     return outcome.done() ? Optional.empty() : Optional.of(outcome.detail());
   }
 
-  /** Empty while the first copy is incomplete. */
-  private static Optional<BackupReport.Archive> archive(CatalogEntry entry) {
-    return Optional.ofNullable(entry.until())
-        .map(
-            until ->
-                new BackupReport.Archive(
-                    entry.topic(),
-                    entry.topicId(),
-                    entry.clusterId(),
-                    entry.owner(),
-                    entry.from().toString(),
-                    until.toString(),
-                    entry.deletedAt() != null,
-                    entry.bytes(),
-                    entry.gaps().size()));
+  private static BackupReport.Archive archive(CatalogEntry entry) {
+    return new BackupReport.Archive(
+        entry.topic(),
+        entry.topicId(),
+        entry.clusterId(),
+        entry.owner(),
+        entry.from().toString(),
+        Objects.toString(entry.until(), null),
+        entry.deletedAt() != null,
+        entry.bytes(),
+        entry.gaps().size());
   }
 }

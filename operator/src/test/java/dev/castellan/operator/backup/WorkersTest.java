@@ -7,11 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.castellan.core.backup.BackupJson;
 import dev.castellan.core.backup.BackupPod;
+import dev.castellan.core.backup.CatalogEntry;
 import dev.castellan.core.backup.Gap;
 import dev.castellan.core.backup.WorkerApi;
 import dev.castellan.core.backup.WorkerSettings;
 import dev.castellan.core.launch.PropertiesText;
 import dev.castellan.core.marker.BackupClients;
+import dev.castellan.core.report.BackupReport;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.Labels;
@@ -221,6 +223,15 @@ class WorkersTest {
         .containsOnlyKeys("behind", "unmentioned");
     assertThatThrownBy(workers.erase(rig.cluster(), "behind")::join)
         .hasMessageContaining("It lacks 3.");
+
+    var incomplete =
+        new CatalogEntry(
+            "one", "kafka/main", "new", "id", null, 1, Instant.EPOCH, null, null, 5, 50, List.of());
+    answer.set(new WorkerApi.Catalog(List.of(incomplete), List.of()));
+    assertThat(workers.catalog(rig.cluster()).join().archives())
+        .as("so that it can be restored and erased")
+        .extracting(BackupReport.Archive::topic)
+        .containsExactly("new");
 
     // Another workload's pod has taken the address.
     rig.stopPods(workload());
