@@ -73,6 +73,9 @@ public final class BareCopy {
     long read = 0;
     while (read < wanted) {
       for (var one : consumer.poll(Duration.ofSeconds(1))) {
+        if (read == wanted) {
+          break;
+        }
         block.putInt(one.partition()).putInt(one.key().remaining()).put(one.key());
         block.putInt(one.value().remaining()).put(one.value());
         boolean last = ++read == wanted;

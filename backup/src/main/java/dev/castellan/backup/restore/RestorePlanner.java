@@ -15,6 +15,7 @@ import dev.castellan.core.restore.RestoreRequest;
 import dev.castellan.core.restore.RestoreTopicSettings;
 import dev.castellan.core.restore.Source;
 import dev.castellan.core.restore.SourceCluster;
+import dev.castellan.core.restore.SourceClusters;
 import dev.castellan.core.restore.SourceSelector;
 import dev.castellan.core.restore.TopicCut;
 import dev.castellan.core.text.NameList;
@@ -36,8 +37,9 @@ record RestorePlanner(Archives archives, TargetCluster target, RestoreRequest re
     String point = request.point();
     List<Source> sources;
     if (point == null) {
-      sources =
-          new BackupWait(new SourceSelector(request, ownId, latest()), Instant.now()).sources();
+      Instant now = Instant.now();
+      List<SourceCluster> clusters = SourceClusters.readable(request, ownId, latest(), now);
+      sources = new BackupWait(new SourceSelector(request, ownId, clusters), now).sources();
       requireEmptyTargets(sources);
     } else {
       sources = new SourceSelector(request, ownId, at(point)).select();
@@ -61,16 +63,16 @@ record RestorePlanner(Archives archives, TargetCluster target, RestoreRequest re
           "There is no backup in %s. Check the destination.",
           archives.store().location().destination());
     }
-    if (wanted != null && !ids.contains(wanted)) {
+    if (wanted != null && !ids.contains(wanted) && request.tenant() == null) {
       throw RestoreException.stalled(
           "spec.sourceClusterId is %s, but the backup has only %s. Create a KafkaRestore with one of these.",
           PrintableText.quote(wanted), NameList.some(ids));
     }
-    return (wanted == null ? ids : List.of(wanted))
-        .stream()
-            .map(archives::cluster)
-            .flatMap(archive -> archive.latest().map(latest -> cluster(archive, latest)).stream())
-            .toList();
+    return ids.stream()
+        .filter(id -> wanted == null || wanted.equals(id))
+        .map(archives::cluster)
+        .flatMap(archive -> archive.latest().map(latest -> cluster(archive, latest)).stream())
+        .toList();
   }
 
   private List<SourceCluster> at(String point) {
@@ -105,7 +107,7 @@ record RestorePlanner(Archives archives, TargetCluster target, RestoreRequest re
             .toList();
     if (!filled.isEmpty()) {
       throw RestoreException.stalled(
-          "%s already %s records, and a restore writes only into an empty topic. Create a KafkaRestore that gives another name in spec.topics[].as.",
+          "%s already %s records, and a restore writes only into an empty topic. Create a KafkaRestore with an entry {name: TOPIC, as: OTHER} in spec.topics, which also takes the topic out of any glob.",
           NameList.some(filled), filled.size() == 1 ? "holds" : "hold");
     }
   }
@@ -113,11 +115,16 @@ record RestorePlanner(Archives archives, TargetCluster target, RestoreRequest re
   private List<TopicCut> cuts(List<Source> ofCluster) {
     CutPlanner planner = new CutPlanner(request);
     Instant until = request.until();
-    if (until == null) {
-      return ofCluster.stream().map(planner::whole).toList();
-    }
     SourceCluster cluster = ofCluster.get(0).cluster();
     ClusterArchive archive = archives.cluster(cluster.id());
+    if (until == null) {
+      return planner.whole(
+          ofCluster,
+          time ->
+              time.isBefore(cluster.latest().time())
+                  ? archive.checkpointTimes(time).findFirst().map(archive::checkpoint)
+                  : Optional.empty());
+    }
     List<Instant> later =
         archive
             .checkpointTimes(cluster.latest().time())

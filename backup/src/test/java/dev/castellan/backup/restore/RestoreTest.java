@@ -369,7 +369,17 @@ class RestoreTest {
   private RestoreRequest request() {
     var topics = List.of(new RestoreRequest.Selector(archive.topic, null, null));
     return new RestoreRequest(
-        id, "kafka/main", null, Instant.now(), topics, until, true, null, point, point != null);
+        id,
+        "kafka/main",
+        false,
+        null,
+        Instant.now(),
+        topics,
+        until,
+        true,
+        null,
+        point,
+        point != null);
   }
 
   private RestoreProgress complete(Restore process) {

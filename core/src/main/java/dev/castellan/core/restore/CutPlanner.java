@@ -9,14 +9,17 @@ import dev.castellan.core.backup.OffsetRange;
 import dev.castellan.core.restore.RestoreRequest.Tenant;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +29,29 @@ import org.jspecify.annotations.Nullable;
  */
 public record CutPlanner(RestoreRequest request) {
 
-  /** For a request without {@code until}. */
-  public TopicCut whole(Source source) {
+  /**
+   * For a request without {@code until}. Groups get their offsets of the time that all the topics
+   * reach: at later ones, an application would skip the input whose output the backup lacks.
+   *
+   * @param sources of one cluster
+   * @param checkpointAt gives the last checkpoint at or before a time; empty means the latest
+   */
+  public List<TopicCut> whole(
+      List<Source> sources, Function<Instant, Optional<Checkpoint>> checkpointAt) {
+    Map<String, ArchivedTopic> reached =
+        sources.stream()
+            .filter(source -> !source.deleted())
+            .flatMap(source -> source.cluster().latest().recoverableUntil(source.topic()).stream())
+            .min(Comparator.naturalOrder())
+            .flatMap(checkpointAt)
+            .map(Checkpoint::topics)
+            .orElse(Map.of());
+    return sources.stream()
+        .map(source -> whole(source, source.deleted() ? null : reached.get(source.topic().id())))
+        .toList();
+  }
+
+  private TopicCut whole(Source source, @Nullable ArchivedTopic reached) {
     ArchivedTopic topic = source.topic();
     Instant time = source.cluster().latest().recoverableUntil(topic).orElse(null);
     // Otherwise, what the archive lacks was written after the time that it is known to reach.
@@ -41,12 +65,21 @@ public record CutPlanner(RestoreRequest request) {
       }
       partitions.add(new PartitionCut(one.start(), one.archived(), one.archived(), 0));
     }
+    Map<String, Map<Integer, Committed>> groups = groups(topic);
+    if (reached != null) {
+      groups.replaceAll(
+          (name, latest) -> {
+            Map<Integer, Committed> offsets = new HashMap<>(latest);
+            offsets.putAll(reached.groups().getOrDefault(name, Map.of()));
+            return offsets;
+          });
+    }
     return new TopicCut(
         source,
         earlier(Objects.requireNonNullElse(time, topic.firstSeen()), source.lastSeen()),
         topic.settings(),
         partitions,
-        groups(topic),
+        groups,
         Set.of(),
         uncopied);
   }

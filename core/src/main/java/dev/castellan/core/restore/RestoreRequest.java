@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id the KafkaRestore's uid
  * @param cluster the KafkaCluster that gets the records, as NAMESPACE/NAME
- * @param sourceClusterId null to consider every cluster in the destination
+ * @param sourceGiven whether the KafkaRestore names the store itself
+ * @param sourceClusterId the only cluster whose archive is read; may be null
  * @param requestedAt when the KafkaRestore was created. A backup that is still running is waited
  *     for until it has reached that time.
  * @param until null for everything
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public record RestoreRequest(
     String id,
     String cluster,
+    boolean sourceGiven,
     @Nullable String sourceClusterId,
     Instant requestedAt,
     List<Selector> topics,

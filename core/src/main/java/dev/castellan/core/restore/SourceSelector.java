@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -52,11 +53,18 @@ public record SourceSelector(
     }
   }
 
-  /** In the order of the targets' names. Throws {@link RestoreException}. */
+  /**
+   * In the order of the targets' names. Globs leave out what another entry names. Throws {@link
+   * RestoreException}.
+   */
   public List<Source> select() {
     Map<String, Source> byTarget = new TreeMap<>();
+    Set<String> named = request.topics().stream().map(Selector::name).collect(Collectors.toSet());
     for (Selector selector : request.topics()) {
       for (Source source : select(selector)) {
+        if (!source.named() && named.contains(source.topic().name())) {
+          continue;
+        }
         requireWithinPrefix(source.target());
         byTarget.merge(source.target(), source, SourceSelector::either);
       }
@@ -136,9 +144,31 @@ public record SourceSelector(
     }
     // The cluster's own empty topic was made to receive the records of the one before it.
     boolean own = isOwn(topics.get(0).cluster());
-    return Optional.of(
+    Source chosen =
         atUntil(
-            own ? prefer(topics, Source::holdsRecords) : topics, one -> one.topic().firstSeen()));
+            own ? prefer(topics, Source::holdsRecords) : topics, one -> one.topic().firstSeen());
+    if (chosen.deleted() && request.until() == null) {
+      requireNoLargerBefore(chosen, topics);
+    }
+    return Optional.of(chosen);
+  }
+
+  /**
+   * A deleted topic that is smaller than the one before it may be what a cancelled restore left.
+   */
+  private static void requireNoLargerBefore(Source chosen, List<Source> ofName) {
+    long offsets = new Match(chosen.cluster(), List.of(chosen)).offsets();
+    if (ofName.stream().anyMatch(other -> other != chosen && other.topic().records() > offsets)) {
+      throw RestoreException.stalled(
+          "Several deleted topics had the name %s: %s. Create a KafkaRestore whose spec.topics[].topicId names one.",
+          chosen.topic().name(),
+          NameList.some(
+              ofName,
+              5,
+              one ->
+                  "%s (about %d records, until %s)"
+                      .formatted(one.topic().id(), one.topic().records(), one.lastSeen())));
+    }
   }
 
   private boolean fits(Selector selector, ArchivedTopic topic) {
@@ -205,10 +235,13 @@ public record SourceSelector(
     Tenant tenant = request.tenant();
     String topicId = selector.topicId();
     return RestoreException.stalled(
-        "The backup has no topic %s%s%s.%s kubectl castellan backups lists what can be restored.",
+        "The backup has no topic %s%s%s.%s kubectl castellan backups lists what can be restored.%s",
         PrintableText.quote(selector.name()),
         topicId == null ? "" : " with the id " + PrintableText.quote(topicId),
         tenant == null ? "" : " that belonged to the namespace " + tenant.namespace(),
-        selector.glob() ? " A glob matches no deleted topic." : "");
+        selector.glob() ? " A glob matches no deleted topic." : "",
+        tenant == null && !request.sourceGiven() && request.sourceClusterId() == null
+            ? " To read another cluster's backup in the same destination, set spec.sourceClusterId."
+            : "");
   }
 }

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -148,6 +149,55 @@ class RestorePlanningTest {
   }
 
   @Test
+  void anUnrelatedClusterInTheSameDestinationIsNotRead() {
+    SourceCluster own = cluster("own", 2_000, new Topic("a#own", 900, 0));
+    SourceCluster staging = new SourceCluster("staging", "kafka/staging", at(0), checkpoint(1_990));
+    SourceCluster renamed = new SourceCluster("renamed", "kafka/old", at(0), checkpoint(800));
+
+    assertThat(readable(own, staging, renamed)).containsExactly("own", "renamed");
+    assertThat(readable(own, staging, renamed, cluster("lost", 800)))
+        .containsExactly("own", "lost");
+    tenant = new Tenant("shop", "shop.");
+    assertThat(readable(own, staging, renamed)).containsExactly("own");
+  }
+
+  @Test
+  void whatACancelledRestoreLeftIsNotTakenForTheTopic() {
+    Topic purged = new Topic("a#1", 0, 100).deleted(100);
+    SourceCluster own = cluster("own", 2_000, purged, new Topic("a#2", 200, 40).deleted(300));
+
+    assertStalls(() -> select("a", own), "spec.topics[].topicId");
+    assertThat(select(List.of(new Selector("a", null, "a#1")), own)).containsExactly("a#1");
+  }
+
+  @Test
+  void aNamedTopicIsTakenOutOfGlobs() {
+    SourceCluster lost = cluster("lost", 800, new Topic("a#1", 0, 5), new Topic("b#1", 0, 5));
+
+    assertThat(select(List.of(named("*"), new Selector("a", "c", null)), lost))
+        .containsExactly("b#1", "a#1");
+  }
+
+  @Test
+  void groupsStandWhereTheyDidAtTheTimeThatAllTopicsReach() {
+    Topic input = new Topic("input#1", 0, 1_000);
+    Topic output = new Topic("output#1", 0, 900);
+    output.completeUntil = at(780);
+    SourceCluster lost = cluster("lost", 800, input, output);
+    var history = Map.of(at(780), checkpoint(780, new Topic("input#1", 0, 900)));
+
+    TopicCut cut =
+        planner()
+            .whole(
+                List.of(source(lost, input), source(lost, output)),
+                time -> Optional.ofNullable(history.get(time)))
+            .get(0);
+
+    assertThat(cut.offsets()).containsExactly(new OffsetRange(0, 0, 1_000));
+    assertThat(cut.groups()).containsEntry("shop.reader", Map.of(0, new Committed(900, null)));
+  }
+
+  @Test
   void twoTopicsCannotShareATarget() {
     SourceCluster lost = cluster("lost", 800, new Topic("a#1", 0, 5), new Topic("b#1", 0, 5));
 
@@ -169,7 +219,7 @@ class RestorePlanningTest {
         () -> select(List.of(new Selector("shop.b", null, "shop.b#1")), lost), "has no topic");
     assertStalls(
         () -> select(List.of(new Selector("shop.a", "billing.a", null)), lost), "start with");
-    assertThat(planner().whole(source(lost, mine)).groups()).containsOnlyKeys("shop.reader");
+    assertThat(whole(source(lost, mine)).groups()).containsOnlyKeys("shop.reader");
   }
 
   @Test
@@ -193,15 +243,15 @@ class RestorePlanningTest {
   void whatADeletedTopicHadBeyondItsBackupIsAGap() {
     Topic topic = new Topic("a#1", 0, 5);
     topic.end = 9;
-    assertThat(planner().whole(source(cluster("lost", 800, topic), topic)).uncopied()).isEmpty();
+    assertThat(whole(source(cluster("lost", 800, topic), topic)).uncopied()).isEmpty();
 
     topic.deleted(700);
-    TopicCut cut = planner().whole(source(cluster("lost", 800, topic), topic));
+    TopicCut cut = whole(source(cluster("lost", 800, topic), topic));
 
     assertThat(cut.uncopied()).containsExactly(new OffsetRange(0, 5, 9));
     assertThat(cut.time()).isEqualTo(at(700));
     ArchivedTopic settled = CheckpointPlanner.withFinalGaps(topic.build(), true, at(800));
-    assertThat(planner().whole(new Source(cut.source().cluster(), settled, "a", true)).uncopied())
+    assertThat(whole(new Source(cut.source().cluster(), settled, "a", true)).uncopied())
         .isEqualTo(cut.uncopied());
   }
 
@@ -301,7 +351,17 @@ class RestorePlanningTest {
 
   private RestoreRequest request(List<Selector> topics) {
     return new RestoreRequest(
-        "uid", "kafka/main", null, at(REQUESTED), topics, until, true, tenant, null, false);
+        "uid", "kafka/main", false, null, at(REQUESTED), topics, until, true, tenant, null, false);
+  }
+
+  private TopicCut whole(Source source) {
+    return planner().whole(List.of(source), time -> Optional.empty()).get(0);
+  }
+
+  private List<String> readable(SourceCluster... all) {
+    return SourceClusters.readable(request(List.of()), "own", List.of(all), at(2_000)).stream()
+        .map(SourceCluster::id)
+        .toList();
   }
 
   private CutPlanner planner() {

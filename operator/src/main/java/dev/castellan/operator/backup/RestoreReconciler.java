@@ -175,6 +175,7 @@ final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<Kafka
         new RestoreRequest(
             uid,
             ClusterKey.of(cluster).toString(),
+            restore.spec().source() != null,
             restore.spec().sourceClusterId(),
             Instant.parse(restore.getMetadata().getCreationTimestamp()),
             desired.topics(),
