@@ -8,28 +8,22 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.castellan.backup.archive.Archives;
 import dev.castellan.backup.archive.TopicArchive;
 import dev.castellan.backup.store.ObjectStore;
-import dev.castellan.backup.store.StoredObject;
 import dev.castellan.backup.testing.Minio;
 import dev.castellan.backup.testing.StoreProxy.Mode;
-import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.core.backup.ArchivedTopic;
 import dev.castellan.core.backup.ArchivedTopic.Committed;
 import dev.castellan.core.backup.CatalogEntry;
 import dev.castellan.core.backup.WorkerApi;
-import dev.castellan.core.backup.WorkerApi.Outcome;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.StoredMarker;
 import dev.castellan.core.topic.TemporarySettings;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -48,38 +42,10 @@ import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.common.utils.Utils;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Workers against real Kafka and a real S3 server. */
-class WorkerTest {
-  private static EmbeddedKafka kafka;
-  private WorkerFixture backup;
-
-  @BeforeAll
-  static void startKafka() {
-    CompletableFuture.runAsync(Minio::shared);
-    kafka = EmbeddedKafka.builder().setting("log.cleaner.backoff.ms", "50").start();
-  }
-
-  @AfterAll
-  static void stopKafka() {
-    kafka.close();
-  }
-
-  @BeforeEach
-  void prepare() throws IOException {
-    backup = new WorkerFixture(kafka);
-  }
-
-  @AfterEach
-  void cleanUp() throws IOException {
-    backup.close();
-  }
-
+/** Copying, against real Kafka and a real S3 server. */
+class WorkerTest extends WorkerTestBase {
   @Test
   void copiesEveryCommittedRecordAsItIs() throws Exception {
     backup.start(0);
@@ -203,7 +169,7 @@ class WorkerTest {
     backup.awaitBackup();
     assertThat(backup.proxy.requests())
         .isNotEmpty()
-        .noneMatch(request -> request.contains("topics") || request.matches("PUT .*checkpoints.*"));
+        .noneMatch(request -> request.contains(id) || request.matches("PUT .*checkpoints.*"));
     Instant promised = backup.state().recoverableUntil();
     assertThat(backup.archive.latest().orElseThrow().recoverableUntil().orElseThrow())
         .isAfterOrEqualTo(promised);
@@ -371,96 +337,6 @@ class WorkerTest {
   }
 
   @Test
-  void verifiesByReadingAndReplacesWhatIsMissingOrDamaged() {
-    String id = backup.create("verified", 1, Map.of());
-    Worker worker = backup.start(0);
-    for (String value : List.of("a", "b", "c")) {
-      backup.write("verified", value);
-      backup.awaitBackup();
-    }
-    List<StoredObject> objects = backup.archive.topic(id).objects("");
-    backup.store.delete(backup.key(id, objects.get(0).name()));
-    byte[] damaged = backup.store.get(backup.key(id, objects.get(2).name())).orElseThrow();
-    damaged[damaged.length - 1]++;
-    backup.store.put(backup.key(id, objects.get(2).name()), damaged);
-
-    backup.proxy.set(Mode.SLOW);
-    await().until(() -> verify(worker, id, 3).done() || backup.proxy.faults() > 0);
-    assertThat(verify(worker, id, 3).done()).isFalse();
-    backup.proxy.set(Mode.WORKING);
-    await().until(() -> verify(worker, id, 3).done());
-    assertThat(backup.values(id)).containsExactly("a", "b", "c");
-    backup.proxy.set(Mode.FAILING);
-    await()
-        .untilAsserted(
-            () ->
-                assertThat(verify(worker, id, 4).detail())
-                    .contains("still lacks 1 of its offsets", "answered 503"));
-  }
-
-  @Test
-  void erasesOnlyADeletedTopicAndAlsoAnUploadInFlight() {
-    String id = backup.create("personal", 1, Map.of());
-    String kept = backup.create("kept", 1, Map.of());
-    backup.write("personal", "a");
-    backup.write("kept", "b");
-    Worker worker = backup.start(0);
-    backup.awaitBackup();
-    await().until(() -> erase(worker, id).detail().contains("not confirmed"));
-    assertThat(erase(worker, "").detail()).contains("not a topic id");
-    assertThat(backup.values(id)).containsExactly("a");
-
-    backup.proxy.set(Mode.SLOW);
-    backup.write("personal", "in flight");
-    await().until(() -> backup.proxy.faults() > 0);
-    backup.delete("personal");
-    await().until(() -> erase(worker, id).done());
-    assertThat(backup.archive.hasObjects(id)).isFalse();
-    backup.proxy.requests().clear();
-    backup.proxy.set(Mode.WORKING);
-    await()
-        .until(
-            () ->
-                backup.proxy.requests().stream().anyMatch(r -> r.matches("DELETE .*" + id + ".*"))
-                    && !backup.archive.hasObjects(id));
-    assertThat(backup.archive.latest().orElseThrow().topics()).containsOnlyKeys(kept);
-    assertThat(backup.values(kept)).containsExactly("b");
-  }
-
-  @Test
-  void removesOnlyWhatNoRestoreWithinTheRetentionNeeds() {
-    backup.retention = Duration.ofSeconds(1);
-    String trimmed = backup.create("trimmed", 1, Map.of());
-    String forever = backup.create("forever", 1, Map.of("retention.ms", "-1"));
-    String deleted = backup.create("deleted", 1, Map.of());
-    Stream.of("trimmed", "forever", "deleted").forEach(topic -> backup.write(topic, "old"));
-    backup.start(0);
-    backup.awaitBackup();
-    Instant first = backup.archive.checkpointTimes().min(Comparator.naturalOrder()).orElseThrow();
-    String expiring = backup.archive.topic(trimmed).objects("").get(0).name();
-    backup.write("trimmed", "new");
-    Instant stillInKafka = backup.state().recoverableUntil();
-    backup.trim("trimmed", 1);
-    backup.delete("deleted");
-
-    await()
-        .until(
-            () ->
-                !backup.archive.topic(trimmed).has(expiring)
-                    || !backup.archive.hasObjects(deleted));
-    assertThat(Instant.now()).isAfter(stillInKafka.plus(backup.retention));
-    await()
-        .ignoreExceptions()
-        .until(() -> !backup.archive.topic(trimmed).has(expiring) && backup.topic(deleted) == null);
-    await().until(() -> !backup.archive.hasCheckpoint(first));
-    backup.awaitBackup();
-    backup.stop(0);
-    assertThat(backup.archive.hasObjects(deleted)).isFalse();
-    assertThat(backup.values(trimmed)).containsExactly("new");
-    assertThat(backup.values(forever)).containsExactly("old");
-  }
-
-  @Test
   void saysWhatAnExternalClusterRefusesAndCopiesTheRest() throws Exception {
     backup.managed = false;
     String secret = backup.create("secret", 1, Map.of());
@@ -535,19 +411,6 @@ class WorkerTest {
     backup.proxy.set(Mode.WORKING);
     backup.awaitBackup();
     assertThat(backup.values(id)).containsExactly("a", "b");
-  }
-
-  private static Outcome verify(Worker worker, String id, long end) {
-    return worker
-        .verify(
-            new WorkerApi.VerifyRequest(
-                List.of(new WorkerApi.TopicEnd("verified", id, Map.of(0, end)))))
-        .byTopicId()
-        .get(id);
-  }
-
-  private static Outcome erase(Worker worker, String id) {
-    return worker.erase(new WorkerApi.EraseRequest(List.of(id))).byTopicId().get(id);
   }
 
   private static void mark(Marker marker) throws Exception {

@@ -71,13 +71,34 @@ public final class CheckpointPlanner {
     return topic.withContent(partitions, gaps, topic.records(), topic.bytes());
   }
 
+  /** Whether a deleted topic has a gap at its end, which an upload that lands late could fill. */
+  public static boolean hasFinalGap(ArchivedTopic topic) {
+    return topic.gaps().stream()
+        .anyMatch(gap -> gap.to() > topic.partitions().get(gap.partition()).archived());
+  }
+
+  /** Undoes {@link #withFinalGaps}. */
+  public static ArchivedTopic withoutFinalGaps(ArchivedTopic topic) {
+    List<ArchivedPartition> partitions = new ArrayList<>(topic.partitions());
+    List<Gap> gaps = new ArrayList<>();
+    for (Gap gap : topic.gaps()) {
+      ArchivedPartition partition = partitions.get(gap.partition());
+      gap.within(0, partition.archived()).ifPresent(gaps::add);
+      partitions.set(
+          gap.partition(),
+          partition.withLog(partition.logStart(), Math.max(partition.end(), gap.to())));
+    }
+    return topic.withContent(partitions, gaps, topic.records(), topic.bytes());
+  }
+
   /** A topic that was copied, but deleted before a checkpoint could list it. */
-  public static ArchivedTopic found(String id, String name, int partitions, Instant now) {
+  public static ArchivedTopic found(
+      String id, String name, int partitions, Instant firstSeen, Instant now) {
     return new ArchivedTopic(
         id,
         name,
         Settings.UNKNOWN,
-        now,
+        firstSeen,
         now,
         ArchivedTopic.NEVER,
         true,

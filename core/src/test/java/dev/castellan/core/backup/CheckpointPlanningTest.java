@@ -75,12 +75,16 @@ class CheckpointPlanningTest {
     assertThat(CheckpointPlanner.withFinalGaps(deleted, true, START).gaps())
         .containsExactly(new Gap(0, 4, 10, START));
     assertThat(CheckpointPlanner.withFinalGaps(deleted, false, START).gaps()).isEmpty();
+    assertThat(
+            CheckpointPlanner.withoutFinalGaps(
+                CheckpointPlanner.withFinalGaps(deleted, true, START)))
+        .isEqualTo(deleted);
   }
 
   @Test
   void retentionKeepsAnObjectWhileAnyPartitionNeedsIt() {
     ArchivedTopic topic =
-        CheckpointPlanner.found("id", "orders", 2, START)
+        CheckpointPlanner.found("id", "orders", 2, START, START)
             .withContent(
                 List.of(
                     new ArchivedPartition(0, 50, "x", 45, 50),

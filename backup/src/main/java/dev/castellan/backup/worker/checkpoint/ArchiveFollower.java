@@ -25,6 +25,8 @@ import org.apache.kafka.common.TopicPartition;
  * Brings the topics of a checkpoint up to what the store holds, and has missing objects replaced.
  */
 final class ArchiveFollower implements AutoCloseable {
+  private static final String REPAIRING = "replace missing objects";
+
   private final WorkerContext context;
   private final RangeCopier copier;
   private final ProgressReader reader;
@@ -65,6 +67,10 @@ final class ArchiveFollower implements AutoCloseable {
     }
     Parallel.map(reads, Parallel.REQUESTS, Supplier::get)
         .forEach(topic -> topics.put(topic.id(), topic));
+    repairs.keySet().removeIf(id -> !existing.contains(ArchivedTopic.topicId(id)));
+    if (repairs.isEmpty()) {
+      context.problems().clear(REPAIRING);
+    }
   }
 
   @Override
@@ -106,7 +112,7 @@ final class ArchiveFollower implements AutoCloseable {
     context
         .problems()
         .attempt(
-            "replace missing objects",
+            REPAIRING,
             () -> reached.putAll(copier.copy(progress.topic(), progress.missing()).positions()));
     return reached;
   }

@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,6 +39,7 @@ final class CheckpointWriter {
   private volatile @Nullable Checkpoint latest;
   private volatile Instant since = Instant.EPOCH;
   private @Nullable Checkpoint base;
+  private Instant lookAgainAt = Instant.MAX;
   private boolean loaded;
 
   /** A write that failed may have reached the store, and then the next must supersede it. */
@@ -135,23 +137,24 @@ final class CheckpointWriter {
     }
   }
 
-  /** If the checkpoint has vanished then the objects may have too, so all are looked for again. */
+  /**
+   * If a checkpoint has vanished then the objects may have too, so all are looked for again. That
+   * is repeated later, because emptying a bucket takes time and starts with the checkpoints.
+   */
   private @Nullable Checkpoint stillStored() {
     Checkpoint previous = latest;
     if (previous == null) {
       return null;
     }
-    if (base != null
-        && !base.time().equals(previous.time())
-        && !archive.hasCheckpoint(base.time())) {
-      base = null;
-      mustWrite = true;
-    }
-    if (archive.hasCheckpoint(previous.time())) {
+    Instant baseTime = base == null ? previous.time() : base.time();
+    if (!Stream.of(previous.time(), baseTime).distinct().allMatch(archive::hasCheckpoint)) {
+      LOG.warn("A checkpoint is gone from the store. What else is missing will be copied again.");
+      lookAgainAt = Instant.now().plus(context.settings().retentionInterval());
+    } else if (Instant.now().isAfter(lookAgainAt)) {
+      lookAgainAt = Instant.MAX;
+    } else {
       return previous;
     }
-    LOG.warn(
-        "The latest checkpoint is gone from the store. What else is missing will be copied again.");
     Map<String, ArchivedTopic> topics = new HashMap<>(previous.topics());
     topics.replaceAll((id, topic) -> CheckpointPlanner.unarchived(topic));
     base = null;

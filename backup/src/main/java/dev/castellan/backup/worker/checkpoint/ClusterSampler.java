@@ -124,7 +124,7 @@ record ClusterSampler(WorkerContext context, SettingsReader settings) {
     Map<String, Map<Integer, OffsetRange>> logs = new HashMap<>();
     context
         .kafka()
-        .logs(online)
+        .logs(online, context.topics()::isListed)
         .forEach(
             (partition, log) ->
                 logs.computeIfAbsent(partition.topic(), topic -> new HashMap<>())

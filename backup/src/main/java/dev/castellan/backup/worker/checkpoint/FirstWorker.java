@@ -31,11 +31,13 @@ public final class FirstWorker implements AutoCloseable {
   private final CheckpointWriter checkpoints;
   private final Verifications verifications;
   private final Erasures erasures;
+  private final RetentionEnforcer retention;
   private final long interval;
   private final ScheduledExecutorService threads =
       Executors.newScheduledThreadPool(2, Threads.named("checkpoint"));
   private volatile long hurryUntil = System.nanoTime();
   private long dueAt = System.nanoTime();
+  private long retentionDueAt = System.nanoTime();
 
   /**
    * @param urgent takes the topics whose records should not wait in memory
@@ -58,14 +60,9 @@ public final class FirstWorker implements AutoCloseable {
               urgent.add(topic);
               hurryUntil = System.nanoTime() + interval / 2;
             });
-    RetentionEnforcer retention = new RetentionEnforcer(context, checkpoints);
+    retention = new RetentionEnforcer(context, checkpoints);
     threads.scheduleWithFixedDelay(this::writeIfDue, 0, interval / HURRY, TimeUnit.NANOSECONDS);
-    long retentionInterval = context.settings().retentionInterval().toNanos();
-    threads.scheduleWithFixedDelay(
-        () -> context.problems().attempt("apply the retention", retention::apply),
-        Math.min(retentionInterval, HURRY * interval),
-        retentionInterval,
-        TimeUnit.NANOSECONDS);
+    threads.scheduleWithFixedDelay(this::expireIfDue, interval, interval, TimeUnit.NANOSECONDS);
   }
 
   public State state(@Nullable Map<String, String> owners) {
@@ -103,6 +100,16 @@ public final class FirstWorker implements AutoCloseable {
     verifications.close();
     erasures.close();
     follower.close();
+  }
+
+  /** After a failure it stays due. */
+  private void expireIfDue() {
+    Checkpoint latest = checkpoints.latest();
+    if (latest != null
+        && System.nanoTime() - retentionDueAt >= 0
+        && context.problems().attempt("apply the retention", () -> retention.apply(latest))) {
+      retentionDueAt = System.nanoTime() + context.settings().retentionInterval().toNanos();
+    }
   }
 
   private void writeIfDue() {

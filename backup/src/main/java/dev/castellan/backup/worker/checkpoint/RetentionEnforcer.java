@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -48,11 +49,7 @@ final class RetentionEnforcer {
     reader = new ProgressReader(archive);
   }
 
-  void apply() {
-    Checkpoint latest = checkpoints.latest();
-    if (latest == null) {
-      return;
-    }
+  void apply(Checkpoint latest) {
     // While no checkpoint can be written, as after a disaster, nothing expires.
     Instant now = latest.unchangedUntil();
     Instant cutoff = now.minus(settings.retention());
@@ -144,7 +141,7 @@ final class RetentionEnforcer {
     expired.clear();
   }
 
-  /** Finds objects that no checkpoint lists: those of an erased topic, or of a short-lived one. */
+  /** Finds objects that no checkpoint lists: of an erased, short-lived or deleted topic. */
   private void sweep(Checkpoint latest, Instant removable) {
     Map<String, Instant> erased = archive.erased();
     for (String id : archive.topicIds()) {
@@ -153,6 +150,8 @@ final class RetentionEnforcer {
         archive.erase(topicId);
       } else if (!latest.topics().containsKey(id)) {
         adopt(id, latest.unchangedUntil());
+      } else {
+        findLateUploads(Objects.requireNonNull(latest.topics().get(id)));
       }
     }
     erased.forEach(
@@ -161,6 +160,15 @@ final class RetentionEnforcer {
             archive.forgetErased(topicId);
           }
         });
+  }
+
+  /** The next checkpoint makes a gap again of what is still missing. */
+  private void findLateUploads(ArchivedTopic topic) {
+    if (topic.deletedAt() != null
+        && CheckpointPlanner.hasFinalGap(topic)
+        && !reader.list(topic).partitions().equals(topic.partitions())) {
+      checkpoints.edit(topic.id(), CheckpointPlanner::withoutFinalGaps);
+    }
   }
 
   private void adopt(String id, Instant seenUntil) {
@@ -180,7 +188,12 @@ final class RetentionEnforcer {
             last -> {
               ArchivedTopic found =
                   reader.list(
-                      CheckpointPlanner.found(id, headers.get(0).topic(), last + 1, seenUntil));
+                      CheckpointPlanner.found(
+                          id,
+                          headers.get(0).topic(),
+                          last + 1,
+                          ObjectNames.time(headers.get(0).name()),
+                          seenUntil));
               checkpoints.edit(topics -> topics.putIfAbsent(id, found));
             });
   }

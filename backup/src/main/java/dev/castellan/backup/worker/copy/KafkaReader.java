@@ -10,8 +10,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
@@ -53,21 +56,33 @@ public record KafkaReader(Admin admin) {
         .toList();
   }
 
-  /** From the log start to the high watermark. */
-  public Map<TopicPartition, OffsetRange> logs(Collection<TopicPartition> partitions) {
-    Map<TopicPartition, KafkaFuture<Long>> asked = offsets(partitions, OffsetSpec.earliest());
-    Map<TopicPartition, Long> ends =
-        answers(offsets(partitions, OffsetSpec.latest()), (key, failure) -> {});
+  /**
+   * From the log start to the high watermark.
+   *
+   * @param exists asked again and again, since the client retries a deleted topic until its timeout
+   */
+  public Map<TopicPartition, OffsetRange> logs(
+      Collection<TopicPartition> partitions, Predicate<String> exists) {
+    Map<TopicPartition, KafkaFuture<Long>> starts = offsets(partitions, OffsetSpec.earliest());
+    Map<TopicPartition, KafkaFuture<Long>> ends = offsets(partitions, OffsetSpec.latest());
     Map<TopicPartition, OffsetRange> logs = new HashMap<>();
-    answers(asked, (key, failure) -> {})
-        .forEach(
-            (partition, start) -> {
-              Long end = ends.get(partition);
-              if (end != null) {
-                logs.put(
-                    partition, new OffsetRange(partition.partition(), Math.min(start, end), end));
-              }
-            });
+    for (TopicPartition partition : partitions) {
+      CompletableFuture<OffsetRange> log =
+          Objects.requireNonNull(starts.get(partition))
+              .toCompletionStage()
+              .thenCombine(
+                  Objects.requireNonNull(ends.get(partition)).toCompletionStage(),
+                  (start, end) -> new OffsetRange(partition.partition(), Math.min(start, end), end))
+              .toCompletableFuture();
+      while (!log.isDone() && exists.test(partition.topic())) {
+        CompletableFuture<Boolean> woken = new CompletableFuture<>();
+        log.whenComplete((range, failure) -> woken.complete(true));
+        Threads.await(woken.completeOnTimeout(false, 100, TimeUnit.MILLISECONDS));
+      }
+      if (log.isDone() && !log.isCompletedExceptionally()) {
+        logs.put(partition, log.join());
+      }
+    }
     return logs;
   }
 

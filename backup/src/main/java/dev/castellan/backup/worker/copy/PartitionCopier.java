@@ -34,6 +34,7 @@ public final class PartitionCopier implements AutoCloseable {
   private static final Duration LAST_UPLOADS = Duration.ofSeconds(15);
   private static final Duration BUSY_POLL = Duration.ofMillis(10);
   private static final Duration IDLE_POLL = Duration.ofMillis(200);
+  private static final String FINDING = "find where to go on";
   private static final String READING = "read every topic";
 
   private record Search(
@@ -198,7 +199,7 @@ public final class PartitionCopier implements AutoCloseable {
       context
           .problems()
           .attempt(
-              "find where to go on",
+              FINDING,
               () ->
                   Threads.await(done.found())
                       .forEach(
@@ -212,7 +213,9 @@ public final class PartitionCopier implements AutoCloseable {
       applyPauses(done.requests().keySet());
       searchAt = System.nanoTime() + context.settings().listingInterval().toNanos() / 4;
     }
-    if (search == null && !waiting.isEmpty() && System.nanoTime() - searchAt >= 0) {
+    if (waiting.isEmpty()) {
+      context.problems().clear(FINDING);
+    } else if (search == null && System.nanoTime() - searchAt >= 0) {
       Map<TopicPartition, Request> requests = Map.copyOf(waiting);
       search =
           new Search(requests, finder.submit(() -> new PositionFinder(context).find(requests)));

@@ -45,7 +45,7 @@ record PositionFinder(WorkerContext context) {
     Map<String, String> truncated = new HashMap<>();
     context
         .kafka()
-        .logs(requests.keySet())
+        .logs(requests.keySet(), context.topics()::isListed)
         .forEach(
             (partition, log) -> {
               Request request = Objects.requireNonNull(requests.get(partition));

@@ -37,6 +37,10 @@ public final class TopicWatcher {
     return listing;
   }
 
+  public boolean isListed(String topic) {
+    return listing.ids().containsKey(topic);
+  }
+
   /** Whether another cluster now answers at the same address. */
   public boolean clusterReplaced() {
     return clusterReplaced;
