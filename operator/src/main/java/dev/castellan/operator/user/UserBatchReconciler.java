@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.InterruptException;
 
 /**
  * Reconciles one cluster's users. A user is Ready only once a reconcile finds nothing to change.
@@ -50,9 +49,11 @@ record UserBatchReconciler(
       clusterMarkers.recordClientsCa(batch, plans);
       clusterMarkers.removeObsolete(batch);
       return changes.hasUnconfirmed() || !markersWereRead;
-    } catch (InterruptException stopping) {
-      throw stopping;
     } catch (ClusterUnavailableException | KafkaException outage) {
+      // A stop interrupts whichever call is under way, and each client words that differently.
+      if (Thread.currentThread().isInterrupted()) {
+        throw outage;
+      }
       reportOutage(batch, waiting, outage);
       return false;
     }
