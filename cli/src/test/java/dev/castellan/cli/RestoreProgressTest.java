@@ -31,7 +31,12 @@ class RestoreProgressTest {
   void aBarFollowsTheRestoreAndTheResultNamesWhatIsMissing(@TempDir Path directory)
       throws Exception {
     var store = new ScriptedBackupStore();
-    store.archives.add(new Archive("orders", "id", "cluster", null, NOON, NOON, false, 1L, 1));
+    store.archives.add(
+        new Archive("orders", "id", "old", "kafka/main", null, NOON, NOON, false, 1L, 1));
+    store.archives.add(
+        new Archive("shop.own", "a", "old", "kafka/main", "shop", NOON, null, true, 1L, 0));
+    store.archives.add(
+        new Archive("shop.prod", "b", "prod", "prod/main", "shop", NOON, NOON, false, 1L, 0));
     try (MockApi api = new MockApi();
         TestOperator operator =
             new TestOperator(
@@ -41,10 +46,17 @@ class RestoreProgressTest {
           KafkaCluster.class,
           """
           metadata: {name: main, namespace: kafka}
-          spec: {external: {bootstrapServers: "127.0.0.1:1"}, backup: {destination: "s3://bucket"}}
+          spec:
+            external: {bootstrapServers: "127.0.0.1:1"}
+            backup: {destination: "s3://bucket"}
+            tenants: [{namespaceSelector: {}}]
           """);
       patiently().until(() -> !operator.kube().clusters().all().isEmpty());
       Laptop laptop = Laptop.of(directory, api.client().getMasterUrl().toString());
+      api.createNamespace("shop", Map.of());
+      assertThat(laptop.run("backups -n shop --cluster kafka/main").out(0))
+          .contains("shop.own", "incomplete")
+          .doesNotContain("orders", "shop.prod");
       assertThat(laptop.run("restore orders --until noon").error()).contains("--until is \"noon\"");
       assertThat(laptop.run("restore other --as copy").error()).contains("has no topic other");
 

@@ -67,7 +67,7 @@ public final class BackupView {
             DisplayFormat.size(topic.bytes()),
             topic.gaps(),
             topic.deleted(),
-            topic.clusterId());
+            topic.cluster() + " " + topic.clusterId());
       }
     }
     table.print(terminal, "There is nothing to restore.");

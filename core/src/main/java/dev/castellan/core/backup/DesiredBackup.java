@@ -71,6 +71,15 @@ public record DesiredBackup(
         Objects.requireNonNullElse(spec.workers(), 1));
   }
 
+  /** The default while spec.backup is wrong. */
+  public static Duration maxLagOf(KafkaCluster cluster) {
+    try {
+      return of(cluster).map(DesiredBackup::maxLag).orElse(DEFAULT_MAX_LAG);
+    } catch (SpecRefusedException refused) {
+      return DEFAULT_MAX_LAG;
+    }
+  }
+
   private static Duration duration(String field, @Nullable String text, Duration otherwise) {
     Duration value;
     try {

@@ -22,6 +22,7 @@ public record BackupReport(
    * The backup of one topic id.
    *
    * @param clusterId of the cluster that had the topic, which may be a lost one
+   * @param cluster its KafkaCluster, as namespace/name
    * @param namespace of the KafkaTopic that owned it; null for an unmanaged topic
    * @param from the earliest time that it can be restored to
    * @param until the latest; null if its first copy is incomplete
@@ -33,6 +34,7 @@ public record BackupReport(
       String topic,
       String topicId,
       String clusterId,
+      String cluster,
       @Nullable String namespace,
       String from,
       @Nullable String until,

@@ -3,7 +3,6 @@ package dev.castellan.operator.backup;
 import dev.castellan.core.backup.BackupHealth;
 import dev.castellan.core.backup.DesiredBackup;
 import dev.castellan.core.backup.WorkerApi;
-import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.core.text.NameList;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Annotations;
@@ -152,7 +151,7 @@ final class BackupStatusReporter implements AutoCloseable {
     }
 
     Instant now = writer.clock().instant();
-    Duration maxLag = maxLag(cluster);
+    Duration maxLag = DesiredBackup.maxLagOf(cluster);
     BackupHealth health = BackupHealth.of(until, first, problems, maxLag, now);
     if (!health.backedUp()
         && Condition.holding(before.conditions(), BackupStatus.BACKED_UP).isPresent()) {
@@ -209,16 +208,6 @@ final class BackupStatusReporter implements AutoCloseable {
           .orElse(waiting);
     } catch (KubernetesClientException unreadable) {
       return waiting;
-    }
-  }
-
-  private static Duration maxLag(KafkaCluster cluster) {
-    try {
-      return DesiredBackup.of(cluster)
-          .map(DesiredBackup::maxLag)
-          .orElse(DesiredBackup.DEFAULT_MAX_LAG);
-    } catch (SpecRefusedException refused) {
-      return DesiredBackup.DEFAULT_MAX_LAG;
     }
   }
 

@@ -119,6 +119,7 @@ record WorkerClient(BackupPods pods, ExecutorService threads) implements BackupS
         entry.topic(),
         entry.topicId(),
         entry.clusterId(),
+        entry.cluster(),
         entry.owner(),
         entry.from().toString(),
         Objects.toString(entry.until(), null),

@@ -28,6 +28,9 @@ record BackupWait(KafkaConnections kafka, BackupCheck backup) {
           new BrokerDefaultsImpactReader(() -> kafka.admin(cluster))
               .endangered(change.before(), change.after());
       waiting = new TreeMap<>(backup.waiting(cluster, kafka.admin(cluster), topics));
+      if (waiting.isEmpty()) {
+        backup.forget(topics);
+      }
     } catch (KafkaException | ClusterUnavailableException unanswered) {
       throw waitFor("Kafka does not say which records those are.");
     }

@@ -1,5 +1,6 @@
 package dev.castellan.operator.kafka;
 
+import dev.castellan.core.backup.DesiredBackup;
 import dev.castellan.core.model.Partition;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.core.settings.Globs;
@@ -13,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,8 +39,7 @@ public final class BackupCheck {
   /** Why a topic waits before the store has first answered. */
   public static final String ASKING = "The store is being checked.";
 
-  /** An older answer says too little about what has been written since. */
-  private static final Duration ANSWER_LIFETIME = Duration.ofSeconds(30);
+  private static final Duration SHORTEST_LIFETIME = Duration.ofSeconds(30);
 
   /** For a write under way to be replicated, and for every broker to learn of a closing. */
   private static final Duration SETTLING_TIME = Duration.ofSeconds(2);
@@ -47,7 +48,7 @@ public final class BackupCheck {
 
   /** Which of a topic's records the store must hold. */
   public enum Scope {
-    /** Those written until a moment ago, which a topic can reach while its producers run. */
+    /** Those written until the check began, which a topic can reach while its producers run. */
     RECENT,
     /** Every one: the topic's end offsets must also have stopped moving. */
     ALL
@@ -87,7 +88,8 @@ public final class BackupCheck {
       return Map.of();
     }
     Instant now = clock.instant();
-    byTopicId.values().removeIf(old -> old.at().plus(FORGET_AFTER).isBefore(now));
+    Duration lifetime = lifetime(cluster);
+    byTopicId.values().removeIf(old -> old.at().plus(lifetime).plus(FORGET_AFTER).isBefore(now));
     KafkaAdmin kafka = new KafkaAdmin(admin);
     var starts = KafkaFutures.answers(kafka.listOffsets(backedUp, any -> OffsetSpec.earliest()));
     var ends = KafkaFutures.answers(kafka.listOffsets(backedUp, any -> OffsetSpec.latest()));
@@ -101,7 +103,7 @@ public final class BackupCheck {
         causes.put(topic.name(), "Not every partition has a leader that gives its offsets.");
         continue;
       }
-      Question next = next(current, now, answer);
+      Question next = next(current, now, lifetime, answer);
       if (next != null) {
         byTopicId.put(topic.id(), next);
         causes.put(topic.name(), next.cause());
@@ -123,9 +125,25 @@ public final class BackupCheck {
     return causes;
   }
 
+  /** Call it for topics that went ahead, so that their next change reads the end offsets anew. */
+  public void forget(Collection<TopicState> topics) {
+    topics.forEach(topic -> byTopicId.remove(topic.id()));
+  }
+
+  /**
+   * How long end offsets are asked about. Older ones say too little about what has been written
+   * since, but a healthy backup may need all of its maxLag to reach them.
+   */
+  private static Duration lifetime(KafkaCluster cluster) {
+    return Collections.max(List.of(SHORTEST_LIFETIME, DesiredBackup.maxLagOf(cluster)));
+  }
+
   /** The question that the topic waits for; null if it need not wait. */
   private @Nullable Question next(
-      TopicEnds current, Instant now, CompletableFuture<Map<String, String>> ask) {
+      TopicEnds current,
+      Instant now,
+      Duration lifetime,
+      CompletableFuture<Map<String, String>> ask) {
     boolean empty = current.endOffsets().isEmpty();
     if (empty && scope == Scope.RECENT) {
       return null;
@@ -143,7 +161,7 @@ public final class BackupCheck {
     if (scope == Scope.ALL && !last.ends().equals(current)) {
       return new Question(current, now, "Records are still being written to the topic.", answer);
     }
-    if (!now.isBefore(last.at().plus(ANSWER_LIFETIME))) {
+    if (!now.isBefore(last.at().plus(lifetime))) {
       return new Question(current, now, Objects.requireNonNullElse(cause, ASKING), answer);
     }
     if (cause != null) {

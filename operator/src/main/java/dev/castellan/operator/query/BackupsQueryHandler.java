@@ -4,6 +4,7 @@ import dev.castellan.core.report.BackupReport;
 import dev.castellan.core.report.BackupReport.Archive;
 import dev.castellan.operator.kafka.BackupCheck;
 import dev.castellan.operator.kafka.BackupStore;
+import dev.castellan.operator.kubernetes.ClusterKey;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletionException;
@@ -27,7 +28,7 @@ record BackupsQueryHandler(BackupStore store) {
           true,
           catalog.archives().stream()
               .filter(one -> topic == null || topic.equals(one.topic()))
-              .filter(one -> context.tenancy.home() || context.namespace.equals(one.namespace()))
+              .filter(one -> context.tenancy.home() || isTenants(one, context))
               .sorted(Comparator.comparing(Archive::topic).thenComparing(Archive::from))
               .toList(),
           context.tenancy.home() || catalog.problems().isEmpty()
@@ -37,5 +38,12 @@ record BackupsQueryHandler(BackupStore store) {
       throw new QueryFailedException(
           "The backup cannot be listed. " + BackupCheck.explain(failure));
     }
+  }
+
+  /** Another cluster may share the destination, and have another tenant of the same name. */
+  private static boolean isTenants(Archive archive, QueryContext context) {
+    return context.namespace.equals(archive.namespace())
+        && (archive.clusterId().equals(context.cluster.status().clusterId())
+            || archive.cluster().equals(ClusterKey.of(context.cluster).toString()));
   }
 }

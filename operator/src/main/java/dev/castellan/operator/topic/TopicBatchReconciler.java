@@ -73,14 +73,7 @@ record TopicBatchReconciler(
     List<TopicPlan> writing = new ArrayList<>();
     List<TopicPlan> unchanged = new ArrayList<>();
     List<TopicPlan> approved = approvals.refuseUnapproved(confirmed);
-    Map<String, String> unsaved =
-        backup.waiting(
-            state.cluster(),
-            state.admin(),
-            approved.stream()
-                .filter(TopicPlan::discardsRecords)
-                .map(plan -> Objects.requireNonNull(plan.observed().topic()))
-                .toList());
+    Map<String, String> unsaved = notBackedUp(approved);
     for (TopicPlan plan : approved) {
       if (plan.tracked().isDeleting() || !plan.writes()) {
         unchanged.add(plan);
@@ -229,6 +222,18 @@ record TopicBatchReconciler(
             || throttle.admits(tracked, TopicPlanner.partitions(tracked.desired(), plan.observed()))
         ? Optional.empty()
         : Optional.of(ReconcileResult.waiting(tracked));
+  }
+
+  /** By topic name, why the backup may lack records that a plan would discard. */
+  private Map<String, String> notBackedUp(List<TopicPlan> plans) {
+    List<TopicState> topics =
+        plans.stream()
+            .filter(TopicPlan::discardsRecords)
+            .map(plan -> Objects.requireNonNull(plan.observed().topic()))
+            .toList();
+    Map<String, String> causes = backup.waiting(state.cluster(), state.admin(), topics);
+    backup.forget(topics.stream().filter(topic -> !causes.containsKey(topic.name())).toList());
+    return causes;
   }
 
   private ReconcileResult awaitBackup(TopicPlan plan, Map<String, String> causes) {

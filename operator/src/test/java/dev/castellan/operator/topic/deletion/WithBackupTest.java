@@ -250,6 +250,7 @@ class WithBackupTest {
         topic,
         id,
         kafka.clusterId(),
+        "kafka/main",
         "kafka",
         "2030-01-01T00:00:00Z",
         "2030-01-02T00:00:00Z",
