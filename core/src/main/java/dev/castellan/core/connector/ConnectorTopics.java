@@ -1,7 +1,9 @@
 package dev.castellan.core.connector;
 
 import dev.castellan.core.deletion.TopicInUse;
+import dev.castellan.core.settings.Globs;
 import dev.castellan.core.text.NameList;
+import dev.castellan.crds.cluster.TopicRules.InUseIgnore;
 import dev.castellan.crds.connector.KafkaConnector;
 import dev.castellan.crds.connector.KafkaConnectorSpec;
 import dev.castellan.crds.connector.KafkaConnectorStatus.ConfigError;
@@ -61,7 +63,11 @@ public final class ConnectorTopics {
    *     producer creates it again, when it refreshes its metadata.
    */
   public static @Nullable TopicInUse use(
-      String topic, @Nullable TopicInUse known, List<KafkaConnector> connectors, boolean guarded) {
+      String topic,
+      @Nullable TopicInUse known,
+      List<KafkaConnector> connectors,
+      InUseIgnore ignore,
+      boolean guarded) {
     List<KafkaConnector> users =
         connectors.stream()
             .filter(one -> !ObservedConnector.STOPPED.equals(one.status().state()))
@@ -73,11 +79,25 @@ public final class ConnectorTopics {
           "It is written by KafkaConnector %s, whose producer would create it again on this external cluster. Set the connector's spec.state to stopped until the topic is gone, or delete the connector."
               .formatted(names(writers)));
     }
+    // A source may be silent for days, and fails for all its topics when one of them is gone.
+    List<KafkaConnector> holders = writers.stream().filter(one -> !isIgnored(one, ignore)).toList();
+    if (!holders.isEmpty()) {
+      return new TopicInUse(
+          "It is written by KafkaConnector %s, which counts as use until it is stopped, deleted or given another config.%s"
+              .formatted(names(holders), known == null ? "" : " " + known.evidence()),
+          null);
+    }
     return known == null || known.gracePeriod() || users.isEmpty()
         ? known
         : new TopicInUse(
             "It is used by KafkaConnector %s. %s".formatted(names(users), known.evidence()),
             known.until());
+  }
+
+  /** By the client id that Connect gives its first task's producer. */
+  private static boolean isIgnored(KafkaConnector connector, InUseIgnore ignore) {
+    return Globs.anyMatches(
+        ignore.clientIds(), "connector-producer-" + connector.getMetadata().getName() + "-0");
   }
 
   private static boolean writes(KafkaConnector connector, String topic) {

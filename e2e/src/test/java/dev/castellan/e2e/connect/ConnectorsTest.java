@@ -188,14 +188,18 @@ class ConnectorsTest {
     assertThat(Wait.result(ConnectFixture.admin().listGroups().all()))
         .anyMatch(group -> group.groupId().equals("shop.connect-sink"));
 
-    setState(name, "stopped", "ConnectorStopped");
+    Kubernetes.kubectl("delete", "kafkaconnector", name, "-n", NAMESPACE);
+    apply(name, "state: stopped\n" + spec.formatted(STRINGS));
+    reason(name, "ConnectorStopped");
+    assertThat(offsets(name)).contains("kafka_offset=3");
     Plugin.expect(NAMESPACE, 0, "", "offsets sink --reset --yes");
     assertThat(offsets(name)).contains("no offsets");
     setState(name, "running", "InSync");
+    Wait.until("it to read again").until(() -> offsets(name).contains("kafka_offset=3"));
 
     Kubernetes.delete(KafkaTopic.class, NAMESPACE, "shop.sink");
     awaitInUse("shop.sink", name);
-    Kubernetes.delete(KafkaConnector.class, NAMESPACE, name);
+    Kubernetes.kubectl("delete", "kafkaconnector", name, "-n", NAMESPACE);
     Kubernetes.awaitGone(KafkaTopic.class, NAMESPACE, "shop.sink");
 
     apply(

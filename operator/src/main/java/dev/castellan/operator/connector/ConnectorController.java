@@ -13,6 +13,7 @@ import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.connect.KafkaConnect;
 import dev.castellan.crds.connector.KafkaConnector;
+import dev.castellan.crds.connector.KafkaConnectorSpec.State;
 import dev.castellan.operator.kafka.connect.ConnectApiException;
 import dev.castellan.operator.kubernetes.ApiFailures;
 import dev.castellan.operator.kubernetes.ClusterKey;
@@ -136,7 +137,7 @@ final class ConnectorController implements AutoCloseable {
       return changing;
     } catch (KubernetesClientException failure) {
       ReadyCondition ready =
-          ApiFailures.condition("read the Secrets or the workers' pods", failure);
+          ApiFailures.condition("read the Secrets or the workers' objects", failure);
       own.forEach(connector -> context.reporter().reportUnobserved(connector, ready));
       return false;
     }
@@ -187,14 +188,17 @@ final class ConnectorController implements AutoCloseable {
       return;
     }
     String name = connect.getMetadata().getName();
-    context
-        .reporter()
-        .reportUnobserved(
+    ReadyCondition ready =
+        ConnectorHealth.unobserved(
             connector,
-            ConnectorHealth.unobserved(
-                connector,
-                "KafkaConnect %s cannot be asked about its connectors: %s See: kubectl describe kafkaconnect %1$s"
-                    .formatted(name, PodDiagnosis.quote(failure.getMessage()))));
+            "KafkaConnect %s cannot be asked about its connectors: %s See: kubectl describe kafkaconnect %1$s"
+                .formatted(name, PodDiagnosis.quote(failure.getMessage())));
+    boolean noPods = Integer.valueOf(0).equals(connect.status().replicas());
+    if (noPods && connector.getSpec().targetState() == State.STOPPED) {
+      context.reporter().reportWithoutWorkers(connector, ready);
+    } else {
+      context.reporter().reportUnobserved(connector, ready);
+    }
   }
 
   /** Those whose resource went while no worker ran. Nobody else could ever remove them. */

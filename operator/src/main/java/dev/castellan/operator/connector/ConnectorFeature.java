@@ -107,7 +107,7 @@ public final class ConnectorFeature implements AutoCloseable {
     } else if (connector.isMarkedForDeletion()) {
       context.release(connector);
     } else {
-      context.reporter().reportWithoutConnect(connector, binding.whyNone());
+      context.reporter().reportWithoutWorkers(connector, binding.whyNone());
     }
   }
 

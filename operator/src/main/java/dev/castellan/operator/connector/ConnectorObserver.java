@@ -1,5 +1,6 @@
 package dev.castellan.operator.connector;
 
+import dev.castellan.core.connect.pod.WorkerPodLayout;
 import dev.castellan.core.connector.ConnectorConfig;
 import dev.castellan.core.connector.ConnectorHistory;
 import dev.castellan.core.connector.ConnectorSnapshot;
@@ -13,12 +14,10 @@ import dev.castellan.core.connector.SecretFiles;
 import dev.castellan.core.text.NameList;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Reason;
-import dev.castellan.crds.cluster.KafkaCluster;
-import dev.castellan.crds.cluster.KafkaClusterStatus.Tombstone;
+import dev.castellan.crds.connect.ConnectNames;
 import dev.castellan.crds.connect.KafkaConnect;
 import dev.castellan.crds.connector.KafkaConnector;
 import dev.castellan.crds.connector.KafkaConnectorStatus.ConfigError;
-import dev.castellan.operator.kubernetes.ClusterKey;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -27,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers what the planner needs about the connectors of a KafkaConnect, for one reconcile. */
@@ -34,20 +34,12 @@ final class ConnectorObserver {
   private final ConnectorContext context;
   private final KafkaConnect connect;
   private final ConnectorSecrets secrets;
-  private final Set<String> deletedTopics;
+  private @Nullable Set<String> deletedTopics;
 
   ConnectorObserver(ConnectorContext context, KafkaConnect connect) {
     this.context = context;
     this.connect = connect;
     String namespace = connect.getMetadata().getNamespace();
-    Optional<KafkaCluster> cluster =
-        Optional.ofNullable(connect.status().cluster())
-            .flatMap(bound -> context.clusters().get(ClusterKey.of(bound, namespace)));
-    deletedTopics =
-        cluster.map(one -> one.status().tombstones()).orElse(List.of()).stream()
-            .filter(tombstone -> tombstone.reappearedAt() == null)
-            .map(Tombstone::topic)
-            .collect(Collectors.toSet());
     SecretAccess access =
         SecretAccess.of(context.connectsIn(namespace), context.clusters().inNamespace(namespace));
     secrets = new ConnectorSecrets(context.client(), connect, access);
@@ -83,7 +75,7 @@ final class ConnectorObserver {
         desired,
         live,
         history.seen(live, now),
-        deletedTopics,
+        deletedTopics(),
         new FailureText(secrets.files().valuesOf(connector.getMetadata().getName())),
         now);
   }
@@ -91,13 +83,32 @@ final class ConnectorObserver {
   private DesiredConfig desired(KafkaConnector connector) {
     List<ConfigError> errors = new ArrayList<>(ConnectorValidation.errors(connector.getSpec()));
     context.binding(connector).refusedMove().ifPresent(errors::add);
-    ConnectorTopics.deletedDeadLetterTopic(connector.getSpec(), deletedTopics)
+    ConnectorTopics.deletedDeadLetterTopic(connector.getSpec(), deletedTopics())
         .ifPresent(errors::add);
     return errors.isEmpty()
         ? secrets
             .problem(connector)
             .orElseGet(() -> ConnectorConfig.of(connector, connect, secrets.files()))
         : new DesiredConfig.Invalid(errors);
+  }
+
+  /** The list that the workers go by. */
+  private Set<String> deletedTopics() {
+    if (deletedTopics == null) {
+      ConnectNames names = ConnectNames.of(connect);
+      deletedTopics =
+          Stream.ofNullable(
+                  context
+                      .client()
+                      .configMaps()
+                      .inNamespace(names.namespace())
+                      .withName(names.workers())
+                      .get())
+              .flatMap(
+                  list -> list.getData().getOrDefault(WorkerPodLayout.DELETED_TOPICS, "").lines())
+              .collect(Collectors.toSet());
+    }
+    return deletedTopics;
   }
 
   private Optional<DesiredConfig> undelivered(Map<String, String> config) {

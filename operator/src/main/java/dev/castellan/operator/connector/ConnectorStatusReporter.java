@@ -95,7 +95,8 @@ record ConnectorStatusReporter(
     update(connector, ready, Fields::forgetObserved);
   }
 
-  void reportWithoutConnect(KafkaConnector connector, ReadyCondition ready) {
+  /** For one that is known not to run, and so holds up no topic's deletion. */
+  void reportWithoutWorkers(KafkaConnector connector, ReadyCondition ready) {
     update(
         connector,
         ready,

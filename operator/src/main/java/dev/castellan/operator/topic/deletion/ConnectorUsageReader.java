@@ -1,7 +1,10 @@
 package dev.castellan.operator.topic.deletion;
 
 import dev.castellan.core.connector.ConnectorTopics;
+import dev.castellan.core.deletion.DeletionRequest;
+import dev.castellan.core.deletion.DeletionRules;
 import dev.castellan.core.deletion.TopicInUse;
+import dev.castellan.crds.Annotations;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.connector.KafkaConnector;
@@ -27,15 +30,20 @@ final class ConnectorUsageReader {
   /**
    * @param known what Kafka shows of the topic's use
    */
-  @Nullable TopicInUse addTo(String topic, @Nullable TopicInUse known) {
+  @Nullable TopicInUse addTo(DeletionRequest request, @Nullable TopicInUse known) {
     boolean guarded = cluster.spec().external() == null;
-    if (guarded && known == null) {
+    if (guarded && request.has(Annotations.FORCE_DELETE)) {
       return null;
     }
     if (connectors == null) {
       connectors = list();
     }
-    return ConnectorTopics.use(topic, known, connectors, guarded);
+    return ConnectorTopics.use(
+        request.topicName(),
+        known,
+        connectors,
+        DeletionRules.of(cluster.spec()).inUseIgnore(),
+        guarded);
   }
 
   private List<KafkaConnector> list() {

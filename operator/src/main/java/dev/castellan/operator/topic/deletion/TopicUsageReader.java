@@ -50,7 +50,7 @@ record TopicUsageReader(
       boolean holdsRecords =
           contents.getOrDefault(one.topicName(), RecordCount.UNKNOWN).mayHoldRecords();
       TopicInUse known = one.has(Annotations.FORCE_DELETE) ? null : use.apply(one).orElse(null);
-      TopicInUse inUse = byConnectors.addTo(one.topicName(), known);
+      TopicInUse inUse = byConnectors.addTo(one, known);
       Checks was = one.checks();
       checked.add(
           one.with(new Checks(was.cause(), was.arrivedAt(), was.wasHeld(), holdsRecords, inUse)));
