@@ -169,11 +169,11 @@ final class Controllers implements AutoCloseable {
             reassignments,
             backup.store());
     SdkOperator.register(operator, settings, closedOnStop(queries));
-    startConnect(namespaces, events);
+    startConnect(namespaces, events, markers);
     operator.start();
   }
 
-  private void startConnect(NamespaceCache namespaces, EventRecorder events) {
+  private void startConnect(NamespaceCache namespaces, EventRecorder events, MarkerCaches markers) {
     var connectClients = new MtlsConnectClients(client, clock);
     SdkOperator.register(
         operator,
@@ -188,7 +188,8 @@ final class Controllers implements AutoCloseable {
             namespaces,
             status,
             events,
-            connectClients));
+            connectClients,
+            markers.deletedTopics()));
     parts.push(
         ConnectorFeature.start(
             client,

@@ -44,12 +44,12 @@ public final class DeletionStatus {
   private DeletionStatus() {}
 
   /**
-   * Null when there are none.
+   * Every closed or deleted topic.
    *
    * @param reappeared without the guard: when each deleted name was seen to be back
    * @param waitingForBackup by name, why each closed topic that is due has not been purged
    */
-  public static @Nullable List<Tombstone> tombstones(
+  public static List<Tombstone> tombstones(
       MarkerSet markers,
       DeletionRules rules,
       Map<String, Instant> reappeared,
@@ -94,7 +94,22 @@ public final class DeletionStatus {
                 null));
       }
     }
-    return listed.isEmpty() ? null : listed.stream().sorted(ORDER).limit(MAX_TOMBSTONES).toList();
+    return listed;
+  }
+
+  /** Those that status has room for; null when there are none. */
+  public static @Nullable List<Tombstone> shown(List<Tombstone> all) {
+    return all.isEmpty() ? null : all.stream().sorted(ORDER).limit(MAX_TOMBSTONES).toList();
+  }
+
+  /** The names that have not come back, the latest deletion first. */
+  public static List<String> stillGone(List<Tombstone> all) {
+    return all.stream()
+        .filter(tombstone -> tombstone.reappearedAt() == null)
+        .sorted(
+            Comparator.comparing(Tombstone::deletedAt).reversed().thenComparing(Tombstone::topic))
+        .map(Tombstone::topic)
+        .toList();
   }
 
   /** Null when everything can be promised. */

@@ -98,19 +98,17 @@ class ConnectPlanTest {
 
   @Test
   void aTenantIsToldOnlyOfDeletedTopicsThatItCouldWrite() {
-    KafkaCluster cluster =
-        read(
-            KafkaCluster.class,
-            """
-        metadata: {name: main, namespace: kafka}
-        spec: {%s}
-        status: {tombstones: [{topic: shop.a}, {topic: bank.b}, {topic: bank.shared}, {topic: shop.c, reappearedAt: now}]}
-        """
-                .formatted(TENANTS));
+    KafkaCluster cluster = cluster(TENANTS, 1);
     KafkaConnect connect =
         plan("shop", "access: [{topic: bank.shared, allow: [write]}]", cluster).connect();
-    assertThat(DeletedTopicList.of(connect, cluster, Map.of()))
-        .containsExactly("bank.shared", "shop.a");
+    assertThat(
+            DeletedTopicList.of(
+                connect, cluster, Map.of(), List.of("shop.a", "bank.b", "bank.shared")))
+        .containsExactly("shop.a", "bank.shared");
+    assertThat(
+            DeletedTopicList.of(
+                connect, cluster, Map.of(), Collections.nCopies(20_000, "shop." + "x".repeat(94))))
+        .hasSize(10_000);
   }
 
   @Test

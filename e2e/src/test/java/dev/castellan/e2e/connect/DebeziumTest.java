@@ -151,6 +151,7 @@ class DebeziumTest {
   /** Changes rows while it waits, and then the rest of those up to the limit. */
   private void changeUntil(String what, int limit, Callable<Boolean> done) {
     Wait.until(what)
+        .atMost(Duration.ofMinutes(5))
         .until(
             () -> {
               change(Math.min(BATCH, limit - changed));

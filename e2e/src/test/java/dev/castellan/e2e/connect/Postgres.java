@@ -13,6 +13,7 @@ final class Postgres implements AutoCloseable {
       Command.run("sh", "-c", "ls -d /usr/lib/postgresql/*/bin | tail -n 1").strip();
   private final String directory = asOwner("mktemp", "-d", "-p", "/tmp").strip();
   private final int port;
+  private final Thread onInterrupt = new Thread(this::remove);
 
   /** Only its socket is open without a password. */
   Postgres() throws IOException {
@@ -35,6 +36,7 @@ final class Postgres implements AutoCloseable {
         directory + "/log",
         "-o",
         "-h 127.0.0.1 -p %d -k %s -c wal_level=logical -c fsync=off".formatted(port, directory));
+    Runtime.getRuntime().addShutdownHook(onInterrupt);
   }
 
   int port() {
@@ -62,6 +64,11 @@ final class Postgres implements AutoCloseable {
 
   @Override
   public void close() {
+    Runtime.getRuntime().removeShutdownHook(onInterrupt);
+    remove();
+  }
+
+  private void remove() {
     asOwner(programs + "/pg_ctl", "stop", "-D", directory, "-m", "immediate");
     asOwner("rm", "-r", directory);
   }

@@ -16,6 +16,7 @@ import dev.castellan.crds.connect.KafkaConnect;
 import dev.castellan.crds.connect.KafkaConnectStatus.ConnectorPlugin;
 import dev.castellan.operator.kafka.connect.ConnectApiException;
 import dev.castellan.operator.kafka.connect.ConnectClients;
+import dev.castellan.operator.kafka.guard.DeletedTopicNames;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.EventRecorder;
@@ -48,7 +49,8 @@ record ConnectProvisioner(
     NamespaceCache namespaces,
     EventRecorder events,
     WorkerRoller roller,
-    ConnectClients rest) {
+    ConnectClients rest,
+    DeletedTopicNames deletedTopics) {
   private static final int MAX_PLUGINS = 500;
 
   /**
@@ -67,7 +69,12 @@ record ConnectProvisioner(
     KafkaCluster cluster = cluster(connect, bound);
     Map<String, String> labels = namespaces.labels(connect.getMetadata().getNamespace());
     // First, since workers run on while their spec is paused or refused.
-    shareDeletedTopics(connect, DeletedTopicList.of(connect, cluster, labels), pods);
+    deletedTopics
+        .of(cluster)
+        .ifPresent(
+            all ->
+                shareDeletedTopics(
+                    connect, DeletedTopicList.of(connect, cluster, labels, all), pods));
     if (Annotations.isTrue(connect, Annotations.PAUSED)) {
       return new ReadyCondition(
           Reason.PAUSED,

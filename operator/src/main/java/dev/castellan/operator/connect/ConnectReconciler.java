@@ -8,6 +8,7 @@ import dev.castellan.crds.Reason;
 import dev.castellan.crds.connect.KafkaConnect;
 import dev.castellan.crds.connect.KafkaConnectStatus;
 import dev.castellan.operator.kafka.connect.ConnectClients;
+import dev.castellan.operator.kafka.guard.DeletedTopicNames;
 import dev.castellan.operator.kubernetes.ApiFailures;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.EventRecorder;
@@ -97,13 +98,15 @@ public final class ConnectReconciler implements Reconciler<KafkaConnect>, Cleane
       NamespaceCache namespaces,
       StatusWriter statusWriter,
       EventRecorder events,
-      ConnectClients rest) {
+      ConnectClients rest,
+      DeletedTopicNames deletedTopics) {
     this.clock = clock;
     this.clusters = clusters;
     this.statusWriter = statusWriter;
     var roller = new WorkerRoller(client, events, lease, clock);
     provisioner =
-        new ConnectProvisioner(client, settings, clock, clusters, namespaces, events, roller, rest);
+        new ConnectProvisioner(
+            client, settings, clock, clusters, namespaces, events, roller, rest, deletedTopics);
     gauges = new ReadyGauges(meters, "connect");
   }
 

@@ -77,6 +77,7 @@ public final class TopicFeature implements RestoreTargets, AutoCloseable {
     Function<TopicControllerState, DeletionCleaner> newCleaner =
         state ->
             new DeletionCleaner(
+                markers.deletedTopics(),
                 client,
                 settings,
                 clock,

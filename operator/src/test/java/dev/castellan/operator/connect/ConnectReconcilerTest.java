@@ -12,6 +12,7 @@ import dev.castellan.crds.connect.KafkaConnect;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.kafka.connect.MtlsConnectClients;
+import dev.castellan.operator.kafka.guard.DeletedTopicNames;
 import dev.castellan.operator.pki.Secrets;
 import dev.castellan.operator.testing.Kube;
 import dev.castellan.operator.testing.MockApi;
@@ -47,6 +48,7 @@ class ConnectReconcilerTest {
   private final MockApi api = new MockApi();
   private final KubernetesClient client = api.client();
   private final TestOperator operator = new TestOperator(api);
+  private final DeletedTopicNames deleted = new DeletedTopicNames();
   private Duration ahead = Duration.ZERO;
 
   @AfterEach
@@ -167,9 +169,10 @@ class ConnectReconcilerTest {
         client
             .getKubernetesSerialization()
             .unmarshal(
-                "nodes: [{roles: [broker]}]\ntombstones: [{topic: gone}]\nlisteners: [{name: apps, bootstrapServers: 'main:9093'}]",
+                "nodes: [{roles: [broker]}]\nlisteners: [{name: apps, bootstrapServers: 'main:9093'}]",
                 KafkaClusterStatus.class));
     client.resource(cluster).updateStatus();
+    deleted.set(cluster, List.of("gone"));
     await()
         .pollDelay(Duration.ZERO)
         .until(
@@ -242,7 +245,8 @@ class ConnectReconcilerTest {
             kube.namespaces(),
             kube.status(),
             kube.events(),
-            new MtlsConnectClients(kube.client(), clock))
+            new MtlsConnectClients(kube.client(), clock),
+            deleted)
         .reconcile(connect, 0);
     return Condition.find(kube.status().latest(connect).conditions(), Condition.READY)
         .orElseThrow();

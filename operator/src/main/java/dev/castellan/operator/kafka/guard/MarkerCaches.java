@@ -6,6 +6,7 @@ import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -17,6 +18,7 @@ public final class MarkerCaches {
   private final ClusterCache clusters;
   private final KafkaConnections kafka;
   private final Map<String, MarkerCache> byUid = new HashMap<>();
+  private final DeletedTopicNames deletedTopics = new DeletedTopicNames();
 
   public MarkerCaches(KubernetesClient client, ClusterCache clusters, KafkaConnections kafka) {
     this.client = client;
@@ -36,9 +38,14 @@ public final class MarkerCaches {
         uid -> MarkerCache.inKafka(() -> kafka.admin(clusters.get(key).orElse(cluster))));
   }
 
+  public DeletedTopicNames deletedTopics() {
+    return deletedTopics;
+  }
+
   private synchronized void forgetDeleted() {
-    byUid
-        .keySet()
-        .retainAll(clusters.all().stream().map(cluster -> cluster.getMetadata().getUid()).toList());
+    List<String> uids =
+        clusters.all().stream().map(cluster -> cluster.getMetadata().getUid()).toList();
+    byUid.keySet().retainAll(uids);
+    deletedTopics.retain(uids);
   }
 }

@@ -11,6 +11,7 @@ import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.operator.kafka.BackupStore;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kafka.guard.DeletedTopicNames;
 import dev.castellan.operator.kafka.guard.GuardClient;
 import dev.castellan.operator.kafka.guard.GuardRefusalPoller;
 import dev.castellan.operator.kafka.guard.MarkerCache;
@@ -50,6 +51,7 @@ public final class DeletionCleaner implements AutoCloseable {
   private static final int REMOVALS_AT_ONCE = 500;
 
   private final Clock clock;
+  private final DeletedTopicNames deletedNames;
   private final OperatorSettings settings;
   private final DeletionContext context;
   private final BrokerUptimeTracker brokers = new BrokerUptimeTracker();
@@ -71,6 +73,7 @@ public final class DeletionCleaner implements AutoCloseable {
 
   /** Also builds the cluster's {@link #reconciler}, since the two share what they have learned. */
   public DeletionCleaner(
+      DeletedTopicNames deletedNames,
       KubernetesClient client,
       OperatorSettings settings,
       Clock clock,
@@ -84,6 +87,7 @@ public final class DeletionCleaner implements AutoCloseable {
       DeletionContext context) {
     this.context = context;
     this.clock = clock;
+    this.deletedNames = deletedNames;
     this.settings = settings;
     TopicUsageReader.Source usage;
     StaleOffsetRemover.Handler staleOffsets;
@@ -176,16 +180,24 @@ public final class DeletionCleaner implements AutoCloseable {
     metrics.update(reconciler.decisions(), hold.size(), closed, blocked);
   }
 
-  /** The cluster's status, with these counts and with what deletion adds to it. */
+  /**
+   * The cluster's status, with these counts and with what deletion adds to it. Also updates {@link
+   * DeletedTopicNames}.
+   */
   public KafkaClusterStatus addTo(
       KafkaClusterStatus status, KafkaClusterStatus.TopicCounts counts) {
     DeletionRules rules = DeletionRules.of(context.cluster().spec());
     MarkerSet markers = context.markers().current();
+    List<KafkaClusterStatus.Tombstone> deleted =
+        DeletionStatus.tombstones(
+            markers, rules, tombstones.reappeared(), backup.waitingPurges(), clock.instant());
+    if (context.markers().wereRead() || !context.markers().isDurable()) {
+      deletedNames.set(context.cluster(), DeletionStatus.stillGone(deleted));
+    }
     return status.withTopics(
         counts,
         hold.status(),
-        DeletionStatus.tombstones(
-            markers, rules, tombstones.reappeared(), backup.waitingPurges(), clock.instant()),
+        DeletionStatus.shown(deleted),
         DeletionStatus.limitations(context.cluster().spec()));
   }
 
