@@ -272,7 +272,7 @@ public final class DeletionPlanner {
     Instant windowStart = now.minus(rules.massWindow());
     return Stream.concat(
             markers.all(Closed.class).stream()
-                .filter(closed -> markers.deletionOf(closed) == null)
+                .filter(closed -> !closed.forBackup())
                 .map(Closed::closedAt),
             markers.all(Tombstone.class).stream()
                 .filter(tombstone -> tombstone.counted() && !waiting.contains(tombstone.topic()))

@@ -74,15 +74,32 @@ public sealed interface Marker {
    */
   record Declared(String topic, String namespace, String name) implements OfTopic {}
 
-  /** The topic's resource was deleted; it is closed to clients and kept until {@code purgeAt}. */
+  /**
+   * The topic's resource was deleted; it is closed to clients and kept until {@code purgeAt}.
+   *
+   * @param forBackup it has no grace period, and is closed only for the backup to get its last
+   *     records
+   */
   record Closed(
       String topic,
       String topicId,
       String namespace,
       String name,
       Instant closedAt,
-      Instant purgeAt)
+      Instant purgeAt,
+      boolean forBackup)
       implements OfTopic {
+
+    /** Of a topic in its grace period. */
+    public Closed(
+        String topic,
+        String topicId,
+        String namespace,
+        String name,
+        Instant closedAt,
+        Instant purgeAt) {
+      this(topic, topicId, namespace, name, closedAt, purgeAt, false);
+    }
 
     /**
      * Closes an empty topic that the operator is about to create for a moment, and whose id it

@@ -52,19 +52,6 @@ public final class MarkerSet {
     return find(Tombstone.class, topic);
   }
 
-  /**
-   * The tombstone of a topic that has no grace period, and is closed only for the backup to get its
-   * last records. Null for any other closed topic.
-   */
-  public @Nullable Tombstone deletionOf(Closed closed) {
-    Tombstone tombstone = tombstone(closed.topic());
-    return tombstone != null
-            && tombstone.topicId().equals(closed.topicId())
-            && !closed.purgeAt().isAfter(closed.closedAt())
-        ? tombstone
-        : null;
-  }
-
   public @Nullable User user(String principal) {
     return find(User.class, principal);
   }

@@ -103,7 +103,8 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
           .with("name", closed.name())
           .with("id", closed.topicId())
           .with("at", closed.closedAt())
-          .with("purgeAt", closed.purgeAt());
+          .with("purgeAt", closed.purgeAt())
+          .with("forBackup", closed.forBackup() ? true : null);
       return "closed";
     }
     if (marker instanceof Restoring restoring) {
@@ -209,7 +210,8 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
               fields.text("namespace"),
               fields.text("name"),
               fields.instant("at"),
-              fields.instant("purgeAt"));
+              fields.instant("purgeAt"),
+              fields.flag("forBackup"));
       case "restoring" ->
           new Restoring(
               subject,

@@ -113,7 +113,7 @@ final class ClosedTopicPurger {
     List<Tombstone> tombstones = new ArrayList<>();
     MarkerSet markers = context.markers().current();
     for (Closed one : purging.keySet()) {
-      Tombstone deletion = markers.deletionOf(one);
+      Tombstone deletion = one.forBackup() ? markers.tombstone(one.topic()) : null;
       if (deletion != null) {
         tombstones.add(deletion.at(now));
         continue;
@@ -130,7 +130,7 @@ final class ClosedTopicPurger {
         purging.keySet().stream().filter(one -> !failed.contains(one.topic())).toList();
     for (Closed closed : purged) {
       String lost = TopicDeleter.offsetsLost(closed.topic(), groups);
-      if (markers.deletionOf(closed) != null) {
+      if (closed.forBackup()) {
         String message =
             "Deleted topic %s (id %s) of KafkaTopic %s/%s.%s"
                 .formatted(

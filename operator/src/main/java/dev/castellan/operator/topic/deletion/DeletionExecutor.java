@@ -191,7 +191,7 @@ final class DeletionExecutor {
       if (!confirmed.contains(one)) {
         decisions.put(one, new DeletionDecision.Recheck(now.plus(CACHE_LAG)));
       } else if (decision instanceof DeletionDecision.Close close) {
-        closing.put(closed(one, now, close.purgeAt()), one);
+        closing.put(closed(one, now, close.purgeAt(), /* forBackup= */ false), one);
       } else if (decision instanceof DeletionDecision.Delete delete) {
         // Previews come and go without end, so their tombstones must expire as unmanaged ones do.
         boolean managed = one.checks().cause() == DeletionCause.RESOURCE_DELETED;
@@ -199,7 +199,7 @@ final class DeletionExecutor {
         Tombstone tombstone = new Tombstone(topic, id, now, delete.counted(), managed, readers);
         if (closable && BackupCheck.isBackedUp(context.cluster(), topic)) {
           afterBackup.add(tombstone);
-          closing.put(closed(one, now, now), one);
+          closing.put(closed(one, now, now, /* forBackup= */ true), one);
         } else {
           deleting.put(tombstone, one);
         }
@@ -232,7 +232,8 @@ final class DeletionExecutor {
     }
   }
 
-  private static Closed closed(DeletionRequest one, Instant now, Instant purgeAt) {
+  private static Closed closed(
+      DeletionRequest one, Instant now, Instant purgeAt, boolean forBackup) {
     ObjectMeta meta = one.resource().getMetadata();
     return new Closed(
         one.topicName(),
@@ -240,7 +241,8 @@ final class DeletionExecutor {
         meta.getNamespace(),
         meta.getName(),
         now,
-        purgeAt);
+        purgeAt,
+        forBackup);
   }
 
   /**
@@ -319,7 +321,7 @@ final class DeletionExecutor {
             failedUnlessDecided(request, KafkaResult.explain(failure));
             return;
           }
-          if (context.markers().current().deletionOf(closed) != null) {
+          if (closed.forBackup()) {
             decisions.put(request, new DeletionDecision.Recheck(clock.instant().plus(CACHE_LAG)));
             return;
           }

@@ -215,7 +215,7 @@ public final class DeletionReconciler {
         continue;
       }
       Closed closed = stayingClosed(request);
-      if (closed != null && context.markers().current().deletionOf(closed) == null) {
+      if (closed != null && !closed.forBackup()) {
         executor.apply(request, new DeletionDecision.Release());
         continue;
       }
