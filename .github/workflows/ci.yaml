@@ -40,7 +40,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        suite: [lifecycle, deletion, operations, security, plugin, connect, faults, upgrade, kubernetes]
+        suite: [lifecycle, deletion, operations, security, plugin, connect, backup, faults, upgrade, kubernetes]
     steps:
       - uses: actions/checkout@v4
         # The upgrade suite builds the previous release from the history.

@@ -24,6 +24,7 @@ public final class BubblewrapPod implements AutoCloseable {
 
   private final Path folder;
   private final Image image;
+  private final List<String> command;
   private final List<String> words = new ArrayList<>();
   private Process process;
 
@@ -36,6 +37,7 @@ public final class BubblewrapPod implements AutoCloseable {
     this.folder = Disk.directory(folder);
     Container container = pod.getSpec().getContainers().get(0);
     image = Image.find(state, container.getImage()).orElseThrow();
+    command = image.command(container);
     // Mount points are made in a copy, as a runtime makes them in a layer of its own.
     Path root = folder.resolve("root");
     if (new ProcessBuilder("cp", "-a", image.root().toString(), root.toString()).start().waitFor()
@@ -58,10 +60,15 @@ public final class BubblewrapPod implements AutoCloseable {
     return image.root();
   }
 
-  /** Starts the image's entrypoint. */
+  /** Gives it all of the cluster's names and Services, in place of its own. */
+  public void joinCluster(Path state) {
+    add("--ro-bind", state.resolve("net").toString(), "/loopback/net");
+  }
+
+  /** Starts the container's command. */
   public void start() throws IOException {
     process =
-        new ProcessBuilder(enter(image.entrypoint().toArray(String[]::new)))
+        new ProcessBuilder(enter(command.toArray(String[]::new)))
             .redirectErrorStream(true)
             .redirectOutput(folder.resolve("log").toFile())
             .start();

@@ -1,9 +1,11 @@
 package dev.castellan.loopback;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.client.utils.Serialization;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -28,6 +30,14 @@ record Image(Path root, List<String> entrypoint, List<String> arguments, List<St
             config.path("Entrypoint").valueStream().map(JsonNode::asText).toList(),
             config.path("Cmd").valueStream().map(JsonNode::asText).toList(),
             config.path("Env").valueStream().map(JsonNode::asText).toList()));
+  }
+
+  /** The words that start a container of this image. */
+  List<String> command(Container container) {
+    boolean own = !container.getCommand().isEmpty();
+    List<String> command = new ArrayList<>(own ? container.getCommand() : entrypoint);
+    command.addAll(own || !container.getArgs().isEmpty() ? container.getArgs() : arguments);
+    return command;
   }
 
   /** What is at the top of the image, besides the operating system. */

@@ -125,7 +125,7 @@ final class Sandbox {
       return inImageRoot();
     }
     List<String> words = new ArrayList<>(List.of("sh", enter.toString()));
-    for (String word : command()) {
+    for (String word : image.command(container)) {
       words.add(
           word.startsWith("@")
               ? rewrite(Disk.read(inside(word.substring(1))))
@@ -141,7 +141,7 @@ final class Sandbox {
 
   private boolean runsProgramFromVolume() {
     return container.getVolumeMounts().stream()
-        .anyMatch(mount -> command().get(0).startsWith(mount.getMountPath() + "/"));
+        .anyMatch(mount -> image.command(container).get(0).startsWith(mount.getMountPath() + "/"));
   }
 
   /** Such a program is there to read the image, so it gets real mounts, and nothing else. */
@@ -160,15 +160,8 @@ final class Sandbox {
       words.addAll(List.of(bind, inside(mount.getMountPath()).toString(), mount.getMountPath()));
     }
     words.addAll(List.of("--remount-ro", "/"));
-    words.addAll(command());
+    words.addAll(image.command(container));
     return words;
-  }
-
-  private List<String> command() {
-    boolean own = !container.getCommand().isEmpty();
-    List<String> command = new ArrayList<>(own ? container.getCommand() : image.entrypoint());
-    command.addAll(own || !container.getArgs().isEmpty() ? container.getArgs() : image.arguments());
-    return command;
   }
 
   /** Goes around the volumes that are mounted below the path, since pods share the image. */

@@ -1,5 +1,6 @@
 package dev.castellan.e2e.backup;
 
+import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.e2e.harness.Backups;
 import dev.castellan.e2e.harness.Bucket;
 import dev.castellan.e2e.harness.Kubernetes;
@@ -20,7 +21,7 @@ final class BackupFixture {
   static final TestCluster CLUSTER = new TestCluster(NAMESPACE, "main");
 
   /** The spec of a small cluster, without a backup. */
-  static final String KAFKA =
+  static final String SMALL =
       TestCluster.nodes(1)
           + """
           config:
@@ -33,6 +34,26 @@ final class BackupFixture {
           tenants: [{namespaceSelector: {matchLabels: {kafka: main}}}]
           topics: {inUseWindow: 2s, gracePeriod: 0s, massDeletion: {limit: 1000}}
           """;
+
+  /** The shared cluster's spec, without its backup. The login turns ACLs on. */
+  static final String KAFKA =
+      SMALL
+          + """
+          listeners:
+            - {name: plain, port: 9092}
+            - {name: users, port: 9093, tls: true, authentication: scram-sha-512}
+          """;
+
+  /** For the tests' own clients. */
+  private static final String ANONYMOUS =
+      """
+      principalName: ANONYMOUS
+      access:
+        - {cluster: true, allow: [all]}
+        - {topic: '*', allow: [all]}
+        - {group: '*', allow: [all]}
+        - {transactionalId: '*', allow: [all]}
+      """;
 
   private static Bucket bucket;
 
@@ -47,6 +68,8 @@ final class BackupFixture {
           KAFKA
               + "backup: {%s, %s, exclude: ['scratch.*']}"
                   .formatted(bucket.accessFrom(NAMESPACE), Backups.QUICK));
+      Kubernetes.apply(NAMESPACE, TestCluster.manifest("KafkaUser", "anyone", ANONYMOUS));
+      Kubernetes.awaitReady(KafkaUser.class, NAMESPACE, "anyone");
     }
     bucket.proxy().heal();
     CLUSTER.awaitReady();

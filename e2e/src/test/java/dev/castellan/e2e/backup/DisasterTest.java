@@ -82,7 +82,7 @@ class DisasterTest {
     TestCluster cluster =
         TestCluster.start(
             NAMESPACE,
-            BackupFixture.KAFKA
+            BackupFixture.SMALL
                 + "backup: {%s, %s}".formatted(bucket.accessFrom(NAMESPACE), Backups.QUICK));
     cluster.topic(MANAGED, "partitions: " + TransactionalTraffic.PARTITIONS);
     return cluster;

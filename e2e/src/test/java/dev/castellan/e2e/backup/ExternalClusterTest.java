@@ -10,14 +10,19 @@ import static dev.castellan.e2e.harness.StoredRecord.readAs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.e2e.harness.Backups;
 import dev.castellan.e2e.harness.Bucket;
 import dev.castellan.e2e.harness.Command;
 import dev.castellan.e2e.harness.Kubernetes;
+import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.S3Proxy;
 import dev.castellan.e2e.harness.S3Server;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Wait;
+import dev.castellan.loopback.BubblewrapPod;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,7 +40,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The shared Kafka again, as an external cluster whose store has TLS and a private CA. */
+/** The shared Kafka again, as an external cluster with a login, whose store has a private CA. */
 @Order(7)
 class ExternalClusterTest {
   private static final String ELSEWHERE = "elsewhere";
@@ -73,10 +78,34 @@ class ExternalClusterTest {
         Secret.class, ELSEWHERE, Bucket.SECRET, "stringData: {AWS_SECRET_ACCESS_KEY: mistyped}");
     EXTERNAL.apply(
         """
-        external: {bootstrapServers: '%s'}
+        external: {bootstrapServers: '%s', clientSecret: login}
         backup: {%s, %s, caSecret: s3-ca, exclude: ['clicks*', 'large*']}
         """
-            .formatted(CLUSTER.bootstrap(), access, Backups.QUICK));
+            .formatted(applyLogin(), access, Backups.QUICK));
+  }
+
+  /** Puts a user's Secret beside the external cluster, and returns its listener's address. */
+  private static String applyLogin() {
+    Kubernetes.apply(
+        NAMESPACE,
+        TestCluster.manifest(
+            "KafkaUser",
+            "login",
+            """
+            authentication: scram-sha-512
+            access:
+              - {cluster: true, allow: [describe, describeConfigs]}
+              - {topic: '*', allow: [read, describe, describeConfigs]}
+              - {group: '*', allow: [describe]}
+              - {group: castellan-backup-external.elsewhere.old, allow: [read]}
+              - {topic: 'copy.*', allow: [create, alterConfigs, write]}
+              - {group: legacy, allow: [read]}
+            """));
+    Kubernetes.awaitReady(KafkaUser.class, NAMESPACE, "login");
+    Secret login = Kubernetes.get(Secret.class, NAMESPACE, "login");
+    login.setMetadata(new ObjectMetaBuilder().withNamespace(ELSEWHERE).withName("login").build());
+    Kubernetes.CLIENT.resource(login).create();
+    return CLUSTER.bootstrap().replace(":9092", ":9093");
   }
 
   @AfterAll
@@ -139,9 +168,37 @@ class ExternalClusterTest {
     Backups.restore(
         ELSEWHERE,
         "whole",
-        "topics: [{name: scratch.forever, as: forever.copy}, {name: scratch.compacted, as: keys.copy}]");
-    assertThat(readAll(CLUSTER, "forever.copy")).isEqualTo(readAll(CLUSTER, "scratch.forever"));
-    assertThat(readAll(CLUSTER, "keys.copy")).isEqualTo(readAll(CLUSTER, "scratch.compacted"));
+        "topics: [{name: scratch.forever, as: copy.forever}, {name: scratch.compacted, as: copy.keys}]");
+    assertThat(readAll(CLUSTER, "copy.forever")).isEqualTo(readAll(CLUSTER, "scratch.forever"));
+    assertThat(readAll(CLUSTER, "copy.keys")).isEqualTo(readAll(CLUSTER, "scratch.compacted"));
+  }
+
+  @Test
+  @Order(4)
+  void aWorkerRunsFromItsImagesOwnFilesReadOnlyUnderAnArbitraryUser() throws Exception {
+    // No Node has this label, so the pod is left to bubblewrap.
+    Kubernetes.patch(
+        KafkaCluster.class,
+        ELSEWHERE,
+        "old",
+        "spec: {backup: {podTemplate: {spec: {nodeSelector: {runtime: bubblewrap}}}}}");
+    Pod pod =
+        Wait.until("a pod that no Node takes")
+            .until(
+                () -> Backups.workers(EXTERNAL).get(0),
+                one -> !one.getSpec().getNodeSelector().isEmpty());
+    createUnmanaged("scratch.confined", 1, Map.of());
+    CLUSTER.write("scratch.confined", "compressed by a library that is unpacked to /tmp");
+
+    try (var worker =
+        new BubblewrapPod(Pods.state(), pod, files.resolve("worker"), "127.245.0.3", List.of())) {
+      worker.joinCluster(Pods.state());
+      worker.start();
+      Wait.until("the worker to copy")
+          .untilAsserted(
+              () -> assertThat(objects(store, "scratch.confined")).as(worker::log).isNotEmpty());
+      assertThat(worker.log()).doesNotContain("ERROR", "Read-only file system");
+    }
   }
 
   /** Leaves the certificate in ca.crt. */
