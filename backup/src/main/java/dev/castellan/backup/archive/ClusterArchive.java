@@ -80,6 +80,26 @@ public final class ClusterArchive {
     }
   }
 
+  /**
+   * Throws IllegalStateException if another KafkaCluster writes this archive. Each would remove
+   * what only the other needs.
+   */
+  public void requireWriter(String namespace, String name) {
+    Optional<ClusterSummary> other;
+    try {
+      other =
+          summary()
+              .filter(found -> !found.namespace().equals(namespace) || !found.name().equals(name));
+    } catch (DamagedArchiveException replacedSoon) {
+      return;
+    }
+    if (other.isPresent()) {
+      throw new IllegalStateException(
+          "The KafkaCluster %s/%s backs the same Kafka up to this destination. Choose another destination, or if that one is gone, delete %s."
+              .formatted(other.get().namespace(), other.get().name(), store.url(summaryKey)));
+    }
+  }
+
   public void write(ClusterSummary summary) {
     store.put(summaryKey, BackupJson.write(summary));
   }

@@ -35,7 +35,7 @@ import org.slf4j.LoggerFactory;
 public final class Worker implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(25);
-  private static final String CONNECTING = "connect to Kafka";
+  private static final String CONNECTING = "start the backup";
   private static final String COPYING = "copy records";
 
   private final WorkerSettings settings;
@@ -153,6 +153,7 @@ public final class Worker implements AutoCloseable {
     ScheduledExecutorService watch = Executors.newScheduledThreadPool(2, Threads.named("topics"));
     try {
       ClusterArchive archive = archives.cluster(Threads.await(admin.describeCluster().clusterId()));
+      archive.requireWriter(settings.namespace(), settings.cluster());
       TopicWatcher topics = new TopicWatcher(admin, archive, settings);
       topics.readTruncated();
       topics.refresh();

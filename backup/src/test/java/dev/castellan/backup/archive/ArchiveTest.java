@@ -195,7 +195,7 @@ class ArchiveTest {
         {"time": "2030-01-01T12:00:00Z", "readUntil": "2030-01-01T12:00:01Z", "changedAfter": "2030-01-01T11:59:50Z",
          "exclude": [], "removed": [], "ofALaterRelease": 1,
          "topics": [{"id": "id", "name": "orders", "firstSeen": "2030-01-01T11:00:00Z", "stale": false,
-           "settings": {"owner": "shop", "replicationFactor": 3, "overrides": {"retention.ms": "-1"}, "inherited": {}, "restoring": false},
+           "settings": {"owner": "shop", "replicationFactor": 3, "overrides": {"retention.ms": "-1"}, "inherited": {}, "restoring": false, "closed": false},
            "partitions": [{"start": 0, "archived": 6, "lastObject": "%s", "logStart": 5, "end": 6}],
            "groups": {"billing": {"0": {"offset": 5, "metadata": "note"}}},
            "gaps": [{"partition": 0, "from": 0, "to": 5, "at": "2030-01-01T12:00:00Z"}], "records": 1, "bytes": 60}]}
@@ -228,7 +228,8 @@ class ArchiveTest {
     ArchivedTopic topic = cluster.latest().orElseThrow().topics().get("id");
     assertThat(topic.settings())
         .isEqualTo(
-            new ArchivedTopic.Settings("shop", 3, Map.of("retention.ms", "-1"), Map.of(), false));
+            new ArchivedTopic.Settings(
+                "shop", 3, Map.of("retention.ms", "-1"), Map.of(), false, false));
     assertThat(topic.partitions()).containsExactly(new ArchivedPartition(0, 6, name, 5, 6));
     assertThat(topic.groups())
         .isEqualTo(Map.of("billing", Map.of(0, new ArchivedTopic.Committed(5, "note"))));

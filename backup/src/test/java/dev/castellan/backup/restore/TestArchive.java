@@ -114,7 +114,8 @@ final class TestArchive {
         new ArchivedTopic(
             topicId,
             topic,
-            new ArchivedTopic.Settings(null, 1, Map.of("retention.ms", "1000"), Map.of(), false),
+            new ArchivedTopic.Settings(
+                null, 1, Map.of("retention.ms", "1000"), Map.of(), false, false),
             BEGAN,
             null,
             null,

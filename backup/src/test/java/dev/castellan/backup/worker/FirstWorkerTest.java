@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.castellan.backup.archive.DataObjectWriter;
 import dev.castellan.backup.store.StoredObject;
 import dev.castellan.backup.testing.StoreProxy.Mode;
+import dev.castellan.core.backup.ClusterSummary;
 import dev.castellan.core.backup.WorkerApi;
 import dev.castellan.core.backup.WorkerApi.Outcome;
 import java.time.Duration;
@@ -137,6 +138,32 @@ class FirstWorkerTest extends WorkerTestBase {
     await().until(() -> backup.topic(id).gaps().isEmpty() && backup.topic(unseen) != null);
     assertThat(backup.values(id)).containsExactly("a");
     assertThat(backup.values(unseen)).containsExactly("short-lived");
+  }
+
+  @Test
+  void leavesTheArchiveOfAnotherKafkaClusterAloneUntilItIsHandedOver() {
+    String id = backup.create("shared", 1, Map.of());
+    backup.write("shared", "a");
+    ClusterSummary other =
+        new ClusterSummary("other", "main", Instant.EPOCH, Instant.EPOCH, Instant.EPOCH);
+    backup.archive.write(other);
+    backup.start(0);
+    await()
+        .until(
+            () ->
+                backup.state().problems().toString().contains("The KafkaCluster other/main backs"));
+    assertThat(backup.proxy.requests()).noneMatch(request -> request.startsWith("PUT"));
+
+    backup.store.delete("v1/" + kafka.clusterId() + "/cluster.json");
+    backup.awaitBackup();
+    assertThat(backup.values(id)).containsExactly("a");
+
+    await()
+        .until(
+            () -> {
+              backup.archive.write(other);
+              return backup.state().recoverableUntil() == null;
+            });
   }
 
   private static Outcome verify(Worker worker, String id, long end) {

@@ -135,6 +135,9 @@ class WorkerTest extends WorkerTestBase {
     String id = backup.create("orders", 8, closed);
     backup.create("excluded.logs", 1, Map.of());
     backup.write("excluded.logs", "noise");
+    mark(
+        new Marker.Closed(
+            "orders", id, "shop", "orders", Instant.now(), Instant.now().plusSeconds(3_600)));
     mark(new Marker.Owner("orders", "shop", "orders", id, Set.of(), false, false));
     mark(
         new Marker.SuspendedRetention(
@@ -154,6 +157,7 @@ class WorkerTest extends WorkerTestBase {
 
     ArchivedTopic topic = backup.topic(id);
     assertThat(topic.settings().owner()).isEqualTo("shop");
+    assertThat(topic.settings().closed()).isTrue();
     assertThat(topic.settings().overrides())
         .isEqualTo(Map.of("retention.ms", "60000", "segment.bytes", "2000000"));
     assertThat(topic.groups()).isEqualTo(Map.of("billing", Map.of(5, new Committed(1, "note"))));
@@ -253,7 +257,7 @@ class WorkerTest extends WorkerTestBase {
         .isEqualTo(3);
 
     backup.proxy.set(Mode.DOWN);
-    await().until(() -> backup.state().problems().toString().contains("checkpoints"));
+    await().until(() -> backup.state().problems().toString().contains("cluster.json"));
     backup.store.erase("");
     backup.proxy.set(Mode.WORKING);
     backup.awaitBackup();

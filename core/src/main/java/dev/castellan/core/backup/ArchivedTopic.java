@@ -39,14 +39,16 @@ public record ArchivedTopic(
    * @param overrides without those that the operator sets for a while
    * @param inherited what it takes from the brokers' settings, where these are not Kafka's defaults
    * @param restoring a restore is writing to it
+   * @param closed its KafkaTopic was deleted, and it is in its grace period
    */
   public record Settings(
       @Nullable String owner,
       int replicationFactor,
       Map<String, String> overrides,
       Map<String, String> inherited,
-      boolean restoring) {
-    public static final Settings UNKNOWN = new Settings(null, 1, Map.of(), Map.of(), false);
+      boolean restoring,
+      boolean closed) {
+    public static final Settings UNKNOWN = new Settings(null, 1, Map.of(), Map.of(), false, false);
   }
 
   /**

@@ -181,6 +181,7 @@ public final class CheckpointPlanner {
             now.replicationFactor(),
             now.overrides(),
             now.inherited(),
-            now.restoring());
+            now.restoring(),
+            now.closed());
   }
 }

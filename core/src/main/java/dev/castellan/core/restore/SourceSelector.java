@@ -175,6 +175,7 @@ public record SourceSelector(
     Tenant tenant = request.tenant();
     return Globs.matches(selector.name(), topic.name())
         && (tenant == null || tenant.namespace().equals(topic.settings().owner()))
+        && !(selector.glob() && topic.settings().closed())
         && (selector.topicId() == null
             ? !topic.settings().restoring()
             : topic.id().equals(selector.topicId()));

@@ -59,7 +59,7 @@ class RestorePlanningTest {
       return new ArchivedTopic(
           id,
           id.split("#", 2)[0],
-          new ArchivedTopic.Settings(owner, 3, Map.of(), Map.of(), restoring),
+          new ArchivedTopic.Settings(owner, 3, Map.of(), Map.of(), restoring, false),
           at(firstSeen),
           deletedAt,
           completeUntil,

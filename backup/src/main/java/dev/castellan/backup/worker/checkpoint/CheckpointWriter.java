@@ -75,6 +75,15 @@ final class CheckpointWriter {
   }
 
   void write() {
+    try {
+      archive.requireWriter(context.settings().namespace(), context.settings().cluster());
+    } catch (IllegalStateException foreign) {
+      // Two that start together both get this far. Without a checkpoint, nothing expires.
+      latest = null;
+      base = null;
+      loaded = false;
+      throw foreign;
+    }
     if (!loaded) {
       load();
     }

@@ -147,8 +147,14 @@ final class SettingsReader {
             .mapToInt(partition -> partition.replicas().size())
             .min()
             .orElse(1);
+    Marker.Closed closed = markers.closed(topic.name());
     return new Settings(
-        owner(topic.name(), topicId), factor, Map.copyOf(overrides), config.inherited(), restoring);
+        owner(topic.name(), topicId),
+        factor,
+        Map.copyOf(overrides),
+        config.inherited(),
+        restoring,
+        closed != null && closed.covers(topicId));
   }
 
   private @Nullable String owner(String topic, String topicId) {
