@@ -40,6 +40,7 @@ class RestorePlanningTest {
     Instant completeUntil;
     String owner;
     boolean restoring;
+    boolean closed;
     boolean stale;
 
     Topic(String id, long firstSeen, long records) {
@@ -59,7 +60,7 @@ class RestorePlanningTest {
       return new ArchivedTopic(
           id,
           id.split("#", 2)[0],
-          new ArchivedTopic.Settings(owner, 3, Map.of(), Map.of(), restoring, false),
+          new ArchivedTopic.Settings(owner, 3, Map.of(), Map.of(), restoring, closed),
           at(firstSeen),
           deletedAt,
           completeUntil,
@@ -195,6 +196,16 @@ class RestorePlanningTest {
 
     assertThat(cut.offsets()).containsExactly(new OffsetRange(0, 0, 1_000));
     assertThat(cut.groups()).containsEntry("shop.reader", Map.of(0, new Committed(900, null)));
+  }
+
+  @Test
+  void aTopicInItsGracePeriodComesBackOnlyByName() {
+    Topic closed = new Topic("a#1", 0, 5);
+    closed.closed = true;
+    SourceCluster lost = cluster("lost", 800, closed, new Topic("b#1", 0, 5));
+
+    assertThat(select("*", lost)).containsExactly("b#1");
+    assertThat(select("a", lost)).containsExactly("a#1");
   }
 
   @Test
