@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
@@ -51,11 +52,13 @@ final class BackupRig implements AutoCloseable {
       config: {log.segment.delete.delay.ms: 1000, group.initial.rebalance.delay.ms: 0}
       """;
 
-  final TestCluster kafka = TestCluster.start(BackupRows.NAMESPACE, SPEC);
+  final TestCluster kafka = new TestCluster(Rig.NAMESPACE, "backed-up");
   final Bucket bucket = new Bucket(BUCKET);
   private final S3Server s3 = S3Server.shared();
 
   BackupRig() {
+    kafka.apply(SPEC);
+    kafka.awaitReady();
     s3.applyCredentials(kafka.namespace(), Bucket.SECRET);
   }
 
@@ -176,7 +179,8 @@ final class BackupRig implements AutoCloseable {
   @Override
   public void close() {
     bucket.close();
-    kafka.close();
+    kafka.admin().close(Duration.ZERO);
+    HandWritten.removeAll();
   }
 
   private Path settings(String prefix) {
@@ -200,7 +204,7 @@ final class BackupRig implements AutoCloseable {
                   "ssl.truststore.type",
                   "PEM",
                   "ssl.truststore.certificates",
-                  secret("main-ca-cert", "ca.crt"))));
+                  secret(kafka.name() + "-ca-cert", "ca.crt"))));
       return directory;
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);

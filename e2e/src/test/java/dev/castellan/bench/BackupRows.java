@@ -2,8 +2,11 @@ package dev.castellan.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.castellan.crds.Condition;
 import dev.castellan.crds.restore.KafkaRestore;
+import dev.castellan.crds.restore.KafkaRestoreStatus;
 import dev.castellan.e2e.harness.Backups;
+import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.S3Server;
 import dev.castellan.e2e.harness.Wait;
 import java.time.Duration;
@@ -12,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
@@ -19,7 +23,7 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** Backup and restore against bare copies, and a worker with 10,000 partitions. */
 final class BackupRows {
-  static final String NAMESPACE = "backed-up";
+  private static final String NAMESPACE = Rig.NAMESPACE;
   private static final String TOPIC = "orders";
   private static final int PARTITIONS = 8;
   private static final int RECORDS = 1 << 20;
@@ -119,11 +123,28 @@ final class BackupRows {
                 .formatted(TOPIC, target, Backups.recoverableUntil(rig.kafka)));
     Instant applied = Instant.now();
     Instant started = BackupRig.process(() -> Backups.pods(rig.kafka, restore)).started();
+    Instant planned = awaitStatus(target, status -> status.point() != null);
+    Instant writing = awaitStatus(target, status -> status.records() > 0);
+    Instant verified = awaitStatus(target, status -> Boolean.TRUE.equals(status.verified()));
+    Instant completed =
+        awaitStatus(
+            target, status -> Condition.holding(status.conditions(), Condition.READY).isPresent());
     long restored = Backups.awaitCompleted(NAMESPACE, target).records();
-    Instant completed = Instant.now();
     assertThat(List.of(restored, rig.records(target))).containsOnly((long) records);
-    Figures.say("       %.2f s from apply to Completed", seconds(applied, completed));
+    Figures.say(
+        "       process %.2f s after apply; from there planned at %.2f s, writing at %.2f s, verified at %.2f s",
+        seconds(applied, started),
+        seconds(started, planned),
+        seconds(started, writing),
+        seconds(started, verified));
     return seconds(started, completed);
+  }
+
+  private static Instant awaitStatus(String restore, Predicate<KafkaRestoreStatus> reached) {
+    Wait.until("the restore")
+        .pollInterval(Duration.ofMillis(200))
+        .until(() -> reached.test(Kubernetes.get(KafkaRestore.class, NAMESPACE, restore).status()));
+    return Instant.now();
   }
 
   private void manyPartitions() {

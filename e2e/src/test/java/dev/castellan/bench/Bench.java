@@ -25,12 +25,10 @@ public final class Bench {
   }
 
   private void run() {
-    List.of(Rig.NAMESPACE, Rig.TENANT, Floor.NAMESPACE, BackupRows.NAMESPACE)
+    List.of(Rig.NAMESPACE, Rig.TENANT, Floor.NAMESPACE)
         .forEach(namespace -> Kubernetes.namespace(namespace, Map.of()));
     // The floor's resources are real KafkaTopics, so the operator must not see its namespace.
-    Castellan.install(
-        "--set",
-        "watchNamespaces={%s,%s,%s}".formatted(Rig.NAMESPACE, Rig.TENANT, BackupRows.NAMESPACE));
+    Castellan.install("--set", "watchNamespaces={%s,%s}".formatted(Rig.NAMESPACE, Rig.TENANT));
     row("guard", () -> GuardRow.run(options, figures));
     row("cluster", () -> ClusterRow.run(options, figures));
     row("status", () -> StatusRow.run(options, figures));
