@@ -78,6 +78,10 @@ record ConfigGuard(
     config.put(prefix + SourceTopicCheck.WORKER_TOPICS, String.join(",", workerTopics));
     if (MirrorTarget.isMirror(config)) {
       mirrorTarget.addLogin(config);
+      // Its own consumers do not have the worker's settings, and would create a deleted topic
+      // again.
+      config.put("source.consumer.allow.auto.create.topics", "false");
+      config.put("target.consumer.allow.auto.create.topics", "false");
       config.put("forwarding.admin.class", MirrorAdmin.class.getName());
     }
     if (!problems.isEmpty()) {

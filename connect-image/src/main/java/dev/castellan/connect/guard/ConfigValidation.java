@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.apache.kafka.connect.runtime.ConnectorConfig;
 import org.apache.kafka.connect.runtime.rest.entities.ConfigInfo;
 import org.apache.kafka.connect.runtime.rest.entities.ConfigInfos;
@@ -15,10 +16,17 @@ import org.apache.kafka.connect.util.Callback;
 record ConfigValidation(ConfigGuard guard) {
   void validate(
       Map<String, String> stored,
+      Predicate<Map<String, String>> isSource,
       BiConsumer<Map<String, String>, Callback<ConfigInfos>> byConnect,
       Callback<ConfigInfos> answer) {
     Map<String, String> resolved = guard.resolve(stored);
     SortedMap<String, String> problems = guard.problems(resolved);
+    String tolerance = String.valueOf(resolved.get(ConnectorConfig.ERRORS_TOLERANCE_CONFIG));
+    if (tolerance.strip().equalsIgnoreCase("all") && isSource.test(resolved)) {
+      problems.put(
+          ConnectorConfig.ERRORS_TOLERANCE_CONFIG,
+          "With all, a source connector drops every record that Kafka refuses, as for a missing ACL or a deleted topic, and never reads it again. Remove it; to leave records out, use a Filter transformation.");
+    }
     if (!problems.isEmpty()) {
       answer.onCompletion(null, refusal(stored, problems));
       return;

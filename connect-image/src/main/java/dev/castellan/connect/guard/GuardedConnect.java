@@ -21,6 +21,7 @@ import org.apache.kafka.connect.runtime.isolation.Plugins;
 import org.apache.kafka.connect.runtime.rest.RestClient;
 import org.apache.kafka.connect.runtime.rest.RestServer;
 import org.apache.kafka.connect.runtime.rest.entities.ConfigInfos;
+import org.apache.kafka.connect.runtime.rest.entities.ConnectorType;
 import org.apache.kafka.connect.storage.ConfigBackingStore;
 import org.apache.kafka.connect.storage.Converter;
 import org.apache.kafka.connect.storage.KafkaConfigBackingStore;
@@ -89,7 +90,10 @@ public final class GuardedConnect extends ConnectDistributed {
       public void validateConnectorConfig(
           Map<String, String> stored, Callback<ConfigInfos> answer, boolean log) {
         validation.validate(
-            stored, (resolved, next) -> super.validateConnectorConfig(resolved, next, log), answer);
+            stored,
+            resolved -> connectorType(resolved) == ConnectorType.SOURCE,
+            (resolved, next) -> super.validateConnectorConfig(resolved, next, log),
+            answer);
       }
     };
   }

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.utils.Exit;
 import org.apache.kafka.connect.runtime.Connect;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.config.Configurator;
@@ -52,6 +53,7 @@ public final class WorkerLauncher {
     // The names of brokers and workers follow their pods to new addresses.
     Security.setProperty("networkaddress.cache.ttl", "3");
     Security.setProperty("networkaddress.cache.negative.ttl", "0");
+    exitWithoutWaitingForTheHerder();
     try {
       new WorkerLauncher(redactor, arguments).run();
     } catch (Exception | LinkageError failure) {
@@ -61,6 +63,21 @@ public final class WorkerLauncher {
       System.exit(1);
     }
     System.exit(0);
+  }
+
+  /**
+   * After a fatal error, such as a revoked login, the herder exits from its own thread, and the
+   * shutdown hook would wait 46 seconds for that thread to end.
+   */
+  private static void exitWithoutWaitingForTheHerder() {
+    Thread main = Thread.currentThread();
+    Exit.setExitProcedure(
+        (code, message) -> {
+          if (Thread.currentThread().equals(main)) {
+            System.exit(code);
+          }
+          new Thread(() -> System.exit(code), "exit").start();
+        });
   }
 
   private void run() throws IOException, GeneralSecurityException {

@@ -168,7 +168,13 @@ class WorkerLauncherTest {
   }
 
   @Test
-  void aSourceBringsNoDeletedTopicBackEvenIfItToleratesErrors() throws Exception {
+  void aSourceMayNotDropWhatKafkaRefuses() throws Exception {
+    assertThat(errors(validate(Map.of("topic", "any", "errors.tolerance", "all"))))
+        .containsOnlyKeys("errors.tolerance");
+  }
+
+  @Test
+  void aSourceBringsNoDeletedTopicBack() throws Exception {
     run(
         "revive",
         Map.of(
@@ -177,7 +183,6 @@ class WorkerLauncherTest {
             "transforms.route.type", "org.apache.kafka.connect.transforms.RegexRouter",
             "transforms.route.regex", "renamed",
             "transforms.route.replacement", "gone",
-            "errors.tolerance", "all",
             "topic.creation.default.partitions", "1",
             "topic.creation.default.replication.factor", "1"));
 
@@ -263,6 +268,19 @@ class WorkerLauncherTest {
                     .get(worker.metricsPort, "/metrics")
                     .contains(
                         "kafka_connect_mirror_replication_latency_seconds{topic=\"old.a\",partition=\"0\"}"));
+
+    kafka.admin().deleteTopics(List.of("a")).all().get();
+    await("its consumer to ask for the topic again and again")
+        .atMost(PATIENCE)
+        .until(
+            () ->
+                worker
+                        .log()
+                        .lines()
+                        .filter(line -> line.contains("{a=UNKNOWN_TOPIC_OR_PARTITION}"))
+                        .count()
+                    >= 4);
+    assertThat(kafka.admin().listTopics().names().get()).doesNotContain("a");
   }
 
   @Test

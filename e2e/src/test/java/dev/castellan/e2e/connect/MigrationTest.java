@@ -13,6 +13,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -52,6 +55,7 @@ class MigrationTest {
       List<String> billed = new ArrayList<>();
       List<String> audited;
       try (Traffic traffic = new Traffic(old, INVOICES)) {
+        Wait.until("the first records").until(() -> old.read(INVOICES).size() >= 20);
         billed.addAll(consume(old, Map.of(), "billing"));
         // This group stays behind, at a place that the mirror passes long after it stopped.
         audited = consume(old, Map.of(), "audit");
@@ -92,8 +96,7 @@ class MigrationTest {
         Wait.result(producer.send(new ProducerRecord<>(INVOICES, "moved", "moved")));
       }
       assertThat(consume(NEW, ConnectFixture.login(), "billing")).containsExactly("moved");
-      audited.addAll(consume(NEW, ConnectFixture.login(), "audit"));
-      assertThat(audited).containsAll(written);
+      assertLaggingGroupResumes(old, audited);
       assertThat(describe(NEW, ConnectFixture.login(), CLICKS))
           .hasSize(1)
           .isEqualTo(describe(old, Map.of("isolation.level", "read_committed"), CLICKS));
@@ -108,6 +111,43 @@ class MigrationTest {
     } finally {
       Kubernetes.kubectl("delete", "--ignore-not-found", "--wait=false", "-f", STRIMZI_CRDS);
     }
+  }
+
+  /** The mirror never places it too late, and the guide's reset leaves next to no repeats. */
+  private static void assertLaggingGroupResumes(TestCluster old, List<String> audited) {
+    Map<TopicPartition, Long> stopped = offsets(old.admin(), "audit");
+    offsets(ConnectFixture.admin(), "audit")
+        .forEach(
+            (partition, offset) -> assertThat(offset).isLessThanOrEqualTo(stopped.get(partition)));
+    List<ConsumerRecord<String, String>> all =
+        read(old, Map.of("auto.offset.reset", "earliest"), INVOICES);
+    List<ConsumerRecord<String, String>> unread =
+        all.stream().filter(one -> !audited.contains(one.value())).toList();
+    long oldest = unread.stream().mapToLong(ConsumerRecord::timestamp).min().orElseThrow();
+    String time =
+        DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSX")
+            .format(Instant.ofEpochMilli(oldest).atOffset(ZoneOffset.UTC));
+    NEW.exec(
+            "main-nodes-0",
+            "",
+            "kafka-consumer-groups.sh",
+            "--group",
+            "audit",
+            "--topic",
+            INVOICES,
+            "--reset-offsets",
+            "--to-datetime",
+            time,
+            "--execute")
+        .require();
+
+    assertThat(consume(NEW, ConnectFixture.login(), "audit"))
+        .containsAll(unread.stream().map(ConsumerRecord::value).toList())
+        .doesNotContainAnyElementsOf(
+            all.stream()
+                .filter(one -> one.timestamp() < oldest)
+                .map(ConsumerRecord::value)
+                .toList());
   }
 
   private static void createTopics(TestCluster old) {
