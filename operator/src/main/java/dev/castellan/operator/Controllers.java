@@ -169,11 +169,15 @@ final class Controllers implements AutoCloseable {
             reassignments,
             backup.store());
     SdkOperator.register(operator, settings, closedOnStop(queries));
-    startConnect(namespaces, events, markers);
+    startConnect(namespaces, events, markers, kafka);
     operator.start();
   }
 
-  private void startConnect(NamespaceCache namespaces, EventRecorder events, MarkerCaches markers) {
+  private void startConnect(
+      NamespaceCache namespaces,
+      EventRecorder events,
+      MarkerCaches markers,
+      SecretKafkaConnections kafka) {
     var connectClients = new MtlsConnectClients(client, clock);
     SdkOperator.register(
         operator,
@@ -202,6 +206,7 @@ final class Controllers implements AutoCloseable {
             writes,
             status,
             events,
+            kafka,
             connectClients));
   }
 

@@ -11,6 +11,11 @@ public sealed interface ConnectorAction {
 
   record SetState(State state) implements ConnectorAction {}
 
+  /** Puts back the saved offsets that a stopped sink's group has lost, then sets the state. */
+  record StartSink(String group, State state) implements ConnectorAction {}
+
+  record SaveOffsets(String group) implements ConnectorAction {}
+
   record RestartFailed(String cause) implements ConnectorAction {}
 
   /** Replaces the producers that still know these deleted topics, and would wait for them. */

@@ -29,7 +29,7 @@ public final class ConnectorConfig {
   static final String TASKS_MAX = "tasks.max";
   static final String DEAD_LETTER_TOPIC = "errors.deadletterqueue.topic.name";
   static final String SINK = "sink";
-  private static final String GROUP_ID = "consumer.override.group.id";
+  static final String GROUP_ID = "consumer.override.group.id";
 
   private ConnectorConfig() {}
 

@@ -17,15 +17,17 @@ import org.jspecify.annotations.Nullable;
  * @param sentState the last target state that Connect accepted. Its status hides that behind
  *     FAILED.
  * @param failedSince when the present failure was first seen
+ * @param offsetsSaved whether a sink's offsets were saved after the last change
  */
 public record ConnectorHistory(
     Instant calledAt,
     @Nullable String callFailure,
     @Nullable State sentState,
     @Nullable Instant failedSince,
-    @Nullable Refusal refusal) {
+    @Nullable Refusal refusal,
+    boolean offsetsSaved) {
   public static final ConnectorHistory NONE =
-      new ConnectorHistory(Instant.EPOCH, null, null, null, null);
+      new ConnectorHistory(Instant.EPOCH, null, null, null, null, false);
 
   private static final Duration FIRST_DELAY = Duration.ofSeconds(5);
   private static final Duration LONGEST_RESTART_DELAY = Duration.ofMinutes(5);
@@ -40,19 +42,23 @@ public record ConnectorHistory(
 
   /** After a call that worked. A failure that is seen from now on is a new one. */
   public ConnectorHistory called(Instant now) {
-    return new ConnectorHistory(now, null, sentState, null, refusal);
+    return new ConnectorHistory(now, null, sentState, null, refusal, false);
   }
 
   public ConnectorHistory sent(State state, Instant now) {
-    return new ConnectorHistory(now, null, state, null, refusal);
+    return new ConnectorHistory(now, null, state, null, refusal, false);
   }
 
   public ConnectorHistory applied(Instant now) {
-    return new ConnectorHistory(now, null, sentState, null, null);
+    return new ConnectorHistory(now, null, sentState, null, null, false);
   }
 
   public ConnectorHistory callFailed(String cause, Instant now) {
-    return new ConnectorHistory(now, cause, sentState, failedSince, refusal);
+    return new ConnectorHistory(now, cause, sentState, failedSince, refusal, false);
+  }
+
+  public ConnectorHistory savedOffsets() {
+    return new ConnectorHistory(calledAt, null, sentState, failedSince, refusal, true);
   }
 
   public ConnectorHistory refused(
@@ -61,7 +67,12 @@ public record ConnectorHistory(
     int count = earlier == null ? 0 : earlier.count();
     Instant retryAt = now.plus(delay(count, LONGEST_VALIDATION_DELAY));
     return new ConnectorHistory(
-        calledAt, null, sentState, failedSince, new Refusal(config, errors, count + 1, retryAt));
+        calledAt,
+        null,
+        sentState,
+        failedSince,
+        new Refusal(config, errors, count + 1, retryAt),
+        offsetsSaved);
   }
 
   /** Notes when a failure begins and ends. */
@@ -72,7 +83,8 @@ public record ConnectorHistory(
         callFailure,
         sentState,
         live != null && live.hasFailure() ? since : null,
-        refusal);
+        refusal,
+        offsetsSaved);
   }
 
   public @Nullable Refusal refusalOf(Map<String, String> config) {

@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Picks the next action that brings a connector to its spec. */
 public final class ConnectorPlanner {
@@ -18,6 +19,9 @@ public final class ConnectorPlanner {
 
   /** How long a deletion waits for the tasks to stop. */
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
+
+  /** How long a deletion tries to save a sink's offsets. It may never be let into its group. */
+  private static final Duration SAVE_TIMEOUT = Duration.ofMinutes(5);
 
   private static final Set<String> TARGET_STATES =
       Set.of(ObservedConnector.RUNNING, ObservedConnector.PAUSED, ObservedConnector.STOPPED);
@@ -48,6 +52,7 @@ public final class ConnectorPlanner {
         .filter(any -> wanted != State.RUNNING || seen.isConfigApplied())
         .or(() -> resetOffsets(seen, live))
         .or(() -> apply(seen))
+        .or(() -> saveOffsets(seen, live).filter(any -> live.isStopped()))
         .or(() -> restartFailed(seen, live))
         .or(() -> restartWithoutDeletedTopics(seen, live));
   }
@@ -56,7 +61,9 @@ public final class ConnectorPlanner {
   private static Optional<ConnectorAction> delete(ConnectorSnapshot seen, ObservedConnector live) {
     Instant requested = Instant.parse(seen.resource().getMetadata().getDeletionTimestamp());
     return live.isStopped() || seen.now().isAfter(requested.plus(STOP_TIMEOUT))
-        ? Optional.of(new ConnectorAction.Delete())
+        ? saveOffsets(seen, live)
+            .filter(any -> seen.now().isBefore(requested.plus(SAVE_TIMEOUT)))
+            .or(() -> Optional.of(new ConnectorAction.Delete()))
         : setState(seen, live, State.STOPPED);
   }
 
@@ -76,7 +83,31 @@ public final class ConnectorPlanner {
     State sent = seen.history().sentState();
     boolean lagging = !TARGET_STATES.contains(state) || seen.wasCalledWithin(REPEAT);
     boolean due = lagging && sent != null ? sent != wanted : !state.equals(wanted.name());
-    return due ? Optional.of(new ConnectorAction.SetState(wanted)) : Optional.empty();
+    return due ? Optional.of(stepTo(wanted, live, sent)) : Optional.empty();
+  }
+
+  /** Connect takes a sink's saved offsets only while it is stopped. */
+  private static ConnectorAction stepTo(
+      State wanted, ObservedConnector live, @Nullable State sent) {
+    if (!live.isSink() || wanted == State.STOPPED) {
+      return new ConnectorAction.SetState(wanted);
+    }
+    String state = live.instance().state();
+    boolean noTasks = live.tasks().isEmpty();
+    // One that was just created as stopped may have no status yet.
+    if (state.equals(ObservedConnector.STOPPED) || (sent == State.STOPPED && noTasks)) {
+      return new ConnectorAction.StartSink(live.group(), wanted);
+    }
+    // One that was paused while stopped has no tasks, so its group has stayed empty.
+    return new ConnectorAction.SetState(
+        state.equals(ObservedConnector.PAUSED) && noTasks ? State.STOPPED : wanted);
+  }
+
+  private static Optional<ConnectorAction> saveOffsets(
+      ConnectorSnapshot seen, ObservedConnector live) {
+    return live.isSink() && !seen.history().offsetsSaved()
+        ? Optional.of(new ConnectorAction.SaveOffsets(live.group()))
+        : Optional.empty();
   }
 
   private static Optional<ConnectorAction> resetOffsets(

@@ -50,6 +50,12 @@ public record ObservedConnector(
     return instance.state().equals(STOPPED) && tasks.isEmpty();
   }
 
+  /** A sink's consumer group. */
+  String group() {
+    return config.getOrDefault(
+        ConnectorConfig.GROUP_ID, "connect-" + config.get(ConnectorConfig.NAME));
+  }
+
   boolean isSink() {
     return type.equals(ConnectorConfig.SINK);
   }

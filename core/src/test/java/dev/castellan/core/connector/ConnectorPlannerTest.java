@@ -9,8 +9,11 @@ import dev.castellan.core.connector.ConnectorAction.Release;
 import dev.castellan.core.connector.ConnectorAction.ResetOffsets;
 import dev.castellan.core.connector.ConnectorAction.RestartFailed;
 import dev.castellan.core.connector.ConnectorAction.RestartWithoutTopics;
+import dev.castellan.core.connector.ConnectorAction.SaveOffsets;
 import dev.castellan.core.connector.ConnectorAction.SetState;
+import dev.castellan.core.connector.ConnectorAction.StartSink;
 import dev.castellan.core.connector.ObservedConnector.Instance;
+import dev.castellan.core.connector.SinkOffsets.Offset;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.connector.KafkaConnector;
 import dev.castellan.crds.connector.KafkaConnectorSpec.State;
@@ -27,7 +30,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ConnectorPlannerTest {
   private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
-  private static final Map<String, String> CONFIG = Map.of("topic", "orders");
+  private static final Map<String, String> CONFIG = Map.of("name", "orders");
   private static final Map<String, String> CHANGED = Map.of("topic", "other");
   private static final List<ConfigError> ERRORS = List.of(new ConfigError("spec.config[a]", "No"));
 
@@ -142,6 +145,66 @@ class ConnectorPlannerTest {
   }
 
   @Test
+  void aSinksOffsetsAreSavedOnceAfterEachStop() {
+    resource = Connectors.of("state: stopped");
+    live = sink("STOPPED", "RUNNING");
+    assertThat(plan()).isEmpty();
+    live = sink("STOPPED");
+    assertThat(plan()).contains(new SaveOffsets("connect-orders"));
+    history = history.savedOffsets();
+    assertThat(plan()).isEmpty();
+
+    history = history.sent(State.STOPPED, now);
+    now = START.plusSeconds(5);
+    assertThat(plan()).contains(new SaveOffsets("connect-orders"));
+  }
+
+  @Test
+  void aSinkIsDeletedOnceItsOffsetsAreSavedOrThatHasLongFailed() {
+    resource = Connectors.of("deletionTimestamp: '" + START + "'", "", "");
+    live = sink("STOPPED");
+    assertThat(plan()).contains(new SaveOffsets("connect-orders"));
+    history = history.savedOffsets();
+    assertThat(plan()).contains(new Delete());
+
+    history = history.callFailed("Not authorized", now);
+    now = START.plusSeconds(299);
+    assertThat(plan()).contains(new SaveOffsets("connect-orders"));
+    now = START.plusSeconds(300);
+    assertThat(plan()).contains(new Delete());
+  }
+
+  @Test
+  void aSinkGetsItsOffsetsBackOnlyWhenItLeavesTheStoppedState() {
+    live = sink("PAUSED", "PAUSED");
+    assertThat(plan()).contains(new SetState(State.RUNNING));
+    live = sink("PAUSED");
+    assertThat(plan()).contains(new SetState(State.STOPPED));
+    live = sink("STOPPED");
+    assertThat(plan()).contains(new StartSink("connect-orders", State.RUNNING));
+
+    resource = Connectors.of("state: paused");
+    live = sink("UNASSIGNED");
+    history = history.sent(State.STOPPED, now);
+    now = START.plusSeconds(5);
+    assertThat(plan()).contains(new StartSink("connect-orders", State.PAUSED));
+  }
+
+  @Test
+  void aSavedOffsetIsPutBackOnlyWhereItsOwnGroupHasNoneOnTheSameTopic() {
+    var lost = new Offset("a", "a1", 0, 7);
+    var overtaken = new Offset("a", "a1", 1, 7);
+    var recreated = new Offset("b", "b1", 0, 7);
+    var deleted = new Offset("c", "c1", 0, 7);
+    var saved = new SinkOffsets("g", List.of(lost, overtaken, recreated, deleted));
+    Map<String, String> ids = Map.of("a", "a1", "b", "b2");
+
+    assertThat(saved.missingFrom(new SinkOffsets("g", List.of(new Offset("a", "a1", 1, 9))), ids))
+        .containsExactly(lost);
+    assertThat(saved.missingFrom(new SinkOffsets("other", List.of()), ids)).isEmpty();
+  }
+
+  @Test
   void offsetsAreResetOnceAndOnlyAfterTheTasksHaveGone() {
     resource = Connectors.of(reset("u1/3/a"), "state: stopped", "");
     live = live("STOPPED", "RUNNING");
@@ -186,10 +249,18 @@ class ConnectorPlannerTest {
   }
 
   private static ObservedConnector live(String state, String... tasks) {
+    return observed("source", state, tasks);
+  }
+
+  private static ObservedConnector sink(String state, String... tasks) {
+    return observed("sink", state, tasks);
+  }
+
+  private static ObservedConnector observed(String type, String state, String... tasks) {
     String trace = "java.io.IOException: not hunter2";
     return new ObservedConnector(
         CONFIG,
-        "source",
+        type,
         new Instance(0, state, "", trace),
         IntStream.range(0, tasks.length)
             .mapToObj(i -> new Instance(i, tasks[i], "", trace))

@@ -162,9 +162,13 @@ class ConnectorsTest {
     assertThat(refused("offsets counter --reset")).contains("for good", "--yes");
     Kubernetes.annotate(KafkaConnector.class, NAMESPACE, name, Annotations.RESET_OFFSETS, "true");
     Wait.until("the refusal").until(() -> status(name).offsetsReset().error() != null);
+    Command declined = Plugin.onTerminal("no\n", "offsets counter --reset -n " + NAMESPACE);
+    assertThat(declined.exitCode()).isEqualTo(1);
+    assertThat(declined.out()).contains("Type its name", "Nothing was changed");
     assertThat(offsets(name)).contains("number=" + written);
 
-    Plugin.expect(NAMESPACE, 0, "", "offsets counter --reset --yes");
+    Command agreed = Plugin.onTerminal("counter\n", "offsets counter --reset -n " + NAMESPACE);
+    assertThat(agreed.exitCode()).as(agreed.all()).isZero();
     assertThat(offsets(name)).contains("no offsets");
     setState(name, "running", "InSync");
     awaitMore(name);
@@ -206,6 +210,53 @@ class ConnectorsTest {
         name,
         "class: DiscardingSink\nconfig: {topics: shop.other, errors.deadletterqueue.topic.name: shop.sink}");
     assertThat(reason(name, "InvalidSpec")).contains("deadletterqueue", "shop.sink was deleted");
+  }
+
+  @Test
+  @Execution(ExecutionMode.CONCURRENT)
+  void aSinksOffsetsOutliveItsGroupButNotAResetOrTheirTopic() {
+    String name = "expiring";
+    String topic = "shop." + name;
+    ConnectFixture.topic(topic, "partitions: 1");
+    ConnectFixture.write(topic, "a", "b", "c");
+    String spec = "class: DiscardingSink\nconfig: {topics: %s, %s}".formatted(topic, STRINGS);
+    // Paused, it reads nothing, so any offset that it has was put back.
+    String paused = "state: paused\n" + spec;
+    apply(name, spec);
+    ready(name);
+    Wait.until("its commit").until(() -> offsets(name).contains("kafka_offset=3"));
+
+    deleteWithGroup(name);
+    apply(name, paused);
+    reason(name, "ConnectorPaused");
+    assertThat(offsets(name)).contains("kafka_offset=3");
+    Kubernetes.awaitEvent(NAMESPACE, name, "OffsetsRestored");
+
+    setState(name, "stopped", "ConnectorStopped");
+    Plugin.expect(NAMESPACE, 0, "", "offsets expiring --reset --yes");
+    setState(name, "paused", "ConnectorPaused");
+    assertThat(offsets(name)).doesNotContain("kafka_offset=3");
+
+    setState(name, "running", "InSync");
+    Wait.until("it to read again").until(() -> offsets(name).contains("kafka_offset=3"));
+    deleteWithGroup(name);
+    Kubernetes.annotate(KafkaTopic.class, NAMESPACE, topic, Annotations.FORCE_DELETE, "true");
+    Kubernetes.delete(KafkaTopic.class, NAMESPACE, topic);
+    Kubernetes.awaitGone(KafkaTopic.class, NAMESPACE, topic);
+    ConnectFixture.topic(topic, "partitions: 1");
+    ConnectFixture.write(topic, "d", "e", "f", "g");
+    apply(name, paused);
+    reason(name, "ConnectorPaused");
+    assertThat(offsets(name)).doesNotContain("kafka_offset=3");
+  }
+
+  /** Removes the sink's group too, as offsets.retention.minutes would. */
+  private static void deleteWithGroup(String name) {
+    Kubernetes.kubectl("delete", "kafkaconnector", name, "-n", NAMESPACE);
+    List<String> group = List.of("shop.connect-" + name);
+    Wait.until("its group to be removed")
+        .ignoreExceptions()
+        .untilAsserted(() -> Wait.result(ConnectFixture.admin().deleteConsumerGroups(group).all()));
   }
 
   @Test

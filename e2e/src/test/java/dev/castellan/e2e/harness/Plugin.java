@@ -11,12 +11,21 @@ public final class Plugin {
 
   /** Runs it as kubectl finds it, and prints what a user would see. */
   public static Command run(String input, String line) {
-    String path = "PATH=" + Path.of("cli/target").toAbsolutePath() + ":" + System.getenv("PATH");
     Command run =
         Command.attempt(
-            input, Command.words(List.of("env", path, "kubectl", "castellan"), line.split(" ")));
+            input, Command.words(List.of("env", path(), "kubectl", "castellan"), line.split(" ")));
     System.out.println("$ kubectl castellan " + line + "\n" + run.all());
     return run;
+  }
+
+  /** Runs it on a terminal, where it asks its questions. Both its streams are in the output. */
+  public static Command onTerminal(String typed, String line) {
+    return Command.attempt(
+        typed, "env", path(), "script", "-qec", "kubectl castellan " + line, "/dev/null");
+  }
+
+  private static String path() {
+    return "PATH=" + Path.of("cli/target").toAbsolutePath() + ":" + System.getenv("PATH");
   }
 
   /** The output of a run in a namespace, which must end with this code. */

@@ -4,12 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.castellan.core.connector.ConnectorConfig;
 import dev.castellan.core.connector.ObservedConnector;
 import dev.castellan.core.connector.ObservedConnector.Instance;
+import dev.castellan.core.connector.SinkOffsets;
 import dev.castellan.crds.connector.KafkaConnectorSpec.State;
 import dev.castellan.operator.kafka.connect.ConnectClient;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -116,6 +118,24 @@ record ConnectorClient(ConnectClient rest) {
 
   void resetActiveTopics(String name) {
     rest.send("PUT", path(name) + "/topics/reset", null);
+  }
+
+  JsonNode offsets(String name) {
+    return slow().get(path(name) + "/offsets").path("offsets");
+  }
+
+  void setSinkOffsets(String name, List<SinkOffsets.Offset> offsets) {
+    List<?> body =
+        offsets.stream()
+            .map(
+                one ->
+                    Map.of(
+                        "partition",
+                        Map.of("kafka_topic", one.topic(), "kafka_partition", one.partition()),
+                        "offset",
+                        Map.of("kafka_offset", one.offset())))
+            .toList();
+    slow().send("PATCH", path(name) + "/offsets", Map.of("offsets", body));
   }
 
   void resetOffsets(String name) {

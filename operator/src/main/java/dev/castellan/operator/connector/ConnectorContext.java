@@ -3,6 +3,7 @@ package dev.castellan.operator.connector;
 import dev.castellan.core.connector.ConnectorBinding;
 import dev.castellan.crds.connect.KafkaConnect;
 import dev.castellan.crds.connector.KafkaConnector;
+import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.connect.ConnectClients;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.EventRecorder;
@@ -25,6 +26,7 @@ record ConnectorContext(
     FinalizerWriter<KafkaConnector> finalizer,
     ConnectorStatusReporter reporter,
     EventRecorder events,
+    KafkaConnections kafka,
     ConnectClients rest,
     SecretDelivery delivery) {
 

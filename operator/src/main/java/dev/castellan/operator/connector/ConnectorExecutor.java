@@ -11,11 +11,15 @@ import dev.castellan.crds.connect.KafkaConnect;
 import dev.castellan.crds.connector.KafkaConnector;
 import dev.castellan.crds.connector.KafkaConnectorSpec.State;
 import dev.castellan.crds.connector.KafkaConnectorStatus.ConfigError;
+import dev.castellan.operator.kafka.KafkaResult;
+import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.connect.ConnectApiException;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.KafkaException;
 
 /** Carries out one action for one connector. */
 record ConnectorExecutor(
@@ -32,6 +36,10 @@ record ConnectorExecutor(
           : seen.history()
               .callFailed(
                   "A call to Kafka Connect failed, and will be repeated: " + cause(failure), now());
+    } catch (KafkaException | ClusterUnavailableException | KubernetesClientException failure) {
+      String cause = seen.text().message(KafkaResult.explain(failure));
+      return seen.history()
+          .callFailed("A call for the saved offsets failed, and will be repeated: " + cause, now());
     }
   }
 
@@ -41,11 +49,19 @@ record ConnectorExecutor(
       return apply(apply.config());
     }
     if (action instanceof ConnectorAction.SetState change) {
-      api.setState(name(), change.state());
-      context
-          .events()
-          .normal(resource, "StateChanged", "Set the connector to " + change.state() + ".");
-      return seen.history().sent(change.state(), now());
+      return setState(change.state());
+    }
+    if (action instanceof ConnectorAction.StartSink start) {
+      if (saved().restore(start.group())) {
+        context
+            .events()
+            .normal(resource, "OffsetsRestored", "Put back offsets that its group had lost.");
+      }
+      return setState(start.state());
+    }
+    if (action instanceof ConnectorAction.SaveOffsets save) {
+      saved().save(save.group());
+      return seen.history().savedOffsets();
     }
     if (action instanceof ConnectorAction.RestartFailed restart) {
       api.restart(name(), true);
@@ -73,6 +89,12 @@ record ConnectorExecutor(
     return seen.history().called(now());
   }
 
+  private ConnectorHistory setState(State state) {
+    api.setState(name(), state);
+    context.events().normal(seen.resource(), "StateChanged", "Set the connector to " + state + ".");
+    return seen.history().sent(state, now());
+  }
+
   private ConnectorHistory apply(Map<String, String> config) {
     List<ConfigError> errors = validate(config);
     if (!errors.isEmpty()) {
@@ -82,7 +104,8 @@ record ConnectorExecutor(
     ObservedConnector live = seen.live();
     String connectName = connect.getMetadata().getName();
     if (live == null) {
-      State state = resource.getSpec().targetState();
+      // Connect takes offsets only for a stopped connector.
+      State state = saved().exist() ? State.STOPPED : resource.getSpec().targetState();
       api.create(name(), config, state);
       context.reporter().applied(resource, connectName, false);
       context.events().normal(resource, "Created", "Created the connector on " + connectName + ".");
@@ -129,6 +152,7 @@ record ConnectorExecutor(
       return;
     }
     try {
+      saved().drop();
       api.resetOffsets(name());
       context.reporter().answerReset(seen.resource(), request, null);
       context.events().normal(seen.resource(), "OffsetsReset", "Removed the connector's offsets.");
@@ -152,6 +176,10 @@ record ConnectorExecutor(
 
   private String cause(ConnectApiException failure) {
     return seen.text().message(String.valueOf(failure.getMessage()));
+  }
+
+  private SavedOffsets saved() {
+    return new SavedOffsets(context, connect, api, name());
   }
 
   private String name() {

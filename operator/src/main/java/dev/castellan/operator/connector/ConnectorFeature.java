@@ -3,6 +3,7 @@ package dev.castellan.operator.connector;
 import dev.castellan.core.connector.ConnectorBinding;
 import dev.castellan.crds.connect.KafkaConnect;
 import dev.castellan.crds.connector.KafkaConnector;
+import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.connect.ConnectClients;
 import dev.castellan.operator.kubernetes.ApiWriteQueue;
 import dev.castellan.operator.kubernetes.ClusterCache;
@@ -47,6 +48,7 @@ public final class ConnectorFeature implements AutoCloseable {
       ApiWriteQueue writes,
       StatusWriter status,
       EventRecorder events,
+      KafkaConnections kafka,
       ConnectClients rest) {
     var connects = new ResourceCache<>(client, settings, informers, KafkaConnect.class);
     var connectors = new ResourceCache<>(client, settings, informers, KafkaConnector.class);
@@ -63,6 +65,7 @@ public final class ConnectorFeature implements AutoCloseable {
                 new ConnectorStatusReporter(
                     clock, status, new ReadyGauges(meters, "connector"), connectors),
                 events,
+                kafka,
                 rest,
                 new SecretDelivery(client, clock)));
     connects.onChange(feature::connectChanged);
