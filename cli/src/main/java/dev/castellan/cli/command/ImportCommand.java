@@ -5,8 +5,7 @@ import dev.castellan.cli.convert.Conversion;
 import dev.castellan.cli.convert.StrimziConverter;
 import dev.castellan.cli.convert.TopicManifests;
 import dev.castellan.cli.kube.ClusterTarget;
-import dev.castellan.cli.manifest.LintFinding;
-import dev.castellan.cli.manifest.ManifestFiles;
+import dev.castellan.cli.manifest.StrimziFiles;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.cli.terminal.OutputFormat;
 import dev.castellan.cli.view.DisplayFormat;
@@ -23,12 +22,11 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "import",
-    description =
-        "Print manifests for a cluster's unmanaged topics, or for Strimzi's resources. Applying them changes nothing in Kafka.")
+    description = "Print manifests for a cluster's unmanaged topics, or for Strimzi's resources.")
 final class ImportCommand extends Subcommand {
   @Option(
       names = "--from-strimzi",
-      description = "Convert the KafkaTopics and KafkaUsers in -f. Needs no cluster.")
+      description = "Convert the clusters, topics, users and connectors in -f. Needs no cluster.")
   private boolean fromStrimzi;
 
   @Option(
@@ -47,12 +45,41 @@ final class ImportCommand extends Subcommand {
       throw new CommandException(
           "--from-strimzi and -f go together. Give both, or neither to import from a live cluster.");
     }
+    if (fromStrimzi) {
+      return strimzi(plugin);
+    }
     List<Conversion> conversions =
-        fromStrimzi
-            ? List.of(strimzi(plugin))
-            : plugin.scope().clusters().stream().map(target -> live(plugin, target)).toList();
+        plugin.scope().clusters().stream().map(target -> live(plugin, target)).toList();
     List<ObjectNode> manifests =
         conversions.stream().flatMap(conversion -> conversion.manifests().stream()).toList();
+    print(plugin, manifests);
+    conversions.forEach(conversion -> conversion.notes().forEach(plugin.terminal::note));
+    plugin.terminal.note("Wrote " + DisplayFormat.count(manifests.size(), "manifest") + ".");
+    return ExitCodes.OK;
+  }
+
+  private int strimzi(RootCommand plugin) {
+    StrimziConverter.Result result =
+        new StrimziConverter(plugin.cluster, plugin.namespace, ignore)
+            .convert(StrimziFiles.read(files, plugin.terminal.in()));
+    if (result.resources() == 0) {
+      throw new CommandException(
+          "No resource of kafka.strimzi.io is in "
+              + String.join(", ", files)
+              + ". Check the path.");
+    }
+    if (!result.manifests().isEmpty()) {
+      print(plugin, result.manifests());
+    }
+    result.notes().forEach(note -> plugin.terminal.note(note.text()));
+    plugin.terminal.note(result.summary());
+    if (result.manifests().isEmpty()) {
+      throw new CommandException("Nothing was converted. The notes above say why.");
+    }
+    return ExitCodes.OK;
+  }
+
+  private static void print(RootCommand plugin, List<ObjectNode> manifests) {
     if (plugin.output == OutputFormat.JSON) {
       OutputFormat.JSON.print(
           plugin.terminal,
@@ -60,26 +87,6 @@ final class ImportCommand extends Subcommand {
     } else {
       OutputFormat.YAML.printAll(plugin.terminal, manifests);
     }
-    conversions.forEach(conversion -> conversion.notes().forEach(plugin.terminal::note));
-    plugin.terminal.note("Wrote " + DisplayFormat.count(manifests.size(), "manifest") + ".");
-    return ExitCodes.OK;
-  }
-
-  private Conversion strimzi(RootCommand plugin) {
-    ManifestFiles read = ManifestFiles.read(files, plugin.terminal.in());
-    if (!read.unreadable().isEmpty()) {
-      LintFinding first = read.unreadable().get(0);
-      throw new CommandException(first.file() + ":" + first.line() + ": " + first.message());
-    }
-    Conversion conversion =
-        new StrimziConverter(plugin.cluster, plugin.namespace, ignore).convert(read.manifests());
-    if (conversion.manifests().isEmpty() && conversion.notes().isEmpty()) {
-      throw new CommandException(
-          "No resource of kafka.strimzi.io is in "
-              + String.join(", ", files)
-              + ". Check the path.");
-    }
-    return conversion;
   }
 
   private Conversion live(RootCommand plugin, ClusterTarget target) {

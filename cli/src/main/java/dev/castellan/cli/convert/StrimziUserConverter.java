@@ -1,20 +1,20 @@
 package dev.castellan.cli.convert;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.castellan.core.access.InvalidAccessException;
+import dev.castellan.core.access.UserAcls;
 import dev.castellan.crds.user.Grant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Converts the spec of one Strimzi KafkaUser. It never grants more than the original did. */
-record StrimziUserConverter(String name, ObjectNode spec, Consumer<String> note) {
+/** Converts one of Strimzi's KafkaUsers. It never grants more than the original did. */
+final class StrimziUserConverter {
   private static final Set<String> NAMED_RESOURCES = Set.of("topic", "group", "transactionalId");
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final List<String> OPERATIONS =
@@ -22,42 +22,44 @@ record StrimziUserConverter(String name, ObjectNode spec, Consumer<String> note)
           .map(operation -> JSON.convertValue(operation, String.class))
           .toList();
 
-  /** Moves what it can from Strimzi's spec to ours; false if the user must be skipped. */
-  boolean convert(ObjectNode rest) {
-    JsonNode acls = rest.at("/authorization/acls");
-    if (acls.valueStream().anyMatch(acl -> !acl.path("type").asText("allow").equals("allow"))) {
-      note.accept(
+  private StrimziUserConverter() {}
+
+  static void convert(Source source, Setup setup) {
+    Field from = source.spec();
+    Field acls = from.get("authorization", "acls");
+    if (acls.items().stream().anyMatch(acl -> !acl.get("type").text("allow").equals("allow"))) {
+      source.skip(
+          Note.Kind.AFFECTS_CLIENTS,
           "spec.authorization.acls has a deny rule, which Castellan lacks. Skipped, since without it the user could do more. Write its access by hand.");
-      return false;
+      return;
     }
-    if (!(rest.get("authentication") instanceof ObjectNode authentication)
-        || !authentication(authentication)) {
-      note.accept(
+    ObjectNode spec = setup.start(source).withObjectProperty("spec");
+    if (!authentication(from.get("authentication"), spec)) {
+      source.skip(
+          Note.Kind.AFFECTS_CLIENTS,
           "spec.authentication is neither scram-sha-512 nor tls. Skipped, since a KafkaUser would get credentials that it does not have now.");
-      return false;
+      return;
     }
-    if (rest.get("authorization") instanceof ObjectNode authorization) {
-      for (int i = 0; i < acls.size(); i++) {
-        if (acls.get(i) instanceof ObjectNode acl) {
-          grant("spec.authorization.acls[" + i + "]", acl);
-        }
-      }
-      authorization.remove(acls.isArray() ? List.of("type", "acls") : List.of("type"));
+    from.get("authorization", "type").take();
+    if (setup.kafkaOf(source).filter(StrimziKafkaConverter::ignoresAcls).isPresent()) {
+      acls.unsupported("its Kafka's authorizer does not read ACLs, so they granted nothing.");
+    } else {
+      acls.items().forEach(acl -> grant(acl, spec));
     }
-    if (rest.get("quotas") instanceof ObjectNode quotas) {
-      quota(quotas, "producerByteRate", "produceRate");
-      quota(quotas, "consumerByteRate", "consumeRate");
-    }
-    return true;
+    quota(from.get("quotas", "producerByteRate"), spec, "produceRate");
+    quota(from.get("quotas", "consumerByteRate"), spec, "consumeRate");
+    from.get("quotas", "requestPercentage").unsupported("Castellan has no request quotas.");
+    from.get("quotas", "controllerMutationRate").unsupported("Castellan has no request quotas.");
+    from.get("template", "secret").unsupported("a user's Secret takes no labels or annotations.");
   }
 
-  private boolean authentication(ObjectNode authentication) {
-    String type = authentication.path("type").asText();
-    authentication.remove("type");
+  private static boolean authentication(Field authentication, ObjectNode spec) {
+    String name = authentication.source().name();
+    String type = authentication.get("type").text();
     if (type.equals("tls") || type.equals("tls-external")) {
       spec.put("authentication", "mtls");
-      note.accept(
-          "spec.authentication: the certificate is not carried over. Castellan issues one to the principal %s, where Strimzi's was CN=%1$s. To keep the old one, put its CA in the listener's clientCaSecret."
+      authentication.changed(
+          "the certificate is not carried over. Castellan issues one to the principal %s, where Strimzi's was CN=%1$s. To keep the old one, put its CA in the listener's clientCaSecret."
               .formatted(name));
       return true;
     }
@@ -65,76 +67,84 @@ record StrimziUserConverter(String name, ObjectNode spec, Consumer<String> note)
       return false;
     }
     spec.put("authentication", type);
-    JsonNode reference = authentication.at("/password/valueFrom/secretKeyRef");
-    String secret = reference.path("name").asText(name);
-    String key = reference.path("key").asText("password");
-    authentication.remove("password");
+    Field reference = authentication.get("password", "valueFrom", "secretKeyRef");
+    String secret = reference.get("name").text(name);
+    String key = reference.get("key").text("password");
     if (key.equals("password") && !secret.equals(name)) {
       spec.put("passwordSecret", secret);
     } else {
       // Left to itself, Castellan would set a new password and lock the running clients out.
       spec.put("passwordSecret", name + "-password");
-      note.accept(
-          "spec.authentication: to keep the password, copy the key %s of the Secret %s to the key password of a new Secret, %s-password."
+      authentication.changed(
+          "to keep the password, copy the key %s of the Secret %s to the key password of a new Secret, %s-password."
               .formatted(key, secret, name));
     }
     return true;
   }
 
-  private void grant(String path, ObjectNode acl) {
-    if (!acl.path("host").asText("*").equals("*")) {
-      note.accept(path + " is not carried over: Castellan cannot limit a rule to a host.");
+  private static void grant(Field acl, ObjectNode spec) {
+    if (acl.get("host").node().isContainerNode() || !acl.get("host").text("*").equals("*")) {
+      acl.unsupported("Castellan cannot limit a rule to a host.");
       return;
     }
-    ObjectNode grant = resource(path, acl.path("resource"));
+    ObjectNode grant = resource(acl.get("resource"));
     if (grant == null) {
+      acl.take();
       return;
     }
-    ArrayNode allow = grant.putArray("allow");
-    Stream.concat(acl.path("operations").valueStream(), Stream.ofNullable(acl.get("operation")))
-        .map(JsonNode::asText)
-        .distinct()
-        .forEach(operation -> allow(path, operation, allow));
-    if (!allow.isEmpty()) {
+    List<String> allowed = new ArrayList<>();
+    Stream.concat(acl.get("operations").items().stream(), Stream.of(acl.get("operation")))
+        .filter(Field::exists)
+        .map(Field::text)
+        .forEach(operation -> allow(acl, grant, operation).ifPresent(allowed::add));
+    if (!allowed.isEmpty()) {
+      grant.set("allow", JSON.valueToTree(allowed.stream().distinct().toList()));
       spec.withArrayProperty("access").add(grant);
     }
-    StrimziConverter.leftOver(
-        path, acl.without(List.of("host", "type", "resource", "operation", "operations")), note);
   }
 
-  private void allow(String path, String operation, ArrayNode allow) {
+  private static Optional<String> allow(Field acl, ObjectNode resource, String operation) {
+    String start = "%s: the operation %s is not carried over: ".formatted(acl.path(), operation);
     Optional<String> ours = OPERATIONS.stream().filter(operation::equalsIgnoreCase).findFirst();
-    if (ours.isPresent()) {
-      allow.add(ours.get());
-    } else {
-      note.accept(
-          "%s: the operation %s is not carried over: no KafkaUser may have it."
-              .formatted(path, operation));
+    if (ours.isEmpty()) {
+      acl.source().note(Note.Kind.AFFECTS_CLIENTS, start + "no KafkaUser may have it.");
+      return ours;
+    }
+    ObjectNode alone = resource.deepCopy();
+    alone.putArray("allow").add(ours.get());
+    try {
+      UserAcls.of("", JSON.convertValue(alone, Grant.class), "any");
+      return ours;
+    } catch (InvalidAccessException meaningless) {
+      acl.source().note(Note.Kind.LEFT_OUT, start + "in Kafka it allows nothing on this resource.");
+      return Optional.empty();
     }
   }
 
-  private @Nullable ObjectNode resource(String path, JsonNode resource) {
-    String type = resource.path("type").asText();
-    String resourceName = resource.path("name").asText();
-    boolean prefix = resource.path("patternType").asText().equals("prefix");
+  private static @Nullable ObjectNode resource(Field resource) {
+    String type = resource.get("type").text();
+    String name = resource.get("name").text();
+    boolean prefix = resource.get("patternType").text().equals("prefix");
     if (type.equals("cluster")) {
       return JSON.createObjectNode().put("cluster", true);
     }
-    boolean everything = resourceName.equals("*") && !prefix;
-    if (!NAMED_RESOURCES.contains(type)
-        || resourceName.isEmpty()
-        || resourceName.contains("*") && !everything) {
-      note.accept(
-          path
-              + ".resource is not carried over: it must be the cluster, or a topic, group or transactionalId whose name is * or has no *.");
+    boolean everything = name.equals("*") && !prefix;
+    if (!NAMED_RESOURCES.contains(type) || name.isEmpty() || name.contains("*") && !everything) {
+      // No topic has a * in its name, so such a rule allowed nothing.
+      resource
+          .source()
+          .note(
+              type.equals("topic") ? Note.Kind.LEFT_OUT : Note.Kind.AFFECTS_CLIENTS,
+              resource.path()
+                  + " is not carried over: it must be the cluster, or a topic, group or transactionalId whose name is * or has no *.");
       return null;
     }
-    return JSON.createObjectNode().put(type, prefix ? resourceName + "*" : resourceName);
+    return JSON.createObjectNode().put(type, prefix ? name + "*" : name);
   }
 
-  private void quota(ObjectNode quotas, String field, String newField) {
-    if (quotas.path(field).asLong() > 0) {
-      spec.withObjectProperty("quotas").put(newField, quotas.remove(field).asLong());
+  private static void quota(Field rate, ObjectNode spec, String name) {
+    if (rate.node().asLong() > 0) {
+      spec.withObjectProperty("quotas").put(name, rate.take().asLong());
     }
   }
 }

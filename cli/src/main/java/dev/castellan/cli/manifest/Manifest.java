@@ -35,7 +35,7 @@ public record Manifest(String file, ObjectNode content, Map<String, Integer> lin
   }
 
   public String name() {
-    return content.path("metadata").path("name").asText();
+    return content.path("metadata").path("name").asText("");
   }
 
   public String namespace(String whenAbsent) {

@@ -11,6 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.snakeyaml.engine.v2.api.LoadSettings;
@@ -27,24 +29,30 @@ import org.snakeyaml.engine.v2.nodes.Node;
  * @param unreadable an error for each file that is not YAML to its end
  */
 public record ManifestFiles(List<Manifest> manifests, List<LintFinding> unreadable) {
+  static final String STANDARD_INPUT = "(standard input)";
   private static final Pattern EXTENSION = Pattern.compile("(?i).*\\.(ya?ml|json)");
-  private static final LoadSettings SETTINGS =
-      LoadSettings.builder()
-          .setCodePointLimit(256 << 20)
-          .setAllowNonScalarKeys(true)
-          .setMaxAliasesForCollections(100_000)
-          .build();
+  private static final int MAX_BUFFER = 16 << 20;
 
   /** Reads files, directories with all below them, and {@code -} for the standard input. */
   public static ManifestFiles read(List<String> names, InputStream standardInput) {
     ManifestFiles files = new ManifestFiles(new ArrayList<>(), new ArrayList<>());
+    forEachText(
+        names,
+        standardInput,
+        (file, text) -> files.add(file, text, root -> YamlDocument.manifests(file, root)));
+    return files;
+  }
+
+  /** Hands over the name and the text of each file. */
+  static void forEachText(
+      List<String> names, InputStream standardInput, BiConsumer<String, String> reader) {
     for (String name : names) {
       try {
         if (name.equals("-")) {
-          files.add("(standard input)", standardInput.readAllBytes());
+          reader.accept(STANDARD_INPUT, decode(standardInput.readAllBytes()));
         } else {
           for (Path file : filesIn(Path.of(name))) {
-            files.add(file.toString(), Files.readAllBytes(file));
+            reader.accept(file.toString(), decode(Files.readAllBytes(file)));
           }
         }
       } catch (IOException | UncheckedIOException e) {
@@ -53,7 +61,18 @@ public record ManifestFiles(List<Manifest> manifests, List<LintFinding> unreadab
                 .formatted(name, e.getClass().getSimpleName(), e.getMessage()));
       }
     }
-    return files;
+  }
+
+  /** The parser copies a whole scalar each time it refills its buffer, so that must be seldom. */
+  static Iterable<Node> documents(String text) {
+    LoadSettings settings =
+        LoadSettings.builder()
+            .setBufferSize(Math.min(text.length() + 1, MAX_BUFFER))
+            .setCodePointLimit(256 << 20)
+            .setAllowNonScalarKeys(true)
+            .setMaxAliasesForCollections(100_000)
+            .build();
+    return new Compose(settings).composeAllFromString(text);
   }
 
   private static List<Path> filesIn(Path path) throws IOException {
@@ -73,11 +92,10 @@ public record ManifestFiles(List<Manifest> manifests, List<LintFinding> unreadab
     }
   }
 
-  private void add(String file, byte[] bytes) {
-    String text = decode(bytes);
+  void add(String file, String text, Function<Node, List<Manifest>> inDocument) {
     try {
-      for (Node root : new Compose(SETTINGS).composeAllFromString(text)) {
-        manifests.addAll(YamlDocument.manifests(file, root));
+      for (Node root : documents(text)) {
+        manifests.addAll(inDocument.apply(root));
       }
     } catch (YamlDocument.MalformedException e) {
       refuse(file, e.line, String.valueOf(e.getMessage()));

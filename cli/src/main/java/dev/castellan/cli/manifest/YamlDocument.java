@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +24,9 @@ final class YamlDocument {
   private static final int MAX_DEPTH = 100;
 
   private static final int MAX_VALUES = 1_000_000;
+
+  /** Kubernetes stores no resource that is much larger. */
+  private static final int MAX_SCALAR_BYTES = 1_000_000;
 
   /** YAML that parses, but that kubectl would not take. */
   static final class MalformedException extends RuntimeException {
@@ -77,6 +81,10 @@ final class YamlDocument {
       return array;
     }
     ScalarNode scalar = (ScalarNode) node;
+    if (scalar.getValue().getBytes(StandardCharsets.UTF_8).length > MAX_SCALAR_BYTES) {
+      throw new MalformedException(
+          node, path + " is over 1 MB, too much for a Kubernetes resource. Shorten or remove it.");
+    }
     return scalar.getScalarStyle() == ScalarStyle.PLAIN
         ? YamlScalars.of(scalar.getValue())
         : JsonNodeFactory.instance.textNode(scalar.getValue());
@@ -118,7 +126,7 @@ final class YamlDocument {
     return object;
   }
 
-  private static @Nullable Node field(MappingNode mapping, String name) {
+  static @Nullable Node field(MappingNode mapping, String name) {
     return mapping.getValue().stream()
         .filter(
             entry -> entry.getKeyNode() instanceof ScalarNode key && key.getValue().equals(name))
@@ -127,7 +135,7 @@ final class YamlDocument {
         .orElse(null);
   }
 
-  private static int lineOf(Node node) {
+  static int lineOf(Node node) {
     return node.getStartMark().map(Mark::getLine).orElse(0) + 1;
   }
 }

@@ -94,6 +94,11 @@ public record BrokerSettings(
     return InheritedSettings.of(all);
   }
 
+  /** Whether Kafka's brokers have a setting of this name. */
+  public static boolean isKnown(String key) {
+    return KEYS.containsKey(key);
+  }
+
   /** What to tell the user of a key in {@link #unknown}. */
   public static String explainUnknown(String key) {
     return explainTopicSetting(key)

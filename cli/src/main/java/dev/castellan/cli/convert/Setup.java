@@ -1,0 +1,92 @@
+package dev.castellan.cli.convert;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.castellan.crds.ClusterRef;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All of Strimzi's resources in the files, and where their counterparts go.
+ *
+ * @param cluster the KafkaCluster to use in place of Strimzi's, if any
+ * @param namespace null keeps each resource's own
+ */
+record Setup(List<Source> sources, @Nullable ClusterRef cluster, @Nullable String namespace) {
+  List<Source> all(String kind) {
+    return sources.stream().filter(source -> source.is(kind)).toList();
+  }
+
+  /** The resource of this name that one in that namespace means. Files may leave either out. */
+  Optional<Source> find(String kind, String name, String from) {
+    return all(kind).stream()
+        .filter(source -> source.name().equals(name))
+        .filter(source -> from.isEmpty() || isSeenFrom(source, from))
+        .min(Comparator.comparing(source -> !source.namespace().equals(from)));
+  }
+
+  Optional<Source> kafkaOf(Source source) {
+    return find("Kafka", source.owner(), source.namespace());
+  }
+
+  private static boolean isSeenFrom(Source source, String from) {
+    return source.namespace().isEmpty()
+        || source.namespace().equals(from)
+        || Stream.of("topicOperator", "userOperator")
+            .map(part -> source.spec().get("entityOperator", part, "watchedNamespace").peek())
+            .anyMatch(from::equals);
+  }
+
+  @Nullable String namespaceOf(Source source) {
+    return namespace != null || source.namespace().isEmpty() ? namespace : source.namespace();
+  }
+
+  /**
+   * The namespace for a resource that uses another. A second namespace would have to be a tenant,
+   * which could then grant itself access.
+   */
+  @Nullable String namespaceBeside(Source source, Optional<Source> used) {
+    String own = namespaceOf(source);
+    String other =
+        used.flatMap(found -> found.targets.stream().findFirst())
+            .map(target -> target.at("/metadata/namespace").textValue())
+            .orElse(own);
+    if (own != null && !own.equals(other)) {
+      source
+          .metadata()
+          .get("namespace")
+          .changed(
+              "it moves to %s, beside its cluster, as must any Secret that it names. To keep it in %s, add that to the KafkaCluster's spec.tenants."
+                  .formatted(other, own));
+    }
+    return other;
+  }
+
+  /** Starts the counterpart of a KafkaTopic or KafkaUser. */
+  ObjectNode start(Source source) {
+    ClusterRef named =
+        cluster != null || source.owner().isEmpty()
+            ? cluster
+            : new ClusterRef(source.owner(), null);
+    return add(
+        source,
+        source.manifest.kind(),
+        source.name(),
+        namespaceBeside(source, kafkaOf(source)),
+        named);
+  }
+
+  /** Adds a manifest to what is made of the source. */
+  static ObjectNode add(
+      Source source,
+      String kind,
+      String name,
+      @Nullable String namespace,
+      @Nullable ClusterRef cluster) {
+    ObjectNode target = Conversion.skeleton(kind, name, namespace, cluster);
+    source.targets.add(target);
+    return target;
+  }
+}

@@ -1,0 +1,245 @@
+package dev.castellan.cli.convert;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.castellan.crds.ClusterRef;
+import dev.castellan.crds.Labels;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Converts the workers of a KafkaConnect or a KafkaMirrorMaker2. */
+final class StrimziConnectConverter {
+  static final String USES_RESOURCES = "strimzi.io/use-connector-resources";
+  private static final String PLUGINS = "/opt/kafka/plugins";
+
+  /**
+   * The Services that Strimzi makes for a Kafka: its name, the namespace if given, and the port.
+   */
+  private static final Pattern SERVICE =
+      Pattern.compile(
+          "(?:\\w+://)?([a-z0-9-]+)-kafka-(?:\\w+-)?(?:bootstrap|brokers)(?:\\.([a-z0-9-]+)(?:\\.svc[a-z0-9.-]*)?)?:(\\d+)");
+
+  private static final Pattern STOCK_IMAGE =
+      Pattern.compile("(.*/)?(strimzi/kafka|amq[\\w-]*/[\\w-]*kafka[\\w-]*)[:@].*");
+
+  /** The operator sets these itself, to the same effect. */
+  private static final Pattern REPLACED =
+      Pattern.compile(
+          "group\\.id|(config|offset|status)\\.storage\\..*|config\\.providers.*|plugin\\.path|rest\\..*|listeners|(bootstrap|ssl|sasl|security)\\..*|connector\\.client\\.config\\.override\\.policy");
+
+  private StrimziConnectConverter() {}
+
+  static void convert(Source source, Setup setup) {
+    workers(source, setup, source.spec(), "connect-cluster-offsets");
+    if (!source.annotation(USES_RESOURCES).equals("true")) {
+      source.note(
+          Note.Kind.AFFECTS_CLIENTS,
+          "metadata.annotations lacks "
+              + USES_RESOURCES
+              + ", so its connectors were made through the REST API, which only the operator may use here. Write a KafkaConnector for each.");
+    }
+  }
+
+  /**
+   * Adds the KafkaConnect, as the source's first manifest.
+   *
+   * @param kafka what holds the address, the login and the config for the workers' Kafka
+   * @param offsetsTopic Strimzi's default
+   */
+  static ObjectNode workers(Source source, Setup setup, Field kafka, String offsetsTopic) {
+    Field from = source.spec();
+    ObjectNode target = start(source, setup, kafka);
+    ObjectNode spec = target.withObjectProperty("spec");
+    from.get("replicas").copyNumberTo(spec, "replicas");
+    from.get("version").leaveOut("the workers' image is released with the operator.");
+    Field config = kafka.get("config");
+    spec.put(
+        "offsetStorageTopic",
+        kafka
+            .get("offsetStorageTopic")
+            .text(config.get("offset.storage.topic").text(offsetsTopic)));
+    for (String name : List.of("groupId", "configStorageTopic", "statusStorageTopic")) {
+      kafka.get(name).leaveOut("the name follows from metadata.name.");
+    }
+    plugins(from, spec);
+    StrimziPodConverter.resources(from.get("resources"), spec);
+    Map.Entry<String, String> label = Map.entry(Labels.CONNECT, source.name());
+    new StrimziPodConverter(
+            "connect",
+            label,
+            Map.of("connect", label, "mirrormaker2", label, "mirror-maker-2", label))
+        .convert(from, from.get("jvmOptions"), spec);
+    StrimziSettings.logging(from.get("logging"), spec);
+    StrimziSettings.of(config)
+        .forEach((key, value) -> spec.withObjectProperty("config").set(key, value.take()));
+    if (spec.get("config") instanceof ObjectNode settings) {
+      settings.remove("offset.storage.topic");
+    }
+    OutputCheck.removeRefusedSettings(target)
+        .forEach(
+            (key, why) ->
+                config
+                    .get(key)
+                    .leaveOut(
+                        REPLACED.matcher(key).matches()
+                            ? Note.Kind.LEFT_OUT
+                            : Note.Kind.AFFECTS_CLIENTS,
+                        why));
+    return target;
+  }
+
+  private static ObjectNode start(Source source, Setup setup, Field kafka) {
+    Field address = kafka.get("bootstrapServers");
+    Matcher service = SERVICE.matcher(address.text().split(",", -1)[0].strip());
+    if (!service.matches()) {
+      return external(source, setup, kafka);
+    }
+    String home = Objects.requireNonNullElse(service.group(2), source.namespace());
+    Optional<Source> cluster = setup.find("Kafka", service.group(1), home);
+    ClusterRef named =
+        new ClusterRef(
+            service.group(1),
+            cluster.isEmpty() && setup.namespace() == null ? service.group(2) : null);
+    ObjectNode target =
+        Setup.add(
+            source,
+            "KafkaConnect",
+            source.name(),
+            setup.namespaceBeside(source, cluster),
+            Objects.requireNonNullElse(setup.cluster(), named));
+    ObjectNode spec = target.withObjectProperty("spec");
+    cluster.stream()
+        .flatMap(found -> found.targets.stream())
+        .flatMap(converted -> converted.at("/spec/listeners").valueStream())
+        .filter(listener -> listener.path("port").asText().equals(service.group(3)))
+        .forEach(listener -> spec.set("listener", listener.get("name")));
+    address.changed(
+        "the workers use the KafkaCluster %s. Stop Strimzi's workers before you apply this, or each connector runs twice."
+            .formatted(spec.at("/cluster/name").asText()));
+    kafka.get("tls").take();
+    boolean open =
+        cluster.filter(found -> !found.spec().get("kafka", "authorization").exists()).isPresent();
+    access(kafka.get("authentication"), open, setup, spec);
+    return target;
+  }
+
+  /**
+   * The operator makes the workers' login, which gets the access of the KafkaUser that they used.
+   */
+  private static void access(Field login, boolean open, Setup setup, ObjectNode spec) {
+    if (!login.exists()) {
+      return;
+    }
+    login.take();
+    String name = login.get("username").or(login.get("certificateAndKey", "secretName")).peek();
+    Optional<Source> original = setup.find("KafkaUser", name, login.source().namespace());
+    Optional<ObjectNode> user = original.flatMap(found -> found.targets.stream().findFirst());
+    original
+        .filter(found -> name.equals(login.source().name() + "-connect"))
+        .ifPresent(
+            found ->
+                found.skip(
+                    Note.Kind.LEFT_OUT,
+                    "Skipped: the operator makes the KafkaUser of this name for the KafkaConnect, which gets its access."));
+    user.map(found -> found.at("/spec/access"))
+        .filter(JsonNode::isArray)
+        .ifPresent(access -> spec.set("access", access.deepCopy()));
+    if (user.isPresent() || open) {
+      login.changed(
+          "the operator makes the workers' login, and adds their own topics and groups to its access.");
+    } else {
+      login.unsupported(
+          "no KafkaUser in the files shows what this login may do. Write spec.access.");
+    }
+  }
+
+  /** A Kafka that Strimzi does not run becomes an external KafkaCluster. */
+  private static ObjectNode external(Source source, Setup setup, Field kafka) {
+    String name = source.name() + "-kafka";
+    String namespace = setup.namespaceOf(source);
+    ObjectNode target =
+        Setup.add(source, "KafkaConnect", source.name(), namespace, new ClusterRef(name, null));
+    ObjectNode external =
+        Setup.add(source, "KafkaCluster", name, namespace, null)
+            .withObjectProperty("spec")
+            .putObject("external");
+    Field address = kafka.get("bootstrapServers");
+    address.copyTo(external, "bootstrapServers");
+    address.changed(
+        "it becomes the external KafkaCluster %s. Stop Strimzi's workers before you apply this, or each connector runs twice."
+            .formatted(name));
+    Field login = kafka.get("authentication");
+    Field secured = login.or(kafka.get("tls"));
+    if (secured.exists()) {
+      external.put("clientSecret", name + "-client");
+      kafka.get("tls").take();
+      if (login.exists() && !login.get("type").peek().matches("tls|plain|scram-sha-(256|512)")) {
+        login.unsupported("an external cluster takes only a certificate, SCRAM or PLAIN.");
+      } else {
+        secured.take();
+        secured.changed("put the CA and the login in a new Secret, " + name + "-client.");
+      }
+    }
+    return target;
+  }
+
+  /**
+   * A download needs a SHA-256, which Strimzi does not hold, so the image that it built is used.
+   */
+  private static void plugins(Field from, ObjectNode spec) {
+    Field build = from.get("build");
+    Field image = from.get("image");
+    if (build.get("output", "type").peek().equals("docker")) {
+      String built = build.get("output", "image").peek();
+      for (Field plugin : build.get("plugins").items()) {
+        String name = plugin.get("name").peek();
+        plugin(spec, name, built).put("path", PLUGINS + "/" + name);
+      }
+      build.take();
+      build.changed(
+          "nothing is built. The plugins come from the image that Strimzi pushed, "
+              + built
+              + "; keep it.");
+    } else {
+      build.unsupported("nothing is built. Give each plugin's url and sha256 in spec.plugins.");
+    }
+    if (build.exists() || STOCK_IMAGE.matcher(image.peek()).matches()) {
+      image.leaveOut("the workers run Castellan's image.");
+    } else if (image.exists()) {
+      plugin(spec, "from-image", image.text()).put("path", PLUGINS);
+      image.changed(
+          "the workers run Castellan's image, and take the jars below %s from this one as one plugin. If it holds several, list each directory in spec.plugins."
+              .formatted(PLUGINS));
+    }
+    for (Field plugin : from.get("plugins").items()) {
+      List<Field> artifacts = plugin.get("artifacts").items();
+      String name = plugin.get("name").text();
+      for (Field artifact : artifacts) {
+        artifact.take();
+        plugin(
+            spec,
+            artifacts.size() == 1 ? name : name + "-" + artifacts.indexOf(artifact),
+            artifact.get("reference").peek());
+      }
+      if (artifacts.size() > 1) {
+        plugin.changed("each image becomes a plugin of its own, which sees only its own jars.");
+      }
+    }
+  }
+
+  private static ObjectNode plugin(ObjectNode spec, String name, String image) {
+    return spec.withArrayProperty("plugins")
+        .addObject()
+        .put("name", dnsLabel(name))
+        .put("image", image);
+  }
+
+  static String dnsLabel(String text) {
+    return text.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-").replaceAll("^-|-$", "");
+  }
+}
