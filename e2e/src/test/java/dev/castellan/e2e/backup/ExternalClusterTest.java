@@ -98,7 +98,7 @@ class ExternalClusterTest {
               - {topic: '*', allow: [read, describe, describeConfigs]}
               - {group: '*', allow: [describe]}
               - {group: castellan-backup-external.elsewhere.old, allow: [read]}
-              - {topic: 'copy.*', allow: [create, alterConfigs, write]}
+              - {topic: 'copy.*', allow: [create, alter, alterConfigs, write]}
               - {group: legacy, allow: [read]}
             """));
     Kubernetes.awaitReady(KafkaUser.class, NAMESPACE, "login");

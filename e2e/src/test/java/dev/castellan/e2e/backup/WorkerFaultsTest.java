@@ -7,6 +7,7 @@ import static dev.castellan.e2e.backup.BackupFixture.createUnmanaged;
 import static dev.castellan.e2e.backup.BackupFixture.logStart;
 import static dev.castellan.e2e.backup.BackupFixture.objects;
 import static dev.castellan.e2e.backup.BackupFixture.whilePaused;
+import static dev.castellan.e2e.harness.StoredRecord.readAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.crds.cluster.BackupStatus;
@@ -16,11 +17,12 @@ import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.Metrics;
 import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.S3Proxy;
+import dev.castellan.e2e.harness.StoredRecord;
 import dev.castellan.e2e.harness.Wait;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.ConfigResource;
@@ -106,35 +108,34 @@ class WorkerFaultsTest {
     createUnmanaged("fleeting", 1, Map.of());
     CLUSTER.write("fleeting", "0", "1");
     Backups.awaitCaughtUp(CLUSTER);
+    List<StoredRecord> written = new ArrayList<>();
     whilePaused(
         CLUSTER,
         () -> {
-          // A fetch that was sent before the pause may still get the first of these.
-          List.of("2", "3", "4", "5").forEach(value -> CLUSTER.write("fleeting", value));
+          // More than a fetch can take that was sent before the pause.
+          Producers.fill(CLUSTER, "fleeting", 10_000);
+          written.addAll(readAll(CLUSTER, "fleeting").get(0));
           setRetention("fleeting", "1");
-          Wait.until("retention").until(() -> logStart("fleeting") == 6);
+          Wait.until("retention").until(() -> logStart("fleeting") == written.size());
           setRetention("fleeting", "-1");
-          CLUSTER.write("fleeting", "6");
+          CLUSTER.write("fleeting", "after the gap");
         });
 
     BackupStatus.Gap gap =
         Wait.until("the gap")
             .until(() -> CLUSTER.resource().status().backup().gaps().get(0), any -> true);
     assertThat(gap.topic()).isEqualTo("fleeting");
-    assertThat(gap.to()).isEqualTo(6);
+    assertThat(gap.from()).isGreaterThanOrEqualTo(2);
+    assertThat(gap.to()).isEqualTo(written.size());
     Wait.until("the metric")
         .until(() -> metric("castellan_backup_gap_offsets") == gap.to() - gap.from());
 
     var restored =
         Backups.restore(NAMESPACE, "fleeting", "topics: [{name: fleeting, as: fleeting.copy}]");
     assertThat(restored.gaps()).containsExactly(gap);
-    assertThat(CLUSTER.read("fleeting.copy"))
-        .startsWith("0", "1")
-        .isEqualTo(
-            IntStream.rangeClosed(0, 6)
-                .filter(i -> i < gap.from() || i >= gap.to())
-                .mapToObj(Integer::toString)
-                .toList());
+    List<StoredRecord> kept = new ArrayList<>(written.subList(0, (int) gap.from()));
+    kept.addAll(readAll(CLUSTER, "fleeting").get(0));
+    assertThat(readAll(CLUSTER, "fleeting.copy").get(0)).isEqualTo(kept);
   }
 
   private static void setRetention(String topic, String millis) {
