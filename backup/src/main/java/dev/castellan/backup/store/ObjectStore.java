@@ -287,7 +287,9 @@ public final class ObjectStore implements AutoCloseable {
           refused,
           answer);
     } catch (SdkException unreachable) {
-      throw new StoreException(failed + unreachable.rawMessage(), false, unreachable);
+      String sentence = failed + unreachable.rawMessage();
+      throw new StoreException(
+          sentence.endsWith(".") ? sentence : sentence + ".", false, unreachable);
     }
   }
 }
