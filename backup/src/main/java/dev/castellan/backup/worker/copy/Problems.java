@@ -56,6 +56,8 @@ public final class Problems {
 
   public static String describe(String activity, RuntimeException failure) {
     String message = Objects.toString(failure.getMessage(), failure.toString());
-    return failure instanceof StoreException ? message : "Cannot " + activity + ": " + message;
+    String text =
+        failure instanceof StoreException ? message : "Cannot " + activity + ": " + message;
+    return text.endsWith(".") ? text : text + ".";
   }
 }
