@@ -2,7 +2,6 @@ package dev.castellan.backup;
 
 import dev.castellan.backup.pod.ApiServer;
 import dev.castellan.backup.pod.PodFiles;
-import dev.castellan.backup.pod.Threads;
 import dev.castellan.backup.restore.RestoreMain;
 import dev.castellan.backup.store.ObjectStore;
 import dev.castellan.backup.worker.Worker;
@@ -33,12 +32,10 @@ public final class BackupMain {
   }
 
   private static void runWorker(PodFiles files, String pod) throws IOException {
-    // The SDK loads its classes meanwhile.
     Future<ObjectStore> store = CompletableFuture.supplyAsync(files::store);
     WorkerSettings settings = files.json(BackupPod.WORKER_SETTINGS, WorkerSettings.class);
-    ApiServer server = new ApiServer(new InetSocketAddress(BackupPod.API_PORT), files.apiTls());
-    Worker worker = new Worker(settings, pod, files.kafka(), Threads.await(store));
-    worker.start().serve(server).start();
+    Worker worker = new Worker(settings, pod, files.kafka(), store).start();
+    worker.serve(new ApiServer(new InetSocketAddress(BackupPod.API_PORT), files.apiTls())).start();
     Runtime.getRuntime().addShutdownHook(new Thread(worker::close));
   }
 }

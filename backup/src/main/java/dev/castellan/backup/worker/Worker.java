@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -42,7 +43,7 @@ public final class Worker implements AutoCloseable {
   private final String pod;
   private final Map<String, String> connection;
   private final long bufferBytes;
-  private final Archives archives;
+  private final Future<ObjectStore> store;
   private final Problems problems = new Problems();
   private final Set<String> urgent = ConcurrentHashMap.newKeySet();
   private final Thread thread = Threads.named("copy").newThread(this::run);
@@ -53,9 +54,13 @@ public final class Worker implements AutoCloseable {
   /**
    * @param pod its name, which ends in the worker's number
    * @param connection the settings with which Kafka's clients connect
+   * @param store is built while the worker connects to Kafka, since both take seconds
    */
   public Worker(
-      WorkerSettings settings, String pod, Map<String, String> connection, ObjectStore store) {
+      WorkerSettings settings,
+      String pod,
+      Map<String, String> connection,
+      Future<ObjectStore> store) {
     // More memory gives larger objects where many topics are busy.
     this(
         settings,
@@ -69,13 +74,13 @@ public final class Worker implements AutoCloseable {
       WorkerSettings settings,
       String pod,
       Map<String, String> connection,
-      ObjectStore store,
+      Future<ObjectStore> store,
       long bufferBytes) {
     this.bufferBytes = bufferBytes;
     this.settings = settings;
     this.pod = pod;
     this.connection = connection;
-    archives = new Archives(store);
+    this.store = store;
   }
 
   public Worker start() {
@@ -92,7 +97,7 @@ public final class Worker implements AutoCloseable {
         .on(
             WorkerApi.CATALOG,
             WorkerApi.CatalogRequest.class,
-            request -> archives.catalog(request.topic()));
+            request -> archives().catalog(request.topic()));
   }
 
   public State state(WorkerApi.StateRequest request) {
@@ -135,6 +140,10 @@ public final class Worker implements AutoCloseable {
     return running;
   }
 
+  private Archives archives() {
+    return new Archives(Threads.await(store));
+  }
+
   private boolean isFirst() {
     return pod.endsWith("-0");
   }
@@ -152,13 +161,14 @@ public final class Worker implements AutoCloseable {
     Admin admin = Admin.create(adminConfig());
     ScheduledExecutorService watch = Executors.newScheduledThreadPool(2, Threads.named("topics"));
     try {
-      ClusterArchive archive = archives.cluster(Threads.await(admin.describeCluster().clusterId()));
+      String clusterId = Threads.await(admin.describeCluster().clusterId());
+      ClusterArchive archive = archives().cluster(clusterId);
       archive.requireWriter(settings.namespace(), settings.cluster());
       TopicWatcher topics = new TopicWatcher(admin, archive, settings);
       topics.readTruncated();
       topics.refresh();
       problems.clear(CONNECTING);
-      LOG.info("Backing up the cluster {} to {}.", archive.clusterId(), archives.store().url(""));
+      LOG.info("Backing up the cluster {} to {}.", archive.clusterId(), archives().store().url(""));
       every(watch, settings.listingInterval(), "list the topics", topics::refresh);
       every(watch, settings.uploadInterval(), "list the ended archives", topics::readTruncated);
       work(
@@ -180,7 +190,7 @@ public final class Worker implements AutoCloseable {
   private void work(WorkerContext context) {
     try (Uploader uploader = new Uploader(context);
         FirstWorker duties =
-            isFirst() ? new FirstWorker(context, archives, uploader, urgent) : null) {
+            isFirst() ? new FirstWorker(context, archives(), uploader, urgent) : null) {
       first = duties;
       while (goesOn(context)) {
         if (!problems.attempt(COPYING, () -> copy(context, uploader))) {

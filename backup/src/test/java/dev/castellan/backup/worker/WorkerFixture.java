@@ -28,6 +28,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
@@ -92,7 +93,14 @@ final class WorkerFixture implements AutoCloseable {
     Map<String, String> connection =
         managed ? connection() : Map.of("bootstrap.servers", kafka.bootstrapServers());
     workers.put(
-        number, new Worker(settings(), "backup-" + number, connection, to, bufferBytes).start());
+        number,
+        new Worker(
+                settings(),
+                "backup-" + number,
+                connection,
+                CompletableFuture.completedFuture(to),
+                bufferBytes)
+            .start());
     return workers.get(number);
   }
 
