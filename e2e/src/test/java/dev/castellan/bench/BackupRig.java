@@ -97,10 +97,6 @@ final class BackupRig implements AutoCloseable {
     Wait.until("the leaders of " + topic).until(() -> records(topic) == 0);
   }
 
-  void delete(String topic) {
-    Wait.result(kafka.admin().deleteTopics(List.of(topic)).all());
-  }
-
   long records(String topic) {
     Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
     kafka
@@ -113,7 +109,7 @@ final class BackupRig implements AutoCloseable {
   }
 
   /** Values are JSON of which half is random hexadecimal digits. They are sent uncompressed. */
-  void fill(int records, IntFunction<TopicPartition> partition) {
+  void fill(int records, int batchBytes, IntFunction<TopicPartition> partition) {
     Random random = new Random(1);
     byte[] digits = new byte[1 << 20];
     random.nextBytes(digits);
@@ -122,8 +118,7 @@ final class BackupRig implements AutoCloseable {
     byte[] template = field.repeat(RECORD_BYTES / field.length()).getBytes(UTF_8);
     AtomicReference<Exception> failure = new AtomicReference<>();
     Map<String, Object> settings =
-        kafka.settings(
-            Map.of("batch.size", records > 200_000 ? 256 << 10 : 16 << 10, "linger.ms", 20));
+        kafka.settings(Map.of("batch.size", batchBytes, "linger.ms", 20));
     try (var producer =
         new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
       for (int i = 0; i < records; i++) {

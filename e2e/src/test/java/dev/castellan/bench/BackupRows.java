@@ -26,10 +26,10 @@ final class BackupRows {
   private static final String NAMESPACE = Rig.NAMESPACE;
   private static final String TOPIC = "orders";
   private static final int PARTITIONS = 8;
-  private static final int RECORDS = 1 << 20;
+  private static final int RECORDS = 3 << 20;
   private static final int WIDE_TOPICS = 10;
   private static final int WIDE_PARTITIONS = 1_000;
-  private static final int WIDE_RECORDS_EACH = 20;
+  private static final int WIDE_RECORDS_EACH = 50;
   private static final Duration IDLE = Duration.ofSeconds(20);
 
   /**
@@ -37,7 +37,7 @@ final class BackupRows {
    */
   private static final Pattern CLUSTER_REQUEST =
       Pattern.compile(
-          "^PUT .*/cluster.json |^HEAD .*/checkpoints/|^GET .*prefix=.*(truncated|erased|checkpoints)|^GET .*prefix=[^&]*topics%2F[& ]");
+          "^(GET|PUT) .*/cluster.json |^HEAD .*/checkpoints/|^GET .*prefix=.*(truncated|erased|checkpoints)|^GET .*prefix=[^&]*topics%2F[& ]");
 
   private final BackupRig rig;
   private final Options options;
@@ -61,7 +61,7 @@ final class BackupRows {
 
   private void throughput() {
     rig.create(TOPIC, PARTITIONS);
-    rig.fill(records, i -> new TopicPartition(TOPIC, i % PARTITIONS));
+    rig.fill(records, 256 << 10, i -> new TopicPartition(TOPIC, i % PARTITIONS));
     warmUp();
     List<Double> uploads = new ArrayList<>();
     List<Double> backups = new ArrayList<>();
@@ -84,7 +84,7 @@ final class BackupRows {
 
   /** Otherwise the floors, which go first, would pay for the compiling of the broker's code. */
   private void warmUp() {
-    int some = records / 4;
+    int some = Math.min(records, 200_000);
     rig.bare("upload", "warm-up", TOPIC, some);
     rig.create("copy-warm-up", PARTITIONS);
     rig.bare("download", "warm-up", "copy-warm-up", some);
@@ -97,7 +97,7 @@ final class BackupRows {
   /** From the start of the worker's process until the store has the last record. */
   private double backUp(String prefix) {
     NodeProcess worker =
-        rig.startWorker(prefix, S3Server.shared().endpoint(), "exclude: ['copy-*']");
+        rig.startWorker(prefix, S3Server.shared().endpoint(), "exclude: ['copy-*', 'wide-*']");
     Instant started = worker.started();
     awaitBackup(started);
     List<S3Object> objects = rig.objects(prefix, TOPIC);
@@ -142,7 +142,7 @@ final class BackupRows {
 
   private static Instant awaitStatus(String restore, Predicate<KafkaRestoreStatus> reached) {
     Wait.until("the restore")
-        .pollInterval(Duration.ofMillis(200))
+        .pollInterval(Duration.ofMillis(250))
         .until(() -> reached.test(Kubernetes.get(KafkaRestore.class, NAMESPACE, restore).status()));
     return Instant.now();
   }
@@ -155,13 +155,15 @@ final class BackupRows {
     topics.forEach(topic -> rig.create(topic, each));
     rig.fill(
         partitions * WIDE_RECORDS_EACH,
+        64 << 10,
         i -> {
           int partition = i / WIDE_RECORDS_EACH;
           return new TopicPartition(topics.get(partition / each), partition % each);
         });
     Figures.say("       %,d partitions filled in %.0f s", partitions, Figures.secondsSince(began));
     NodeProcess worker =
-        rig.startWorker("wide", rig.bucket.proxy().endpoint(), "exclude: ['copy-*']");
+        rig.startWorker(
+            "wide", rig.bucket.proxy().endpoint(), "exclude: ['copy-*', " + TOPIC + "]");
     awaitBackup(worker.started());
     Figures.say("       backed up after %.0f s", seconds(worker.started(), Instant.now()));
 
@@ -180,8 +182,8 @@ final class BackupRows {
         worker.peakResidentMib(),
         512,
         "copying %,d MiB from %,d partitions",
-        (long) (records + partitions * WIDE_RECORDS_EACH) * BackupRig.RECORD_BYTES >> 20,
-        partitions + PARTITIONS);
+        (long) partitions * WIDE_RECORDS_EACH * BackupRig.RECORD_BYTES >> 20,
+        partitions);
   }
 
   private void idle(NodeProcess worker, int partitions) {

@@ -28,7 +28,7 @@ import org.apache.kafka.common.record.internal.RecordBatch;
  */
 final class BatchSender implements AutoCloseable {
   /** This much is gathered while as much is being sent. */
-  private static final int GATHERED_BYTES = 4 << 20;
+  private static final int GATHERED_BYTES = 2 << 20;
 
   private final ExecutorService thread = Threads.pool("sender", 1);
   private final TargetCluster target;
@@ -54,7 +54,7 @@ final class BatchSender implements AutoCloseable {
    */
   void add(Batch batch) {
     gathered.add(batch);
-    gatheredBytes += batch.records().buffer().capacity();
+    gatheredBytes += batch.records().sizeInBytes();
     if (gatheredBytes >= GATHERED_BYTES) {
       handOver();
     }

@@ -29,7 +29,7 @@ final class Copier {
   /** A waiting record keeps its object's whole block in memory, so batches end after this much. */
   private static final long BYTES_BETWEEN_FLUSHES = 16 << 20;
 
-  private final long producerId;
+  private final BatchEncoder encoder;
   private final TargetCluster target;
   private final Progress progress;
   private long bytesSinceFlush;
@@ -38,7 +38,7 @@ final class Copier {
     // Every process of one restore is the same producer, so Kafka refuses what another has already
     // written. Kafka counts the ids that it hands out from 0, and never gets this far.
     long hash = UUID.nameUUIDFromBytes(restoreId.getBytes(UTF_8)).getMostSignificantBits();
-    producerId = (1L << 62) | (hash >>> 2);
+    encoder = new BatchEncoder((1L << 62) | (hash >>> 2));
     this.target = target;
     this.progress = progress;
   }
@@ -132,7 +132,7 @@ final class Copier {
       writers.add(
           new PartitionWriter(
               new TopicIdPartition(topic.topicId(), partition),
-              producerId,
+              encoder,
               Objects.requireNonNull(logs.get(partition)),
               checksums.getOrDefault(partition, 0L),
               new OffsetTranslator(committed),

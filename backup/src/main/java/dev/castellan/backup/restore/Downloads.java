@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 
 /** A plan's objects in order, with their checksums verified, downloaded ahead of their use. */
 final class Downloads {
-  private static final long BYTES_AHEAD = 32 << 20;
+  private static final long BYTES_AHEAD = 24 << 20;
 
   private record Download(TopicArchive archive, StoredObject object) {
     DataObject get() {

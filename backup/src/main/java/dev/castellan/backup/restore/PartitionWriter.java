@@ -3,17 +3,13 @@ package dev.castellan.backup.restore;
 import dev.castellan.backup.archive.ArchivedRecord;
 import dev.castellan.core.restore.OffsetTranslator;
 import dev.castellan.core.restore.RestoreException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.kafka.common.TopicIdPartition;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.header.Header;
-import org.apache.kafka.common.record.internal.DefaultRecordBatch;
 import org.apache.kafka.common.record.internal.MemoryRecords;
-import org.apache.kafka.common.record.internal.MemoryRecordsBuilder;
 
 /**
  * Makes the batches of one partition. The n-th record has the sequence number n, and gets the n-th
@@ -26,11 +22,8 @@ final class PartitionWriter {
   /** Room for what Kafka adds to a record, and for its objects on the heap. */
   private static final int RECORD_OVERHEAD = 64;
 
-  /** The source's codec is not known. Uncompressed, a topic could outgrow its disks. */
-  private static final Compression COMPRESSION = Compression.lz4().build();
-
   private final TopicIdPartition partition;
-  private final long producerId;
+  private final BatchEncoder encoder;
   private final Span existing;
   private final long existingChecksum;
   private final OffsetTranslator translator;
@@ -47,13 +40,13 @@ final class PartitionWriter {
    */
   PartitionWriter(
       TopicIdPartition partition,
-      long producerId,
+      BatchEncoder encoder,
       Span existing,
       long existingChecksum,
       OffsetTranslator translator,
       Consumer<Batch> sender) {
     this.partition = partition;
-    this.producerId = producerId;
+    this.encoder = encoder;
     this.existing = existing;
     this.existingChecksum = existingChecksum;
     this.translator = translator;
@@ -101,20 +94,15 @@ final class PartitionWriter {
     }
     lastBatch = new Span(next - pending.size(), next);
     int sequence = (int) ((lastBatch.from() - existing.from()) & Integer.MAX_VALUE);
-    // LZ4 adds a few bytes to each block that it cannot shrink.
-    int capacity = DefaultRecordBatch.RECORD_BATCH_OVERHEAD + pendingBytes + pendingBytes / 1024;
-    MemoryRecordsBuilder builder =
-        MemoryRecords.builder(
-            ByteBuffer.allocate(capacity), COMPRESSION, 0, producerId, (short) 0, sequence, false);
+    MemoryRecords records = encoder.encode(pending, sequence);
     Checksum checksum = new Checksum();
     for (ArchivedRecord one : pending) {
       checksum.add(one.timestamp(), one.key(), one.value(), one.headers());
-      builder.append(one.timestamp(), one.key(), one.value(), one.headers().toArray(Header[]::new));
     }
     lastChecksum = checksum.value();
     pending = new ArrayList<>();
     pendingBytes = 0;
-    sender.accept(new Batch(partition, lastBatch, lastChecksum, builder.build()));
+    sender.accept(new Batch(partition, lastBatch, lastChecksum, records));
   }
 
   /** To be called after the last record. */

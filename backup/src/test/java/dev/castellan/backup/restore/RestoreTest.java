@@ -267,7 +267,7 @@ class RestoreTest {
       PartitionWriter writer =
           new PartitionWriter(
               new TopicIdPartition(topics.iterator().next().topicId(), 0, "late"),
-              Long.MAX_VALUE,
+              new BatchEncoder(Long.MAX_VALUE),
               new Span(0, 0),
               0,
               new OffsetTranslator(List.of()),

@@ -54,7 +54,9 @@ import org.jspecify.annotations.Nullable;
 @ControllerConfiguration(name = "restores", finalizerName = "castellan.dev/restore")
 final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<KafkaRestore> {
   private static final Duration WHILE_BUSY = Duration.ofMillis(500);
+  private static final Duration BETWEEN_STEPS = Duration.ofMillis(100);
   private static final Duration WHILE_WAITING = Duration.ofSeconds(3);
+  private static final int NEAR_END_PERCENT = 70;
   private static final Duration CALL_TIMEOUT = Duration.ofSeconds(5);
 
   /** Left waiting, a refused restore would bring its topic back when that is deleted next year. */
@@ -62,6 +64,9 @@ final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<Kafka
 
   private static final String GAVE_UP =
       "Nothing was restored within an hour, so this is not tried again. Delete the KafkaRestore and create it anew. ";
+
+  private static final String PREPARING = "Preparing the topics.";
+  private static final String OPENING = "Opening the topics to their clients.";
 
   private final WorkloadWriter writer;
   private final RestoreJobReconciler jobs;
@@ -99,8 +104,19 @@ final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<Kafka
     if (isCompleted(restore.status()) || outcome.message().startsWith(GAVE_UP)) {
       return control;
     }
-    return control.rescheduleAfter(
-        outcome.reason() == Reason.RESTORING ? WHILE_BUSY : WHILE_WAITING);
+    return control.rescheduleAfter(delay(outcome, status.last()));
+  }
+
+  private static Duration delay(ReadyCondition outcome, KafkaRestoreStatus last) {
+    if (outcome.message().equals(PREPARING) || outcome.message().equals(OPENING)) {
+      // The next step waits only for the status to be stored.
+      return BETWEEN_STEPS;
+    }
+    if (outcome.reason() != Reason.RESTORING) {
+      return WHILE_WAITING;
+    }
+    int percent = Objects.requireNonNullElse(last.percent(), 0);
+    return percent > 0 && percent < NEAR_END_PERCENT ? WHILE_BUSY.multipliedBy(3) : WHILE_BUSY;
   }
 
   /** What an unfinished restore has written stays in the topics. */
@@ -140,7 +156,7 @@ final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<Kafka
     BackupWorkload workload = BackupWorkload.restore(cluster, restore);
     if (Boolean.TRUE.equals(status.last().verified())) {
       if (!Boolean.TRUE.equals(stored.verified())) {
-        return restoring("Opening the topics to their clients.");
+        return restoring(OPENING);
       }
       jobs.remove(workload);
       await(targets.release(cluster, id(restore)));
@@ -294,7 +310,7 @@ final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<Kafka
     return restoring(
         switch (progress.phase()) {
           case PLANNING -> "Reading the backup.";
-          case PLANNED -> "Preparing the topics.";
+          case PLANNED -> PREPARING;
           case RESTORING ->
               String.format(
                   Locale.ROOT,
@@ -302,7 +318,7 @@ final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<Kafka
                   progress.records(),
                   progress.percent());
           case VERIFYING -> "Verifying the records.";
-          case COMPLETED -> "Opening the topics to their clients.";
+          case COMPLETED -> OPENING;
         });
   }
 
