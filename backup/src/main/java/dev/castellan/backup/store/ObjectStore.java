@@ -4,6 +4,7 @@ import dev.castellan.core.backup.StoreLocation;
 import java.io.ByteArrayInputStream;
 import java.net.URI;
 import java.nio.ByteBuffer;
+import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -287,6 +288,17 @@ public final class ObjectStore implements AutoCloseable {
           refused,
           answer);
     } catch (SdkException unreachable) {
+      for (Throwable cause = unreachable; cause != null; cause = cause.getCause()) {
+        if (cause instanceof CertificateException) {
+          throw new StoreException(
+              failed
+                  + "the store's certificate is not trusted ("
+                  + cause.getMessage()
+                  + "). Check the endpoint, and that caSecret names a Secret whose ca.crt signs it.",
+              true,
+              unreachable);
+        }
+      }
       String sentence = failed + unreachable.rawMessage();
       throw new StoreException(
           sentence.endsWith(".") ? sentence : sentence + ".", false, unreachable);
