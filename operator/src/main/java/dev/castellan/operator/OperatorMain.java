@@ -73,6 +73,7 @@ public final class OperatorMain {
         .description("1 on the replica that holds the lease")
         .register(meters);
     // A replica is ready once it could take over, so that an upgrade leaves no gap.
+    InstallCheck.require(client);
     var controllers =
         new Controllers(client, settings, Clock.systemUTC(), meters, election, informers);
     endpoints.ready();
