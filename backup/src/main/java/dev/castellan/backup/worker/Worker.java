@@ -48,7 +48,7 @@ public final class Worker implements AutoCloseable {
   private final Set<String> urgent = ConcurrentHashMap.newKeySet();
   private final Thread thread = Threads.named("copy").newThread(this::run);
   private volatile @Nullable FirstWorker first;
-  private volatile @Nullable Map<String, String> owners;
+  private volatile WorkerApi.@Nullable ExternalTopics external;
   private volatile boolean stopping;
 
   /**
@@ -101,11 +101,11 @@ public final class Worker implements AutoCloseable {
   }
 
   public State state(WorkerApi.StateRequest request) {
-    if (request.owners() != null) {
-      owners = request.owners();
+    if (request.external() != null) {
+      external = request.external();
     }
     FirstWorker running = first;
-    return running == null ? State.of(problems.sentences()) : running.state(owners);
+    return running == null ? State.of(problems.sentences()) : running.state(external);
   }
 
   public Outcomes verify(WorkerApi.VerifyRequest request) {

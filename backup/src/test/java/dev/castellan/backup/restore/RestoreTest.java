@@ -397,7 +397,10 @@ class RestoreTest {
   }
 
   private static ConditionFactory soon() {
-    return await().atMost(Duration.ofSeconds(90)).pollInterval(Duration.ofMillis(10));
+    return await()
+        .dontCatchUncaughtExceptions()
+        .atMost(Duration.ofSeconds(90))
+        .pollInterval(Duration.ofMillis(10));
   }
 
   private static void create(String topic, int partitions) {

@@ -74,6 +74,7 @@ final class WorkerFixture implements AutoCloseable {
     return Awaitility.await()
         .atMost(Duration.ofSeconds(90))
         .pollInterval(Duration.ofMillis(40))
+        .dontCatchUncaughtExceptions()
         .pollInSameThread();
   }
 

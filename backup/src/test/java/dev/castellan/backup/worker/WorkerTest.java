@@ -329,6 +329,7 @@ class WorkerTest extends WorkerTestBase {
     kafka.stop(0);
     Utils.delete(kafka.dataDir(0).resolve("lossy-0").toFile());
     kafka.start(0);
+    await().ignoreExceptions().until(() -> backup.end("lossy", 0) == 0);
     try (Producer<byte[], byte[]> producer = backup.producer(Map.of())) {
       Stream.of("w", "x", "y", "z")
           .forEach(value -> producer.send(new ProducerRecord<>("lossy", bytes(value))));
@@ -349,7 +350,8 @@ class WorkerTest extends WorkerTestBase {
     backup.write("open", "b");
     create(denial("secret", AclOperation.READ));
     Worker worker = backup.start(0);
-    worker.state(new WorkerApi.StateRequest(Map.of("open", "shop")));
+    worker.state(
+        new WorkerApi.StateRequest(new WorkerApi.ExternalTopics(Map.of("open", "shop"), Set.of())));
     await()
         .until(
             () ->
@@ -370,6 +372,31 @@ class WorkerTest extends WorkerTestBase {
                 backup.state().problems().toString().contains("no longer lists secret")
                     && backup.topic(secret).stale());
     assertThat(backup.topic(secret).deletedAt()).isNull();
+  }
+
+  @Test
+  void recordsTheSettingsBeneathAnExternalClustersSuspendedRetention() {
+    backup.managed = false;
+    String id = backup.create("restored", 1, TemporarySettings.KEEP_EVERYTHING);
+    Map<String, String> own = Map.of("retention.ms", "60000");
+    StoredMarker stored =
+        StoredMarker.of(new Marker.SuspendedRetention("restored", id, own, null, Instant.now()), 1);
+    var marker = new WorkerApi.MarkerText(stored.resourceName(), stored.principal());
+    Worker worker = backup.start(0);
+    backup.awaitBackup();
+    assertThat(backup.topic(id).settings().overrides()).isEmpty();
+
+    worker.state(
+        new WorkerApi.StateRequest(new WorkerApi.ExternalTopics(Map.of(), Set.of(marker))));
+    backup.awaitBackup();
+    assertThat(backup.topic(id).settings().overrides()).isEqualTo(own);
+
+    backup.stop(0);
+    backup.start(0);
+    backup.awaitBackup();
+    assertThat(backup.topic(id).settings().overrides())
+        .as("until the operator calls the new worker")
+        .isEqualTo(own);
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.castellan.core.backup;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,10 +29,20 @@ public final class WorkerApi {
   private WorkerApi() {}
 
   /**
-   * @param owners the namespace of each managed topic of an external cluster, by topic name; null
-   *     if nothing is new. A topic keeps its last owner.
+   * @param external null for a managed cluster, or if nothing is new
    */
-  public record StateRequest(@Nullable Map<String, String> owners) {}
+  public record StateRequest(@Nullable ExternalTopics external) {}
+
+  /**
+   * What the workers of a managed cluster read from its markers.
+   *
+   * @param owners the namespace of each managed topic, by topic name. A topic keeps its last owner.
+   * @param markers those of restores, which know the settings beneath the temporary ones
+   */
+  public record ExternalTopics(Map<String, String> owners, Set<MarkerText> markers) {}
+
+  /** The two texts of a stored marker. */
+  public record MarkerText(String resourceName, String principal) {}
 
   /**
    * Only worker 0 fills more than {@code problems}.

@@ -12,6 +12,8 @@ import dev.castellan.crds.cluster.BackupStatus;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.operator.kafka.client.ClusterUnavailableException;
+import dev.castellan.operator.kafka.guard.MarkerCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.ResourceCache;
 import dev.castellan.operator.kubernetes.StatusConditions;
@@ -33,6 +35,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,8 +48,8 @@ final class BackupStatusReporter implements AutoCloseable {
   private final StatusWriter status;
   private final BackupGauges gauges;
 
-  /** The first worker's pod and the owners, when it last took them. */
-  private List<Object> ownersSent = List.of();
+  /** The first worker's pod and an external cluster's topics, when it last took them. */
+  private List<Object> sent = List.of();
 
   private @Nullable String clusterId;
 
@@ -68,10 +71,11 @@ final class BackupStatusReporter implements AutoCloseable {
     BackupWorkload workload = BackupWorkload.workers(cluster);
     List<Pod> pods = workers.pods().of(workload);
     Optional<Pod> firstPod = pods.stream().filter(WorkerClient::isFirst).findFirst();
-    Map<String, String> owners = cluster.spec().external() == null ? null : owners(cluster);
+    WorkerApi.ExternalTopics external =
+        cluster.spec().external() == null ? null : external(cluster);
     List<Object> sending =
-        Arrays.asList(firstPod.map(pod -> pod.getMetadata().getResourceVersion()), owners);
-    var request = new WorkerApi.StateRequest(sending.equals(ownersSent) ? null : owners);
+        Arrays.asList(firstPod.map(pod -> pod.getMetadata().getResourceVersion()), external);
+    var request = new WorkerApi.StateRequest(sending.equals(sent) ? null : external);
     List<CompletableFuture<WorkerApi.State>> asked =
         pods.stream().map(pod -> workers.state(workload, pod, request)).toList();
 
@@ -95,7 +99,7 @@ final class BackupStatusReporter implements AutoCloseable {
     if (firstPod.isEmpty()) {
       problems.add(whyNoPod(workload));
     }
-    ownersSent = first == null ? List.of() : sending;
+    sent = first == null ? List.of() : sending;
     write(
         cluster,
         firstPod.map(pod -> Annotations.get(pod, BackupPodTemplate.DESTINATION)),
@@ -182,7 +186,20 @@ final class BackupStatusReporter implements AutoCloseable {
                 backup, Condition.find(conditions, BackupStatus.BACKED_UP).orElseThrow()));
   }
 
-  /** An external cluster has no markers from which the workers could learn these. */
+  /** An external cluster has no markers from which the workers could learn this. */
+  private WorkerApi.@Nullable ExternalTopics external(KafkaCluster cluster) {
+    try {
+      return new WorkerApi.ExternalTopics(
+          owners(cluster),
+          MarkerCache.readRestored(writer.client(), cluster).records().stream()
+              .map(one -> new WorkerApi.MarkerText(one.resourceName(), one.principal()))
+              .collect(Collectors.toSet()));
+    } catch (ClusterUnavailableException unreadable) {
+      // The workers keep what they were last told.
+      return null;
+    }
+  }
+
   private Map<String, String> owners(KafkaCluster cluster) {
     Map<String, String> owners = new HashMap<>();
     ClusterRef bound = ClusterKey.of(cluster).toRef();

@@ -13,6 +13,8 @@ import dev.castellan.core.backup.WorkerApi;
 import dev.castellan.core.backup.WorkerSettings;
 import dev.castellan.core.launch.PropertiesText;
 import dev.castellan.core.marker.BackupClients;
+import dev.castellan.core.marker.Marker;
+import dev.castellan.core.marker.StoredMarker;
 import dev.castellan.core.report.BackupReport;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Condition;
@@ -25,6 +27,7 @@ import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.pki.CertificateSubject;
 import dev.castellan.operator.pki.Pem;
 import dev.castellan.operator.workload.MergePatches;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.KeyToPath;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
@@ -36,6 +39,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReference;
@@ -161,6 +166,47 @@ class WorkersTest {
         .containsEntry("security.protocol", "SASL_SSL");
     assertThat(template().getSpec().getContainers().get(0).getResources().getRequests())
         .containsOnlyKeys("cpu");
+  }
+
+  @Test
+  void workersOfAnExternalClusterAreToldOfSuspendedRetentionOnce() throws IOException {
+    rig.cluster("external: {bootstrapServers: 'old:9092'}, backup: {" + STORE + "}");
+    assertThat(reconcile()).isEmpty();
+    List<WorkerApi.StateRequest> requests = new CopyOnWriteArrayList<>();
+    rig.startPod(
+        workload(),
+        template(),
+        workload(),
+        request -> {
+          requests.add(BackupJson.read(request, WorkerApi.StateRequest.class));
+          return WorkerApi.State.of(List.of());
+        });
+    BackupStatusReporter reporter = reporter();
+    reporter.report(rig.cluster());
+
+    StoredMarker stored =
+        StoredMarker.of(
+            new Marker.SuspendedRetention("orders", "id", Map.of(), null, rig.clock.instant()), 1);
+    rig.client
+        .resource(
+            new ConfigMapBuilder()
+                .withNewMetadata()
+                .withNamespace(NAMESPACE)
+                .withName("main-restored-topics")
+                .endMetadata()
+                .addToData("markers", stored.resourceName() + " " + stored.principal())
+                .build())
+        .create();
+    reporter.report(rig.cluster());
+    reporter.report(rig.cluster());
+
+    var marker = new WorkerApi.MarkerText(stored.resourceName(), stored.principal());
+    assertThat(requests)
+        .extracting(WorkerApi.StateRequest::external)
+        .containsExactly(
+            new WorkerApi.ExternalTopics(Map.of(), Set.of()),
+            new WorkerApi.ExternalTopics(Map.of(), Set.of(marker)),
+            null);
   }
 
   @Test

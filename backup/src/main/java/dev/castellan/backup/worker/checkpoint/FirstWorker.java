@@ -6,6 +6,7 @@ import dev.castellan.backup.worker.copy.RangeCopier;
 import dev.castellan.backup.worker.copy.Uploader;
 import dev.castellan.backup.worker.copy.WorkerContext;
 import dev.castellan.core.backup.Checkpoint;
+import dev.castellan.core.backup.WorkerApi.ExternalTopics;
 import dev.castellan.core.backup.WorkerApi.Outcome;
 import dev.castellan.core.backup.WorkerApi.Outcomes;
 import dev.castellan.core.backup.WorkerApi.State;
@@ -65,9 +66,9 @@ public final class FirstWorker implements AutoCloseable {
     threads.scheduleWithFixedDelay(this::expireIfDue, interval, interval, TimeUnit.NANOSECONDS);
   }
 
-  public State state(@Nullable Map<String, String> owners) {
-    if (owners != null) {
-      settings.owners(owners);
+  public State state(@Nullable ExternalTopics external) {
+    if (external != null) {
+      settings.external(external);
     }
     Checkpoint latest = checkpoints.latest();
     List<String> problems = context.problems().sentences();

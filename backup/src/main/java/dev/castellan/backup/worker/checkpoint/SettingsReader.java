@@ -5,6 +5,7 @@ import dev.castellan.backup.worker.copy.KafkaReader;
 import dev.castellan.backup.worker.copy.WorkerContext;
 import dev.castellan.core.backup.ArchivedTopic;
 import dev.castellan.core.backup.ArchivedTopic.Settings;
+import dev.castellan.core.backup.WorkerApi.ExternalTopics;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.marker.StoredMarker;
@@ -55,14 +56,15 @@ final class SettingsReader {
   private final Map<String, TopicConfig> configs = new LinkedHashMap<>();
 
   private MarkerSet markers = new MarkerSet();
-  private volatile Map<String, String> externalOwners = Map.of();
+  private volatile @Nullable ExternalTopics external;
+  private boolean markersKnown;
 
   SettingsReader(WorkerContext context) {
     this.context = context;
   }
 
-  void owners(Map<String, String> namespaceByTopic) {
-    externalOwners = namespaceByTopic;
+  void external(ExternalTopics topics) {
+    external = topics;
   }
 
   /**
@@ -106,15 +108,28 @@ final class SettingsReader {
                   + refused.iterator().next()
                   + ". Grant DescribeConfigs.");
     }
+    refreshMarkers();
+  }
+
+  private void refreshMarkers() {
+    ExternalTopics told = external;
+    MarkerSet read = new MarkerSet();
     if (context.settings().managed()) {
-      MarkerSet read = new MarkerSet();
       Threads.await(context.kafka().admin().describeAcls(MARKERS).values())
           .forEach(
               acl ->
                   StoredMarker.parse(acl.pattern().name(), acl.entry().principal())
                       .ifPresent(read::add));
-      markers = read;
+    } else if (told != null) {
+      told.markers()
+          .forEach(
+              text ->
+                  StoredMarker.parse(text.resourceName(), text.principal()).ifPresent(read::add));
+    } else {
+      return;
     }
+    markers = read;
+    markersKnown = true;
   }
 
   /** Whether this is the empty topic that the operator creates for a moment after a deletion. */
@@ -123,10 +138,13 @@ final class SettingsReader {
     return closed != null && closed.isPlaceholder();
   }
 
-  /** Null if they have never been read. */
+  /** Null if they have never been read, or lie beneath overrides whose marker is not known yet. */
   @Nullable Settings settings(String id, TopicDescription topic) {
     TopicConfig config = configs.get(id);
-    if (config == null) {
+    if (config == null
+        || (!markersKnown
+            && isSuspended(config)
+            && !RestoreTopicSettings.underRestore(config.overrides()))) {
       return null;
     }
     String topicId = ArchivedTopic.topicId(id);
@@ -158,10 +176,14 @@ final class SettingsReader {
   }
 
   private @Nullable String owner(String topic, String topicId) {
+    ExternalTopics told = external;
+    if (told != null) {
+      return told.owners().get(topic);
+    }
     Marker.Owner owner = markers.owner(topic);
     return owner != null && (owner.topicId() == null || topicId.equals(owner.topicId()))
         ? owner.namespace()
-        : externalOwners.get(topic);
+        : null;
   }
 
   private static boolean isSuspended(@Nullable TopicConfig config) {
