@@ -120,6 +120,10 @@
             <jvmFlags>
               <jvmFlag>-XX:+UseSerialGC</jvmFlag>
               <jvmFlag>-Xms128m</jvmFlag>
+              <!-- Objects in transit outlive young collections, so a tight heap spends its time in full ones. -->
+              <jvmFlag>-XX:MinHeapFreeRatio=70</jvmFlag>
+              <jvmFlag>-XX:MaxHeapFreeRatio=90</jvmFlag>
+              <jvmFlag>-XX:MetaspaceSize=128m</jvmFlag>
               <jvmFlag>-XX:MaxRAMPercentage=55</jvmFlag>
               <jvmFlag>-XX:-UsePerfData</jvmFlag>
               <jvmFlag>-XX:+ExitOnOutOfMemoryError</jvmFlag>

@@ -14,7 +14,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -122,9 +124,11 @@ final class BackupRows {
             "{topics: [{name: %s, as: %s}], until: '%s'}"
                 .formatted(TOPIC, target, Backups.recoverableUntil(rig.kafka)));
     Instant applied = Instant.now();
-    Instant started = BackupRig.process(() -> Backups.pods(rig.kafka, restore)).started();
+
     Instant planned = awaitStatus(target, status -> status.point() != null);
-    Instant writing = awaitStatus(target, status -> status.records() > 0);
+    Instant started = BackupRig.process(() -> Backups.pods(rig.kafka, restore)).started();
+    Instant writing =
+        awaitStatus(target, status -> Objects.requireNonNullElse(status.records(), 0L) > 0);
     Instant verified = awaitStatus(target, status -> Boolean.TRUE.equals(status.verified()));
     Instant completed =
         awaitStatus(
@@ -140,10 +144,13 @@ final class BackupRows {
     return seconds(started, completed);
   }
 
+  /** By a watch, since polling would take CPU time from the restore and none from its floor. */
   private static Instant awaitStatus(String restore, Predicate<KafkaRestoreStatus> reached) {
-    Wait.until("the restore")
-        .pollInterval(Duration.ofMillis(250))
-        .until(() -> reached.test(Kubernetes.get(KafkaRestore.class, NAMESPACE, restore).status()));
+    Kubernetes.CLIENT
+        .resources(KafkaRestore.class)
+        .inNamespace(NAMESPACE)
+        .withName(restore)
+        .waitUntilCondition(one -> reached.test(one.status()), 5, TimeUnit.MINUTES);
     return Instant.now();
   }
 

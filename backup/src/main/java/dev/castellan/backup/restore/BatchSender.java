@@ -27,9 +27,13 @@ import org.apache.kafka.common.record.internal.RecordBatch;
  * each gets the offsets that it must.
  */
 final class BatchSender implements AutoCloseable {
-  /** This much is gathered while as much is being sent. */
+  /** Batches go to the thread in groups of this size. */
   private static final int GATHERED_BYTES = 2 << 20;
 
+  /** With these waiting, neither the encoding nor the broker stands still when the other does. */
+  private static final int GROUPS_AHEAD = 3;
+
+  private final Deque<CompletableFuture<Void>> groups = new ArrayDeque<>();
   private final ExecutorService thread = Threads.pool("sender", 1);
   private final TargetCluster target;
   private final Progress progress;
@@ -73,11 +77,15 @@ final class BatchSender implements AutoCloseable {
   }
 
   private void handOver() {
-    Threads.await(sending);
+    if (groups.size() == GROUPS_AHEAD) {
+      Threads.await(groups.remove());
+    }
     List<Batch> batches = gathered;
     gathered = new ArrayList<>();
     gatheredBytes = 0;
-    sending = CompletableFuture.runAsync(() -> send(batches), thread);
+    // Nothing is sent after a group that failed.
+    sending = sending.thenRunAsync(() -> send(batches), thread);
+    groups.add(sending);
   }
 
   private void send(List<Batch> batches) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicIdPartition;
@@ -52,7 +53,11 @@ final class Copier {
     Downloads downloads = new Downloads(plan, new Retries(progress));
     Map<TopicPartition, Long> checksums = target.checksums(logs);
     List<RestoredTopic> restored = new ArrayList<>();
-    try (BatchSender sender = new BatchSender(target, topics.values(), progress)) {
+    // A broker takes one request of a connection at a time.
+    try (BatchSender even = new BatchSender(target, topics.values(), progress);
+        BatchSender odd = new BatchSender(target, topics.values(), progress)) {
+      Consumer<Batch> sender =
+          batch -> (batch.partition().partition() % 2 == 0 ? even : odd).add(batch);
       for (RestorePlan.Topic topic : plan.topics()) {
         TopicDescription description = Objects.requireNonNull(topics.get(topic.target()));
         List<PartitionWriter> writers = writers(topic.cut(), description, logs, checksums, sender);
@@ -71,7 +76,8 @@ final class Copier {
                 description.topicId(),
                 writers.stream().map(PartitionWriter::finish).toList()));
       }
-      sender.finish();
+      even.finish();
+      odd.finish();
     }
     return restored;
   }
@@ -115,7 +121,7 @@ final class Copier {
       TopicDescription topic,
       Map<TopicPartition, Span> logs,
       Map<TopicPartition, Long> checksums,
-      BatchSender sender) {
+      Consumer<Batch> sender) {
     if (topic.partitions().size() < cut.partitions().size()) {
       throw RestoreException.waiting(
           "Waiting for %s to get %d partitions.", topic.name(), cut.partitions().size());
@@ -136,7 +142,7 @@ final class Copier {
               Objects.requireNonNull(logs.get(partition)),
               checksums.getOrDefault(partition, 0L),
               new OffsetTranslator(committed),
-              sender::add));
+              sender));
     }
     return writers;
   }

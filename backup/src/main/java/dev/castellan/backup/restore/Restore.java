@@ -76,6 +76,9 @@ public final class Restore implements AutoCloseable {
       RestorePlan plan = retries.untilDone(planner::plan);
       progress.planned(plan);
       LOG.info("Restoring {} topics from {}", plan.topics().size(), plan.point());
+      if (!prepared.isDone()) {
+        WarmUp.copying(plan, target);
+      }
       Threads.await(prepared);
       AtomicBoolean repeated = new AtomicBoolean();
       List<RestoreProgress.Group> groups =

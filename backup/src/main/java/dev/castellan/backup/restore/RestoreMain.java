@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 
 /** Serves one restore until the operator deletes the Job. */
 public final class RestoreMain {
@@ -19,7 +20,9 @@ public final class RestoreMain {
   public static void run(PodFiles files) throws IOException {
     // The SDK loads its classes while the operator finds the pod.
     Future<ObjectStore> store = CompletableFuture.supplyAsync(files::store);
-    Restore restore = new Restore(() -> new Archives(Threads.await(store)), files.kafka());
+    Supplier<Archives> archives = () -> new Archives(Threads.await(store));
+    WarmUp.clients(archives, files.kafka());
+    Restore restore = new Restore(archives, files.kafka());
     new ApiServer(new InetSocketAddress(BackupPod.API_PORT), files.apiTls())
         .on(RestoreRequest.PATH, RestoreRequest.class, restore::handle)
         .start();

@@ -127,7 +127,7 @@ final class TargetCluster implements AutoCloseable {
             .all());
   }
 
-  private KafkaConsumer<ByteBuffer, ByteBuffer> consumer() {
+  KafkaConsumer<ByteBuffer, ByteBuffer> consumer() {
     return new KafkaConsumer<>(
         settings(
             Map.of(
