@@ -5,7 +5,7 @@ import com.github.luben.zstd.ZstdDecompressCtx;
 import dev.castellan.backup.archive.DataObjectWriter;
 import dev.castellan.backup.pod.PodFiles;
 import dev.castellan.backup.store.ObjectStore;
-import dev.castellan.backup.store.Parallel;
+import dev.castellan.backup.store.ParallelRequests;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -127,7 +127,7 @@ public final class BareCopy {
     byte[] raw = new byte[2 * DataObjectWriter.BLOCK_BYTES];
     AtomicLong acknowledged = new AtomicLong();
     for (byte[] bytes :
-        Parallel.map(
+        ParallelRequests.map(
             store.list(PREFIX, ""),
             IN_FLIGHT,
             one -> store.get(PREFIX + one.name()).orElseThrow())) {

@@ -1,7 +1,7 @@
 package dev.castellan.backup.archive;
 
 import dev.castellan.backup.store.ObjectStore;
-import dev.castellan.backup.store.Parallel;
+import dev.castellan.backup.store.ParallelRequests;
 import dev.castellan.backup.store.StoredObject;
 import dev.castellan.core.backup.ArchivedTopic;
 import dev.castellan.core.backup.BackupJson;
@@ -166,7 +166,7 @@ public final class ClusterArchive {
   /** Deletes the checkpoints that neither this one nor a later one needs, the latest first. */
   public void deleteCheckpointsBefore(Instant time) {
     Instant needed = Objects.requireNonNullElse(stored(time).base(), time);
-    Parallel.forEach(
+    ParallelRequests.forEach(
         checkpointTimes(needed.minusMillis(1)).toList(), old -> store.delete(key(old)));
   }
 

@@ -1,6 +1,6 @@
 package dev.castellan.backup.archive;
 
-import dev.castellan.backup.store.Parallel;
+import dev.castellan.backup.store.ParallelRequests;
 import dev.castellan.backup.store.StoredObject;
 import dev.castellan.core.backup.ArchivedTopic;
 import dev.castellan.core.backup.Gap;
@@ -55,7 +55,7 @@ final class ReadPlanner {
   private List<StoredObject> pass(List<StoredObject> candidates) {
     List<StoredObject> later = new ArrayList<>();
     waiting.clear();
-    for (Read read : Parallel.map(candidates, Parallel.REQUESTS, this::read)) {
+    for (Read read : ParallelRequests.map(candidates, ParallelRequests.REQUESTS, this::read)) {
       ObjectHeader header = read.header();
       if (header != null) {
         take(read.object(), header);

@@ -1,7 +1,7 @@
 package dev.castellan.backup.archive;
 
 import dev.castellan.backup.store.ObjectStore;
-import dev.castellan.backup.store.Parallel;
+import dev.castellan.backup.store.ParallelRequests;
 import dev.castellan.backup.store.StoredObject;
 import dev.castellan.core.backup.ArchivedTopic;
 import dev.castellan.core.backup.ObjectHeader;
@@ -47,7 +47,8 @@ public final class TopicArchive {
   /** Gives each wanted record once, in order within its partition, while it downloads ahead. */
   public void read(ReadPlan plan, Consumer<ArchivedRecord> action) {
     OffsetCursor cursor = new OffsetCursor(plan.wanted());
-    for (DataObject object : Parallel.map(plan.objects(), OBJECTS_AHEAD, o -> object(o.name()))) {
+    for (DataObject object :
+        ParallelRequests.map(plan.objects(), OBJECTS_AHEAD, o -> object(o.name()))) {
       object.forEach(cursor.take(object.header()), action);
     }
   }
@@ -109,7 +110,7 @@ public final class TopicArchive {
   }
 
   public void deleteAll() {
-    Parallel.forEach(store.list(prefix, ""), object -> delete(object.name()));
+    ParallelRequests.forEach(store.list(prefix, ""), object -> delete(object.name()));
   }
 
   public String url(String name) {

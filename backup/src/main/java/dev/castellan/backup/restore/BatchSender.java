@@ -36,17 +36,17 @@ final class BatchSender implements AutoCloseable {
   private final Deque<CompletableFuture<Void>> groups = new ArrayDeque<>();
   private final ExecutorService thread = Threads.pool("sender", 1);
   private final TargetCluster target;
-  private final Progress progress;
+  private final ProgressTracker progress;
   private final ProduceClient client;
   private final Map<String, TopicDescription> topics = new HashMap<>();
-  private List<Batch> gathered = new ArrayList<>();
+  private List<ProduceBatch> gathered = new ArrayList<>();
   private long gatheredBytes;
   private CompletableFuture<Void> sending = CompletableFuture.completedFuture(null);
 
   /** Whether it is unknown what became of the last request. */
   private boolean inDoubt;
 
-  BatchSender(TargetCluster target, Collection<TopicDescription> topics, Progress progress) {
+  BatchSender(TargetCluster target, Collection<TopicDescription> topics, ProgressTracker progress) {
     this.target = target;
     this.progress = progress;
     topics.forEach(topic -> this.topics.put(topic.name(), topic));
@@ -56,7 +56,7 @@ final class BatchSender implements AutoCloseable {
   /**
    * Throws RestoreException if an earlier batch has found its partition changed by someone else.
    */
-  void add(Batch batch) {
+  void add(ProduceBatch batch) {
     gathered.add(batch);
     gatheredBytes += batch.records().sizeInBytes();
     if (gatheredBytes >= GATHERED_BYTES) {
@@ -80,7 +80,7 @@ final class BatchSender implements AutoCloseable {
     if (groups.size() == GROUPS_AHEAD) {
       Threads.await(groups.remove());
     }
-    List<Batch> batches = gathered;
+    List<ProduceBatch> batches = gathered;
     gathered = new ArrayList<>();
     gatheredBytes = 0;
     // Nothing is sent after a group that failed.
@@ -88,29 +88,29 @@ final class BatchSender implements AutoCloseable {
     groups.add(sending);
   }
 
-  private void send(List<Batch> batches) {
-    Map<TopicPartition, Deque<Batch>> unsent =
+  private void send(List<ProduceBatch> batches) {
+    Map<TopicPartition, Deque<ProduceBatch>> unsent =
         batches.stream()
             .collect(
                 Collectors.groupingBy(
                     batch -> batch.partition().topicPartition(),
                     Collectors.toCollection(ArrayDeque::new)));
     while (!unsent.isEmpty()) {
-      new Retries(progress).whileKafkaFails(() -> sendFirstOfEach(unsent));
+      new RestoreRetrier(progress).whileKafkaFails(() -> sendFirstOfEach(unsent));
     }
   }
 
-  private void sendFirstOfEach(Map<TopicPartition, Deque<Batch>> unsent) {
+  private void sendFirstOfEach(Map<TopicPartition, Deque<ProduceBatch>> unsent) {
     if (inDoubt) {
       dropDelivered(unsent);
     }
     inDoubt = true;
     KafkaException failure = null;
     boolean doubts = false;
-    Map<Node, List<Batch>> byLeader =
+    Map<Node, List<ProduceBatch>> byLeader =
         unsent.values().stream().map(Deque::element).collect(Collectors.groupingBy(this::leader));
     for (ProduceClient.Answer answer : client.send(byLeader)) {
-      Batch batch = answer.batch();
+      ProduceBatch batch = answer.batch();
       PartitionProduceResponse response = answer.response();
       Errors error = Errors.forCode(response.errorCode());
       if (error != Errors.NONE) {
@@ -135,20 +135,20 @@ final class BatchSender implements AutoCloseable {
    * Finds the leaders again, and the batches that did arrive. Kafka alone would not always know
    * these: it forgets a producer whose timestamps are old, and remembers only five batches.
    */
-  private void dropDelivered(Map<TopicPartition, Deque<Batch>> unsent) {
+  private void dropDelivered(Map<TopicPartition, Deque<ProduceBatch>> unsent) {
     Map<String, TopicDescription> current =
         target.describe(unsent.keySet().stream().map(TopicPartition::topic).distinct().toList());
     topics.putAll(current);
-    Map<TopicPartition, Span> logs = target.logs(current.values());
-    Map<TopicPartition, Span> arrived = new HashMap<>();
-    for (Deque<Batch> queue : unsent.values()) {
-      Batch batch = queue.element();
+    Map<TopicPartition, TargetOffsetRange> logs = target.logs(current.values());
+    Map<TopicPartition, TargetOffsetRange> arrived = new HashMap<>();
+    for (Deque<ProduceBatch> queue : unsent.values()) {
+      ProduceBatch batch = queue.element();
       TopicPartition partition = batch.partition().topicPartition();
-      Span log = logs.get(partition);
+      TargetOffsetRange log = logs.get(partition);
       if (log == null
           || !description(batch).topicId().equals(batch.partition().topicId())
           || log.to() < batch.offsets().from()) {
-        throw Verifier.lost(partition);
+        throw RestoreVerifier.lost(partition);
       }
       if (log.to() >= batch.offsets().to()) {
         arrived.put(partition, batch.offsets());
@@ -162,7 +162,7 @@ final class BatchSender implements AutoCloseable {
         .checksums(arrived)
         .forEach(
             (partition, checksum) -> {
-              Batch batch = Objects.requireNonNull(unsent.get(partition)).element();
+              ProduceBatch batch = Objects.requireNonNull(unsent.get(partition)).element();
               if (checksum != batch.checksum()) {
                 throw PartitionWriter.otherRecords(partition);
               }
@@ -170,7 +170,7 @@ final class BatchSender implements AutoCloseable {
             });
   }
 
-  private void delivered(Batch batch, Map<TopicPartition, Deque<Batch>> unsent) {
+  private void delivered(ProduceBatch batch, Map<TopicPartition, Deque<ProduceBatch>> unsent) {
     unsent.computeIfPresent(
         batch.partition().topicPartition(),
         (partition, queue) -> {
@@ -180,7 +180,7 @@ final class BatchSender implements AutoCloseable {
     progress.written(batch.offsets().size());
   }
 
-  private Node leader(Batch batch) {
+  private Node leader(ProduceBatch batch) {
     Node leader = description(batch).partitions().get(batch.partition().partition()).leader();
     if (leader == null || leader.isEmpty()) {
       throw new LeaderNotAvailableException(batch.partition().topicPartition() + " has no leader.");
@@ -188,7 +188,7 @@ final class BatchSender implements AutoCloseable {
     return leader;
   }
 
-  private TopicDescription description(Batch batch) {
+  private TopicDescription description(ProduceBatch batch) {
     return Objects.requireNonNull(topics.get(batch.partition().topic()));
   }
 }

@@ -1,7 +1,7 @@
 package dev.castellan.backup.restore;
 
 import dev.castellan.backup.pod.Threads;
-import dev.castellan.backup.store.Parallel;
+import dev.castellan.backup.store.ParallelRequests;
 import dev.castellan.core.backup.ArchivedTopic.Committed;
 import dev.castellan.core.restore.RestoreProgress.Group;
 import java.util.ArrayList;
@@ -32,7 +32,10 @@ record GroupRestorer(TargetCluster target) {
     }
     groups.values().removeIf(Map::isEmpty);
     List<Group> outcomes = new ArrayList<>();
-    Parallel.map(groups.entrySet(), Parallel.REQUESTS, one -> commit(one.getKey(), one.getValue()))
+    ParallelRequests.map(
+            groups.entrySet(),
+            ParallelRequests.REQUESTS,
+            one -> commit(one.getKey(), one.getValue()))
         .forEach(outcomes::add);
     topics.stream()
         .flatMap(topic -> topic.cut().unplacedGroups().stream())

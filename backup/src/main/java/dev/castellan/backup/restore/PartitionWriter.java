@@ -24,15 +24,15 @@ final class PartitionWriter {
 
   private final TopicIdPartition partition;
   private final BatchEncoder encoder;
-  private final Span existing;
+  private final TargetOffsetRange existing;
   private final long existingChecksum;
   private final OffsetTranslator translator;
-  private final Consumer<Batch> sender;
-  private final Checksum skipped = new Checksum();
+  private final Consumer<ProduceBatch> sender;
+  private final RecordChecksum skipped = new RecordChecksum();
   private List<ArchivedRecord> pending = new ArrayList<>();
   private int pendingBytes;
   private long next;
-  private Span lastBatch;
+  private TargetOffsetRange lastBatch;
   private long lastChecksum;
 
   /**
@@ -41,10 +41,10 @@ final class PartitionWriter {
   PartitionWriter(
       TopicIdPartition partition,
       BatchEncoder encoder,
-      Span existing,
+      TargetOffsetRange existing,
       long existingChecksum,
       OffsetTranslator translator,
-      Consumer<Batch> sender) {
+      Consumer<ProduceBatch> sender) {
     this.partition = partition;
     this.encoder = encoder;
     this.existing = existing;
@@ -52,7 +52,7 @@ final class PartitionWriter {
     this.translator = translator;
     this.sender = sender;
     next = existing.from();
-    lastBatch = new Span(next, next);
+    lastBatch = new TargetOffsetRange(next, next);
   }
 
   static int size(ArchivedRecord record) {
@@ -92,17 +92,17 @@ final class PartitionWriter {
     if (pending.isEmpty()) {
       return;
     }
-    lastBatch = new Span(next - pending.size(), next);
+    lastBatch = new TargetOffsetRange(next - pending.size(), next);
     int sequence = (int) ((lastBatch.from() - existing.from()) & Integer.MAX_VALUE);
     MemoryRecords records = encoder.encode(pending, sequence);
-    Checksum checksum = new Checksum();
+    RecordChecksum checksum = new RecordChecksum();
     for (ArchivedRecord one : pending) {
       checksum.add(one.timestamp(), one.key(), one.value(), one.headers());
     }
     lastChecksum = checksum.value();
     pending = new ArrayList<>();
     pendingBytes = 0;
-    sender.accept(new Batch(partition, lastBatch, lastChecksum, records));
+    sender.accept(new ProduceBatch(partition, lastBatch, lastChecksum, records));
   }
 
   /** To be called after the last record. */
@@ -113,7 +113,7 @@ final class PartitionWriter {
     }
     return new RestoredTopic.Partition(
         partition.topicPartition(),
-        new Span(existing.from(), next),
+        new TargetOffsetRange(existing.from(), next),
         lastBatch,
         lastChecksum,
         translator);

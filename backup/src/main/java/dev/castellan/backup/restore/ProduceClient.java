@@ -41,7 +41,7 @@ final class ProduceClient implements AutoCloseable {
   private static final long BACKOFF_MILLIS = 50;
 
   /** What a batch's leader answered. */
-  record Answer(Batch batch, PartitionProduceResponse response) {}
+  record Answer(ProduceBatch batch, PartitionProduceResponse response) {}
 
   private final Metrics metrics = new Metrics();
   private final NetworkClient client;
@@ -82,7 +82,7 @@ final class ProduceClient implements AutoCloseable {
    *
    * @param byLeader at most one batch for each partition
    */
-  List<Answer> send(Map<Node, List<Batch>> byLeader) {
+  List<Answer> send(Map<Node, List<ProduceBatch>> byLeader) {
     byLeader.keySet().forEach(this::connect);
     List<ClientResponse> responses = new ArrayList<>();
     List<Answer> answers = new ArrayList<>();
@@ -138,10 +138,10 @@ final class ProduceClient implements AutoCloseable {
     }
   }
 
-  private static ProduceRequest.Builder request(List<Batch> batches) {
+  private static ProduceRequest.Builder request(List<ProduceBatch> batches) {
     ProduceRequestData data =
         new ProduceRequestData().setAcks((short) -1).setTimeoutMs(TIMEOUT_MILLIS);
-    for (Batch batch : batches) {
+    for (ProduceBatch batch : batches) {
       TopicProduceData topic =
           data.topicData().find(batch.partition().topic(), batch.partition().topicId());
       if (topic == null) {
@@ -162,13 +162,14 @@ final class ProduceClient implements AutoCloseable {
   }
 
   /** An answer has the topic's name before Kafka 4.1, and its id since. */
-  private static void match(List<Batch> batches, ProduceResponse response, List<Answer> answers) {
+  private static void match(
+      List<ProduceBatch> batches, ProduceResponse response, List<Answer> answers) {
     Map<List<Object>, PartitionProduceResponse> byPartition = new HashMap<>();
     for (TopicProduceResponse topic : response.data().responses()) {
       Object name = topic.name().isEmpty() ? topic.topicId() : topic.name();
       topic.partitionResponses().forEach(one -> byPartition.put(List.of(name, one.index()), one));
     }
-    for (Batch batch : batches) {
+    for (ProduceBatch batch : batches) {
       int index = batch.partition().partition();
       PartitionProduceResponse answer =
           byPartition.getOrDefault(

@@ -23,7 +23,10 @@ public final class Restore implements AutoCloseable {
 
   /** The work for one choice of checkpoints. */
   private record Run(
-      RestoreRequest request, Progress progress, CompletableFuture<Void> prepared, Future<?> task) {
+      RestoreRequest request,
+      ProgressTracker progress,
+      CompletableFuture<Void> prepared,
+      Future<?> task) {
     boolean follows(String point) {
       return point.equals(request.point()) || point.equals(progress.report().point());
     }
@@ -52,7 +55,7 @@ public final class Restore implements AutoCloseable {
       run = null;
     }
     if (run == null) {
-      Progress progress = new Progress();
+      ProgressTracker progress = new ProgressTracker();
       CompletableFuture<Void> prepared = new CompletableFuture<>();
       run =
           new Run(
@@ -69,8 +72,8 @@ public final class Restore implements AutoCloseable {
     thread.shutdownNow();
   }
 
-  private void run(RestoreRequest request, Progress progress, Future<Void> prepared) {
-    Retries retries = new Retries(progress);
+  private void run(RestoreRequest request, ProgressTracker progress, Future<Void> prepared) {
+    RestoreRetrier retries = new RestoreRetrier(progress);
     try (TargetCluster target = retries.untilDone(() -> new TargetCluster(kafka))) {
       RestorePlanner planner = new RestorePlanner(retries.untilDone(store), target, request);
       RestorePlan plan = retries.untilDone(planner::plan);
@@ -87,9 +90,9 @@ public final class Restore implements AutoCloseable {
                 RestorePlan current = repeated.getAndSet(true) ? plan.withCurrentObjects() : plan;
                 progress.reading(current);
                 List<RestoredTopic> topics =
-                    new Copier(request.id(), target, progress).copy(current);
+                    new RecordRestorer(request.id(), target, progress).copy(current);
                 progress.enter(Phase.VERIFYING);
-                retries.whileKafkaFails(() -> new Verifier(target).verify(topics));
+                retries.whileKafkaFails(() -> new RestoreVerifier(target).verify(topics));
                 return retries.untilDone(() -> new GroupRestorer(target).restore(topics));
               });
       progress.completed(groups);

@@ -3,7 +3,7 @@ package dev.castellan.backup.restore;
 import dev.castellan.backup.archive.Archives;
 import dev.castellan.backup.archive.ClusterArchive;
 import dev.castellan.backup.archive.TopicArchive;
-import dev.castellan.backup.store.Parallel;
+import dev.castellan.backup.store.ParallelRequests;
 import dev.castellan.core.backup.Checkpoint;
 import dev.castellan.core.backup.ClusterSummary;
 import dev.castellan.core.restore.BackupWait;
@@ -13,10 +13,10 @@ import dev.castellan.core.restore.RestorePoint;
 import dev.castellan.core.restore.RestoreProgress;
 import dev.castellan.core.restore.RestoreRequest;
 import dev.castellan.core.restore.RestoreTopicSettings;
-import dev.castellan.core.restore.Source;
 import dev.castellan.core.restore.SourceCluster;
 import dev.castellan.core.restore.SourceClusters;
 import dev.castellan.core.restore.SourceSelector;
+import dev.castellan.core.restore.SourceTopic;
 import dev.castellan.core.restore.TopicCut;
 import dev.castellan.core.text.NameList;
 import dev.castellan.core.text.PrintableText;
@@ -35,7 +35,7 @@ record RestorePlanner(Archives archives, TargetCluster target, RestoreRequest re
   RestorePlan plan() {
     String ownId = target.id();
     String point = request.point();
-    List<Source> sources;
+    List<SourceTopic> sources;
     if (point == null) {
       Instant now = Instant.now();
       List<SourceCluster> clusters = SourceClusters.readable(request, ownId, latest(), now);
@@ -51,7 +51,7 @@ record RestorePlanner(Archives archives, TargetCluster target, RestoreRequest re
         .forEach(ofCluster -> cuts.addAll(cuts(ofCluster)));
     cuts.sort(Comparator.comparing(cut -> cut.source().target()));
     List<RestorePlan.Topic> topics = new ArrayList<>();
-    Parallel.map(cuts, TOPICS_AT_ONCE, cut -> topic(cut, ownId)).forEach(topics::add);
+    ParallelRequests.map(cuts, TOPICS_AT_ONCE, cut -> topic(cut, ownId)).forEach(topics::add);
     return new RestorePlan(point == null ? RestorePoint.of(sources) : point, topics);
   }
 
@@ -94,10 +94,10 @@ record RestorePlanner(Archives archives, TargetCluster target, RestoreRequest re
         latest);
   }
 
-  private void requireEmptyTargets(List<Source> sources) {
+  private void requireEmptyTargets(List<SourceTopic> sources) {
     List<String> filled =
         target
-            .logs(target.existing(sources.stream().map(Source::target).toList()).values())
+            .logs(target.existing(sources.stream().map(SourceTopic::target).toList()).values())
             .entrySet()
             .stream()
             .filter(log -> log.getValue().size() > 0)
@@ -112,7 +112,7 @@ record RestorePlanner(Archives archives, TargetCluster target, RestoreRequest re
     }
   }
 
-  private List<TopicCut> cuts(List<Source> ofCluster) {
+  private List<TopicCut> cuts(List<SourceTopic> ofCluster) {
     CutPlanner planner = new CutPlanner(request);
     Instant until = request.until();
     SourceCluster cluster = ofCluster.get(0).cluster();
@@ -145,7 +145,7 @@ record RestorePlanner(Archives archives, TargetCluster target, RestoreRequest re
   }
 
   private RestorePlan.Topic topic(TopicCut cut, String ownClusterId) {
-    Source source = cut.source();
+    SourceTopic source = cut.source();
     String clusterId = source.cluster().id();
     TopicArchive archive = archives.cluster(clusterId).topic(source.topic().id());
     return new RestorePlan.Topic(

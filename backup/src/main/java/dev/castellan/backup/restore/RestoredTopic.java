@@ -17,8 +17,8 @@ record RestoredTopic(TopicCut cut, Uuid id, List<Partition> partitions) {
    */
   record Partition(
       TopicPartition name,
-      Span offsets,
-      Span lastBatch,
+      TargetOffsetRange offsets,
+      TargetOffsetRange lastBatch,
       long lastChecksum,
       OffsetTranslator translator) {}
 

@@ -73,7 +73,7 @@ final class TargetCluster implements AutoCloseable {
   }
 
   /** Each partition's offsets, from its log start to its high watermark. */
-  Map<TopicPartition, Span> logs(Collection<TopicDescription> topics) {
+  Map<TopicPartition, TargetOffsetRange> logs(Collection<TopicDescription> topics) {
     List<TopicPartition> partitions =
         topics.stream()
             .flatMap(
@@ -82,24 +82,24 @@ final class TargetCluster implements AutoCloseable {
                         .map(one -> new TopicPartition(topic.name(), one.partition())))
             .toList();
     Map<TopicPartition, ListOffsetsResultInfo> starts = offsets(partitions, OffsetSpec.earliest());
-    Map<TopicPartition, Span> logs = new HashMap<>();
+    Map<TopicPartition, TargetOffsetRange> logs = new HashMap<>();
     offsets(partitions, OffsetSpec.latest())
         .forEach(
             (partition, end) ->
                 logs.put(
                     partition,
-                    new Span(
+                    new TargetOffsetRange(
                         Objects.requireNonNull(starts.get(partition)).offset(), end.offset())));
     return logs;
   }
 
-  /** Reads the records back, and gives their {@link Checksum}s. Empty spans are left out. */
-  Map<TopicPartition, Long> checksums(Map<TopicPartition, Span> spans) {
-    Map<TopicPartition, Checksum> checksums = new HashMap<>();
+  /** Reads the records back, and gives their {@link RecordChecksum}s. Empty spans are left out. */
+  Map<TopicPartition, Long> checksums(Map<TopicPartition, TargetOffsetRange> spans) {
+    Map<TopicPartition, RecordChecksum> checksums = new HashMap<>();
     spans.forEach(
         (partition, span) -> {
           if (span.size() > 0) {
-            checksums.put(partition, new Checksum());
+            checksums.put(partition, new RecordChecksum());
           }
         });
     if (!checksums.isEmpty()) {
@@ -147,8 +147,8 @@ final class TargetCluster implements AutoCloseable {
 
   private static void read(
       KafkaConsumer<ByteBuffer, ByteBuffer> consumer,
-      Map<TopicPartition, Span> spans,
-      Map<TopicPartition, Checksum> checksums) {
+      Map<TopicPartition, TargetOffsetRange> spans,
+      Map<TopicPartition, RecordChecksum> checksums) {
     Set<TopicPartition> unread = new HashSet<>(checksums.keySet());
     consumer.assign(unread);
     unread.forEach(one -> consumer.seek(one, Objects.requireNonNull(spans.get(one)).from()));
@@ -163,7 +163,7 @@ final class TargetCluster implements AutoCloseable {
       for (var next : records.nextOffsets().entrySet()) {
         TopicPartition partition = next.getKey();
         long end = Objects.requireNonNull(spans.get(partition)).to();
-        Checksum checksum = Objects.requireNonNull(checksums.get(partition));
+        RecordChecksum checksum = Objects.requireNonNull(checksums.get(partition));
         for (ConsumerRecord<ByteBuffer, ByteBuffer> one : records.records(partition)) {
           if (one.offset() < end) {
             checksum.add(one.timestamp(), one.key(), one.value(), one.headers());

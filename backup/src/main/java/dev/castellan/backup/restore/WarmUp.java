@@ -50,7 +50,7 @@ final class WarmUp {
   private static void encodeFirstObject(RestorePlan.Topic topic) {
     DataObject object = topic.archive().object(topic.read().objects().get(0).name());
     BatchEncoder encoder = new BatchEncoder(0);
-    Checksum checksum = new Checksum();
+    RecordChecksum checksum = new RecordChecksum();
     List<ArchivedRecord> batch = new ArrayList<>();
     object.forEach(
         new OffsetCursor(topic.read().wanted()).take(object.header()),

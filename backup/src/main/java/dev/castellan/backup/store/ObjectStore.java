@@ -139,10 +139,10 @@ public final class ObjectStore implements AutoCloseable {
 
   /** Also deletes the earlier versions that a bucket with versioning keeps. */
   public void erase(String prefix) {
-    Parallel.forEach(list(prefix, ""), object -> delete(prefix + object.name()));
+    ParallelRequests.forEach(list(prefix, ""), object -> delete(prefix + object.name()));
     List<ObjectIdentifier> left;
     while (!(left = call("list the versions of", prefix, () -> versions(prefix))).isEmpty()) {
-      Parallel.forEach(
+      ParallelRequests.forEach(
           left,
           old ->
               call(

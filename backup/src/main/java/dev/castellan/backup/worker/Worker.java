@@ -7,11 +7,11 @@ import dev.castellan.backup.pod.Threads;
 import dev.castellan.backup.store.ObjectStore;
 import dev.castellan.backup.worker.checkpoint.FirstWorker;
 import dev.castellan.backup.worker.copy.KafkaReader;
+import dev.castellan.backup.worker.copy.ObjectUploader;
 import dev.castellan.backup.worker.copy.PartitionCopier;
-import dev.castellan.backup.worker.copy.Problems;
 import dev.castellan.backup.worker.copy.TopicWatcher;
-import dev.castellan.backup.worker.copy.Uploader;
 import dev.castellan.backup.worker.copy.WorkerContext;
+import dev.castellan.backup.worker.copy.WorkerFailures;
 import dev.castellan.core.backup.WorkerApi;
 import dev.castellan.core.backup.WorkerApi.Outcomes;
 import dev.castellan.core.backup.WorkerApi.State;
@@ -44,7 +44,7 @@ public final class Worker implements AutoCloseable {
   private final Map<String, String> connection;
   private final long bufferBytes;
   private final Future<ObjectStore> store;
-  private final Problems problems = new Problems();
+  private final WorkerFailures problems = new WorkerFailures();
   private final Set<String> urgent = ConcurrentHashMap.newKeySet();
   private final Thread thread = Threads.named("copy").newThread(this::run);
   private volatile @Nullable FirstWorker first;
@@ -188,7 +188,7 @@ public final class Worker implements AutoCloseable {
   }
 
   private void work(WorkerContext context) {
-    try (Uploader uploader = new Uploader(context);
+    try (ObjectUploader uploader = new ObjectUploader(context);
         FirstWorker duties =
             isFirst() ? new FirstWorker(context, archives(), uploader, urgent) : null) {
       first = duties;
@@ -204,7 +204,7 @@ public final class Worker implements AutoCloseable {
   }
 
   /** After a failure, a new consumer goes on from what the store holds. */
-  private void copy(WorkerContext context, Uploader uploader) {
+  private void copy(WorkerContext context, ObjectUploader uploader) {
     try (PartitionCopier copier = new PartitionCopier(context, uploader, urgent)) {
       long recoveredAt = System.nanoTime() + settings.uploadInterval().toNanos();
       while (goesOn(context)) {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.Zstd;
 import dev.castellan.backup.store.ObjectStore;
-import dev.castellan.backup.store.Parallel;
+import dev.castellan.backup.store.ParallelRequests;
 import dev.castellan.backup.store.StoreException;
 import dev.castellan.backup.store.StoredObject;
 import dev.castellan.backup.testing.Minio;
@@ -146,7 +146,7 @@ class ArchiveTest {
   @Test
   void listsBeyondOnePage() {
     List<String> names = IntStream.range(100, 160).mapToObj(Integer::toString).toList();
-    Parallel.forEach(names, name -> store.put("many/" + name, new byte[0]));
+    ParallelRequests.forEach(names, name -> store.put("many/" + name, new byte[0]));
     assertThat(store.list("many/", "101"))
         .extracting(StoredObject::name)
         .isEqualTo(names.subList(2, 60));

@@ -263,12 +263,12 @@ class RestoreTest {
     create("late", 1);
     try (TargetCluster target = new TargetCluster(connection())) {
       var topics = target.describe(List.of("late")).values();
-      List<Batch> batches = new ArrayList<>();
+      List<ProduceBatch> batches = new ArrayList<>();
       PartitionWriter writer =
           new PartitionWriter(
               new TopicIdPartition(topics.iterator().next().topicId(), 0, "late"),
               new BatchEncoder(Long.MAX_VALUE),
-              new Span(0, 0),
+              new TargetOffsetRange(0, 0),
               0,
               new OffsetTranslator(List.of()),
               batches::add);
@@ -278,7 +278,7 @@ class RestoreTest {
       }
       // Kafka knows the last five as duplicates, and refuses the others as out of order.
       for (int round = 0; round < 2; round++) {
-        try (BatchSender sender = new BatchSender(target, topics, new Progress())) {
+        try (BatchSender sender = new BatchSender(target, topics, new ProgressTracker())) {
           batches.subList(0, 8).forEach(sender::add);
           sender.finish();
         }
@@ -286,7 +286,7 @@ class RestoreTest {
       assertThat(read(0)).hasSize(8);
 
       Clients.of(kafka).write("late", "other");
-      try (BatchSender sender = new BatchSender(target, topics, new Progress())) {
+      try (BatchSender sender = new BatchSender(target, topics, new ProgressTracker())) {
         sender.add(batches.get(8));
         assertThatThrownBy(sender::finish)
             .isInstanceOf(RestoreException.class)

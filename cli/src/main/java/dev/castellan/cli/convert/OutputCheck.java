@@ -51,7 +51,7 @@ final class OutputCheck {
   }
 
   /** Skips each resource whose counterpart fails, alone or beside the others. */
-  static void skipRefused(List<Source> sources) {
+  static void skipRefused(List<StrimziResource> sources) {
     List<LintFinding> errors;
     do {
       List<Manifest> manifests = new ArrayList<>();
@@ -65,8 +65,9 @@ final class OutputCheck {
     } while (!errors.isEmpty());
   }
 
-  static void skip(Source source, String error) {
-    source.skip(Note.Kind.AFFECTS_CLIENTS, "Skipped: lint would refuse the result: " + error);
+  static void skip(StrimziResource source, String error) {
+    source.skip(
+        ConversionNote.Kind.AFFECTS_CLIENTS, "Skipped: lint would refuse the result: " + error);
   }
 
   private static Stream<LintFinding> errors(List<Manifest> manifests) {

@@ -38,7 +38,7 @@ final class RemainingFields {
 
   private RemainingFields() {}
 
-  static void note(Field field) {
+  static void note(StrimziField field) {
     NavigableSet<String> taken = field.source().taken;
     String path = field.path();
     if (!field.exists() || taken.contains(path)) {

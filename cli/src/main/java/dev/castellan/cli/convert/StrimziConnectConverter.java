@@ -34,11 +34,11 @@ final class StrimziConnectConverter {
 
   private StrimziConnectConverter() {}
 
-  static void convert(Source source, Setup setup) {
+  static void convert(StrimziResource source, StrimziSetup setup) {
     workers(source, setup, source.spec(), "connect-cluster-offsets");
     if (!source.annotation(USES_RESOURCES).equals("true")) {
       source.note(
-          Note.Kind.AFFECTS_CLIENTS,
+          ConversionNote.Kind.AFFECTS_CLIENTS,
           "metadata.annotations lacks "
               + USES_RESOURCES
               + ", so its connectors were made through the REST API, which only the operator may use here. Write a KafkaConnector for each.");
@@ -51,13 +51,14 @@ final class StrimziConnectConverter {
    * @param kafka what holds the address, the login and the config for the workers' Kafka
    * @param offsetsTopic Strimzi's default
    */
-  static ObjectNode workers(Source source, Setup setup, Field kafka, String offsetsTopic) {
-    Field from = source.spec();
+  static ObjectNode workers(
+      StrimziResource source, StrimziSetup setup, StrimziField kafka, String offsetsTopic) {
+    StrimziField from = source.spec();
     ObjectNode target = start(source, setup, kafka);
     ObjectNode spec = target.withObjectProperty("spec");
     from.get("replicas").copyNumberTo(spec, "replicas");
     from.get("version").leaveOut("the workers' image is released with the operator.");
-    Field config = kafka.get("config");
+    StrimziField config = kafka.get("config");
     spec.put(
         "offsetStorageTopic",
         kafka
@@ -87,26 +88,26 @@ final class StrimziConnectConverter {
                     .get(key)
                     .leaveOut(
                         REPLACED.matcher(key).matches()
-                            ? Note.Kind.LEFT_OUT
-                            : Note.Kind.AFFECTS_CLIENTS,
+                            ? ConversionNote.Kind.LEFT_OUT
+                            : ConversionNote.Kind.AFFECTS_CLIENTS,
                         why));
     return target;
   }
 
-  private static ObjectNode start(Source source, Setup setup, Field kafka) {
-    Field address = kafka.get("bootstrapServers");
+  private static ObjectNode start(StrimziResource source, StrimziSetup setup, StrimziField kafka) {
+    StrimziField address = kafka.get("bootstrapServers");
     Matcher service = SERVICE.matcher(address.text().split(",", -1)[0].strip());
     if (!service.matches()) {
       return external(source, setup, kafka);
     }
     String home = Objects.requireNonNullElse(service.group(2), source.namespace());
-    Optional<Source> cluster = setup.find("Kafka", service.group(1), home);
+    Optional<StrimziResource> cluster = setup.find("Kafka", service.group(1), home);
     ClusterRef named =
         new ClusterRef(
             service.group(1),
             cluster.isEmpty() && setup.namespace() == null ? service.group(2) : null);
     ObjectNode target =
-        Setup.add(
+        StrimziSetup.add(
             source,
             "KafkaConnect",
             source.name(),
@@ -131,20 +132,21 @@ final class StrimziConnectConverter {
   /**
    * The operator makes the workers' login, which gets the access of the KafkaUser that they used.
    */
-  private static void access(Field login, boolean open, Setup setup, ObjectNode spec) {
+  private static void access(
+      StrimziField login, boolean open, StrimziSetup setup, ObjectNode spec) {
     if (!login.exists()) {
       return;
     }
     login.take();
     String name = login.get("username").or(login.get("certificateAndKey", "secretName")).peek();
-    Optional<Source> original = setup.find("KafkaUser", name, login.source().namespace());
+    Optional<StrimziResource> original = setup.find("KafkaUser", name, login.source().namespace());
     Optional<ObjectNode> user = original.flatMap(found -> found.targets.stream().findFirst());
     original
         .filter(found -> name.equals(login.source().name() + "-connect"))
         .ifPresent(
             found ->
                 found.skip(
-                    Note.Kind.LEFT_OUT,
+                    ConversionNote.Kind.LEFT_OUT,
                     "Skipped: the operator makes the KafkaUser of this name for the KafkaConnect, which gets its access."));
     user.map(found -> found.at("/spec/access"))
         .filter(JsonNode::isArray)
@@ -159,22 +161,24 @@ final class StrimziConnectConverter {
   }
 
   /** A Kafka that Strimzi does not run becomes an external KafkaCluster. */
-  private static ObjectNode external(Source source, Setup setup, Field kafka) {
+  private static ObjectNode external(
+      StrimziResource source, StrimziSetup setup, StrimziField kafka) {
     String name = source.name() + "-kafka";
     String namespace = setup.namespaceOf(source);
     ObjectNode target =
-        Setup.add(source, "KafkaConnect", source.name(), namespace, new ClusterRef(name, null));
+        StrimziSetup.add(
+            source, "KafkaConnect", source.name(), namespace, new ClusterRef(name, null));
     ObjectNode external =
-        Setup.add(source, "KafkaCluster", name, namespace, null)
+        StrimziSetup.add(source, "KafkaCluster", name, namespace, null)
             .withObjectProperty("spec")
             .putObject("external");
-    Field address = kafka.get("bootstrapServers");
+    StrimziField address = kafka.get("bootstrapServers");
     address.copyTo(external, "bootstrapServers");
     address.changed(
         "it becomes the external KafkaCluster %s. Stop Strimzi's workers before you apply this, or each connector runs twice."
             .formatted(name));
-    Field login = kafka.get("authentication");
-    Field secured = login.or(kafka.get("tls"));
+    StrimziField login = kafka.get("authentication");
+    StrimziField secured = login.or(kafka.get("tls"));
     if (secured.exists()) {
       external.put("clientSecret", name + "-client");
       kafka.get("tls").take();
@@ -191,12 +195,12 @@ final class StrimziConnectConverter {
   /**
    * A download needs a SHA-256, which Strimzi does not hold, so the image that it built is used.
    */
-  private static void plugins(Field from, ObjectNode spec) {
-    Field build = from.get("build");
-    Field image = from.get("image");
+  private static void plugins(StrimziField from, ObjectNode spec) {
+    StrimziField build = from.get("build");
+    StrimziField image = from.get("image");
     if (build.get("output", "type").peek().equals("docker")) {
       String built = build.get("output", "image").peek();
-      for (Field plugin : build.get("plugins").items()) {
+      for (StrimziField plugin : build.get("plugins").items()) {
         String name = plugin.get("name").peek();
         plugin(spec, name, built).put("path", PLUGINS + "/" + name);
       }
@@ -216,10 +220,10 @@ final class StrimziConnectConverter {
           "the workers run Castellan's image, and take the jars below %s from this one as one plugin. If it holds several, list each directory in spec.plugins."
               .formatted(PLUGINS));
     }
-    for (Field plugin : from.get("plugins").items()) {
-      List<Field> artifacts = plugin.get("artifacts").items();
+    for (StrimziField plugin : from.get("plugins").items()) {
+      List<StrimziField> artifacts = plugin.get("artifacts").items();
       String name = plugin.get("name").text();
-      for (Field artifact : artifacts) {
+      for (StrimziField artifact : artifacts) {
         artifact.take();
         plugin(
             spec,

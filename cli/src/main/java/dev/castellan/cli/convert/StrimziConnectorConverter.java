@@ -19,17 +19,18 @@ final class StrimziConnectorConverter {
   private static final Set<String> OWN_FIELDS = Set.of("name", "connector.class", "tasks.max");
 
   private final ObjectNode spec;
-  private final Optional<Source> workers;
+  private final Optional<StrimziResource> workers;
 
-  private StrimziConnectorConverter(ObjectNode spec, Optional<Source> workers) {
+  private StrimziConnectorConverter(ObjectNode spec, Optional<StrimziResource> workers) {
     this.spec = spec;
     this.workers = workers;
   }
 
-  static void convert(Source source, Setup setup) {
-    Optional<Source> workers = setup.find("KafkaConnect", source.owner(), source.namespace());
+  static void convert(StrimziResource source, StrimziSetup setup) {
+    Optional<StrimziResource> workers =
+        setup.find("KafkaConnect", source.owner(), source.namespace());
     ObjectNode target =
-        Setup.add(
+        StrimziSetup.add(
             source, "KafkaConnector", source.name(), setup.namespaceBeside(source, workers), null);
     ObjectNode spec = target.withObjectProperty("spec");
     if (!source.owner().isEmpty()) {
@@ -46,14 +47,14 @@ final class StrimziConnectorConverter {
   }
 
   /** Adds the tasks, state and config. A connector that lacks one of its settings must not run. */
-  static void settings(Field from, Optional<Source> workers, ObjectNode target) {
+  static void settings(StrimziField from, Optional<StrimziResource> workers, ObjectNode target) {
     ObjectNode spec = target.withObjectProperty("spec");
     from.get("tasksMax").copyNumberTo(spec, "tasksMax");
     if (from.get("pause").text().equals("true")) {
       spec.put("state", "paused");
     }
     from.get("state").copyTo(spec, "state");
-    Field config = from.get("config");
+    StrimziField config = from.get("config");
     StrimziSettings.of(config).forEach(new StrimziConnectorConverter(spec, workers)::setting);
     OutputCheck.removeRefusedSettings(target)
         .forEach(
@@ -61,7 +62,7 @@ final class StrimziConnectorConverter {
               spec.put("state", "stopped");
               from.source()
                   .note(
-                      Note.Kind.AFFECTS_CLIENTS,
+                      ConversionNote.Kind.AFFECTS_CLIENTS,
                       config.get(key).path()
                           + " is not carried over, so the connector is stopped: "
                           + why);
@@ -76,7 +77,7 @@ final class StrimziConnectorConverter {
         .put("secretKey", secretKey);
   }
 
-  private void setting(String key, Field value) {
+  private void setting(String key, StrimziField value) {
     if (OWN_FIELDS.contains(key)) {
       value.leaveOut("the resource's own field decides.");
       return;
@@ -99,7 +100,7 @@ final class StrimziConnectorConverter {
   }
 
   /** Names the Secret that a config provider would read; false if the files do not show one. */
-  private boolean resolve(String key, Field value, Matcher placeholder) {
+  private boolean resolve(String key, StrimziField value, Matcher placeholder) {
     String path = Objects.requireNonNullElse(placeholder.group(2), "");
     String entry = placeholder.group(3);
     String provider =

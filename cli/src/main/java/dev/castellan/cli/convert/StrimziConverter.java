@@ -31,19 +31,20 @@ public final class StrimziConverter {
    *
    * @param resources how many of Strimzi's they hold
    */
-  public record Result(List<ObjectNode> manifests, List<Note> notes, int resources, int converted) {
+  public record Result(
+      List<ObjectNode> manifests, List<ConversionNote> notes, int resources, int converted) {
     public String summary() {
       return "Converted %d of %s into %s: %d changed, %d left out, of which clients may notice %d."
           .formatted(
               converted,
               DisplayFormat.count(resources, "resource"),
               DisplayFormat.count(manifests.size(), "manifest"),
-              count(Note.Kind.CHANGED),
-              count(Note.Kind.LEFT_OUT) + count(Note.Kind.AFFECTS_CLIENTS),
-              count(Note.Kind.AFFECTS_CLIENTS));
+              count(ConversionNote.Kind.CHANGED),
+              count(ConversionNote.Kind.LEFT_OUT) + count(ConversionNote.Kind.AFFECTS_CLIENTS),
+              count(ConversionNote.Kind.AFFECTS_CLIENTS));
     }
 
-    private long count(Note.Kind kind) {
+    private long count(ConversionNote.Kind kind) {
       return notes.stream().filter(note -> note.kind() == kind).count();
     }
   }
@@ -71,31 +72,34 @@ public final class StrimziConverter {
    */
   public Result convert(List<Manifest> manifests) {
     List<Manifest> given = manifests.stream().filter(one -> one.is(KafkaCluster.class)).toList();
-    List<Source> sources =
-        manifests.stream().filter(one -> !one.is(KafkaCluster.class)).map(Source::new).toList();
-    Setup setup = new Setup(sources, cluster, namespace);
+    List<StrimziResource> sources =
+        manifests.stream()
+            .filter(one -> !one.is(KafkaCluster.class))
+            .map(StrimziResource::new)
+            .toList();
+    StrimziSetup setup = new StrimziSetup(sources, cluster, namespace);
     List<String> ignored = new ArrayList<>(ignore);
     given.forEach(one -> one.at("/spec/topics/ignore").forEach(glob -> ignored.add(glob.asText())));
     sources.forEach(StrimziConverter::skipUnknown);
-    Duplicates.refuseAmong(sources);
+    DuplicateNameCheck.refuseAmong(sources);
     for (String kind : KINDS) {
-      for (Source source : setup.all(kind)) {
+      for (StrimziResource source : setup.all(kind)) {
         if (!source.skipped()) {
           convert(source, setup, given, ignored);
         }
       }
     }
-    Duplicates.refuseAmongTargets(sources);
+    DuplicateNameCheck.refuseAmongTargets(sources);
     OutputCheck.skipRefused(sources);
-    for (Source pool : setup.all("KafkaNodePool")) {
+    for (StrimziResource pool : setup.all("KafkaNodePool")) {
       if (setup.kafkaOf(pool).filter(kafka -> !kafka.skipped()).isEmpty()) {
         pool.skip(
-            Note.Kind.LEFT_OUT,
+            ConversionNote.Kind.LEFT_OUT,
             "Skipped: the Kafka that its label strimzi.io/cluster names is not converted.");
       }
     }
-    List<Source> converted = sources.stream().filter(source -> !source.skipped()).toList();
-    for (Source source : converted) {
+    List<StrimziResource> converted = sources.stream().filter(source -> !source.skipped()).toList();
+    for (StrimziResource source : converted) {
       StrimziMetadata.copy(source);
       RemainingFields.note(source.spec());
     }
@@ -111,25 +115,26 @@ public final class StrimziConverter {
         converted.size());
   }
 
-  private static void skipUnknown(Source source) {
+  private static void skipUnknown(StrimziResource source) {
     String version = source.manifest.apiVersion().replaceFirst(".*/", "");
     if (!VERSIONS.contains(version)) {
       source.skip(
-          Note.Kind.AFFECTS_CLIENTS,
+          ConversionNote.Kind.AFFECTS_CLIENTS,
           "Skipped: only v1alpha1, v1beta1, v1beta2 and v1 are converted.");
     } else if (source.is("KafkaRebalance")) {
-      source.skip(Note.Kind.LEFT_OUT, "Skipped: use kubectl castellan rebalance.");
+      source.skip(ConversionNote.Kind.LEFT_OUT, "Skipped: use kubectl castellan rebalance.");
     } else if (!KINDS.contains(source.manifest.kind())) {
-      source.skip(Note.Kind.AFFECTS_CLIENTS, "Skipped: Castellan has no such kind.");
+      source.skip(ConversionNote.Kind.AFFECTS_CLIENTS, "Skipped: Castellan has no such kind.");
     }
   }
 
-  private void convert(Source source, Setup setup, List<Manifest> given, List<String> ignored) {
+  private void convert(
+      StrimziResource source, StrimziSetup setup, List<Manifest> given, List<String> ignored) {
     switch (source.manifest.kind()) {
       case "Kafka" -> {
         if (cluster != null || given.stream().anyMatch(one -> one.name().equals(source.name()))) {
           source.skip(
-              Note.Kind.LEFT_OUT,
+              ConversionNote.Kind.LEFT_OUT,
               "Skipped: %s takes its place."
                   .formatted(cluster != null ? "--cluster" : "the KafkaCluster in the files"));
         } else {

@@ -24,14 +24,14 @@ final class StrimziKafkaConverter {
 
   private StrimziKafkaConverter() {}
 
-  static void convert(Source source, Setup setup) {
-    Field kafka = source.spec().get("kafka");
+  static void convert(StrimziResource source, StrimziSetup setup) {
+    StrimziField kafka = source.spec().get("kafka");
     if (!kafka.node().isObject()) {
-      source.skip(Note.Kind.AFFECTS_CLIENTS, "Skipped: spec.kafka is missing.");
+      source.skip(ConversionNote.Kind.AFFECTS_CLIENTS, "Skipped: spec.kafka is missing.");
       return;
     }
     ObjectNode target =
-        Setup.add(source, "KafkaCluster", source.name(), setup.namespaceOf(source), null);
+        StrimziSetup.add(source, "KafkaCluster", source.name(), setup.namespaceOf(source), null);
     ObjectNode spec = target.withObjectProperty("spec");
     version(kafka.get("version"), spec);
     List<Integer> brokers =
@@ -39,14 +39,14 @@ final class StrimziKafkaConverter {
             source, setup, StrimziListenerConverter.firstBroker(kafka), spec);
     if (brokers.isEmpty()) {
       source.skip(
-          Note.Kind.AFFECTS_CLIENTS,
+          ConversionNote.Kind.AFFECTS_CLIENTS,
           "Skipped: it has no brokers. Check its replicas, and that all its KafkaNodePools are in the files.");
       return;
     }
     StrimziListenerConverter.convert(kafka, brokers, setup, spec);
     if (spec.path("listeners").isEmpty()) {
       source.skip(
-          Note.Kind.AFFECTS_CLIENTS,
+          ConversionNote.Kind.AFFECTS_CLIENTS,
           "spec.kafka.listeners has none with the authentication tls or scram-sha-512, or without any. Skipped, since a KafkaCluster's default listener asks for no login.");
       return;
     }
@@ -57,7 +57,7 @@ final class StrimziKafkaConverter {
     StrimziSettings.logging(kafka.get("logging"), spec);
     config(kafka.get("config"), brokers.size(), target);
     for (String ca : List.of("clusterCa", "clientsCa")) {
-      Field generated = source.spec().get(ca, "generateCertificateAuthority");
+      StrimziField generated = source.spec().get(ca, "generateCertificateAuthority");
       if (generated.text().equals("false")) {
         generated.unsupported(
             "Castellan has its own CAs. Use a listener's certificateSecret and clientCaSecret.");
@@ -73,15 +73,15 @@ final class StrimziKafkaConverter {
   }
 
   /** Whether the Kafka has an authorizer that decides by other means than ACLs. */
-  static boolean ignoresAcls(Source kafka) {
-    Field authorization = kafka.spec().get("kafka", "authorization");
+  static boolean ignoresAcls(StrimziResource kafka) {
+    StrimziField authorization = kafka.spec().get("kafka", "authorization");
     return authorization.exists()
         && !authorization.get("type").peek().equals("simple")
         && !authorization.get("supportsAdminApi").peek().equals("true")
         && !authorization.get("delegateToKafkaAcls").peek().equals("true");
   }
 
-  private static void version(Field version, ObjectNode spec) {
+  private static void version(StrimziField version, ObjectNode spec) {
     String text = version.text();
     if (KafkaVersions.SUPPORTED.contains(text)) {
       spec.put("version", text);
@@ -92,7 +92,7 @@ final class StrimziKafkaConverter {
     }
   }
 
-  private static void authorization(Field authorization, ObjectNode spec) {
+  private static void authorization(StrimziField authorization, ObjectNode spec) {
     spec.put("authorization", authorization.exists() ? "acl" : "none");
     if (!authorization.get("type").text().equals("simple")) {
       authorization.unsupported(
@@ -104,7 +104,7 @@ final class StrimziKafkaConverter {
             "Castellan has no super users. Give each a KafkaUser with the access it needs.");
   }
 
-  private static void config(Field from, int brokers, ObjectNode target) {
+  private static void config(StrimziField from, int brokers, ObjectNode target) {
     ObjectNode config = target.withObjectProperty("spec").putObject("config");
     StrimziSettings.of(from).forEach((key, value) -> setting(key, value, config));
     keepDefault(from, config, "auto.create.topics.enable", config.booleanNode(true));
@@ -117,12 +117,12 @@ final class StrimziKafkaConverter {
                 from.get(key)
                     .leaveOut(
                         WITHOUT_EFFECT.matcher(key).matches()
-                            ? Note.Kind.LEFT_OUT
-                            : Note.Kind.AFFECTS_CLIENTS,
+                            ? ConversionNote.Kind.LEFT_OUT
+                            : ConversionNote.Kind.AFFECTS_CLIENTS,
                         why));
   }
 
-  private static void setting(String key, Field value, ObjectNode config) {
+  private static void setting(String key, StrimziField value, ObjectNode config) {
     if (BEFORE_KAFKA_4.matcher(key).matches()) {
       value.leaveOut("Kafka 4 has no such setting.");
     } else if (key.equals("log.message.timestamp.difference.max.ms")) {
@@ -139,14 +139,17 @@ final class StrimziKafkaConverter {
           "spec.config takes no placeholders. Give the value, or use spec.configFrom.");
     } else if (PLUGIN.matcher(key).matches() && !value.peek().startsWith("org.apache.kafka.")) {
       value.leaveOut(
-          key.endsWith("reporters") ? Note.Kind.LEFT_OUT : Note.Kind.AFFECTS_CLIENTS,
+          key.endsWith("reporters")
+              ? ConversionNote.Kind.LEFT_OUT
+              : ConversionNote.Kind.AFFECTS_CLIENTS,
           "Castellan's image lacks the class. Set it again with a spec.image that has it.");
     } else {
       config.set(key, value.take());
     }
   }
 
-  private static void keepDefault(Field from, ObjectNode config, String key, JsonNode value) {
+  private static void keepDefault(
+      StrimziField from, ObjectNode config, String key, JsonNode value) {
     if (config.putIfAbsent(key, value) == null) {
       from.changed(
           "%s is written out as %s, which is Strimzi's default but not Castellan's."

@@ -30,15 +30,16 @@ final class StrimziListenerConverter {
       Pattern.compile(
           "(?i).*(internal|private|scheme|type|source-ranges|security-group|subnet|pool|acl).*");
 
-  private final Field from;
-  private final Field template;
-  private final Field configuration;
-  private final Field bootstrap;
-  private final List<Field> perBroker;
+  private final StrimziField from;
+  private final StrimziField template;
+  private final StrimziField configuration;
+  private final StrimziField bootstrap;
+  private final List<StrimziField> perBroker;
   private final List<Integer> brokers;
   private final ObjectNode listener = JsonNodeFactory.instance.objectNode();
 
-  private StrimziListenerConverter(Field from, Field template, List<Integer> brokers) {
+  private StrimziListenerConverter(
+      StrimziField from, StrimziField template, List<Integer> brokers) {
     this.from = from;
     this.template = template;
     this.brokers = brokers;
@@ -48,9 +49,10 @@ final class StrimziListenerConverter {
   }
 
   /** Writes spec.listeners. */
-  static void convert(Field kafka, List<Integer> brokers, Setup setup, ObjectNode spec) {
+  static void convert(
+      StrimziField kafka, List<Integer> brokers, StrimziSetup setup, ObjectNode spec) {
     ArrayNode listeners = spec.putArray("listeners");
-    for (Field from : listeners(kafka)) {
+    for (StrimziField from : listeners(kafka)) {
       new StrimziListenerConverter(from, kafka.get("template"), brokers)
           .listener(setup)
           .ifPresent(listeners::add);
@@ -58,29 +60,29 @@ final class StrimziListenerConverter {
   }
 
   /** The lowest node id for which a listener has an address. */
-  static Optional<Integer> firstBroker(Field kafka) {
+  static Optional<Integer> firstBroker(StrimziField kafka) {
     return listeners(kafka).stream()
         .flatMap(listener -> perBroker(listener).stream())
         .map(broker -> broker.get("broker").node().asInt())
         .min(Comparator.naturalOrder());
   }
 
-  private static List<Field> listeners(Field kafka) {
-    Field all = kafka.get("listeners");
+  private static List<StrimziField> listeners(StrimziField kafka) {
+    StrimziField all = kafka.get("listeners");
     return all.node().isArray()
         ? all.items()
-        : Stream.of("plain", "tls", "external").map(all::get).filter(Field::exists).toList();
+        : Stream.of("plain", "tls", "external").map(all::get).filter(StrimziField::exists).toList();
   }
 
-  private static List<Field> perBroker(Field listener) {
+  private static List<StrimziField> perBroker(StrimziField listener) {
     return listener
         .get("overrides", "brokers")
         .or(listener.get("configuration", "brokers"))
         .items();
   }
 
-  private Optional<ObjectNode> listener(Setup setup) {
-    Field login = from.get("authentication");
+  private Optional<ObjectNode> listener(StrimziSetup setup) {
+    StrimziField login = from.get("authentication");
     String authentication =
         switch (login.get("type").text()) {
           case "tls" -> "mtls";
@@ -122,7 +124,7 @@ final class StrimziListenerConverter {
     return Optional.of(listener);
   }
 
-  private static boolean hasOnlyNames(Field bootstrap) {
+  private static boolean hasOnlyNames(StrimziField bootstrap) {
     return Set.of("alternativeNames", "address").containsAll(bootstrap.entries().keySet());
   }
 
@@ -131,7 +133,7 @@ final class StrimziListenerConverter {
   }
 
   private String type() {
-    Field field = from.get("type");
+    StrimziField field = from.get("type");
     String type = field.text("internal");
     switch (type) {
       case "internal", "nodeport", "loadbalancer" -> {
@@ -147,14 +149,14 @@ final class StrimziListenerConverter {
   }
 
   /** A peer with no namespace means the Kafka's, also when the new cluster is in another. */
-  private void peers(Setup setup) {
+  private void peers(StrimziSetup setup) {
     String home = from.source().namespace();
     boolean moved = !home.isEmpty() && !home.equals(setup.namespaceOf(from.source()));
-    Field peers = from.get("networkPolicyPeers");
+    StrimziField peers = from.get("networkPolicyPeers");
     if (peers.exists() && !peers.node().isArray()) {
       peers.copyTo(listener, "allowFrom");
     }
-    for (Field item : peers.items()) {
+    for (StrimziField item : peers.items()) {
       JsonNode peer = item.take();
       if (moved
           && peer instanceof ObjectNode object
@@ -173,8 +175,8 @@ final class StrimziListenerConverter {
   }
 
   private void services() {
-    Field bootstrapService = template.get("externalBootstrapService");
-    Field brokerService = template.get("perPodService");
+    StrimziField bootstrapService = template.get("externalBootstrapService");
+    StrimziField brokerService = template.get("perPodService");
     boolean balanced = listener.path("type").asText().equals("loadbalancer");
     if (balanced && configuration.get("class").exists()) {
       makeInternal(configuration.get("class"));
@@ -184,7 +186,7 @@ final class StrimziListenerConverter {
     if (isInternal()) {
       return;
     }
-    Function<String, Field> setting =
+    Function<String, StrimziField> setting =
         name -> configuration.get(name).or(bootstrapService.get(name)).or(brokerService.get(name));
     setting.apply("externalTrafficPolicy").copyTo(listener, "externalTrafficPolicy");
     if (balanced) {
@@ -192,15 +194,15 @@ final class StrimziListenerConverter {
     }
   }
 
-  private void makeInternal(Field cause) {
+  private void makeInternal(StrimziField cause) {
     listener.put("type", "internal").remove("serviceAnnotations");
     cause.unsupported(
         "without it the Services could be public, so the listener is internal. Set its type and serviceAnnotations by hand.");
   }
 
   /** One list says both who passes the load balancer and who reaches the pods. */
-  private void sourceRanges(Field ranges) {
-    List<String> cidrs = ranges.items().stream().map(Field::text).toList();
+  private void sourceRanges(StrimziField ranges) {
+    List<String> cidrs = ranges.items().stream().map(StrimziField::text).toList();
     if (!(listener.get("allowFrom") instanceof ArrayNode peers)) {
       cidrs.forEach(
           cidr ->
@@ -222,15 +224,15 @@ final class StrimziListenerConverter {
     } else if (peers.findValues("ipBlock").isEmpty()) {
       from.source()
           .note(
-              Note.Kind.AFFECTS_CLIENTS,
+              ConversionNote.Kind.AFFECTS_CLIENTS,
               from.path()
                   + ".networkPolicyPeers has no ipBlock, and the load balancers admit only those. Add the clients' ranges to allowFrom.");
     }
   }
 
   /** All Services of a listener get the same annotations, apart from {nodeId}. */
-  private void annotations(Field bootstrapService, Field brokerService) {
-    Map<String, Map<String, Field>> byKey = new TreeMap<>();
+  private void annotations(StrimziField bootstrapService, StrimziField brokerService) {
+    Map<String, Map<String, StrimziField>> byKey = new TreeMap<>();
     collect(byKey, "bootstrap", bootstrapService, bootstrap);
     for (int id : brokers) {
       collect(byKey, Integer.toString(id), brokerService, broker(id));
@@ -240,7 +242,7 @@ final class StrimziListenerConverter {
           boolean restricting = RESTRICTING.matcher(key).matches();
           Optional<String> common = common(values);
           if (common.isPresent() && (restricting || values.size() > brokers.size())) {
-            values.values().forEach(Field::take);
+            values.values().forEach(StrimziField::take);
             listener.withObjectProperty("serviceAnnotations").put(key, common.get());
           } else if (restricting) {
             values.values().forEach(this::makeInternal);
@@ -254,7 +256,10 @@ final class StrimziListenerConverter {
   }
 
   private static void collect(
-      Map<String, Map<String, Field>> byKey, String target, Field service, Field own) {
+      Map<String, Map<String, StrimziField>> byKey,
+      String target,
+      StrimziField service,
+      StrimziField own) {
     Stream.of(
             service.get("metadata", "annotations"),
             own.get("dnsAnnotations"),
@@ -267,16 +272,16 @@ final class StrimziListenerConverter {
                     .put(target, entry.getValue()));
   }
 
-  private Field broker(int id) {
+  private StrimziField broker(int id) {
     return perBroker.stream()
         .filter(broker -> broker.get("broker").text().equals(Integer.toString(id)))
         .findFirst()
-        .orElse(new Field(from.source(), from.path(), MissingNode.getInstance()));
+        .orElse(new StrimziField(from.source(), from.path(), MissingNode.getInstance()));
   }
 
   /** The one text that gives each target its value, with {nodeId} standing for the target. */
-  private static Optional<String> common(Map<String, Field> values) {
-    Map.Entry<String, Field> first = values.entrySet().iterator().next();
+  private static Optional<String> common(Map<String, StrimziField> values) {
+    Map.Entry<String, StrimziField> first = values.entrySet().iterator().next();
     String text = first.getValue().peek();
     String id = first.getKey();
     return Stream.concat(
@@ -294,7 +299,7 @@ final class StrimziListenerConverter {
   }
 
   private void addresses() {
-    Map<String, Field> hosts = new TreeMap<>();
+    Map<String, StrimziField> hosts = new TreeMap<>();
     for (int id : brokers) {
       if (broker(id).get("advertisedHost").exists()) {
         hosts.put(Integer.toString(id), broker(id).get("advertisedHost"));
@@ -305,14 +310,14 @@ final class StrimziListenerConverter {
         hosts.size() < brokers.size()
             ? Optional.empty()
             : common(hosts).filter(one -> nodePort || brokers.size() == 1 || one.contains(NODE_ID));
-    Field hostTemplate = configuration.get("advertisedHostTemplate");
+    StrimziField hostTemplate = configuration.get("advertisedHostTemplate");
     if (host.isPresent()) {
-      hosts.values().forEach(Field::take);
+      hosts.values().forEach(StrimziField::take);
       listener.put("advertisedHost", host.get());
     } else if (hosts.isEmpty() && !hostTemplate.peek().contains("{nodePodName}")) {
       hostTemplate.copyTo(listener, "advertisedHost");
     }
-    for (Field own : Stream.concat(Stream.of(bootstrap), perBroker.stream()).toList()) {
+    for (StrimziField own : Stream.concat(Stream.of(bootstrap), perBroker.stream()).toList()) {
       if (host.isEmpty()) {
         own.get("advertisedHost").unsupported("the brokers' hosts may differ only in the node id.");
       }
@@ -331,7 +336,7 @@ final class StrimziListenerConverter {
   }
 
   private void nodeAddress() {
-    Field preferred =
+    StrimziField preferred =
         configuration
             .get("preferredNodePortAddressType")
             .or(configuration.get("preferredAddressType"));
@@ -351,9 +356,9 @@ final class StrimziListenerConverter {
   }
 
   private void certificate() {
-    Field own = configuration.get("brokerCertChainAndKey");
-    List<Field> names = new ArrayList<>(bootstrap.get("alternativeNames").items());
-    Stream.of(bootstrap.get("address")).filter(Field::exists).forEach(names::add);
+    StrimziField own = configuration.get("brokerCertChainAndKey");
+    List<StrimziField> names = new ArrayList<>(bootstrap.get("alternativeNames").items());
+    Stream.of(bootstrap.get("address")).filter(StrimziField::exists).forEach(names::add);
     if (!listener.path("tls").asBoolean() || own.exists()) {
       names.forEach(name -> name.leaveOut("the operator issues this listener no certificate."));
     } else {

@@ -10,7 +10,7 @@ final class StrimziMetadata {
   /** The conversion itself answers these. */
   private static final List<String> BOOKKEEPING =
       List.of(
-          Source.CLUSTER_LABEL,
+          StrimziResource.CLUSTER_LABEL,
           "strimzi.io/managed",
           "strimzi.io/kraft",
           "strimzi.io/node-pools",
@@ -29,13 +29,14 @@ final class StrimziMetadata {
 
   private StrimziMetadata() {}
 
-  static void copy(Source source) {
+  static void copy(StrimziResource source) {
     for (String map : List.of("labels", "annotations")) {
       source.metadata().get(map).entries().forEach((key, value) -> copy(source, map, key, value));
     }
   }
 
-  private static void copy(Source source, String map, String original, Field value) {
+  private static void copy(
+      StrimziResource source, String map, String original, StrimziField value) {
     String key = original.equals("strimzi.io/pause-reconciliation") ? Annotations.PAUSED : original;
     if (BOOKKEEPING.contains(key)) {
       return;

@@ -12,20 +12,20 @@ final class StrimziMirrorConverter {
 
   private StrimziMirrorConverter() {}
 
-  static void convert(Source source, Setup setup) {
-    Field from = source.spec();
-    Field target = from.get("target").or(cluster(from.get("connectCluster")));
+  static void convert(StrimziResource source, StrimziSetup setup) {
+    StrimziField from = source.spec();
+    StrimziField target = from.get("target").or(cluster(from.get("connectCluster")));
     if (!target.exists()) {
       source.skip(
-          Note.Kind.AFFECTS_CLIENTS,
+          ConversionNote.Kind.AFFECTS_CLIENTS,
           "Skipped: neither spec.target nor spec.connectCluster names the workers' cluster.");
       return;
     }
     String alias = target.get("alias").text();
     ObjectNode workers =
         StrimziConnectConverter.workers(source, setup, target, "mirrormaker2-cluster-offsets");
-    for (Field mirror : from.get("mirrors").items()) {
-      Field origin = mirror.get("source").or(cluster(mirror.get("sourceCluster")));
+    for (StrimziField mirror : from.get("mirrors").items()) {
+      StrimziField origin = mirror.get("source").or(cluster(mirror.get("sourceCluster")));
       if (!origin.exists() || !mirror.get("targetCluster").text(alias).equals(alias)) {
         mirror.unsupported("it must copy from one of spec.clusters to the workers' own cluster.");
         continue;
@@ -37,7 +37,7 @@ final class StrimziMirrorConverter {
   }
 
   /** Before v1, a cluster is named by its alias in spec.clusters. */
-  private static Field cluster(Field alias) {
+  private static StrimziField cluster(StrimziField alias) {
     return alias.source().spec().get("clusters").items().stream()
         .filter(cluster -> cluster.get("alias").peek().equals(alias.text()))
         .findFirst()
@@ -45,16 +45,20 @@ final class StrimziMirrorConverter {
   }
 
   private static void connector(
-      String kind, Field mirror, Field origin, String targetAlias, ObjectNode workers) {
-    Source source = mirror.source();
-    Field from = mirror.get(kind.toLowerCase(Locale.ROOT) + "Connector");
+      String kind,
+      StrimziField mirror,
+      StrimziField origin,
+      String targetAlias,
+      ObjectNode workers) {
+    StrimziResource source = mirror.source();
+    StrimziField from = mirror.get(kind.toLowerCase(Locale.ROOT) + "Connector");
     if (!from.exists()) {
       return;
     }
     String alias = origin.get("alias").text();
     String name = StrimziConnectConverter.dnsLabel(source.name() + "-" + alias + "-" + kind);
     ObjectNode target =
-        Setup.add(
+        StrimziSetup.add(
             source, "KafkaConnector", name, workers.at("/metadata/namespace").textValue(), null);
     ObjectNode spec =
         target
@@ -80,7 +84,7 @@ final class StrimziMirrorConverter {
     StrimziConnectorConverter.settings(from, Optional.of(source), target);
     if (kind.equals("Source")) {
       source.note(
-          Note.Kind.AFFECTS_CLIENTS,
+          ConversionNote.Kind.AFFECTS_CLIENTS,
           from.path()
               + ": its offsets are not carried over, since it is now named "
               + name
@@ -88,13 +92,13 @@ final class StrimziMirrorConverter {
     }
   }
 
-  private static void login(Field cluster, ObjectNode spec, ObjectNode config) {
-    Field login = cluster.get("authentication");
+  private static void login(StrimziField cluster, ObjectNode spec, ObjectNode config) {
+    StrimziField login = cluster.get("authentication");
     String type = login.get("type").text();
     boolean sasl = type.matches("plain|scram-sha-(256|512)");
     String transport = cluster.get("tls").exists() ? "SSL" : "PLAINTEXT";
     config.put(SOURCE + "security.protocol", sasl ? "SASL_" + transport : transport);
-    for (Field trusted : cluster.get("tls", "trustedCertificates").items()) {
+    for (StrimziField trusted : cluster.get("tls", "trustedCertificates").items()) {
       if (config.has(SOURCE + "ssl.truststore.type") || !trusted.get("certificate").exists()) {
         trusted.unsupported("the trusted certificates must be in one key of one Secret.");
       } else {
@@ -103,7 +107,7 @@ final class StrimziMirrorConverter {
       }
     }
     if (type.equals("tls")) {
-      Field pair = login.get("certificateAndKey");
+      StrimziField pair = login.get("certificateAndKey");
       config.put(SOURCE + "ssl.keystore.type", "PEM");
       secret(spec, "ssl.keystore.certificate.chain", pair, pair.get("certificate").text());
       secret(spec, "ssl.keystore.key", pair, pair.get("key").text());
@@ -118,7 +122,7 @@ final class StrimziMirrorConverter {
     }
   }
 
-  private static void secret(ObjectNode spec, String key, Field holder, String secretKey) {
+  private static void secret(ObjectNode spec, String key, StrimziField holder, String secretKey) {
     StrimziConnectorConverter.fromSecret(
         spec, SOURCE + key, holder.get("secretName").text(), secretKey);
   }

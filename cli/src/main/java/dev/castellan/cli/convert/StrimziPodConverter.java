@@ -42,7 +42,7 @@ record StrimziPodConverter(
           "volumes");
 
   /** An amount such as 0.5 is valid only as text. */
-  static void resources(Field resources, ObjectNode target) {
+  static void resources(StrimziField resources, ObjectNode target) {
     for (String bound : List.of("requests", "limits")) {
       resources.get(bound).entries().entrySet().stream()
           .filter(amount -> amount.getValue().exists())
@@ -58,9 +58,9 @@ record StrimziPodConverter(
   /**
    * @param from what holds the template; in v1beta1 also the affinity and tolerations
    */
-  void convert(Field from, Field jvmOptions, ObjectNode target) {
+  void convert(StrimziField from, StrimziField jvmOptions, ObjectNode target) {
     ObjectNode template = target.objectNode();
-    Field pod = from.get("template", "pod");
+    StrimziField pod = from.get("template", "pod");
     for (String map : List.of("labels", "annotations")) {
       pod.get("metadata", map)
           .entries()
@@ -68,7 +68,7 @@ record StrimziPodConverter(
     }
     ObjectNode spec = template.putObject("spec");
     for (String name : POD_FIELDS) {
-      Field field = pod.get(name).or(from.get(name));
+      StrimziField field = pod.get(name).or(from.get(name));
       field.copyTo(spec, name);
       if (!spec.path(name).findValues("labelSelector").stream().allMatch(this::relabel)) {
         spec.remove(name);
@@ -76,13 +76,13 @@ record StrimziPodConverter(
       }
     }
     ObjectNode ours = target.objectNode().put("name", container);
-    Field external = from.get("externalConfiguration");
-    Field theirs = from.get("template", container + "Container");
+    StrimziField external = from.get("externalConfiguration");
+    StrimziField theirs = from.get("template", container + "Container");
     Stream.of(theirs, external)
         .flatMap(holder -> holder.get("env").items().stream())
         .forEach(variable -> variable(variable, ours));
     theirs.get("volumeMounts").copyTo(ours, "volumeMounts");
-    for (Field volume : external.get("volumes").items()) {
+    for (StrimziField volume : external.get("volumes").items()) {
       String name = volume.get("name").peek();
       spec.withArrayProperty("volumes").add(volume.take());
       ours.withArrayProperty("volumeMounts")
@@ -104,7 +104,7 @@ record StrimziPodConverter(
     }
   }
 
-  private static void metadata(String map, String key, Field value, ObjectNode template) {
+  private static void metadata(String map, String key, StrimziField value, ObjectNode template) {
     if (key.matches("(strimzi\\.io|app\\.kubernetes\\.io|prometheus\\.io)/.*")) {
       value.leaveOut("it describes Strimzi's pods.");
     } else {
@@ -112,7 +112,7 @@ record StrimziPodConverter(
     }
   }
 
-  private static void variable(Field variable, ObjectNode container) {
+  private static void variable(StrimziField variable, ObjectNode container) {
     String name = variable.get("name").peek();
     if (name.matches("STRIMZI_.*|KAFKA_(\\w+_)?OPTS|" + JVM_OPTIONS)) {
       variable.leaveOut("put JVM options in the podTemplate's " + JVM_OPTIONS + ".");
@@ -124,15 +124,15 @@ record StrimziPodConverter(
     }
   }
 
-  private static String jvmOptions(Field jvm) {
-    Map<String, Field> options = new LinkedHashMap<>();
+  private static String jvmOptions(StrimziField jvm) {
+    Map<String, StrimziField> options = new LinkedHashMap<>();
     for (String heap : List.of("-Xms", "-Xmx")) {
       if (jvm.get(heap).peek().matches("\\d+[kKmMgG]?")) {
         options.put(heap + jvm.get(heap).peek(), jvm.get(heap));
       }
     }
     jvm.get("-XX").entries().forEach((name, value) -> options.put(flag(name, value.peek()), value));
-    for (Field property : jvm.get("javaSystemProperties").items()) {
+    for (StrimziField property : jvm.get("javaSystemProperties").items()) {
       options.put(
           "-D" + property.get("name").peek() + "=" + property.get("value").peek(), property);
     }
@@ -189,7 +189,7 @@ record StrimziPodConverter(
 
   private Map.Entry<String, String> label(String key, String value) {
     return switch (key) {
-      case Source.CLUSTER_LABEL, "app.kubernetes.io/instance" ->
+      case StrimziResource.CLUSTER_LABEL, "app.kubernetes.io/instance" ->
           value.equals(all.getValue()) ? all : Map.entry(key, value);
       case "strimzi.io/kind" -> all;
       case "strimzi.io/pool-name" -> Map.entry(Labels.POOL, value);

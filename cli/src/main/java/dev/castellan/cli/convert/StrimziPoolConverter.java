@@ -21,12 +21,12 @@ final class StrimziPoolConverter {
   private static final String MIN_MEMORY = "768Mi";
   private static final BigDecimal MIB = BigDecimal.valueOf(1 << 20);
 
-  private final Source kafka;
+  private final StrimziResource kafka;
   private final ArrayNode pools;
-  private final Map<ObjectNode, Field> origins = new IdentityHashMap<>();
+  private final Map<ObjectNode, StrimziField> origins = new IdentityHashMap<>();
   private final StrimziPodConverter pods;
 
-  private StrimziPoolConverter(Source kafka, ArrayNode pools, boolean hasNodePools) {
+  private StrimziPoolConverter(StrimziResource kafka, ArrayNode pools, boolean hasNodePools) {
     this.kafka = kafka;
     this.pools = pools;
     pods =
@@ -49,8 +49,8 @@ final class StrimziPoolConverter {
    * @return the brokers' node ids, if that is given; else as many numbers
    */
   static List<Integer> convert(
-      Source kafka, Setup setup, Optional<Integer> firstBroker, ObjectNode spec) {
-    List<Source> nodePools =
+      StrimziResource kafka, StrimziSetup setup, Optional<Integer> firstBroker, ObjectNode spec) {
+    List<StrimziResource> nodePools =
         setup.all("KafkaNodePool").stream()
             .filter(pool -> !pool.skipped() && setup.kafkaOf(pool).equals(Optional.of(kafka)))
             .toList();
@@ -70,10 +70,10 @@ final class StrimziPoolConverter {
     return brokers;
   }
 
-  private void addAll(List<Source> nodePools) {
-    Field shared = kafka.spec().get("kafka");
-    Field zookeeper = kafka.spec().get("zookeeper");
-    for (Source pool : nodePools) {
+  private void addAll(List<StrimziResource> nodePools) {
+    StrimziField shared = kafka.spec().get("kafka");
+    StrimziField zookeeper = kafka.spec().get("zookeeper");
+    for (StrimziResource pool : nodePools) {
       add(pool.name(), pool.spec().get("roles").take(), pool.spec(), shared);
     }
     if (!nodePools.isEmpty()) {
@@ -91,7 +91,7 @@ final class StrimziPoolConverter {
       add(BROKERS, pools.arrayNode().add("broker").add("controller"), shared, shared)
           .put("replicas", 3);
       kafka.note(
-          Note.Kind.AFFECTS_CLIENTS,
+          ConversionNote.Kind.AFFECTS_CLIENTS,
           "spec.kafka has no replicas, and the files have none of its KafkaNodePools, so it gets 3 nodes of the default size. Add the pools to -f.");
     }
     if (zookeeper.exists() && withRole("controller").isEmpty()) {
@@ -103,7 +103,7 @@ final class StrimziPoolConverter {
   }
 
   /** A KafkaNodePool inherits what it does not set from spec.kafka. */
-  private ObjectNode add(String name, JsonNode roles, Field own, Field shared) {
+  private ObjectNode add(String name, JsonNode roles, StrimziField own, StrimziField shared) {
     ObjectNode pool = pools.addObject().put("name", name);
     origins.put(pool, own);
     if (!roles.isMissingNode()) {
@@ -111,7 +111,7 @@ final class StrimziPoolConverter {
     }
     own.get("replicas").copyNumberTo(pool, "replicas");
     storage(own.get("storage"), pool);
-    Field resources = own.get("resources").or(shared.get("resources"));
+    StrimziField resources = own.get("resources").or(shared.get("resources"));
     StrimziPodConverter.resources(resources, pool);
     raiseMemory(resources, pool);
     pods.convert(
@@ -129,18 +129,18 @@ final class StrimziPoolConverter {
         .toList();
   }
 
-  private static void storage(Field storage, ObjectNode pool) {
-    List<Field> volumes =
+  private static void storage(StrimziField storage, ObjectNode pool) {
+    List<StrimziField> volumes =
         storage.get("type").text().equals("jbod")
             ? storage.get("volumes").items()
             : List.of(storage);
-    for (Field volume : volumes) {
+    for (StrimziField volume : volumes) {
       List.of("id", "kraftMetadata").forEach(name -> volume.get(name).take());
       if (volume.get("deleteClaim").peek().equals("false")) {
         volume.get("deleteClaim").take();
       }
     }
-    List<Field> claims =
+    List<StrimziField> claims =
         volumes.stream().filter(one -> !one.get("type").text().equals("ephemeral")).toList();
     ObjectNode ours = pool.objectNode();
     if (claims.isEmpty() && !volumes.isEmpty()) {
@@ -164,9 +164,9 @@ final class StrimziPoolConverter {
   }
 
   /** The heap follows the limit, or else the request. */
-  private static void raiseMemory(Field resources, ObjectNode pool) {
+  private static void raiseMemory(StrimziField resources, ObjectNode pool) {
     String bound = resources.get("limits", "memory").exists() ? "limits" : "requests";
-    Field memory = resources.get(bound, "memory");
+    StrimziField memory = resources.get(bound, "memory");
     BigDecimal least = bytes(MIN_MEMORY).orElseThrow();
     if (bytes(memory.peek()).filter(given -> given.compareTo(least) < 0).isPresent()) {
       pool.withObjectProperty("resources").withObjectProperty(bound).put("memory", MIN_MEMORY);

@@ -16,7 +16,7 @@ final class StrimziSettings {
   private StrimziSettings() {}
 
   /** The settings that have a value. Each of the others gets a note. */
-  static Map<String, Field> of(Field config) {
+  static Map<String, StrimziField> of(StrimziField config) {
     config.node().properties().stream()
         .filter(setting -> setting.getValue().isNull())
         .map(setting -> config.get(setting.getKey()))
@@ -25,18 +25,18 @@ final class StrimziSettings {
                 config
                     .source()
                     .note(
-                        Note.Kind.LEFT_OUT,
+                        ConversionNote.Kind.LEFT_OUT,
                         empty.path() + " is not carried over: it has no value."));
     return config.entries();
   }
 
   /** Reads inline loggers, as Log4j 1 or Log4j 2 names them. */
-  static void logging(Field logging, ObjectNode spec) {
+  static void logging(StrimziField logging, ObjectNode spec) {
     if (!logging.get("type").peek().equals("inline")) {
       return;
     }
     logging.get("type").take();
-    Field loggers = logging.get("loggers");
+    StrimziField loggers = logging.get("loggers");
     loggers
         .entries()
         .forEach(
@@ -53,7 +53,7 @@ final class StrimziSettings {
         .forEach(value -> value.leaveOut("only a logger's level can be set."));
   }
 
-  private static String logger(String key, Field loggers) {
+  private static String logger(String key, StrimziField loggers) {
     if (ROOT.matcher(key).matches()) {
       return "root";
     }

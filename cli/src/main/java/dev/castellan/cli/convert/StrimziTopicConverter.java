@@ -15,14 +15,14 @@ final class StrimziTopicConverter {
 
   private StrimziTopicConverter() {}
 
-  static void convert(Source source, Setup setup, List<String> ignore) {
-    Field from = source.spec();
+  static void convert(StrimziResource source, StrimziSetup setup, List<String> ignore) {
+    StrimziField from = source.spec();
     String name =
         from.get("topicName").text(source.manifest.at("/status/topicName").asText(source.name()));
     ObjectNode target = setup.start(source);
     Optional<String> skip = whySkipped(source, name, ignore).or(() -> heldBy(setup, target, name));
     if (skip.isPresent()) {
-      source.skip(Note.Kind.LEFT_OUT, "Skipped: " + skip.get());
+      source.skip(ConversionNote.Kind.LEFT_OUT, "Skipped: " + skip.get());
       return;
     }
     ObjectNode spec = target.withObjectProperty("spec").put("topicName", name);
@@ -36,17 +36,17 @@ final class StrimziTopicConverter {
         text ->
             source.note(
                 text.startsWith("spec.config.message.format.version")
-                    ? Note.Kind.LEFT_OUT
-                    : Note.Kind.AFFECTS_CLIENTS,
+                    ? ConversionNote.Kind.LEFT_OUT
+                    : ConversionNote.Kind.AFFECTS_CLIENTS,
                 text));
     if (!conditions(source).allMatch(StrimziTopicConverter::isReady)) {
       source.note(
-          Note.Kind.CHANGED,
+          ConversionNote.Kind.CHANGED,
           "status is not plainly Ready, so Kafka may differ from this spec. Run plan before you apply it.");
     }
   }
 
-  private static Stream<JsonNode> conditions(Source source) {
+  private static Stream<JsonNode> conditions(StrimziResource source) {
     return source.manifest.at("/status/conditions").valueStream();
   }
 
@@ -55,7 +55,8 @@ final class StrimziTopicConverter {
         && condition.path("status").asText().equals("True");
   }
 
-  private static Optional<String> whySkipped(Source source, String topic, List<String> ignore) {
+  private static Optional<String> whySkipped(
+      StrimziResource source, String topic, List<String> ignore) {
     if (TopicNames.isInternal(topic) || Globs.anyMatches(INTERNAL, topic)) {
       return Optional.of(topic + " is an internal topic.");
     }
@@ -74,7 +75,7 @@ final class StrimziTopicConverter {
   }
 
   /** A KafkaConnect makes the KafkaTopics of its workers' topics itself. */
-  private static Optional<String> heldBy(Setup setup, ObjectNode target, String topic) {
+  private static Optional<String> heldBy(StrimziSetup setup, ObjectNode target, String topic) {
     return setup.sources().stream()
         .filter(source -> source.is("KafkaConnect") || source.is("KafkaMirrorMaker2"))
         .flatMap(source -> source.targets.stream().limit(1))
@@ -91,7 +92,7 @@ final class StrimziTopicConverter {
                     .formatted(connect.at("/metadata/name").asText(), topic));
   }
 
-  private static void count(Field field, ObjectNode spec, String name, int most) {
+  private static void count(StrimziField field, ObjectNode spec, String name, int most) {
     if (field.peek().matches("[1-9]\\d{0,8}") && Integer.parseInt(field.peek()) <= most) {
       field.copyNumberTo(spec, name);
     }

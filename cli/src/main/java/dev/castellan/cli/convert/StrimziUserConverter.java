@@ -24,19 +24,19 @@ final class StrimziUserConverter {
 
   private StrimziUserConverter() {}
 
-  static void convert(Source source, Setup setup) {
-    Field from = source.spec();
-    Field acls = from.get("authorization", "acls");
+  static void convert(StrimziResource source, StrimziSetup setup) {
+    StrimziField from = source.spec();
+    StrimziField acls = from.get("authorization", "acls");
     if (acls.items().stream().anyMatch(acl -> !acl.get("type").text("allow").equals("allow"))) {
       source.skip(
-          Note.Kind.AFFECTS_CLIENTS,
+          ConversionNote.Kind.AFFECTS_CLIENTS,
           "spec.authorization.acls has a deny rule, which Castellan lacks. Skipped, since without it the user could do more. Write its access by hand.");
       return;
     }
     ObjectNode spec = setup.start(source).withObjectProperty("spec");
     if (!authentication(from.get("authentication"), spec)) {
       source.skip(
-          Note.Kind.AFFECTS_CLIENTS,
+          ConversionNote.Kind.AFFECTS_CLIENTS,
           "spec.authentication is neither scram-sha-512 nor tls. Skipped, since a KafkaUser would get credentials that it does not have now.");
       return;
     }
@@ -53,7 +53,7 @@ final class StrimziUserConverter {
     from.get("template", "secret").unsupported("a user's Secret takes no labels or annotations.");
   }
 
-  private static boolean authentication(Field authentication, ObjectNode spec) {
+  private static boolean authentication(StrimziField authentication, ObjectNode spec) {
     String name = authentication.source().name();
     String type = authentication.get("type").text();
     if (type.equals("tls") || type.equals("tls-external")) {
@@ -67,7 +67,7 @@ final class StrimziUserConverter {
       return false;
     }
     spec.put("authentication", type);
-    Field reference = authentication.get("password", "valueFrom", "secretKeyRef");
+    StrimziField reference = authentication.get("password", "valueFrom", "secretKeyRef");
     String secret = reference.get("name").text(name);
     String key = reference.get("key").text("password");
     if (key.equals("password") && !secret.equals(name)) {
@@ -82,7 +82,7 @@ final class StrimziUserConverter {
     return true;
   }
 
-  private static void grant(Field acl, ObjectNode spec) {
+  private static void grant(StrimziField acl, ObjectNode spec) {
     if (acl.get("host").node().isContainerNode() || !acl.get("host").text("*").equals("*")) {
       acl.unsupported("Castellan cannot limit a rule to a host.");
       return;
@@ -94,8 +94,8 @@ final class StrimziUserConverter {
     }
     List<String> allowed = new ArrayList<>();
     Stream.concat(acl.get("operations").items().stream(), Stream.of(acl.get("operation")))
-        .filter(Field::exists)
-        .map(Field::text)
+        .filter(StrimziField::exists)
+        .map(StrimziField::text)
         .forEach(operation -> allow(acl, grant, operation).ifPresent(allowed::add));
     if (!allowed.isEmpty()) {
       grant.set("allow", JSON.valueToTree(allowed.stream().distinct().toList()));
@@ -103,11 +103,11 @@ final class StrimziUserConverter {
     }
   }
 
-  private static Optional<String> allow(Field acl, ObjectNode resource, String operation) {
+  private static Optional<String> allow(StrimziField acl, ObjectNode resource, String operation) {
     String start = "%s: the operation %s is not carried over: ".formatted(acl.path(), operation);
     Optional<String> ours = OPERATIONS.stream().filter(operation::equalsIgnoreCase).findFirst();
     if (ours.isEmpty()) {
-      acl.source().note(Note.Kind.AFFECTS_CLIENTS, start + "no KafkaUser may have it.");
+      acl.source().note(ConversionNote.Kind.AFFECTS_CLIENTS, start + "no KafkaUser may have it.");
       return ours;
     }
     ObjectNode alone = resource.deepCopy();
@@ -116,12 +116,14 @@ final class StrimziUserConverter {
       UserAcls.of("", JSON.convertValue(alone, Grant.class), "any");
       return ours;
     } catch (InvalidAccessException meaningless) {
-      acl.source().note(Note.Kind.LEFT_OUT, start + "in Kafka it allows nothing on this resource.");
+      acl.source()
+          .note(
+              ConversionNote.Kind.LEFT_OUT, start + "in Kafka it allows nothing on this resource.");
       return Optional.empty();
     }
   }
 
-  private static @Nullable ObjectNode resource(Field resource) {
+  private static @Nullable ObjectNode resource(StrimziField resource) {
     String type = resource.get("type").text();
     String name = resource.get("name").text();
     boolean prefix = resource.get("patternType").text().equals("prefix");
@@ -134,7 +136,9 @@ final class StrimziUserConverter {
       resource
           .source()
           .note(
-              type.equals("topic") ? Note.Kind.LEFT_OUT : Note.Kind.AFFECTS_CLIENTS,
+              type.equals("topic")
+                  ? ConversionNote.Kind.LEFT_OUT
+                  : ConversionNote.Kind.AFFECTS_CLIENTS,
               resource.path()
                   + " is not carried over: it must be the cluster, or a topic, group or transactionalId whose name is * or has no *.");
       return null;
@@ -142,7 +146,7 @@ final class StrimziUserConverter {
     return JSON.createObjectNode().put(type, prefix ? name + "*" : name);
   }
 
-  private static void quota(Field rate, ObjectNode spec, String name) {
+  private static void quota(StrimziField rate, ObjectNode spec, String name) {
     if (rate.node().asLong() > 0) {
       spec.withObjectProperty("quotas").put(name, rate.take().asLong());
     }

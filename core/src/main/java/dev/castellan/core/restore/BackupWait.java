@@ -15,8 +15,8 @@ public record BackupWait(SourceSelector selector, Instant now) {
   private static final Duration SILENCE = Duration.ofSeconds(30);
 
   /** Throws {@link RestoreException}. */
-  public List<Source> sources() {
-    List<Source> sources;
+  public List<SourceTopic> sources() {
+    List<SourceTopic> sources;
     try {
       sources = selector.select();
     } catch (RestoreException refusal) {
@@ -30,7 +30,7 @@ public record BackupWait(SourceSelector selector, Instant now) {
     return sources;
   }
 
-  private void await(Source source) {
+  private void await(SourceTopic source) {
     SourceCluster cluster = source.cluster();
     String name = source.topic().name();
     Optional<Instant> reached = cluster.latest().recoverableUntil(source.topic());

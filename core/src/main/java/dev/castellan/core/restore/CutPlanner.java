@@ -37,7 +37,7 @@ public record CutPlanner(RestoreRequest request) {
    * @param checkpointAt gives the last checkpoint at or before a time; empty means the latest
    */
   public List<TopicCut> whole(
-      List<Source> sources, Function<Instant, Optional<Checkpoint>> checkpointAt) {
+      List<SourceTopic> sources, Function<Instant, Optional<Checkpoint>> checkpointAt) {
     Map<String, ArchivedTopic> reached =
         sources.stream()
             .filter(source -> !source.deleted())
@@ -51,7 +51,7 @@ public record CutPlanner(RestoreRequest request) {
         .toList();
   }
 
-  private TopicCut whole(Source source, @Nullable ArchivedTopic reached) {
+  private TopicCut whole(SourceTopic source, @Nullable ArchivedTopic reached) {
     ArchivedTopic topic = source.topic();
     Instant time = source.cluster().latest().recoverableUntil(topic).orElse(null);
     // Otherwise, what the archive lacks was written after the time that it is known to reach.
@@ -91,7 +91,7 @@ public record CutPlanner(RestoreRequest request) {
    */
   public List<TopicCut> until(
       Instant until,
-      List<Source> sources,
+      List<SourceTopic> sources,
       Iterator<Checkpoint> earlier,
       Iterator<Checkpoint> later) {
     Map<String, ArchivedTopic> before = new HashMap<>();
@@ -141,7 +141,10 @@ public record CutPlanner(RestoreRequest request) {
   }
 
   private TopicCut between(
-      Source source, Instant until, @Nullable ArchivedTopic before, @Nullable ArchivedTopic after) {
+      SourceTopic source,
+      Instant until,
+      @Nullable ArchivedTopic before,
+      @Nullable ArchivedTopic after) {
     ArchivedTopic latest = source.topic();
     Instant since = source.cluster().since();
     if (until.isBefore(since) && latest.partitions().stream().anyMatch(one -> one.start() > 0)) {
@@ -215,7 +218,7 @@ public record CutPlanner(RestoreRequest request) {
         .reduce(Math.max(held.end(), held.archived()), Math::max);
   }
 
-  private static Set<String> ids(List<Source> sources) {
+  private static Set<String> ids(List<SourceTopic> sources) {
     return new HashSet<>(sources.stream().map(source -> source.topic().id()).toList());
   }
 

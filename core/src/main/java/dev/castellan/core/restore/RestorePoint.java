@@ -10,9 +10,9 @@ import java.util.stream.Collectors;
  * times of its last checkpoint that may be used.
  */
 public record RestorePoint(String clusterId, Instant checkpoint, Instant unchangedUntil) {
-  public static String of(List<Source> sources) {
+  public static String of(List<SourceTopic> sources) {
     return sources.stream()
-        .map(Source::cluster)
+        .map(SourceTopic::cluster)
         .map(one -> one.id() + "/" + one.latest().time() + "/" + one.latest().unchangedUntil())
         .distinct()
         .sorted()

@@ -31,13 +31,13 @@ public record SourceSelector(
     RestoreRequest request, String ownClusterId, List<SourceCluster> clusters) {
 
   /** What one cluster has for one entry of {@code spec.topics}; never empty. */
-  private record Match(SourceCluster cluster, List<Source> sources) {
+  private record Match(SourceCluster cluster, List<SourceTopic> sources) {
     Instant firstSeen() {
       return Collections.min(sources.stream().map(one -> one.topic().firstSeen()).toList());
     }
 
     Instant lastSeen() {
-      return Collections.max(sources.stream().map(Source::lastSeen).toList());
+      return Collections.max(sources.stream().map(SourceTopic::lastSeen).toList());
     }
 
     long records() {
@@ -57,11 +57,11 @@ public record SourceSelector(
    * In the order of the targets' names. Globs leave out what another entry names. Throws {@link
    * RestoreException}.
    */
-  public List<Source> select() {
-    Map<String, Source> byTarget = new TreeMap<>();
+  public List<SourceTopic> select() {
+    Map<String, SourceTopic> byTarget = new TreeMap<>();
     Set<String> named = request.topics().stream().map(Selector::name).collect(Collectors.toSet());
     for (Selector selector : request.topics()) {
-      for (Source source : select(selector)) {
+      for (SourceTopic source : select(selector)) {
         if (!source.named() && named.contains(source.topic().name())) {
           continue;
         }
@@ -72,7 +72,7 @@ public record SourceSelector(
     return List.copyOf(byTarget.values());
   }
 
-  private List<Source> select(Selector selector) {
+  private List<SourceTopic> select(Selector selector) {
     List<Match> matches =
         clusters.stream()
             .map(cluster -> new Match(cluster, sources(cluster, selector)))
@@ -82,7 +82,8 @@ public record SourceSelector(
       throw nothingMatches(selector);
     }
     // A new cluster's KafkaTopics have made the lost cluster's topics again, empty.
-    matches = prefer(matches, match -> match.sources().stream().anyMatch(Source::holdsRecords));
+    matches =
+        prefer(matches, match -> match.sources().stream().anyMatch(SourceTopic::holdsRecords));
     if (selector.glob()) {
       // The targets of the cluster's own matches are those topics themselves.
       matches = prefer(matches, match -> !isOwn(match.cluster()));
@@ -116,37 +117,38 @@ public record SourceSelector(
     return other.firstSeen().isBefore(chosen.firstSeen()) && chosen.offsets() < other.records();
   }
 
-  private List<Source> sources(SourceCluster cluster, Selector selector) {
-    Map<String, List<Source>> byName = new TreeMap<>();
+  private List<SourceTopic> sources(SourceCluster cluster, Selector selector) {
+    Map<String, List<SourceTopic>> byName = new TreeMap<>();
     for (ArchivedTopic topic : cluster.latest().topics().values()) {
       if (fits(selector, topic)) {
         String target = Objects.requireNonNullElse(selector.as(), topic.name());
         byName
             .computeIfAbsent(topic.name(), name -> new ArrayList<>())
-            .add(new Source(cluster, topic, target, !selector.glob()));
+            .add(new SourceTopic(cluster, topic, target, !selector.glob()));
       }
     }
     return byName.values().stream().flatMap(one -> choose(one, selector).stream()).toList();
   }
 
   /** Among one cluster's archives of one name. A topic gets a new archive if Kafka truncates it. */
-  private Optional<Source> choose(List<Source> archives, Selector selector) {
-    List<Source> topics =
+  private Optional<SourceTopic> choose(List<SourceTopic> archives, Selector selector) {
+    List<SourceTopic> topics =
         archives.stream()
             .collect(Collectors.groupingBy(one -> ArchivedTopic.topicId(one.topic().id())))
             .values()
             .stream()
-            .filter(ofTopic -> !selector.glob() || !ofTopic.stream().allMatch(Source::deleted))
-            .flatMap(ofTopic -> prefer(ofTopic, Source::holdsRecords).stream())
+            .filter(ofTopic -> !selector.glob() || !ofTopic.stream().allMatch(SourceTopic::deleted))
+            .flatMap(ofTopic -> prefer(ofTopic, SourceTopic::holdsRecords).stream())
             .toList();
     if (topics.isEmpty()) {
       return Optional.empty();
     }
     // The cluster's own empty topic was made to receive the records of the one before it.
     boolean own = isOwn(topics.get(0).cluster());
-    Source chosen =
+    SourceTopic chosen =
         atUntil(
-            own ? prefer(topics, Source::holdsRecords) : topics, one -> one.topic().firstSeen());
+            own ? prefer(topics, SourceTopic::holdsRecords) : topics,
+            one -> one.topic().firstSeen());
     if (chosen.deleted() && request.until() == null) {
       requireNoLargerBefore(chosen, topics);
     }
@@ -156,7 +158,7 @@ public record SourceSelector(
   /**
    * A deleted topic that is smaller than the one before it may be what a cancelled restore left.
    */
-  private static void requireNoLargerBefore(Source chosen, List<Source> ofName) {
+  private static void requireNoLargerBefore(SourceTopic chosen, List<SourceTopic> ofName) {
     long offsets = new Match(chosen.cluster(), List.of(chosen)).offsets();
     if (ofName.stream().anyMatch(other -> other != chosen && other.topic().records() > offsets)) {
       throw RestoreException.stalled(
@@ -215,7 +217,7 @@ public record SourceSelector(
     }
   }
 
-  private static Source either(Source first, Source second) {
+  private static SourceTopic either(SourceTopic first, SourceTopic second) {
     if (first.named() != second.named()) {
       return first.named() ? first : second;
     }

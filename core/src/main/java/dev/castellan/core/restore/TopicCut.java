@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
  * @param uncopied what the source held at the time, but the backup never got
  */
 public record TopicCut(
-    Source source,
+    SourceTopic source,
     Instant time,
     ArchivedTopic.Settings settings,
     List<PartitionCut> partitions,

@@ -262,7 +262,7 @@ class RestorePlanningTest {
     assertThat(cut.uncopied()).containsExactly(new OffsetRange(0, 5, 9));
     assertThat(cut.time()).isEqualTo(at(700));
     ArchivedTopic settled = CheckpointPlanner.withFinalGaps(topic.build(), true, at(800));
-    assertThat(whole(new Source(cut.source().cluster(), settled, "a", true)).uncopied())
+    assertThat(whole(new SourceTopic(cut.source().cluster(), settled, "a", true)).uncopied())
         .isEqualTo(cut.uncopied());
   }
 
@@ -322,7 +322,7 @@ class RestorePlanningTest {
     return planner()
         .until(
             at(time),
-            List.of(new Source(cluster, latest.topics().get("a#1"), "a", true)),
+            List.of(new SourceTopic(cluster, latest.topics().get("a#1"), "a", true)),
             history.stream()
                 .filter(one -> !one.time().isAfter(at(time)))
                 .sorted((one, other) -> other.time().compareTo(one.time()))
@@ -352,8 +352,8 @@ class RestorePlanningTest {
     return new SourceCluster(id, "kafka/main", at(0), checkpoint(time, topics));
   }
 
-  private static Source source(SourceCluster cluster, Topic topic) {
-    return new Source(cluster, topic.build(), "target", true);
+  private static SourceTopic source(SourceCluster cluster, Topic topic) {
+    return new SourceTopic(cluster, topic.build(), "target", true);
   }
 
   private static Selector named(String name) {
@@ -365,7 +365,7 @@ class RestorePlanningTest {
         "uid", "kafka/main", false, null, at(REQUESTED), topics, until, true, tenant, null, false);
   }
 
-  private TopicCut whole(Source source) {
+  private TopicCut whole(SourceTopic source) {
     return planner().whole(List.of(source), time -> Optional.empty()).get(0);
   }
 
@@ -388,7 +388,7 @@ class RestorePlanningTest {
         .select().stream().map(source -> source.topic().id()).toList();
   }
 
-  private List<Source> await(String name, long now, SourceCluster cluster) {
+  private List<SourceTopic> await(String name, long now, SourceCluster cluster) {
     var selector = new SourceSelector(request(List.of(named(name))), "own", List.of(cluster));
     return new BackupWait(selector, at(now)).sources();
   }

@@ -1,8 +1,8 @@
 package dev.castellan.backup.worker.checkpoint;
 
 import dev.castellan.backup.pod.Threads;
-import dev.castellan.backup.store.Parallel;
-import dev.castellan.backup.worker.copy.Position;
+import dev.castellan.backup.store.ParallelRequests;
+import dev.castellan.backup.worker.copy.CopyPosition;
 import dev.castellan.backup.worker.copy.RangeCopier;
 import dev.castellan.backup.worker.copy.WorkerContext;
 import dev.castellan.core.backup.ArchivedTopic;
@@ -31,7 +31,7 @@ final class ArchiveFollower implements AutoCloseable {
   private final RangeCopier copier;
   private final ProgressReader reader;
   private final ExecutorService repairThread = Threads.pool("repair", 1);
-  private final Map<String, Future<Map<Integer, Position>>> repairs = new ConcurrentHashMap<>();
+  private final Map<String, Future<Map<Integer, CopyPosition>>> repairs = new ConcurrentHashMap<>();
 
   ArchiveFollower(WorkerContext context, RangeCopier copier) {
     this.context = context;
@@ -52,7 +52,7 @@ final class ArchiveFollower implements AutoCloseable {
     for (ArchivedTopic topic : topics.values()) {
       Instant deletedAt = topic.deletedAt();
       if (deletedAt == null) {
-        Map<Integer, Position> ahead = ahead(topic, commits);
+        Map<Integer, CopyPosition> ahead = ahead(topic, commits);
         if (!ahead.isEmpty()) {
           reads.add(() -> followExisting(topic, ahead));
         }
@@ -65,7 +65,7 @@ final class ArchiveFollower implements AutoCloseable {
         reads.add(() -> CheckpointPlanner.withFinalGaps(reader.list(topic), lost, now));
       }
     }
-    Parallel.map(reads, Parallel.REQUESTS, Supplier::get)
+    ParallelRequests.map(reads, ParallelRequests.REQUESTS, Supplier::get)
         .forEach(topic -> topics.put(topic.id(), topic));
     repairs.keySet().removeIf(id -> !existing.contains(ArchivedTopic.topicId(id)));
     if (repairs.isEmpty()) {
@@ -78,22 +78,22 @@ final class ArchiveFollower implements AutoCloseable {
     repairThread.shutdownNow();
   }
 
-  private Map<Integer, Position> ahead(
+  private Map<Integer, CopyPosition> ahead(
       ArchivedTopic topic, Map<TopicPartition, OffsetAndMetadata> commits) {
-    Map<Integer, Position> ahead = new HashMap<>();
+    Map<Integer, CopyPosition> ahead = new HashMap<>();
     for (int number = 0; number < topic.partitions().size(); number++) {
       OffsetAndMetadata commit = commits.get(new TopicPartition(topic.name(), number));
       if (commit != null && commit.offset() > topic.partitions().get(number).archived()) {
         int partition = number;
-        Position.committed(commit, context.archive(), topic.id())
+        CopyPosition.committed(commit, context.archive(), topic.id())
             .ifPresent(position -> ahead.put(partition, position));
       }
     }
     return ahead;
   }
 
-  private ArchivedTopic followExisting(ArchivedTopic topic, Map<Integer, Position> committed) {
-    Future<Map<Integer, Position>> repair = repairs.get(topic.id());
+  private ArchivedTopic followExisting(ArchivedTopic topic, Map<Integer, CopyPosition> committed) {
+    Future<Map<Integer, CopyPosition>> repair = repairs.get(topic.id());
     if (repair != null && !repair.isDone()) {
       return topic;
     }
@@ -107,8 +107,8 @@ final class ArchiveFollower implements AutoCloseable {
     return progress.topic();
   }
 
-  private Map<Integer, Position> repair(ProgressReader.Progress progress) {
-    Map<Integer, Position> reached = new HashMap<>();
+  private Map<Integer, CopyPosition> repair(ProgressReader.Progress progress) {
+    Map<Integer, CopyPosition> reached = new HashMap<>();
     context
         .problems()
         .attempt(

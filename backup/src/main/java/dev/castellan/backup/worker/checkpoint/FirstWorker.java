@@ -2,8 +2,8 @@ package dev.castellan.backup.worker.checkpoint;
 
 import dev.castellan.backup.archive.Archives;
 import dev.castellan.backup.pod.Threads;
+import dev.castellan.backup.worker.copy.ObjectUploader;
 import dev.castellan.backup.worker.copy.RangeCopier;
-import dev.castellan.backup.worker.copy.Uploader;
 import dev.castellan.backup.worker.copy.WorkerContext;
 import dev.castellan.core.backup.Checkpoint;
 import dev.castellan.core.backup.WorkerApi.ExternalTopics;
@@ -30,8 +30,8 @@ public final class FirstWorker implements AutoCloseable {
   private final SettingsReader settings;
   private final ArchiveFollower follower;
   private final CheckpointWriter checkpoints;
-  private final Verifications verifications;
-  private final Erasures erasures;
+  private final ArchiveVerifier verifications;
+  private final ArchiveEraser erasures;
   private final RetentionEnforcer retention;
   private final long interval;
   private final ScheduledExecutorService threads =
@@ -44,16 +44,16 @@ public final class FirstWorker implements AutoCloseable {
    * @param urgent takes the topics whose records should not wait in memory
    */
   public FirstWorker(
-      WorkerContext context, Archives archives, Uploader uploader, Set<String> urgent) {
+      WorkerContext context, Archives archives, ObjectUploader uploader, Set<String> urgent) {
     this.context = context;
     interval = context.settings().checkpointInterval().toNanos();
     RangeCopier copier = new RangeCopier(context, uploader);
     settings = new SettingsReader(context);
     follower = new ArchiveFollower(context, copier);
     checkpoints = new CheckpointWriter(context, new ClusterSampler(context, settings), follower);
-    erasures = new Erasures(context, archives, checkpoints);
+    erasures = new ArchiveEraser(context, archives, checkpoints);
     verifications =
-        new Verifications(
+        new ArchiveVerifier(
             context.settings(),
             checkpoints,
             new TopicVerifier(context.archive(), copier, checkpoints),

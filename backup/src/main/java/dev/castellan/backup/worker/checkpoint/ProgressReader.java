@@ -3,9 +3,9 @@ package dev.castellan.backup.worker.checkpoint;
 import dev.castellan.backup.archive.ClusterArchive;
 import dev.castellan.backup.archive.DamagedArchiveException;
 import dev.castellan.backup.archive.ObjectNames;
-import dev.castellan.backup.store.Parallel;
+import dev.castellan.backup.store.ParallelRequests;
 import dev.castellan.backup.store.StoredObject;
-import dev.castellan.backup.worker.copy.Position;
+import dev.castellan.backup.worker.copy.CopyPosition;
 import dev.castellan.core.backup.ArchiveGrowth;
 import dev.castellan.core.backup.ArchivedTopic;
 import dev.castellan.core.backup.ObjectHeader;
@@ -35,7 +35,7 @@ record ProgressReader(ClusterArchive archive) {
   record Progress(ArchivedTopic topic, List<OffsetRange> missing) {}
 
   /** Follows each partition's objects back from a position, until it meets what is known. */
-  Progress follow(ArchivedTopic topic, Map<Integer, Position> positions) {
+  Progress follow(ArchivedTopic topic, Map<Integer, CopyPosition> positions) {
     ArchiveGrowth growth = new ArchiveGrowth(topic);
     List<OffsetRange> missing = new ArrayList<>();
     // By object, the offset at which each partition's range in it must end.
@@ -62,7 +62,7 @@ record ProgressReader(ClusterArchive archive) {
                   long archived = topic.partitions().get(partition).archived();
                   growth.count(header, range, archived);
                   if (range.from() <= archived) {
-                    Position reached = Objects.requireNonNull(positions.get(partition));
+                    CopyPosition reached = Objects.requireNonNull(positions.get(partition));
                     growth.reach(partition, reached.offset(), String.valueOf(reached.object()));
                   } else if (range.previous() == null) {
                     ends.put(partition, range.from());
@@ -96,7 +96,7 @@ record ProgressReader(ClusterArchive archive) {
     List<StoredObject> objects =
         archive.topic(topic.id()).objects(ObjectNames.before(complete.minus(CLOCK_SKEW)));
     for (Optional<ObjectHeader> read :
-        Parallel.map(objects, 4, object -> header(topic.id(), object.name()))) {
+        ParallelRequests.map(objects, 4, object -> header(topic.id(), object.name()))) {
       read.ifPresent(
           header -> {
             Map<Integer, OffsetRange> taken = cursor.take(header);

@@ -3,7 +3,7 @@ package dev.castellan.backup.worker.checkpoint;
 import dev.castellan.backup.archive.ClusterArchive;
 import dev.castellan.backup.archive.ObjectNames;
 import dev.castellan.backup.archive.TopicArchive;
-import dev.castellan.backup.store.Parallel;
+import dev.castellan.backup.store.ParallelRequests;
 import dev.castellan.backup.store.StoredObject;
 import dev.castellan.backup.worker.copy.WorkerContext;
 import dev.castellan.core.backup.ArchivedPartition;
@@ -102,9 +102,9 @@ final class RetentionEnforcer {
     TopicArchive objects = archive.topic(topic.id());
     List<ObjectHeader> expired = new ArrayList<>();
     for (Optional<ObjectHeader> read :
-        Parallel.map(
+        ParallelRequests.map(
             objects.listing("")::iterator,
-            Parallel.REQUESTS,
+            ParallelRequests.REQUESTS,
             object -> reader.header(topic.id(), object.name()))) {
       read.ifPresent(
           header -> {
@@ -118,7 +118,7 @@ final class RetentionEnforcer {
                             && range.to() >= starts.get(range.partition()))
                 .forEach(range -> moved.remove(range.partition()));
           });
-      if (expired.size() == Parallel.REQUESTS) {
+      if (expired.size() == ParallelRequests.REQUESTS) {
         delete(topic, expired);
       }
       if (moved.isEmpty()) {
@@ -130,7 +130,7 @@ final class RetentionEnforcer {
   }
 
   private void delete(ArchivedTopic topic, List<ObjectHeader> expired) {
-    Parallel.forEach(expired, header -> archive.topic(topic.id()).delete(header.name()));
+    ParallelRequests.forEach(expired, header -> archive.topic(topic.id()).delete(header.name()));
     long records = expired.stream().mapToLong(ObjectHeader::records).sum();
     long bytes = expired.stream().mapToLong(ObjectHeader::bodyBytes).sum();
     checkpoints.edit(

@@ -3,7 +3,7 @@ package dev.castellan.backup.worker.checkpoint;
 import dev.castellan.backup.archive.ClusterArchive;
 import dev.castellan.backup.archive.DamagedArchiveException;
 import dev.castellan.backup.archive.TopicArchive;
-import dev.castellan.backup.store.Parallel;
+import dev.castellan.backup.store.ParallelRequests;
 import dev.castellan.backup.store.StoredObject;
 import dev.castellan.backup.worker.copy.RangeCopier;
 import dev.castellan.core.backup.ArchiveGrowth;
@@ -65,7 +65,8 @@ record TopicVerifier(ClusterArchive archive, RangeCopier copier, CheckpointWrite
     ProgressReader reader = new ProgressReader(archive);
     int read = 0;
     for (Optional<ObjectHeader> header :
-        Parallel.map(names, Parallel.REQUESTS, name -> reader.header(topic.id(), name))) {
+        ParallelRequests.map(
+            names, ParallelRequests.REQUESTS, name -> reader.header(topic.id(), name))) {
       progress.accept("%d of its %d objects are verified.".formatted(read++, names.size()));
       if (header.isPresent() && isUsable(topic, header.get(), missing)) {
         header

@@ -23,9 +23,9 @@ final class OffsetCommitter {
   private static final int MAX_COMMIT = 1_000;
 
   private record Upload(
-      Future<Boolean> stored, String topic, String id, Map<Integer, Position> positions) {}
+      Future<Boolean> stored, String topic, String id, Map<Integer, CopyPosition> positions) {}
 
-  private record Target(String id, Position position) {}
+  private record Target(String id, CopyPosition position) {}
 
   private final WorkerContext context;
   private final RecordSource source;
@@ -41,7 +41,7 @@ final class OffsetCommitter {
   }
 
   /** Worker 0 follows the archive by the committed offsets, so they must match from the start. */
-  void own(TopicPartition partition, String id, Position position) {
+  void own(TopicPartition partition, String id, CopyPosition position) {
     owned.put(partition, new Target(id, position));
     uncommitted.add(partition);
   }
@@ -96,7 +96,7 @@ final class OffsetCommitter {
             });
   }
 
-  private void advance(TopicPartition partition, String id, Position position) {
+  private void advance(TopicPartition partition, String id, CopyPosition position) {
     Target target = owned.get(partition);
     if (target != null
         && target.id().equals(id)

@@ -41,7 +41,7 @@ public final class PartitionCopier implements AutoCloseable {
       Map<TopicPartition, Request> requests, Future<Map<TopicPartition, Found>> found) {}
 
   private final WorkerContext context;
-  private final Uploader uploader;
+  private final ObjectUploader uploader;
   private final Set<String> urgent;
   private final RecordSource source;
   private final KafkaConsumer<byte[], Value> consumer;
@@ -62,7 +62,7 @@ public final class PartitionCopier implements AutoCloseable {
   /**
    * @param urgent other threads add the topics whose records should not wait in memory
    */
-  public PartitionCopier(WorkerContext context, Uploader uploader, Set<String> urgent) {
+  public PartitionCopier(WorkerContext context, ObjectUploader uploader, Set<String> urgent) {
     this.context = context;
     this.uploader = uploader;
     this.urgent = urgent;

@@ -1,7 +1,7 @@
 package dev.castellan.backup.worker.copy;
 
 import dev.castellan.backup.archive.DamagedArchiveException;
-import dev.castellan.backup.store.Parallel;
+import dev.castellan.backup.store.ParallelRequests;
 import dev.castellan.core.backup.ArchivedPartition;
 import dev.castellan.core.backup.ArchivedTopic;
 import dev.castellan.core.backup.Checkpoint;
@@ -27,17 +27,17 @@ record PositionFinder(WorkerContext context) {
    * @param known null for a partition that was just assigned; otherwise one that Kafka has refused
    * @param diverged the consumer has seen that the log was truncated
    */
-  record Request(String id, @Nullable Position known, boolean diverged) {}
+  record Request(String id, @Nullable CopyPosition known, boolean diverged) {}
 
-  record Found(Position position, long logStart) {}
+  record Found(CopyPosition position, long logStart) {}
 
-  private record Candidate(String id, Position position, boolean needsObject) {}
+  private record Candidate(String id, CopyPosition position, boolean needsObject) {}
 
   private record Stored(String id, String object) {}
 
   /** Leaves out the partitions that do not answer, and those whose archive has ended. */
   Map<TopicPartition, Found> find(Map<TopicPartition, Request> requests) {
-    Map<TopicPartition, Position> stored =
+    Map<TopicPartition, CopyPosition> stored =
         requests.values().stream().anyMatch(request -> request.known() == null)
             ? stored(requests)
             : Map.of();
@@ -49,11 +49,12 @@ record PositionFinder(WorkerContext context) {
         .forEach(
             (partition, log) -> {
               Request request = Objects.requireNonNull(requests.get(partition));
-              Position known = request.known();
+              CopyPosition known = request.known();
               if (known == null) {
                 found.put(
                     partition,
-                    new Found(stored.getOrDefault(partition, new Position(0, null)), log.from()));
+                    new Found(
+                        stored.getOrDefault(partition, new CopyPosition(0, null)), log.from()));
               } else if (request.diverged() || known.offset() > log.to()) {
                 truncated.put(partition.topic(), request.id());
               } else {
@@ -76,7 +77,7 @@ record PositionFinder(WorkerContext context) {
   }
 
   /** The further of the group's committed offset and the latest checkpoint's. */
-  private Map<TopicPartition, Position> stored(Map<TopicPartition, Request> requests) {
+  private Map<TopicPartition, CopyPosition> stored(Map<TopicPartition, Request> requests) {
     Map<TopicPartition, OffsetAndMetadata> commits =
         context.kafka().committed(context.settings().group());
     Map<String, ArchivedTopic> archived = archived();
@@ -84,7 +85,7 @@ record PositionFinder(WorkerContext context) {
     requests.forEach(
         (partition, request) -> {
           List<Candidate> all = new ArrayList<>();
-          Position.committed(commits.get(partition), context.archive(), request.id())
+          CopyPosition.committed(commits.get(partition), context.archive(), request.id())
               .ifPresent(position -> all.add(new Candidate(request.id(), position, true)));
           ArchivedTopic topic = archived.get(request.id());
           if (topic != null && partition.partition() < topic.partitions().size()) {
@@ -92,13 +93,13 @@ record PositionFinder(WorkerContext context) {
             all.add(
                 new Candidate(
                     request.id(),
-                    new Position(last.archived(), last.lastObject()),
+                    new CopyPosition(last.archived(), last.lastObject()),
                     last.archived() > last.start()));
           }
           candidates.put(partition, all);
         });
     Set<Stored> present = ConcurrentHashMap.newKeySet();
-    Parallel.forEach(
+    ParallelRequests.forEach(
         candidates.values().stream()
             .flatMap(List::stream)
             .filter(Candidate::needsObject)
@@ -110,7 +111,7 @@ record PositionFinder(WorkerContext context) {
             present.add(object);
           }
         });
-    Map<TopicPartition, Position> positions = new HashMap<>();
+    Map<TopicPartition, CopyPosition> positions = new HashMap<>();
     candidates.forEach(
         (partition, all) ->
             all.stream()

@@ -27,12 +27,12 @@ public final class RangeCopier {
   /**
    * @param positions where each partition's copy ends
    */
-  public record Copied(Map<Integer, Position> positions, List<Gap> gaps) {}
+  public record Copied(Map<Integer, CopyPosition> positions, List<Gap> gaps) {}
 
   private final WorkerContext context;
-  private final Uploader uploader;
+  private final ObjectUploader uploader;
 
-  public RangeCopier(WorkerContext context, Uploader uploader) {
+  public RangeCopier(WorkerContext context, ObjectUploader uploader) {
     this.context = context;
     this.uploader = uploader;
   }
@@ -62,7 +62,7 @@ public final class RangeCopier {
             .positions()
             .put(
                 range.partition(),
-                new Position(
+                new CopyPosition(
                     range.from(), range.from() == known.archived() ? known.lastObject() : null));
         ends.put(new TopicPartition(topic.name(), range.partition()), range.to());
       }

@@ -77,7 +77,7 @@ final class RecordSource implements AutoCloseable {
     return consumer.poll(timeout);
   }
 
-  void seek(TopicPartition partition, Position position) {
+  void seek(TopicPartition partition, CopyPosition position) {
     consumer.seek(partition, new OffsetAndMetadata(position.offset(), position.leaderEpoch(), ""));
   }
 

@@ -24,12 +24,12 @@ final class TopicBuffer {
    * @param positions where its ranges end
    * @param confirmed whether the topic was seen to have its id after the last record was read
    */
-  record Finished(DataObject object, Map<Integer, Position> positions, boolean confirmed) {}
+  record Finished(DataObject object, Map<Integer, CopyPosition> positions, boolean confirmed) {}
 
   private final String id;
   private final String name;
   private final DataObjectWriter.Compressor compressor;
-  private final Map<Integer, Position> positions = new HashMap<>();
+  private final Map<Integer, CopyPosition> positions = new HashMap<>();
   private @Nullable DataObjectWriter writer;
   private long openedAt;
   private long lastReadAt;
@@ -50,7 +50,7 @@ final class TopicBuffer {
   }
 
   /** By partition. One may be removed only while the buffer is empty. */
-  Map<Integer, Position> positions() {
+  Map<Integer, CopyPosition> positions() {
     return positions;
   }
 
@@ -103,7 +103,7 @@ final class TopicBuffer {
     }
   }
 
-  Position position(int partition) {
+  CopyPosition position(int partition) {
     return Objects.requireNonNull(positions.get(partition));
   }
 
@@ -111,11 +111,11 @@ final class TopicBuffer {
   Finished finish() {
     DataObject object = Objects.requireNonNull(writer).finish(Instant.now());
     writer = null;
-    Map<Integer, Position> reached = new HashMap<>();
+    Map<Integer, CopyPosition> reached = new HashMap<>();
     for (ObjectHeader.Range range : object.header().ranges()) {
       reached.put(
           range.partition(),
-          new Position(
+          new CopyPosition(
               range.to(), position(range.partition()).leaderEpoch(), object.header().name()));
     }
     positions.putAll(reached);
@@ -128,9 +128,9 @@ final class TopicBuffer {
       writer = new DataObjectWriter(id, name, compressor);
       openedAt = lastReadAt;
     }
-    Position from = position(partition);
+    CopyPosition from = position(partition);
     writer.cover(partition, from.offset(), to, from.object());
-    positions.put(partition, new Position(to, leaderEpoch, from.object()));
+    positions.put(partition, new CopyPosition(to, leaderEpoch, from.object()));
     return writer;
   }
 }

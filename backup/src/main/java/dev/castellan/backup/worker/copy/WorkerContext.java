@@ -19,7 +19,7 @@ public record WorkerContext(
     KafkaReader kafka,
     ClusterArchive archive,
     TopicWatcher topics,
-    Problems problems) {
+    WorkerFailures problems) {
 
   /** Leaves the credentials out. */
   @Override

@@ -5,7 +5,7 @@ package dev.castellan.backup.restore;
  *
  * @param to exclusive
  */
-record Span(long from, long to) {
+record TargetOffsetRange(long from, long to) {
   long size() {
     return to - from;
   }

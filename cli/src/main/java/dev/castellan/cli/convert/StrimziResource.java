@@ -8,19 +8,19 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /** One of Strimzi's resources while it is converted: what was read of it, made of it, and noted. */
-final class Source {
+final class StrimziResource {
   static final String CLUSTER_LABEL = "strimzi.io/cluster";
 
   final Manifest manifest;
   final List<ObjectNode> targets = new ArrayList<>();
-  final List<Note> notes = new ArrayList<>();
+  final List<ConversionNote> notes = new ArrayList<>();
 
   /** The paths of the fields that are dealt with. Every other field gets a note in the end. */
   final NavigableSet<String> taken = new TreeSet<>();
 
   private boolean skipped;
 
-  Source(Manifest manifest) {
+  StrimziResource(Manifest manifest) {
     this.manifest = manifest;
   }
 
@@ -37,12 +37,12 @@ final class Source {
     return manifest.namespace("");
   }
 
-  Field spec() {
-    return new Field(this, "spec", manifest.at("/spec"));
+  StrimziField spec() {
+    return new StrimziField(this, "spec", manifest.at("/spec"));
   }
 
-  Field metadata() {
-    return new Field(this, "metadata", manifest.at("/metadata"));
+  StrimziField metadata() {
+    return new StrimziField(this, "metadata", manifest.at("/metadata"));
   }
 
   /** The name of the Kafka or KafkaConnect that it belongs to; empty if it names none. */
@@ -55,15 +55,15 @@ final class Source {
   }
 
   /** The note is placed at the field that the message starts with. */
-  void note(Note.Kind kind, String message) {
-    Note note = new Note(kind, manifest.warning(message));
+  void note(ConversionNote.Kind kind, String message) {
+    ConversionNote note = new ConversionNote(kind, manifest.warning(message));
     if (!skipped && !notes.contains(note)) {
       notes.add(note);
     }
   }
 
   /** Leaves the whole resource out, with this as its only note. */
-  void skip(Note.Kind kind, String message) {
+  void skip(ConversionNote.Kind kind, String message) {
     if (!skipped) {
       notes.clear();
       targets.clear();

@@ -11,7 +11,8 @@ import java.util.Objects;
  * @param target the name that it gets
  * @param named false if only a glob chose it
  */
-public record Source(SourceCluster cluster, ArchivedTopic topic, String target, boolean named) {
+public record SourceTopic(
+    SourceCluster cluster, ArchivedTopic topic, String target, boolean named) {
   boolean holdsRecords() {
     return topic.partitions().stream().anyMatch(one -> one.archived() > one.start());
   }

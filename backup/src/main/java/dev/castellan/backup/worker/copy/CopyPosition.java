@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
  * @param leaderEpoch that of the last record, with which Kafka's consumer notices a truncated log
  * @param object the one whose range ends at the offset; null if there is none
  */
-public record Position(long offset, Optional<Integer> leaderEpoch, @Nullable String object) {
-  public Position(long offset, @Nullable String object) {
+public record CopyPosition(long offset, Optional<Integer> leaderEpoch, @Nullable String object) {
+  public CopyPosition(long offset, @Nullable String object) {
     this(offset, Optional.empty(), object);
   }
 
   /** Empty unless the offset was committed for this topic's archive in this store. */
-  public static Optional<Position> committed(
+  public static Optional<CopyPosition> committed(
       @Nullable OffsetAndMetadata commit, ClusterArchive archive, String id) {
     String tag = tag(archive, id);
     if (commit == null || !commit.metadata().startsWith(tag)) {
@@ -27,7 +27,7 @@ public record Position(long offset, Optional<Integer> leaderEpoch, @Nullable Str
     }
     return Optional.of(commit.metadata().substring(tag.length()))
         .filter(ObjectNames::isValid)
-        .map(object -> new Position(commit.offset(), commit.leaderEpoch(), object));
+        .map(object -> new CopyPosition(commit.offset(), commit.leaderEpoch(), object));
   }
 
   OffsetAndMetadata commit(ClusterArchive archive, String id) {

@@ -7,14 +7,14 @@ import java.util.List;
 import java.util.Map;
 
 /** Refuses two definitions of one name, since only their author knows which is in force. */
-final class Duplicates {
-  private final Map<String, Source> first = new HashMap<>();
+final class DuplicateNameCheck {
+  private final Map<String, StrimziResource> first = new HashMap<>();
 
-  private Duplicates() {}
+  private DuplicateNameCheck() {}
 
-  static void refuseAmong(List<Source> sources) {
-    Duplicates names = new Duplicates();
-    for (Source source : sources) {
+  static void refuseAmong(List<StrimziResource> sources) {
+    DuplicateNameCheck names = new DuplicateNameCheck();
+    for (StrimziResource source : sources) {
       if (!source.skipped() && !source.name().isEmpty()) {
         names.claim(source.namespace(), source.manifest.kind() + " " + source.name(), source);
       }
@@ -22,9 +22,9 @@ final class Duplicates {
   }
 
   /** Two resources may also name one topic, or come to share a namespace. */
-  static void refuseAmongTargets(List<Source> sources) {
-    Duplicates names = new Duplicates();
-    for (Source source : sources) {
+  static void refuseAmongTargets(List<StrimziResource> sources) {
+    DuplicateNameCheck names = new DuplicateNameCheck();
+    for (StrimziResource source : sources) {
       for (ObjectNode target : source.name().isEmpty() ? List.<ObjectNode>of() : source.targets) {
         String namespace = target.at("/metadata/namespace").asText();
         String name = target.at("/metadata/name").asText();
@@ -39,8 +39,8 @@ final class Duplicates {
     }
   }
 
-  private void claim(String scope, String name, Source source) {
-    Source other = first.putIfAbsent(scope + "/" + name, source);
+  private void claim(String scope, String name, StrimziResource source) {
+    StrimziResource other = first.putIfAbsent(scope + "/" + name, source);
     if (other != null) {
       throw new CommandException(
           "%s: The %s is also defined at %s. Give -f only the files of one environment, or remove one of the two."

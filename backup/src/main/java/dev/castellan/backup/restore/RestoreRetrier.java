@@ -14,8 +14,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Repeats a step until it succeeds, and meanwhile shows why it fails. */
-record Retries(Progress progress) {
-  private static final Logger LOG = LoggerFactory.getLogger(Retries.class);
+record RestoreRetrier(ProgressTracker progress) {
+  private static final Logger LOG = LoggerFactory.getLogger(RestoreRetrier.class);
   private static final long FIRST_PAUSE_MILLIS = 50;
   private static final long LONGEST_PAUSE_MILLIS = 1_000;
   private static final long LONGEST_STALLED_PAUSE_MILLIS = 30_000;

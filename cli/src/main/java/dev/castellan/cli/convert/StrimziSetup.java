@@ -14,24 +14,25 @@ import org.jspecify.annotations.Nullable;
  * @param cluster the KafkaCluster to use in place of Strimzi's, if any
  * @param namespace null keeps each resource's own
  */
-record Setup(List<Source> sources, @Nullable ClusterRef cluster, @Nullable String namespace) {
-  List<Source> all(String kind) {
+record StrimziSetup(
+    List<StrimziResource> sources, @Nullable ClusterRef cluster, @Nullable String namespace) {
+  List<StrimziResource> all(String kind) {
     return sources.stream().filter(source -> source.is(kind)).toList();
   }
 
   /** The resource of this name that one in that namespace means. Files may leave either out. */
-  Optional<Source> find(String kind, String name, String from) {
+  Optional<StrimziResource> find(String kind, String name, String from) {
     return all(kind).stream()
         .filter(source -> source.name().equals(name))
         .filter(source -> from.isEmpty() || isSeenFrom(source, from))
         .min(Comparator.comparing(source -> !source.namespace().equals(from)));
   }
 
-  Optional<Source> kafkaOf(Source source) {
+  Optional<StrimziResource> kafkaOf(StrimziResource source) {
     return find("Kafka", source.owner(), source.namespace());
   }
 
-  private static boolean isSeenFrom(Source source, String from) {
+  private static boolean isSeenFrom(StrimziResource source, String from) {
     return source.namespace().isEmpty()
         || source.namespace().equals(from)
         || Stream.of("topicOperator", "userOperator")
@@ -39,7 +40,7 @@ record Setup(List<Source> sources, @Nullable ClusterRef cluster, @Nullable Strin
             .anyMatch(from::equals);
   }
 
-  @Nullable String namespaceOf(Source source) {
+  @Nullable String namespaceOf(StrimziResource source) {
     return namespace != null || source.namespace().isEmpty() ? namespace : source.namespace();
   }
 
@@ -47,7 +48,7 @@ record Setup(List<Source> sources, @Nullable ClusterRef cluster, @Nullable Strin
    * The namespace for a resource that uses another. A second namespace would have to be a tenant,
    * which could then grant itself access.
    */
-  @Nullable String namespaceBeside(Source source, Optional<Source> used) {
+  @Nullable String namespaceBeside(StrimziResource source, Optional<StrimziResource> used) {
     String own = namespaceOf(source);
     String other =
         used.flatMap(found -> found.targets.stream().findFirst())
@@ -65,7 +66,7 @@ record Setup(List<Source> sources, @Nullable ClusterRef cluster, @Nullable Strin
   }
 
   /** Starts the counterpart of a KafkaTopic or KafkaUser. */
-  ObjectNode start(Source source) {
+  ObjectNode start(StrimziResource source) {
     ClusterRef named =
         cluster != null || source.owner().isEmpty()
             ? cluster
@@ -80,7 +81,7 @@ record Setup(List<Source> sources, @Nullable ClusterRef cluster, @Nullable Strin
 
   /** Adds a manifest to what is made of the source. */
   static ObjectNode add(
-      Source source,
+      StrimziResource source,
       String kind,
       String name,
       @Nullable String namespace,

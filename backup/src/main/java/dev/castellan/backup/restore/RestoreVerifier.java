@@ -13,7 +13,7 @@ import org.apache.kafka.common.TopicPartition;
  * the broker's, at the offsets that it had to get. What remains is that every partition has exactly
  * that many records, and that its last batch reads back as it was sent.
  */
-record Verifier(TargetCluster target) {
+record RestoreVerifier(TargetCluster target) {
   void verify(List<RestoredTopic> topics) {
     Map<String, TopicDescription> current =
         target.describe(topics.stream().map(RestoredTopic::name).toList());
@@ -24,9 +24,9 @@ record Verifier(TargetCluster target) {
     }
     List<RestoredTopic.Partition> partitions =
         topics.stream().flatMap(topic -> topic.partitions().stream()).toList();
-    Map<TopicPartition, Span> logs = target.logs(current.values());
+    Map<TopicPartition, TargetOffsetRange> logs = target.logs(current.values());
     for (RestoredTopic.Partition partition : partitions) {
-      Span log = Objects.requireNonNull(logs.get(partition.name()));
+      TargetOffsetRange log = Objects.requireNonNull(logs.get(partition.name()));
       if (log.to() > partition.offsets().to()) {
         throw PartitionWriter.otherRecords(partition.name());
       }

@@ -9,7 +9,7 @@ import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /** A checksum of records in their order, whichever batches they are in. */
-final class Checksum {
+final class RecordChecksum {
   private final CRC32C crc = new CRC32C();
   private final ByteBuffer number = ByteBuffer.allocate(Long.BYTES);
 

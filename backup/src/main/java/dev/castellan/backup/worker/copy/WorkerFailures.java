@@ -9,8 +9,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What fails now, by activity. Each is logged when it begins and ends, not when it repeats. */
-public final class Problems {
-  private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
+public final class WorkerFailures {
+  private static final Logger LOG = LoggerFactory.getLogger(WorkerFailures.class);
   private static final int MAX_LISTED = 10;
 
   private final Map<String, String> byActivity = new ConcurrentHashMap<>();

@@ -3,7 +3,7 @@ package dev.castellan.backup.restore;
 import dev.castellan.backup.archive.DamagedArchiveException;
 import dev.castellan.backup.archive.DataObject;
 import dev.castellan.backup.archive.TopicArchive;
-import dev.castellan.backup.store.Parallel;
+import dev.castellan.backup.store.ParallelRequests;
 import dev.castellan.backup.store.StoreException;
 import dev.castellan.backup.store.StoredObject;
 import java.util.Iterator;
@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** A plan's objects in order, with their checksums verified, downloaded ahead of their use. */
-final class Downloads {
+final class ObjectDownloader {
   private static final long BYTES_AHEAD = 24 << 20;
 
   private record Download(TopicArchive archive, StoredObject object) {
@@ -29,7 +29,7 @@ final class Downloads {
 
   private final Iterator<Supplier<DataObject>> objects;
 
-  Downloads(RestorePlan plan, Retries retries) {
+  ObjectDownloader(RestorePlan plan, RestoreRetrier retries) {
     List<Download> downloads =
         plan.topics().stream()
             .flatMap(
@@ -37,8 +37,9 @@ final class Downloads {
                     topic.read().objects().stream().map(one -> new Download(topic.archive(), one)))
             .toList();
     long largest = downloads.stream().mapToLong(one -> one.object().size()).max().orElse(1);
-    int ahead = (int) Math.max(2, Math.min(Parallel.REQUESTS, BYTES_AHEAD / largest));
-    objects = Parallel.map(downloads, ahead, download -> attempt(download, retries)).iterator();
+    int ahead = (int) Math.max(2, Math.min(ParallelRequests.REQUESTS, BYTES_AHEAD / largest));
+    objects =
+        ParallelRequests.map(downloads, ahead, download -> attempt(download, retries)).iterator();
   }
 
   /** Waits for as long as the store is down, or the object is damaged. */
@@ -47,7 +48,7 @@ final class Downloads {
   }
 
   /** A failed download is repeated only when its turn has come. */
-  private static Supplier<DataObject> attempt(Download download, Retries retries) {
+  private static Supplier<DataObject> attempt(Download download, RestoreRetrier retries) {
     try {
       DataObject object = download.get();
       return () -> object;

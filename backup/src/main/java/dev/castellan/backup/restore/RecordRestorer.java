@@ -26,16 +26,16 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 
 /** Writes a plan's records into the targets, going on after those that they already hold. */
-final class Copier {
+final class RecordRestorer {
   /** A waiting record keeps its object's whole block in memory, so batches end after this much. */
   private static final long BYTES_BETWEEN_FLUSHES = 16 << 20;
 
   private final BatchEncoder encoder;
   private final TargetCluster target;
-  private final Progress progress;
+  private final ProgressTracker progress;
   private long bytesSinceFlush;
 
-  Copier(String restoreId, TargetCluster target, Progress progress) {
+  RecordRestorer(String restoreId, TargetCluster target, ProgressTracker progress) {
     // Every process of one restore is the same producer, so Kafka refuses what another has already
     // written. Kafka counts the ids that it hands out from 0, and never gets this far.
     long hash = UUID.nameUUIDFromBytes(restoreId.getBytes(UTF_8)).getMostSignificantBits();
@@ -48,15 +48,15 @@ final class Copier {
     List<String> names = plan.topics().stream().map(RestorePlan.Topic::target).toList();
     requireSettings(names);
     Map<String, TopicDescription> topics = target.describe(names);
-    Map<TopicPartition, Span> logs = target.logs(topics.values());
-    progress.found(logs.values().stream().mapToLong(Span::size).sum());
-    Downloads downloads = new Downloads(plan, new Retries(progress));
+    Map<TopicPartition, TargetOffsetRange> logs = target.logs(topics.values());
+    progress.found(logs.values().stream().mapToLong(TargetOffsetRange::size).sum());
+    ObjectDownloader downloads = new ObjectDownloader(plan, new RestoreRetrier(progress));
     Map<TopicPartition, Long> checksums = target.checksums(logs);
     List<RestoredTopic> restored = new ArrayList<>();
     // A broker takes one request of a connection at a time.
     try (BatchSender even = new BatchSender(target, topics.values(), progress);
         BatchSender odd = new BatchSender(target, topics.values(), progress)) {
-      Consumer<Batch> sender =
+      Consumer<ProduceBatch> sender =
           batch -> (batch.partition().partition() % 2 == 0 ? even : odd).add(batch);
       for (RestorePlan.Topic topic : plan.topics()) {
         TopicDescription description = Objects.requireNonNull(topics.get(topic.target()));
@@ -119,9 +119,9 @@ final class Copier {
   private List<PartitionWriter> writers(
       TopicCut cut,
       TopicDescription topic,
-      Map<TopicPartition, Span> logs,
+      Map<TopicPartition, TargetOffsetRange> logs,
       Map<TopicPartition, Long> checksums,
-      Consumer<Batch> sender) {
+      Consumer<ProduceBatch> sender) {
     if (topic.partitions().size() < cut.partitions().size()) {
       throw RestoreException.waiting(
           "Waiting for %s to get %d partitions.", topic.name(), cut.partitions().size());

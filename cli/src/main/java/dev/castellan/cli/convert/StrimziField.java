@@ -11,11 +11,11 @@ import java.util.stream.IntStream;
  * A field of one of Strimzi's resources, which may be absent. An empty value counts as absent.
  * Taking the value, or writing a note, marks the field as dealt with.
  */
-record Field(Source source, String path, JsonNode node) {
-  Field get(String... names) {
-    Field field = this;
+record StrimziField(StrimziResource source, String path, JsonNode node) {
+  StrimziField get(String... names) {
+    StrimziField field = this;
     for (String name : names) {
-      field = new Field(source, field.path + "." + name, field.node.path(name));
+      field = new StrimziField(source, field.path + "." + name, field.node.path(name));
     }
     return field;
   }
@@ -24,20 +24,20 @@ record Field(Source source, String path, JsonNode node) {
     return !node.isMissingNode() && !node.isNull() && !"".equals(node.textValue());
   }
 
-  Field or(Field other) {
+  StrimziField or(StrimziField other) {
     return exists() ? this : other;
   }
 
-  List<Field> items() {
+  List<StrimziField> items() {
     return IntStream.range(0, node.isArray() ? node.size() : 0)
-        .mapToObj(index -> new Field(source, path + "[" + index + "]", node.get(index)))
-        .filter(Field::exists)
+        .mapToObj(index -> new StrimziField(source, path + "[" + index + "]", node.get(index)))
+        .filter(StrimziField::exists)
         .toList();
   }
 
   /** With the entries whose value is empty text, but not those with none. */
-  Map<String, Field> entries() {
-    Map<String, Field> entries = new LinkedHashMap<>();
+  Map<String, StrimziField> entries() {
+    Map<String, StrimziField> entries = new LinkedHashMap<>();
     node.propertyStream()
         .filter(entry -> !entry.getValue().isNull())
         .forEach(entry -> entries.put(entry.getKey(), get(entry.getKey())));
@@ -85,15 +85,15 @@ record Field(Source source, String path, JsonNode node) {
 
   /** Notes that the field is carried over in another form, or that a default is written out. */
   void changed(String how) {
-    source.note(Note.Kind.CHANGED, path + ": " + how);
+    source.note(ConversionNote.Kind.CHANGED, path + ": " + how);
   }
 
   /** Notes a field that no client can miss, if it is there. */
   void leaveOut(String why) {
-    leaveOut(Note.Kind.LEFT_OUT, why);
+    leaveOut(ConversionNote.Kind.LEFT_OUT, why);
   }
 
-  void leaveOut(Note.Kind kind, String why) {
+  void leaveOut(ConversionNote.Kind kind, String why) {
     if (!node.isMissingNode() && !node.isNull()) {
       source.taken.add(path);
       source.note(kind, path + " is not carried over: " + why);
@@ -103,7 +103,7 @@ record Field(Source source, String path, JsonNode node) {
   /** Notes a field that clients may depend on, if it is there. */
   void unsupported(String why) {
     if (exists() && !(node.isContainerNode() && node.isEmpty())) {
-      leaveOut(Note.Kind.AFFECTS_CLIENTS, why);
+      leaveOut(ConversionNote.Kind.AFFECTS_CLIENTS, why);
     }
   }
 
@@ -111,6 +111,6 @@ record Field(Source source, String path, JsonNode node) {
     if (node instanceof ObjectNode object) {
       object.removeIf(JsonNode::isNull);
     }
-    node.forEach(Field::removeNulls);
+    node.forEach(StrimziField::removeNulls);
   }
 }

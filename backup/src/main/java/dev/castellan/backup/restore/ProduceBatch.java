@@ -7,6 +7,7 @@ import org.apache.kafka.common.record.internal.MemoryRecords;
  * Records for one partition.
  *
  * @param offsets those that they must get
- * @param checksum their {@link Checksum}
+ * @param checksum their {@link RecordChecksum}
  */
-record Batch(TopicIdPartition partition, Span offsets, long checksum, MemoryRecords records) {}
+record ProduceBatch(
+    TopicIdPartition partition, TargetOffsetRange offsets, long checksum, MemoryRecords records) {}

@@ -1,7 +1,7 @@
 package dev.castellan.backup.worker.checkpoint;
 
 import dev.castellan.backup.pod.Threads;
-import dev.castellan.backup.worker.copy.Problems;
+import dev.castellan.backup.worker.copy.WorkerFailures;
 import dev.castellan.core.backup.ArchivedPartition;
 import dev.castellan.core.backup.ArchivedTopic;
 import dev.castellan.core.backup.Checkpoint;
@@ -20,7 +20,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Answers at once whether the store holds a topic's records, and finds that out meanwhile. */
-final class Verifications implements AutoCloseable {
+final class ArchiveVerifier implements AutoCloseable {
   private static final int THREADS = 3;
 
   /**
@@ -55,7 +55,7 @@ final class Verifications implements AutoCloseable {
   /**
    * @param hurry takes a topic whose records and checkpoint are waited for
    */
-  Verifications(
+  ArchiveVerifier(
       WorkerSettings settings,
       CheckpointWriter checkpoints,
       TopicVerifier verifier,
@@ -156,7 +156,7 @@ final class Verifications implements AutoCloseable {
         lastReadAt = Instant.now();
       }
     } catch (RuntimeException failure) {
-      verification.detail = Problems.describe("verify it", failure);
+      verification.detail = WorkerFailures.describe("verify it", failure);
     } finally {
       synchronized (this) {
         verification.running = false;

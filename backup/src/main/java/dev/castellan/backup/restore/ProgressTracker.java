@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the restore's threads have to tell the operator. */
-final class Progress {
+final class ProgressTracker {
   private Phase phase = Phase.PLANNING;
   private @Nullable RestorePlan plan;
   private @Nullable String error;

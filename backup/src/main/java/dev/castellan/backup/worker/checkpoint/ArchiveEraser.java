@@ -3,8 +3,8 @@ package dev.castellan.backup.worker.checkpoint;
 import dev.castellan.backup.archive.Archives;
 import dev.castellan.backup.archive.ClusterArchive;
 import dev.castellan.backup.pod.Threads;
-import dev.castellan.backup.worker.copy.Problems;
 import dev.castellan.backup.worker.copy.WorkerContext;
+import dev.castellan.backup.worker.copy.WorkerFailures;
 import dev.castellan.core.backup.WorkerApi.Outcome;
 import java.util.Map;
 import java.util.Set;
@@ -15,8 +15,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Erases the archives of deleted topics, and answers at once how far that is. */
-final class Erasures implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Erasures.class);
+final class ArchiveEraser implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ArchiveEraser.class);
 
   /** The id becomes a prefix of keys, so anything shorter would match other topics. */
   private static final Pattern TOPIC_ID = Pattern.compile("[A-Za-z0-9_-]{22}");
@@ -30,7 +30,7 @@ final class Erasures implements AutoCloseable {
   private final Map<String, Outcome> outcomes = new ConcurrentHashMap<>();
   private final Set<String> running = ConcurrentHashMap.newKeySet();
 
-  Erasures(WorkerContext context, Archives archives, CheckpointWriter checkpoints) {
+  ArchiveEraser(WorkerContext context, Archives archives, CheckpointWriter checkpoints) {
     this.context = context;
     this.archives = archives;
     this.checkpoints = checkpoints;
@@ -76,7 +76,7 @@ final class Erasures implements AutoCloseable {
       LOG.info("Erased the archive of the topic id {}.", topicId);
       return Outcome.DONE;
     } catch (RuntimeException failure) {
-      return Outcome.waiting(Problems.describe("erase it", failure));
+      return Outcome.waiting(WorkerFailures.describe("erase it", failure));
     }
   }
 }

@@ -14,8 +14,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Puts objects into the store, and tries each until it is there. */
-public final class Uploader implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Uploader.class);
+public final class ObjectUploader implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ObjectUploader.class);
   private static final int THREADS = 8;
 
   /** About what a waiting object takes on the heap for each of its partitions. */
@@ -25,7 +25,7 @@ public final class Uploader implements AutoCloseable {
   private final ExecutorService threads = Threads.pool("upload", THREADS);
   private final AtomicLong memory = new AtomicLong();
 
-  public Uploader(WorkerContext context) {
+  public ObjectUploader(WorkerContext context) {
     this.context = context;
   }
 

@@ -11,14 +11,14 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Overlaps the waits of many requests, with bounded memory. */
-public final class Parallel {
+public final class ParallelRequests {
   /** How many small requests one caller has in flight. */
   public static final int REQUESTS = 16;
 
   private static final ExecutorService THREADS =
       Executors.newCachedThreadPool(Threads.named("store"));
 
-  private Parallel() {}
+  private ParallelRequests() {}
 
   /** The results in the order of the items, with at most {@code ahead} begun and not yet taken. */
   public static <T, R> Iterable<R> map(Iterable<T> items, int ahead, Function<T, R> request) {

@@ -3,7 +3,7 @@ package dev.castellan.cli.convert;
 import dev.castellan.cli.manifest.LintFinding;
 
 /** Something that differs between one of Strimzi's resources and what was made of it. */
-public record Note(Kind kind, LintFinding finding) {
+public record ConversionNote(Kind kind, LintFinding finding) {
   /** What became of the field or the resource. */
   public enum Kind {
     CHANGED,
