@@ -37,16 +37,13 @@ public final class QueryClient {
   }
 
   public <R> R ask(ClusterTarget target, Question question, Class<R> answer) {
-    return ask(
-        target.namespace(),
-        new KafkaQuerySpec(target.cluster(), question, null, null, null, null),
-        answer);
+    return ask(target.namespace(), KafkaQuerySpec.about(target.cluster(), question, null), answer);
   }
 
   public TopicReport describe(ClusterTarget target, String topic) {
     return ask(
         target.namespace(),
-        new KafkaQuerySpec(target.cluster(), Question.DESCRIBE, topic, null, null, null),
+        KafkaQuerySpec.about(target.cluster(), Question.DESCRIBE, topic),
         TopicReport.class);
   }
 
@@ -56,15 +53,12 @@ public final class QueryClient {
   public BackupReport backups(ClusterTarget target, @Nullable String topic) {
     return ask(
         target.namespace(),
-        new KafkaQuerySpec(target.cluster(), Question.BACKUPS, topic, null, null, null),
+        KafkaQuerySpec.about(target.cluster(), Question.BACKUPS, topic),
         BackupReport.class);
   }
 
   public OffsetsReport offsets(String namespace, String connector) {
-    return ask(
-        namespace,
-        new KafkaQuerySpec(null, Question.OFFSETS, null, null, null, connector),
-        OffsetsReport.class);
+    return ask(namespace, KafkaQuerySpec.offsets(connector), OffsetsReport.class);
   }
 
   /** Each topic is planned on the cluster that applying it would bind it to. */
@@ -79,10 +73,7 @@ public final class QueryClient {
             ? null
             : CompressedJson.pack(clusters.stream().map(ClusterProposal::of).toList());
     PlanReport plan =
-        ask(
-            namespace,
-            new KafkaQuerySpec(null, Question.PLAN, null, manifests, clusterManifests, null),
-            PlanReport.class);
+        ask(namespace, KafkaQuerySpec.plan(manifests, clusterManifests), PlanReport.class);
     if (!clusters.isEmpty() && plan.clusters() == null) {
       throw new CommandException(
           "The operator is older than this plugin, and does not plan KafkaClusters. Upgrade it, or plan the KafkaTopics alone.");
@@ -90,7 +81,7 @@ public final class QueryClient {
     return plan;
   }
 
-  private <R> R ask(String namespace, KafkaQuerySpec question, Class<R> answer) {
+  public <R> R ask(String namespace, KafkaQuerySpec question, Class<R> answer) {
     KafkaQuery query = new KafkaQuery();
     query.setMetadata(
         new ObjectMetaBuilder()

@@ -37,6 +37,22 @@ public record KafkaQuerySpec(
   /** Leaves room for both a question and its answer in one object of etcd. */
   public static final int MAX_PACKED = 700_000;
 
+  /**
+   * @param topic null for a question about the whole cluster
+   */
+  public static KafkaQuerySpec about(
+      @Nullable ClusterRef cluster, Question question, @Nullable String topic) {
+    return new KafkaQuerySpec(cluster, question, topic, null, null, null);
+  }
+
+  public static KafkaQuerySpec offsets(String connector) {
+    return new KafkaQuerySpec(null, Question.OFFSETS, null, null, null, connector);
+  }
+
+  public static KafkaQuerySpec plan(String manifests, @Nullable String clusterManifests) {
+    return new KafkaQuerySpec(null, Question.PLAN, null, manifests, clusterManifests, null);
+  }
+
   /** The kinds of question. */
   public enum Question {
     @JsonProperty("status")
