@@ -220,10 +220,15 @@ spec:
                 items:
                   properties:
                     advertisedHost:
-                      description: "The host that clients are told to use; {nodeId} stands for the broker's id."
+                      description: "The host that clients are told to use, and that of a broker's route; {nodeId} stands for the broker's id."
                       type: string
+                    advertisedPort:
+                      description: "The port that clients are told to use with the brokers' hosts and bootstrapHost. Default: 443 for tlsroute, route and ingress, otherwise the Service's."
+                      maximum: 65535
+                      minimum: 1
+                      type: integer
                     allowFrom:
-                      description: "Who may connect, as NetworkPolicy peers. A load balancer admits only its ipBlocks. Omitted: everyone."
+                      description: "Who may connect, as NetworkPolicy peers. A load balancer admits only its ipBlocks. Behind a route, name the proxy's pods. Omitted: everyone."
                       items:
                         properties:
                           ipBlock:
@@ -279,15 +284,66 @@ spec:
                       maxItems: 100
                       type: array
                     authentication:
-                      description: "none, scram-sha-512 or mtls. Required unless the type is internal; there the default is none."
+                      description: "none, scram-sha-512, mtls or oauth. Required unless the type is internal; there the default is none."
                       enum:
                       - mtls
                       - none
+                      - oauth
                       - scram-sha-512
                       type: string
+                    bootstrapAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: "Further annotations for the bootstrap route or, on a type without routes, the bootstrap Service."
+                      type: object
                     bootstrapHost:
-                      description: "The host for clients' bootstrap.servers, in place of the Service's own."
+                      description: "The host for clients' bootstrap.servers, in place of the Service's own, and that of the bootstrap route."
                       type: string
+                    bootstrapLabels:
+                      additionalProperties:
+                        type: string
+                      description: Further labels for it.
+                      type: object
+                    brokers:
+                      description: What differs for single brokers.
+                      items:
+                        properties:
+                          advertisedHost:
+                            description: In place of the listener's advertisedHost.
+                            type: string
+                          advertisedPort:
+                            description: In place of the listener's advertisedPort.
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: "Further annotations for its route or, on a type without routes, its Service."
+                            type: object
+                          id:
+                            description: The broker's node id.
+                            minimum: 0
+                            type: integer
+                            maximum: 2147483647
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: Further labels for it.
+                            type: object
+                          loadBalancerIP:
+                            description: The address to ask of its load balancer.
+                            type: string
+                          nodePort:
+                            description: "The node port of its Service. Omitted: Kubernetes chooses."
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                        required:
+                        - id
+                        type: object
+                      maxItems: 1000
+                      type: array
                     certificateNames:
                       description: Further DNS names or IP addresses for the listener's certificate.
                       items:
@@ -297,6 +353,9 @@ spec:
                     certificateSecret:
                       description: A Secret with tls.crt and tls.key to serve in place of the operator's certificate.
                       type: string
+                    className:
+                      description: "The ingressClassName of an ingress listener, or the loadBalancerClass of a loadbalancer listener."
+                      type: string
                     clientCaSecret:
                       description: A Secret whose ca.crt signs client certificates that mtls accepts besides KafkaUsers'.
                       type: string
@@ -305,6 +364,9 @@ spec:
                       enum:
                       - Cluster
                       - Local
+                      type: string
+                    loadBalancerIP:
+                      description: The address to ask of the bootstrap Service's load balancer.
                       type: string
                     name:
                       description: The listener's name.
@@ -317,25 +379,101 @@ spec:
                       - ExternalIP
                       - InternalIP
                       type: string
+                    nodePort:
+                      description: "The node port of the bootstrap Service. Omitted: Kubernetes chooses."
+                      maximum: 65535
+                      minimum: 1
+                      type: integer
+                    oauth:
+                      description: Whose tokens a listener with the authentication oauth accepts.
+                      properties:
+                        audience:
+                          description: What a token's aud claim must contain.
+                          type: string
+                        caSecret:
+                          description: A Secret whose ca.crt signs the provider's certificate.
+                          type: string
+                        issuer:
+                          description: "The provider's URL, exactly as in its tokens' iss claim."
+                          type: string
+                        jwksUrl:
+                          description: "Where the provider's keys are. Default: as the issuer announces."
+                          type: string
+                        principalClaim:
+                          description: "The claim that names the client in ACLs. Default: sub."
+                          type: string
+                      required:
+                      - issuer
+                      type: object
+                    parentRefs:
+                      description: The Gateways to which a tlsroute listener's TLSRoutes attach.
+                      items:
+                        properties:
+                          group:
+                            description: "Default: gateway.networking.k8s.io."
+                            type: string
+                          kind:
+                            description: "Default: Gateway."
+                            type: string
+                          name:
+                            description: The Gateway's name.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          namespace:
+                            description: "Its namespace. Default: the cluster's."
+                            type: string
+                          port:
+                            description: The port of its listeners. It is also the default of advertisedPort.
+                            maximum: 65535
+                            minimum: 1
+                            type: integer
+                          sectionName:
+                            description: The name of one of its listeners.
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      maxItems: 32
+                      type: array
                     port:
                       description: "Its port, on the pods and on the Service CLUSTER-bootstrap."
                       maximum: 65535
                       minimum: 1024
                       type: integer
+                    routeAnnotations:
+                      additionalProperties:
+                        type: string
+                      description: "Annotations for the listener's TLSRoutes, Routes or Ingresses, with {nodeId} as in serviceAnnotations."
+                      type: object
+                    routeLabels:
+                      additionalProperties:
+                        type: string
+                      description: "Labels for them, likewise."
+                      type: object
                     serviceAnnotations:
                       additionalProperties:
                         type: string
-                      description: "Annotations for the Services of a nodeport or loadbalancer listener. {nodeId} stands for the broker's id, or for \"bootstrap\"."
+                      description: "Annotations for the listener's Services. {nodeId} stands for the broker's id, or for \"bootstrap\"."
+                      type: object
+                    serviceLabels:
+                      additionalProperties:
+                        type: string
+                      description: "Labels for the listener's Services, with {nodeId} as in serviceAnnotations."
                       type: object
                     tls:
                       description: "Whether connections are encrypted. Required unless the type is internal; there the default is false, but true for mtls."
                       type: boolean
                     type:
-                      description: "internal (default), nodeport or loadbalancer."
+                      description: "internal (default), cluster-ip, nodeport, loadbalancer, or through a proxy that passes TLS on: tlsroute (Gateway API), route (OpenShift) or ingress."
                       enum:
+                      - cluster-ip
+                      - ingress
                       - internal
                       - loadbalancer
                       - nodeport
+                      - route
+                      - tlsroute
                       type: string
                   required:
                   - name

@@ -41,8 +41,7 @@ public record ClientListener(String field, Listener spec) {
     for (Tenant tenant : Objects.requireNonNullElse(cluster.tenants(), List.<Tenant>of())) {
       peers.add(new NetworkPolicyPeer(null, tenant.namespaceSelector(), null));
     }
-    return new Listener(
-        "plain", 9092, null, null, null, null, null, null, null, null, null, peers, null, null);
+    return new Listener("plain", 9092, null, null, null, null, null, null, peers);
   }
 
   public String name() {
@@ -92,7 +91,10 @@ public record ClientListener(String field, Listener spec) {
   /** The value of security.protocol. */
   public String protocol() {
     String transport = tls() ? "SSL" : "PLAINTEXT";
-    return authentication() == Authentication.SCRAM_SHA_512 ? "SASL_" + transport : transport;
+    return switch (authentication()) {
+      case SCRAM_SHA_512, OAUTH -> "SASL_" + transport;
+      case NONE, MTLS -> transport;
+    };
   }
 
   public Optional<String> advertisedHost(int nodeId) {

@@ -82,15 +82,10 @@ public record ListenerAccess(
             type,
             tls,
             authentication,
+            null,
             certificateSecret,
             clientCaSecret,
-            null,
-            null,
-            null,
-            null,
-            allowFrom,
-            null,
-            null));
+            allowFrom));
   }
 
   boolean served(SeenClient client) {

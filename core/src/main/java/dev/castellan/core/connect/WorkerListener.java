@@ -63,7 +63,7 @@ public record WorkerListener(ClientListener listener, ListenerAddress address) {
   /** Empty for a listener without a login. */
   public Optional<KafkaUserSpec.Authentication> login() {
     return switch (listener.authentication()) {
-      case NONE -> Optional.empty();
+      case NONE, OAUTH -> Optional.empty();
       case SCRAM_SHA_512 -> Optional.of(KafkaUserSpec.Authentication.SCRAM_SHA_512);
       case MTLS -> Optional.of(KafkaUserSpec.Authentication.MTLS);
     };

@@ -89,6 +89,7 @@ record ListenerAddressResolver(
               case LOADBALANCER ->
                   services.loadBalancer(listener, ListenerServiceReconciler.BOOTSTRAP).stream();
               case NODEPORT -> brokerHosts(listener).limit(3);
+              default -> Stream.empty();
             };
     return hosts.flatMap(host -> port.map(number -> new Address(host, number)).stream()).toList();
   }
@@ -159,6 +160,7 @@ record ListenerAddressResolver(
               override
                   .or(() -> services.loadBalancer(listener, target))
                   .map(host -> new Address(host, listener.port()));
+          default -> Optional.empty();
         };
     // While a deleted load balancer is made again, its broker keeps running as it is.
     return found.or(() -> known.find(broker.id(), listener));
