@@ -6,6 +6,10 @@ import dev.castellan.core.marker.ClusterUse;
 import dev.castellan.core.marker.FormFields;
 import dev.castellan.core.marker.RefusalReport;
 import dev.castellan.core.marker.UseReport;
+import dev.castellan.core.model.Broker;
+import dev.castellan.core.traffic.ClusterTraffic;
+import dev.castellan.core.traffic.RateWindow;
+import dev.castellan.core.traffic.TrafficReport;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
@@ -17,6 +21,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -51,6 +56,21 @@ public record GuardClient(KafkaConnections connections) {
                 ask(cluster, host, id, "/v1/use", query)
                     .thenApply(text -> onOurClock(UseReport.parse(text)))));
     return new ClusterUse(answers(asked));
+  }
+
+  /** Each partition's bytes per second, from the live brokers. They measure it all the time. */
+  public ClusterTraffic traffic(KafkaCluster cluster, List<Broker> brokers, RateWindow window) {
+    FormFields query = new FormFields().with("window", window);
+    Map<Integer, CompletableFuture<TrafficReport>> asked = new LinkedHashMap<>();
+    for (Broker broker : brokers.stream().filter(Broker::alive).toList()) {
+      asked.put(
+          broker.id(),
+          ask(cluster, broker.host(), broker.id(), TrafficReport.PATH, query)
+              .thenApply(TrafficReport::parse));
+    }
+    Map<Integer, TrafficReport> reports = answers(asked);
+    return ClusterTraffic.of(
+        reports.values(), asked.keySet().stream().filter(id -> !reports.containsKey(id)).toList());
   }
 
   /** Waits for the guards that were asked, by node id, and leaves out those that do not answer. */

@@ -1,0 +1,43 @@
+package dev.castellan.core.traffic;
+
+import dev.castellan.core.traffic.TrafficReport.Replica;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The rates of a cluster's partitions.
+ *
+ * @param partitions those with traffic
+ * @param unanswered the live brokers that gave no rates, so that their share is missing
+ */
+public record ClusterTraffic(Map<TopicPartition, ByteRates> partitions, List<Integer> unanswered) {
+
+  /**
+   * Every replica sees the same writes, so the one that has measured longest speaks for them. Reads
+   * add up, since followers may serve consumers too.
+   */
+  public static ClusterTraffic of(Collection<TrafficReport> reports, List<Integer> unanswered) {
+    Map<TopicPartition, Replica> merged = new HashMap<>();
+    for (TrafficReport report : reports) {
+      report.replicas().forEach(one -> merged.merge(one.partition(), one, ClusterTraffic::merge));
+    }
+    Map<TopicPartition, ByteRates> partitions = new HashMap<>();
+    merged.forEach((partition, replica) -> partitions.put(partition, replica.rates()));
+    return new ClusterTraffic(partitions, unanswered);
+  }
+
+  public ByteRates rates(TopicPartition partition) {
+    return partitions.getOrDefault(partition, ByteRates.IDLE);
+  }
+
+  private static Replica merge(Replica first, Replica second) {
+    Replica longest = second.seconds() > first.seconds() ? second : first;
+    return new Replica(
+        longest.partition(),
+        new ByteRates(longest.rates().in(), first.rates().out() + second.rates().out()),
+        longest.seconds());
+  }
+}
