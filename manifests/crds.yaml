@@ -2401,9 +2401,10 @@ spec:
                 maxItems: 500
                 type: array
               authentication:
-                description: scram-sha-512 (default) or mtls.
+                description: "scram-sha-512 (default), mtls, or none for a principal that logs in by other means, such as OAuth."
                 enum:
                 - mtls
+                - none
                 - scram-sha-512
                 type: string
               cluster:
@@ -2431,7 +2432,7 @@ spec:
                 minLength: 1
                 type: string
               principalName:
-                description: "The name in Kafka, to keep an existing identity. Only in the cluster's own namespace. Cannot change."
+                description: "The name in Kafka, such as an existing identity or an OAuth subject. Only in the cluster's own namespace. Cannot change."
                 maxLength: 253
                 minLength: 1
                 type: string
@@ -2444,12 +2445,36 @@ spec:
                     - type: string
                     description: "Bytes read per second, such as 20MiB."
                     x-kubernetes-int-or-string: true
+                  controllerMutationRate:
+                    description: "Partitions created or deleted per second, such as 10 or 0.5."
+                    type: number
                   produceRate:
                     anyOf:
                     - type: integer
                     - type: string
                     description: "Bytes written per second, such as 10MiB."
                     x-kubernetes-int-or-string: true
+                  requestPercentage:
+                    description: "The time of a broker's network and I/O threads, in percent of one thread."
+                    minimum: 1
+                    type: integer
+                    maximum: 2147483647
+                type: object
+              secretTemplate:
+                description: Labels and annotations for the user's Secret.
+                properties:
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    description: Annotations. The operator's own cannot be replaced.
+                    maxProperties: 100
+                    type: object
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: Labels. The operator's own cannot be replaced.
+                    maxProperties: 100
+                    type: object
                 type: object
             type: object
           status:
@@ -2515,8 +2540,8 @@ spec:
                 type: string
               quotas:
                 additionalProperties:
-                  type: integer
-                description: "The quotas that Kafka holds, in bytes per second."
+                  type: number
+                description: "The quotas that Kafka holds, with traffic in bytes per second."
                 type: object
               secret:
                 description: The Secret with the user's credentials and client settings.

@@ -132,7 +132,7 @@ public record ConnectPlan(
         access.add(new Grant(null, null, id, null, List.of(WRITE)));
       }
     }
-    return new KafkaUserSpec(clusterRef(), login, null, null, listener, access, null);
+    return new KafkaUserSpec(clusterRef(), login, null, null, listener, access, null, null);
   }
 
   /** All but those that the image sets. The replication factors are the KafkaTopics' matter. */

@@ -7,6 +7,7 @@ import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.Condition;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What Kafka holds for a user. */
@@ -24,10 +25,19 @@ public record KafkaUserStatus(
         @Nullable String secret,
     @JsonPropertyDescription("The permissions that Kafka holds; at most 100.")
         @Nullable List<String> acls,
-    @JsonPropertyDescription("The quotas that Kafka holds, in bytes per second.")
-        @Nullable Map<String, Long> quotas,
+    @JsonPropertyDescription("The quotas that Kafka holds, with traffic in bytes per second.")
+        @Nullable Map<String, Number> quotas,
     @JsonPropertyDescription("When the certificate in the Secret expires, for mtls.")
         @Nullable String certificateExpires) {
   public static final KafkaUserStatus EMPTY =
       new KafkaUserStatus(null, null, null, null, null, null, null, null);
+
+  /** JSON does not keep a number's type, and a status must equal itself when it is read back. */
+  public KafkaUserStatus {
+    if (quotas != null) {
+      quotas = new TreeMap<>(quotas);
+      quotas.replaceAll(
+          (name, limit) -> limit.doubleValue() % 1 == 0 ? (Number) limit.longValue() : limit);
+    }
+  }
 }

@@ -73,11 +73,9 @@ record UserStatusReporter(Clock clock, StatusWriter status) {
         : state.acls().stream().map(UserAcls::describe).sorted().limit(MAX_ACLS).toList();
   }
 
-  private static @Nullable Map<String, Long> quotas(UserState state) {
-    Map<String, Long> quotas = new TreeMap<>();
-    state
-        .quotas()
-        .forEach((quota, rate) -> quotas.put(UserState.QUOTA_FIELDS.get(quota), rate.longValue()));
+  private static @Nullable Map<String, Number> quotas(UserState state) {
+    Map<String, Number> quotas = new TreeMap<>();
+    state.quotas().forEach((quota, rate) -> quotas.put(UserState.QUOTA_FIELDS.get(quota), rate));
     return quotas.isEmpty() ? null : quotas;
   }
 
