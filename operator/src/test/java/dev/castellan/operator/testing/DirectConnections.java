@@ -38,6 +38,11 @@ public class DirectConnections implements KafkaConnections, AutoCloseable {
   }
 
   @Override
+  public Map<String, ?> securitySettings(KafkaCluster cluster) {
+    return Map.of();
+  }
+
+  @Override
   public HttpClient guardClient(KafkaCluster cluster) {
     return http;
   }

@@ -190,6 +190,11 @@ public final class TopicRig implements AutoCloseable {
     }
 
     @Override
+    public Map<String, ?> securitySettings(KafkaCluster cluster) {
+      return cluster.spec().external() == null ? Map.of() : external.securitySettings(cluster);
+    }
+
+    @Override
     public HttpClient guardClient(KafkaCluster cluster) {
       return http;
     }

@@ -180,6 +180,11 @@ final class UserRig implements AutoCloseable {
     }
 
     @Override
+    public Map<String, ?> securitySettings(KafkaCluster cluster) {
+      return kafka.connections().securitySettings(cluster);
+    }
+
+    @Override
     public HttpClient guardClient(KafkaCluster cluster) {
       return kafka.connections().guardClient(cluster);
     }

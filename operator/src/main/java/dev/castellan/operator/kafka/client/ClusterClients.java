@@ -107,6 +107,11 @@ final class ClusterClients {
     return admin;
   }
 
+  synchronized Map<String, ?> securitySettings(KafkaCluster cluster) {
+    secret(cluster);
+    return security(cluster);
+  }
+
   synchronized HttpClient guard(KafkaCluster cluster) {
     Map<String, String> files = secret(cluster);
     if (guard == null || !guard.from().equals(files)) {

@@ -3,6 +3,7 @@ package dev.castellan.operator.kafka.client;
 import dev.castellan.crds.cluster.KafkaCluster;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 
 /**
@@ -19,6 +20,9 @@ public interface KafkaConnections {
    * broker.
    */
   Admin controllerAdmin(KafkaCluster cluster);
+
+  /** The security settings of {@link #admin}, for a request that the Admin API does not have. */
+  Map<String, ?> securitySettings(KafkaCluster cluster);
 
   /** A client that the guard's port accepts. */
   HttpClient guardClient(KafkaCluster cluster);

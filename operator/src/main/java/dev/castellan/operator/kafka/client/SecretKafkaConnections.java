@@ -92,6 +92,11 @@ public final class SecretKafkaConnections implements KafkaConnections, AutoClose
   }
 
   @Override
+  public Map<String, ?> securitySettings(KafkaCluster cluster) {
+    return clients(cluster).securitySettings(cluster);
+  }
+
+  @Override
   public HttpClient guardClient(KafkaCluster cluster) {
     requireOurs(cluster, "guard");
     return clients(cluster).guard(cluster);
