@@ -487,6 +487,31 @@ spec:
                 description: "Log levels by logger name, applied without a restart."
                 maxProperties: 200
                 type: object
+              maintenanceWindow:
+                description: "When pods may restart for a new operator or a renewed certificate. Omitted: at any time."
+                properties:
+                  days:
+                    description: "The days on which it opens, such as [Sat, Sun]. Omitted: every day."
+                    items:
+                      type: string
+                    maxItems: 7
+                    type: array
+                  duration:
+                    description: "How long it stays open, from 5m to 7d. It may pass midnight."
+                    maxLength: 32
+                    type: string
+                  start:
+                    description: "The time of day at which it opens, quoted, such as \"22:00\"."
+                    maxLength: 32
+                    type: string
+                  timeZone:
+                    description: "The time zone of start, such as Europe/Berlin. Default: UTC."
+                    maxLength: 64
+                    type: string
+                required:
+                - duration
+                - start
+                type: object
               metadataVersion:
                 description: "The metadata version, quoted, such as \"4.4\". Omitted: fixed at creation. Once it is raised, Kafka cannot be downgraded below it."
                 maxLength: 32
@@ -870,6 +895,18 @@ spec:
                 required:
                 - effects
                 - id
+                type: object
+              pendingRestart:
+                description: Present while pods wait for spec.maintenanceWindow to restart.
+                properties:
+                  nextWindow:
+                    description: "When the window next opens, in UTC."
+                    type: string
+                  pods:
+                    description: The pods of nodes and backup workers that wait.
+                    items:
+                      type: string
+                    type: array
                 type: object
               tombstones:
                 description: Recently deleted topics; a bounded list.

@@ -20,7 +20,7 @@ public record SpecDigests(Map<String, String> byField) {
 
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Set<String> NOT_RENDERED =
-      Set.of("pools", "topics", "tenants", "reassignment", "metadataVersion");
+      Set.of("pools", "topics", "tenants", "reassignment", "metadataVersion", "maintenanceWindow");
 
   public static SpecDigests of(KafkaClusterSpec spec) {
     Map<String, String> digests = new TreeMap<>();

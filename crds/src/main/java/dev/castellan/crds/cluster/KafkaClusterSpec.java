@@ -78,11 +78,14 @@ public record KafkaClusterSpec(
         @Nullable TopicRules topics,
     @JsonPropertyDescription("How long certificates last.") @Nullable Certificates certificates,
     @JsonPropertyDescription("A continuous copy of every topic in S3. Off when omitted.")
-        @Nullable Backup backup) {
+        @Nullable Backup backup,
+    @JsonPropertyDescription(
+            "When pods may restart for a new operator or a renewed certificate. Omitted: at any time.")
+        @Nullable MaintenanceWindow maintenanceWindow) {
   public static final KafkaClusterSpec EMPTY =
       new KafkaClusterSpec(
           null, null, null, null, null, null, null, null, null, null, null, null, null, null, null,
-          null);
+          null, null);
 
   /** A Kafka that someone else runs. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -36,11 +36,13 @@ public record KafkaClusterStatus(
     @JsonPropertyDescription("Present while a change waits for approval.")
         @Nullable PendingChange pendingChange,
     @JsonPropertyDescription("How far the backup is; present with spec.backup.")
-        @Nullable BackupStatus backup) {
+        @Nullable BackupStatus backup,
+    @JsonPropertyDescription("Present while pods wait for spec.maintenanceWindow to restart.")
+        @Nullable PendingRestart pendingRestart) {
 
   public static final KafkaClusterStatus EMPTY =
       new KafkaClusterStatus(
-          null, null, null, null, null, null, null, null, null, null, null, null, null, null);
+          null, null, null, null, null, null, null, null, null, null, null, null, null, null, null);
 
   /** One Kafka node. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -87,6 +89,13 @@ public record KafkaClusterStatus(
           String id,
       @JsonPropertyDescription("The topics that are held.") List<String> topics) {}
 
+  /** Restarts that wait for the maintenance window. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  public record PendingRestart(
+      @JsonPropertyDescription("The pods of nodes and backup workers that wait.") List<String> pods,
+      @JsonPropertyDescription("When the window next opens, in UTC.") String nextWindow) {}
+
   /** A deleted topic. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @JsonIgnoreProperties(ignoreUnknown = true)
@@ -132,7 +141,8 @@ public record KafkaClusterStatus(
         tombstones,
         limitations,
         pendingChange,
-        backup);
+        backup,
+        pendingRestart);
   }
 
   /** This status with what describes the backup replaced: its field, and the condition BackedUp. */
@@ -159,7 +169,8 @@ public record KafkaClusterStatus(
         tombstones,
         limitations,
         pendingChange,
-        backup);
+        backup,
+        pendingRestart);
   }
 
   /** This status with what describes the backup taken from another. */

@@ -162,6 +162,7 @@ final class ClusterStatusBuilder {
             null,
             null,
             pendingChange,
+            null,
             null);
     // Clusters are few, and their details should not queue behind those of thousands of topics.
     WritePriority priority =
