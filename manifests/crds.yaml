@@ -1635,8 +1635,9 @@ spec:
                 maxLength: 700000
                 type: string
               question:
-                description: "status, describe, usage, plan, unmanaged, deleted, backups, rebalance or offsets."
+                description: "status, describe, access, unready, usage, plan, unmanaged, deleted, backups, rebalance or offsets."
                 enum:
+                - access
                 - backups
                 - deleted
                 - describe
@@ -1645,10 +1646,11 @@ spec:
                 - rebalance
                 - status
                 - unmanaged
+                - unready
                 - usage
                 type: string
               topic:
-                description: "For describe and backups: the topic's name in Kafka."
+                description: "For describe, access and backups: the topic's name in Kafka."
                 maxLength: 253
                 type: string
             required:

@@ -48,6 +48,7 @@ import picocli.CommandLine.ScopeType;
       StatusCommand.class,
       DescribeCommand.class,
       WhoCommand.class,
+      AccessCommand.class,
       UnusedCommand.class,
       PlanCommand.class,
       ApproveCommand.class,

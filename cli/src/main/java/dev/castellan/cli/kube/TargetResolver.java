@@ -92,6 +92,27 @@ public final class TargetResolver {
     return found.isEmpty() ? new TopicTarget(cluster(), name) : found.get(0);
   }
 
+  /**
+   * As {@link #topic}, for a command that only looks. A name that no KafkaTopic has as its own is
+   * taken to be on the named or only cluster, without a search through ten thousand resources.
+   */
+  public TopicTarget topicToRead(String name) {
+    try {
+      List<ClusterTarget> possible = allNamespaces || hasResource(name) ? List.of() : clusters();
+      return possible.size() == 1 ? new TopicTarget(possible.get(0), name) : topic(name);
+    } catch (KubernetesClientException failure) {
+      if (failure.getCode() == HttpURLConnection.HTTP_FORBIDDEN) {
+        return topic(name);
+      }
+      throw failure;
+    }
+  }
+
+  private boolean hasResource(String name) {
+    return MetadataValidator.isName(name)
+        && client.resources(KafkaTopic.class).inNamespace(namespace).withName(name).get() != null;
+  }
+
   /** The cluster that a KafkaTopic is bound to, or names. */
   public static Optional<ClusterTarget> targetOf(KafkaTopic topic) {
     return Optional.ofNullable(topic.status().cluster())

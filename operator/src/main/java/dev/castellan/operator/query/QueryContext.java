@@ -1,6 +1,7 @@
 package dev.castellan.operator.query;
 
 import dev.castellan.core.deletion.DeletionRules;
+import dev.castellan.core.marker.ClientText;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.model.Broker;
@@ -11,6 +12,7 @@ import dev.castellan.core.topic.TopicNames;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.kafka.BrokerReader;
 import dev.castellan.operator.kafka.GroupReader;
 import dev.castellan.operator.kafka.GroupReading;
@@ -131,6 +133,21 @@ final class QueryContext {
     return topicOwners;
   }
 
+  /** The KafkaUsers that are bound to this cluster. */
+  List<KafkaUser> users() {
+    ClusterKey key = ClusterKey.of(cluster);
+    return resources
+        .list(KafkaUser.class, cluster.spec().tenants() == null ? key.namespace() : null)
+        .stream()
+        .filter(
+            user -> {
+              ClusterRef bound = user.status().cluster();
+              return bound != null
+                  && key.equals(ClusterKey.of(bound, user.getMetadata().getNamespace()));
+            })
+        .toList();
+  }
+
   /** Null for an unmanaged topic. A closed one keeps the marker of a resource that is gone. */
   Marker.@Nullable Owner owner(String topic) {
     return markers().closed(topic) == null ? markers().owner(topic) : null;
@@ -153,6 +170,17 @@ final class QueryContext {
     Marker.Closed closed = markers().closed(topic);
     String holder = owner != null ? owner.namespace() : closed != null ? closed.namespace() : null;
     return holder == null ? !tenancy.overlaps() : holder.equals(namespace);
+  }
+
+  /**
+   * One message for a topic that does not exist and for another tenant's, so that neither can be
+   * told.
+   */
+  QueryFailedException noSuchTopic(String name) {
+    String where = tenancy.home() ? "" : " that the namespace " + namespace + " may use";
+    return new QueryFailedException(
+        "%s has no topic %s%s. Check the name with: kubectl get ckt"
+            .formatted(ClusterKey.of(cluster), ClientText.quote(name), where));
   }
 
   /** The topics that belong in a list: visible, and not internal, ignored or deleted. */

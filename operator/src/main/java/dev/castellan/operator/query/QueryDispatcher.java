@@ -4,6 +4,7 @@ import dev.castellan.core.report.ClusterProposal;
 import dev.castellan.core.report.CompressedJson;
 import dev.castellan.core.report.PlanReport;
 import dev.castellan.core.report.TopicProposal;
+import dev.castellan.core.report.UnreadyTopics;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.query.KafkaQuery;
 import dev.castellan.crds.query.KafkaQuerySpec;
@@ -68,6 +69,9 @@ record QueryDispatcher(
       case DESCRIBE ->
           TopicQueryHandler.describe(context.get(), required("spec.topic", spec.topic()));
       case BACKUPS -> backups.list(context.get(), spec.topic());
+      case ACCESS ->
+          TopicAccessQueryHandler.access(context.get(), required("spec.topic", spec.topic()));
+      case UNREADY -> UnreadyTopics.among(resources.cached(namespace));
       case USAGE -> LastUsedQueryHandler.usage(context.get());
       case UNMANAGED -> UnmanagedAndDeletedQueryHandler.unmanaged(context.get());
       case DELETED -> UnmanagedAndDeletedQueryHandler.deleted(context.get());

@@ -66,7 +66,7 @@ public final class QueryReconciler implements Reconciler<KafkaQuery>, AutoClosea
     this.client = client;
     this.clock = clock;
     this.writer = writer;
-    var resources = new TopicResourceReader(client, settings, clusters);
+    var resources = new TopicResourceReader(client, settings, clusters, topics);
     var contexts = new QueryContextFactory(clusters, namespaces, kafka, resources, pods, clock);
     questions =
         new QueryDispatcher(

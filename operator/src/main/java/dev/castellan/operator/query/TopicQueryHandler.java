@@ -1,6 +1,5 @@
 package dev.castellan.operator.query;
 
-import dev.castellan.core.marker.ClientText;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.core.report.TopicReport;
@@ -15,7 +14,6 @@ import dev.castellan.operator.kafka.SizeAndLagReader;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import dev.castellan.operator.kafka.reassignment.LayoutReader;
-import dev.castellan.operator.kubernetes.ClusterKey;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -36,7 +34,7 @@ final class TopicQueryHandler {
 
   static TopicReport describe(QueryContext context, String name) {
     if (!context.sees(name)) {
-      throw unknown(context, name);
+      throw context.noSuchTopic(name);
     }
     TopicState topic =
         new TopicReader(context.admin()).read(Set.of(name), Set.of()).topics().get(name);
@@ -73,7 +71,7 @@ final class TopicQueryHandler {
   private static TopicReport tombstone(QueryContext context, String name) {
     Marker.Tombstone tombstone = context.markers().tombstone(name);
     if (tombstone == null) {
-      throw unknown(context, name);
+      throw context.noSuchTopic(name);
     }
     TopicClientsReader clients = TopicClientsReader.read(context, List.of(name));
     return new TopicReport(
@@ -90,18 +88,6 @@ final class TopicQueryHandler {
         null,
         new Deletion("It is gone already.", false),
         context.gaps());
-  }
-
-  /**
-   * One message for a topic that does not exist and for another tenant's, so that neither can be
-   * told.
-   */
-  private static QueryFailedException unknown(QueryContext context, String name) {
-    String where =
-        context.tenancy.home() ? "" : " that the namespace " + context.namespace + " may use";
-    return new QueryFailedException(
-        "%s has no topic %s%s. Check the name with: kubectl get ckt"
-            .formatted(ClusterKey.of(context.cluster), ClientText.quote(name), where));
   }
 
   private static List<PartitionDetail> partitions(QueryContext context, TopicState topic) {

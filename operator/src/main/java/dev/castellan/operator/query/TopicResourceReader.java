@@ -5,6 +5,8 @@ import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.OperatorSettings;
+import dev.castellan.operator.kubernetes.ResourceCache;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.ArrayList;
@@ -14,24 +16,42 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads KafkaTopics from the API server, since a cache may lag behind the person who asks. */
+/** Reads the resources that a question concerns. */
 record TopicResourceReader(
-    KubernetesClient client, OperatorSettings settings, ClusterCache clusters) {
+    KubernetesClient client,
+    OperatorSettings settings,
+    ClusterCache clusters,
+    ResourceCache<KafkaTopic> topics) {
   private static final long PAGE = 500;
 
+  /** From the API server, since a cache may lag behind the person who asks. */
   @Nullable KafkaTopic get(String namespace, String name) {
     return client.resources(KafkaTopic.class).inNamespace(namespace).withName(name).get();
   }
 
-  /** Those of a namespace, or of all that are watched, a page at a time. */
+  /**
+   * Those of a namespace, or of all that are watched. They come from the cache, since listing ten
+   * thousand takes seconds, and so must not be changed.
+   */
+  Stream<KafkaTopic> cached(@Nullable String namespace) {
+    return topics.all().stream()
+        .filter(topic -> namespace == null || namespace.equals(topic.getMetadata().getNamespace()));
+  }
+
   List<TopicOwnerSummary> list(@Nullable String namespace) {
+    return cached(namespace).map(TopicOwnerSummary::of).toList();
+  }
+
+  /** The resources of another kind, in a namespace or in all that are watched, page by page. */
+  <R extends HasMetadata> List<R> list(Class<R> kind, @Nullable String namespace) {
     if (namespace == null && !settings.watched().isEmpty()) {
-      return settings.watched().stream().flatMap(watched -> list(watched).stream()).toList();
+      return settings.watched().stream().flatMap(watched -> list(kind, watched).stream()).toList();
     }
-    var resources = client.resources(KafkaTopic.class);
-    List<TopicOwnerSummary> owners = new ArrayList<>();
+    var resources = client.resources(kind);
+    List<R> found = new ArrayList<>();
     String next = null;
     do {
       var options = new ListOptionsBuilder().withLimit(PAGE).withContinue(next).build();
@@ -39,10 +59,10 @@ record TopicResourceReader(
           namespace == null
               ? resources.inAnyNamespace().list(options)
               : resources.inNamespace(namespace).list(options);
-      page.getItems().forEach(resource -> owners.add(TopicOwnerSummary.of(resource)));
+      found.addAll(page.getItems());
       next = page.getMetadata() == null ? null : page.getMetadata().getContinue();
     } while (next != null && !next.isEmpty());
-    return owners;
+    return found;
   }
 
   /** By topic id, the resources of the other KafkaClusters that reach this one's Kafka. */
