@@ -55,6 +55,12 @@
       <artifactId>kafka-raft</artifactId>
       <version>${kafka.version}</version>
     </dependency>
+    <!-- Kafka's own version, which holds its meters. -->
+    <dependency>
+      <groupId>com.yammer.metrics</groupId>
+      <artifactId>metrics-core</artifactId>
+      <version>2.2.0</version>
+    </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-tools</artifactId>

@@ -64,7 +64,7 @@ spec:
                 maxLength: 700000
                 type: string
               question:
-                description: "status, describe, access, unready, usage, plan, unmanaged, deleted, backups, rebalance or offsets."
+                description: "status, describe, top, access, unready, usage, plan, unmanaged, deleted, backups, rebalance or offsets."
                 enum:
                 - access
                 - backups
@@ -74,12 +74,13 @@ spec:
                 - plan
                 - rebalance
                 - status
+                - top
                 - unmanaged
                 - unready
                 - usage
                 type: string
               topic:
-                description: "For describe, access and backups: the topic's name in Kafka."
+                description: "For describe, top, access and backups: the topic's name in Kafka."
                 maxLength: 253
                 type: string
             required:

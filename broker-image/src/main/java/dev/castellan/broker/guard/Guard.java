@@ -1,6 +1,7 @@
 package dev.castellan.broker.guard;
 
 import dev.castellan.broker.guard.GuardPrincipal.Role;
+import dev.castellan.core.marker.FormFields;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.Endpoint;
 import org.apache.kafka.common.Uuid;
@@ -67,6 +69,11 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
   public Map<Endpoint, ? extends CompletionStage<Void>> start(AuthorizerServerInfo server) {
     Objects.requireNonNull(node).start(server.endpoints(), markers);
     return standard.start(server);
+  }
+
+  /** Adds a report to those that the operator can read on the guard's port. */
+  public void serve(String path, Function<FormFields, String> report) {
+    Objects.requireNonNull(node).port.add(path, report);
   }
 
   @Override

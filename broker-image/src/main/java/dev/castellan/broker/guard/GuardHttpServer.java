@@ -16,6 +16,7 @@ import java.net.InetSocketAddress;
 import java.util.Collection;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
@@ -52,7 +53,11 @@ final class GuardHttpServer {
   GuardHttpServer(
       Map<String, ?> settings, Map<String, Function<FormFields, String>> reportsByPath) {
     this.settings = settings;
-    this.reportsByPath = reportsByPath;
+    this.reportsByPath = new ConcurrentHashMap<>(reportsByPath);
+  }
+
+  void add(String path, Function<FormFields, String> report) {
+    reportsByPath.put(path, report);
   }
 
   static Thread daemon(Runnable task) {

@@ -52,6 +52,7 @@ final class SharedGuardState {
   final DeniedRequestLog denied = new DeniedRequestLog();
   final RefusedCreationLog creationRefusals = new RefusedCreationLog();
   final RefusedChangeLog changeRefusals = new RefusedChangeLog();
+  final GuardHttpServer port;
 
   private final List<Path> roots;
   private final MarkerAcls markers;
@@ -61,7 +62,6 @@ final class SharedGuardState {
   private final ClientCheckpoint clientCheckpoint;
   private final LogDirectories directories;
   private final MetadataChangeCounter metadata;
-  private final GuardHttpServer port;
   private final ScheduledExecutorService scheduler =
       Executors.newSingleThreadScheduledExecutor(GuardHttpServer::daemon);
   private volatile @Nullable AlterationRules alterationRules;

@@ -1,24 +1,18 @@
 package dev.castellan.broker.launcher;
 
 import dev.castellan.broker.guard.GuardAlterPolicy;
+import dev.castellan.broker.metrics.TrafficSampler;
 import java.lang.management.ManagementFactory;
-import java.lang.reflect.Field;
 import java.time.Duration;
 import java.util.Properties;
 import javax.management.JMException;
 import javax.management.ObjectName;
-import kafka.server.KafkaBroker;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.utils.Time;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import scala.Option;
 
 /** Apache Kafka, in the launcher's own JVM. */
 final class KafkaNode {
-  private static final Logger LOG = LoggerFactory.getLogger(KafkaNode.class);
-
   /**
    * Handing over leadership takes a moment if there is a quorum. Without one Kafka would wait five
    * minutes, be killed, and have to recover every log.
@@ -41,8 +35,9 @@ final class KafkaNode {
   }
 
   /** Returns once a broker has recovered its logs, is registered and unfenced, and listens. */
-  void start() {
+  void start(TrafficSampler traffic) {
     server.startup();
+    RaftServers.broker(server).ifPresent(traffic::start);
   }
 
   /**
@@ -71,16 +66,8 @@ final class KafkaNode {
 
   /** Hands leadership to other brokers, and closes the logs cleanly. */
   void stop() {
-    try {
-      // Only the broker's own shutdown takes a time limit, and the server hides its broker.
-      Field field = KafkaRaftServer.class.getDeclaredField("broker");
-      field.setAccessible(true);
-      if (field.get(server) instanceof Option<?> option && option.isDefined()) {
-        ((KafkaBroker) option.get()).shutdown(HANDOVER_LIMIT);
-      }
-    } catch (ReflectiveOperationException otherKafka) {
-      LOG.warn("This Kafka's controlled shutdown cannot be given a time limit", otherKafka);
-    }
+    // Only the broker's own shutdown takes a time limit.
+    RaftServers.broker(server).ifPresent(running -> running.shutdown(HANDOVER_LIMIT));
     server.shutdown();
   }
 

@@ -1,6 +1,7 @@
 package dev.castellan.broker.launcher;
 
 import dev.castellan.broker.metrics.MetricsServer;
+import dev.castellan.broker.metrics.TrafficSampler;
 import dev.castellan.broker.tls.InternalTls;
 import dev.castellan.core.launch.NodeReport.Phase;
 import dev.castellan.core.launch.PodLayout;
@@ -58,8 +59,9 @@ public final class Launcher {
       DataVolume volume = new DataVolume(files.volume(), files.logDir());
       HealthServer health =
           HealthServer.serve(address(arguments, 2, PodLayout.HEALTH_PORT), volume);
-      MetricsServer.start(address(arguments, 3, PodLayout.METRICS_PORT), files.volume());
-      new Launcher(files, volume, health).run();
+      TrafficSampler traffic = new TrafficSampler();
+      MetricsServer.start(address(arguments, 3, PodLayout.METRICS_PORT), files.volume(), traffic);
+      new Launcher(files, volume, health).run(traffic);
     } catch (VolumeRefusedException refused) {
       exit(files, PodLayout.EXIT_VOLUME_REFUSED, String.valueOf(refused.getMessage()), null);
     } catch (Exception | LinkageError failure) {
@@ -68,7 +70,7 @@ public final class Launcher {
     System.exit(0);
   }
 
-  private void run() throws IOException, InterruptedException {
+  private void run(TrafficSampler traffic) throws IOException, InterruptedException {
     NodeSettings settings =
         await(
             Phase.WAITING_FOR_SETTINGS,
@@ -119,7 +121,7 @@ public final class Launcher {
                   kafka.stop();
                 },
                 "shutdown"));
-    kafka.start();
+    kafka.start(traffic);
     health.running(kafka::serves);
     kafka.awaitStop();
   }

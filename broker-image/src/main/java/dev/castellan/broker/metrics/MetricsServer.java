@@ -13,12 +13,14 @@ public final class MetricsServer {
   private MetricsServer() {}
 
   /** Starts serving, in Kafka's own JVM; Kafka need not be running yet. */
-  public static HttpServer start(InetSocketAddress address, Path dataDirectory) throws IOException {
+  public static HttpServer start(
+      InetSocketAddress address, Path dataDirectory, TrafficSampler traffic) throws IOException {
     File volume = dataDirectory.toFile();
     return MetricsEndpoint.start(
         address,
         () ->
-            MetricsScrape.of(NodeMetrics.ALL)
+            traffic
+                .addTo(MetricsScrape.of(NodeMetrics.ALL))
                 .withGauge(
                     "kafka_volume_capacity_bytes",
                     "The data volume's size.",

@@ -6,7 +6,7 @@ import static dev.castellan.core.metrics.Metric.gauge;
 import dev.castellan.core.metrics.Metric;
 import java.util.List;
 
-/** What a node exports. Nothing is per topic or partition, so a scrape's size is bounded. */
+/** What a node exports from JMX. Nothing is per topic or partition, so its size is bounded. */
 final class NodeMetrics {
   private static final String REPLICAS = "kafka.server:type=ReplicaManager,name=";
   private static final String TRAFFIC = "kafka.server:type=BrokerTopicMetrics,name=";

@@ -1,4 +1,4 @@
-/** Serves a node's main metrics to Prometheus, read from JMX when asked. Uses the JDK only. */
+/** Serves a node's main metrics to Prometheus, and measures its traffic by topic and partition. */
 @NullMarked
 package dev.castellan.broker.metrics;
 

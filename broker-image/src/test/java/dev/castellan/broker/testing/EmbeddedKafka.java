@@ -2,6 +2,7 @@ package dev.castellan.broker.testing;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.castellan.broker.metrics.TrafficSampler;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -196,6 +197,11 @@ public final class EmbeddedKafka implements AutoCloseable {
   /** Where the node's guard serves plain HTTP on 127.0.0.1. */
   public int guardPort(int nodeId) {
     return nodes.get(nodeId).guardPort;
+  }
+
+  /** The nodes of one JVM share Kafka's meters, so with several each counts all of the reads. */
+  public TrafficSampler traffic(int nodeId) {
+    return nodes.get(nodeId).traffic;
   }
 
   public Path dataDir(int nodeId) {

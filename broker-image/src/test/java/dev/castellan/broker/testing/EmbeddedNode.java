@@ -3,6 +3,8 @@ package dev.castellan.broker.testing;
 import dev.castellan.broker.guard.Guard;
 import dev.castellan.broker.guard.GuardAlterPolicy;
 import dev.castellan.broker.guard.GuardPrincipalBuilder;
+import dev.castellan.broker.launcher.RaftServers;
+import dev.castellan.broker.metrics.TrafficSampler;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -50,6 +52,8 @@ final class EmbeddedNode {
   final int clientPort = FreePorts.next();
   final int guardPort = FreePorts.next();
   final Map<String, String> settings = new HashMap<>(SMALL_AND_QUICK);
+
+  volatile TrafficSampler traffic;
 
   private final Uuid directoryId = Uuid.randomUuid();
   private volatile KafkaRaftServer server;
@@ -134,6 +138,8 @@ final class EmbeddedNode {
           new KafkaRaftServer(
               new KafkaConfig(GuardAlterPolicy.addTo(settings), false), Time.SYSTEM);
       server.startup();
+      traffic = new TrafficSampler();
+      RaftServers.broker(server).ifPresent(traffic::start);
     }
   }
 

@@ -46,6 +46,7 @@ import picocli.CommandLine.ScopeType;
     usageHelpWidth = 100,
     subcommands = {
       StatusCommand.class,
+      TopCommand.class,
       DescribeCommand.class,
       WhoCommand.class,
       AccessCommand.class,

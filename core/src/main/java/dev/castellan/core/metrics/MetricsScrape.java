@@ -34,6 +34,18 @@ public final class MetricsScrape {
     return this;
   }
 
+  /** Adds a counter that no MBean holds, with a series for each value of one label. */
+  public MetricsScrape withCounters(
+      String name, String help, String label, Map<String, Long> counts) {
+    Map<String, Double> samples = new TreeMap<>();
+    counts.forEach(
+        (value, count) ->
+            samples.put(
+                "{" + label + "=\"" + value.replaceAll("[^\\w.()-]", "") + "\"}", (double) count));
+    add(name, "counter", help, samples);
+    return this;
+  }
+
   public String text() {
     return text.toString();
   }

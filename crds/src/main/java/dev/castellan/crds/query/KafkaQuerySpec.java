@@ -18,10 +18,10 @@ public record KafkaQuerySpec(
             "The KafkaCluster to ask about. Default: the only one in this namespace.")
         @Nullable ClusterRef cluster,
     @JsonPropertyDescription(
-            "status, describe, access, unready, usage, plan, unmanaged, deleted, backups, rebalance or offsets.")
+            "status, describe, top, access, unready, usage, plan, unmanaged, deleted, backups, rebalance or offsets.")
         @Required
         Question question,
-    @JsonPropertyDescription("For describe, access and backups: the topic's name in Kafka.")
+    @JsonPropertyDescription("For describe, top, access and backups: the topic's name in Kafka.")
         @Size(max = 253)
         @Nullable String topic,
     @JsonPropertyDescription("For plan: a list of KafkaTopics, as JSON, gzipped, in base64.")
@@ -59,6 +59,8 @@ public record KafkaQuerySpec(
     STATUS,
     @JsonProperty("describe")
     DESCRIBE,
+    @JsonProperty("top")
+    TOP,
     @JsonProperty("access")
     ACCESS,
     @JsonProperty("unready")

@@ -82,6 +82,13 @@ class MonitoringTest {
 
       prometheus.awaitData(queries);
       assertThat(prometheus.query("castellan_group_lag{group=\"billing\"}")).containsExactly(3.0);
+      assertThat(
+              prometheus.query("sum by (topic) (kafka_topic_bytes_out_total{topic='order.paid'})"))
+          .singleElement()
+          .matches(bytes -> bytes > 0);
+      assertThat(prometheus.query("kafka_topic_bytes_in_total{topic='__consumer_offsets'}"))
+          .as("a topic with no KafkaTopic")
+          .isNotEmpty();
     }
   }
 

@@ -68,6 +68,7 @@ record QueryDispatcher(
       case REBALANCE -> clusters.rebalance(context.get());
       case DESCRIBE ->
           TopicQueryHandler.describe(context.get(), required("spec.topic", spec.topic()));
+      case TOP -> TopQueryHandler.top(context.get(), contexts.kafka(), spec.topic());
       case BACKUPS -> backups.list(context.get(), spec.topic());
       case ACCESS ->
           TopicAccessQueryHandler.access(context.get(), required("spec.topic", spec.topic()));

@@ -1,0 +1,110 @@
+package dev.castellan.broker.metrics;
+
+import dev.castellan.broker.metrics.TopicTraffic.Sample;
+import dev.castellan.core.traffic.RateAverage;
+import dev.castellan.core.traffic.RateWindow;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+
+/**
+ * Counts bytes under the names of the busiest topics, and those of all others under one name. Every
+ * count only grows, as Prometheus expects.
+ */
+final class TopicCounters {
+  /** No topic can have this name. */
+  static final String OTHERS = "(other)";
+
+  /**
+   * A topic must be this many times as busy as the one it replaces, so that series seldom change.
+   */
+  private static final int REPLACEMENT_FACTOR = 2;
+
+  private static final class Counter {
+    final RateAverage rate = new RateAverage();
+    boolean named;
+    long in;
+    long out;
+
+    long load() {
+      return rate.perSecond(RateWindow.SUSTAINED);
+    }
+  }
+
+  private final int mostNamed;
+  private final Map<String, Counter> topics = new HashMap<>();
+  private final Counter others = new Counter();
+
+  TopicCounters(int mostNamed) {
+    this.mostNamed = mostNamed;
+  }
+
+  /**
+   * @param samples of every topic that the broker holds, idle ones too
+   */
+  void add(Map<String, Sample> samples, long millis) {
+    topics.keySet().retainAll(samples.keySet());
+    List<Counter> candidates = new ArrayList<>();
+    samples.forEach(
+        (topic, sample) -> {
+          long bytes = sample.in() + sample.out();
+          if (bytes > 0 || topics.containsKey(topic)) {
+            Counter counter = topics.computeIfAbsent(topic, first -> new Counter());
+            counter.rate.add(bytes, millis);
+            if (bytes > 0 && !counter.named) {
+              candidates.add(counter);
+            }
+          }
+        });
+    if (!candidates.isEmpty()) {
+      nameBusiest(candidates);
+    }
+    samples.forEach(
+        (topic, sample) -> {
+          Counter own = topics.get(topic);
+          Counter counter = own != null && own.named ? own : others;
+          counter.in += sample.in();
+          counter.out += sample.out();
+        });
+  }
+
+  private void nameBusiest(List<Counter> candidates) {
+    Comparator<Counter> byLoad = Comparator.comparingLong(Counter::load);
+    List<Counter> named = topics.values().stream().filter(one -> one.named).sorted(byLoad).toList();
+    candidates.sort(byLoad.reversed());
+    int free = mostNamed - named.size();
+    for (int i = 0; i < Math.min(candidates.size(), mostNamed); i++) {
+      if (i >= free) {
+        Counter quietest = named.get(i - free);
+        if (candidates.get(i).load() <= REPLACEMENT_FACTOR * quietest.load()) {
+          return;
+        }
+        quietest.named = false;
+      }
+      candidates.get(i).named = true;
+    }
+  }
+
+  Map<String, Long> bytesIn() {
+    return counts(counter -> counter.in);
+  }
+
+  Map<String, Long> bytesOut() {
+    return counts(counter -> counter.out);
+  }
+
+  private Map<String, Long> counts(ToLongFunction<Counter> count) {
+    Map<String, Long> counts = new TreeMap<>(Map.of(OTHERS, count.applyAsLong(others)));
+    topics.forEach(
+        (topic, counter) -> {
+          if (counter.named) {
+            counts.put(topic, count.applyAsLong(counter));
+          }
+        });
+    return counts;
+  }
+}

@@ -1,0 +1,84 @@
+package dev.castellan.broker.metrics;
+
+import dev.castellan.broker.guard.Guard;
+import dev.castellan.broker.metrics.TopicTraffic.Sample;
+import dev.castellan.core.metrics.MetricsScrape;
+import dev.castellan.core.traffic.ByteRates;
+import dev.castellan.core.traffic.RateAverage;
+import dev.castellan.core.traffic.RateWindow;
+import dev.castellan.core.traffic.TrafficReport;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import kafka.server.KafkaBroker;
+
+/**
+ * Measures a broker's traffic by topic and partition, for {@code /metrics} and for the operator.
+ * Kafka has no rates by partition, so this looks at the end of each log every two seconds. It reads
+ * no file and takes no part in a request.
+ */
+public final class TrafficSampler {
+  /** With the rest summed, a broker has at most 1,002 series by topic. */
+  private static final int MOST_NAMED_TOPICS = 500;
+
+  private final Map<String, TopicTraffic> topics = new HashMap<>();
+  private final TopicCounters counters = new TopicCounters(MOST_NAMED_TOPICS);
+  private boolean started;
+  private long lastSampleNanos;
+
+  /** Takes a broker that has started, and ends with it. */
+  public synchronized void start(KafkaBroker broker) {
+    lastSampleNanos = System.nanoTime();
+    broker
+        .kafkaScheduler()
+        .schedule("castellan-traffic", () -> sample(broker), 0, RateAverage.SAMPLE_MILLIS);
+    if (broker.authorizerPlugin().isDefined()
+        && broker.authorizerPlugin().get().get() instanceof Guard guard) {
+      guard.serve(
+          TrafficReport.PATH, query -> report(RateWindow.valueOf(query.text("window"))).format());
+    }
+  }
+
+  private synchronized void sample(KafkaBroker broker) {
+    long now = System.nanoTime();
+    long millis = TimeUnit.NANOSECONDS.toMillis(now - lastSampleNanos);
+    // After a pause, the scheduler runs the samples that it missed all at once.
+    if (started && millis < RateAverage.SAMPLE_MILLIS / 2) {
+      return;
+    }
+    lastSampleNanos = now;
+    Set<String> names = broker.metadataCache().getAllTopics();
+    topics.keySet().retainAll(names);
+    Map<String, Sample> samples = new HashMap<>();
+    for (String name : names) {
+      TopicTraffic topic = topics.computeIfAbsent(name, first -> new TopicTraffic(broker, name));
+      Sample sample = topic.sample(millis, !started);
+      if (!topic.replicas().isEmpty()) {
+        samples.put(name, sample);
+      }
+    }
+    counters.add(samples, millis);
+    started = true;
+  }
+
+  public synchronized TrafficReport report(RateWindow window) {
+    return new TrafficReport(
+        topics.values().stream()
+            .flatMap(topic -> topic.replicas().stream())
+            .map(replica -> replica.report(window))
+            .filter(replica -> !replica.rates().equals(ByteRates.IDLE))
+            .toList());
+  }
+
+  /** Adds nothing on a node that is only a controller. */
+  synchronized MetricsScrape addTo(MetricsScrape scrape) {
+    return started
+        ? scrape
+            .withCounters(
+                "kafka_topic_bytes_in_total", "Bytes written.", "topic", counters.bytesIn())
+            .withCounters(
+                "kafka_topic_bytes_out_total", "Bytes to consumers.", "topic", counters.bytesOut())
+        : scrape;
+  }
+}
