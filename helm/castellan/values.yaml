@@ -17,6 +17,9 @@ replicas: 1
 # How long the cluster's DNS may serve a pod's old address. A roll waits that long after each restart.
 dnsCacheSeconds: 30
 
+# The OAuth token endpoints that the Secret of an external cluster may name, as whole URLs. Empty: none.
+oauthTokenUrls: []
+
 crds:
   # Upgrades update the CRDs, and nothing deletes them. Turn this off for a second operator in one Kubernetes.
   install: true

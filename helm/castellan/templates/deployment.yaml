@@ -39,6 +39,9 @@ spec:
             - {name: CASTELLAN_PULL_SECRETS, value: {{ include "castellan.pullSecrets" . | quote }}}
             - {name: CASTELLAN_LOG_FORMAT, value: {{ .Values.logging.format }}}
             - {name: CASTELLAN_DNS_CACHE_SECONDS, value: {{ int .Values.dnsCacheSeconds | quote }}}
+            {{- with .Values.oauthTokenUrls }}
+            - {name: CASTELLAN_OAUTH_TOKEN_URLS, value: {{ join "," . | quote }}}
+            {{- end }}
             {{- with .Values.javaOptions }}
             {{- /* The JVM refuses two collectors, and the image names one. */}}
             {{- $other := regexMatch "-XX:[+]Use(G1|Parallel|Z|Shenandoah)GC" . }}

@@ -205,6 +205,19 @@ spec:
                   clientSecret:
                     description: A Secret in this namespace with connection settings and PEM files.
                     type: string
+                  scramListener:
+                    description: "Where KafkaUsers log in, for their Secrets. Default: as the operator connects."
+                    properties:
+                      bootstrapServers:
+                        description: "Its addresses, as host:port, separated by commas."
+                        minLength: 1
+                        type: string
+                      tls:
+                        description: "Whether connections are encrypted. Default: true."
+                        type: boolean
+                    required:
+                    - bootstrapServers
+                    type: object
                 required:
                 - bootstrapServers
                 type: object
@@ -623,6 +636,12 @@ spec:
                     description: "Bytes per broker, per second, or none. Default: 50MiB."
                     x-kubernetes-int-or-string: true
                 type: object
+              superUsers:
+                description: "Principals that ACLs do not bind, without User:. A certificate counts by its common name. The guard binds them. A change restarts the nodes."
+                items:
+                  type: string
+                maxItems: 100
+                type: array
               tenants:
                 description: "The other namespaces that may use the cluster. Omitted: none."
                 items:

@@ -90,7 +90,8 @@ final class Controllers implements AutoCloseable {
     ClusterEndpoints endpoints = ClusterEndpoints.IN_CLUSTER;
     var kafka =
         closedOnStop(
-            new SecretKafkaConnections(client, clock, meters, leadership, clusters, endpoints));
+            new SecretKafkaConnections(
+                client, settings, clock, meters, leadership, clusters, endpoints));
     var reassignments = closedOnStop(new ReassignmentControllers(clock, leadership, kafka));
     var markers = new MarkerCaches(client, clusters, kafka);
     var backup =

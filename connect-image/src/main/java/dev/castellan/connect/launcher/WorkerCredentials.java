@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.kafka.common.config.SaslConfigs;
 
 /**
  * What the image's entrypoint writes to standard input. It is in no file, so no connector reads it.
@@ -32,7 +33,11 @@ record WorkerCredentials(PKCS8EncodedKeySpec restKey, Map<String, String> client
   }
 
   List<String> secretValues() {
-    return Stream.of("sasl.jaas.config", "ssl.keystore.key", "ssl.key.password")
+    return Stream.of(
+            "sasl.jaas.config",
+            "ssl.keystore.key",
+            "ssl.key.password",
+            SaslConfigs.SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_SECRET)
         .map(client::get)
         .filter(Objects::nonNull)
         .toList();

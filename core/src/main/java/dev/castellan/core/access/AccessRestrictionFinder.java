@@ -31,12 +31,19 @@ final class AccessRestrictionFinder {
               "Authorization goes from none to acl",
               "",
               "Allow that in their KafkaUsers, or set spec.authorization to none for now.",
-              (client, seen) -> !client.notGranted().isEmpty(),
+              (client, seen) ->
+                  !client.notGranted().isEmpty()
+                      && after.superUsers().stream().noneMatch(name -> isUser(client, name)),
               client ->
                   " from "
                       + client.notGranted().stream()
                           .map(ClientText::escape)
                           .collect(Collectors.joining(" and "))));
+    }
+    if (before.acl() && after.acl()) {
+      before.superUsers().stream()
+          .filter(name -> !after.superUsers().contains(name))
+          .forEach(name -> found.add(ofSuperUser(name)));
     }
     for (ListenerAccess old : before.listeners()) {
       // Clients know a listener by its port, whatever its name.
@@ -54,6 +61,19 @@ final class AccessRestrictionFinder {
       }
     }
     return found;
+  }
+
+  /** While ACLs are enforced, nodes record who connects but not what it does. */
+  private static AccessRestriction ofSuperUser(String name) {
+    return new AccessRestriction(
+        "spec.superUsers no longer has " + ClientText.quote(name),
+        name,
+        "Give it a KafkaUser with the access that it needs, and then approve this.",
+        (client, seen) -> isUser(client, name));
+  }
+
+  private static boolean isUser(SeenClient client, String name) {
+    return client.principal().equals("User:" + ClientText.truncate(name));
   }
 
   private static Optional<AccessRestriction> ofProtocol(ListenerAccess old, ListenerAccess next) {

@@ -1,5 +1,8 @@
 package dev.castellan.core.access;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -9,6 +12,8 @@ import dev.castellan.crds.cluster.Listener.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
@@ -16,15 +21,22 @@ import java.util.stream.Stream;
  * one in force, which lags the spec while a stricter one would lock clients out.
  *
  * @param oldDefaults whether it still uses the looser defaults of release 0.1
+ * @param superUsers the names that ACLs do not bind, sorted
  */
-public record ClientAccess(boolean acl, List<ListenerAccess> listeners, boolean oldDefaults) {
+public record ClientAccess(
+    boolean acl,
+    List<ListenerAccess> listeners,
+    boolean oldDefaults,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        List<String> superUsers) {
 
   /** What a spec asks for, once its listeners have passed {@link ListenerValidation}. */
   public static ClientAccess of(KafkaClusterSpec spec) {
     return new ClientAccess(
         asksForAcls(spec),
         ClientListener.of(spec).stream().map(ListenerAccess::of).toList(),
-        false);
+        false,
+        SuperUserNames.of(spec));
   }
 
   private static boolean asksForAcls(KafkaClusterSpec spec) {
@@ -62,6 +74,20 @@ public record ClientAccess(boolean acl, List<ListenerAccess> listeners, boolean 
     return inForce(cluster).map(ClientAccess::acl).orElseGet(() -> asksForAcls(cluster.spec()));
   }
 
+  /** The names that ACLs do not bind now. */
+  public static List<String> superUsersInForce(KafkaCluster cluster) {
+    return inForce(cluster)
+        .map(ClientAccess::superUsers)
+        .orElseGet(() -> SuperUserNames.of(cluster.spec()));
+  }
+
+  /** The names of the super users in force, and of those that the spec asks for. */
+  public static Set<String> superUsers(KafkaCluster cluster) {
+    Set<String> names = new TreeSet<>(superUsersInForce(cluster));
+    names.addAll(SuperUserNames.of(cluster.spec()));
+    return names;
+  }
+
   /** The entry for a listener of the spec that this was made from. */
   public ListenerAccess of(ClientListener listener) {
     return onPort(listener.port()).orElseThrow();
@@ -93,7 +119,7 @@ public record ClientAccess(boolean acl, List<ListenerAccess> listeners, boolean 
               lacksRanges ? null : wanted.sourceRanges(),
               policyByDefault ? now.keepsAddresses() : wanted.keepsAddresses()));
     }
-    return new ClientAccess(aclByDefault ? acl && inForce.acl : acl, kept, true);
+    return new ClientAccess(aclByDefault ? acl && inForce.acl : acl, kept, true, superUsers);
   }
 
   private static boolean authenticates(List<ListenerAccess> listeners) {

@@ -43,7 +43,8 @@ public record ClientAccessMigration(
                         found.group(1).toLowerCase(Locale.ROOT).replace('_', '-'),
                         Integer.parseInt(found.group(2))))
             .toList(),
-        true);
+        true,
+        List.of());
   }
 
   private ListenerAccess listener(String name, int port) {

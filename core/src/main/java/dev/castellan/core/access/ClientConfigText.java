@@ -15,6 +15,9 @@ public final class ClientConfigText {
       "org.apache.kafka.common.security.scram.ScramLoginModule";
   public static final String PLAIN_MODULE =
       "org.apache.kafka.common.security.plain.PlainLoginModule";
+  public static final String OAUTHBEARER = "OAUTHBEARER";
+  public static final String OAUTH_MODULE =
+      "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule";
 
   private ClientConfigText() {}
 

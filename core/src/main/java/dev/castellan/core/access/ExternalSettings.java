@@ -2,6 +2,7 @@ package dev.castellan.core.access;
 
 import dev.castellan.core.launch.PropertiesText;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -17,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the Secret of spec.external into client settings. Whoever can write that Secret must gain
- * nothing in the operator's process, so only listed settings pass: none that names a class, a file,
- * a URL or a provider.
+ * nothing in the operator's process, so only listed settings pass: none that names a class, a file
+ * or a provider, and no URL but a token endpoint that the chart allows.
  */
 public final class ExternalSettings {
   private static final String PROTOCOL = "security.protocol";
@@ -60,7 +61,19 @@ public final class ExternalSettings {
    * Found in a KafkaUser's Secret and in the files that Kafka services hand out; of no use here.
    */
   private static final Set<String> IGNORED =
-      Set.of("bootstrap.servers", "kcat.conf", "client.id", "session.timeout.ms", "acks");
+      Set.of(
+          "bootstrap.servers",
+          "kcat.conf",
+          "client.id",
+          "session.timeout.ms",
+          "acks",
+          "user.p12",
+          "ca.p12",
+          "p12.password",
+          "user.password",
+          "ca.password",
+          "user.crt",
+          "user.key");
 
   /**
    * A line of a broken properties file can be a password or part of a key, so only what looks like
@@ -72,14 +85,21 @@ public final class ExternalSettings {
 
   private ExternalSettings() {}
 
+  /** For a Secret that may name no OAuth provider. */
+  public static Map<String, String> of(Map<String, String> secret) {
+    return of(secret, List.of());
+  }
+
   /**
    * The client settings for a Secret's keys: settings by their Kafka names, a client.properties
    * file, PEM files, username and password.
    *
+   * @param tokenUrls the OAuth token endpoints that it may name
    * @throws InvalidAccessException when the Secret holds anything else, or is incomplete
    */
-  public static Map<String, String> of(Map<String, String> secret) {
+  public static Map<String, String> of(Map<String, String> secret, List<String> tokenUrls) {
     Map<String, String> given = flatten(secret);
+    Map<String, String> oauth = ExternalOAuthSettings.take(given, tokenUrls);
     String username = given.remove("username");
     String password = given.remove("password");
     String jaas = given.remove(JAAS);
@@ -108,7 +128,7 @@ public final class ExternalSettings {
     }
     // Unless told otherwise, a password never travels in the clear.
     String implied =
-        jaas != null || username != null || password != null
+        !oauth.isEmpty() || jaas != null || username != null || password != null
             ? "SASL_SSL"
             : trusts || hasKey ? "SSL" : "PLAINTEXT";
     String protocol = given.getOrDefault(PROTOCOL, implied).toUpperCase(Locale.ROOT);
@@ -117,7 +137,9 @@ public final class ExternalSettings {
           PROTOCOL + " is not one that Kafka has. Use PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL.");
     }
     given.put(PROTOCOL, protocol);
-    if (protocol.startsWith("SASL_")) {
+    if (protocol.startsWith("SASL_") && !oauth.isEmpty()) {
+      given.putAll(oauth);
+    } else if (protocol.startsWith("SASL_")) {
       putLogin(given, jaas, username, password);
     }
     return given;
@@ -152,7 +174,7 @@ public final class ExternalSettings {
     Map<String, Object> login = new HashMap<>();
     String mechanism = ClientConfigText.SCRAM_SHA_512;
     if (jaas != null) {
-      AppConfigurationEntry entry = parseJaas(jaas);
+      AppConfigurationEntry entry = passwordLogin(jaas);
       login.putAll(entry.getOptions());
       mechanism =
           entry.getLoginModuleName().equals(ClientConfigText.PLAIN_MODULE) ? "PLAIN" : mechanism;
@@ -162,7 +184,7 @@ public final class ExternalSettings {
     if (module == null) {
       throw new InvalidAccessException(
           MECHANISM
-              + " must be PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512; the others read files or call other servers. Use one of these, or mTLS.");
+              + " must be PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER; the others read files or run code. Use one of these, or mTLS.");
     }
     Object name = username != null ? username : login.get("username");
     Object secret = password != null ? password : login.get("password");
@@ -173,25 +195,27 @@ public final class ExternalSettings {
     settings.put(JAAS, ClientConfigText.jaas(module, name.toString(), secret.toString()));
   }
 
-  /** Only parses: no class is loaded, and the text itself never reaches a client. */
-  private static AppConfigurationEntry parseJaas(String jaas) {
+  private static AppConfigurationEntry passwordLogin(String jaas) {
     String problem =
         JAAS
             + " must be one PlainLoginModule or ScramLoginModule with only a username and a password. Give the keys username and password instead.";
-    AppConfigurationEntry entry;
-    try {
-      entry =
-          JaasContext.loadClientContext(Map.of(JAAS, new Password(jaas)))
-              .configurationEntries()
-              .get(0);
-    } catch (IllegalArgumentException | KafkaException malformed) {
-      throw new InvalidAccessException(problem);
-    }
+    AppConfigurationEntry entry = parseJaas(jaas, problem);
     if (!LOGIN_MODULES.containsValue(entry.getLoginModuleName())
         || !Set.of("username", "password").containsAll(entry.getOptions().keySet())) {
       throw new InvalidAccessException(problem);
     }
     return entry;
+  }
+
+  /** Only parses: no class is loaded, and the text itself never reaches a client. */
+  static AppConfigurationEntry parseJaas(String jaas, String problem) {
+    try {
+      return JaasContext.loadClientContext(Map.of(JAAS, new Password(jaas)))
+          .configurationEntries()
+          .get(0);
+    } catch (IllegalArgumentException | KafkaException malformed) {
+      throw new InvalidAccessException(problem);
+    }
   }
 
   private static InvalidAccessException refusal(String what) {
@@ -201,6 +225,8 @@ public final class ExternalSettings {
             + JAAS
             + ", "
             + String.join(", ", new TreeSet<>(PASSED))
+            + ", "
+            + String.join(", ", ExternalOAuthSettings.KEYS)
             + ".");
   }
 }

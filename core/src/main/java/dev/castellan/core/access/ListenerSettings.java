@@ -70,6 +70,15 @@ public final class ListenerSettings {
     return settings;
   }
 
+  /** The setting for these super users; none without any. */
+  public static Map<String, String> superUsers(List<String> names) {
+    return names.isEmpty()
+        ? Map.of()
+        : Map.of(
+            "super.users",
+            names.stream().map(name -> "User:" + name).collect(Collectors.joining(";")));
+  }
+
   /**
    * The settings of one node.
    *

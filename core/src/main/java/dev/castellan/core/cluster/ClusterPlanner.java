@@ -2,6 +2,7 @@ package dev.castellan.core.cluster;
 
 import dev.castellan.core.access.ClientListener;
 import dev.castellan.core.access.ListenerValidation;
+import dev.castellan.core.access.SuperUserNames;
 import dev.castellan.core.cluster.PersistedClusterState.PersistedPool;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -84,6 +85,7 @@ public final class ClusterPlanner {
     BrokerSettings settings = BrokerSettings.of(spec.config(), state.defaults(), version);
     settings.replication().checkFits(brokers);
     SecretSettings.check(spec);
+    SuperUserNames.check(spec);
     ClusterPlan plan =
         new ClusterPlan(
             names, state, metadataVersion, pools, settings, LogLevels.of(spec.logging()));

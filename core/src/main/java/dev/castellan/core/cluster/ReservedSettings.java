@@ -24,8 +24,9 @@ final class ReservedSettings {
               "log\\.dirs?|metadata\\.log\\.dir|cordoned\\.log\\.dirs",
               "Remove it; each node has the one volume of spec.pools[].storage."),
           new Rule(
-              "authorizer\\.class\\.name|principal\\.builder\\.class|super\\.users|allow\\.everyone\\.if\\.no\\.acl\\.found|castellan\\..*",
+              "authorizer\\.class\\.name|principal\\.builder\\.class|allow\\.everyone\\.if\\.no\\.acl\\.found|castellan\\..*",
               "Remove it, and use spec.authorization and KafkaUsers."),
+          new Rule("super\\.users", "Remove it, and use spec.superUsers."),
           new Rule(
               "metadata\\.max\\.idle\\.interval\\.ms",
               "Remove it; the controllers' readiness depends on it."),

@@ -25,7 +25,8 @@ class ExternalSettingsTest {
         "sasl.login.class",
         "sasl.client.callback.handler.class",
         "sasl.login.callback.handler.class",
-        "sasl.oauthbearer.token.endpoint.url",
+        "sasl.oauthbearer.jwt.retriever.class",
+        "sasl.oauthbearer.assertion.file",
         "sasl.kerberos.kinit.cmd",
         "bootstrap.controllers"
       })
@@ -58,7 +59,6 @@ class ExternalSettingsTest {
   @ParameterizedTest
   @CsvSource({
     "sasl.mechanism, GSSAPI",
-    "sasl.mechanism, OAUTHBEARER",
     "security.protocol, TLS",
     "ssl.truststore.type, JKS",
     "tls.key, alone"

@@ -162,7 +162,7 @@ class ClusterPlannerTest {
     config: {listener.name.internal.ssl.client.auth: none} | use spec.listeners
     config: {log.dirs: /x}                       | spec.config[log.dirs]
     config: {controller.quorum.voters: 1@a}      | the quorum follows
-    config: {super.users: x}                     | spec.authorization
+    config: {super.users: x}                     | spec.superUsers
     config: {delegation.token.secret.key: x}     | stored in a ConfigMap
     config: {transaction.state.log.replication.factor: 4} | needs 4 brokers, but spec.pools has 3
     config: {num.partitions: 0}                  | spec.config[num.partitions]

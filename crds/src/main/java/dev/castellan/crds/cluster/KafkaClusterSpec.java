@@ -68,6 +68,10 @@ public record KafkaClusterSpec(
             "none: every client may do everything. acl: whatever no KafkaUser allows is denied. Default: acl once any listener authenticates.")
         @Nullable Authorization authorization,
     @JsonPropertyDescription(
+            "Principals that ACLs do not bind, without User:. A certificate counts by its common name. The guard binds them. A change restarts the nodes.")
+        @Size(max = 100)
+        @Nullable List<String> superUsers,
+    @JsonPropertyDescription(
             "How clients connect. Default: plain, on port 9092, for this namespace and the tenants.")
         @Size(max = 16)
         @Nullable List<Listener> listeners,
@@ -85,7 +89,7 @@ public record KafkaClusterSpec(
   public static final KafkaClusterSpec EMPTY =
       new KafkaClusterSpec(
           null, null, null, null, null, null, null, null, null, null, null, null, null, null, null,
-          null, null);
+          null, null, null);
 
   /** A Kafka that someone else runs. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -96,7 +100,21 @@ public record KafkaClusterSpec(
           @Size(min = 1)
           String bootstrapServers,
       @JsonPropertyDescription("A Secret in this namespace with connection settings and PEM files.")
-          @Nullable String clientSecret) {}
+          @Nullable String clientSecret,
+      @JsonPropertyDescription(
+              "Where KafkaUsers log in, for their Secrets. Default: as the operator connects.")
+          @Nullable ScramListener scramListener) {}
+
+  /** A listener of an external Kafka that takes SCRAM passwords. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  public record ScramListener(
+      @JsonPropertyDescription("Its addresses, as host:port, separated by commas.")
+          @Required
+          @Size(min = 1)
+          String bootstrapServers,
+      @JsonPropertyDescription("Whether connections are encrypted. Default: true.")
+          @Nullable Boolean tls) {}
 
   /** Where racks come from. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

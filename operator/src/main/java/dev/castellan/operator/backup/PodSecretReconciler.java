@@ -38,7 +38,11 @@ import org.jspecify.annotations.Nullable;
  * Keeps the one Secret from which a worker or a restore learns how to reach the store and Kafka.
  */
 record PodSecretReconciler(
-    OwnedResourceWriter objects, BackupWorkload workload, ClusterEndpoints endpoints, Instant now) {
+    OwnedResourceWriter objects,
+    BackupWorkload workload,
+    ClusterEndpoints endpoints,
+    List<String> tokenUrls,
+    Instant now) {
 
   /**
    * @param files those that the pod mounts
@@ -127,7 +131,7 @@ record PodSecretReconciler(
     Map<String, String> given =
         secret == null ? Map.of() : objects.namedSecret("spec.external.clientSecret", secret);
     try {
-      return SecretKafkaConnections.security(given);
+      return SecretKafkaConnections.security(given, tokenUrls);
     } catch (InvalidAccessException refused) {
       throw new InvalidAccessException(
           "The Secret %s of spec.external.clientSecret cannot be used. %s"

@@ -39,7 +39,12 @@ record WorkloadWriter(
   /** See {@link PodSecretReconciler#render}. */
   PodSecretReconciler.Rendered secret(
       BackupWorkload workload, BackupAccess access, String field, Map<String, String> more) {
-    return new PodSecretReconciler(objects(workload, field), workload, endpoints, clock.instant())
+    return new PodSecretReconciler(
+            objects(workload, field),
+            workload,
+            endpoints,
+            settings.oauthTokenUrls(),
+            clock.instant())
         .render(access, field, more);
   }
 

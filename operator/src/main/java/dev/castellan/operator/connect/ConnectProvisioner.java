@@ -85,7 +85,7 @@ record ConnectProvisioner(
     checkStillBound(connect, bound);
     var plan = ConnectPlan.of(connect, cluster, labels);
     var kafka = new ConnectKafkaResources(objects, plan);
-    WorkerLogin login = WorkerLogin.ensure(kafka);
+    WorkerLogin login = WorkerLogin.ensure(kafka, settings.oauthTokenUrls());
     List<ReadyCondition> findings = new ArrayList<>(kafka.ensureTopics());
     // A worker that starts without its topics would make empty ones, where it may.
     boolean topicsIntact = findings.stream().noneMatch(ConnectProvisioner::isStalled);

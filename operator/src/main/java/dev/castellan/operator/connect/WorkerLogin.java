@@ -16,6 +16,7 @@ import dev.castellan.operator.pki.Secrets;
 import dev.castellan.operator.workload.OwnedResourceWriter;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -31,12 +32,12 @@ import org.jspecify.annotations.Nullable;
  */
 record WorkerLogin(@Nullable Map<String, String> settings, @Nullable KafkaUser user) {
   /** Makes the KafkaUser, where one is needed. */
-  static WorkerLogin ensure(ConnectKafkaResources resources) {
+  static WorkerLogin ensure(ConnectKafkaResources resources, List<String> tokenUrls) {
     ConnectPlan plan = resources.plan();
     OwnedResourceWriter objects = resources.objects();
     KafkaClusterSpec.External external = plan.cluster().spec().external();
     if (external != null) {
-      return new WorkerLogin(external(objects, plan, external), null);
+      return new WorkerLogin(external(objects, plan, external, tokenUrls), null);
     }
     var chosen = WorkerListener.choose(plan.cluster(), plan.connect().spec().listener());
     KafkaUserSpec.Authentication login = chosen.login().orElse(null);
@@ -69,7 +70,10 @@ record WorkerLogin(@Nullable Map<String, String> settings, @Nullable KafkaUser u
   }
 
   private static Map<String, String> external(
-      OwnedResourceWriter objects, ConnectPlan plan, KafkaClusterSpec.External external) {
+      OwnedResourceWriter objects,
+      ConnectPlan plan,
+      KafkaClusterSpec.External external,
+      List<String> tokenUrls) {
     String name = plan.connect().spec().clientSecret();
     if (name == null && external.clientSecret() != null && !plan.tenancy().home()) {
       throw new SpecRefusedException(
@@ -80,7 +84,7 @@ record WorkerLogin(@Nullable Map<String, String> settings, @Nullable KafkaUser u
     name = name != null ? name : external.clientSecret();
     Map<String, String> secret = name == null ? Map.of() : objects.namedSecret(field, name);
     try {
-      return at(external.bootstrapServers(), ExternalSettings.of(secret));
+      return at(external.bootstrapServers(), ExternalSettings.of(secret, tokenUrls));
     } catch (InvalidAccessException unusable) {
       throw new SpecRefusedException(
           "%s names the Secret %s, which cannot be used. %s"

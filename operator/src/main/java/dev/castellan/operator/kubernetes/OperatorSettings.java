@@ -14,6 +14,7 @@ import java.util.Set;
  * @param imageRegistry the prefix of the broker image's name
  * @param pullSecrets names of the pull Secrets for broker pods, in each cluster's own namespace
  * @param dnsCacheSeconds how long the cluster's DNS may give an outdated answer
+ * @param oauthTokenUrls the token endpoints that an external cluster's Secret may name
  */
 public record OperatorSettings(
     String version,
@@ -21,7 +22,8 @@ public record OperatorSettings(
     Set<String> watched,
     String imageRegistry,
     List<String> pullSecrets,
-    int dnsCacheSeconds) {
+    int dnsCacheSeconds,
+    List<String> oauthTokenUrls) {
 
   /** The label and value that mark the operator's own pods. */
   public static final Map<String, String> OPERATOR_LABELS =
@@ -34,7 +36,8 @@ public record OperatorSettings(
         Set.copyOf(list(environment, "CASTELLAN_WATCH_NAMESPACES")),
         required(environment, "CASTELLAN_IMAGE_REGISTRY"),
         list(environment, "CASTELLAN_PULL_SECRETS"),
-        dnsCacheSeconds(environment));
+        dnsCacheSeconds(environment),
+        list(environment, "CASTELLAN_OAUTH_TOKEN_URLS"));
   }
 
   public boolean watches(String namespace) {

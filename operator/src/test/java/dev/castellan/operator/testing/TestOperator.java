@@ -18,7 +18,8 @@ import java.util.Set;
  */
 public final class TestOperator implements AutoCloseable {
   public static final OperatorSettings SETTINGS =
-      new OperatorSettings("0.1.0", "castellan", Set.of(), "example.test/castellan", List.of(), 30);
+      new OperatorSettings(
+          "0.1.0", "castellan", Set.of(), "example.test/castellan", List.of(), 30, List.of());
 
   /** Registers a feature, as {@code (operator, kube) -> Queries.register(operator, kube, ...)}. */
   public interface Feature {

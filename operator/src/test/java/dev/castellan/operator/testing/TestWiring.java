@@ -23,7 +23,13 @@ public final class TestWiring {
 
   public static SecretKafkaConnections connections(Kube kube, ClusterEndpoints endpoints) {
     return new SecretKafkaConnections(
-        kube.client(), kube.clock(), kube.meters(), kube.leadership(), kube.clusters(), endpoints);
+        kube.client(),
+        kube.settings(),
+        kube.clock(),
+        kube.meters(),
+        kube.leadership(),
+        kube.clusters(),
+        endpoints);
   }
 
   public static ReassignmentControllers reassignments(Kube kube, KafkaConnections kafka) {

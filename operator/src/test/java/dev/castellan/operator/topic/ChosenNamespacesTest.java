@@ -16,7 +16,8 @@ class ChosenNamespacesTest {
   void oneNamespacesListDoesNotEvictAnothersTopics() throws Exception {
     Set<String> watched = Set.of("a", "b", "c");
     OperatorSettings settings =
-        new OperatorSettings("0.1.0", "castellan", watched, "example.test", List.of(), 30);
+        new OperatorSettings(
+            "0.1.0", "castellan", watched, "example.test", List.of(), 30, List.of());
     TestOperator.Feature topics =
         (sdk, kube) -> {
           SecretKafkaConnections connections = TestWiring.connections(kube);

@@ -105,7 +105,7 @@ public final class ClusterAccessReconciler implements ClusterAccessProvisioner {
     brokers.annotate(client);
     return new NodeConnectionConfigBuilder(
             resolver, supplied, ConfigSecret.ensure(objects, names, secretSettings))
-        .build(clients.acl());
+        .build(clients);
   }
 
   @Override

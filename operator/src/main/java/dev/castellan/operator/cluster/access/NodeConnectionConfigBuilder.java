@@ -2,6 +2,7 @@ package dev.castellan.operator.cluster.access;
 
 import dev.castellan.core.access.Address;
 import dev.castellan.core.access.AdvertisedAddresses;
+import dev.castellan.core.access.ClientAccess;
 import dev.castellan.core.access.ClientListener;
 import dev.castellan.core.access.ListenerSettings;
 import dev.castellan.core.launch.PodLayout;
@@ -31,7 +32,7 @@ record NodeConnectionConfigBuilder(
   private static final String TLS_VOLUME = "castellan-tls";
   private static final String ADDRESS_VOLUME = "castellan-address";
 
-  NodeConnectionConfig build(boolean acl) {
+  NodeConnectionConfig build(ClientAccess clients) {
     List<ClientListener> open = resolver.open();
     AdvertisedAddresses addresses = resolver.addresses();
     Map<Integer, Map<String, String>> nodeSettings = new TreeMap<>();
@@ -41,7 +42,8 @@ record NodeConnectionConfigBuilder(
     List<ContainerPort> ports = new ArrayList<>();
     ports.add(port(ClusterNames.INTERNAL_PORT).withName("replication").build());
     open.forEach(listener -> ports.add(port(listener.port()).build()));
-    Map<String, String> settings = new TreeMap<>(ListenerSettings.shared(open, acl));
+    Map<String, String> settings = new TreeMap<>(ListenerSettings.shared(open, clients.acl()));
+    settings.putAll(ListenerSettings.superUsers(clients.superUsers()));
     List<Volume> volumes =
         new ArrayList<>(List.of(volume(TLS_VOLUME, Secrets.nodes(resolver.names()))));
     List<VolumeMount> mounts =

@@ -15,6 +15,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -39,6 +40,7 @@ final class ClusterClients {
   private final KubernetesClient client;
   private final Clock clock;
   private final ClusterKey key;
+  private final List<String> tokenUrls;
   private final UnaryOperator<Admin> metered;
   private final Consumer<Admin> retire;
   private final Map<String, CachedAdmin> admins = new HashMap<>();
@@ -54,12 +56,14 @@ final class ClusterClients {
       KubernetesClient client,
       Clock clock,
       ClusterKey key,
+      List<String> tokenUrls,
       UnaryOperator<Admin> metered,
       Consumer<Admin> retire) {
     this.client = client;
     this.clock = clock;
     this.metered = metered;
     this.key = key;
+    this.tokenUrls = tokenUrls;
     this.retire = retire;
   }
 
@@ -144,7 +148,7 @@ final class ClusterClients {
 
   private Map<String, String> security(KafkaCluster cluster) {
     try {
-      return SecretKafkaConnections.security(secret);
+      return SecretKafkaConnections.security(secret, tokenUrls);
     } catch (InvalidAccessException refused) {
       throw new ClusterUnavailableException(
           describeSecret(cluster) + " cannot be used. " + refused.getMessage());

@@ -8,6 +8,7 @@ import dev.castellan.crds.cluster.KafkaClusterSpec;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.LeaderLease;
+import dev.castellan.operator.kubernetes.OperatorSettings;
 import dev.castellan.operator.pki.Pem;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -16,6 +17,7 @@ import java.net.http.HttpClient;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -34,6 +36,7 @@ public final class SecretKafkaConnections implements KafkaConnections, AutoClose
   private static final Duration LINGER = Duration.ofMinutes(2);
 
   private final KubernetesClient client;
+  private final List<String> tokenUrls;
   private final Clock clock;
   private final MeterRegistry meters;
   private final LeaderLease lease;
@@ -43,12 +46,14 @@ public final class SecretKafkaConnections implements KafkaConnections, AutoClose
 
   public SecretKafkaConnections(
       KubernetesClient client,
+      OperatorSettings settings,
       Clock clock,
       MeterRegistry meters,
       LeaderLease lease,
       ClusterCache existing,
       ClusterEndpoints endpoints) {
     this.client = client;
+    this.tokenUrls = settings.oauthTokenUrls();
     this.clock = clock;
     this.meters = meters;
     this.lease = lease;
@@ -61,8 +66,8 @@ public final class SecretKafkaConnections implements KafkaConnections, AutoClose
   }
 
   /** See {@link ExternalSettings#of}; here with the key in the form that Kafka reads. */
-  public static Map<String, String> security(Map<String, String> secret) {
-    Map<String, String> settings = new HashMap<>(ExternalSettings.of(secret));
+  public static Map<String, String> security(Map<String, String> secret, List<String> tokenUrls) {
+    Map<String, String> settings = new HashMap<>(ExternalSettings.of(secret, tokenUrls));
     if (!settings.containsKey(SslConfigs.SSL_KEY_PASSWORD_CONFIG)) {
       // cert-manager writes PKCS #1 by default, which Kafka cannot read.
       settings.computeIfPresent(
@@ -121,6 +126,7 @@ public final class SecretKafkaConnections implements KafkaConnections, AutoClose
                 client,
                 clock,
                 key,
+                tokenUrls,
                 admin -> MeteredAdmin.around(admin, meters, lease, key),
                 this::retire));
   }

@@ -103,7 +103,8 @@ class StaleViewTest {
     eventually().until(() -> markers().owner("orphan") != null);
 
     scene.rig.start(
-        new OperatorSettings("0.1.0", "castellan", Set.of("kafka"), "example.test", List.of(), 30));
+        new OperatorSettings(
+            "0.1.0", "castellan", Set.of("kafka"), "example.test", List.of(), 30, List.of()));
 
     eventually().until(() -> markers().owner("orphan") == null);
     assertThat(markers().owner("team.unwatched")).isNotNull();
