@@ -51,6 +51,7 @@ import picocli.CommandLine.ScopeType;
       WhoCommand.class,
       AccessCommand.class,
       UnusedCommand.class,
+      ReportCommand.class,
       PlanCommand.class,
       ApproveCommand.class,
       LintCommand.class,
