@@ -475,7 +475,7 @@ spec:
                       description: "Labels for the listener's Services, with {nodeId} as in serviceAnnotations."
                       type: object
                     tls:
-                      description: "Whether connections are encrypted. Required unless the type is internal; there the default is false, but true for mtls."
+                      description: "Whether connections are encrypted. Required unless the type is internal; there the default is false, but true for mtls and oauth."
                       type: boolean
                     type:
                       description: "internal (default), cluster-ip, nodeport, loadbalancer, or through a proxy that passes TLS on: tlsroute (Gateway API), route (OpenShift) or ingress."

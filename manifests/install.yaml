@@ -176,6 +176,18 @@ rules:
   - apiGroups: [networking.k8s.io]
     resources: [networkpolicies]
     verbs: [get, create, patch, delete]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [get, list, create, patch, delete]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [tlsroutes]
+    verbs: [get, list, create, patch, delete]
+  - apiGroups: [route.openshift.io]
+    resources: [routes]
+    verbs: [get, list, create, patch, delete]
+  - apiGroups: [route.openshift.io]
+    resources: [routes/custom-host]
+    verbs: [create, update]
 ---
 # Source: castellan/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1

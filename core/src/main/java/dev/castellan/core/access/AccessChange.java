@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a spec changes in who can use a cluster, and how much of that may go ahead. */
@@ -70,7 +71,11 @@ public record AccessChange(KafkaCluster cluster, ClientAccess before, ClientAcce
   }
 
   private List<AccessRestriction> restrictions(ClientAccess next) {
-    return AccessRestrictionFinder.between(before, next, cluster.getMetadata().getNamespace());
+    String namespace = cluster.getMetadata().getNamespace();
+    return Stream.concat(
+            AccessRestrictionFinder.between(before, next, namespace).stream(),
+            FixedBootstrap.restrictions(before, next, cluster).stream())
+        .toList();
   }
 
   private static List<String> effects(

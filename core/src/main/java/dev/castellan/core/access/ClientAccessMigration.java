@@ -76,7 +76,8 @@ public record ClientAccessMigration(
         declared.map(ListenerAccess::clientCaSecret).orElse(null),
         peers(port),
         null,
-        service.filter(spec -> "Local".equals(spec.getExternalTrafficPolicy())).isPresent());
+        service.filter(spec -> "Local".equals(spec.getExternalTrafficPolicy())).isPresent(),
+        null);
   }
 
   /** A port without a rule is closed, and a rule without peers admits everyone. */

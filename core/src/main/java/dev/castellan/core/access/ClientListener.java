@@ -1,6 +1,5 @@
 package dev.castellan.core.access;
 
-import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
 import dev.castellan.crds.cluster.Listener;
 import dev.castellan.crds.cluster.Listener.Authentication;
@@ -11,11 +10,9 @@ import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyPeer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * An entry of spec.listeners, with its defaults filled in.
@@ -23,7 +20,8 @@ import java.util.stream.IntStream;
  * @param field its path in the resource, for messages
  */
 public record ClientListener(String field, Listener spec) {
-  private static final String NODE_ID = "{nodeId}";
+  static final String NODE_ID = "{nodeId}";
+  private static final int HTTPS_PORT = 443;
 
   /** The cluster's listeners, unchecked. */
   public static List<ClientListener> of(KafkaClusterSpec cluster) {
@@ -61,7 +59,9 @@ public record ClientListener(String field, Listener spec) {
   }
 
   public boolean tls() {
-    return Objects.requireNonNullElse(spec.tls(), authentication() == Authentication.MTLS);
+    return Objects.requireNonNullElse(
+        spec.tls(),
+        authentication() == Authentication.MTLS || authentication() == Authentication.OAUTH);
   }
 
   /**
@@ -83,7 +83,10 @@ public record ClientListener(String field, Listener spec) {
     if (spec.externalTrafficPolicy() != null) {
       return spec.externalTrafficPolicy() == Listener.TrafficPolicy.LOCAL;
     }
-    boolean ownHosts = spec.advertisedHost() != null || spec.bootstrapHost() != null;
+    boolean ownHosts =
+        spec.advertisedHost() != null
+            || spec.bootstrapHost() != null
+            || brokers().stream().anyMatch(broker -> broker.advertisedHost() != null);
     return type() == Type.LOADBALANCER
         || (type() == Type.NODEPORT && (!ownHosts || spec.allowFrom() != null));
   }
@@ -97,12 +100,39 @@ public record ClientListener(String field, Listener spec) {
     };
   }
 
-  public Optional<String> advertisedHost(int nodeId) {
-    return Optional.ofNullable(spec.advertisedHost())
-        .map(host -> host.replace(NODE_ID, Integer.toString(nodeId)));
+  public ListenerEndpoint bootstrap() {
+    return new ListenerEndpoint(this, null);
   }
 
-  /** Whether brokers advertise an address of their Kubernetes node. */
+  public ListenerEndpoint broker(int nodeId) {
+    return new ListenerEndpoint(this, nodeId);
+  }
+
+  /** Those of the brokers, then the bootstrap. */
+  public List<ListenerEndpoint> endpoints(List<Integer> brokers) {
+    return Stream.concat(brokers.stream().map(this::broker), Stream.of(bootstrap())).toList();
+  }
+
+  List<Listener.Broker> brokers() {
+    return Objects.requireNonNullElse(spec.brokers(), List.of());
+  }
+
+  public List<Listener.ParentRef> parentRefs() {
+    return Objects.requireNonNullElse(spec.parentRefs(), List.of());
+  }
+
+  /**
+   * The port at which clients reach the proxy of a type with routes, unless advertisedPort differs.
+   */
+  int proxyPort() {
+    return parentRefs().stream()
+        .map(Listener.ParentRef::port)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(HTTPS_PORT);
+  }
+
+  /** Whether brokers without a host of their own advertise an address of their Kubernetes node. */
   public boolean usesNodeAddress() {
     return type() == Type.NODEPORT && spec.advertisedHost() == null;
   }
@@ -113,18 +143,5 @@ public record ClientListener(String field, Listener spec) {
 
   public List<String> certificateNames() {
     return Objects.requireNonNullElse(spec.certificateNames(), List.of());
-  }
-
-  /** The annotations for the Service of one broker, or of "bootstrap". */
-  public Map<String, String> serviceAnnotations(String target) {
-    Map<String, String> annotations =
-        new TreeMap<>(Objects.requireNonNullElse(spec.serviceAnnotations(), Map.of()));
-    annotations.replaceAll((key, value) -> value.replace(NODE_ID, target));
-    return annotations;
-  }
-
-  /** The name of the Service of one broker, or of "bootstrap". */
-  public String service(ClusterNames names, String target) {
-    return names.cluster() + "-" + name() + "-" + target;
   }
 }

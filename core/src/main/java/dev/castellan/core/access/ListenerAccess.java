@@ -30,7 +30,8 @@ public record ListenerAccess(
     @Nullable String clientCaSecret,
     @Nullable List<NetworkPolicyPeer> allowFrom,
     @Nullable List<String> sourceRanges,
-    boolean keepsAddresses) {
+    boolean keepsAddresses,
+    @Nullable FixedBootstrap bootstrap) {
 
   /** Of a listener that has passed {@link ListenerValidation}. */
   static ListenerAccess of(ClientListener listener) {
@@ -49,7 +50,8 @@ public record ListenerAccess(
         listener.type() == Type.LOADBALANCER && spec.allowFrom() != null
             ? AddressRanges.sourceRanges(spec.allowFrom())
             : null,
-        listener.keepsAddresses());
+        listener.keepsAddresses(),
+        FixedBootstrap.of(listener));
   }
 
   ListenerAccess withNetwork(
@@ -65,7 +67,8 @@ public record ListenerAccess(
         clientCaSecret,
         peers,
         ranges,
-        local);
+        local,
+        bootstrap);
   }
 
   boolean ownCertificate() {

@@ -1,20 +1,25 @@
 package dev.castellan.core.access;
 
 import dev.castellan.core.marker.ClientText;
+import dev.castellan.crds.Api;
+import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
+import dev.castellan.crds.cluster.Listener;
 import dev.castellan.crds.cluster.Listener.Authentication;
 import dev.castellan.crds.cluster.Listener.Type;
 import io.fabric8.kubernetes.api.model.networking.v1.IPBlock;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyPeer;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds what is wrong with spec.listeners before anything is changed. */
 public final class ListenerValidation {
@@ -26,10 +31,6 @@ public final class ListenerValidation {
           ClusterNames.INTERNAL_PORT,
           ClusterNames.METRICS_PORT);
   private static final int MAX_SERVICE_NAME = 63;
-  private static final int MAX_HOST = 253;
-  private static final Pattern HOST =
-      Pattern.compile(
-          "[a-zA-Z0-9]([-a-zA-Z0-9.]*[a-zA-Z0-9])?|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]+");
 
   private ListenerValidation() {}
 
@@ -55,21 +56,25 @@ public final class ListenerValidation {
       }
       checkSecurity(listener, report);
       checkAllowFrom(listener, report);
-      checkHosts(listener, brokers, report);
-      checkServices(names, listener, brokers, report);
+      checkFieldsOfOtherTypes(listener, report);
+      checkServiceNames(names, listener, brokers, report);
     }
+    problems.addAll(ListenerAddressValidation.problems(listeners, brokers));
     return problems;
   }
 
   private static void checkSecurity(ClientListener listener, Consumer<String> report) {
     if (listener.type() != Type.INTERNAL) {
-      if (listener.spec().tls() == null) {
+      if (listener.type().hasRoutes() && !Boolean.TRUE.equals(listener.spec().tls())) {
+        report.accept(
+            "tls must be true, since the proxy finds the broker by the host name in the client's TLS handshake. Set it.");
+      } else if (listener.spec().tls() == null) {
         report.accept(
             "tls is missing, and this listener can be reached from outside Kubernetes. Set it to true, or to false if anyone on the way may read the traffic.");
       }
       if (listener.spec().authentication() == null) {
         report.accept(
-            "authentication is missing, and this listener can be reached from outside Kubernetes. Set it to scram-sha-512 or mtls, or to none if anyone who reaches it may connect.");
+            "authentication is missing, and this listener can be reached from outside Kubernetes. Set it to scram-sha-512, mtls or oauth, or to none if anyone who reaches it may connect.");
       }
     }
     boolean mtls = listener.authentication() == Authentication.MTLS;
@@ -118,55 +123,81 @@ public final class ListenerValidation {
     }
   }
 
-  private static void checkHosts(
-      ClientListener listener, List<Integer> brokers, Consumer<String> report) {
-    Optional<String> first = listener.advertisedHost(0);
-    if (first.isPresent()) {
-      checkHost("advertisedHost", first.get(), report);
-      if (listener.type() != Type.NODEPORT
-          && brokers.size() > 1
-          && listener.advertisedHost(1).equals(first)) {
+  /** A field that only some types of listener use. */
+  private record TypedField(String path, @Nullable Object value, Set<Type> types) {
+    boolean isSet() {
+      return value != null && !value.equals(Map.of());
+    }
+  }
+
+  private static void checkFieldsOfOtherTypes(ClientListener listener, Consumer<String> report) {
+    Listener spec = listener.spec();
+    Set<Type> services = EnumSet.complementOf(EnumSet.of(Type.INTERNAL));
+    Set<Type> routes = EnumSet.of(Type.TLSROUTE, Type.ROUTE, Type.INGRESS);
+    Set<Type> nodePort = EnumSet.of(Type.NODEPORT);
+    Set<Type> balancer = EnumSet.of(Type.LOADBALANCER);
+    List<TypedField> fields =
+        new ArrayList<>(
+            List.of(
+                new TypedField("serviceAnnotations", spec.serviceAnnotations(), services),
+                new TypedField("serviceLabels", spec.serviceLabels(), services),
+                new TypedField("bootstrapAnnotations", spec.bootstrapAnnotations(), services),
+                new TypedField("bootstrapLabels", spec.bootstrapLabels(), services),
+                new TypedField("routeAnnotations", spec.routeAnnotations(), routes),
+                new TypedField("routeLabels", spec.routeLabels(), routes),
+                new TypedField("nodePort", spec.nodePort(), nodePort),
+                new TypedField("loadBalancerIP", spec.loadBalancerIP(), balancer),
+                new TypedField("parentRefs", spec.parentRefs(), EnumSet.of(Type.TLSROUTE)),
+                new TypedField(
+                    "className", spec.className(), EnumSet.of(Type.LOADBALANCER, Type.INGRESS)),
+                new TypedField(
+                    "externalTrafficPolicy",
+                    spec.externalTrafficPolicy(),
+                    EnumSet.of(Type.NODEPORT, Type.LOADBALANCER))));
+    for (int index = 0; index < listener.brokers().size(); index++) {
+      Listener.Broker broker = listener.brokers().get(index);
+      String path = "brokers[" + index + "].";
+      fields.add(new TypedField(path + "nodePort", broker.nodePort(), nodePort));
+      fields.add(new TypedField(path + "loadBalancerIP", broker.loadBalancerIP(), balancer));
+      fields.add(new TypedField(path + "annotations", broker.annotations(), services));
+      fields.add(new TypedField(path + "labels", broker.labels(), services));
+    }
+    for (TypedField field : fields) {
+      if (field.isSet() && !field.types().contains(listener.type())) {
         report.accept(
-            "advertisedHost gives every broker the same address, so clients could not tell them apart. Put {nodeId} in it.");
+            "%s is set, but has no effect with the type %s. Set type to %s, or remove it."
+                .formatted(
+                    field.path(),
+                    listener.type().text(),
+                    field.types().stream().map(Type::text).collect(Collectors.joining(" or "))));
+      } else if (field.path().matches(".*[lL]abels") && field.value() instanceof Map<?, ?> labels) {
+        labels.keySet().stream()
+            .map(String::valueOf)
+            .filter(key -> key.startsWith(Api.GROUP + "/") || key.equals(Labels.MANAGED_BY))
+            .forEach(
+                key ->
+                    report.accept(
+                        "%s has %s, which is the operator's own. Remove it."
+                            .formatted(field.path(), ClientText.quote(key))));
       }
     }
-    if (listener.spec().nodeAddressType() != null && !listener.usesNodeAddress()) {
+    if (listener.type() == Type.TLSROUTE && listener.parentRefs().isEmpty()) {
+      report.accept(
+          "parentRefs is missing. Name a Gateway that has a TLS listener in Passthrough mode.");
+    }
+    if (spec.nodeAddressType() != null && !listener.usesNodeAddress()) {
       report.accept(
           "nodeAddressType is set, but only a nodeport listener without advertisedHost advertises a Kubernetes node's address. Remove one of them, or set type to nodeport.");
     }
-    Optional.ofNullable(listener.spec().bootstrapHost())
-        .ifPresent(host -> checkHost("bootstrapHost", host, report));
-    listener
-        .certificateNames()
-        .forEach(name -> checkHost("certificateNames", name.replaceFirst("^\\*\\.", ""), report));
   }
 
-  private static void checkHost(String field, String host, Consumer<String> report) {
-    if (host.length() > MAX_HOST
-        || !HOST.matcher(host).matches()
-        || host.contains("..")
-        || host.equals("0.0.0.0")) {
-      report.accept(
-          field
-              + " must hold a DNS name or an IP address, with no scheme, port or space. Correct it.");
-    }
-  }
-
-  private static void checkServices(
+  private static void checkServiceNames(
       ClusterNames names, ClientListener listener, List<Integer> brokers, Consumer<String> report) {
     if (listener.type() == Type.INTERNAL) {
-      if (!listener.serviceAnnotations("").isEmpty()) {
-        report.accept(
-            "serviceAnnotations is set, but an internal listener has no Service of its own. Set type to nodeport or loadbalancer, or remove them.");
-      }
-      if (listener.spec().externalTrafficPolicy() != null) {
-        report.accept(
-            "externalTrafficPolicy is set, but an internal listener has no Service of its own. Set type to nodeport or loadbalancer, or remove it.");
-      }
       return;
     }
-    Stream.concat(Stream.of("bootstrap"), brokers.stream().map(String::valueOf))
-        .map(target -> listener.service(names, target))
+    listener.endpoints(brokers).stream()
+        .map(endpoint -> endpoint.objectName(names))
         .filter(service -> service.length() > MAX_SERVICE_NAME)
         .findFirst()
         .map("name is too long: the Service %s may have 63 characters. Shorten it."::formatted)

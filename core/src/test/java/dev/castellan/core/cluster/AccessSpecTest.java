@@ -28,7 +28,7 @@ class AccessSpecTest {
       listeners: [{name: a, port: 9092, type: loadbalancer}]                    | spec.listeners[0].tls is missing
       listeners: [{name: a, port: 9092, type: nodeport, authentication: mtls}]  | spec.listeners[0].tls is missing
       listeners: [{name: a, port: 9092, type: loadbalancer, tls: true}]         | spec.listeners[0].authentication is missing
-      listeners: [{name: a, port: 9092, externalTrafficPolicy: Local}]          | an internal listener has no Service
+      listeners: [{name: a, port: 9092, externalTrafficPolicy: Local}]          | has no effect with the type internal
       listeners: [{name: a, port: 9092, allowFrom: [{ipBlock: {cidr: 10.0.0.1}}]}]      | "10.0.0.1", which is no CIDR
       listeners: [{name: a, port: 9092, allowFrom: [{ipBlock: {cidr: 10/8}}]}]          | which is no CIDR
       listeners: [{name: a, port: 9092, allowFrom: [{ipBlock: {cidr: 10.0.0.0/33}}]}]   | which is no CIDR

@@ -11,6 +11,7 @@ import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyPeer;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,7 @@ public record Listener(
                 + "tlsroute (Gateway API), route (OpenShift) or ingress.")
         @Nullable Type type,
     @JsonPropertyDescription(
-            "Whether connections are encrypted. Required unless the type is internal; there the default is false, but true for mtls.")
+            "Whether connections are encrypted. Required unless the type is internal; there the default is false, but true for mtls and oauth.")
         @Nullable Boolean tls,
     @JsonPropertyDescription(
             "none, scram-sha-512, mtls or oauth. Required unless the type is internal; there the default is none.")
@@ -214,6 +215,11 @@ public record Listener(
     ROUTE,
     @JsonProperty("ingress")
     INGRESS;
+
+    /** As a manifest spells it. */
+    public String text() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
 
     /** Whether a proxy picks the broker by the host name in the client's TLS handshake. */
     public boolean hasRoutes() {

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.CustomResourceDefinitionContext;
 import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
+import io.fabric8.kubernetes.client.utils.ApiVersionUtil;
 import io.fabric8.mockwebserver.Context;
 import io.fabric8.mockwebserver.MockWebServer;
 import io.fabric8.mockwebserver.http.MockResponse;
@@ -80,26 +81,28 @@ public final class MockApi implements AutoCloseable {
             "KafkaRestore",
             "KafkaConnect",
             "KafkaConnector")) {
-      install(kind);
+      install(Api.GROUP + "/" + Api.VERSION, kind);
     }
   }
 
-  private void install(String kind) {
+  /** Adds a CRD with a status. */
+  public void install(String apiVersion, String kind) {
+    String group = ApiVersionUtil.trimGroup(apiVersion);
     String plural = io.fabric8.kubernetes.api.Pluralize.toPlural(kind.toLowerCase(Locale.ROOT));
     var definition =
         new CustomResourceDefinitionBuilder()
             .withNewMetadata()
-            .withName(plural + "." + Api.GROUP)
+            .withName(plural + "." + group)
             .endMetadata()
             .withNewSpec()
-            .withGroup(Api.GROUP)
+            .withGroup(group)
             .withScope("Namespaced")
             .withNewNames()
             .withKind(kind)
             .withPlural(plural)
             .endNames()
             .addNewVersion()
-            .withName(Api.VERSION)
+            .withName(ApiVersionUtil.trimVersion(apiVersion))
             .withServed(true)
             .withStorage(true)
             .withNewSubresources()

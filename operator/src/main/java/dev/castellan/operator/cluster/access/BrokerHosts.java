@@ -1,6 +1,7 @@
 package dev.castellan.operator.cluster.access;
 
 import dev.castellan.core.access.ClientListener;
+import dev.castellan.core.cluster.ClusterNode;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Labels;
 import dev.castellan.operator.workload.MergePatches;
@@ -12,11 +13,13 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +63,17 @@ record BrokerHosts(List<Broker> brokers) {
             .sorted(Comparator.comparing(pod -> pod.getMetadata().getName()))
             .map(pod -> new Broker(pod, withExternalIps ? externalIp(objects.client(), pod) : null))
             .toList());
+  }
+
+  /** By node id, the pods that have been scheduled. */
+  Map<Integer, String> podUids(List<ClusterNode> nodes) {
+    Map<String, String> byName = new HashMap<>();
+    brokers.forEach(
+        broker ->
+            byName.put(broker.pod().getMetadata().getName(), broker.pod().getMetadata().getUid()));
+    return nodes.stream()
+        .filter(node -> byName.containsKey(node.pod()))
+        .collect(Collectors.toMap(ClusterNode::id, node -> byName.get(node.pod())));
   }
 
   /** Where clients of this listener reach the brokers. */

@@ -35,7 +35,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the steps that make a cluster reachable: NetworkPolicy, Services, certificates, settings.
+ * Runs the steps that make a cluster reachable: NetworkPolicy, Services, routes, certificates,
+ * settings.
  */
 public final class ClusterAccessReconciler implements ClusterAccessProvisioner {
   /** On the nodes' Secret: the {@link AdvertisedAddresses}, as JSON. */
@@ -86,11 +87,15 @@ public final class ClusterAccessReconciler implements ClusterAccessProvisioner {
     Secret nodeSecret = objects.get(Secret.class, Secrets.nodes(names));
     AdvertisedAddresses known = knownAddresses(nodeSecret);
     BrokerHosts brokers = brokerHosts(objects, listeners, known);
+    var services = new ListenerServiceReconciler(objects, names, clients, listeners, nodes, known);
+    var routes = new ListenerRouteReconciler(objects, names, services, known);
 
     ClusterNetworkPolicy.ensure(objects, cluster, clients, operatorNamespace);
-    var services = new ListenerServiceReconciler(objects, names, clients);
-    services.ensure(listeners, nodes, known);
-    var resolver = new ListenerAddressResolver(names, listeners, nodes, services, known, brokers);
+    routes.removeUnusedKinds();
+    services.ensure();
+    routes.ensure();
+    var resolver =
+        new ListenerAddressResolver(names, listeners, nodes, services, routes, known, brokers);
     String addresses = JSON.valueToTree(resolver.addresses()).toString();
     certificates(cluster, nodes)
         .ensure(
@@ -150,9 +155,6 @@ public final class ClusterAccessReconciler implements ClusterAccessProvisioner {
   /** Refuses a change to ExternalIP that would restart a broker only to make it wait. */
   private static BrokerHosts brokerHosts(
       OwnedResourceWriter objects, List<ClientListener> listeners, AdvertisedAddresses known) {
-    if (listeners.stream().noneMatch(ClientListener::usesNodeAddress)) {
-      return BrokerHosts.NONE;
-    }
     BrokerHosts brokers =
         BrokerHosts.read(objects, listeners.stream().anyMatch(ClientListener::usesExternalIp));
     Set<String> inForce = known.listenersAt(PodLayout.EXTERNAL_IP_HOST);

@@ -3,6 +3,7 @@ package dev.castellan.operator.cluster.access;
 import dev.castellan.core.access.Address;
 import dev.castellan.core.access.AdvertisedAddresses;
 import dev.castellan.core.access.ClientListener;
+import dev.castellan.core.access.ListenerEndpoint;
 import dev.castellan.core.access.ListenerSettings;
 import dev.castellan.core.cluster.ClusterNode;
 import dev.castellan.core.launch.PodLayout;
@@ -16,12 +17,16 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** Works out, from the Services and pods as they are, where each node and listener is reached. */
+/**
+ * Works out, from the Services, routes and pods as they are, where each node and listener is
+ * reached.
+ */
 record ListenerAddressResolver(
     ClusterNames names,
     List<ClientListener> listeners,
     List<ClusterNode> nodes,
     ListenerServiceReconciler services,
+    ListenerRouteReconciler routes,
     AdvertisedAddresses known,
     BrokerHosts brokers) {
 
@@ -35,15 +40,32 @@ record ListenerAddressResolver(
         .toList();
   }
 
+  /** Why a listener cannot be reached yet, fit for status. */
+  Optional<String> waitingFor() {
+    List<String> pending = listeners.stream().flatMap(this::pendingServices).toList();
+    if (!pending.isEmpty()) {
+      return Optional.of(
+          "spec.listeners: waiting for an address on the Services "
+              + String.join(", ", pending)
+              + ". Their Events say why; where no load balancer can be had, use type nodeport.");
+    }
+    return listeners.stream()
+        .flatMap(listener -> routes.problem(listener).or(() -> brokers.problem(listener)).stream())
+        .findFirst();
+  }
+
   /** The Services of a listener that are still without an address. */
-  Stream<String> pendingServices(ClientListener listener) {
-    Stream<String> bootstrap =
+  private Stream<String> pendingServices(ClientListener listener) {
+    if (listener.type().hasRoutes()) {
+      return Stream.of();
+    }
+    Stream<ListenerEndpoint> bootstrap =
         listener.type() == Type.LOADBALANCER && bootstrap(listener).isEmpty()
-            ? Stream.of(ListenerServiceReconciler.BOOTSTRAP)
+            ? Stream.of(listener.bootstrap())
             : Stream.of();
     return Stream.concat(
-            bootstrap, unaddressed(listener).stream().map(broker -> Integer.toString(broker.id())))
-        .map(target -> listener.service(names, target));
+            bootstrap, unaddressed(listener).stream().map(broker -> listener.broker(broker.id())))
+        .map(endpoint -> endpoint.objectName(names));
   }
 
   /** What each node advertises. A broker that lacks an address for an open listener is left out. */
@@ -71,27 +93,25 @@ record ListenerAddressResolver(
         book.put(node.id(), addresses);
       }
     }
-    return (brokers.moved() ? known.revised() : known).with(book);
+    return (brokers.moved() ? known.revised() : known).with(book, brokers.podUids(nodes));
   }
 
   /** What clients put in bootstrap.servers; none while that is unknown. */
   List<Address> bootstrap(ClientListener listener) {
-    Optional<Integer> port =
-        listener.type() == Type.NODEPORT
-            ? services.nodePort(listener, ListenerServiceReconciler.BOOTSTRAP)
-            : Optional.of(listener.port());
-    String override = listener.spec().bootstrapHost();
+    ListenerEndpoint bootstrap = listener.bootstrap();
     Stream<String> hosts =
-        override != null
-            ? Stream.of(override)
+        bootstrap.host().isPresent()
+            ? bootstrap.host().stream()
             : switch (listener.type()) {
               case INTERNAL -> Stream.of(names.bootstrapHost());
-              case LOADBALANCER ->
-                  services.loadBalancer(listener, ListenerServiceReconciler.BOOTSTRAP).stream();
-              case NODEPORT -> brokerHosts(listener).limit(3);
-              default -> Stream.empty();
+              case CLUSTER_IP -> Stream.of(serviceHost(bootstrap));
+              case LOADBALANCER -> services.loadBalancer(bootstrap).stream();
+              case NODEPORT -> nodePortHosts(listener).limit(3);
+              case TLSROUTE, ROUTE, INGRESS -> routes.host(bootstrap).stream();
             };
-    return hosts.flatMap(host -> port.map(number -> new Address(host, number)).stream()).toList();
+    return hosts
+        .flatMap(host -> port(bootstrap).map(port -> new Address(host, port)).stream())
+        .toList();
   }
 
   /**
@@ -116,53 +136,80 @@ record ListenerAddressResolver(
     Set<String> hosts = new TreeSet<>(internalHosts());
     hosts.addAll(listener.certificateNames());
     bootstrap(listener).forEach(address -> hosts.add(address.host()));
-    services.loadBalancer(listener, ListenerServiceReconciler.BOOTSTRAP).ifPresent(hosts::add);
+    services.loadBalancer(listener.bootstrap()).ifPresent(hosts::add);
     if (listener.usesNodeAddress()) {
       brokers.all().forEach(hosts::add);
-    } else if (listener.type() != Type.INTERNAL || listener.spec().advertisedHost() != null) {
-      brokerHosts(listener).forEach(hosts::add);
+    }
+    AdvertisedAddresses addresses = addresses();
+    for (ClusterNode broker : brokerNodes()) {
+      Stream.of(advertised(listener, broker), addresses.findFormer(broker.id(), listener))
+          .flatMap(Optional::stream)
+          .map(Address::host)
+          // The wildcard covers a pod's own name.
+          .filter(host -> !host.equals(names.podHost(broker.pod())))
+          .flatMap(host -> isNodeAddress(host) ? brokers.all() : Stream.of(host))
+          .forEach(hosts::add);
     }
     return hosts;
   }
 
-  private Stream<String> brokerHosts(ClientListener listener) {
-    return listener.usesNodeAddress()
-        ? brokers.of(listener)
-        : nodes.stream()
-            .filter(ClusterNode::broker)
-            .flatMap(broker -> advertised(listener, broker).stream())
-            .map(Address::host)
-            .distinct();
+  private Stream<String> nodePortHosts(ClientListener listener) {
+    return brokerNodes().stream()
+        .flatMap(
+            broker ->
+                listener
+                    .broker(broker.id())
+                    .host()
+                    .map(Stream::of)
+                    .orElseGet(() -> brokers.of(listener)))
+        .distinct();
+  }
+
+  private List<ClusterNode> brokerNodes() {
+    return nodes.stream().filter(ClusterNode::broker).toList();
   }
 
   private List<ClusterNode> unaddressed(ClientListener listener) {
-    return nodes.stream()
-        .filter(ClusterNode::broker)
-        .filter(broker -> advertised(listener, broker).isEmpty())
-        .toList();
+    return brokerNodes().stream().filter(broker -> advertised(listener, broker).isEmpty()).toList();
   }
 
   private Optional<Address> advertised(ClientListener listener, ClusterNode broker) {
-    String target = Integer.toString(broker.id());
-    Optional<String> override = listener.advertisedHost(broker.id());
+    ListenerEndpoint endpoint = listener.broker(broker.id());
     String nodeAddress =
         listener.usesExternalIp() ? PodLayout.EXTERNAL_IP_HOST : ListenerSettings.HOST_IP;
-    Optional<Address> found =
+    Optional<String> host =
         switch (listener.type()) {
-          case INTERNAL ->
-              Optional.of(
-                  new Address(override.orElse(names.podHost(broker.pod())), listener.port()));
-          case NODEPORT ->
-              services
-                  .nodePort(listener, target)
-                  .map(port -> new Address(override.orElse(nodeAddress), port));
-          case LOADBALANCER ->
-              override
-                  .or(() -> services.loadBalancer(listener, target))
-                  .map(host -> new Address(host, listener.port()));
-          default -> Optional.empty();
+          case INTERNAL -> endpoint.host().or(() -> Optional.of(names.podHost(broker.pod())));
+          case CLUSTER_IP -> endpoint.host().or(() -> Optional.of(serviceHost(endpoint)));
+          case NODEPORT -> endpoint.host().or(() -> Optional.of(nodeAddress));
+          case LOADBALANCER -> endpoint.host().or(() -> services.loadBalancer(endpoint));
+          // Once a listener has clients, they are sent only to hosts that the proxy has accepted.
+          case TLSROUTE, ROUTE, INGRESS ->
+              routes
+                  .host(endpoint)
+                  .filter(any -> !known.lists(listener) || routes.isAccepted(endpoint));
         };
     // While a deleted load balancer is made again, its broker keeps running as it is.
-    return found.or(() -> known.find(broker.id(), listener));
+    return host.flatMap(name -> port(endpoint).map(port -> new Address(name, port)))
+        .or(() -> known.find(broker.id(), listener));
+  }
+
+  private Optional<Integer> port(ListenerEndpoint endpoint) {
+    ClientListener listener = endpoint.listener();
+    return endpoint
+        .advertisedPort()
+        .or(
+            () ->
+                listener.type() == Type.NODEPORT
+                    ? services.nodePort(endpoint)
+                    : Optional.of(listener.port()));
+  }
+
+  private String serviceHost(ListenerEndpoint endpoint) {
+    return endpoint.objectName(names) + "." + names.namespace() + ".svc";
+  }
+
+  private static boolean isNodeAddress(String host) {
+    return host.equals(ListenerSettings.HOST_IP) || host.equals(PodLayout.EXTERNAL_IP_HOST);
   }
 }

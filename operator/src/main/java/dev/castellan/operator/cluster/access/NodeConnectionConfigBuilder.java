@@ -68,7 +68,7 @@ record NodeConnectionConfigBuilder(
             .map(listener -> status(listener, open.contains(listener)))
             .toList(),
         addresses.revision() + config.revision(),
-        waitingFor());
+        resolver.waitingFor().orElse(null));
   }
 
   private ListenerAddress status(ClientListener listener, boolean open) {
@@ -89,19 +89,6 @@ record NodeConnectionConfigBuilder(
       return Secrets.publicCa(resolver.names());
     }
     return supplied.secretsWithCa().contains(own) ? own : null;
-  }
-
-  private @Nullable String waitingFor() {
-    List<String> pending =
-        resolver.listeners().stream().flatMap(resolver::pendingServices).toList();
-    return pending.isEmpty()
-        ? resolver.listeners().stream()
-            .flatMap(listener -> resolver.brokers().problem(listener).stream())
-            .findFirst()
-            .orElse(null)
-        : "spec.listeners: waiting for an address on the Services "
-            + String.join(", ", pending)
-            + ". Their Events say why; where no load balancer can be had, use type nodeport.";
   }
 
   private static EnvVar hostIp() {
