@@ -17,7 +17,9 @@ final class ReplicaTraffic {
   private @Nullable LogSegment lastSegment;
   private long lastSegmentBytes;
   private boolean wasInSync;
-  private boolean serves;
+  private boolean inSync;
+  private boolean leads;
+  private boolean servesConsumers;
 
   /**
    * @param created whether the partition is new, so that all that the log holds was just written
@@ -27,8 +29,22 @@ final class ReplicaTraffic {
     wasInSync = created;
   }
 
-  /** Returns the bytes written since the last call. What it copies to catch up does not count. */
-  long sampleWrites(boolean inSync, long millis) {
+  /** Reads start anew with the role, or a former leader's would add to its successor's. */
+  void setRole(boolean leads, boolean inSync, boolean servesConsumers) {
+    this.leads = leads;
+    this.inSync = inSync;
+    if (this.servesConsumers != servesConsumers) {
+      this.servesConsumers = servesConsumers;
+      out = new RateAverage();
+    }
+  }
+
+  /**
+   * Measures the writes since the last call, but not what it copies to catch up.
+   *
+   * @return those that it took as the leader
+   */
+  long sampleWrites(long millis) {
     long appended = appended();
     boolean counts = wasInSync && inSync;
     wasInSync = inSync;
@@ -37,7 +53,7 @@ final class ReplicaTraffic {
       return 0;
     }
     in.add(appended, millis);
-    return appended;
+    return leads ? appended : 0;
   }
 
   /** The log's size would not do: retention and compaction change that too. */
@@ -59,14 +75,6 @@ final class ReplicaTraffic {
     lastSegmentBytes = activeBytes;
     // A follower may have truncated its log.
     return Math.max(0, appended);
-  }
-
-  /** The reads start anew with each change, or a former leader's would add to its successor's. */
-  void serveConsumers(boolean now) {
-    if (now != serves) {
-      serves = now;
-      out = new RateAverage();
-    }
   }
 
   void addReads(long bytes, long millis) {

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 
@@ -43,21 +44,23 @@ final class TopicCounters {
     this.mostNamed = mostNamed;
   }
 
+  /** Frees the names of topics that the broker no longer holds. */
+  void retainAll(Set<String> held) {
+    topics.keySet().retainAll(held);
+  }
+
   /**
-   * @param samples of every topic that the broker holds, idle ones too
+   * @param samples of the topics that had traffic
    */
   void add(Map<String, Sample> samples, long millis) {
-    topics.keySet().retainAll(samples.keySet());
+    samples.keySet().forEach(topic -> topics.computeIfAbsent(topic, first -> new Counter()));
     List<Counter> candidates = new ArrayList<>();
-    samples.forEach(
-        (topic, sample) -> {
-          long bytes = sample.in() + sample.out();
-          if (bytes > 0 || topics.containsKey(topic)) {
-            Counter counter = topics.computeIfAbsent(topic, first -> new Counter());
-            counter.rate.add(bytes, millis);
-            if (bytes > 0 && !counter.named) {
-              candidates.add(counter);
-            }
+    topics.forEach(
+        (topic, counter) -> {
+          Sample sample = samples.get(topic);
+          counter.rate.add(sample == null ? 0 : sample.in() + sample.out(), millis);
+          if (sample != null && !counter.named) {
+            candidates.add(counter);
           }
         });
     if (!candidates.isEmpty()) {

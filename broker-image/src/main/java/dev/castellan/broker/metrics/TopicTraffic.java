@@ -8,9 +8,12 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import kafka.server.KafkaBroker;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.metadata.LeaderAndIsr;
+import org.apache.kafka.image.TopicImage;
+import org.apache.kafka.metadata.PartitionRegistration;
+import org.apache.kafka.metadata.Replicas;
 import org.apache.kafka.server.metrics.KafkaMetricsGroup;
 import org.apache.kafka.server.metrics.KafkaYammerMetrics;
 import org.apache.kafka.storage.internals.log.UnifiedLog;
@@ -24,76 +27,93 @@ final class TopicTraffic {
       new KafkaMetricsGroup("kafka.server", "BrokerTopicMetrics");
 
   private final KafkaBroker broker;
-  private final String topic;
+  private final MetricName readMeterName;
   private final Map<Integer, ReplicaTraffic> replicas = new HashMap<>();
-  private @Nullable MetricName readMeterName;
+  private final List<ReplicaTraffic> serving = new ArrayList<>();
+  private TopicImage metadata;
+  private boolean replicasMatchMetadata;
   private @Nullable Meter readMeter;
   private long readBytes;
 
   /** What clients wrote to this broker, and read from it, between two samples. */
   record Sample(long in, long out) {}
 
-  TopicTraffic(KafkaBroker broker, String topic) {
+  TopicTraffic(KafkaBroker broker, TopicImage metadata) {
     this.broker = broker;
-    this.topic = topic;
+    this.metadata = metadata;
+    readMeterName =
+        METERS.metricName(BrokerTopicMetrics.BYTES_OUT_PER_SEC, Map.of("topic", metadata.name()));
   }
 
   Collection<ReplicaTraffic> replicas() {
     return replicas.values();
   }
 
+  void follow(TopicImage current) {
+    replicasMatchMetadata &= current.equals(metadata);
+    metadata = current;
+  }
+
   /**
    * @param first whether this is the broker's first sample, which finds logs of any age
    */
   Sample sample(long millis, boolean first) {
+    if (!replicasMatchMetadata) {
+      replicasMatchMetadata = findReplicas(first);
+    }
+    long in = 0;
+    for (ReplicaTraffic replica : replicas.values()) {
+      in += replica.sampleWrites(millis);
+    }
+    long out = readSinceLastSample();
+    shareReads(out, millis);
+    return new Sample(in, out);
+  }
+
+  /** Returns whether all were found: the broker makes logs after it publishes the metadata. */
+  private boolean findReplicas(boolean first) {
     int self = broker.config().nodeId();
     boolean followersServe = broker.replicaManager().replicaSelectorPlugin().isDefined();
-    int partitions = broker.metadataCache().numPartitions(topic).orElse(0);
-    replicas.keySet().removeIf(partition -> partition >= partitions);
-    List<ReplicaTraffic> serving = new ArrayList<>();
-    long in = 0;
-    for (int partition = 0; partition < partitions; partition++) {
-      UnifiedLog log = log(partition);
-      LeaderAndIsr state =
-          log == null
-              ? null
-              : broker.metadataCache().getLeaderAndIsr(topic, partition).orElse(null);
-      if (log == null || state == null) {
-        replicas.remove(partition);
+    Map<Integer, ReplicaTraffic> known = new HashMap<>(replicas);
+    replicas.clear();
+    serving.clear();
+    boolean complete = true;
+    for (var partition : metadata.partitions().entrySet()) {
+      PartitionRegistration state = partition.getValue();
+      if (!Replicas.contains(state.replicas, self)) {
         continue;
       }
-      ReplicaTraffic replica = replicas.get(partition);
-      if (replica == null || !replica.log.equals(log)) {
-        replica = new ReplicaTraffic(log, !first && state.partitionEpoch() == 0);
-        replicas.put(partition, replica);
+      UnifiedLog log = log(partition.getKey());
+      if (log == null) {
+        complete = false;
+        continue;
       }
-      boolean leads = state.leader() == self;
-      boolean inSync = state.isr().contains(self);
-      long written = replica.sampleWrites(inSync, millis);
-      in += leads ? written : 0;
+      ReplicaTraffic replica = known.get(partition.getKey());
+      if (replica == null || !replica.log.equals(log)) {
+        replica = new ReplicaTraffic(log, !first && state.partitionEpoch == 0);
+      }
+      replicas.put(partition.getKey(), replica);
+      boolean leads = state.leader == self;
+      boolean inSync = Replicas.contains(state.isr, self);
       boolean serves = leads || (followersServe && inSync);
-      replica.serveConsumers(serves);
+      replica.setRole(leads, inSync, serves);
       if (serves) {
         serving.add(replica);
       }
     }
-    long out = replicas.isEmpty() ? 0 : readSinceLastSample();
-    shareReads(out, serving, millis);
-    return new Sample(in, out);
+    return complete;
   }
 
+  /** Never that of a deleted topic of the same name. */
   private @Nullable UnifiedLog log(int partition) {
     return OptionConverters.toJava(
-            broker.replicaManager().localLog(new TopicPartition(topic, partition)))
+            broker.replicaManager().localLog(new TopicPartition(metadata.name(), partition)))
+        .filter(log -> log.topicId().equals(Optional.of(metadata.id())))
         .orElse(null);
   }
 
   /** Asking BrokerTopicStats for the meter would create one, with an MBean, for each idle topic. */
   private long readSinceLastSample() {
-    if (readMeterName == null) {
-      readMeterName =
-          METERS.metricName(BrokerTopicMetrics.BYTES_OUT_PER_SEC, Map.of("topic", topic));
-    }
     if (!(KafkaYammerMetrics.defaultRegistry().allMetrics().get(readMeterName)
         instanceof Meter meter)) {
       return 0;
@@ -108,7 +128,7 @@ final class TopicTraffic {
    * Kafka counts reads by topic. Consumers mostly read what was just written, and otherwise what is
    * stored, so partitions get their share by that.
    */
-  private static void shareReads(long bytes, List<ReplicaTraffic> serving, long millis) {
+  private void shareReads(long bytes, long millis) {
     if (bytes == 0) {
       serving.forEach(replica -> replica.addReads(0, millis));
       return;

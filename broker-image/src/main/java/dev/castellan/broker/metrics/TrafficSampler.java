@@ -9,9 +9,12 @@ import dev.castellan.core.traffic.RateWindow;
 import dev.castellan.core.traffic.TrafficReport;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import kafka.server.KafkaBroker;
+import org.apache.kafka.image.TopicImage;
+import org.apache.kafka.image.TopicsImage;
+import org.apache.kafka.metadata.KRaftMetadataCache;
+import org.apache.kafka.metadata.Replicas;
 
 /**
  * Measures a broker's traffic by topic and partition, for {@code /metrics} and for the operator.
@@ -24,6 +27,7 @@ public final class TrafficSampler {
 
   private final Map<String, TopicTraffic> topics = new HashMap<>();
   private final TopicCounters counters = new TopicCounters(MOST_NAMED_TOPICS);
+  private TopicsImage metadata = TopicsImage.EMPTY;
   private boolean started;
   private long lastSampleNanos;
 
@@ -40,6 +44,7 @@ public final class TrafficSampler {
     }
   }
 
+  @SuppressWarnings("ReferenceEquality") // Kafka makes a new image only for a change.
   private synchronized void sample(KafkaBroker broker) {
     long now = System.nanoTime();
     long millis = TimeUnit.NANOSECONDS.toMillis(now - lastSampleNanos);
@@ -48,18 +53,37 @@ public final class TrafficSampler {
       return;
     }
     lastSampleNanos = now;
-    Set<String> names = broker.metadataCache().getAllTopics();
-    topics.keySet().retainAll(names);
-    Map<String, Sample> samples = new HashMap<>();
-    for (String name : names) {
-      TopicTraffic topic = topics.computeIfAbsent(name, first -> new TopicTraffic(broker, name));
-      Sample sample = topic.sample(millis, !started);
-      if (!topic.replicas().isEmpty()) {
-        samples.put(name, sample);
-      }
+    TopicsImage current = ((KRaftMetadataCache) broker.metadataCache()).currentImage().topics();
+    if (current != metadata) {
+      metadata = current;
+      follow(broker, current.topicsByName());
     }
-    counters.add(samples, millis);
+    Map<String, Sample> busy = new HashMap<>();
+    topics.forEach(
+        (name, topic) -> {
+          Sample sample = topic.sample(millis, !started);
+          if (sample.in() + sample.out() > 0) {
+            busy.put(name, sample);
+          }
+        });
+    counters.add(busy, millis);
     started = true;
+  }
+
+  /** Keeps the topics that have a replica on this broker. */
+  private void follow(KafkaBroker broker, Map<String, TopicImage> all) {
+    int self = broker.config().nodeId();
+    topics.keySet().retainAll(all.keySet());
+    all.forEach(
+        (name, image) -> {
+          if (image.partitions().values().stream()
+              .anyMatch(partition -> Replicas.contains(partition.replicas, self))) {
+            topics.computeIfAbsent(name, first -> new TopicTraffic(broker, image)).follow(image);
+          } else {
+            topics.remove(name);
+          }
+        });
+    counters.retainAll(topics.keySet());
   }
 
   public synchronized TrafficReport report(RateWindow window) {

@@ -99,6 +99,9 @@ class MetricsServerTest {
     clients.write(busy.topic(), records(3));
     awaitRecordsCounted("in", 10);
     assertThat(samples()).noneMatch(line -> line.contains("topic=\"idle\""));
+
+    kafka.admin().deleteTopics(List.of(busy.topic())).all().get();
+    awaitRecordsCounted("in", 0);
   }
 
   private static String[] records(int count) {

@@ -7,6 +7,7 @@ import dev.castellan.broker.metrics.TopicTraffic.Sample;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class TopicCountersTest {
@@ -20,16 +21,17 @@ class TopicCountersTest {
   void namesTheBusiestAndReplacesOneOnlyForAMuchBusierTopic() {
     TopicCounters counters = new TopicCounters(2);
 
-    write(counters, Map.of("a", 900, "b", 100, "c", 50, "idle", 0));
+    write(counters, Map.of("a", 900, "b", 100, "c", 50));
     assertThat(counters.bytesIn()).isEqualTo(Map.of("a", 900L, "b", 100L, OTHERS, 50L));
 
-    write(counters, Map.of("a", 900, "b", 100, "c", 250, "idle", 0));
+    write(counters, Map.of("a", 900, "b", 100, "c", 250));
     assertThat(counters.bytesIn()).isEqualTo(Map.of("a", 1800L, "b", 200L, OTHERS, 300L));
 
-    write(counters, Map.of("a", 900, "b", 100, "c", 700, "idle", 0));
+    write(counters, Map.of("a", 900, "b", 100, "c", 700));
     assertThat(counters.bytesIn()).isEqualTo(Map.of("a", 2700L, "c", 700L, OTHERS, 400L));
 
-    write(counters, Map.of("b", 100, "c", 0, "idle", 0));
+    counters.retainAll(Set.of("b", "c"));
+    write(counters, Map.of("b", 100));
     assertThat(counters.bytesIn())
         .as("a is deleted")
         .isEqualTo(Map.of("b", 300L, "c", 700L, OTHERS, 400L));
