@@ -397,7 +397,7 @@ class CommandsTest {
         .untilAsserted(
             () ->
                 assertThat(laptop.run("rebalance --dry-run").out(2))
-                    .containsPattern("app-changelog +\\d +0 +1\n"));
+                    .containsPattern("app-changelog +\\d +0 +1 +0B\n"));
     assertThat(cluster.get().getMetadata().getAnnotations())
         .doesNotContainKey(Annotations.REBALANCE);
     assertThat(laptop.run("rebalance main").out(0)).contains("Asked for a rebalance");

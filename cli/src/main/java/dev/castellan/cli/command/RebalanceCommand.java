@@ -2,7 +2,7 @@ package dev.castellan.cli.command;
 
 import dev.castellan.cli.kube.ClusterTarget;
 import dev.castellan.cli.kube.TargetResolver;
-import dev.castellan.cli.view.PlanView;
+import dev.castellan.cli.view.RebalanceView;
 import dev.castellan.core.report.RebalanceReport;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Condition;
@@ -10,11 +10,14 @@ import dev.castellan.crds.query.KafkaQuerySpec.Question;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "rebalance", description = "Even out a cluster's replicas and leaders.")
+@Command(
+    name = "rebalance",
+    description = "Even out the brokers' disk use, traffic, replicas and leaders.")
 final class RebalanceCommand extends ClusterSubcommand {
   @Option(
       names = "--dry-run",
-      description = "Only show what would move. Exits 2 if anything would.")
+      description =
+          "Only show the brokers' load before and after, what would move, and how long it would take. Exits 2 if anything would move.")
   private boolean dryRun;
 
   @Option(names = "--wait", description = "Return when the last replica has moved.")
@@ -26,7 +29,7 @@ final class RebalanceCommand extends ClusterSubcommand {
     if (dryRun) {
       RebalanceReport plan =
           plugin.questions().ask(target, Question.REBALANCE, RebalanceReport.class);
-      plugin.print(plan, () -> PlanView.print(plugin.terminal, plan));
+      plugin.print(plan, () -> RebalanceView.print(plugin.terminal, plan));
       return plan.moveCount() + plan.elections() == 0 ? ExitCodes.OK : ExitCodes.CHANGES;
     }
     ClusterAnnotationRequest request =

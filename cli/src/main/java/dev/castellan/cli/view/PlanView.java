@@ -1,16 +1,13 @@
 package dev.castellan.cli.view;
 
-import dev.castellan.cli.terminal.Table;
 import dev.castellan.cli.terminal.Terminal;
 import dev.castellan.cli.terminal.TextStyle;
 import dev.castellan.core.report.PlanReport;
 import dev.castellan.core.report.PlanReport.Step;
-import dev.castellan.core.report.RebalanceReport;
-import dev.castellan.core.settings.Sizes;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.PendingChange;
 
-/** What would change: a plan of manifests, or of a rebalance. */
+/** What applying manifests would change. */
 public final class PlanView {
   private PlanView() {}
 
@@ -57,32 +54,5 @@ public final class PlanView {
                 plan.count(Step.ADOPT),
                 plan.count(Step.KEEP),
                 plan.count(Step.REFUSE)));
-  }
-
-  public static void print(Terminal terminal, RebalanceReport plan) {
-    Table brokers = new Table("BROKER", "REPLICAS", "LEADERS");
-    for (RebalanceReport.Shift broker : plan.brokers()) {
-      brokers.add(
-          TextStyle.PLAIN,
-          broker.id(),
-          broker.replicas() + " -> " + broker.replicasAfter(),
-          broker.leaders() + " -> " + broker.leadersAfter());
-    }
-    brokers.print(terminal, "No broker is known.");
-    terminal.line("");
-    Table moves = new Table("TOPIC", "PARTITION", "FROM", "TO");
-    for (RebalanceReport.PartitionMove move : plan.moves()) {
-      moves.add(TextStyle.PLAIN, move.topic(), move.partition(), move.from(), move.to());
-    }
-    moves.print(terminal, "No replica needs to move.");
-    DisplayFormat.more(terminal, plan.moveCount() - plan.moves().size());
-    terminal.line(
-        TextStyle.HEADING,
-        "Rebalance of %s: %s to move, %s to copy, %s."
-            .formatted(
-                DisplayFormat.name(plan.cluster()),
-                DisplayFormat.count(plan.moveCount(), "partition"),
-                Sizes.format(plan.bytes()),
-                DisplayFormat.count(plan.elections(), "leader election")));
   }
 }

@@ -1,31 +1,20 @@
 package dev.castellan.core.placement;
 
 import dev.castellan.core.placement.LayoutBuilder.Entry;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Preferred leaders per broker, as a measure to even out by reordering, which copies nothing. */
-final class LeaderCounts implements ReplicaBalancer.Measure {
-  private final LayoutBuilder builder;
-  private final Map<Integer, Integer> counts = new HashMap<>();
-
-  LeaderCounts(LayoutBuilder builder) {
-    this.builder = builder;
-    builder.entries().forEach(entry -> counts.merge(entry.replicas.get(0), 1, Integer::sum));
-  }
-
+record LeaderCounts(LayoutBuilder builder, MoveRule rule) implements ReplicaBalancer.Measure {
   @Override
   public int count(int broker) {
-    return counts.getOrDefault(broker, 0);
+    return builder.leaders(broker);
   }
 
   @Override
   public boolean allows(Entry entry, int from, int to) {
-    return !entry.fixed && entry.replicas.get(0) == from && entry.replicas.contains(to);
+    return entry.isLedBy(from) && entry.canBeLedBy(to) && rule.allows(entry, from, to);
   }
 
   @Override
@@ -35,8 +24,7 @@ final class LeaderCounts implements ReplicaBalancer.Measure {
 
   @Override
   public void move(Entry entry, int from, int to) {
-    Collections.swap(entry.replicas, 0, entry.replicas.indexOf(to));
-    shift(from, to);
+    builder.lead(entry, to);
   }
 
   /**
@@ -46,7 +34,7 @@ final class LeaderCounts implements ReplicaBalancer.Measure {
    *
    * @return whether there was such a swap
    */
-  boolean swapLeader(List<Integer> brokers) {
+  boolean swapLeader(List<Integer> brokers, MoveRule copies) {
     List<Integer> emptiestFirst =
         brokers.stream().sorted(Comparator.comparingInt(this::count)).toList();
     for (int i = brokers.size() - 1; i > 0; i--) {
@@ -54,7 +42,7 @@ final class LeaderCounts implements ReplicaBalancer.Measure {
       for (int to : emptiestFirst) {
         if (to != from
             && count(from) - count(emptiestFirst.get(0)) >= 2
-            && swapLeader(from, to, brokers)) {
+            && swapLeader(from, to, brokers, copies)) {
           return true;
         }
       }
@@ -63,48 +51,38 @@ final class LeaderCounts implements ReplicaBalancer.Measure {
   }
 
   /** The partner need not be the emptier broker, if it can pass a leader on by reordering. */
-  private boolean swapLeader(int from, int to, List<Integer> brokers) {
-    Optional<Entry> leader = cheapest(from, to, true);
-    Optional<Entry> follower = cheapest(to, from, false);
-    if (leader.isEmpty() || follower.isEmpty()) {
+  private boolean swapLeader(int from, int to, List<Integer> brokers, MoveRule copies) {
+    Optional<Entry> leader = cheapest(from, to, true, copies);
+    if (leader.isEmpty()) {
       return false;
     }
-    long before = unevenness();
-    Map<Entry, List<Integer>> saved = new HashMap<>();
-    if (count(from) - count(to) < 2) {
-      builder.entries().forEach(entry -> saved.put(entry, List.copyOf(entry.replicas)));
-    }
+    long before = unevenness(brokers);
+    int checkpoint = builder.checkpoint();
     builder.replace(leader.get(), from, to);
-    builder.replace(follower.get(), to, from);
-    shift(from, to);
-    if (unevenness() >= before) {
-      ReplicaBalancer.balance(brokers, builder.entries(), this);
+    Optional<Entry> follower = cheapest(to, from, false, copies);
+    if (follower.isPresent()) {
+      builder.replace(follower.get(), to, from);
+      if (unevenness(brokers) >= before) {
+        ReplicaBalancer.balance(brokers, builder.entries(), this);
+      }
+      if (unevenness(brokers) < before) {
+        return true;
+      }
     }
-    if (unevenness() < before) {
-      return true;
-    }
-    saved.forEach(
-        (entry, replicas) -> {
-          shift(entry.replicas.get(0), replicas.get(0));
-          builder.set(entry, replicas);
-        });
+    builder.rollBack(checkpoint);
     return false;
   }
 
-  private long unevenness() {
-    return counts.values().stream().mapToLong(count -> (long) count * count).sum();
+  private long unevenness(List<Integer> brokers) {
+    return brokers.stream().mapToLong(broker -> (long) count(broker) * count(broker)).sum();
   }
 
-  private Optional<Entry> cheapest(int from, int to, boolean leading) {
+  private Optional<Entry> cheapest(int from, int to, boolean leading, MoveRule copies) {
     return builder.entries().stream()
-        .filter(e -> (e.replicas.get(0) == from) == leading && builder.canReplace(e, from, to))
+        .filter(e -> e.isLedBy(from) == leading && builder.canReplace(e, from, to))
+        .filter(e -> copies.allows(e, from, to))
         .min(
             Comparator.comparingInt((Entry e) -> e.copiesFor(to) - e.copiesFor(from))
                 .thenComparingLong(e -> e.partition.bytes()));
-  }
-
-  private void shift(int from, int to) {
-    counts.merge(from, -1, Integer::sum);
-    counts.merge(to, 1, Integer::sum);
   }
 }

@@ -8,8 +8,9 @@ import dev.castellan.core.model.Broker;
  * @param state not alive either if it does not describe its disks
  * @param cordoned whether it refuses new replicas
  * @param room the bytes that its disk can take; see {@link #room(long, long)}
+ * @param capacity the size of its disk; 0 when unknown
  */
-public record PlacementBroker(Broker state, boolean cordoned, long room) {
+public record PlacementBroker(Broker state, boolean cordoned, long room, long capacity) {
   private static final long LARGEST_RESERVE = 50L << 30;
 
   public int id() {

@@ -6,11 +6,16 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A partition with what placement also needs: its topic and its size.
+ * A partition with what placement also needs: its topic, its size and its traffic.
  *
  * @param bytes the size of its largest replica; 0 when unknown
+ * @param traffic the bytes per second that clients write and read; 0 when unknown
  */
-public record PlacementPartition(String topic, Partition state, long bytes) {
+public record PlacementPartition(String topic, Partition state, long bytes, long traffic) {
+  public PlacementPartition(String topic, Partition state, long bytes) {
+    this(topic, state, bytes, 0);
+  }
+
   public TopicPartition id() {
     return new TopicPartition(topic, state.id());
   }
@@ -37,10 +42,15 @@ public record PlacementPartition(String topic, Partition state, long bytes) {
         topic,
         new Partition(
             state.id(), state.leader(), replicas, state.isr(), state.elr(), adding, removing),
-        bytes);
+        bytes,
+        traffic);
   }
 
   public PlacementPartition withBytes(long size) {
-    return new PlacementPartition(topic, state, size);
+    return new PlacementPartition(topic, state, size, traffic);
+  }
+
+  public PlacementPartition withTraffic(long bytesPerSecond) {
+    return new PlacementPartition(topic, state, bytes, bytesPerSecond);
   }
 }

@@ -16,9 +16,9 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Plans factor changes, assignments, drains and rebalances together: racks first, then replica
- * counts, then preferred leaders, with as few copies as those allow. It keeps nothing between
- * calls, so planning again after any batch, restart or change of mind continues from there.
+ * Plans factor changes, assignments, drains and rebalances together: racks first, with as few
+ * copies as each allows. It keeps nothing between calls, so planning again after any batch, restart
+ * or change of mind continues from there.
  */
 public final class PlacementPlanner {
   private static final int NO_BROKER = -1;
@@ -33,10 +33,18 @@ public final class PlacementPlanner {
   }
 
   public static PlacementPlan plan(ReplicaLayout layout, PlacementRequest request) {
-    return new PlacementPlanner(layout, request).plan();
+    PlacementPlanner planner = new PlacementPlanner(layout, request);
+    return planner.plan(() -> new RebalancePlanner(planner.builder).plan());
   }
 
-  private PlacementPlan plan() {
+  /** The same, with a rebalance that consists of those of these moves that are still possible. */
+  static PlacementPlan resume(
+      ReplicaLayout layout, PlacementRequest request, Map<TopicPartition, PartitionMove> planned) {
+    PlacementPlanner planner = new PlacementPlanner(layout, request);
+    return planner.plan(() -> planner.repeat(planned));
+  }
+
+  private PlacementPlan plan(Runnable rebalance) {
     builder.entries().forEach(this::keepOrCancel);
     builder.entries().stream()
         .filter(e -> request.goals().containsKey(e.partition.topic()))
@@ -45,7 +53,10 @@ public final class PlacementPlanner {
         .forEach(this::meetGoal);
     builder.entries().forEach(e -> e.fixed |= request.pinned().contains(e.partition.topic()));
     drain();
-    String rebalanceWait = request.rebalance() ? rebalance() : null;
+    String rebalanceWait = request.rebalance() ? rebalanceWait() : null;
+    if (request.rebalance() && rebalanceWait == null) {
+      rebalance.run();
+    }
 
     List<PartitionMove> moves = new ArrayList<>();
     List<TopicPartition> elections = new ArrayList<>();
@@ -99,7 +110,8 @@ public final class PlacementPlanner {
     ReplicaBalancer.balance(
         builder.open(),
         topic.stream().filter(Entry::changed).toList(),
-        new ReplicaCounts(builder, broker -> builder.topicCount(topic.get(0), broker), false));
+        new ReplicaCounts(
+            builder, broker -> builder.topicCount(topic.get(0), broker), MoveRule.NO_MORE_COPIES));
   }
 
   private void assign(Entry entry, List<Integer> replicas) {
@@ -155,55 +167,33 @@ public final class PlacementPlanner {
       drained.add(entry);
     }
     ReplicaBalancer.balance(
-        builder.open(), drained, new ReplicaCounts(builder, builder::count, false));
-    ReplicaBalancer.balance(builder.open(), drained, new LeaderCounts(builder));
+        builder.open(),
+        drained,
+        new ReplicaCounts(builder, builder::count, MoveRule.NO_MORE_COPIES));
+    ReplicaBalancer.balance(builder.open(), drained, new LeaderCounts(builder, MoveRule.ANY));
   }
 
-  private @Nullable String rebalance() {
-    List<Integer> brokers = builder.open();
+  private @Nullable String rebalanceWait() {
     for (int broker : builder.staying()) {
       if (!builder.isLive(broker) || !builder.isOpen(broker)) {
         return "The rebalance waits for broker %d, which is %s."
             .formatted(broker, builder.isLive(broker) ? "cordoned" : "down");
       }
     }
-    // Room that a later choice frees can let a crowded rack be relieved after all.
-    do {
-      spreadOverRacks(brokers);
-      ReplicaBalancer.balance(
-          brokers, builder.entries(), new ReplicaCounts(builder, builder::count, true));
-    } while (spreadOverRacks(brokers));
-    LeaderCounts leaders = new LeaderCounts(builder);
-    do {
-      ReplicaBalancer.balance(brokers, builder.entries(), leaders);
-    } while (leaders.swapLeader(brokers));
     return null;
   }
 
-  /** Takes replicas out of racks that hold more of a partition than they must. */
-  private boolean spreadOverRacks(List<Integer> brokers) {
-    boolean changed = false;
+  private void repeat(Map<TopicPartition, PartitionMove> planned) {
     for (Entry entry : builder.entries()) {
-      for (int from :
-          entry.replicas.stream()
-              .sorted(Comparator.comparingInt(b -> -builder.count(b)))
-              .toList()) {
-        int sameRack = builder.sameRackCount(entry, from, from);
-        Optional<Integer> better =
-            brokers.stream()
-                .filter(
-                    to ->
-                        sameRack > 0
-                            && builder.sameRackCount(entry, to, from) < sameRack
-                            && builder.canReplace(entry, from, to))
-                .min(
-                    Comparator.comparingInt((Integer to) -> builder.sameRackCount(entry, to, from))
-                        .thenComparingInt(builder::count));
-        better.ifPresent(to -> builder.replace(entry, from, to));
-        changed |= better.isPresent();
+      PartitionMove move = planned.get(entry.partition.id());
+      if (move != null
+          && !entry.fixed
+          && !entry.changed()
+          && entry.replicas.equals(move.partition().replicas())
+          && move.copies().stream().allMatch(b -> builder.isOpen(b) && canCopy(entry, b))) {
+        builder.set(entry, move.target());
       }
     }
-    return changed;
   }
 
   /**

@@ -42,6 +42,7 @@ final class ReplicaBalancer {
 
   // Kept between moves and checked when used: a fresh search for each would be quadratic.
   private final Map<Hop, Queue<Candidate>> candidates = new HashMap<>();
+  private final Map<Integer, List<Entry>> byBroker = new HashMap<>();
 
   private ReplicaBalancer(List<Integer> brokers, List<Entry> entries, Measure measure) {
     this.brokers = new ArrayList<>(brokers);
@@ -49,16 +50,21 @@ final class ReplicaBalancer {
     this.measure = measure;
   }
 
-  static void balance(List<Integer> brokers, List<Entry> entries, Measure measure) {
+  /** Returns whether anything moved. */
+  static boolean balance(List<Integer> brokers, List<Entry> entries, Measure measure) {
     ReplicaBalancer balancer = new ReplicaBalancer(brokers, entries, measure);
+    boolean moved = false;
     boolean improved = true;
     while (improved) {
       balancer.candidates.clear();
+      balancer.byBroker.clear();
       improved = false;
       while (balancer.improve(1) || balancer.improve(brokers.size())) {
         improved = true;
+        moved = true;
       }
     }
+    return moved;
   }
 
   private boolean improve(int longestChain) {
@@ -144,7 +150,10 @@ final class ReplicaBalancer {
         new PriorityQueue<>(
             Comparator.comparingLong(Candidate::cost)
                 .thenComparingLong(o -> o.entry().partition.bytes()));
-    for (Entry entry : entries) {
+    List<Entry> held =
+        byBroker.computeIfAbsent(
+            hop.from(), from -> entries.stream().filter(e -> e.replicas.contains(from)).toList());
+    for (Entry entry : held) {
       if (measure.allows(entry, hop.from(), hop.to())) {
         queue.add(new Candidate(entry, measure.cost(entry, hop.from(), hop.to())));
       }

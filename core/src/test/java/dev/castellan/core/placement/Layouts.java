@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class Layouts {
   static final PlacementPlan NOTHING_TO_DO =
       new PlacementPlan(List.of(), List.of(), Map.of(), null);
+
+  /** So small that only the counts matter to a rebalance. */
+  static final long SLIGHT = 100;
 
   private Layouts() {}
 
@@ -32,7 +36,7 @@ public final class Layouts {
   /** A partition that is not moving, is wholly in sync and is led by its preferred leader. */
   public static PlacementBroker broker(
       int id, @Nullable String rack, boolean alive, boolean cordoned, long room) {
-    return new PlacementBroker(new Broker(id, "broker-" + id, rack, alive), cordoned, room);
+    return new PlacementBroker(new Broker(id, "broker-" + id, rack, alive), cordoned, room, 0);
   }
 
   public static PlacementPartition healthy(TopicPartition id, List<Integer> replicas, long bytes) {
@@ -64,10 +68,7 @@ public final class Layouts {
     for (int index = 0; index < partitions; index++) {
       List<Integer> replicas = random.ints(0, brokers).distinct().limit(factor).boxed().toList();
       scattered.add(
-          healthy(
-              new TopicPartition(topic, index),
-              replicas,
-              random.nextInt(4) * MoveBatch.SMALL_BYTES));
+          healthy(new TopicPartition(topic, index), replicas, random.nextInt(4) * SLIGHT));
     }
     return scattered;
   }
@@ -107,7 +108,10 @@ public final class Layouts {
     return new ReplicaLayout(
         layout.brokers(),
         layout.partitions().stream()
-            .map(p -> healthy(p.id(), targets.getOrDefault(p.id(), p.state().target()), p.bytes()))
+            .map(
+                p ->
+                    healthy(p.id(), targets.getOrDefault(p.id(), p.state().target()), p.bytes())
+                        .withTraffic(p.traffic()))
             .toList());
   }
 
@@ -129,6 +133,17 @@ public final class Layouts {
 
   static long racks(ReplicaLayout layout, List<Integer> replicas) {
     return replicas.stream().map(id -> layout.brokers().get(id).state().rack()).distinct().count();
+  }
+
+  static void forEachSeed(int seeds, Consumer<Random> property) {
+    for (long seed = 0; seed < seeds; seed++) {
+      try {
+        // Neighbouring seeds give Random the same first draws.
+        property.accept(new Random(seed * 0x9E3779B97F4A7C15L));
+      } catch (AssertionError failure) {
+        throw new AssertionError("Seed " + seed + ": " + failure.getMessage(), failure);
+      }
+    }
   }
 
   private static List<Integer> count(

@@ -4,6 +4,7 @@ import static dev.castellan.core.placement.Layouts.NOTHING_TO_DO;
 import static dev.castellan.core.placement.Layouts.after;
 import static dev.castellan.core.placement.Layouts.brokers;
 import static dev.castellan.core.placement.Layouts.copies;
+import static dev.castellan.core.placement.Layouts.forEachSeed;
 import static dev.castellan.core.placement.Layouts.leaderCounts;
 import static dev.castellan.core.placement.Layouts.racks;
 import static dev.castellan.core.placement.Layouts.replicaCounts;
@@ -17,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -29,6 +29,7 @@ class PlacementPropertiesTest {
   @Test
   void aRebalanceEvensOutReplicasAndLeadersAndThenHasNothingToDo() {
     forEachSeed(
+        SEEDS,
         random -> {
           int racks = 1 + random.nextInt(3);
           ReplicaLayout layout = mixed(random, brokers(racks * (3 + random.nextInt(2)), racks));
@@ -46,6 +47,7 @@ class PlacementPropertiesTest {
   @Test
   void aRebalanceKeepsRacksApartEvenWhenTheyDifferInSize() {
     forEachSeed(
+        SEEDS,
         random -> {
           int racks = 2 + random.nextInt(3);
           ReplicaLayout layout = mixed(random, brokers(racks + 1 + random.nextInt(4), racks));
@@ -67,6 +69,7 @@ class PlacementPropertiesTest {
   @Test
   void aRebalanceCopiesNoMoreThanTheCountsDemand() {
     forEachSeed(
+        SEEDS,
         random -> {
           int size = 4 + random.nextInt(4);
           ReplicaLayout layout =
@@ -93,6 +96,7 @@ class PlacementPropertiesTest {
   @Test
   void aHigherFactorKeepsEveryReplicaAndLeaderAndFillsNewRacksFirst() {
     forEachSeed(
+        SEEDS,
         random -> {
           int racks = 1 + random.nextInt(4);
           int size = racks * (1 + random.nextInt(3));
@@ -118,6 +122,7 @@ class PlacementPropertiesTest {
   @Test
   void aLowerFactorCopiesNothingAndLeavesCountsEvenAndRacksApart() {
     forEachSeed(
+        SEEDS,
         random -> {
           int racks = 1 + random.nextInt(3);
           int size = racks * 2;
@@ -141,6 +146,7 @@ class PlacementPropertiesTest {
   @Test
   void aDrainCopiesOnlyWhatTheLeavingBrokerHeldAndLosesNoRack() {
     forEachSeed(
+        SEEDS,
         random -> {
           ReplicaLayout layout = mixed(random, brokers(6, 1 + random.nextInt(3)));
           int leaving = random.nextInt(6);
@@ -162,6 +168,7 @@ class PlacementPropertiesTest {
   @Test
   void noPlanOverfillsADiskOrTouchesAPinnedTopic() {
     forEachSeed(
+        SEEDS,
         random -> {
           List<PlacementBroker> tight =
               brokers(5, 2).stream()
@@ -172,7 +179,7 @@ class PlacementPropertiesTest {
                               b.state().rack(),
                               true,
                               false,
-                              random.nextInt(12) * MoveBatch.SMALL_BYTES))
+                              random.nextInt(12) * Layouts.SLIGHT))
                   .toList();
           ReplicaLayout layout = mixed(random, tight);
           PlacementRequest wishes =
@@ -199,6 +206,7 @@ class PlacementPropertiesTest {
   @Test
   void planningAfreshForEachWaveEndsEvenAndNeverExceedsTheBound() {
     forEachSeed(
+        SEEDS,
         random -> {
           List<PlacementPartition> partitions =
               new ArrayList<>(scatter(random, "t", 20 + random.nextInt(60), 2, 3));
@@ -276,16 +284,5 @@ class PlacementPropertiesTest {
           scatter(random, "t" + topic, 1 + random.nextInt(8), 1 + random.nextInt(3), used));
     }
     return new ReplicaLayout(brokers, partitions);
-  }
-
-  private static void forEachSeed(Consumer<Random> property) {
-    for (long seed = 0; seed < SEEDS; seed++) {
-      try {
-        // Neighbouring seeds give Random the same first draws.
-        property.accept(new Random(seed * 0x9E3779B97F4A7C15L));
-      } catch (AssertionError failure) {
-        throw new AssertionError("Seed " + seed + ": " + failure.getMessage(), failure);
-      }
-    }
   }
 }

@@ -6,6 +6,7 @@ import dev.castellan.core.placement.PlacementPlan;
 import dev.castellan.core.placement.PlacementPlanner;
 import dev.castellan.core.placement.PlacementRequest;
 import dev.castellan.core.placement.ReplicaLayout;
+import dev.castellan.core.placement.ThrottleRate;
 import dev.castellan.core.report.ClusterReport;
 import dev.castellan.core.report.ClusterReport.Load;
 import dev.castellan.core.report.ClusterReport.UnhealthyPartition;
@@ -19,18 +20,24 @@ import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.reassignment.LayoutReader;
+import dev.castellan.operator.kafka.reassignment.LeaderTrafficReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.ResourceCache;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.QuorumInfo;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** The answers about a cluster as a whole. */
-record ClusterQueryHandler(ResourceCache<KafkaTopic> resources, ReassignmentService reassignments) {
+record ClusterQueryHandler(
+    ResourceCache<KafkaTopic> resources,
+    ReassignmentService reassignments,
+    LeaderTrafficReader traffic) {
   private static final int MOST_UNHEALTHY = 50;
   private static final int MOST_WAITING = 100;
   private static final List<String> WORST_FIRST =
@@ -91,12 +98,19 @@ record ClusterQueryHandler(ResourceCache<KafkaTopic> resources, ReassignmentServ
                     new QueryFailedException(
                         "The operator is still reading the cluster's KafkaTopics. Ask again in a moment."))
             .keySet();
-    ReplicaLayout layout = layout(context);
+    Optional<String> badThrottle = ThrottleRate.problem(context.cluster);
+    if (badThrottle.isPresent()) {
+      throw new QueryFailedException(badThrottle.get());
+    }
+    ReplicaLayout sizes = layout(context);
+    Optional<Map<TopicPartition, Long>> rates = traffic.read(context.cluster, sizes);
+    ReplicaLayout layout = rates.map(sizes::withTraffic).orElse(sizes);
     PlacementPlan plan = PlacementPlanner.plan(layout, PlacementRequest.rebalance(pinned));
     if (plan.rebalanceBlockedBy() != null) {
       throw new QueryFailedException(plan.rebalanceBlockedBy());
     }
-    return RebalanceReport.of(context.reference(), layout, plan);
+    return RebalanceReport.of(
+        context.reference(), layout, plan, ThrottleRate.of(context.cluster), rates.isPresent());
   }
 
   private static ReplicaLayout layout(QueryContext context) {

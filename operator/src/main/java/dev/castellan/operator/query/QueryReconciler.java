@@ -6,7 +6,9 @@ import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.BackupStore;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.connect.MtlsConnectClients;
+import dev.castellan.operator.kafka.guard.GuardClient;
 import dev.castellan.operator.kafka.guard.RecentClientReader;
+import dev.castellan.operator.kafka.reassignment.LeaderTrafficReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.AcceptedBackups;
 import dev.castellan.operator.kubernetes.ClusterCache;
@@ -73,7 +75,8 @@ public final class QueryReconciler implements Reconciler<KafkaQuery>, AutoClosea
             contexts,
             resources,
             new BackupsQueryHandler(backups),
-            new ClusterQueryHandler(topics, reassignments),
+            new ClusterQueryHandler(
+                topics, reassignments, new LeaderTrafficReader(new GuardClient(kafka))),
             new ClusterPlanQueryHandler(
                 clusters,
                 kafka,

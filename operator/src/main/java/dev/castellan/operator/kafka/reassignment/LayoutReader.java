@@ -132,7 +132,7 @@ public final class LayoutReader {
       Map<TopicPartition, Long> sizes) {
     Broker alive = new Broker(node.id(), node.host(), node.rack(), true);
     PlacementBroker down =
-        new PlacementBroker(new Broker(node.id(), node.host(), node.rack(), false), false, 0);
+        new PlacementBroker(new Broker(node.id(), node.host(), node.rack(), false), false, 0, 0);
     KafkaResult<Map<String, LogDirDescription>> result =
         answer == null ? null : KafkaResult.to(answer);
     if (result == null || result.failure() instanceof RetriableException) {
@@ -140,7 +140,7 @@ public final class LayoutReader {
     }
     if (result.isDeniedOrUnsupported()) {
       // Hosted clusters often hide their disks; their provider answers for the room.
-      return new PlacementBroker(alive, false, Long.MAX_VALUE);
+      return new PlacementBroker(alive, false, Long.MAX_VALUE, 0);
     }
     List<LogDirDescription> disks =
         result.orThrow().values().stream().filter(disk -> disk.error() == null).toList();
@@ -156,6 +156,7 @@ public final class LayoutReader {
                         PlacementBroker.room(
                             disk.totalBytes().orElse(0), disk.usableBytes().orElse(Long.MAX_VALUE)))
                 .max()
-                .orElse(0));
+                .orElse(0),
+            disks.stream().mapToLong(disk -> disk.totalBytes().orElse(0)).sum());
   }
 }

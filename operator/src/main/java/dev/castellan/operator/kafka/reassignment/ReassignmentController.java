@@ -4,6 +4,7 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kafka.guard.GuardClient;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService.Progress;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService.Request;
 import dev.castellan.operator.kubernetes.LeaderLease;
@@ -41,7 +42,7 @@ final class ReassignmentController {
   private final LeaderLease lease;
   private final KafkaConnections kafka;
   private final Executor threads;
-  private final ReassignmentReconciler reconciler = new ReassignmentReconciler();
+  private final ReassignmentReconciler reconciler;
 
   private KafkaCluster cluster;
   private Map<String, Request> requests = Map.of();
@@ -64,6 +65,9 @@ final class ReassignmentController {
     this.kafka = kafka;
     this.threads = threads;
     this.cluster = cluster;
+    reconciler =
+        new ReassignmentReconciler(
+            new ReassignmentPlanner(new LeaderTrafficReader(new GuardClient(kafka))));
   }
 
   synchronized Map<String, Progress> reassignTopics(
@@ -201,7 +205,7 @@ final class ReassignmentController {
     // A report that outlived its work would answer the same request, made again, with "done".
     report = running ? last : null;
     if (!running) {
-      reconciler.forgetRefusals();
+      reconciler.forget();
     }
     return running;
   }

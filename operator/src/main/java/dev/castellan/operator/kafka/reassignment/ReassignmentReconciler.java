@@ -5,7 +5,6 @@ import dev.castellan.core.placement.PartitionMove;
 import dev.castellan.core.placement.PlacementGoal;
 import dev.castellan.core.placement.PlacementPartition;
 import dev.castellan.core.placement.PlacementPlan;
-import dev.castellan.core.placement.PlacementPlanner;
 import dev.castellan.core.placement.PlacementRequest;
 import dev.castellan.core.placement.ReplicaLayout;
 import dev.castellan.core.placement.ThrottleRate;
@@ -45,6 +44,7 @@ import org.slf4j.LoggerFactory;
 final class ReassignmentReconciler {
   private static final Logger LOG = LoggerFactory.getLogger(ReassignmentReconciler.class);
 
+  private final ReassignmentPlanner planner;
   private final ReplicationThrottles throttles = new ReplicationThrottles();
   private final StaleEligibleLeaders staleLeaders = new StaleEligibleLeaders();
   private final MinIsrOverrides minIsr = new MinIsrOverrides();
@@ -55,12 +55,18 @@ final class ReassignmentReconciler {
   /** Why partitions cannot move, as of this pass. */
   private Map<TopicPartition, String> blocked = new HashMap<>();
 
+  ReassignmentReconciler(ReassignmentPlanner planner) {
+    this.planner = planner;
+  }
+
   /** Whether nothing of ours is left in Kafka, so that with no work there is no call to make. */
   boolean idle() {
     return throttles.isClear() && minIsr.isClear() && staleLeaders.unchecked().isEmpty();
   }
 
-  void forgetRefusals() {
+  /** Forgets what belongs to work that has ended. */
+  void forget() {
+    planner.follow(null);
     refusals.clear();
   }
 
@@ -77,6 +83,7 @@ final class ReassignmentReconciler {
       Admin admin, KafkaCluster cluster, ReassignmentRequests work, BooleanSupplier stillWanted) {
     acted = false;
     underWay = Set.of();
+    planner.follow(work.spread().rebalance());
     // On an external cluster replicas move only for a KafkaTopic, which sets the minimum itself.
     boolean managed = cluster.spec().external() == null;
     if (managed) {
@@ -102,7 +109,8 @@ final class ReassignmentReconciler {
         .forEach((topic, factor) -> goals.put(topic, new PlacementGoal.Factor(factor)));
     ReplicaLayout layout = reader.layout(ids.values());
     PlacementPlan plan =
-        PlacementPlanner.plan(
+        planner.plan(
+            cluster,
             layout,
             new PlacementRequest(
                 goals, work.pinned(), work.spread().leaving(), work.spread().rebalance() != null));

@@ -11,6 +11,7 @@ import dev.castellan.core.placement.PlacementPartition;
 import dev.castellan.core.placement.ReplicaLayout;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.KafkaAdmin;
+import dev.castellan.operator.kafka.guard.GuardClient;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService.Progress;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService.Request;
 import dev.castellan.operator.testing.DirectConnections;
@@ -24,10 +25,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.ReplicaInfo;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
@@ -297,6 +301,58 @@ class ReassignmentControllersTest {
 
     assertThat(progress.waitingFor()).startsWith("spec.reassignment.throttle is 0");
     patiently().untilAsserted(() -> assertThat(partition(request).replicas()).containsExactly(0));
+  }
+
+  @Test
+  void aRebalanceEvensOutTheDisksThoughTheCountsAreEven() throws Exception {
+    Map<Integer, List<Integer>> tenEach =
+        IntStream.range(0, 30).boxed().collect(Collectors.toMap(p -> p, p -> List.of(p / 10)));
+    kafka.admin().createTopics(List.of(new NewTopic("skewed", tenEach))).all().get();
+    try (var producer = Clients.of(kafka).producer()) {
+      // 11 down to 2 MB, all on broker 0.
+      for (int partition = 0; partition < 10; partition++) {
+        for (int record = 0; record < 4 * (11 - partition); record++) {
+          producer.send(new ProducerRecord<>("skewed", partition, null, "x".repeat(250_000))).get();
+        }
+      }
+    }
+    assertThat(Collections.max(sharesOfTheMean())).isGreaterThan(2);
+    LayoutReader reader = new LayoutReader(kafka.admin());
+    ReplicaLayout layout = reader.layout(reader.topics().values());
+    LeaderTrafficReader traffic = new LeaderTrafficReader(new GuardClient(connections));
+    patiently()
+        .until(
+            () ->
+                traffic.read(cluster, layout).orElseThrow().get(new TopicPartition("skewed", 0))
+                    > 0);
+
+    patiently()
+        .until(
+            () -> {
+              reassignments.reassignTopics(cluster, Map.of(), Map.of());
+              return reassignments.drainAndRebalance(cluster, Set.of(), "now", Map.of()).done();
+            });
+
+    patiently()
+        .untilAsserted(() -> assertThat(sharesOfTheMean()).allMatch(s -> s >= 0.9 && s <= 1.1));
+    assertThat(Clients.of(kafka).read("skewed", 44)).hasSize(44);
+    awaitNoThrottle("skewed");
+    kafka.admin().deleteTopics(List.of("skewed")).all().get();
+  }
+
+  /** What each broker's disk holds, as Kafka tells it. */
+  private static List<Double> sharesOfTheMean() throws Exception {
+    List<Long> bytes =
+        kafka.admin().describeLogDirs(kafka.brokerIds()).allDescriptions().get().values().stream()
+            .map(
+                disks ->
+                    disks.values().stream()
+                        .flatMap(disk -> disk.replicaInfos().values().stream())
+                        .mapToLong(ReplicaInfo::size)
+                        .sum())
+            .toList();
+    double mean = bytes.stream().mapToLong(one -> one).average().orElseThrow();
+    return bytes.stream().map(one -> one / mean).toList();
   }
 
   private void throttle(String rate) {
