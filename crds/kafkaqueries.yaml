@@ -59,17 +59,22 @@ spec:
                 maxLength: 253
                 pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
                 type: string
+              group:
+                description: "For groups: one group, to show it in full."
+                maxLength: 1024
+                type: string
               manifests:
                 description: "For plan: a list of KafkaTopics, as JSON, gzipped, in base64."
                 maxLength: 700000
                 type: string
               question:
-                description: "status, describe, top, access, unready, usage, plan, unmanaged, deleted, backups, rebalance or offsets."
+                description: What is asked.
                 enum:
                 - access
                 - backups
                 - deleted
                 - describe
+                - groups
                 - offsets
                 - plan
                 - rebalance

@@ -51,6 +51,17 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The backup of {{ $labels.namespace }}/{{ $labels.cluster }} lacks records that Kafka removed before they were copied.
+      - alert: CastellanUnreadRecordsExpiring
+        expr: sum by (namespace, cluster, group) (castellan_group_expiring_records) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: Retention is about to remove {{ $value }} records that the group {{ $labels.group }} of {{ $labels.namespace }}/{{ $labels.cluster }} has not read.
+      - alert: CastellanUnreadRecordsLost
+        expr: sum by (namespace, cluster, group) (castellan_group_lost_records) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Kafka removed {{ $value }} records before the group {{ $labels.group }} of {{ $labels.namespace }}/{{ $labels.cluster }} read them.
   - name: kafka
     rules:
       - alert: KafkaNodeDown

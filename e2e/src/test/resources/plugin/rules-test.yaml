@@ -160,3 +160,23 @@ tests:
         exp_alerts:
           - exp_labels: {namespace: kafka, cluster: main, severity: warning}
             exp_annotations: {summary: 'The backup of kafka/main lacks records that Kafka removed before they were copied.'}
+  - interval: 1m
+    input_series:
+      - {series: 'castellan_group_expiring_records{namespace="kafka",cluster="main"}', values: '0x20'}
+      - {series: 'castellan_group_lost_records{namespace="kafka",cluster="main"}', values: '0x20'}
+      - {series: 'castellan_group_expiring_records{namespace="kafka",cluster="main",group="billing",topic="a"}', values: '0x4 30x5 0x9'}
+      - {series: 'castellan_group_expiring_records{namespace="kafka",cluster="main",group="billing",topic="b"}', values: '0x4 12x5 0x9'}
+      - {series: 'castellan_group_lost_records{namespace="kafka",cluster="main",group="billing",topic="a"}', values: '0x10 30x9'}
+    alert_rule_test:
+      - {alertname: CastellanUnreadRecordsExpiring, eval_time: 6m}
+      - alertname: CastellanUnreadRecordsExpiring
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {namespace: kafka, cluster: main, severity: warning, group: billing}
+            exp_annotations: {summary: 'Retention is about to remove 42 records that the group billing of kafka/main has not read.'}
+      - {alertname: CastellanUnreadRecordsLost, eval_time: 8m}
+      - alertname: CastellanUnreadRecordsLost
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {namespace: kafka, cluster: main, severity: warning, group: billing}
+            exp_annotations: {summary: 'Kafka removed 30 records before the group billing of kafka/main read them.'}

@@ -49,6 +49,7 @@ import picocli.CommandLine.ScopeType;
       TopCommand.class,
       DescribeCommand.class,
       WhoCommand.class,
+      GroupsCommand.class,
       AccessCommand.class,
       UnusedCommand.class,
       ReportCommand.class,

@@ -12,7 +12,7 @@ import java.util.function.Function;
 /** Asks again and again until something has happened, with a progress bar meanwhile. */
 public final class ConditionWaiter {
   private static final long FIRST_PAUSE_MILLIS = 50;
-  private static final long LONGEST_PAUSE_MILLIS = 1_000;
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(1);
 
   private final Terminal terminal;
   private final Clock clock;
@@ -24,6 +24,12 @@ public final class ConditionWaiter {
 
   /** The first result of the check; empty if the time runs out before there is one. */
   public <T> Optional<T> until(Duration timeout, Function<ProgressBar, Optional<T>> check) {
+    return until(timeout, LONGEST_PAUSE, check);
+  }
+
+  /** The same, with pauses that grow no longer than this. */
+  <T> Optional<T> until(
+      Duration timeout, Duration longestPause, Function<ProgressBar, Optional<T>> check) {
     Instant deadline = clock.instant().plus(timeout);
     try (ProgressBar progress = new ProgressBar(terminal, clock)) {
       long pause = FIRST_PAUSE_MILLIS;
@@ -33,7 +39,7 @@ public final class ConditionWaiter {
           return result;
         }
         Thread.sleep(pause);
-        pause = Math.min(pause * 3 / 2, LONGEST_PAUSE_MILLIS);
+        pause = Math.min(pause * 3 / 2, longestPause.toMillis());
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts questions to the operator, each through a KafkaQuery that is removed afterwards. */
 public final class QueryClient {
+  /** A person is waiting, so an answer should not lie unseen. */
+  private static final Duration LONGEST_PAUSE = Duration.ofMillis(150);
+
   private final KubernetesClient client;
   private final ConditionWaiter waiting;
   private final Duration timeout;
@@ -96,6 +99,7 @@ public final class QueryClient {
           waiting
               .until(
                   timeout,
+                  LONGEST_PAUSE,
                   progress -> {
                     progress.show("Waiting for the operator");
                     return Optional.ofNullable(resource.get())

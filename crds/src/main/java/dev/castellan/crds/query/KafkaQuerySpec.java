@@ -17,10 +17,7 @@ public record KafkaQuerySpec(
     @JsonPropertyDescription(
             "The KafkaCluster to ask about. Default: the only one in this namespace.")
         @Nullable ClusterRef cluster,
-    @JsonPropertyDescription(
-            "status, describe, top, access, unready, usage, plan, unmanaged, deleted, backups, rebalance or offsets.")
-        @Required
-        Question question,
+    @JsonPropertyDescription("What is asked.") @Required Question question,
     @JsonPropertyDescription("For describe, top, access and backups: the topic's name in Kafka.")
         @Size(max = 253)
         @Nullable String topic,
@@ -33,7 +30,9 @@ public record KafkaQuerySpec(
     @JsonPropertyDescription("For offsets: a KafkaConnector in this namespace.")
         @Size(max = 253)
         @Pattern("^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$")
-        @Nullable String connector) {
+        @Nullable String connector,
+    @JsonPropertyDescription("For groups: one group, to show it in full.") @Size(max = 1024)
+        @Nullable String group) {
   /** Leaves room for both a question and its answer in one object of etcd. */
   public static final int MAX_PACKED = 700_000;
 
@@ -42,15 +41,22 @@ public record KafkaQuerySpec(
    */
   public static KafkaQuerySpec about(
       @Nullable ClusterRef cluster, Question question, @Nullable String topic) {
-    return new KafkaQuerySpec(cluster, question, topic, null, null, null);
+    return new KafkaQuerySpec(cluster, question, topic, null, null, null, null);
+  }
+
+  /**
+   * @param group null for a list of all
+   */
+  public static KafkaQuerySpec groups(ClusterRef cluster, @Nullable String group) {
+    return new KafkaQuerySpec(cluster, Question.GROUPS, null, null, null, null, group);
   }
 
   public static KafkaQuerySpec offsets(String connector) {
-    return new KafkaQuerySpec(null, Question.OFFSETS, null, null, null, connector);
+    return new KafkaQuerySpec(null, Question.OFFSETS, null, null, null, connector, null);
   }
 
   public static KafkaQuerySpec plan(String manifests, @Nullable String clusterManifests) {
-    return new KafkaQuerySpec(null, Question.PLAN, null, manifests, clusterManifests, null);
+    return new KafkaQuerySpec(null, Question.PLAN, null, manifests, clusterManifests, null, null);
   }
 
   /** The kinds of question. */
@@ -65,6 +71,8 @@ public record KafkaQuerySpec(
     ACCESS,
     @JsonProperty("unready")
     UNREADY,
+    @JsonProperty("groups")
+    GROUPS,
     @JsonProperty("usage")
     USAGE,
     @JsonProperty("plan")

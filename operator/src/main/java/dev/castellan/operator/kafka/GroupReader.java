@@ -29,6 +29,8 @@ import org.apache.kafka.clients.admin.ListShareGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.SharePartitionOffsetInfo;
 import org.apache.kafka.clients.admin.StreamsGroupDescription;
+import org.apache.kafka.clients.admin.StreamsGroupMemberDescription;
+import org.apache.kafka.clients.admin.StreamsGroupSubtopologyDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.GroupType;
@@ -53,9 +55,10 @@ public final class GroupReader {
           GroupState.ASSIGNING,
           GroupState.RECONCILING);
 
-  private record Membership(GroupState state, List<GroupMember> members) {}
+  private record Membership(GroupState state, List<GroupReading.Member> members) {}
 
   private final Admin admin;
+  private final Predicate<String> wanted;
   private final Map<String, Membership> groups = new TreeMap<>();
   private final Map<String, Map<TopicPartition, Long>> offsets = new HashMap<>();
   private final Map<String, Map<TopicPartition, SharePartitionOffsetInfo>> shareOffsets =
@@ -63,13 +66,19 @@ public final class GroupReader {
   private final Set<String> undescribed = new HashSet<>();
   private boolean complete = true;
 
-  private GroupReader(Admin admin) {
+  private GroupReader(Admin admin, Predicate<String> wanted) {
     this.admin = admin;
+    this.wanted = wanted;
   }
 
   /** Throws Kafka's exception when no broker answers. */
   public static GroupReading read(Admin admin) {
-    return new GroupReader(admin).read();
+    return read(admin, group -> true);
+  }
+
+  /** Reads only the groups whose names pass the test. */
+  public static GroupReading read(Admin admin, Predicate<String> wanted) {
+    return new GroupReader(admin, wanted).read();
   }
 
   /**
@@ -90,6 +99,7 @@ public final class GroupReader {
     Collection<GroupListing> listings =
         KafkaFutures.await(listed.valid()).stream()
             .filter(group -> !BackupClients.isGroup(group.groupId()))
+            .filter(group -> wanted.test(group.groupId()))
             .toList();
     Collection<Throwable> errors = KafkaFutures.await(listed.errors());
     complete = errors.stream().allMatch(AuthorizationException.class::isInstance);
@@ -97,7 +107,10 @@ public final class GroupReader {
       List<String> consumers = ids(batch, GroupReader::isConsumerGroup);
       List<String> streams = ids(batch, group -> is(group, GroupType.STREAMS));
       List<String> shares = ids(batch, group -> is(group, GroupType.SHARE));
-      describe(consumers, streams, shares);
+      // Describing a classic group takes two requests, and an empty one has nothing to tell.
+      Set<String> empty = Set.copyOf(ids(batch, GroupReader::isEmptyConsumerGroup));
+      empty.forEach(id -> groups.put(id, new Membership(GroupState.EMPTY, List.of())));
+      describe(consumers.stream().filter(id -> !empty.contains(id)).toList(), streams, shares);
       readOffsets(Stream.concat(consumers.stream(), streams.stream()).toList());
       readShareOffsets(shares);
     }
@@ -111,7 +124,7 @@ public final class GroupReader {
     }
     return new GroupReading(
         byTopic(),
-        groups.values().stream().flatMap(group -> group.members().stream()).toList(),
+        summaries(listings),
         offsets,
         shareOffsets,
         groups.entrySet().stream()
@@ -132,9 +145,7 @@ public final class GroupReader {
         group ->
             new Membership(
                 group.groupState(),
-                group.members().stream()
-                    .map(m -> member(group.groupId(), m.clientId(), m.host(), topics(m)))
-                    .toList()));
+                group.members().stream().map(m -> member(group.groupId(), m)).toList()));
     collect(
         admin
             .describeShareGroups(shares, new DescribeShareGroupsOptions().timeoutMs(TIMEOUT_MS))
@@ -147,9 +158,11 @@ public final class GroupReader {
                         m ->
                             member(
                                 group.groupId(),
+                                m.consumerId(),
                                 m.clientId(),
                                 m.host(),
-                                topics(m.assignment().topicPartitions())))
+                                topics(m.assignment().topicPartitions()),
+                                m.assignment().topicPartitions()))
                     .toList()));
     collect(
         admin
@@ -158,10 +171,7 @@ public final class GroupReader {
             .describedGroups(),
         group ->
             new Membership(
-                group.groupState(),
-                group.members().stream()
-                    .map(m -> member(group.groupId(), m.clientId(), m.clientHost(), sources(group)))
-                    .toList()));
+                group.groupState(), group.members().stream().map(m -> member(group, m)).toList()));
   }
 
   private <D> void collect(
@@ -230,7 +240,9 @@ public final class GroupReader {
       committed.addAll(topics(shareOffsets.getOrDefault(id, Map.of()).keySet()));
       Map<String, Integer> members = new HashMap<>();
       committed.forEach(topic -> members.put(topic, 0));
-      group.members().forEach(one -> one.topics().forEach(t -> members.merge(t, 1, Integer::sum)));
+      group
+          .members()
+          .forEach(one -> one.client().topics().forEach(t -> members.merge(t, 1, Integer::sum)));
       members.forEach(
           (topic, count) -> {
             var use = new GroupUse(id, group.state().toString(), count, committed.contains(topic));
@@ -240,10 +252,65 @@ public final class GroupReader {
     return byTopic;
   }
 
+  /** Kafka before 3.8 has only classic groups, and does not say so. */
+  private Map<String, GroupReading.Group> summaries(Collection<GroupListing> listings) {
+    Map<String, GroupReading.Group> summaries = new TreeMap<>();
+    for (GroupListing listing : listings) {
+      Membership group = groups.get(listing.groupId());
+      if (group != null) {
+        summaries.put(
+            listing.groupId(),
+            new GroupReading.Group(
+                listing.type().orElse(GroupType.CLASSIC), group.state(), group.members()));
+      }
+    }
+    return summaries;
+  }
+
+  private static GroupReading.Member member(String group, MemberDescription member) {
+    return member(
+        group,
+        member.consumerId(),
+        member.clientId(),
+        member.host(),
+        topics(member),
+        member.assignment().topicPartitions());
+  }
+
+  /** A task reads one partition of each source of its subtopology. */
+  private static GroupReading.Member member(
+      StreamsGroupDescription group, StreamsGroupMemberDescription member) {
+    Set<String> topics = new HashSet<>();
+    Set<TopicPartition> partitions = new HashSet<>();
+    for (StreamsGroupSubtopologyDescription part : group.subtopologies()) {
+      Set<String> sources = new HashSet<>(part.sourceTopics());
+      sources.addAll(part.repartitionSourceTopics().keySet());
+      topics.addAll(sources);
+      member.assignment().activeTasks().stream()
+          .filter(tasks -> tasks.subtopologyId().equals(part.subtopologyId()))
+          .flatMap(tasks -> tasks.partitions().stream())
+          .forEach(id -> sources.forEach(topic -> partitions.add(new TopicPartition(topic, id))));
+    }
+    return member(
+        group.groupId(),
+        member.memberId(),
+        member.clientId(),
+        member.clientHost(),
+        topics,
+        partitions);
+  }
+
   /** Kafka gives a member's host as "name/address", mostly with no name. */
-  private static GroupMember member(
-      String group, String clientId, String host, Set<String> topics) {
-    return new GroupMember(group, clientId, host.substring(host.indexOf('/') + 1), topics);
+  private static GroupReading.Member member(
+      String group,
+      String id,
+      String clientId,
+      String host,
+      Set<String> topics,
+      Set<TopicPartition> partitions) {
+    String address = host.substring(host.indexOf('/') + 1);
+    return new GroupReading.Member(
+        id, new GroupMember(group, clientId, address, topics), partitions);
   }
 
   /** Those that it has partitions of, or is about to get some of. */
@@ -258,13 +325,8 @@ public final class GroupReader {
     return partitions.stream().map(TopicPartition::topic).collect(Collectors.toSet());
   }
 
-  private static Set<String> sources(StreamsGroupDescription group) {
-    return group.subtopologies().stream()
-        .flatMap(
-            part ->
-                Stream.concat(
-                    part.sourceTopics().stream(), part.repartitionSourceTopics().keySet().stream()))
-        .collect(Collectors.toSet());
+  private static boolean isEmptyConsumerGroup(GroupListing group) {
+    return isConsumerGroup(group) && group.groupState().equals(Optional.of(GroupState.EMPTY));
   }
 
   /** Kafka Connect's workers and others also form groups, but read no topics through them. */

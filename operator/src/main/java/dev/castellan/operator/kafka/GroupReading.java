@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.admin.SharePartitionOffsetInfo;
+import org.apache.kafka.common.GroupState;
+import org.apache.kafka.common.GroupType;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -25,13 +27,26 @@ import org.apache.kafka.common.TopicPartition;
  */
 public record GroupReading(
     Map<String, List<GroupUse>> byTopic,
-    List<GroupMember> members,
+    Map<String, Group> byName,
     Map<String, Map<TopicPartition, Long>> offsets,
     Map<String, Map<TopicPartition, SharePartitionOffsetInfo>> shareOffsets,
     Set<String> rebalancing,
     Set<String> undescribed,
     boolean listRefused,
     boolean complete) {
+  /** What Kafka says of a group, but for its offsets. */
+  public record Group(GroupType type, GroupState state, List<Member> members) {}
+
+  /** A member, with the partitions that it is assigned now. */
+  public record Member(String id, GroupMember client, Set<TopicPartition> partitions) {}
+
+  public List<GroupMember> members() {
+    return byName.values().stream()
+        .flatMap(group -> group.members().stream())
+        .map(Member::client)
+        .toList();
+  }
+
   public List<GroupUse> of(String topic) {
     return byTopic.getOrDefault(topic, List.of());
   }
@@ -49,11 +64,11 @@ public record GroupReading(
             starts.forEach(
                 (partition, info) -> add(positions, group, partition, info.startOffset())));
     return new ObservedGroups(
-        members, positions, rebalancing, undescribed, mayListAll && !listRefused, complete);
+        members(), positions, rebalancing, undescribed, mayListAll && !listRefused, complete);
   }
 
   /** Adds to a sum by group and then topic. */
-  static void add(
+  private static void add(
       Map<String, Map<String, Long>> sums, String group, TopicPartition partition, long value) {
     sums.computeIfAbsent(group, any -> new HashMap<>()).merge(partition.topic(), value, Long::sum);
   }

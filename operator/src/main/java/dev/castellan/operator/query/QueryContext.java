@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -202,10 +203,18 @@ final class QueryContext {
         .entries();
   }
 
-  GroupReading groups() {
-    GroupReading groups = GroupReader.read(admin());
+  /** Those whose names pass the test. */
+  GroupReading groups(Predicate<String> wanted) {
+    GroupReading groups = GroupReader.read(admin(), wanted);
     if (!groups.complete()) {
       gap("some groups, whose coordinator did not answer.");
+    }
+    if (groups.listRefused() || !source.listsAllGroups()) {
+      gap("groups that Kafka hides, since the operator lacks Describe on the cluster.");
+    }
+    if (!groups.undescribed().isEmpty()) {
+      gap(
+          "the members of some groups, since the operator lacks Describe on them or on a topic that they read.");
     }
     return groups;
   }

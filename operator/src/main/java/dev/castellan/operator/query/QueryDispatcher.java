@@ -12,6 +12,7 @@ import dev.castellan.crds.query.KafkaQueryStatus;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
+import dev.castellan.operator.kafka.lag.LagReaders;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -26,6 +27,7 @@ import org.slf4j.LoggerFactory;
 record QueryDispatcher(
     QueryContextFactory contexts,
     TopicResourceReader resources,
+    LagReaders lags,
     BackupsQueryHandler backups,
     ClusterQueryHandler clusters,
     ClusterPlanQueryHandler clusterPlans,
@@ -67,12 +69,13 @@ record QueryDispatcher(
       case STATUS -> clusters.status(context.get());
       case REBALANCE -> clusters.rebalance(context.get());
       case DESCRIBE ->
-          TopicQueryHandler.describe(context.get(), required("spec.topic", spec.topic()));
+          TopicQueryHandler.describe(context.get(), lags, required("spec.topic", spec.topic()));
       case TOP -> TopQueryHandler.top(context.get(), contexts.kafka(), spec.topic());
       case BACKUPS -> backups.list(context.get(), spec.topic());
       case ACCESS ->
           TopicAccessQueryHandler.access(context.get(), required("spec.topic", spec.topic()));
       case UNREADY -> UnreadyTopics.among(resources.cached(namespace));
+      case GROUPS -> new GroupsQueryHandler(lags).answer(context.get(), spec.group());
       case USAGE -> LastUsedQueryHandler.usage(context.get());
       case UNMANAGED -> UnmanagedAndDeletedQueryHandler.unmanaged(context.get());
       case DELETED -> UnmanagedAndDeletedQueryHandler.deleted(context.get());

@@ -8,6 +8,7 @@ import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.connect.MtlsConnectClients;
 import dev.castellan.operator.kafka.guard.GuardClient;
 import dev.castellan.operator.kafka.guard.RecentClientReader;
+import dev.castellan.operator.kafka.lag.LagReaders;
 import dev.castellan.operator.kafka.reassignment.LeaderTrafficReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.AcceptedBackups;
@@ -63,6 +64,7 @@ public final class QueryReconciler implements Reconciler<KafkaQuery>, AutoClosea
       NamespaceCache namespaces,
       PodFinder pods,
       KafkaConnections kafka,
+      LagReaders lags,
       ReassignmentService reassignments,
       BackupStore backups) {
     this.client = client;
@@ -74,6 +76,7 @@ public final class QueryReconciler implements Reconciler<KafkaQuery>, AutoClosea
         new QueryDispatcher(
             contexts,
             resources,
+            lags,
             new BackupsQueryHandler(backups),
             new ClusterQueryHandler(
                 topics, reassignments, new LeaderTrafficReader(new GuardClient(kafka))),

@@ -41,15 +41,8 @@ record TopicClientsReader(
    */
   static TopicClientsReader read(
       QueryContext context, List<String> topics, Set<String> neverWritten) {
-    GroupReading groups = context.groups();
+    GroupReading groups = context.groups(group -> true);
     ObservedGroups seen = groups.observed(context.source.listsAllGroups());
-    if (!seen.listedAll()) {
-      context.gap("groups that Kafka hides, since the operator lacks Describe on the cluster.");
-    }
-    if (!seen.undescribed().isEmpty()) {
-      context.gap(
-          "the members of some groups, since the operator lacks Describe on them or on a topic that they read.");
-    }
     ClusterUse use = context.source.use(topics);
     Instant now = context.now();
     Map<Integer, Instant> down =

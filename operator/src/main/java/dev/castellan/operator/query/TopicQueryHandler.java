@@ -10,10 +10,14 @@ import dev.castellan.core.report.TopicReport.Setting;
 import dev.castellan.core.text.PrintableText;
 import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kafka.KafkaAdmin;
-import dev.castellan.operator.kafka.SizeAndLagReader;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.client.KafkaFutures;
+import dev.castellan.operator.kafka.lag.Deadline;
+import dev.castellan.operator.kafka.lag.LagReader;
+import dev.castellan.operator.kafka.lag.LagReaders;
+import dev.castellan.operator.kafka.lag.LagReading;
 import dev.castellan.operator.kafka.reassignment.LayoutReader;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -28,11 +32,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Everything about one topic, or about what is left of a deleted one. */
 final class TopicQueryHandler {
-  private static final int MAX_GROUP_NAME = 256;
-
   private TopicQueryHandler() {}
 
-  static TopicReport describe(QueryContext context, String name) {
+  static TopicReport describe(QueryContext context, LagReaders lags, String name) {
     if (!context.sees(name)) {
       throw context.noSuchTopic(name);
     }
@@ -59,7 +61,7 @@ final class TopicQueryHandler {
         closed == null ? null : QueryContext.text(closed.purgeAt()),
         partitions,
         settings(context, name, owner == null ? Set.of() : owner.keys()),
-        groups(context, clients.groups(), name),
+        groups(lags.of(context.cluster), clients.groups(), name),
         clients.clients(name),
         QueryContext.text(clients.knownSince(topic).orElse(null)),
         closed == null
@@ -145,17 +147,16 @@ final class TopicQueryHandler {
     };
   }
 
-  private static List<Group> groups(QueryContext context, GroupReading groups, String topic) {
-    Map<String, Map<String, Long>> lags =
-        new SizeAndLagReader(context.admin()).lags(groups, topic::equals);
+  private static List<Group> groups(LagReader reader, GroupReading groups, String topic) {
+    LagReading lag = reader.read(groups, topic::equals, Deadline.in(Duration.ofSeconds(1)));
     return groups.of(topic).stream()
         .map(
             group ->
                 new Group(
-                    PrintableText.shorten(PrintableText.name(group.group()), MAX_GROUP_NAME),
+                    GroupsQueryHandler.shown(group.group()),
                     group.state(),
                     group.members(),
-                    lags.getOrDefault(group.group(), Map.of()).get(topic)))
+                    lag.recordsByTopic(group.group(), topic::equals).get(topic)))
         .toList();
   }
 }

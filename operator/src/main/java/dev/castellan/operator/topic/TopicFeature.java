@@ -12,6 +12,7 @@ import dev.castellan.operator.kafka.RestoreTargets;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
+import dev.castellan.operator.kafka.lag.LagReaders;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.ApiWriteQueue;
 import dev.castellan.operator.kubernetes.ClusterCache;
@@ -65,6 +66,7 @@ public final class TopicFeature implements RestoreTargets, AutoCloseable {
       EventRecorder events,
       PodFinder pods,
       KafkaConnections kafka,
+      LagReaders lags,
       MarkerCaches markers,
       ReassignmentService reassignments,
       BackupStore backups) {
@@ -108,6 +110,7 @@ public final class TopicFeature implements RestoreTargets, AutoCloseable {
                     status,
                     events,
                     kafka,
+                    lags,
                     reassignments,
                     statuses,
                     finalizer,

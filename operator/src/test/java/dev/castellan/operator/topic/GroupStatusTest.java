@@ -20,7 +20,13 @@ import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.KafkaShareConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.AfterAll;
@@ -127,6 +133,67 @@ class GroupStatusTest {
     assertThat(describe("odd", "odd"))
         .extracting(TopicReport.Group::name)
         .containsExactlyInAnyOrder(shown);
+  }
+
+  @Test
+  @Execution(ExecutionMode.CONCURRENT)
+  void theMetricsWarnOfRetentionOnAnUnmanagedTopic() throws Exception {
+    var topic = new NewTopic("by-hand", 1, (short) 1).configs(Map.of("retention.ms", "36000000"));
+    kafka.admin().createTopics(List.of(topic)).all().get();
+    try (var producer = Clients.of(kafka).producer()) {
+      for (int hours : List.of(9, 9, 9, 1)) {
+        long time = System.currentTimeMillis() - Duration.ofHours(hours).toMillis();
+        producer.send(new ProducerRecord<>("by-hand", 0, time, null, "value")).get();
+      }
+    }
+    var partition = new TopicPartition("by-hand", 0);
+    kafka.admin().deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(2))).all().get();
+    kafka
+        .admin()
+        .alterConsumerGroupOffsets("late", Map.of(partition, new OffsetAndMetadata(0)))
+        .all()
+        .get();
+
+    String labels = "{cluster=\"main\",group=\"late\",namespace=\"kafka\",topic=\"by-hand\"}";
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(rig.kube().meters().scrape())
+                    .contains(
+                        "castellan_group_expiring_records" + labels + " 1.0",
+                        "castellan_group_lost_records" + labels + " 2.0",
+                        "castellan_group_unchecked_partitions{cluster=\"main\",namespace=\"kafka\"} 0.0")
+                    .doesNotContain("castellan_group_lag" + labels));
+  }
+
+  @Test
+  @Execution(ExecutionMode.CONCURRENT)
+  void aTransactionMarkerIsNoLagInTheMetrics() throws Exception {
+    rig.topic("paid").apply("").awaitReady();
+    try (var producer = Clients.of(kafka).with("transactional.id", "pay").producer()) {
+      producer.initTransactions();
+      producer.beginTransaction();
+      producer.send(new ProducerRecord<>("paid", 0, null, "one"));
+      producer.commitTransaction();
+    }
+    var partition = new TopicPartition("paid", 0);
+    eventually()
+        .until(
+            () ->
+                kafka
+                        .admin()
+                        .listOffsets(Map.of(partition, OffsetSpec.latest()))
+                        .partitionResult(partition)
+                        .get()
+                        .offset()
+                    == 2);
+    kafka
+        .admin()
+        .alterConsumerGroupOffsets("once", Map.of(partition, new OffsetAndMetadata(1)))
+        .all()
+        .get();
+
+    awaitMetric("group=\"once\",namespace=\"kafka\",topic=\"paid\"} 0.0");
   }
 
   private static void awaitMetric(String part) {

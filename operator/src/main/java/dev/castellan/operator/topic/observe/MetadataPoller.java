@@ -3,6 +3,7 @@ package dev.castellan.operator.topic.observe;
 import dev.castellan.core.model.Broker;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.core.topic.BrokerDefaults;
+import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.BrokerReader;
 import dev.castellan.operator.kafka.GroupReader;
@@ -15,6 +16,10 @@ import dev.castellan.operator.kafka.TopicReading;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCache;
+import dev.castellan.operator.kafka.lag.LagReaders;
+import dev.castellan.operator.kafka.lag.LagReading;
+import dev.castellan.operator.kafka.lag.RetentionCache;
+import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.topic.observe.PollSchedule.Due;
 import dev.castellan.operator.topic.state.TopicControllerState;
 import java.time.Clock;
@@ -26,7 +31,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
-import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
@@ -41,6 +45,11 @@ import org.jspecify.annotations.Nullable;
 public final class MetadataPoller implements AutoCloseable {
   private static final long MAX_INTERVAL_MS = 5_000;
 
+  /** A reading of the groups costs in proportion to their number. */
+  private static final long INTERVAL_PER_GROUP_MS = 15;
+
+  private static final long MAX_INTERVAL_OF_MANY_GROUPS_MS = 60_000;
+
   /** Only an upgrade of the service, or another address, gives it topic ids. */
   private static final long UNSUPPORTED_INTERVAL_MS = 15_000;
 
@@ -48,18 +57,31 @@ public final class MetadataPoller implements AutoCloseable {
    * What the controller wants read.
    *
    * @param known the topics in the snapshot
-   * @param managed those whose settings it follows
+   * @param settings those of the topics whose settings it follows
    */
-  record Scope(KafkaCluster cluster, Map<String, TopicState> known, Set<String> managed) {}
+  record Scope(
+      KafkaCluster cluster, Map<String, TopicState> known, Map<String, TopicConfig> settings) {
+    Set<String> managed() {
+      return settings.keySet();
+    }
+  }
+
+  /** Takes the figures for the metrics. The sizes are those of the managed topics. */
+  public interface Traffic {
+    void show(Set<String> managed, Map<String, Long> sizes, LagReading lag);
+  }
 
   private final Clock clock;
   private final KafkaConnections kafka;
+  private final LagReaders lags;
+  private final ClusterKey key;
+  private final RetentionCache retentions;
   private final ChangeSource changes;
   private final MetadataUpdateHandler updates;
   private final Executor controller;
   private final MarkerCache markers;
   private final BooleanSupplier backlog;
-  private final BiConsumer<Map<String, Long>, Map<String, Map<String, Long>>> sizesAndLags;
+  private final Traffic traffic;
 
   // A group coordinator that does not answer must not delay the reading of topics.
   private final PollingThread topicThread;
@@ -75,19 +97,23 @@ public final class MetadataPoller implements AutoCloseable {
 
   private @Nullable BrokerDefaults defaults;
   private boolean unsupported;
-  private int committedOffsets;
+  private long groupIntervalMs;
   private Instant trafficDue = Instant.MIN;
 
   public MetadataPoller(
       Clock clock,
       KafkaConnections kafka,
+      LagReaders lags,
       TopicControllerState state,
       MetadataUpdateHandler updates,
       Executor controller,
       BooleanSupplier backlog,
-      BiConsumer<Map<String, Long>, Map<String, Map<String, Long>>> sizesAndLags) {
+      Traffic traffic) {
     this.clock = clock;
     this.kafka = kafka;
+    this.lags = lags;
+    key = state.key;
+    retentions = lags.open(key);
     KafkaCluster cluster = state.cluster();
     changes =
         cluster.spec().external() == null
@@ -97,15 +123,14 @@ public final class MetadataPoller implements AutoCloseable {
     this.controller = controller;
     markers = state.markers();
     this.backlog = backlog;
-    this.sizesAndLags = sizesAndLags;
+    this.traffic = traffic;
     topicThread = new PollingThread(cluster);
     groupThread = new PollingThread(cluster);
   }
 
   public void start() {
     topicThread.start(this::readTopics, () -> unsupported ? UNSUPPORTED_INTERVAL_MS : 0);
-    groupThread.start(
-        () -> withScope(this::readGroups), () -> Math.min(MAX_INTERVAL_MS, committedOffsets));
+    groupThread.start(() -> withScope(this::readGroups), () -> groupIntervalMs);
     changes.start();
   }
 
@@ -150,9 +175,10 @@ public final class MetadataPoller implements AutoCloseable {
       changes.invalidate();
       defaults = read;
     }
-    polled(
-        read,
-        new TopicReader(admin).readAll(scope.known(), changes.settingsToRead(scope.managed())));
+    TopicReading topics =
+        new TopicReader(admin).readAll(scope.known(), changes.settingsToRead(scope.managed()));
+    retentions.put(topics);
+    polled(read, topics);
     latest = scope;
   }
 
@@ -173,6 +199,7 @@ public final class MetadataPoller implements AutoCloseable {
   /** Reads these topics and their settings now. */
   void read(Scope scope, Set<String> names) {
     TopicReading reading = new TopicReader(kafka.admin(scope.cluster())).read(names, names);
+    retentions.put(reading);
     controller.execute(() -> updates.merge(reading));
   }
 
@@ -180,14 +207,19 @@ public final class MetadataPoller implements AutoCloseable {
     Admin admin = kafka.admin(scope.cluster());
     GroupReading groups = GroupReader.read(admin);
     runOnController(() -> updates.polledGroups(groups));
-    committedOffsets = groups.offsets().values().stream().mapToInt(Map::size).sum();
+    int committedOffsets = groups.offsets().values().stream().mapToInt(Map::size).sum();
+    groupIntervalMs =
+        Math.max(
+            Math.min(MAX_INTERVAL_MS, committedOffsets),
+            Math.min(
+                MAX_INTERVAL_OF_MANY_GROUPS_MS, INTERVAL_PER_GROUP_MS * groups.byName().size()));
     Instant now = clock.instant();
     if (!now.isBefore(trafficDue)) {
       trafficDue = now.plusSeconds(10).plusMillis(5L * scope.known().size());
-      SizeAndLagReader traffic = new SizeAndLagReader(admin);
-      Map<String, Long> sizes = traffic.sizes(brokers);
+      Map<String, Long> sizes = new SizeAndLagReader(admin).sizes(brokers);
       sizes.keySet().retainAll(scope.managed());
-      sizesAndLags.accept(sizes, traffic.lags(groups, scope.managed()::contains));
+      retentions.putAbsent(scope.known(), scope.settings());
+      traffic.show(scope.managed(), sizes, lags.of(scope.cluster()).poll(groups, scope.known()));
     }
   }
 
@@ -217,5 +249,6 @@ public final class MetadataPoller implements AutoCloseable {
     topicThread.close();
     groupThread.close();
     changes.close();
+    lags.close(key);
   }
 }

@@ -3,6 +3,7 @@ package dev.castellan.operator.topic.observe;
 import dev.castellan.core.model.Broker;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.core.topic.BrokerDefaults;
+import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.core.topic.TopicNames;
 import dev.castellan.crds.Reason;
 import dev.castellan.operator.kafka.GroupReading;
@@ -93,9 +94,13 @@ public final class MetadataUpdateHandler {
   MetadataPoller.Scope scope() {
     Map<String, TopicState> known = new HashMap<>();
     state.snapshot.topics().forEach(topic -> known.put(topic.name(), topic));
-    Set<String> managed = new HashSet<>();
-    state.index.all().forEach(tracked -> managed.add(tracked.topicName));
-    managed.removeIf(name -> state.snapshot.config(name) == null);
+    Map<String, TopicConfig> managed = new HashMap<>();
+    for (TrackedTopic tracked : state.index.all()) {
+      TopicConfig config = state.snapshot.config(tracked.topicName);
+      if (config != null) {
+        managed.put(tracked.topicName, config);
+      }
+    }
     return new MetadataPoller.Scope(state.cluster(), known, managed);
   }
 

@@ -1,24 +1,33 @@
 package dev.castellan.operator.topic.report;
 
 import dev.castellan.core.text.PrintableText;
+import dev.castellan.operator.kafka.lag.LagReading;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Sizes and lag, as series made at each scrape. A meter per topic would hold a kilobyte each. */
 public final class SizeAndLagMetrics implements MultiCollector {
-  record Traffic(
-      Map<String, Long> sizeByTopic, Map<String, Map<String, Long>> lagByGroupAndTopic) {}
+  private record Traffic(
+      Map<String, Long> sizeByTopic,
+      Map<String, Map<String, Long>> lagByGroupAndTopic,
+      RetentionMetrics retention) {}
 
   private final Map<ClusterKey, Traffic> byCluster = new ConcurrentHashMap<>();
 
-  void show(ClusterKey cluster, Traffic traffic) {
-    byCluster.put(cluster, traffic);
+  void show(ClusterKey cluster, Set<String> managed, Map<String, Long> sizes, LagReading lag) {
+    Map<String, Map<String, Long>> lags = new HashMap<>();
+    lag.byGroup()
+        .keySet()
+        .forEach(group -> lags.put(group, lag.recordsByTopic(group, managed::contains)));
+    byCluster.put(cluster, new Traffic(sizes, lags, RetentionMetrics.of(lag)));
   }
 
   public void forget(ClusterKey cluster) {
@@ -35,17 +44,33 @@ public final class SizeAndLagMetrics implements MultiCollector {
         GaugeSnapshot.builder()
             .name("castellan_group_lag")
             .help("Records of a managed topic that a group has yet to consume");
+    GaugeSnapshot.Builder expiring =
+        GaugeSnapshot.builder()
+            .name("castellan_group_expiring_records")
+            .help("Records that a group has not read, and that retention is about to remove");
+    GaugeSnapshot.Builder lost =
+        GaugeSnapshot.builder()
+            .name("castellan_group_lost_records")
+            .help("Records that Kafka removed before a group read them");
+    GaugeSnapshot.Builder unchecked =
+        GaugeSnapshot.builder()
+            .name("castellan_group_unchecked_partitions")
+            .help("Partitions whose groups could not be compared with their retention");
     byCluster.forEach(
         (cluster, traffic) -> {
           Labels common = Labels.of("namespace", cluster.namespace(), "cluster", cluster.name());
           add(sizes, common, traffic.sizeByTopic());
+          traffic.retention().addTo(common, expiring, lost);
+          unchecked.dataPoint(
+              new GaugeDataPointSnapshot(traffic.retention().unchecked(), common, null));
           traffic
               .lagByGroupAndTopic()
               .forEach(
                   (group, byTopic) ->
                       add(lags, common.add("group", PrintableText.name(group)), byTopic));
         });
-    return MetricSnapshots.of(sizes.build(), lags.build());
+    return MetricSnapshots.of(
+        sizes.build(), lags.build(), expiring.build(), lost.build(), unchecked.build());
   }
 
   private static void add(GaugeSnapshot.Builder gauge, Labels common, Map<String, Long> byTopic) {

@@ -1,5 +1,6 @@
 package dev.castellan.operator.topic.report;
 
+import dev.castellan.operator.kafka.lag.LagReading;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -9,6 +10,7 @@ import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -65,9 +67,9 @@ public final class TopicControllerMetrics implements AutoCloseable {
   }
 
   public synchronized void traffic(
-      Map<String, Long> sizeByTopic, Map<String, Map<String, Long>> lagByGroupAndTopic) {
+      Set<String> managed, Map<String, Long> sizeByTopic, LagReading lag) {
     if (!closed) {
-      traffic.show(cluster, new SizeAndLagMetrics.Traffic(sizeByTopic, lagByGroupAndTopic));
+      traffic.show(cluster, managed, sizeByTopic, lag);
     }
   }
 
