@@ -13,10 +13,13 @@ import static org.apache.kafka.common.acl.AclOperation.TWO_PHASE_COMMIT;
 import static org.apache.kafka.common.acl.AclOperation.WRITE;
 
 import dev.castellan.core.marker.AclNames;
+import dev.castellan.core.marker.TopicNamespace;
 import dev.castellan.core.tenant.Tenancy;
+import dev.castellan.core.tenant.TopicSharing;
 import dev.castellan.crds.user.Grant;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -110,18 +113,47 @@ public final class UserAcls {
     return operations;
   }
 
-  /**
-   * The user whose spec decides over an ACL. A DENY has none, since removing one would widen
-   * access; nor has a marker.
-   */
-  public static Optional<String> holder(AclBinding acl) {
-    boolean managed =
-        acl.entry().permissionType() == AclPermissionType.ALLOW
-            && OPERATIONS.containsKey(acl.pattern().resourceType())
-            && acl.entry().principal().startsWith(USER);
-    return managed
+  /** The user that an ACL is for. A marker has none. */
+  public static Optional<String> user(AclBinding acl) {
+    return OPERATIONS.containsKey(acl.pattern().resourceType())
+            && acl.entry().principal().startsWith(USER)
         ? Optional.of(acl.entry().principal().substring(USER.length()))
         : Optional.empty();
+  }
+
+  public static boolean allows(AclBinding acl) {
+    return acl.entry().permissionType() == AclPermissionType.ALLOW;
+  }
+
+  /** The DENY ACLs that keep a tenant's grants on prefixes from other namespaces' topics. */
+  static Set<AclBinding> denials(Set<AclBinding> granted, TopicSharing sharing, String namespace) {
+    Set<AclBinding> denials = new HashSet<>();
+    for (AclBinding acl : granted) {
+      sharing
+          .withheld(acl, namespace)
+          .forEach(
+              (topic, owner) -> {
+                for (AclOperation operation : unshared(owner, namespace)) {
+                  denials.add(
+                      new AclBinding(
+                          new ResourcePattern(ResourceType.TOPIC, topic, PatternType.LITERAL),
+                          new AccessControlEntry(
+                              acl.entry().principal(),
+                              WILDCARD,
+                              operation,
+                              AclPermissionType.DENY)));
+                }
+              });
+    }
+    return denials;
+  }
+
+  private static List<AclOperation> unshared(TopicNamespace owner, String namespace) {
+    return owner.sharedWith().containsKey(namespace)
+        ? Objects.requireNonNull(OPERATIONS.get(ResourceType.TOPIC)).stream()
+            .filter(operation -> operation != ALL && !owner.allows(namespace, operation.name()))
+            .toList()
+        : List.of(ALL);
   }
 
   /** Whether an ACL reaches nothing outside a tenant's prefix. */

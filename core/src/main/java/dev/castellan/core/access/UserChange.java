@@ -44,9 +44,12 @@ public record UserChange(String principal, UserState held, UserState wanted) {
                 steps.add(
                     (wanted.quotas().containsKey(quota) ? "set " : "remove ")
                         + UserState.QUOTA_FIELDS.get(quota)));
-    addedAcls().stream().map(acl -> "allow " + UserAcls.describe(acl)).sorted().forEach(steps::add);
+    addedAcls().stream()
+        .map(acl -> (UserAcls.allows(acl) ? "allow " : "deny ") + UserAcls.describe(acl))
+        .sorted()
+        .forEach(steps::add);
     removedAcls().stream()
-        .map(acl -> "revoke " + UserAcls.describe(acl))
+        .map(acl -> (UserAcls.allows(acl) ? "revoke " : "stop denying ") + UserAcls.describe(acl))
         .sorted()
         .forEach(steps::add);
     return NameList.some(steps);

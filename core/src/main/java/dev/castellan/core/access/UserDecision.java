@@ -16,14 +16,16 @@ public sealed interface UserDecision {
    * Make Kafka and the Secret match.
    *
    * @param wanted its ACLs and quotas
-   * @param listener the one that its Secret points to
+   * @param listener the one that its Secret points to; null without a Secret, or on an external
+   *     cluster
    * @param refusal why some topic in the spec is left out of the ACLs, if one is
-   * @param exclusions tells of topics that its ACLs cover, and that the guard keeps from it
+   * @param exclusions tells of what the spec asks for in vain, such as topics that its ACLs cover
+   *     and that are kept from it
    */
   record Apply(
       String principal,
       UserState wanted,
-      ClientListener listener,
+      @Nullable ClientListener listener,
       @Nullable String refusal,
       @Nullable String exclusions)
       implements UserDecision {}

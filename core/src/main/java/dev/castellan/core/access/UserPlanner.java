@@ -1,10 +1,9 @@
 package dev.castellan.core.access;
 
 import dev.castellan.core.marker.MarkerSet;
-import dev.castellan.core.settings.InvalidValueException;
-import dev.castellan.core.settings.Sizes;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.tenant.TopicSharing;
+import dev.castellan.core.text.PrintableText;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -24,7 +23,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import org.apache.kafka.common.acl.AclBinding;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +33,6 @@ import org.jspecify.annotations.Nullable;
  * that. Status, unlike an annotation, is not the author's to write.
  */
 public final class UserPlanner {
-  private static final Pattern PRINCIPAL = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9._@-]*");
   private static final Comparator<KafkaUser> PRECEDENCE =
       Comparator.comparing((KafkaUser user) -> user.status().principal() == null)
           .thenComparing(
@@ -47,6 +44,7 @@ public final class UserPlanner {
   private final Function<String, Optional<Tenancy>> tenancies;
   private final TopicSharing sharing;
   private final List<ClientListener> listeners;
+  private final Set<String> superUsers;
 
   /**
    * @param tenancies by namespace; empty for one that the cluster does not admit
@@ -55,6 +53,7 @@ public final class UserPlanner {
       KafkaCluster cluster, Function<String, Optional<Tenancy>> tenancies, TopicSharing sharing) {
     this.cluster = cluster;
     listeners = ClientAccess.listenersForUsers(cluster);
+    superUsers = ClientAccess.superUsers(cluster);
     this.tenancies = tenancies;
     this.sharing = sharing;
   }
@@ -99,12 +98,18 @@ public final class UserPlanner {
     }
     Tenancy tenancy = tenancies.apply(namespace).orElse(null);
     if (tenancy == null) {
-      String message =
+      return exclude(
+          principal,
+          holds,
           "spec.tenants of the KafkaCluster %s does not admit the namespace %s. Ask the cluster's owner for a rule that selects it."
-              .formatted(path(cluster), namespace);
-      return holds
-          ? new UserDecision.Revoke(principal, message)
-          : new UserDecision.Refuse(Reason.NOT_ALLOWED, message);
+              .formatted(path(cluster), namespace));
+    }
+    if (!tenancy.home() && superUsers.contains(principal)) {
+      return exclude(
+          principal,
+          holds,
+          "The principal %s is in spec.superUsers of the KafkaCluster %s, and only a KafkaUser in that cluster's own namespace may have it. Give this resource another name."
+              .formatted(principal, path(cluster)));
     }
     UserDecision decision = admitted(user, tenancy, principal, holds, owners);
     return holds && !tenancy.home()
@@ -114,6 +119,12 @@ public final class UserPlanner {
             acl -> !tenancy.overlaps() && sharing.permits(acl, namespace, tenancy),
             decision)
         : decision;
+  }
+
+  private static UserDecision exclude(String principal, boolean holds, String message) {
+    return holds
+        ? new UserDecision.Revoke(principal, message)
+        : new UserDecision.Refuse(Reason.NOT_ALLOWED, message);
   }
 
   /**
@@ -151,14 +162,7 @@ public final class UserPlanner {
         }
       }
       checkCluster(user);
-      checkIdentity(user.spec(), principal);
-      UserDecision apply =
-          new UserDecision.Apply(
-              principal,
-              new UserState(acls, quotas(user.spec()), null),
-              listener(user.spec()),
-              refusal,
-              tenancy.home() ? null : sharing.exclusions(acls, namespace).orElse(null));
+      UserDecision apply = apply(user, tenancy, principal, acls, refusal);
       KafkaUser owner = owners.computeIfAbsent(principal, unclaimed -> user);
       if (owner.isMarkedForDeletion()) {
         return new UserDecision.Refuse(
@@ -177,6 +181,28 @@ public final class UserPlanner {
     }
   }
 
+  private UserDecision.Apply apply(
+      KafkaUser user,
+      Tenancy tenancy,
+      String principal,
+      Set<AclBinding> acls,
+      @Nullable String refusal) {
+    KafkaUserSpec spec = user.spec();
+    UserIdentity.check(spec, principal);
+    List<String> warnings = new ArrayList<>();
+    distinguishedNameWarning(principal).ifPresent(warnings::add);
+    UserSecretTemplate.of(spec).warning().ifPresent(warnings::add);
+    if (!tenancy.home()) {
+      sharing.exclusions(acls, user.getMetadata().getNamespace()).ifPresent(warnings::add);
+    }
+    return new UserDecision.Apply(
+        principal,
+        new UserState(acls, UserQuotas.of(spec.quotas()), null),
+        spec.hasCredentials() && !isExternal() ? listener(spec) : null,
+        refusal,
+        warnings.isEmpty() ? null : String.join(" ", warnings));
+  }
+
   private void checkCluster(KafkaUser user) {
     ClusterRef named = user.spec().cluster();
     if (named != null
@@ -190,22 +216,40 @@ public final class UserPlanner {
               + path(cluster)
               + ". Change it back, and create another KafkaUser for the other cluster.");
     }
-    if (cluster.spec().external() != null) {
+    if (isExternal() && user.spec().authentication() == KafkaUserSpec.Authentication.MTLS) {
       throw new InvalidAccessException(
-          "spec.cluster is external, and users are kept only on clusters that Castellan runs. Create this user with that Kafka's own tools.");
+          "spec.authentication is mtls, but Castellan has no CA that an external cluster trusts. Use scram-sha-512, or get a certificate from that cluster's CA and create a user with authentication: none and its principalName.");
+    }
+    if (isExternal() && user.spec().listener() != null) {
+      throw new InvalidAccessException(
+          "spec.listener is set, but an external cluster has no spec.listeners. Remove it; the KafkaCluster's spec.external.scramListener says where users log in.");
     }
   }
 
-  private static void checkIdentity(KafkaUserSpec spec, String principal) {
-    if (!PRINCIPAL.matcher(principal).matches()) {
-      throw new InvalidAccessException(
-          "spec.principalName must start with a letter or digit, and hold only those, '.', '_', '@' and '-'. For a certificate, give its common name without CN=.");
+  /**
+   * Brokers that Castellan runs know a certificate by its common name, so a distinguished name can
+   * only be a token's subject there.
+   */
+  private Optional<String> distinguishedNameWarning(String principal) {
+    String commonName = UserIdentity.commonName(principal).orElse(null);
+    if (commonName == null || isExternal() || !hasListener(Authentication.MTLS)) {
+      return Optional.empty();
     }
-    if (spec.passwordSecret() != null
-        && spec.authentication() == KafkaUserSpec.Authentication.MTLS) {
-      throw new InvalidAccessException(
-          "spec.passwordSecret is set, but an mtls user has no password. Remove it, or set authentication to scram-sha-512.");
+    String message =
+        "spec.principalName matches no certificate, since this cluster knows one by its common name. For a certificate, create the resource with principalName: %s."
+            .formatted(PrintableText.quote(commonName));
+    if (!hasListener(Authentication.OAUTH)) {
+      throw new InvalidAccessException(message);
     }
+    return Optional.of(message);
+  }
+
+  private boolean hasListener(Authentication authentication) {
+    return listeners.stream().anyMatch(listener -> listener.authentication() == authentication);
+  }
+
+  private boolean isExternal() {
+    return cluster.spec().external() != null;
   }
 
   private Optional<String> tenantRuleViolation(
@@ -234,32 +278,6 @@ public final class UserPlanner {
       byField.put(field, UserAcls.of(field, grant, principal));
     }
     return byField;
-  }
-
-  private static Map<String, Double> quotas(KafkaUserSpec spec) {
-    Map<String, Double> quotas = new HashMap<>();
-    if (spec.quotas() != null) {
-      putQuota(quotas, UserState.PRODUCE_RATE, spec.quotas().produceRate());
-      putQuota(quotas, UserState.CONSUME_RATE, spec.quotas().consumeRate());
-    }
-    return quotas;
-  }
-
-  private static void putQuota(Map<String, Double> quotas, String quota, @Nullable String typed) {
-    if (typed == null) {
-      return;
-    }
-    String field = "spec.quotas." + UserState.QUOTA_FIELDS.get(quota);
-    try {
-      long rate = Sizes.parse(typed);
-      if (rate == 0) {
-        throw new InvalidAccessException(
-            field + " is 0, which Kafka refuses. Give a rate, or remove it for no limit.");
-      }
-      quotas.put(quota, (double) rate);
-    } catch (InvalidValueException unreadable) {
-      throw new InvalidAccessException(field + ": " + unreadable.getMessage());
-    }
   }
 
   private ClientListener listener(KafkaUserSpec spec) {

@@ -14,7 +14,7 @@ import java.util.function.Function;
  * Finds the topics that a KafkaTopic asks for but has yet to get, and that a tenant could reach.
  */
 public final class DeclaredTopics {
-  private static final Comparator<KafkaTopic> OLDEST_FIRST =
+  static final Comparator<KafkaTopic> OLDEST_FIRST =
       Comparator.comparing(
               (KafkaTopic topic) -> String.valueOf(topic.getMetadata().getCreationTimestamp()))
           .thenComparing(topic -> topic.getMetadata().getNamespace())

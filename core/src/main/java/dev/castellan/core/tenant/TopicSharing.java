@@ -154,22 +154,35 @@ public final class TopicSharing {
   public Optional<String> exclusions(Collection<AclBinding> acls, String namespace) {
     Set<String> excluded = new TreeSet<>();
     for (AclBinding acl : acls) {
-      String prefix = prefixOf(acl.pattern());
-      if (prefix != null && acl.pattern().resourceType() == ResourceType.TOPIC) {
-        for (String topic : foreign(prefix, namespace)) {
-          TopicNamespace owner = TopicNamespace.of(topic, markers);
-          if (owner != null && !owner.allows(namespace, acl.entry().operation().name())) {
-            excluded.add(
-                "%s (KafkaTopic %s/%s)".formatted(topic, owner.namespace(), owner.resource()));
-          }
-        }
-      }
+      withheld(acl, namespace)
+          .forEach(
+              (topic, owner) ->
+                  excluded.add(
+                      "%s (KafkaTopic %s/%s)"
+                          .formatted(topic, owner.namespace(), owner.resource())));
     }
     return excluded.isEmpty()
         ? Optional.empty()
         : Optional.of(
             "spec.access gives no more than their owners share on other namespaces' topics: %s. For more, ask the owner to add the namespace %s and the operations to spec.sharedWith."
                 .formatted(NameList.some(excluded), namespace));
+  }
+
+  /**
+   * Other namespaces' topics that an ACL on a prefix covers, and that do not share its operation.
+   */
+  public Map<String, TopicNamespace> withheld(AclBinding acl, String namespace) {
+    Map<String, TopicNamespace> withheld = new HashMap<>();
+    String prefix = prefixOf(acl.pattern());
+    if (prefix != null && acl.pattern().resourceType() == ResourceType.TOPIC) {
+      for (String topic : foreign(prefix, namespace)) {
+        TopicNamespace owner = TopicNamespace.of(topic, markers);
+        if (owner != null && !owner.allows(namespace, acl.entry().operation().name())) {
+          withheld.put(topic, owner);
+        }
+      }
+    }
+    return withheld;
   }
 
   private List<String> foreign(String prefix, String namespace) {

@@ -30,6 +30,7 @@ class UserPlannerTest {
       metadata: {name: main, namespace: kafka}
       spec:
         listeners: [{name: scram, port: 9093, authentication: scram-sha-512}]
+        superUsers: [shop.root]
         tenants:
           - {namespaceSelector: {matchLabels: {name: shop}}}
           - {namespaceSelector: {matchLabels: {name: dash}}, prefix: "{namespace}-"}
@@ -79,6 +80,15 @@ class UserPlannerTest {
       kafka | authentication: mtls                                   | InvalidSpec | has no such listener
       kafka | listener: other                                        | InvalidSpec | spec.listener
       kafka | authentication: mtls, passwordSecret: p                | InvalidSpec | spec.passwordSecret
+      kafka | quotas: {controllerMutationRate: -1}                   | InvalidSpec | spec.quotas.controllerMutationRate
+      kafka | authentication: none, principalName: '*'               | InvalidSpec | is reserved
+      kafka | authentication: none, principalName: 'castellan:node'  | InvalidSpec | is reserved
+      kafka | authentication: none, principalName: 'User:app'        | InvalidSpec | without that prefix
+      kafka | authentication: none, principalName: "a\\nb"            | InvalidSpec | one line
+      kafka | authentication: none, passwordSecret: p                | InvalidSpec | spec.passwordSecret
+      shop  | authentication: none, principalName: admin             | NotAllowed  | spec.principalName
+      kafka | secretTemplate: {labels: {'a,b': c}}                   | InvalidSpec | spec.secretTemplate.labels
+      kafka | secretTemplate: {labels: {a: 'b c'}}                   | InvalidSpec | make it an annotation
       kafka | cluster: {name: other}                                 | InvalidSpec | bound to kafka/main
       """)
   void refuses(String namespace, String spec, String reason, String message) {
@@ -89,6 +99,38 @@ class UserPlannerTest {
               assertThat(refusal.reason().text()).isEqualTo(reason);
               assertThat(refusal.message()).contains(message);
             });
+  }
+
+  @Test
+  void onlyTheClustersOwnNamespaceMayHaveASuperUsersName() {
+    assertThat(plan(user("shop", "root", "", null), user("kafka", "shop.root", "", null)))
+        .hasExactlyElementsOfTypes(UserDecision.Refuse.class, UserDecision.Apply.class);
+    assertThat(plan(user("shop", "root", "", "shop.root")))
+        .hasExactlyElementsOfTypes(UserDecision.Revoke.class);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      listeners: [{name: m, port: 9093, authentication: mtls}] | authentication: none, principalName: 'CN=app,O=Acme' | principalName: "app"
+      external: {bootstrapServers: 'localhost:9092'}           | authentication: none, principalName: 'CN=app,O=Acme' |
+      external: {bootstrapServers: 'localhost:9092'}           | authentication: mtls                                 | has no CA
+      external: {bootstrapServers: 'localhost:9092'}           | listener: scram                                      | scramListener
+      """)
+  void whatALoginMayBeDependsOnTheCluster(String cluster, String spec, String refusal) {
+    UserDecision decision =
+        planOn(
+                "metadata: {name: main, namespace: kafka}\nspec: {%s}".formatted(cluster),
+                user("kafka", "app", spec, null))
+            .get(0);
+    if (refusal == null) {
+      assertThat(decision).isInstanceOf(UserDecision.Apply.class);
+    } else {
+      assertThat(((UserDecision.Refuse) decision).message()).contains(refusal);
+    }
   }
 
   @Test
@@ -238,7 +280,11 @@ class UserPlannerTest {
 
   /** In the order of the users. */
   private static List<UserDecision> plan(KafkaUser... users) {
-    KafkaCluster cluster = Serialization.unmarshal(CLUSTER, KafkaCluster.class);
+    return planOn(CLUSTER, users);
+  }
+
+  private static List<UserDecision> planOn(String yaml, KafkaUser... users) {
+    KafkaCluster cluster = Serialization.unmarshal(yaml, KafkaCluster.class);
     List<UserPlanner.Planned> planned =
         new UserPlanner(
                 cluster,

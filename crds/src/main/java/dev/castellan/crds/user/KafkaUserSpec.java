@@ -44,6 +44,11 @@ public record KafkaUserSpec(
   public static final KafkaUserSpec EMPTY =
       new KafkaUserSpec(null, null, null, null, null, null, null, null);
 
+  /** Whether the operator gives the user a password or a certificate, and so a Secret. */
+  public boolean hasCredentials() {
+    return authentication != Authentication.NONE;
+  }
+
   /** How the user proves who it is. */
   public enum Authentication {
     @JsonProperty("scram-sha-512")

@@ -58,7 +58,9 @@ final class ClusterCertificateReader {
             ? address.caSecret()
             : Secrets.publicCa(ClusterNames.of(cluster));
     return new UserSecretData(
-        listener, address.bootstrapServers(), caSecret == null ? null : certificates(caSecret));
+        listener.protocol(),
+        address.bootstrapServers(),
+        caSecret == null ? null : certificates(caSecret));
   }
 
   /** What a user's status must say when its Secret has no CA for the listener. */

@@ -2,17 +2,13 @@ package dev.castellan.operator.user;
 
 import dev.castellan.core.access.UserAcls;
 import dev.castellan.core.access.UserChange;
-import dev.castellan.core.access.UserState;
 import dev.castellan.operator.kafka.RequestBatches;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
@@ -21,7 +17,6 @@ import org.apache.kafka.clients.admin.ScramMechanism;
 import org.apache.kafka.clients.admin.UserScramCredentialAlteration;
 import org.apache.kafka.clients.admin.UserScramCredentialDeletion;
 import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
-import org.apache.kafka.clients.admin.UserScramCredentialsDescription;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.acl.AclBinding;
@@ -29,11 +24,9 @@ import org.apache.kafka.common.acl.AclBindingFilter;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.quota.ClientQuotaAlteration;
 import org.apache.kafka.common.quota.ClientQuotaEntity;
-import org.apache.kafka.common.quota.ClientQuotaFilter;
-import org.apache.kafka.common.quota.ClientQuotaFilterComponent;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and changes what Kafka holds for principals, in batches with an error per principal. */
+/** Changes what Kafka holds for principals, in batches with an error per principal. */
 final class KafkaUserClient {
   /** The Admin client hashes passwords on its one network thread, which topics share. */
   private static final int USERS_PER_BATCH = 50;
@@ -55,41 +48,6 @@ final class KafkaUserClient {
     this.admin = admin;
   }
 
-  /** Every principal that has anything, in three calls. */
-  Map<String, UserState> read() {
-    var acls = admin.describeAcls(AclBindingFilter.ANY).values();
-    var quotas =
-        admin
-            .describeClientQuotas(
-                ClientQuotaFilter.containsOnly(
-                    List.of(ClientQuotaFilterComponent.ofEntityType(ClientQuotaEntity.USER))))
-            .entities();
-    var scram = admin.describeUserScramCredentials().all();
-    Map<String, Set<AclBinding>> aclsByUser = new HashMap<>();
-    for (AclBinding acl : KafkaFutures.await(acls)) {
-      UserAcls.holder(acl)
-          .ifPresent(user -> aclsByUser.computeIfAbsent(user, any -> new HashSet<>()).add(acl));
-    }
-    Map<String, UserState> states = new HashMap<>();
-    for (var quota : KafkaFutures.await(quotas).entrySet()) {
-      Map<String, Double> managed = new HashMap<>(quota.getValue());
-      managed.keySet().retainAll(UserState.QUOTA_FIELDS.keySet());
-      Optional.ofNullable(quota.getKey().entries().get(ClientQuotaEntity.USER))
-          .ifPresent(user -> states.put(user, new UserState(Set.of(), managed, null)));
-    }
-    aclsByUser.forEach(
-        (user, held) -> states.put(user, states.getOrDefault(user, UserState.NONE).withAcls(held)));
-    for (UserScramCredentialsDescription user : KafkaFutures.await(scram).values()) {
-      for (ScramCredentialInfo info : user.credentialInfos()) {
-        if (info.mechanism() == ScramMechanism.SCRAM_SHA_512) {
-          UserState state = states.getOrDefault(user.name(), UserState.NONE);
-          states.put(user.name(), state.withScram(info.iterations()));
-        }
-      }
-    }
-    return states;
-  }
-
   /** Returns Kafka's complaint for each principal whose change failed. */
   Map<String, String> apply(List<Write> writes) {
     Map<String, String> failures = new HashMap<>();
@@ -99,14 +57,14 @@ final class KafkaUserClient {
       alterQuotas(batch, failures);
       for (List<AclBinding> added : aclsPerCall(batch, UserChange::addedAcls)) {
         collect(
-            admin.createAcls(added).values(), acl -> UserAcls.holder(acl).orElseThrow(), failures);
+            admin.createAcls(added).values(), acl -> UserAcls.user(acl).orElseThrow(), failures);
       }
       for (List<AclBinding> removed : aclsPerCall(batch, UserChange::removedAcls)) {
         Map<AclBindingFilter, AclBinding> filters =
             removed.stream().collect(Collectors.toMap(AclBinding::toFilter, acl -> acl));
         collect(
             admin.deleteAcls(filters.keySet()).values(),
-            filter -> UserAcls.holder(Objects.requireNonNull(filters.get(filter))).orElseThrow(),
+            filter -> UserAcls.user(Objects.requireNonNull(filters.get(filter))).orElseThrow(),
             failures);
       }
       alterPasswords(batch, failures);

@@ -1,15 +1,21 @@
 package dev.castellan.operator.user;
 
+import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.core.access.UserChange;
 import dev.castellan.core.access.UserState;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.ClusterRef;
+import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.NamespaceCache;
+import dev.castellan.operator.kubernetes.ResourceCache;
+import dev.castellan.operator.user.UserSecrets.Wanted;
+import dev.castellan.operator.user.UserStatusReporter.Outcome;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.HashMap;
@@ -18,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** All users of a cluster, and what one reconcile has observed about them. */
@@ -60,6 +67,42 @@ final class UserBatch {
     return Annotations.isTrue(cluster, Annotations.PAUSED);
   }
 
+  boolean isPaused(KafkaUser user) {
+    return isPaused() || Annotations.isTrue(user, Annotations.PAUSED);
+  }
+
+  /** A tenant's annotation must not keep alive what the cluster's owner may want gone. */
+  boolean isRevocationPaused(KafkaUser user) {
+    return isHome(user) ? isPaused(user) : isPaused();
+  }
+
+  boolean isHome(KafkaUser user) {
+    return user.getMetadata().getNamespace().equals(key.namespace());
+  }
+
+  /** The outcome for a user whose steps wait for the end of a pause. */
+  Optional<Outcome> paused(KafkaUser user, String steps) {
+    String where = isPaused() ? " on the cluster" : "";
+    String message = "Paused by %s%s. Would: %s.".formatted(Annotations.PAUSED, where, steps);
+    return Optional.of(new Outcome(user, Reason.PAUSED, message));
+  }
+
+  /**
+   * A new resource that cannot get its Secret does not keep an earlier user's access alive. One
+   * that only waits for the cluster or the API server may be that very user, restored.
+   */
+  Wanted claimUnlessRefused(String principal, Supplier<Wanted> planSecret) {
+    boolean isNew = claimed.add(principal);
+    try {
+      return planSecret.get();
+    } catch (InvalidAccessException | UserSecrets.TakenException refused) {
+      if (isNew) {
+        claimed.remove(principal);
+      }
+      throw refused;
+    }
+  }
+
   UserState held(String principal) {
     return inKafka.getOrDefault(principal, UserState.NONE);
   }
@@ -83,8 +126,19 @@ final class UserBatch {
         .orElse(null);
   }
 
+  /** The cluster's KafkaTopics. */
+  List<KafkaTopic> topicsIn(ResourceCache<KafkaTopic> topics) {
+    return topics.all().stream()
+        .filter(
+            topic -> {
+              ClusterRef named = topic.spec().cluster();
+              return includes(topic, named != null ? named : topic.status().cluster());
+            })
+        .toList();
+  }
+
   /** Whether a resource with this reference, or with none, belongs to the cluster. */
-  boolean includes(HasMetadata resource, @Nullable ClusterRef reference) {
+  private boolean includes(HasMetadata resource, @Nullable ClusterRef reference) {
     String namespace = resource.getMetadata().getNamespace();
     return reference == null
         ? aloneInNamespace && namespace.equals(key.namespace())

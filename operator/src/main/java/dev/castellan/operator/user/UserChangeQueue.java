@@ -4,6 +4,7 @@ import dev.castellan.core.access.UserChange;
 import dev.castellan.core.access.UserState;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.crds.Reason;
+import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.kafka.guard.MarkerCache;
 import dev.castellan.operator.kubernetes.EventRecorder;
@@ -32,7 +33,8 @@ final class UserChangeQueue {
   private record Pending(
       @Nullable KafkaUser user, Write write, HasMetadata eventOn, String event) {}
 
-  private record Marking(@Nullable KafkaUser user, Marker.User marker, Runnable written) {}
+  private record Marking(
+      @Nullable KafkaUser user, Marker.User marker, boolean removal, Runnable written) {}
 
   private record Sent(UserState wanted, Instant at) {}
 
@@ -62,15 +64,7 @@ final class UserChangeQueue {
 
   /** Queues a marker, in place of any that is queued for the principal. */
   void mark(KafkaUser user, Marker.User marker) {
-    mark(user, marker, () -> {});
-  }
-
-  /**
-   * @param user null when the resource is gone
-   * @param written runs once Kafka has taken it
-   */
-  void mark(@Nullable KafkaUser user, Marker.User marker, Runnable written) {
-    markings.put(marker.principal(), new Marking(user, marker, written));
+    markings.put(marker.principal(), new Marking(user, marker, false, () -> {}));
   }
 
   /**
@@ -85,6 +79,25 @@ final class UserChangeQueue {
     } else {
       pending.add(new Pending(user, write, eventOn, event));
     }
+  }
+
+  /** Queues the removal of all that a user has. A deleted one's Event goes on its cluster. */
+  void revoke(KafkaUser user, UserChange change, KafkaCluster cluster) {
+    boolean deleting = user.isMarkedForDeletion();
+    add(user, new Write(change, null), deleting ? cluster : user, deleting ? "Deleted" : "Revoked");
+  }
+
+  /**
+   * Queues the end of a marker. One without credentials is removed, since revoking it would refuse
+   * a certificate that Castellan never gave out.
+   *
+   * @param user null when the resource is gone
+   * @param written runs once Kafka has taken it
+   */
+  void retire(@Nullable KafkaUser user, Marker.User marker, Runnable written) {
+    boolean removal = !UserMarkerBuilder.hasCredentials(marker);
+    Marker.User last = removal ? marker : marker.revoked(clock.instant());
+    markings.put(marker.principal(), new Marking(user, last, removal, written));
   }
 
   /** Whether what was read may be older than a change that was just sent. */
@@ -125,8 +138,11 @@ final class UserChangeQueue {
     if (markings.isEmpty()) {
       return;
     }
-    Map<Marker, Throwable> failures =
-        markers.put(markings.values().stream().map(Marking::marker).toList());
+    Map<Marker, Throwable> failures = new HashMap<>(markers.put(queuedMarkers(false)));
+    List<Marker.User> removals = queuedMarkers(true);
+    if (!removals.isEmpty()) {
+      failures.putAll(markers.remove(removals));
+    }
     markings.forEach(
         (principal, marking) -> {
           Throwable failure = failures.get(marking.marker());
@@ -138,6 +154,13 @@ final class UserChangeQueue {
             fail(marking.user(), principal, "write the marker", failure.toString());
           }
         });
+  }
+
+  private List<Marker.User> queuedMarkers(boolean removal) {
+    return markings.values().stream()
+        .filter(marking -> marking.removal() == removal)
+        .map(Marking::marker)
+        .toList();
   }
 
   private void fail(@Nullable KafkaUser user, String principal, String steps, String cause) {

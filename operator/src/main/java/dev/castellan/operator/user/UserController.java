@@ -34,7 +34,7 @@ final class UserController extends BatchController<KafkaUser, WorkQueue> {
   private final Clock clock;
   private final ClusterCache clusters;
   private final CertificateExpiryGauges gauges;
-  private final UserBatchReconciler reconciler;
+  private final UserReconciler reconciler;
   private final Map<String, KafkaUser> users = new HashMap<>();
 
   UserController(
@@ -42,7 +42,7 @@ final class UserController extends BatchController<KafkaUser, WorkQueue> {
       Clock clock,
       ClusterCache clusters,
       CertificateExpiryGauges gauges,
-      UserBatchReconciler reconciler) {
+      UserReconciler reconciler) {
     super("users", cluster, new WorkQueue(clock));
     this.key = ClusterKey.of(cluster);
     this.clock = clock;

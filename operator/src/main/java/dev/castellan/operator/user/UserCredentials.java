@@ -100,6 +100,18 @@ final class UserCredentials {
     return last.credential();
   }
 
+  /**
+   * The password of a user's PKCS12 stores. A rotation keeps it, since an application may have it
+   * in a variable and the stores in files.
+   *
+   * @param own the keys of its Secret
+   */
+  static String storePassword(Map<String, String> own) {
+    return Optional.ofNullable(own.get(UserSecretData.STORE_PASSWORD))
+        .filter(password -> password.matches("[!-~]{6,400}"))
+        .orElseGet(UserCredentials::randomText);
+  }
+
   void forget(KafkaUser user) {
     checked.remove(user.getMetadata().getUid());
   }

@@ -1,7 +1,7 @@
 package dev.castellan.operator.user;
 
 import dev.castellan.core.access.ClientAccess;
-import dev.castellan.core.access.InvalidAccessException;
+import dev.castellan.core.access.ClientListener;
 import dev.castellan.core.access.UserChange;
 import dev.castellan.core.access.UserDecision;
 import dev.castellan.core.access.UserDecision.Apply;
@@ -12,17 +12,11 @@ import dev.castellan.core.access.UserDecision.Revoke;
 import dev.castellan.core.access.UserPlanner.Planned;
 import dev.castellan.core.access.UserState;
 import dev.castellan.core.marker.Marker.User;
-import dev.castellan.core.workload.ReadyCondition;
-import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.user.KafkaUser;
-import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.guard.MarkerCache;
-import dev.castellan.operator.kubernetes.ApiFailures;
 import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.kubernetes.FinalizerWriter;
-import dev.castellan.operator.kubernetes.LogContext;
-import dev.castellan.operator.kubernetes.SecretRedaction;
 import dev.castellan.operator.pki.CertificateAndKey;
 import dev.castellan.operator.pki.Secrets;
 import dev.castellan.operator.user.KafkaUserClient.Write;
@@ -30,33 +24,27 @@ import dev.castellan.operator.user.UserSecrets.Wanted;
 import dev.castellan.operator.user.UserStatusReporter.Outcome;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.net.HttpURLConnection;
-import java.time.Clock;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Carries out each user's decision: writes its finalizer and Secret, and queues its changes to
  * Kafka. A user that is being changed has no outcome, and a later reconcile reports it.
  */
 record UserExecutor(
-    Clock clock,
     EventRecorder events,
     FinalizerWriter<KafkaUser> finalizer,
     UserSecrets secrets,
     MarkerCache markers,
     UserChangeQueue changes,
     UserStatusReporter reporter) {
-  private static final Logger LOG = LoggerFactory.getLogger(UserExecutor.class);
-
   /**
    * A user as it should be.
    *
@@ -79,7 +67,8 @@ record UserExecutor(
     List<Outcome> outcomes = new ArrayList<>();
     for (Planned plan : plans) {
       if (!plan.decision().needsKafka()) {
-        attempt(plan.user(), () -> execute(batch, plan.user(), plan.decision()), outcomes);
+        UserFailures.attempt(
+            plan.user(), () -> execute(batch, plan.user(), plan.decision()), outcomes);
       }
     }
     return outcomes;
@@ -93,12 +82,14 @@ record UserExecutor(
       String principal = plan.principal();
       if (principal != null) {
         batch.claimed.add(principal);
+        batch.inKafka.computeIfPresent(principal, (same, held) -> held.decidedBy(user));
         if (plan.lacksMarker(markers.current()) && !batch.isPaused()) {
-          attempt(user, () -> markPresentCredentials(batch, user, principal), outcomes);
+          UserFailures.attempt(
+              user, () -> markPresentCredentials(batch, user, principal), outcomes);
         }
       }
       if (plan.decision().needsKafka()) {
-        attempt(user, () -> execute(batch, user, plan.decision()), outcomes);
+        UserFailures.attempt(user, () -> execute(batch, user, plan.decision()), outcomes);
       }
     }
     return outcomes;
@@ -133,10 +124,20 @@ record UserExecutor(
     Target target = target(batch, user, decision);
     Wanted secret = target.secret();
     boolean bound = decision.principal().equals(user.status().principal());
-    boolean paused = batch.isPaused() || Annotations.isTrue(user, Annotations.PAUSED);
+    boolean paused = batch.isPaused(user);
+    if (!bound && takesOverAnothers(batch, user, target)) {
+      String message =
+          "Kafka holds a password, ACLs or quotas for the principal %s that no KafkaUser made, and a tenant may not take them over. Give this resource another name."
+              .formatted(decision.principal());
+      return Optional.of(new Outcome(user, Reason.NAME_CONFLICT, message));
+    }
+    if (secret.isRemoval() && bound && target.before() == null && !paused) {
+      // Its present credentials are being marked, which is what tells that they must end.
+      return Optional.empty();
+    }
     // A new resource's own pause must not keep alive, or unconfined, what an earlier one was given.
     if (!bound && target.before() != null && paused && !batch.isPaused()) {
-      if (secrets.own(user) != null) {
+      if (!user.spec().hasCredentials() || secrets.own(user) != null) {
         return bind(batch, user, decision);
       }
       batch.claimed.remove(decision.principal());
@@ -144,15 +145,12 @@ record UserExecutor(
     if (paused && (secret.differs() || !target.change().isEmpty() || !target.isMarked())) {
       // Certificates expire whether or not anything is paused.
       if (secret.isRenewal() && bound) {
-        write(user, secret);
+        secrets.write(secret);
         changes.mark(user, target.marker());
         return Optional.empty();
       }
-      String steps =
-          Stream.of(secret.differs() ? "write the Secret" : "", target.change().describe())
-              .filter(step -> !step.isEmpty())
-              .collect(Collectors.joining(", "));
-      return paused(batch, user, steps.isEmpty() ? "record its credentials in Kafka" : steps);
+      String steps = secret.describeWith(target.change());
+      return batch.paused(user, steps.isEmpty() ? "record its credentials in Kafka" : steps);
     }
     if (!bound) {
       return bind(batch, user, decision);
@@ -164,36 +162,34 @@ record UserExecutor(
     return queueChanges(user, target) ? Optional.empty() : unchanged(batch, user, decision, target);
   }
 
+  /** Whether a tenant would decide over a principal that logs in by other means and is in use. */
+  private static boolean takesOverAnothers(UserBatch batch, KafkaUser user, Target target) {
+    return !user.spec().hasCredentials()
+        && !batch.isHome(user)
+        && (target.before() == null || target.before().isRevoked())
+        && !target.change().held().equals(UserState.NONE);
+  }
+
   private Target target(UserBatch batch, KafkaUser user, Apply decision) {
     String principal = decision.principal();
     UserState held = batch.held(principal);
-    Wanted secret = planSecret(batch, user, decision);
+    Wanted secret =
+        batch.claimUnlessRefused(
+            principal, () -> secrets.plan(user, decision, held, batch.certificates));
     User before = markers.current().user(principal);
     User marker =
         UserMarkerBuilder.of(batch, user, principal, secret.secret(), secret.credential(), before);
     // A Secret from a backup can hold another password with the very iterations that Kafka has.
     if (hasOtherDigest(before, marker)
         && Objects.equals(secret.iterations(), held.scramIterations())) {
-      secret = secrets.withNextIterations(user, secret, held);
+      secret = UserSecrets.withNextIterations(secret, held);
     }
-    UserState wanted = decision.wanted().withScram(secret.iterations());
+    // A user without credentials may have a password from elsewhere. Ours ends with its marker.
+    UserState wanted =
+        decision
+            .wanted()
+            .withScram(user.spec().hasCredentials() ? secret.iterations() : held.scramIterations());
     return new Target(secret, before, marker, batch.changeTo(principal, wanted));
-  }
-
-  /**
-   * A new resource that cannot get its Secret does not keep an earlier user's access alive. One
-   * that only waits for the cluster or the API server may be that very user, restored.
-   */
-  private Wanted planSecret(UserBatch batch, KafkaUser user, Apply decision) {
-    boolean isNew = batch.claimed.add(decision.principal());
-    try {
-      return secrets.plan(user, decision, batch.held(decision.principal()), batch.certificates);
-    } catch (InvalidAccessException | UserSecrets.TakenException refused) {
-      if (isNew) {
-        batch.claimed.remove(decision.principal());
-      }
-      throw refused;
-    }
   }
 
   private static boolean hasOtherDigest(@Nullable User before, User after) {
@@ -211,9 +207,9 @@ record UserExecutor(
 
   private void writeSecret(UserBatch batch, KafkaUser user, Target target) {
     try {
-      write(user, target.secret());
+      secrets.write(target.secret());
     } catch (KubernetesClientException failure) {
-      if (!isCacheBehind(failure) && replacesEarlierUser(user, target)) {
+      if (!UserFailures.isCacheBehind(failure) && replacesEarlierUser(user, target)) {
         batch.claimed.remove(target.marker().principal());
       }
       throw failure;
@@ -222,16 +218,6 @@ record UserExecutor(
     if (expires != null && !expires.equals(user.status().certificateExpires())) {
       events.normal(
           user, "CertificateIssued", "Issued a certificate that is valid until " + expires + ".");
-    }
-  }
-
-  /** An admission webhook's answer can quote the Secret, as it is or as it would be. */
-  private void write(KafkaUser user, Wanted wanted) {
-    try {
-      secrets.write(wanted);
-    } catch (KubernetesClientException failure) {
-      throw new SecretRedaction(key -> key.endsWith("password"))
-          .of(failure, secrets.own(user), wanted.secret());
     }
   }
 
@@ -258,16 +244,22 @@ record UserExecutor(
       changes.add(user, new Write(removal, null), user, "Revoked");
       return true;
     }
+    if (target.endsPassword() && changes.mayBeStale(change)) {
+      return true;
+    }
     if (!target.isMarked()) {
       changes.mark(user, target.marker());
     }
-    if (!change.isEmpty()) {
-      // A new password, or a new tenant rule, changes what is wanted with no new generation.
-      boolean drift =
-          target.isMarked()
-              && !target.secret().differs()
-              && reporter.wasInSync(user, change.wanted());
-      String event = drift ? "DriftCorrected" : held.equals(UserState.NONE) ? "Created" : "Updated";
+    if (!change.isEmpty() && change.wanted().hasRequestQuotaUnknownTo(user)) {
+      // Status has it before Kafka does, or a crash could leave it to pass for one set by hand.
+      Map<String, Double> quotas = new HashMap<>(change.wanted().quotas());
+      quotas.putAll(held.quotas());
+      String expires = user.status().certificateExpires();
+      reporter.report(
+          new Outcome(user, Reason.UPDATING, "Setting quotas.", held.withQuotas(quotas), expires));
+    } else if (!change.isEmpty()) {
+      String event =
+          reporter.eventFor(user, change, target.isMarked() && !target.secret().differs());
       changes.add(user, new Write(change, target.secret().password()), user, event);
     }
     return !change.isEmpty();
@@ -284,12 +276,13 @@ record UserExecutor(
       return Optional.empty();
     }
     boolean unenforced = !held.acls().isEmpty() && !ClientAccess.enforcesAcls(batch.cluster);
+    ClientListener listener = decision.listener();
     String message =
         Stream.of(
                 unenforced
                     ? "The user can connect. spec.access has no effect until the cluster has authorization: acl."
-                    : "Kafka and the Secret match the spec.",
-                batch.certificates.missingCa(decision.listener()).orElse(null),
+                    : UserStatusReporter.inSync(user),
+                listener == null ? null : batch.certificates.missingCa(listener).orElse(null),
                 unenforced ? null : decision.exclusions())
             .filter(Objects::nonNull)
             .collect(Collectors.joining(" "));
@@ -302,7 +295,7 @@ record UserExecutor(
     UserChange change = batch.changeTo(confine.principal(), held.withAcls(kept));
     if (!change.isEmpty()) {
       if (batch.isPaused()) {
-        return paused(batch, user, change.describe());
+        return batch.paused(user, change.describe());
       }
       changes.add(user, new Write(change, null), user, "Revoked");
       return Optional.empty();
@@ -318,21 +311,21 @@ record UserExecutor(
   }
 
   private Optional<Outcome> revoke(UserBatch batch, KafkaUser user, Revoke revoke) {
-    UserChange change = batch.changeTo(revoke.principal(), UserState.NONE);
-    boolean deleting = user.isMarkedForDeletion();
-    // A tenant's annotation must not keep alive what the cluster's owner may want gone.
-    boolean home = user.getMetadata().getNamespace().equals(batch.key.namespace());
-    User marker = markers.current().user(change.principal());
+    String principal = revoke.principal();
+    User marker = markers.current().user(principal);
     User inUse = marker == null || marker.isRevoked() ? null : marker;
-    if ((batch.isPaused() || (home && Annotations.isTrue(user, Annotations.PAUSED)))
-        && (!change.isEmpty() || inUse != null)) {
-      return paused(batch, user, change.isEmpty() ? "revoke its credentials" : change.describe());
+    boolean othersPassword =
+        !user.spec().hasCredentials() && (inUse == null || inUse.password() == null);
+    Integer kept = othersPassword ? batch.held(principal).scramIterations() : null;
+    UserChange change = batch.changeTo(principal, UserState.NONE.withScram(kept));
+    boolean deleting = user.isMarkedForDeletion();
+    if (batch.isRevocationPaused(user) && (!change.isEmpty() || inUse != null)) {
+      return batch.paused(user, change.isEmpty() ? "revoke its credentials" : change.describe());
     } else if (!change.isEmpty()) {
-      Write write = new Write(change, null);
-      changes.add(user, write, deleting ? batch.cluster : user, deleting ? "Deleted" : "Revoked");
+      changes.revoke(user, change, batch.cluster);
     } else if (inUse != null) {
       if (!changes.mayBeStale(change)) {
-        changes.mark(user, inUse.revoked(clock.instant()));
+        changes.retire(user, inUse, () -> {});
       }
     } else if (!deleting) {
       return Optional.of(
@@ -341,40 +334,5 @@ record UserExecutor(
       finalizer.removeNow(user);
     }
     return Optional.empty();
-  }
-
-  private static Optional<Outcome> paused(UserBatch batch, KafkaUser user, String steps) {
-    String where = batch.isPaused() ? " on the cluster" : "";
-    String message = "Paused by %s%s. Would: %s.".formatted(Annotations.PAUSED, where, steps);
-    return Optional.of(new Outcome(user, Reason.PAUSED, message));
-  }
-
-  /** Turns a failure into the user's outcome, so that it holds up no other user. */
-  private static void attempt(
-      KafkaUser user, Supplier<Optional<Outcome>> step, List<Outcome> outcomes) {
-    try {
-      step.get().ifPresent(outcomes::add);
-    } catch (InvalidAccessException invalid) {
-      outcomes.add(new Outcome(user, Reason.INVALID_SPEC, String.valueOf(invalid.getMessage())));
-    } catch (UserSecrets.TakenException taken) {
-      outcomes.add(new Outcome(user, Reason.NAME_CONFLICT, String.valueOf(taken.getMessage())));
-    } catch (ClusterUnavailableException outage) {
-      outcomes.add(
-          new Outcome(user, Reason.CLUSTER_UNAVAILABLE, String.valueOf(outage.getMessage())));
-    } catch (KubernetesClientException failure) {
-      if (isCacheBehind(failure)) {
-        LogContext.run(
-            user, () -> LOG.debug("The cache was behind; its next change is reconciled"));
-        return;
-      }
-      ReadyCondition failed =
-          ApiFailures.condition("read or write this user or its Secret", failure);
-      outcomes.add(new Outcome(user, failed.reason(), failed.message()));
-    }
-  }
-
-  private static boolean isCacheBehind(KubernetesClientException failure) {
-    return failure.getCode() == HttpURLConnection.HTTP_CONFLICT
-        || failure.getCode() == HttpURLConnection.HTTP_NOT_FOUND;
   }
 }

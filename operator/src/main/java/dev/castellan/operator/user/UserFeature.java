@@ -10,6 +10,7 @@ import dev.castellan.operator.batch.BatchRouter;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCache;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
+import dev.castellan.operator.kafka.user.UserOwnershipStore;
 import dev.castellan.operator.kubernetes.ApiWriteQueue;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
@@ -26,6 +27,8 @@ import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
+import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -61,16 +64,28 @@ public final class UserFeature {
         cluster -> {
           MarkerCache markers = markerCaches.of(cluster);
           var changes = new UserChangeQueue(clock, events, markers);
-          var reconciler =
-              new UserBatchReconciler(
-                  (latest, all) -> new UserBatch(client, clusters, namespaces, latest, all),
-                  kafka,
-                  markers,
-                  new UserMarkerReconciler(topics, markers),
-                  new UserExecutor(clock, events, finalizer, secrets, markers, changes, reporter),
-                  new OrphanedUserRemover(client, settings, namespaces, clock, events, changes),
-                  changes,
-                  reporter);
+          BiFunction<KafkaCluster, List<KafkaUser>, UserBatch> newBatch =
+              (latest, all) -> new UserBatch(client, clusters, namespaces, latest, all);
+          var executor = new UserExecutor(events, finalizer, secrets, markers, changes, reporter);
+          var orphans = new OrphanedUserRemover(client, settings, namespaces, events, changes);
+          UserReconciler reconciler =
+              cluster.spec().external() == null
+                  ? new ManagedUserReconciler(
+                      newBatch,
+                      kafka,
+                      markers,
+                      new UserMarkerReconciler(topics, markers),
+                      executor,
+                      orphans,
+                      changes,
+                      reporter)
+                  : new ExternalUserReconciler(
+                      newBatch,
+                      kafka,
+                      topics,
+                      new UserOwnershipStore(client, clock, ClusterKey.of(cluster)),
+                      executor,
+                      orphans);
           return new UserController(cluster, clock, clusters, gauges, reconciler);
         };
     var kind = new UserKind(status, reporter, credentials);

@@ -56,6 +56,10 @@ final class UserMarkerBuilder {
         null);
   }
 
+  static boolean hasCredentials(User marker) {
+    return marker.password() != null || marker.certificates() != null;
+  }
+
   static ClientsCa of(CertificateAuthority ca, @Nullable ClientsCa before) {
     List<String> trusted =
         ca.trusted().stream()

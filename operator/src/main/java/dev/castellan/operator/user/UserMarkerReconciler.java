@@ -8,7 +8,6 @@ import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.Marker.ClientsCa;
 import dev.castellan.core.marker.Marker.Declared;
 import dev.castellan.core.tenant.DeclaredTopics;
-import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.cluster.Listener.Authentication;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
@@ -45,7 +44,8 @@ record UserMarkerReconciler(ResourceCache<KafkaTopic> topics, MarkerCache marker
     Map<String, Declared> wanted =
         prefixes.isEmpty()
             ? Map.of()
-            : DeclaredTopics.of(topicsOf(batch), markers.current(), prefixes, batch::tenancy);
+            : DeclaredTopics.of(
+                batch.topicsIn(topics), markers.current(), prefixes, batch::tenancy);
     List<Declared> present = markers.current().all(Declared.class);
     if (present.size() == wanted.size()
         && present.stream().allMatch(one -> one.equals(wanted.get(one.topic())))) {
@@ -84,16 +84,6 @@ record UserMarkerReconciler(ResourceCache<KafkaTopic> topics, MarkerCache marker
     if (!obsolete.isEmpty() && !batch.isPaused()) {
       warn(markers.remove(obsolete));
     }
-  }
-
-  private List<KafkaTopic> topicsOf(UserBatch batch) {
-    return topics.all().stream()
-        .filter(
-            topic -> {
-              ClusterRef named = topic.spec().cluster();
-              return batch.includes(topic, named != null ? named : topic.status().cluster());
-            })
-        .toList();
   }
 
   private static void warn(Map<Marker, Throwable> failures) {

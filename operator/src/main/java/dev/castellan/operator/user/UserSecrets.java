@@ -1,9 +1,12 @@
 package dev.castellan.operator.user;
 
+import dev.castellan.core.access.ClientListener;
 import dev.castellan.core.access.ClusterSecret;
 import dev.castellan.core.access.InvalidAccessException;
+import dev.castellan.core.access.UserChange;
 import dev.castellan.core.access.UserDecision;
 import dev.castellan.core.access.UserSecretData;
+import dev.castellan.core.access.UserSecretTemplate;
 import dev.castellan.core.access.UserState;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Labels;
@@ -12,6 +15,7 @@ import dev.castellan.crds.user.KafkaUserSpec;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.ResourceCache;
+import dev.castellan.operator.kubernetes.SecretRedaction;
 import dev.castellan.operator.pki.CertificateAndKey;
 import dev.castellan.operator.pki.Pem;
 import dev.castellan.operator.pki.Secrets;
@@ -19,9 +23,13 @@ import dev.castellan.operator.workload.WorkloadOwner;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,14 +49,19 @@ record UserSecrets(
   /** The iterations that Kafka has when it has the Secret's password. */
   private static final String ITERATIONS = "castellan.dev/scram-iterations";
 
+  // The keys that came from spec.secretTemplate, so that those of other tools stay.
+  private static final String TEMPLATE_LABELS = "castellan.dev/template-labels";
+  private static final String TEMPLATE_ANNOTATIONS = "castellan.dev/template-annotations";
+
   /**
    * A Secret as it should be.
    *
    * @param current as it is
+   * @param secret without the PKCS12 stores that have yet to be made; null if there should be none
    */
   record Wanted(
       @Nullable Secret current,
-      Secret secret,
+      @Nullable Secret secret,
       @Nullable Integer iterations,
       @Nullable CertificateAndKey credential) {
     @Nullable String expires() {
@@ -56,12 +69,27 @@ record UserSecrets(
     }
 
     boolean differs() {
-      return !secret.equals(current);
+      return secret == null
+          ? current != null
+          : !secret.equals(current) || !Pkcs12Stores.areComplete(secret);
+    }
+
+    boolean isRemoval() {
+      return secret == null && current != null;
+    }
+
+    /** The steps for the Secret and for Kafka, in words; empty if there are none. */
+    String describeWith(UserChange change) {
+      String own = isRemoval() ? "delete the Secret" : differs() ? "write the Secret" : "";
+      return Stream.of(own, change.describe())
+          .filter(step -> !step.isEmpty())
+          .collect(Collectors.joining(", "));
     }
 
     /** Whether only certificates change, and nobody asked for that. */
     boolean isRenewal() {
       return current != null
+          && secret != null
           && UserSecretData.isRenewal(Secrets.text(current), Secrets.text(secret))
           && Objects.equals(
               Annotations.get(current, Annotations.ROTATE),
@@ -74,7 +102,7 @@ record UserSecrets(
 
     @Override
     public String toString() {
-      return secret.getMetadata().getName();
+      return "a user's Secret";
     }
   }
 
@@ -98,37 +126,91 @@ record UserSecrets(
       UserDecision.Apply decision,
       UserState held,
       ClusterCertificateReader certificates) {
+    ClientListener listener = decision.listener();
+    if (listener == null) {
+      return planNone(user);
+    }
     Secret current = current(user);
+    UserSecretData files = certificates.files(listener);
+    if (user.spec().authentication() == KafkaUserSpec.Authentication.MTLS) {
+      CertificateAndKey credential =
+          credentials.certificate(user, decision.principal(), kept(user, current), certificates);
+      Map<String, String> text = files.mtls(Pem.of(credential.key()), Pem.of(credential.chain()));
+      return new Wanted(current, secret(user, current, text, null), null, credential);
+    }
+    return planScram(user, current, decision.principal(), files, held, null);
+  }
+
+  /**
+   * See {@link #plan}. Iterations are all that tells passwords apart on an external cluster, so
+   * each resource starts from its own.
+   */
+  Wanted planExternal(KafkaUser user, String principal, UserSecretData files, UserState held) {
+    return user.spec().hasCredentials()
+        ? planScram(
+            user, current(user), principal, files, held, user.getMetadata().getUid().hashCode())
+        : planNone(user);
+  }
+
+  /** A Secret is left only from before the user's authentication became none. */
+  private Wanted planNone(KafkaUser user) {
+    credentials.forget(user);
+    Secret left =
+        cache
+            .get(ResourceCache.idOf(user))
+            .filter(one -> one.hasOwnerReferenceFor(user))
+            .orElse(null);
+    return new Wanted(left, null, null, null);
+  }
+
+  /**
+   * @param seed what the first iterations follow from
+   */
+  private Wanted planScram(
+      KafkaUser user,
+      @Nullable Secret current,
+      String principal,
+      UserSecretData files,
+      UserState held,
+      @Nullable Integer seed) {
+    Map<String, String> text =
+        files.scram(principal, credentials.password(user, kept(user, current)));
+    Map<String, String> before = Secrets.text(current);
+    Integer iterations =
+        Optional.ofNullable(current)
+            .map(secret -> Annotations.get(secret, ITERATIONS))
+            .filter(value -> value.matches("\\d{4}"))
+            .map(Integer::valueOf)
+            .filter(UserState::isChosenByOperator)
+            .orElse(null);
+    // After an edit of the key password, client.properties still has the one that Kafka knows.
+    if (iterations == null
+        || Stream.of(UserSecretData.PASSWORD, UserSecretData.PROPERTIES)
+            .anyMatch(key -> !Objects.equals(text.get(key), before.get(key)))) {
+      iterations = held.nextIterations(iterations == null ? seed : iterations);
+    }
+    return new Wanted(current, secret(user, current, text, iterations), iterations, null);
+  }
+
+  /** The keys of the Secret, unless the user must get new credentials. */
+  private static Map<String, String> kept(KafkaUser user, @Nullable Secret current) {
     String rotation = Annotations.get(user, Annotations.ROTATE);
     boolean keep =
         current != null
             && isOwn(current, user)
             && (rotation == null || rotation.equals(Annotations.get(current, Annotations.ROTATE)));
-    Map<String, String> kept = keep ? Secrets.text(current) : Map.of();
-    UserSecretData files = certificates.files(decision.listener());
-    if (user.spec().authentication() == KafkaUserSpec.Authentication.MTLS) {
-      CertificateAndKey credential =
-          credentials.certificate(user, decision.principal(), kept, certificates);
-      Map<String, String> text = files.mtls(Pem.of(credential.key()), Pem.of(credential.chain()));
-      return new Wanted(current, secret(user, current, text, null), null, credential);
-    }
-    Map<String, String> text = files.scram(decision.principal(), credentials.password(user, kept));
-    Integer iterations =
-        Optional.ofNullable(current)
-            .map(secret -> Annotations.get(secret, ITERATIONS))
-            .filter(value -> value.matches("4[1-5]\\d\\d|409[7-9]"))
-            .map(Integer::valueOf)
-            .orElse(null);
-    if (iterations == null || !text.equals(Secrets.text(current))) {
-      iterations = held.nextIterations(iterations);
-    }
-    return new Wanted(current, secret(user, current, text, iterations), iterations, null);
+    return keep ? Secrets.text(current) : Map.of();
   }
 
   /** The same with other iterations, so that Kafka is given the password again. */
-  Wanted withNextIterations(KafkaUser user, Wanted wanted, UserState held) {
+  static Wanted withNextIterations(Wanted wanted, UserState held) {
     int iterations = held.nextIterations(wanted.iterations());
-    Secret secret = secret(user, wanted.current(), Secrets.text(wanted.secret()), iterations);
+    Secret secret =
+        new SecretBuilder(wanted.secret())
+            .editMetadata()
+            .addToAnnotations(ITERATIONS, Integer.toString(iterations))
+            .endMetadata()
+            .build();
     return new Wanted(wanted.current(), secret, iterations, null);
   }
 
@@ -140,10 +222,23 @@ record UserSecrets(
 
   /** Fails with a conflict when the plan was made from an outdated copy. */
   void write(Wanted wanted) {
-    if (wanted.current() == null) {
-      client.resource(wanted.secret()).create();
-    } else {
-      client.resource(wanted.secret()).update();
+    Secret current = wanted.current();
+    Secret secret =
+        wanted.secret() == null
+            ? Objects.requireNonNull(current)
+            : Pkcs12Stores.complete(wanted.secret());
+    try {
+      if (wanted.isRemoval()) {
+        client.resource(secret).delete();
+      } else if (current == null) {
+        client.resource(secret).create();
+      } else {
+        client.resource(secret).update();
+      }
+    } catch (KubernetesClientException failure) {
+      // An admission webhook's answer can quote the Secret, as it is or as it would be.
+      throw new SecretRedaction(key -> key.endsWith("password") || key.endsWith("jaas.config"))
+          .of(failure, current, secret);
     }
   }
 
@@ -194,22 +289,52 @@ record UserSecrets(
       @Nullable Secret current,
       Map<String, String> text,
       @Nullable Integer iterations) {
-    SecretBuilder secret = current == null ? new SecretBuilder() : new SecretBuilder(current);
-    var metadata =
-        secret
-            .withData(Secrets.data(text))
+    Map<String, String> own =
+        current != null && isOwn(current, user) ? Secrets.text(current) : Map.of();
+    Secret secret =
+        (current == null ? new SecretBuilder() : new SecretBuilder(current))
+            .withData(
+                Secrets.data(
+                    UserSecretData.withStorePassword(text, UserCredentials.storePassword(own))))
             .editOrNewMetadata()
             .withNamespace(user.getMetadata().getNamespace())
             .withName(user.getMetadata().getName())
             .addToLabels(LABELS)
-            .withOwnerReferences(WorkloadOwner.referenceTo(user));
+            .withOwnerReferences(WorkloadOwner.referenceTo(user))
+            .endMetadata()
+            .build();
+    Map<String, String> annotations = new HashMap<>(secret.getMetadata().getAnnotations());
+    secret.getMetadata().setAnnotations(annotations);
+    UserSecretTemplate template = UserSecretTemplate.of(user.spec());
+    applyTemplate(
+        secret.getMetadata().getLabels(), template.labels(), annotations, TEMPLATE_LABELS);
+    applyTemplate(annotations, template.annotations(), annotations, TEMPLATE_ANNOTATIONS);
     if (iterations != null) {
-      metadata.addToAnnotations(ITERATIONS, iterations.toString());
+      annotations.put(ITERATIONS, iterations.toString());
     }
     String rotation = Annotations.get(user, Annotations.ROTATE);
     if (rotation != null) {
-      metadata.addToAnnotations(Annotations.ROTATE, rotation);
+      annotations.put(Annotations.ROTATE, rotation);
     }
-    return metadata.endMetadata().build();
+    Pkcs12Stores.keep(secret, current);
+    return secret;
+  }
+
+  /**
+   * @param listedIn the annotation that lists the template's keys
+   */
+  private static void applyTemplate(
+      Map<String, String> target,
+      Map<String, String> template,
+      Map<String, String> annotations,
+      String listedIn) {
+    Stream.ofNullable(annotations.remove(listedIn))
+        .flatMap(keys -> Stream.of(keys.split(",")))
+        .filter(key -> !LABELS.containsKey(key))
+        .forEach(target::remove);
+    target.putAll(template);
+    if (!template.isEmpty()) {
+      annotations.put(listedIn, String.join(",", template.keySet()));
+    }
   }
 }

@@ -1,6 +1,7 @@
 package dev.castellan.operator.user;
 
 import dev.castellan.core.access.UserAcls;
+import dev.castellan.core.access.UserChange;
 import dev.castellan.core.access.UserState;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.Condition;
@@ -39,7 +40,7 @@ record UserStatusReporter(Clock clock, StatusWriter status) {
 
   void report(Outcome outcome) {
     KafkaUserStatus last = latest(outcome.user());
-    write(outcome, last.cluster(), last.principal(), last.secret());
+    write(outcome, last.cluster(), last.principal());
   }
 
   /**
@@ -49,14 +50,34 @@ record UserStatusReporter(Clock clock, StatusWriter status) {
   void bind(KafkaUser user, ClusterKey cluster, String principal) {
     Outcome outcome =
         new Outcome(user, Reason.UPDATING, "Creating the user.", UserState.NONE, null);
-    write(outcome, cluster.toRef(), principal, user.getMetadata().getName());
+    write(outcome, cluster.toRef(), principal);
+  }
+
+  /** The start of the message of a user that is Ready. */
+  static String inSync(KafkaUser user) {
+    return user.spec().hasCredentials()
+        ? "Kafka and the Secret match the spec."
+        : "Kafka matches the spec.";
+  }
+
+  /**
+   * The reason of a change's Event.
+   *
+   * @param sameCredentials false if a new password, or a new tenant rule, changes what is wanted
+   *     with no new generation
+   */
+  String eventFor(KafkaUser user, UserChange change, boolean sameCredentials) {
+    if (sameCredentials && wasInSync(user, change.wanted())) {
+      return "DriftCorrected";
+    }
+    return change.held().equals(UserState.NONE) ? "Created" : "Updated";
   }
 
   /**
    * Whether this very spec and these ACLs were last reported in sync, so that a difference now is
    * someone else's doing.
    */
-  boolean wasInSync(KafkaUser user, UserState wanted) {
+  private boolean wasInSync(KafkaUser user, UserState wanted) {
     KafkaUserStatus last = latest(user);
     return Objects.equals(last.acls(), acls(wanted))
         && Condition.find(last.conditions(), Condition.READY)
@@ -67,10 +88,19 @@ record UserStatusReporter(Clock clock, StatusWriter status) {
             .isPresent();
   }
 
+  private static @Nullable String secret(KafkaUser user) {
+    return user.spec().hasCredentials() ? user.getMetadata().getName() : null;
+  }
+
   private static @Nullable List<String> acls(UserState state) {
     return state.acls().isEmpty()
         ? null
-        : state.acls().stream().map(UserAcls::describe).sorted().limit(MAX_ACLS).toList();
+        : state.acls().stream()
+            .filter(UserAcls::allows)
+            .map(UserAcls::describe)
+            .sorted()
+            .limit(MAX_ACLS)
+            .toList();
   }
 
   private static @Nullable Map<String, Number> quotas(UserState state) {
@@ -83,11 +113,7 @@ record UserStatusReporter(Clock clock, StatusWriter status) {
     return Objects.requireNonNullElse(status.latest(user), KafkaUserStatus.EMPTY);
   }
 
-  private void write(
-      Outcome outcome,
-      @Nullable ClusterRef cluster,
-      @Nullable String principal,
-      @Nullable String secret) {
+  private void write(Outcome outcome, @Nullable ClusterRef cluster, @Nullable String principal) {
     KafkaUserStatus last = latest(outcome.user());
     UserState held = outcome.held();
     long generation = outcome.user().getMetadata().getGeneration();
@@ -102,7 +128,7 @@ record UserStatusReporter(Clock clock, StatusWriter status) {
             generation,
             cluster,
             principal,
-            secret,
+            held == null || principal == null ? last.secret() : secret(outcome.user()),
             held == null ? last.acls() : acls(held),
             held == null ? last.quotas() : quotas(held),
             held == null ? last.certificateExpires() : outcome.certificateExpires()));

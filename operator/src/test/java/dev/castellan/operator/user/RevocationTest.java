@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.castellan.broker.testing.Clients;
+import dev.castellan.core.access.UserChange;
 import dev.castellan.core.access.UserState;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.ClusterRef;
@@ -33,6 +34,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
@@ -365,6 +367,48 @@ class RevocationTest {
     secrets.withName("kept-scram").unlock().accept(secret -> secret.setData(backup.getData()));
     assertWrites(scram, TOPIC);
     assertWrites(mtls, TOPIC);
+  }
+
+  @Test
+  void aSwitchToNoneEndsThePasswordAndRemovesTheSecret() throws Exception {
+    rig.ready("kafka", "switched", "");
+    Clients before = rig.clients("kafka", "switched");
+    assertWrites(before, TOPIC);
+    assertThat(rig.ready("kafka", "switched", "authentication: none").status().secret()).isNull();
+    assertThat(rig.secret("kafka", "switched")).isEmpty();
+    UserRig.assertNoLogin(before);
+  }
+
+  @Test
+  void aUserWithoutCredentialsLeavesThoseFromElsewhereAlone() throws Exception {
+    String name = "Jane Doe|7@example.com";
+    UserState password = UserState.NONE.withScram(8192);
+    new KafkaUserClient(rig.kafka.admin())
+        .apply(
+            Stream.of(name, "visitor.taken")
+                .map(
+                    one ->
+                        new KafkaUserClient.Write(
+                            new UserChange(one, UserState.NONE, password), "theirs"))
+                .toList());
+    api.createNamespace("visitor", Map.of("kafka", "main"));
+    patiently().until(() -> rig.held("visitor.taken").equals(password));
+    rig.apply("visitor", "taken", "cluster: {name: main, namespace: kafka}, authentication: none");
+    rig.ready(
+        "kafka",
+        "jane",
+        "authentication: none, principalName: '%s', access: [{topic: orders, allow: [write]}], quotas: {requestPercentage: 90}"
+            .formatted(name));
+    patiently()
+        .until(() -> rig.held(name).acls().size() == 1 && rig.held(name).quotas().size() == 1);
+    assertThat(rig.secret("kafka", "jane")).isEmpty();
+    rig.awaitReason("visitor", "taken", Reason.NAME_CONFLICT);
+
+    rig.delete("kafka", "jane");
+    patiently().until(() -> rig.held(name).equals(password));
+    patiently().until(() -> MarkerCache.read(rig.kafka.admin()).user(name) == null);
+    assertWrites(
+        presenting(COMPANY.issue(CertificateSubject.client(name), Instant.now(), YEAR)), TOPIC);
   }
 
   /** A bound user and its Secret, as release 0.1.0 left them. */

@@ -12,6 +12,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.castellan.broker.testing.Clients;
 import dev.castellan.core.access.ClientConfigText;
+import dev.castellan.core.access.ExternalSettings;
 import dev.castellan.core.access.UserState;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
@@ -104,7 +105,7 @@ class UserFeatureTest {
   }
 
   @Test
-  void aScramUserGetsWhatItsSpecAllowsUntilItIsDeleted() throws Exception {
+  void aScramUserGetsWhatItsSpecAllowsUntilItIsDeleted(@TempDir Path mounted) throws Exception {
     KafkaUser user =
         rig.ready(
             "kafka",
@@ -120,7 +121,12 @@ class UserFeatureTest {
             "bootstrap.servers",
             "ca.crt",
             "username",
-            "password");
+            "password",
+            "sasl.jaas.config",
+            "ca.p12",
+            "ca.password",
+            "p12.password");
+    assertWrites(rig.clientsWithStores("billing", mounted), "order.paid");
     Clients billing = rig.clients("kafka", "billing");
     patiently().ignoreExceptions().untilAsserted(() -> billing.write("order.paid", "paid"));
     patiently()
@@ -150,7 +156,8 @@ class UserFeatureTest {
   }
 
   @Test
-  void anMtlsUserWithALongNameIsKnownByItsCertificateUntilItIsDeleted() throws Exception {
+  void anMtlsUserWithALongNameIsKnownByItsCertificateUntilItIsDeleted(@TempDir Path mounted)
+      throws Exception {
     String name = "a-name-longer-than-the-sixty-four-characters-that-a-common-name-usually-has";
     KafkaUser user =
         rig.ready(
@@ -179,6 +186,9 @@ class UserFeatureTest {
             .formatted(name));
     patiently().until(() -> !rig.secret("kafka", name).get("tls.key").equals(key));
     rig.clients("kafka", name).write("order.paid", "paid");
+    rig.clientsWithStores(name, mounted).write("order.paid", "paid");
+    assertThat(ExternalSettings.of(rig.secret("kafka", name)))
+        .containsEntry("security.protocol", "SSL");
     rig.delete("kafka", name);
     patiently()
         .untilAsserted(
@@ -280,6 +290,25 @@ class UserFeatureTest {
                     && rig.held("drifting").equals(wanted));
     assertLogin(rig.clients("kafka", "drifting"));
     assertThat(kafka.admin().describeAcls(deny.toFilter()).values().get()).hasSize(1);
+  }
+
+  @Test
+  void aRequestQuotaThatWasSetByHandStaysAndADeclaredOneFollowsTheSpec() throws Exception {
+    var byHand = new ClientQuotaAlteration.Op(UserState.REQUEST_PERCENTAGE, 80.0);
+    var entity = new ClientQuotaEntity(Map.of("user", "limited"));
+    kafka
+        .admin()
+        .alterClientQuotas(List.of(new ClientQuotaAlteration(entity, List.of(byHand))))
+        .all()
+        .get();
+    assertThat(
+            rig.ready("kafka", "limited", "quotas: {controllerMutationRate: 0.5}")
+                .status()
+                .quotas())
+        .isEqualTo(Map.of("controllerMutationRate", 0.5));
+    patiently().until(() -> rig.held("limited").quotas().size() == 2);
+    rig.ready("kafka", "limited", "");
+    patiently().until(() -> rig.held("limited").quotas().equals(Map.of(byHand.key(), 80.0)));
   }
 
   @Test

@@ -14,16 +14,21 @@ import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
+import dev.castellan.operator.kafka.user.UserStateReader;
 import dev.castellan.operator.pki.Secrets;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.SecureKafka;
 import dev.castellan.operator.testing.TestOperator;
 import dev.castellan.operator.testing.TestWiring;
+import io.fabric8.kubernetes.api.model.Secret;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
@@ -37,7 +42,7 @@ final class UserRig implements AutoCloseable {
   final MockApi api;
   final TestOperator operator;
   final SecureKafka kafka;
-  final KafkaConnections connections = new Connections();
+  final KafkaConnections connections;
   private MarkerCaches markers;
   private AutoCloseable users;
 
@@ -47,6 +52,15 @@ final class UserRig implements AutoCloseable {
     api.apply(KafkaCluster.class, cluster);
     operator = new TestOperator(api);
     kafka = new SecureKafka(operator.kube());
+    connections = new Connections();
+  }
+
+  /** For external clusters, whose Kafka the caller runs. */
+  UserRig(MockApi api) {
+    this.api = api;
+    operator = new TestOperator(api);
+    kafka = null;
+    connections = TestWiring.connections(operator.kube());
   }
 
   /** As a new operator does, with nothing in memory. */
@@ -71,7 +85,7 @@ final class UserRig implements AutoCloseable {
   @Override
   public void close() throws Exception {
     stopUsers();
-    kafka.close();
+    (kafka == null ? (AutoCloseable) connections : kafka).close();
     operator.close();
     api.close();
   }
@@ -125,7 +139,7 @@ final class UserRig implements AutoCloseable {
   }
 
   UserState held(String principal) throws Exception {
-    return new KafkaUserClient(kafka.admin()).read().getOrDefault(principal, UserState.NONE);
+    return UserStateReader.read(kafka.admin()).getOrDefault(principal, UserState.NONE);
   }
 
   Clients clients(String namespace, String name) throws IOException {
@@ -134,6 +148,30 @@ final class UserRig implements AutoCloseable {
         new ByteArrayInputStream(secret(namespace, name).get("client.properties").getBytes(UTF_8)));
     return new Clients(
         file.stringPropertyNames().stream().collect(Collectors.toMap(key -> key, file::get)));
+  }
+
+  /** As an application written for Strimzi's Secrets does, with no PEM and no client.properties. */
+  Clients clientsWithStores(String name, Path mounted) throws IOException {
+    Secret secret = api.client().secrets().inNamespace("kafka").withName(name).get();
+    for (Map.Entry<String, String> file : secret.getData().entrySet()) {
+      Files.write(mounted.resolve(file.getKey()), Base64.getDecoder().decode(file.getValue()));
+    }
+    Map<String, String> files = Secrets.text(secret);
+    Clients clients =
+        new Clients(Map.of("bootstrap.servers", files.get("bootstrap.servers")))
+            .with("ssl.truststore.type", "PKCS12")
+            .with("ssl.truststore.location", mounted.resolve("ca.p12").toString())
+            .with("ssl.truststore.password", files.get("ca.password"));
+    return files.containsKey("user.p12")
+        ? clients
+            .with("security.protocol", "SSL")
+            .with("ssl.keystore.type", "PKCS12")
+            .with("ssl.keystore.location", mounted.resolve("user.p12").toString())
+            .with("ssl.keystore.password", files.get("user.password"))
+        : clients
+            .with("security.protocol", "SASL_SSL")
+            .with("sasl.mechanism", "SCRAM-SHA-512")
+            .with("sasl.jaas.config", files.get("sasl.jaas.config"));
   }
 
   private static void login(Clients clients) throws Exception {
