@@ -13,7 +13,7 @@
   <description>Apache Kafka with the launcher and the guard.</description>
 
   <dependencies>
-    <!-- Only the JDK-only packages of core are used, so nothing else joins Kafka's class path. -->
+    <!-- The packages of core that are used need nothing beyond Kafka's own class path. -->
     <dependency>
       <groupId>dev.castellan</groupId>
       <artifactId>castellan-core</artifactId>
@@ -71,6 +71,12 @@
       <artifactId>kafka-streams</artifactId>
       <version>${kafka.version}</version>
       <scope>test</scope>
+    </dependency>
+    <!-- Kafka checks OAuth tokens with it, but asks for it only at run time. -->
+    <dependency>
+      <groupId>org.bitbucket.b_c</groupId>
+      <artifactId>jose4j</artifactId>
+      <version>0.9.6</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

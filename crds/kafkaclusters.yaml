@@ -400,18 +400,19 @@ spec:
                           description: What a token's aud claim must contain.
                           type: string
                         caSecret:
-                          description: A Secret whose ca.crt signs the provider's certificate.
+                          description: "A Secret whose ca.crt signs the provider's certificate. Default: the public CAs."
                           type: string
                         issuer:
                           description: "The provider's URL, exactly as in its tokens' iss claim."
                           type: string
                         jwksUrl:
-                          description: "Where the provider's keys are. Default: as the issuer announces."
+                          description: "The URL of the provider's keys. Default: the jwks_uri that the issuer announces."
                           type: string
                         principalClaim:
                           description: "The claim that names the client in ACLs. Default: sub."
                           type: string
                       required:
+                      - audience
                       - issuer
                       type: object
                     parentRefs:

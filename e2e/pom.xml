@@ -61,6 +61,11 @@
       <artifactId>junit-platform-console</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>no.nav.security</groupId>
+      <artifactId>mock-oauth2-server</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

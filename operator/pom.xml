@@ -94,6 +94,11 @@
       <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>no.nav.security</groupId>
+      <artifactId>mock-oauth2-server</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -10,6 +10,11 @@ interface ClientCredential {
 
   boolean isRevoked();
 
+  /** For the log, with the way out. */
+  default String whyRevoked() {
+    return "the certificate or password that it logged in with is revoked. Give it the present Secret of a KafkaUser.";
+  }
+
   /** Whether it is a certificate that Castellan's clients CA did not issue. */
   boolean isForeignCertificate();
 

@@ -40,8 +40,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
   private final StandardAuthorizer standard = new StandardAuthorizer();
-  private final AclAuthorizer grants = new AclAuthorizer(standard);
   private final MarkerAcls markers = new MarkerAcls();
+  private final AclAuthorizer grants = new AclAuthorizer(standard, markers);
   private final ClientAclWriter aclWrites = new ClientAclWriter(standard, grants);
   private Map<String, ?> settings = Map.of();
   private @Nullable TombstoneEnforcer tombstones;
@@ -57,7 +57,7 @@ public final class Guard implements ClusterMetadataAuthorizer, Monitorable {
     node = shared;
     tombstones = new TombstoneEnforcer(markers, standard, shared::noteTombstonesWritten);
     rules = new ClientRequestRules(grants, markers, tombstones, shared);
-    userRules = new UserRules(settings, grants, markers, rules);
+    userRules = new UserRules(grants, markers, rules);
   }
 
   @Override

@@ -44,6 +44,11 @@ final class GuardPrincipal extends KafkaPrincipal {
     return principal instanceof GuardPrincipal ours && ours.credential.isRevoked();
   }
 
+  static String whyRevoked(KafkaPrincipal principal) {
+    return (principal instanceof GuardPrincipal ours ? ours.credential : ClientCredential.NONE)
+        .whyRevoked();
+  }
+
   /** Whether this is a client whose certificate is not from Castellan's clients CA. */
   static boolean hasForeignCertificate(KafkaPrincipal principal) {
     return principal instanceof GuardPrincipal ours && ours.credential.isForeignCertificate();

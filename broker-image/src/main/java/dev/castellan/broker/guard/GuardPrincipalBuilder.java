@@ -22,6 +22,7 @@ import org.apache.kafka.common.security.auth.KafkaPrincipalBuilder;
 import org.apache.kafka.common.security.auth.PlaintextAuthenticationContext;
 import org.apache.kafka.common.security.auth.SaslAuthenticationContext;
 import org.apache.kafka.common.security.auth.SslAuthenticationContext;
+import org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +53,7 @@ public final class GuardPrincipalBuilder implements KafkaPrincipalBuilder, Confi
   private final long connectedAt = System.nanoTime();
   private Map<String, ?> settings = Map.of();
   private @Nullable Subject lastSubject;
-  private @Nullable PasswordLogin login;
+  private @Nullable ClientCredential login;
 
   @Override
   public void configure(Map<String, ?> settings) {
@@ -79,16 +80,24 @@ public final class GuardPrincipalBuilder implements KafkaPrincipalBuilder, Confi
         return new GuardPrincipal(name, Role.RESTORE);
       }
     }
+    boolean posing =
+        name.startsWith(RESERVED) || (name.equals(ANONYMOUS.name()) && hasToken(context));
     return new GuardPrincipal(
-        name.startsWith(RESERVED) ? "untrusted:" + name : name,
-        Role.CLIENT,
-        credential(name, context));
+        posing ? "untrusted:" + name : name, Role.CLIENT, credential(name, context));
+  }
+
+  private static boolean hasToken(AuthenticationContext context) {
+    return context instanceof SaslAuthenticationContext sasl
+        && sasl.server().getMechanismName().equals(OAuthBearerLoginModule.OAUTHBEARER_MECHANISM);
   }
 
   private ClientCredential credential(String name, AuthenticationContext context) {
     if (context instanceof SaslAuthenticationContext sasl) {
       if (login == null) {
-        login = new PasswordLogin(name, loginAt(sasl.server()), markers());
+        login =
+            hasToken(sasl)
+                ? new TokenLogin(name, markers())
+                : new PasswordLogin(name, loginAt(sasl.server()), markers());
       }
       return login;
     }

@@ -9,17 +9,14 @@ import dev.castellan.core.marker.TopicNamespace;
 import dev.castellan.core.text.PrintableText;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
-import org.apache.kafka.metadata.authorizer.StandardAuthorizer;
 import org.apache.kafka.server.authorizer.Action;
 import org.apache.kafka.server.authorizer.AuthorizableRequestContext;
 import org.apache.kafka.server.authorizer.AuthorizationResult;
@@ -39,23 +36,16 @@ final class UserRules {
   private final AclAuthorizer acls;
   private final MarkerAcls markers;
   private final ClientRequestRules next;
-  private final Set<String> superUsers;
   private final Set<String> logged = ConcurrentHashMap.newKeySet();
   private volatile Instant loggedUntil = Instant.MIN;
 
   /**
    * @param next decides the actions that are not denied here
    */
-  UserRules(
-      Map<String, ?> settings, AclAuthorizer acls, MarkerAcls markers, ClientRequestRules next) {
+  UserRules(AclAuthorizer acls, MarkerAcls markers, ClientRequestRules next) {
     this.acls = acls;
     this.markers = markers;
     this.next = next;
-    superUsers =
-        Arrays.stream(
-                String.valueOf(settings.get(StandardAuthorizer.SUPER_USERS_CONFIG)).split(";"))
-            .map(String::trim)
-            .collect(Collectors.toSet());
   }
 
   List<AuthorizationResult> decide(
@@ -67,10 +57,7 @@ final class UserRules {
     }
     MarkerSet current = markers.current();
     User user = acls.deniesByDefault() ? current.user(principal.getName()) : null;
-    if (user == null
-        || user.isRevoked()
-        || !anyInOtherNamespace(actions, user, current)
-        || superUsers.contains(principal.toString())) {
+    if (user == null || user.isRevoked() || !anyInOtherNamespace(actions, user, current)) {
       return next.decide(request, role, actions);
     }
     // The markers may change meanwhile, so each action is tested once.
@@ -124,10 +111,11 @@ final class UserRules {
     if (logged.size() < LOGGED_PER_INTERVAL && logged.add(request.principal().getName())) {
       ClientIdentity client = ClientIdentity.of(request);
       LOG.warn(
-          "Denying every request of {} (client {} at {}): the certificate or password that it logged in with is revoked. Give it the present Secret of a KafkaUser.",
+          "Denying every request of {} (client {} at {}): {}",
           PrintableText.of(client.principal()),
           PrintableText.of(client.clientId()),
-          client.address());
+          client.address(),
+          GuardPrincipal.whyRevoked(request.principal()));
     }
   }
 }

@@ -8,6 +8,8 @@ import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyPeer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -56,6 +58,7 @@ final class AccessRestrictionFinder {
         if (protocol.isEmpty()) {
           ofTrafficPolicy(old, next).ifPresent(found::add);
           ofClientCa(old, next).ifPresent(found::add);
+          ofProvider(old, next).ifPresent(found::add);
           ofSourceRanges(old, next).or(() -> ofPeers(old, next, namespace)).ifPresent(found::add);
         }
       }
@@ -135,6 +138,27 @@ final class AccessRestrictionFinder {
                 String.valueOf(next.clientCaSecret()),
                 "Give them other certificates first.",
                 (client, seen) -> old.served(client) && client.foreignCertificate()));
+  }
+
+  /** Nobody can tell beforehand whether the clients' tokens pass under the new values. */
+  private static Optional<AccessRestriction> ofProvider(ListenerAccess old, ListenerAccess next) {
+    if (old.oauth() == null || next.oauth() == null) {
+      return Optional.empty();
+    }
+    Map<String, String> before = OAuthListeners.fields(old.oauth());
+    Map<String, String> after = OAuthListeners.fields(next.oauth());
+    String changed =
+        after.keySet().stream()
+            .filter(field -> !Objects.equals(before.get(field), after.get(field)))
+            .collect(Collectors.joining(" and "));
+    return changed.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new AccessRestriction(
+                title(old) + "gets another " + changed,
+                after.toString(),
+                MOVE_FIRST,
+                (client, seen) -> old.served(client)));
   }
 
   private static Optional<AccessRestriction> ofSourceRanges(

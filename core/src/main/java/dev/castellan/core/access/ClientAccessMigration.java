@@ -71,6 +71,7 @@ public record ClientAccessMigration(
             .orElse(Type.INTERNAL),
         broker.containsKey(prefix + "ssl.keystore.location"),
         authentication,
+        null,
         declared.map(ListenerAccess::certificateSecret).orElse(null),
         declared.map(ListenerAccess::hosts).orElse(List.of()),
         declared.map(ListenerAccess::clientCaSecret).orElse(null),

@@ -5,6 +5,7 @@ import dev.castellan.core.marker.SeenClient;
 import dev.castellan.crds.cluster.Listener;
 import dev.castellan.crds.cluster.Listener.Authentication;
 import dev.castellan.crds.cluster.Listener.Type;
+import dev.castellan.crds.cluster.OAuth;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyPeer;
 import java.util.List;
 import java.util.stream.Stream;
@@ -25,6 +26,7 @@ public record ListenerAccess(
     Type type,
     boolean tls,
     Authentication authentication,
+    @Nullable OAuth oauth,
     @Nullable String certificateSecret,
     List<String> hosts,
     @Nullable String clientCaSecret,
@@ -42,6 +44,7 @@ public record ListenerAccess(
         listener.type(),
         listener.tls(),
         listener.authentication(),
+        spec.oauth(),
         spec.certificateSecret(),
         Stream.concat(Stream.ofNullable(spec.bootstrapHost()), listener.certificateNames().stream())
             .toList(),
@@ -62,6 +65,7 @@ public record ListenerAccess(
         type,
         tls,
         authentication,
+        oauth,
         certificateSecret,
         hosts,
         clientCaSecret,
@@ -85,7 +89,7 @@ public record ListenerAccess(
             type,
             tls,
             authentication,
-            null,
+            oauth,
             certificateSecret,
             clientCaSecret,
             allowFrom));

@@ -2,6 +2,7 @@ package dev.castellan.core.access;
 
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.Listener.Authentication;
+import dev.castellan.crds.cluster.OAuth;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -37,6 +38,11 @@ public final class ListenerSettings {
 
   public static String trustFile(ClientListener listener) {
     return "clients-" + listener.name() + ".crt";
+  }
+
+  /** The CAs of the listener's OAuth provider. */
+  public static String providerCaFile(ClientListener listener) {
+    return "provider-" + listener.name() + ".crt";
   }
 
   /** Whether brokers advertise their pod's hostIP on this listener. */
@@ -117,6 +123,15 @@ public final class ListenerSettings {
       settings.put(
           prefix(name) + "scram-sha-512.sasl.jaas.config",
           ClientConfigText.SCRAM_MODULE + " required;");
+    }
+    OAuth oauth = listener.spec().oauth();
+    if (oauth != null) {
+      OAuthListeners.settings(oauth)
+          .forEach((key, value) -> settings.put(prefix(name) + key, value));
+      if (oauth.caSecret() != null) {
+        // Kafka itself has no use for it, since the listener asks for no client certificate.
+        putStore(settings, name, "truststore", providerCaFile(listener));
+      }
     }
     if (usesHostIp(listener)) {
       settings.put("config.providers", "env");

@@ -2,6 +2,7 @@ package dev.castellan.core.cluster;
 
 import dev.castellan.core.access.ClientListener;
 import dev.castellan.core.access.ListenerValidation;
+import dev.castellan.core.access.OAuthListeners;
 import dev.castellan.core.access.SuperUserNames;
 import dev.castellan.core.cluster.PersistedClusterState.PersistedPool;
 import dev.castellan.crds.cluster.ClusterNames;
@@ -90,6 +91,7 @@ public final class ClusterPlanner {
         new ClusterPlan(
             names, state, metadataVersion, pools, settings, LogLevels.of(spec.logging()));
     checkListeners(plan, spec);
+    OAuthListeners.check(ClientListener.of(spec));
     return plan;
   }
 

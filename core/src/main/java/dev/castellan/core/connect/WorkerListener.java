@@ -38,11 +38,17 @@ public record WorkerListener(ClientListener listener, ListenerAddress address) {
     }
     boolean needsLogin = ClientAccess.enforcesAcls(cluster);
     List<ClientListener> usable =
-        candidates.stream().filter(one -> hasLogin(one) || !needsLogin).sorted(PREFERENCE).toList();
+        candidates.stream()
+            .filter(one -> hasLogin(one) || (!needsLogin && !takesTokens(one)))
+            .sorted(PREFERENCE)
+            .toList();
     if (usable.isEmpty()) {
       throw new SpecRefusedException(
-          "The KafkaCluster %s enforces ACLs, so the workers need a listener with scram-sha-512 or mtls. %s"
-              .formatted(name, named == null ? "Add one to it." : "Name one in spec.listener."));
+          "The KafkaCluster %s %s, so the workers need a listener with scram-sha-512 or mtls. %s"
+              .formatted(
+                  name,
+                  needsLogin ? "enforces ACLs" : "cannot give them OAuth tokens",
+                  named == null ? "Add one to it." : "Name one in spec.listener."));
     }
     return usable.stream()
         .flatMap(
@@ -69,7 +75,12 @@ public record WorkerListener(ClientListener listener, ListenerAddress address) {
     };
   }
 
+  /** Whether it has a login that a KafkaUser can give the workers. */
   private static boolean hasLogin(ClientListener listener) {
-    return listener.authentication() != Listener.Authentication.NONE;
+    return listener.authentication() != Listener.Authentication.NONE && !takesTokens(listener);
+  }
+
+  private static boolean takesTokens(ClientListener listener) {
+    return listener.authentication() == Listener.Authentication.OAUTH;
   }
 }

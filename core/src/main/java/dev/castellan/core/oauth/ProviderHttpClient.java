@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * given, and its failures quote nothing of an answer but the status and OAuth's error code.
  */
 public final class ProviderHttpClient {
+  /** Where an OpenID provider describes itself, below its issuer. */
+  public static final String DISCOVERY_PATH = "/.well-known/openid-configuration";
+
   private static final int TIMEOUT_MS = 5_000;
   private static final int MAX_BYTES = 1 << 20;
   private static final ObjectMapper JSON = new ObjectMapper();

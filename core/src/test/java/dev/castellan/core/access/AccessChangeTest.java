@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AccessChangeTest {
   private static final String SCRAM = "{name: a, port: 9093, authentication: scram-sha-512}";
@@ -98,6 +99,52 @@ class AccessChangeTest {
     assertThat(String.join(" ", named)).isEqualTo(lockedOut == null ? "" : lockedOut);
     assertThat(decision.access())
         .isEqualTo(lockedOut == null ? access(spec.formatted(after)) : null);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      issuer: j, audience: k                         | oauth.issuer
+      issuer: i, audience: l, principalClaim: email  | oauth.audience and oauth.principalClaim
+      issuer: i, audience: k, jwksUrl: u             | oauth.jwksUrl
+      issuer: i, audience: k, caSecret: c            | oauth.caSecret
+      issuer: i, audience: k, principalClaim: sub    |
+      """)
+  void anotherProviderWaitsForTheListenersClients(String after, String changed) {
+    String spec = "listeners: [{name: a, port: 9093, authentication: oauth, oauth: {%s}}]";
+    ClientAccess before = access(spec.formatted("issuer: i, audience: k"));
+
+    assertThat(decide(before, spec.formatted(after), CLIENTS, null).effects())
+        .hasSize(changed == null ? 0 : 1)
+        .allSatisfy(effect -> assertThat(effect).contains("gets another " + changed + ", which"));
+    assertThat(decide(before, spec.formatted(after), List.of(STRANGER), null).effects()).isEmpty();
+  }
+
+  @Test
+  void removingASuperUserWaitsOnlyWhileItIsSeen() {
+    ClientAccess before = access("authorization: acl, superUsers: [ext, idle]");
+
+    assertThat(decide(before, "authorization: acl, superUsers: [idle]", CLIENTS, null).effects())
+        .singleElement()
+        .asString()
+        .contains("spec.superUsers no longer has \"ext\"", "outside")
+        .doesNotContain("home");
+    for (String harmless :
+        List.of("authorization: acl, superUsers: [ext]", "authorization: none")) {
+      assertThat(decide(before, harmless, CLIENTS, null).effects()).isEmpty();
+    }
+    assertThat(access("authorization: acl, superUsers: [idle, ext, idle]")).isEqualTo(before);
+  }
+
+  @Test
+  void turningOnAclsDoesNotWaitForASuperUser() {
+    assertThat(decide(access("pools: []"), "authorization: acl", CLIENTS, null).access()).isNull();
+    assertThat(
+            decide(access("pools: []"), "authorization: acl, superUsers: [app]", CLIENTS, null)
+                .effects())
+        .isEmpty();
   }
 
   @Test
@@ -296,11 +343,15 @@ class AccessChangeTest {
         .containsExactly(ranges.split(" "));
   }
 
-  @Test
-  void whatIsInForceSurvivesTheFacts() {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "tenants: [{namespaceSelector: {}}, {namespaceSelector: {matchExpressions: [{key: k, operator: Exists}]}}]",
+        "superUsers: [ops], listeners: [{name: a, port: 9093, authentication: oauth, oauth: {issuer: 'https://id.example', audience: k}}]"
+      })
+  void whatIsInForceSurvivesTheFacts(String spec) {
     KafkaCluster cluster =
-        cluster(
-            "pools: [{name: n, roles: [controller, broker], replicas: 1}], tenants: [{namespaceSelector: {}}, {namespaceSelector: {matchExpressions: [{key: k, operator: Exists}]}}]");
+        cluster("pools: [{name: n, roles: [controller, broker], replicas: 1}], " + spec);
     PersistedClusterState facts =
         ClusterPlanner.plan(cluster, null, Map.of(), () -> "id")
             .persisted()

@@ -12,10 +12,12 @@ import org.jspecify.annotations.Nullable;
 public record OAuth(
     @JsonPropertyDescription("The provider's URL, exactly as in its tokens' iss claim.") @Required
         String issuer,
-    @JsonPropertyDescription("What a token's aud claim must contain.") @Nullable String audience,
+    @JsonPropertyDescription("What a token's aud claim must contain.") @Required String audience,
     @JsonPropertyDescription("The claim that names the client in ACLs. Default: sub.")
         @Nullable String principalClaim,
-    @JsonPropertyDescription("Where the provider's keys are. Default: as the issuer announces.")
+    @JsonPropertyDescription(
+            "The URL of the provider's keys. Default: the jwks_uri that the issuer announces.")
         @Nullable String jwksUrl,
-    @JsonPropertyDescription("A Secret whose ca.crt signs the provider's certificate.")
+    @JsonPropertyDescription(
+            "A Secret whose ca.crt signs the provider's certificate. Default: the public CAs.")
         @Nullable String caSecret) {}

@@ -5,6 +5,7 @@ import dev.castellan.core.access.InvalidAccessException;
 import dev.castellan.core.access.ListenerSettings;
 import dev.castellan.core.launch.PodLayout;
 import dev.castellan.crds.cluster.Listener.Authentication;
+import dev.castellan.crds.cluster.OAuth;
 import dev.castellan.operator.pki.CertificateAndKey;
 import dev.castellan.operator.pki.CertificateAuthority;
 import dev.castellan.operator.pki.CertificateSubject;
@@ -39,13 +40,15 @@ record NodeTlsFiles(Map<String, String> files, CertificateAndKey node) {
   record Supplied(
       Map<String, CertificateAndKey> keys,
       Map<String, List<X509Certificate>> clientCas,
+      Map<String, List<X509Certificate>> providerCas,
       Set<String> secretsWithCa) {
 
     /**
      * @throws InvalidAccessException when a Secret is missing or unusable
      */
     static Supplied read(OwnedResourceWriter objects, List<ClientListener> listeners) {
-      Supplied supplied = new Supplied(new HashMap<>(), new HashMap<>(), new HashSet<>());
+      Supplied supplied =
+          new Supplied(new HashMap<>(), new HashMap<>(), new HashMap<>(), new HashSet<>());
       for (ClientListener listener : listeners) {
         String keyName = listener.spec().certificateSecret();
         if (keyName != null) {
@@ -65,17 +68,27 @@ record NodeTlsFiles(Map<String, String> files, CertificateAndKey node) {
         String caName = listener.spec().clientCaSecret();
         if (caName != null) {
           String field = listener.field() + ".clientCaSecret";
-          List<X509Certificate> cas =
-              Pem.certificates(objects.namedSecret(field, caName).get(Secrets.CA_CRT));
-          if (cas.isEmpty()) {
-            throw new InvalidAccessException(
-                "%s: the Secret %s has no PEM certificate in ca.crt. Correct the Secret."
-                    .formatted(field, caName));
-          }
-          supplied.clientCas.put(listener.name(), cas);
+          supplied.clientCas.put(listener.name(), readCas(objects, field, caName));
+        }
+        OAuth oauth = listener.spec().oauth();
+        if (oauth != null && oauth.caSecret() != null) {
+          String field = listener.field() + ".oauth.caSecret";
+          supplied.providerCas.put(listener.name(), readCas(objects, field, oauth.caSecret()));
         }
       }
       return supplied;
+    }
+
+    private static List<X509Certificate> readCas(
+        OwnedResourceWriter objects, String field, String secret) {
+      List<X509Certificate> cas =
+          Pem.certificates(objects.namedSecret(field, secret).get(Secrets.CA_CRT));
+      if (cas.isEmpty()) {
+        throw new InvalidAccessException(
+            "%s: the Secret %s has no PEM certificate in ca.crt. Correct the Secret."
+                .formatted(field, secret));
+      }
+      return cas;
     }
   }
 
@@ -110,6 +123,10 @@ record NodeTlsFiles(Map<String, String> files, CertificateAndKey node) {
             ListenerSettings.trustFile(listener),
             Pem.of(authorities.clients().trusted())
                 + Pem.of(supplied.clientCas().getOrDefault(listener.name(), List.of())));
+      }
+      List<X509Certificate> providerCas = supplied.providerCas().get(listener.name());
+      if (providerCas != null) {
+        files.put(ListenerSettings.providerCaFile(listener), Pem.of(providerCas));
       }
     }
     return withNode(current, files, ca, resolver.internalHosts(), now, validity);

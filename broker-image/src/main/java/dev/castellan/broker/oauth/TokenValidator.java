@@ -1,0 +1,88 @@
+package dev.castellan.broker.oauth;
+
+import java.io.IOException;
+import java.security.Key;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import javax.security.auth.login.AppConfigurationEntry;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.SaslConfigs;
+import org.apache.kafka.common.config.SslConfigs;
+import org.apache.kafka.common.security.oauthbearer.DefaultJwtValidator;
+import org.apache.kafka.common.security.oauthbearer.JwtValidator;
+import org.apache.kafka.common.security.oauthbearer.JwtValidatorException;
+import org.apache.kafka.common.security.oauthbearer.OAuthBearerToken;
+import org.apache.kafka.common.security.oauthbearer.internals.secured.ConfigurationUtils;
+import org.jose4j.jws.JsonWebSignature;
+import org.jose4j.jwx.JsonWebStructure;
+import org.jose4j.keys.resolvers.JwksVerificationKeyResolver;
+import org.jose4j.lang.UnresolvableKeyException;
+import org.jspecify.annotations.Nullable;
+
+/** Kafka's own check of a token, with the keys that {@link ProviderKeys} holds. */
+public final class TokenValidator implements JwtValidator {
+  private final JwtValidator kafka = new DefaultJwtValidator(this::keyOf);
+  private @Nullable ProviderKeys keys;
+
+  @Override
+  public void configure(
+      Map<String, ?> configs, String mechanism, List<AppConfigurationEntry> entries) {
+    kafka.configure(configs, mechanism, entries);
+    ConfigurationUtils listener = new ConfigurationUtils(configs, mechanism);
+    keys =
+        ProviderKeys.acquire(
+            new KeySource(
+                listener.validateString(SaslConfigs.SASL_OAUTHBEARER_EXPECTED_ISSUER),
+                listener.validateString(SaslConfigs.SASL_OAUTHBEARER_JWKS_ENDPOINT_URL),
+                (String) configs.get(SslConfigs.SSL_TRUSTSTORE_LOCATION_CONFIG)));
+  }
+
+  @Override
+  public OAuthBearerToken validate(String token) {
+    ProviderKeys provider = Objects.requireNonNull(keys);
+    if (provider.current() == null) {
+      // Kafka then drops the connection, and the client tries again. A refusal would end it.
+      throw new KafkaException("The OAuth provider's keys have not been read yet");
+    }
+    try {
+      return validateWithCurrentKeys(token);
+    } catch (RefusedTokenException refused) {
+      if (!refused.mayHaveNewKey()) {
+        throw refused;
+      }
+      provider.refresh();
+      return validateWithCurrentKeys(token);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (keys != null) {
+      keys.release();
+      keys = null;
+    }
+    kafka.close();
+  }
+
+  private OAuthBearerToken validateWithCurrentKeys(String token) {
+    OAuthBearerToken valid;
+    try {
+      valid = kafka.validate(token);
+    } catch (JwtValidatorException invalid) {
+      throw RefusedTokenException.of(invalid);
+    }
+    // Kafka allows for clocks that differ, but would end this session at its first request.
+    if (valid.lifetimeMs() <= System.currentTimeMillis()) {
+      throw RefusedTokenException.expired();
+    }
+    return valid;
+  }
+
+  private Key keyOf(JsonWebSignature signature, List<JsonWebStructure> enclosing)
+      throws UnresolvableKeyException {
+    var resolver = new JwksVerificationKeyResolver(Objects.requireNonNull(keys).current());
+    resolver.setDisambiguateWithVerifySignature(true);
+    return resolver.resolveKey(signature, enclosing);
+  }
+}
