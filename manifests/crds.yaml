@@ -920,7 +920,7 @@ spec:
                 description: Present while pods wait for spec.maintenanceWindow to restart.
                 properties:
                   nextWindow:
-                    description: "When the window next opens, in UTC."
+                    description: "When the window next opens, in UTC; absent while it is invalid."
                     type: string
                   pods:
                     description: The pods of nodes and backup workers that wait.

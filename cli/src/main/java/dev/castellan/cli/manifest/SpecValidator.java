@@ -19,6 +19,7 @@ import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.tenant.TopicSharing;
 import dev.castellan.core.topic.DesiredTopic;
 import dev.castellan.core.topic.TopicValidation;
+import dev.castellan.core.workload.MaintenanceSchedule;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
@@ -88,6 +89,7 @@ final class SpecValidator {
     }
     List<String> problems = new ArrayList<>(DeletionRules.of(spec).problems());
     ThrottleRate.problem(cluster).ifPresent(problems::add);
+    MaintenanceSchedule.problem(spec).ifPresent(problems::add);
     refusal(() -> DesiredBackup.of(cluster)).ifPresent(problems::add);
     if (spec.pools() != null) {
       try {

@@ -8,7 +8,7 @@ public final class InvalidValueException extends IllegalArgumentException {
   private static final long serialVersionUID = 1L;
   private static final int LONGEST_QUOTE = 80;
 
-  InvalidValueException(Object value, String cause) {
+  public InvalidValueException(Object value, String cause) {
     super('"' + printable(value) + "\" " + cause);
   }
 

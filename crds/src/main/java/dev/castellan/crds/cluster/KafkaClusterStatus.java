@@ -94,7 +94,8 @@ public record KafkaClusterStatus(
   @JsonIgnoreProperties(ignoreUnknown = true)
   public record PendingRestart(
       @JsonPropertyDescription("The pods of nodes and backup workers that wait.") List<String> pods,
-      @JsonPropertyDescription("When the window next opens, in UTC.") String nextWindow) {}
+      @JsonPropertyDescription("When the window next opens, in UTC; absent while it is invalid.")
+          @Nullable String nextWindow) {}
 
   /** A deleted topic. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -1,6 +1,7 @@
 package dev.castellan.operator.backup;
 
 import dev.castellan.core.backup.BackupPod;
+import dev.castellan.core.workload.DeferredRestarts;
 import dev.castellan.operator.pki.CertificateAndKey;
 import dev.castellan.operator.pki.CertificateAuthority;
 import dev.castellan.operator.pki.CertificateSubject;
@@ -27,9 +28,13 @@ record ApiCertificates(
   private static final Duration RENEW_BEFORE = Duration.ofDays(365);
 
   /** Those in a Secret's files if they are whole and far from their end; otherwise new ones. */
-  static ApiCertificates keepOrIssue(Map<String, String> files, Instant now) {
+  static ApiCertificates keepOrIssue(
+      Map<String, String> files, Instant now, DeferredRestarts deferred) {
     return read(files)
-        .filter(held -> held.server().expires().isAfter(now.plus(RENEW_BEFORE)))
+        .filter(
+            held ->
+                !deferred.renews(
+                    held.server().expires().minus(RENEW_BEFORE), held.server().expires()))
         .orElseGet(() -> issue(now));
   }
 

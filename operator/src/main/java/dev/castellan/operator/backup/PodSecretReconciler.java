@@ -9,6 +9,7 @@ import dev.castellan.core.backup.StoreLocation;
 import dev.castellan.core.cluster.Digest;
 import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.core.launch.PropertiesText;
+import dev.castellan.core.workload.DeferredRestarts;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.BackupAccess;
 import dev.castellan.crds.cluster.ClusterNames;
@@ -42,7 +43,8 @@ record PodSecretReconciler(
     BackupWorkload workload,
     ClusterEndpoints endpoints,
     List<String> tokenUrls,
-    Instant now) {
+    Instant now,
+    DeferredRestarts deferred) {
 
   /**
    * @param files those that the pod mounts
@@ -60,7 +62,7 @@ record PodSecretReconciler(
   Rendered render(BackupAccess access, String field, Map<String, String> more) {
     Secret current = objects.get(Secret.class, workload.secret());
     Map<String, String> before = Secrets.text(current);
-    ApiCertificates api = ApiCertificates.keepOrIssue(before, now);
+    ApiCertificates api = ApiCertificates.keepOrIssue(before, now, deferred);
     Map<String, String> mounted = new TreeMap<>(more);
     mounted.putAll(storeFiles(access, field));
     mounted.put(BackupPod.KAFKA, PropertiesText.write(kafkaSettings(before)));
@@ -164,7 +166,14 @@ record PodSecretReconciler(
             held.get(SslConfigs.SSL_KEYSTORE_KEY_CONFIG),
             held.get(SslConfigs.SSL_KEYSTORE_CERTIFICATE_CHAIN_CONFIG));
     Map<String, String> files =
-        new TreeMap<>(ca.keepOrIssue(current, workload.identity(), now, validity(current)).files());
+        new TreeMap<>(
+            ca.keepOrIssue(
+                    current,
+                    workload.identity(),
+                    now,
+                    validity(current),
+                    one -> one.isToBeRenewed(deferred))
+                .files());
     files.put(Secrets.CA_CRT, Pem.of(ca.trusted()));
     return files;
   }

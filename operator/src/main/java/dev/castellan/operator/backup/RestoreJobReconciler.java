@@ -2,6 +2,7 @@ package dev.castellan.operator.backup;
 
 import dev.castellan.core.backup.DesiredBackup;
 import dev.castellan.core.cluster.SpecRefusedException;
+import dev.castellan.core.workload.DeferredRestarts;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Condition;
@@ -55,7 +56,12 @@ record RestoreJobReconciler(WorkloadWriter writer, BackupPods pods) {
       requireRoom(objects, workload, restore);
     }
     PodSecretReconciler.Rendered secret =
-        writer.secret(workload, store, source != null ? SOURCE : DesiredBackup.FIELD, Map.of());
+        writer.secret(
+            workload,
+            store,
+            source != null ? SOURCE : DesiredBackup.FIELD,
+            Map.of(),
+            DeferredRestarts.none(writer.clock().instant()));
     PodTemplateSpec template =
         writer
             .template(workload, sourceSetsPod ? source : own, podField)

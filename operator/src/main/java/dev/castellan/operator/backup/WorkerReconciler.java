@@ -7,6 +7,7 @@ import dev.castellan.core.backup.BackupPod;
 import dev.castellan.core.backup.DesiredBackup;
 import dev.castellan.core.backup.WorkerSettings;
 import dev.castellan.core.cluster.SpecRefusedException;
+import dev.castellan.core.workload.DeferredRestarts;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.PendingChange;
@@ -18,11 +19,13 @@ import dev.castellan.operator.kubernetes.ApiFailures;
 import dev.castellan.operator.kubernetes.BackupProvisioner;
 import dev.castellan.operator.kubernetes.StatusWriter;
 import dev.castellan.operator.kubernetes.WritePriority;
+import dev.castellan.operator.workload.DeferredRestartMarker;
 import dev.castellan.operator.workload.OwnedResourceWriter;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -42,6 +45,7 @@ final class WorkerReconciler implements BackupProvisioner {
   private static final int PASSING_FAILURES = 2;
 
   private final Map<String, Integer> failuresInARow = new ConcurrentHashMap<>();
+  private final Map<String, List<String>> waiting = new ConcurrentHashMap<>();
   private final WorkloadWriter writer;
   private final AcceptedBackups accepted;
   private final BackupPods pods;
@@ -57,6 +61,7 @@ final class WorkerReconciler implements BackupProvisioner {
   @Override
   public Optional<Refusal> reconcile(KafkaCluster cluster) {
     String uid = cluster.getMetadata().getUid();
+    waiting.remove(uid);
     try {
       Optional<Refusal> refusal = Optional.empty();
       if (cluster.spec().backup() == null) {
@@ -76,6 +81,11 @@ final class WorkerReconciler implements BackupProvisioner {
               new Refusal(ApiFailures.condition("write the backup's objects", failure), null))
           : Optional.empty();
     }
+  }
+
+  @Override
+  public List<String> waitingForWindow(KafkaCluster cluster) {
+    return waiting.getOrDefault(cluster.getMetadata().getUid(), List.of());
   }
 
   private Optional<Refusal> keepWorkers(KafkaCluster cluster) {
@@ -141,6 +151,7 @@ final class WorkerReconciler implements BackupProvisioner {
             desired.retention(),
             desired.maxLag(),
             desired.exclude());
+    var deferred = new DeferredRestarts(cluster.spec(), writer.clock().instant());
     PodSecretReconciler.Rendered secret =
         writer.secret(
             workload,
@@ -151,14 +162,15 @@ final class WorkerReconciler implements BackupProvisioner {
                 PodSecretReconciler.json(settings),
                 // Only there to restart the workers when a lost cluster starts over.
                 "cluster-id",
-                String.valueOf(cluster.status().clusterId())));
+                String.valueOf(cluster.status().clusterId())),
+            deferred);
     if (paused && !secret.changed()) {
       return;
     }
     PodTemplateSpec pod = template.render(secret, desired.spec().destination());
     secret.write().run();
     writer.networkPolicy(workload, DesiredBackup.FIELD);
-    objects.apply(
+    StatefulSet wanted =
         new StatefulSetBuilder()
             .withMetadata(objects.owner().metadata(workload.name()).build())
             .withNewSpec()
@@ -171,8 +183,17 @@ final class WorkerReconciler implements BackupProvisioner {
             .endSelector()
             .withTemplate(pod)
             .endSpec()
-            .build(),
-        live);
+            .build();
+    var marker =
+        DeferredRestartMarker.of(
+            writer.client(),
+            writer.settings(),
+            List.of(template.rules()),
+            List.of(cluster.getMetadata().getGeneration(), secret.revision()));
+    List<String> held = new WorkerRoll(objects, marker, deferred).apply(wanted, live);
+    if (!held.isEmpty()) {
+      waiting.put(cluster.getMetadata().getUid(), held);
+    }
   }
 
   /** The archive stays as it is. */

@@ -2,6 +2,7 @@ package dev.castellan.operator.backup;
 
 import dev.castellan.core.backup.BackupPod;
 import dev.castellan.core.backup.DesiredBackup;
+import dev.castellan.core.workload.DeferredRestarts;
 import dev.castellan.crds.cluster.BackupAccess;
 import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.kubernetes.EventRecorder;
@@ -38,13 +39,18 @@ record WorkloadWriter(
 
   /** See {@link PodSecretReconciler#render}. */
   PodSecretReconciler.Rendered secret(
-      BackupWorkload workload, BackupAccess access, String field, Map<String, String> more) {
+      BackupWorkload workload,
+      BackupAccess access,
+      String field,
+      Map<String, String> more,
+      DeferredRestarts deferred) {
     return new PodSecretReconciler(
             objects(workload, field),
             workload,
             endpoints,
             settings.oauthTokenUrls(),
-            clock.instant())
+            clock.instant(),
+            deferred)
         .render(access, field, more);
   }
 

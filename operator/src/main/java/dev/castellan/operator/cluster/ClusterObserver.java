@@ -3,6 +3,7 @@ package dev.castellan.operator.cluster;
 import dev.castellan.core.cluster.NodeState;
 import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.core.launch.NodeReport;
+import dev.castellan.core.workload.DeferredRestarts;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.Pool;
@@ -26,7 +27,8 @@ record ClusterObserver(
     KafkaConnections connections,
     KafkaClusterObserver kafkaObserver) {
 
-  ClusterObservation observe(KafkaCluster cluster, ClusterResources objects) {
+  ClusterObservation observe(
+      KafkaCluster cluster, ClusterResources objects, DeferredRestarts deferred) {
     Map<String, NodeReport> reports = launchers.ask(objects.pods().values());
     var hosts = kubernetesNodes.hostsOf(objects.pods().values());
     String unavailable = "No broker is ready.";
@@ -61,7 +63,7 @@ record ClusterObserver(
     replicas.replaceAll((pool, count) -> Math.min(count, inSpec.getOrDefault(pool, 0)));
     var pods =
         new ClusterNodeMapper(
-            names, persisted, replicas, objects.statefulSets(), true, objects.pods());
+            names, persisted, replicas, objects.statefulSets(), true, objects.pods(), deferred);
     Reading replication = kafkaObserver.read(cluster, pods);
     return new ClusterObservation(
         cluster, objects, reports, hosts, persisted, nodes, kafka, unavailable, replication);

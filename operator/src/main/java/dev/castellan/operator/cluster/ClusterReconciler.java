@@ -111,6 +111,7 @@ final class ClusterReconciler implements Reconciler<KafkaCluster> {
     ManagedClusterReconciler managed = serve(cluster).managed();
     ClusterStatusBuilder status = newStatus.apply(cluster);
     backup.reconcile(cluster).ifPresent(status::backupRefused);
+    status.waitForWindow(backup.waitingForWindow(cluster));
     try {
       Duration next =
           cluster.spec().external() != null

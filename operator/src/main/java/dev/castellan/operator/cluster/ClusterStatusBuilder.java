@@ -1,6 +1,7 @@
 package dev.castellan.operator.cluster;
 
 import dev.castellan.core.operations.HighAvailability;
+import dev.castellan.core.workload.DeferredRestarts;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.PendingChange;
@@ -9,12 +10,15 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.cluster.KafkaClusterStatus.ListenerAddress;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Node;
+import dev.castellan.crds.cluster.KafkaClusterStatus.PendingRestart;
 import dev.castellan.operator.kubernetes.BackupProvisioner;
 import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.kubernetes.StatusConditions;
 import dev.castellan.operator.kubernetes.StatusWriter;
 import dev.castellan.operator.kubernetes.WritePriority;
 import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -48,6 +52,8 @@ final class ClusterStatusBuilder {
   private final NotReadyReasons findings = new NotReadyReasons();
   private final KafkaCluster cluster;
   private final KafkaClusterStatus before;
+  private final DeferredRestarts deferred;
+  private final List<String> waitingForWindow = new ArrayList<>();
   private List<Condition> conditions;
   private @Nullable String clusterId;
   private @Nullable String version;
@@ -64,6 +70,7 @@ final class ClusterStatusBuilder {
     this.events = events;
     this.clock = clock;
     this.cluster = cluster;
+    deferred = new DeferredRestarts(cluster.spec(), clock.instant());
     before = Objects.requireNonNullElse(writer.latest(cluster), KafkaClusterStatus.EMPTY);
     conditions = Objects.requireNonNullElse(before.conditions(), List.of());
     clusterId = before.clusterId();
@@ -81,6 +88,15 @@ final class ClusterStatusBuilder {
 
   NotReadyReasons findings() {
     return findings;
+  }
+
+  /** The maintenance window, as of the start of this reconcile. */
+  DeferredRestarts deferred() {
+    return deferred;
+  }
+
+  void waitForWindow(List<String> pods) {
+    waitingForWindow.addAll(pods);
   }
 
   void identity(String id, @Nullable String metadata) {
@@ -138,6 +154,20 @@ final class ClusterStatusBuilder {
     }
 
     Reason reason = outcome.reason();
+    PendingRestart pendingRestart = null;
+    if (!waitingForWindow.isEmpty()) {
+      pendingRestart =
+          new PendingRestart(
+              waitingForWindow.stream().sorted().toList(),
+              deferred.nextWindow().map(Instant::toString).orElse(null));
+      String wait = deferred.describe(waitingForWindow.size());
+      if (before.pendingRestart() == null) {
+        events.normal(cluster, "RestartDeferred", wait);
+      }
+      if (reason.kind() == Reason.Kind.READY) {
+        outcome = new ReadyCondition(reason, outcome.message() + " " + wait);
+      }
+    }
     boolean news =
         Condition.find(before.conditions(), Condition.READY)
             .filter(ready -> ready.reason().equals(reason.text()))
@@ -163,7 +193,7 @@ final class ClusterStatusBuilder {
             null,
             pendingChange,
             null,
-            null);
+            pendingRestart);
     // Clusters are few, and their details should not queue behind those of thousands of topics.
     WritePriority priority =
         StatusConditions.priority(before.conditions(), all) == WritePriority.URGENT

@@ -1,6 +1,7 @@
 package dev.castellan.operator.cluster;
 
 import dev.castellan.core.deletion.DeletionRules;
+import dev.castellan.core.workload.MaintenanceSchedule;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -15,6 +16,7 @@ import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -73,7 +75,8 @@ record ExternalClusterReconciler(KafkaConnections kafka) {
       // Kafka words one failure in many ways, and each would rewrite the status.
       throw new ClusterUnavailableException("Kafka does not list its topics.", failure);
     }
-    List<String> problems = DeletionRules.of(cluster.spec()).problems();
+    List<String> problems = new ArrayList<>(DeletionRules.of(cluster.spec()).problems());
+    MaintenanceSchedule.problem(cluster.spec()).ifPresent(problems::add);
     if (!problems.isEmpty()) {
       return new ReadyCondition(Reason.INVALID_SPEC, String.join(" ", problems));
     }

@@ -10,6 +10,7 @@ import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.core.deletion.DeletionRules;
 import dev.castellan.core.operations.Quorum;
+import dev.castellan.core.workload.MaintenanceSchedule;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
@@ -70,7 +71,7 @@ record ManagedClusterReconciler(
       ClusterResources objects = retained.orElseGet(() -> ClusterResources.read(client, cluster));
       // Also while paused or refused, or a pod that restarts meanwhile would never start.
       failures.run(findings, () -> resources.letPodsStart(objects, findings));
-      ClusterObservation seen = observer.observe(cluster, objects);
+      ClusterObservation seen = observer.observe(cluster, objects, status.deferred());
       nodes = seen.nodes().size();
       // Before the released volumes are back, the spec could give their nodes empty ones.
       Optional<Applied> applied = retained.isPresent() ? applySpec(seen, status) : Optional.empty();
@@ -85,6 +86,8 @@ record ManagedClusterReconciler(
       DeletionRules.of(cluster.spec())
           .problems()
           .forEach(problem -> findings.add(Reason.INVALID_SPEC, problem));
+      MaintenanceSchedule.problem(cluster.spec())
+          .ifPresent(problem -> findings.add(Reason.INVALID_SPEC, problem));
     } catch (SpecRefusedException refused) {
       findings.add(refused.outcome());
       closeBudget(cluster, status);
@@ -146,7 +149,13 @@ record ManagedClusterReconciler(
     plan.pools().forEach(pool -> wanted.put(pool.name(), pool.spec().replicas()));
     var pods =
         new ClusterNodeMapper(
-            plan.names(), persisted, wanted, applied.statefulSets(), true, seen.objects().pods());
+            plan.names(),
+            persisted,
+            wanted,
+            applied.statefulSets(),
+            true,
+            applied.pods(),
+            status.deferred());
     var input =
         new Input(seen.cluster(), pods, persisted.founder() != null, plan.settings().replication());
     Result result = operate(input, seen, applied.nodes(), status);
@@ -207,7 +216,13 @@ record ManagedClusterReconciler(
     boolean paused = Annotations.isTrue(cluster, Annotations.PAUSED);
     var pods =
         new ClusterNodeMapper(
-            names, persisted, persisted.replicas(), objects.statefulSets(), paused, objects.pods());
+            names,
+            persisted,
+            persisted.replicas(),
+            objects.statefulSets(),
+            paused,
+            objects.pods(),
+            status.deferred());
     boolean founding = persisted.founder() != null || objects.allowsBootstrap();
     var input = new Input(cluster, pods, founding, null);
     Result result = operate(input, seen, seen.nodes(), status);
@@ -220,6 +235,7 @@ record ManagedClusterReconciler(
       Input input, ClusterObservation seen, List<NodeState> nodes, ClusterStatusBuilder status) {
     Result result = operations.run(input, seen.replication());
     new NodeStatusBuilder(input.pods().persisted(), seen, nodes, result).into(status);
+    status.waitForWindow(input.pods().waitingForWindow());
     return result;
   }
 

@@ -22,6 +22,7 @@ import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.kubernetes.OperatorSettings;
 import dev.castellan.operator.workload.NamespaceRules;
 import dev.castellan.operator.workload.OwnedResourceWriter;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -48,15 +49,17 @@ record ResourcePhase(
    * The pools after their objects were written.
    *
    * @param statefulSets by name; one that is being made anew is absent
+   * @param pods by name, with the marks that came with the StatefulSets' changes
    */
   record Applied(
       ClusterPlan plan,
       List<PoolResources> pools,
       Map<String, StatefulSet> statefulSets,
+      Map<String, Pod> pods,
       List<NodeState> nodes) {
 
     Applied with(PersistedClusterState persisted) {
-      return new Applied(plan.withPersisted(persisted), pools, statefulSets, nodes);
+      return new Applied(plan.withPersisted(persisted), pools, statefulSets, pods, nodes);
     }
 
     /** The planned replicas, except for a pool whose StatefulSet the planner could not see. */
@@ -118,6 +121,8 @@ record ResourcePhase(
     Map<String, StatefulSet> statefulSets = new HashMap<>();
     PodSpreader spreader = new PodSpreader(client, seen.objects());
     ClusterResourceBuilder builder = new ClusterResourceBuilder(cluster, settings);
+    var restarts = PoolRestartMarker.of(client, settings, plan.persisted(), rendered, seen);
+    Map<String, Pod> pods = new HashMap<>(seen.objects().pods());
     List<PoolResources> pools =
         rendered.pools().stream()
             .map(
@@ -126,10 +131,12 @@ record ResourcePhase(
                         ? builder.pool(
                             plan, wanted.pool(), rendered.access(), rendered.rules(), null)
                         : wanted)
+            .map(restarts::annotated)
             .toList();
     for (PoolResources wanted : pools) {
       String pool = wanted.pool().name();
       String name = plan.names().statefulSet(pool);
+      restarts.mark(wanted).forEach(pod -> pods.put(pod.getMetadata().getName(), pod));
       var applied =
           new StatefulSetReconciler(client, events, cluster)
               .apply(wanted, seen.objects(), beforeOrphaning);
@@ -149,7 +156,7 @@ record ResourcePhase(
     status.listeners(rendered.access().listeners());
     Optional.ofNullable(rendered.access().waitingFor())
         .ifPresent(wait -> findings.add(Reason.WAITING_FOR_LISTENERS, wait));
-    return new Applied(plan, pools, statefulSets, nodes);
+    return new Applied(plan, pools, statefulSets, pods, nodes);
   }
 
   /**

@@ -5,6 +5,7 @@ import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.core.connect.ConnectPlan;
 import dev.castellan.core.connect.DeletedTopicList;
 import dev.castellan.core.connect.WorkerRollPlanner;
+import dev.castellan.core.workload.DeferredRestarts;
 import dev.castellan.core.workload.PodDiagnosis;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Annotations;
@@ -23,6 +24,7 @@ import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.kubernetes.MissingCluster;
 import dev.castellan.operator.kubernetes.NamespaceCache;
 import dev.castellan.operator.kubernetes.OperatorSettings;
+import dev.castellan.operator.workload.DeferredRestartMarker;
 import dev.castellan.operator.workload.MergePatches;
 import dev.castellan.operator.workload.NamespaceRules;
 import dev.castellan.operator.workload.OwnedResourceWriter;
@@ -33,6 +35,7 @@ import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -100,8 +103,9 @@ record ConnectProvisioner(
           new ReadyCondition(Reason.UPDATING, "Waiting for the Secret of the workers' KafkaUser."));
       return mostUrgent(findings);
     }
-    StatefulSet set = applyObjects(objects, plan, clientSettings, current);
-    ReadyCondition workers = roller.advance(connect, set, pods, topicsIntact);
+    var deferred = new DeferredRestarts(cluster.spec(), clock.instant());
+    StatefulSet set = applyObjects(objects, plan, clientSettings, current, pods, deferred);
+    ReadyCondition workers = roller.advance(connect, set, pods, topicsIntact, deferred);
     if (pods.stream()
         .noneMatch(pod -> WorkerRollPlanner.isOutdated(pod, WorkerRoller.revision(set)))) {
       if (login.user() == null) {
@@ -165,32 +169,43 @@ record ConnectProvisioner(
             });
   }
 
+  /** It replaces the pods that it marks in their list. */
   private StatefulSet applyObjects(
       OwnedResourceWriter objects,
       ConnectPlan plan,
       Map<String, String> clientSettings,
-      @Nullable StatefulSet current) {
+      @Nullable StatefulSet current,
+      List<Pod> pods,
+      DeferredRestarts deferred) {
     KafkaConnect connect = plan.connect();
     ConnectNames names = ConnectNames.of(connect);
     var builder = new ConnectResourceBuilder(connect);
-    String credentials = new WorkerSecrets(objects, names, clock.instant()).ensure(clientSettings);
+    String credentials =
+        new WorkerSecrets(objects, names, clock.instant(), deferred).ensure(clientSettings);
     String restart = Annotations.get(connect, Annotations.RESTART);
     if (restart == null && current != null) {
       // Taking the annotation off restarts nothing.
       restart =
           current.getSpec().getTemplate().getMetadata().getAnnotations().get(Annotations.RESTART);
     }
+    NamespaceRules rules = NamespaceRules.read(client, names.namespace());
     PodTemplateSpec template =
-        new WorkerPodTemplate(plan, settings, NamespaceRules.read(client, names.namespace()))
-            .build(credentials, restart);
+        new WorkerPodTemplate(plan, settings, rules).build(credentials, restart);
     Stream.<HasMetadata>of(
             builder.networkPolicy(settings.namespace()),
             builder.headlessService(),
             builder.apiService(),
             builder.disruptionBudget())
         .forEach(object -> objects.apply(object, null));
-    return objects.apply(
-        builder.statefulSet(template), current, "spec.podTemplate or spec.resources");
+    var marker =
+        DeferredRestartMarker.of(
+            client,
+            settings,
+            List.of(rules),
+            List.of(connect.getMetadata().getGeneration(), credentials, String.valueOf(restart)));
+    StatefulSet wanted = marker.annotated(builder.statefulSet(template));
+    Collections.copy(pods, marker.mark(wanted, current, pods));
+    return objects.apply(wanted, current, "spec.podTemplate or spec.resources");
   }
 
   /** Each pod is annotated twice, since its kubelet may see the first before the ConfigMap. */

@@ -2,6 +2,7 @@ package dev.castellan.operator.connect;
 
 import dev.castellan.core.connect.WorkerDiagnosis;
 import dev.castellan.core.connect.WorkerRollPlanner;
+import dev.castellan.core.workload.DeferredRestarts;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.connect.ConnectNames;
@@ -24,7 +25,11 @@ record WorkerRoller(KubernetesClient client, EventRecorder events, LeaderLease l
    * @param mayRestart false holds the roll
    */
   ReadyCondition advance(
-      KafkaConnect connect, StatefulSet set, List<Pod> pods, boolean mayRestart) {
+      KafkaConnect connect,
+      StatefulSet set,
+      List<Pod> all,
+      boolean mayRestart,
+      DeferredRestarts deferred) {
     // Until then, a pod that is deleted could come back as it was.
     if (set.getStatus() == null
         || !Objects.equals(
@@ -32,9 +37,17 @@ record WorkerRoller(KubernetesClient client, EventRecorder events, LeaderLease l
       return new ReadyCondition(Reason.UPDATING, "Waiting for Kubernetes to read the StatefulSet.");
     }
     String revision = revision(set);
+    // Those that wait for the window are ready, so the roll need not know of them.
+    List<Pod> pods = all.stream().filter(pod -> !deferred.holds(pod, set)).toList();
+    List<String> held =
+        all.stream()
+            .filter(pod -> deferred.holds(pod, set))
+            .map(pod -> pod.getMetadata().getName())
+            .toList();
     List<String> wanted =
         IntStream.range(0, connect.spec().workers())
             .mapToObj(ConnectNames.of(connect)::pod)
+            .filter(name -> !held.contains(name))
             .toList();
     long outdated =
         pods.stream().filter(pod -> WorkerRollPlanner.isOutdated(pod, revision)).count();
@@ -59,9 +72,13 @@ record WorkerRoller(KubernetesClient client, EventRecorder events, LeaderLease l
     if (step instanceof WorkerRollPlanner.Wait wait) {
       return waitFor(wait.pod(), set, pods, outdated);
     }
+    if (connect.spec().workers() == 0) {
+      return new ReadyCondition(Reason.IN_SYNC, "spec.replicas is 0, so no connector runs.");
+    }
+    int waiting = deferred.renewalWaits() ? all.size() : held.size();
     return new ReadyCondition(
         Reason.IN_SYNC,
-        wanted.isEmpty() ? "spec.replicas is 0, so no connector runs." : "Every worker is ready.");
+        "Every worker is ready." + (waiting == 0 ? "" : " " + deferred.describe(waiting)));
   }
 
   static String revision(StatefulSet set) {

@@ -21,6 +21,11 @@ public interface BackupProvisioner {
   /** Throws nothing for the API server's failures, which must not hold up the nodes. */
   Optional<Refusal> reconcile(KafkaCluster cluster);
 
+  /** The workers' pods that the last reconcile left to restart in the maintenance window. */
+  default List<String> waitingForWindow(KafkaCluster cluster) {
+    return List.of();
+  }
+
   /** Whether a worker that starts now would find a broker. */
   static boolean hasBroker(KafkaCluster cluster) {
     return Stream.ofNullable(cluster.status().nodes())

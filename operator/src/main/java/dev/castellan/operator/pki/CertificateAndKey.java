@@ -1,5 +1,6 @@
 package dev.castellan.operator.pki;
 
+import dev.castellan.core.workload.DeferredRestarts;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
@@ -58,6 +59,16 @@ public record CertificateAndKey(PrivateKey key, List<X509Certificate> chain) {
 
   public Duration lifetime() {
     return Duration.between(issued(), expires());
+  }
+
+  /** When it is to be renewed: with a third of its life left. */
+  public Instant due() {
+    return expires().minus(lifetime().dividedBy(3));
+  }
+
+  /** Whether to renew it now, where that restarts pods. */
+  public boolean isToBeRenewed(DeferredRestarts deferred) {
+    return deferred.renews(due(), expires());
   }
 
   public boolean isFor(CertificateSubject subject) {

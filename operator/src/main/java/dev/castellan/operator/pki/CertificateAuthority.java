@@ -62,7 +62,7 @@ public record CertificateAuthority(
   }
 
   public boolean isDue(Instant now) {
-    return isDue(signer, now);
+    return !now.isBefore(signer.due());
   }
 
   public boolean signed(X509Certificate certificate) {
@@ -98,13 +98,23 @@ public record CertificateAuthority(
       CertificateSubject subject,
       Instant now,
       Duration validity) {
+    return keepOrIssue(current, subject, now, validity, held -> !now.isBefore(held.due()));
+  }
+
+  /** The same, where the caller says whether to renew one that is otherwise fit. */
+  public CertificateAndKey keepOrIssue(
+      Optional<CertificateAndKey> current,
+      CertificateSubject subject,
+      Instant now,
+      Duration validity,
+      Predicate<CertificateAndKey> renew) {
     return current
         .filter(
             held ->
                 held.lifetime().equals(validity)
-                    && !isDue(held, now)
                     && CertificateSigner.covers(held.certificate(), subject)
-                    && signed(held.certificate()))
+                    && signed(held.certificate())
+                    && !renew.test(held))
         .map(this::withBridges)
         .orElseGet(() -> issue(subject, now, validity));
   }
@@ -112,9 +122,5 @@ public record CertificateAuthority(
   private CertificateAndKey withBridges(CertificateAndKey leaf) {
     return new CertificateAndKey(
         leaf.key(), Stream.concat(Stream.of(leaf.certificate()), bridges.stream()).toList());
-  }
-
-  private static boolean isDue(CertificateAndKey credential, Instant now) {
-    return !now.isBefore(credential.expires().minus(credential.lifetime().dividedBy(3)));
   }
 }

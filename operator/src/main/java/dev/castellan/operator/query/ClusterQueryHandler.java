@@ -103,7 +103,8 @@ record ClusterQueryHandler(
       throw new QueryFailedException(badThrottle.get());
     }
     ReplicaLayout sizes = layout(context);
-    Optional<Map<TopicPartition, Long>> rates = traffic.read(context.cluster, sizes);
+    Optional<Map<TopicPartition, Long>> rates =
+        reassignments.recentTraffic(context.cluster).or(() -> traffic.read(context.cluster, sizes));
     ReplicaLayout layout = rates.map(sizes::withTraffic).orElse(sizes);
     PlacementPlan plan = PlacementPlanner.plan(layout, PlacementRequest.rebalance(pinned));
     if (plan.rebalanceBlockedBy() != null) {

@@ -16,16 +16,20 @@ import dev.castellan.core.marker.BackupClients;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.StoredMarker;
 import dev.castellan.core.report.BackupReport;
+import dev.castellan.core.workload.DeferredRestarts;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.BackupStatus;
 import dev.castellan.operator.kafka.BackupStore;
+import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.kubernetes.BackupProvisioner;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.pki.CertificateSubject;
 import dev.castellan.operator.pki.Pem;
+import dev.castellan.operator.testing.SimulatedStatefulSets;
+import dev.castellan.operator.testing.Upgrades;
 import dev.castellan.operator.workload.MergePatches;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.KeyToPath;
@@ -284,10 +288,55 @@ class WorkersTest {
     var other =
         new BackupWorkload(
             rig.cluster(), "other", BackupPod.WORKER, Map.of(), CertificateSubject.BACKUP);
-    rig.writer.secret(other, rig.cluster().spec().backup(), "spec", Map.of()).write().run();
+    rig.writer
+        .secret(
+            other,
+            rig.cluster().spec().backup(),
+            "spec",
+            Map.of(),
+            DeferredRestarts.none(rig.clock.instant()))
+        .write()
+        .run();
     rig.startPod(workload(), template(), other, request -> answer.get());
     assertThatThrownBy(workers.missing(rig.cluster(), topics)::join)
         .hasMessageContaining("does not answer");
+  }
+
+  @Test
+  void aNewOperatorAndARenewalWaitForTheWindowAndNewCredentialsDoNot() {
+    rig.cluster("backup: {" + STORE + "}, " + Upgrades.window(rig.clock.instant(), 6));
+    reconcile();
+    var statefulSets = new SimulatedStatefulSets(rig.client);
+    statefulSets.createPod(statefulSets.observe(statefulSet()), 0, true, true);
+    var upgraded =
+        new WorkerReconciler(
+            new WorkloadWriter(
+                rig.kube.client(),
+                rig.kube.events(),
+                Upgrades.operator("0.2.0"),
+                ClusterEndpoints.IN_CLUSTER,
+                rig.clock),
+            rig.pods,
+            rig.kube.status());
+
+    for (int again = 0; again < 2; again++) {
+      assertThat(upgraded.reconcile(rig.cluster())).isEmpty();
+      assertThat(statefulSet().getSpec().getUpdateStrategy().getType()).isEqualTo("OnDelete");
+      assertThat(upgraded.waitingForWindow(rig.cluster())).containsExactly(NAME + "-0");
+    }
+    rig.credentials("second");
+    upgraded.reconcile(rig.cluster());
+    assertThat(statefulSet().getSpec().getUpdateStrategy()).isNull();
+    assertThat(upgraded.waitingForWindow(rig.cluster())).isEmpty();
+
+    String before = revision();
+    rig.clock.advance(Duration.ofDays(250));
+    upgraded.reconcile(rig.cluster());
+    assertThat(revision()).isEqualTo(before);
+    assertThat(upgraded.waitingForWindow(rig.cluster())).containsExactly(NAME + "-0");
+    rig.clock.advance(Duration.ofHours(7));
+    upgraded.reconcile(rig.cluster());
+    assertThat(revision()).isNotEqualTo(before);
   }
 
   private void startWorker() throws IOException {

@@ -20,6 +20,7 @@ import dev.castellan.operator.cluster.live.KafkaClusterInfo;
 import dev.castellan.operator.pki.Pem;
 import dev.castellan.operator.pki.Secrets;
 import dev.castellan.operator.testing.MockApi;
+import dev.castellan.operator.testing.Upgrades;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -212,6 +213,34 @@ class ClusterFeatureTest {
     stage.apply(ns, pool("") + "version: 4.3.2");
     stage.awaitReason(ns, Reason.INVALID_SPEC, "cannot be lowered");
     assertThat(stage.statefulSet(ns).getSpec()).isEqualTo(before.getSpec());
+  }
+
+  @Test
+  void aNewOperatorWaitsForTheWindowAndAnEditDoesNot() throws Exception {
+    String closed = pool("") + Upgrades.window(stage.clock.instant(), 6);
+    stage.applyWithKafkasId(ns, closed);
+    stage.runPod(ns, Phase.RUNNING);
+    stage.awaitReason(ns, Reason.IN_SYNC);
+    try {
+      stage.restartOperator(Upgrades.operator("0.2.0"));
+      stage.awaitReason(ns, Reason.IN_SYNC, "1 pod waits to restart", "opens at");
+      stage.apply(ns, closed + "\nlogging: {root: WARN}");
+      stage.awaitReason(ns, Reason.IN_SYNC, "1 pod waits to restart");
+      assertThat(stage.cluster(ns).status().pendingRestart().pods()).containsExactly(POD);
+
+      stage.apply(ns, closed + "\nconfig: {num.partitions: 3}");
+      stage.awaitReason(ns, Reason.WAITING_FOR_NODES, POD);
+      stage.runPod(ns, Phase.RUNNING);
+      stage.awaitReason(ns, Reason.IN_SYNC);
+      assertThat(stage.cluster(ns).status().pendingRestart()).isNull();
+    } finally {
+      stage.restartOperator();
+    }
+    stage.awaitReason(ns, Reason.IN_SYNC, "1 pod waits to restart");
+    stage.apply(
+        ns,
+        pool("") + "config: {num.partitions: 3}\n" + Upgrades.window(stage.clock.instant(), -1));
+    stage.awaitReason(ns, Reason.WAITING_FOR_NODES, POD);
   }
 
   @Test

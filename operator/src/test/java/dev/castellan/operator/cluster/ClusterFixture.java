@@ -23,6 +23,7 @@ import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.guard.RecentClientReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
+import dev.castellan.operator.kubernetes.OperatorSettings;
 import dev.castellan.operator.kubernetes.WritePriority;
 import dev.castellan.operator.testing.DirectConnections;
 import dev.castellan.operator.testing.MockApi;
@@ -90,7 +91,7 @@ final class ClusterFixture implements AutoCloseable {
     client
         .resource(new NodeBuilder().withNewMetadata().withName("worker").endMetadata().build())
         .create();
-    startOperator();
+    startOperator(TestOperator.SETTINGS);
   }
 
   static ConditionFactory patiently() {
@@ -102,8 +103,12 @@ final class ClusterFixture implements AutoCloseable {
   }
 
   void restartOperator() throws Exception {
+    restartOperator(TestOperator.SETTINGS);
+  }
+
+  void restartOperator(OperatorSettings settings) throws Exception {
     operator.close();
-    startOperator();
+    startOperator(settings);
   }
 
   KafkaCluster apply(String namespace, String spec, Map<String, String> annotations) {
@@ -248,11 +253,11 @@ final class ClusterFixture implements AutoCloseable {
     api.close();
   }
 
-  private void startOperator() {
+  private void startOperator(OperatorSettings settings) {
     operator =
         new TestOperator(
             api,
-            TestOperator.SETTINGS,
+            settings,
             clock,
             () -> true,
             (sdk, kube) -> {

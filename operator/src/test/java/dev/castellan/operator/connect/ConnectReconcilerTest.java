@@ -13,10 +13,17 @@ import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.kafka.connect.MtlsConnectClients;
 import dev.castellan.operator.kafka.guard.DeletedTopicNames;
+import dev.castellan.operator.kubernetes.OperatorSettings;
+import dev.castellan.operator.pki.CertificateAndKey;
+import dev.castellan.operator.pki.CertificateAuthority;
+import dev.castellan.operator.pki.CertificateSubject;
+import dev.castellan.operator.pki.Pem;
 import dev.castellan.operator.pki.Secrets;
 import dev.castellan.operator.testing.Kube;
 import dev.castellan.operator.testing.MockApi;
+import dev.castellan.operator.testing.SimulatedStatefulSets;
 import dev.castellan.operator.testing.TestOperator;
+import dev.castellan.operator.testing.Upgrades;
 import dev.castellan.operator.workload.WorkloadOwner;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EnvVar;
@@ -30,6 +37,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -50,6 +58,7 @@ class ConnectReconcilerTest {
   private final TestOperator operator = new TestOperator(api);
   private final DeletedTopicNames deleted = new DeletedTopicNames();
   private Duration ahead = Duration.ZERO;
+  private OperatorSettings settings = TestOperator.SETTINGS;
 
   @AfterEach
   void stop() throws Exception {
@@ -154,6 +163,61 @@ class ConnectReconcilerTest {
                 null));
   }
 
+  @Test
+  void aNewOperatorWaitsForTheWindow() {
+    running(
+        "listeners: [{name: apps, port: 9092}], "
+            + Upgrades.window(operator.kube().clock().instant(), 6),
+        "");
+    var statefulSets = new SimulatedStatefulSets(client);
+    statefulSets.createPod(statefulSets.observe(statefulSet()), 0, true, true);
+
+    settings = Upgrades.operator("0.2.0");
+    reconcile();
+    statefulSets.observe(statefulSet());
+    Condition waiting = reconcile();
+    assertThat(waiting.holds()).isTrue();
+    assertThat(waiting.message()).contains("1 pod waits to restart", "opens at");
+
+    ahead = Duration.ofHours(7);
+    assertThat(reconcile().reason()).isEqualTo("Rolling");
+    assertThat(client.pods().inNamespace("shop").list().getItems()).isEmpty();
+  }
+
+  @Test
+  void renewedCertificatesWaitForTheWindowAndARotatedOneDoesNot() {
+    Instant now = operator.kube().clock().instant();
+    Duration year = Duration.ofDays(365);
+    var ca = CertificateAuthority.create("clients", now, year.multipliedBy(10));
+    running(SCRAM + ", " + Upgrades.window(now, 6), "");
+    answer(KafkaUser.class, "InSync");
+    String first = revisionWith(ca.issue(CertificateSubject.user("etl", "a"), now, year));
+
+    ahead = Duration.ofDays(250);
+    CertificateAndKey renewed =
+        ca.issue(CertificateSubject.user("etl", "a"), now.plus(ahead), year);
+    assertThat(revisionWith(renewed)).isEqualTo(first);
+    ahead = ahead.plusHours(7);
+    String second = revisionWith(renewed);
+    assertThat(second).isNotEqualTo(first);
+    assertThat(clientSettings()).containsEntry("ssl.keystore.key", Pem.of(renewed.key()));
+
+    ahead = Duration.ofDays(500);
+    assertThat(revisionWith(renewed)).isEqualTo(second);
+    assertThat(revisionWith(ca.issue(CertificateSubject.user("etl", "b"), now.plus(ahead), year)))
+        .isNotEqualTo(second);
+  }
+
+  private String revisionWith(CertificateAndKey login) {
+    loginWith(
+        PropertiesText.write(
+            Map.of(
+                "ssl.keystore.key", Pem.of(login.key()),
+                "ssl.keystore.certificate.chain", Pem.of(login.chain()))));
+    reconcile();
+    return WorkerRoller.revision(statefulSet());
+  }
+
   private void running(String clusterSpec, String spec) {
     cluster(clusterSpec);
     connect("main", spec);
@@ -186,6 +250,10 @@ class ConnectReconcilerTest {
   }
 
   private void login(String password) {
+    loginWith("password=" + password);
+  }
+
+  private void loginWith(String properties) {
     KafkaUser user = client.resources(KafkaUser.class).inNamespace("shop").withName(WORKERS).get();
     client
         .resource(
@@ -195,7 +263,7 @@ class ConnectReconcilerTest {
                 .withName(WORKERS)
                 .withOwnerReferences(WorkloadOwner.referenceTo(user))
                 .endMetadata()
-                .withData(Secrets.data(Map.of("client.properties", "password=" + password)))
+                .withData(Secrets.data(Map.of("client.properties", properties)))
                 .build())
         .createOr(secret -> secret.update());
   }
@@ -237,7 +305,7 @@ class ConnectReconcilerTest {
         client.resources(KafkaConnect.class).inNamespace("shop").withName("etl").get();
     new ConnectReconciler(
             kube.client(),
-            kube.settings(),
+            settings,
             clock,
             kube.meters(),
             kube.leadership(),

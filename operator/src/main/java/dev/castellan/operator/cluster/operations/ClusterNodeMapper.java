@@ -2,12 +2,14 @@ package dev.castellan.operator.cluster.operations;
 
 import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.core.operations.ObservedNode;
+import dev.castellan.core.workload.DeferredRestarts;
 import dev.castellan.core.workload.PodDiagnosis;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.Pool;
+import dev.castellan.operator.workload.DeferredRestartMarker;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -29,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  * Turns a cluster's StatefulSets and pods into the planners' nodes.
  *
  * @param wanted the replicas to reach, by pool; 0 for one that left the spec and still has nodes
- * @param statefulSets by name. A pod is outdated when its revision is not their update revision.
+ * @param statefulSets by name. A pod is outdated when its revision is not their update revision,
+ *     unless it waits for the maintenance window.
  * @param templatesApplied whether they have the pod templates that the spec asks for; if not, no
  *     pod is restarted
  */
@@ -39,9 +42,8 @@ public record ClusterNodeMapper(
     Map<String, Integer> wanted,
     Map<String, StatefulSet> statefulSets,
     boolean templatesApplied,
-    Map<String, Pod> pods) {
-  private static final String REVISION = "controller-revision-hash";
-
+    Map<String, Pod> pods,
+    DeferredRestarts deferred) {
   /** The pods as the API server has them now. */
   static List<Pod> list(KubernetesClient client, KafkaCluster cluster) {
     return client
@@ -64,7 +66,6 @@ public record ClusterNodeMapper(
     for (String pool : wanted.keySet()) {
       var identity = Objects.requireNonNull(persisted.pools().get(pool));
       int counted = replicas(pool);
-      String revision = revision(pool);
       Set<Integer> ordinals = new TreeSet<>(ordinals(pool));
       IntStream.range(0, counted).forEach(ordinals::add);
       for (int ordinal : ordinals) {
@@ -73,9 +74,8 @@ public record ClusterNodeMapper(
         boolean outdated =
             known
                 && pod != null
-                && (Annotations.get(pod, OperationAnnotations.RESTART_DUE) != null
-                    || (revision != null
-                        && !revision.equals(pod.getMetadata().getLabels().get(REVISION))));
+                && (isAskedToRestart(pod)
+                    || (revision(pool) != null && lacksTemplate(pool, pod) && !waits(pool, pod)));
         nodes.add(
             new ObservedNode(
                 identity.firstNodeId() + ordinal,
@@ -91,6 +91,21 @@ public record ClusterNodeMapper(
       }
     }
     return nodes;
+  }
+
+  /** The pods whose restart waits for the maintenance window. */
+  public List<String> waitingForWindow() {
+    return nodes().stream()
+        .filter(
+            node -> {
+              Pod pod = pods.get(node.pod());
+              return node.wanted()
+                  && pod != null
+                  && !isAskedToRestart(pod)
+                  && waits(node.pool(), pod);
+            })
+        .map(ObservedNode::pod)
+        .toList();
   }
 
   /** A pool's replicas with no step taken: growing needs no decision, shrinking does. */
@@ -143,6 +158,20 @@ public record ClusterNodeMapper(
     return pod.getMetadata().getUid()
         + " "
         + kafka(pod).map(ContainerStatus::getRestartCount).orElse(0);
+  }
+
+  private static boolean isAskedToRestart(Pod pod) {
+    return Annotations.get(pod, OperationAnnotations.RESTART_DUE) != null;
+  }
+
+  private boolean lacksTemplate(String pool, Pod pod) {
+    StatefulSet set = statefulSets.get(names.statefulSet(pool));
+    return set != null && !DeferredRestartMarker.hasLatestRevision(pod, set);
+  }
+
+  private boolean waits(String pool, Pod pod) {
+    StatefulSet set = statefulSets.get(names.statefulSet(pool));
+    return set != null && lacksTemplate(pool, pod) && deferred.holds(pod, set);
   }
 
   private int wanted(String pool) {

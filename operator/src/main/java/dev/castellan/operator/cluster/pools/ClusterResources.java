@@ -186,7 +186,7 @@ public record ClusterResources(
         .toList();
   }
 
-  static String poolOf(HasMetadata object) {
+  public static String poolOf(HasMetadata object) {
     return object.getMetadata().getLabels().getOrDefault(Labels.POOL, "");
   }
 

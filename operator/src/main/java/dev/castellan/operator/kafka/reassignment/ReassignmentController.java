@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +43,7 @@ final class ReassignmentController {
   private final LeaderLease lease;
   private final KafkaConnections kafka;
   private final Executor threads;
+  private final ReassignmentPlanner planner;
   private final ReassignmentReconciler reconciler;
 
   private KafkaCluster cluster;
@@ -65,9 +67,8 @@ final class ReassignmentController {
     this.kafka = kafka;
     this.threads = threads;
     this.cluster = cluster;
-    reconciler =
-        new ReassignmentReconciler(
-            new ReassignmentPlanner(new LeaderTrafficReader(new GuardClient(kafka))));
+    planner = new ReassignmentPlanner(new LeaderTrafficReader(new GuardClient(kafka)), clock);
+    reconciler = new ReassignmentReconciler(planner);
   }
 
   synchronized Map<String, Progress> reassignTopics(
@@ -99,6 +100,10 @@ final class ReassignmentController {
 
   synchronized Optional<Map<String, List<List<Integer>>>> assignments() {
     return Optional.ofNullable(assignments);
+  }
+
+  Optional<Map<TopicPartition, Long>> recentTraffic() {
+    return planner.recentTraffic();
   }
 
   /** Whether both callers have fallen silent, as they do when the cluster is deleted. */

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each cluster one controller, so that a slow or dead cluster holds up no other. */
@@ -55,6 +56,11 @@ public final class ReassignmentControllers implements ReassignmentService, AutoC
   @Override
   public synchronized Optional<Map<String, List<List<Integer>>>> assignments(KafkaCluster cluster) {
     return controller(cluster).assignments();
+  }
+
+  @Override
+  public synchronized Optional<Map<TopicPartition, Long>> recentTraffic(KafkaCluster cluster) {
+    return controller(cluster).recentTraffic();
   }
 
   private ReassignmentController controller(KafkaCluster cluster) {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -62,4 +63,10 @@ public interface ReassignmentService {
 
   /** The assignments last given to {@link #reassignTopics}; empty before the first call. */
   Optional<Map<String, List<List<Integer>>>> assignments(KafkaCluster cluster);
+
+  /**
+   * The partitions' bytes per second that the last rebalance went by, while its moves still disturb
+   * what {@link LeaderTrafficReader} would read.
+   */
+  Optional<Map<TopicPartition, Long>> recentTraffic(KafkaCluster cluster);
 }

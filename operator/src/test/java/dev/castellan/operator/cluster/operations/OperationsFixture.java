@@ -3,6 +3,7 @@ package dev.castellan.operator.cluster.operations;
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.core.cluster.PersistedClusterState.PersistedPool;
+import dev.castellan.core.workload.DeferredRestarts;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -15,6 +16,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
 import io.fabric8.kubernetes.client.dsl.NonDeletingOperation;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -94,7 +96,14 @@ final class OperationsFixture {
         .forEach(pod -> pods.put(pod.getMetadata().getName(), pod));
     return new Input(
         cluster(),
-        new ClusterNodeMapper(NAMES, persisted, wanted, statefulSets, true, pods),
+        new ClusterNodeMapper(
+            NAMES,
+            persisted,
+            wanted,
+            statefulSets,
+            true,
+            pods,
+            DeferredRestarts.none(Instant.now())),
         false,
         null);
   }

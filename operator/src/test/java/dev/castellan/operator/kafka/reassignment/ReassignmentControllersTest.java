@@ -8,6 +8,8 @@ import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.core.placement.PartitionMove;
 import dev.castellan.core.placement.PlacementGoal;
 import dev.castellan.core.placement.PlacementPartition;
+import dev.castellan.core.placement.PlacementPlanner;
+import dev.castellan.core.placement.PlacementRequest;
 import dev.castellan.core.placement.ReplicaLayout;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.KafkaAdmin;
@@ -309,10 +311,10 @@ class ReassignmentControllersTest {
         IntStream.range(0, 30).boxed().collect(Collectors.toMap(p -> p, p -> List.of(p / 10)));
     kafka.admin().createTopics(List.of(new NewTopic("skewed", tenEach))).all().get();
     try (var producer = Clients.of(kafka).producer()) {
-      // 11 down to 2 MB, all on broker 0.
+      // 39 MB in partitions of unequal size, all on broker 0.
       for (int partition = 0; partition < 10; partition++) {
-        for (int record = 0; record < 4 * (11 - partition); record++) {
-          producer.send(new ProducerRecord<>("skewed", partition, null, "x".repeat(250_000))).get();
+        for (int record = 0; record < 11 - partition; record++) {
+          producer.send(new ProducerRecord<>("skewed", partition, null, "x".repeat(600_000))).get();
         }
       }
     }
@@ -335,7 +337,14 @@ class ReassignmentControllersTest {
 
     patiently()
         .untilAsserted(() -> assertThat(sharesOfTheMean()).allMatch(s -> s >= 0.9 && s <= 1.1));
-    assertThat(Clients.of(kafka).read("skewed", 44)).hasSize(44);
+    ReplicaLayout after =
+        reader
+            .layout(reader.topics().values())
+            .withTraffic(reassignments.recentTraffic(cluster).orElseThrow());
+    assertThat(PlacementPlanner.plan(after, PlacementRequest.rebalance(Set.of())).moves())
+        .as("a second run")
+        .isEmpty();
+    assertThat(Clients.of(kafka).read("skewed", 11)).hasSize(11);
     awaitNoThrottle("skewed");
     kafka.admin().deleteTopics(List.of("skewed")).all().get();
   }
