@@ -19,6 +19,7 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import javax.security.auth.callback.Callback;
 import org.apache.kafka.common.security.auth.SaslExtensionsCallback;
@@ -40,7 +41,7 @@ class ClientCredentialsTest {
   @BeforeEach
   void start() throws IOException {
     provider = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    url = "http://localhost:" + provider.getAddress().getPort() + "/token";
+    url = "http://localhost:" + provider.getAddress().getPort() + "/token/" + UUID.randomUUID();
     provider.createContext(
         "/",
         call -> {
@@ -63,7 +64,7 @@ class ClientCredentialsTest {
   }
 
   @Test
-  void aKafkaServicesPropertiesFileWorksAndItsTokenIsReused() throws Exception {
+  void aKafkaServicesPropertiesFileWorksAndClientsShareItsToken() throws Exception {
     String file =
         """
         sasl.mechanism=OAUTHBEARER
@@ -80,9 +81,12 @@ class ClientCredentialsTest {
         .doesNotContainKey("sasl.login.callback.handler.class");
     ClientCredentialsHandler handler = handler(settings);
 
-    assertThat(List.of(token(handler), token(handler))).containsOnly("first");
+    assertThat(List.of(token(handler), token(handler(settings)))).containsOnly("first");
     assertThat(requests)
         .containsExactly("a%3Ab:c%26d grant_type=client_credentials&scope=x+y&audience=kafka");
+    settings.put(CLIENT_SECRET, "another");
+    token(handler(settings));
+    assertThat(requests).hasSize(2);
     var extensions = new SaslExtensionsCallback();
     handler.handle(new Callback[] {extensions});
     assertThat(extensions.extensions().map()).isEqualTo(Map.of("logicalCluster", "lkc"));

@@ -19,6 +19,7 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCache;
 import dev.castellan.operator.kubernetes.OperatorSettings;
+import dev.castellan.operator.pki.CertificateAndKey;
 import dev.castellan.operator.pki.CertificateAuthority;
 import dev.castellan.operator.pki.CertificateSubject;
 import dev.castellan.operator.pki.Pem;
@@ -89,9 +90,8 @@ class OAuthTest {
             authentication: oauth
             oauth: {issuer: 'urn:partner', audience: events, principalClaim: email, jwksUrl: '%s/jwks'}
       """;
-  private static final CertificateAuthority CA =
-      CertificateAuthority.create("Provider", Instant.now(), Duration.ofDays(1));
 
+  private static String providerCa;
   private static OidcServer sso;
   private static OidcServer partner;
   private static MockApi api;
@@ -101,12 +101,10 @@ class OAuthTest {
   /** Neither provider runs yet. */
   @BeforeAll
   static void start() throws Exception {
-    var subject = CertificateSubject.listener("provider", Set.of("localhost"));
-    sso = new OidcServer(CA.issue(subject, Instant.now(), Duration.ofDays(1)));
-    partner = new OidcServer(null);
     api = new MockApi();
+    sso = new OidcServer(certificateFromNewCa());
+    partner = new OidcServer(null);
     api.apply(KafkaCluster.class, CLUSTER.formatted(sso.issuer(), partner.issuer()));
-    api.putSecret("kafka", "provider-ca", Map.of("ca.crt", Pem.of(CA.trusted())));
     var settings =
         new OperatorSettings(
             "0.1.0", "castellan", Set.of(), "example.test", List.of(), 30, List.of(tokenUrl()));
@@ -183,7 +181,7 @@ class OAuthTest {
                 partner.sign(sso.claims("app")), noKey,
                 symmetric.serialize(), noKey));
     reasons.put(unsigned, "it is no signed JWT");
-    reasons.put(unsigned + "c2lnbmF0dXJl", "it is unsigned");
+    reasons.put(unsigned + "c2lnbmF0dXJl", noKey);
     try (TokenValidator validator = new TokenValidator()) {
       validator.configure(validatorSettings(files), ClientConfigText.OAUTHBEARER, List.of());
       String valid = sso.sign(sso.claims("app"));
@@ -201,9 +199,13 @@ class OAuthTest {
   }
 
   @Test
-  void aRotatedKeyIsPickedUpAndOutlastsAnOutage() throws Exception {
+  void aNewKeyAndCaArePickedUpAndOutlastAnOutage() throws Exception {
     Clients before = as("app");
+    sso.stop();
     sso.rotateKey("second");
+    sso.serve(certificateFromNewCa());
+    kafka.reconcile();
+    sso.start();
 
     for (int node = 0; node < 2; node++) {
       Clients after = as("app").with("bootstrap.servers", kafka.address(node, 9093));
@@ -300,7 +302,7 @@ class OAuthTest {
         .hasMessageNotContaining("Hidden");
     untrusting.close(Duration.ZERO);
 
-    secret.put("oauth.ca.crt", Pem.of(CA.trusted()));
+    secret.put("oauth.ca.crt", providerCa);
     assertThat(connections.admin(external("theirs", secret)).listTopics().names().get())
         .containsExactly("orders");
 
@@ -328,6 +330,15 @@ class OAuthTest {
 
     @Override
     public void close() {}
+  }
+
+  /** Also puts that CA in the listener's caSecret. */
+  private static CertificateAndKey certificateFromNewCa() {
+    var ca = CertificateAuthority.create("Provider", Instant.now(), Duration.ofDays(1));
+    providerCa = Pem.of(ca.trusted());
+    api.putSecret("kafka", "provider-ca", Map.of("ca.crt", providerCa));
+    var subject = CertificateSubject.listener("provider", Set.of("localhost"));
+    return ca.issue(subject, Instant.now(), Duration.ofDays(1));
   }
 
   private static Clients as(String subject) throws Exception {
@@ -360,7 +371,7 @@ class OAuthTest {
   }
 
   private static Map<String, Object> validatorSettings(Path files) throws IOException {
-    Path ca = Files.writeString(files.resolve("ca.crt"), Pem.of(CA.trusted()));
+    Path ca = Files.writeString(files.resolve("ca.crt"), providerCa);
     return new ConfigDef()
         .withClientSslSupport()
         .withClientSaslSupport()

@@ -30,7 +30,7 @@ import no.nav.security.mock.oauth2.token.OAuth2TokenProvider;
 /** An OpenID provider on a fixed loopback port. Its tokens' audience is the scope asked for. */
 final class OidcServer {
   private final int port = FreePorts.next();
-  private final CertificateAndKey certificate;
+  private CertificateAndKey certificate;
   private volatile RSAKey key;
   private MockOAuth2Server server;
 
@@ -53,6 +53,11 @@ final class OidcServer {
   /** Publishes only a new key from now on. */
   void rotateKey(String id) throws JOSEException {
     key = new RSAKeyGenerator(2048).keyID(id).keyUse(KeyUse.SIGNATURE).generate();
+  }
+
+  /** From the next start on. */
+  void serve(CertificateAndKey next) {
+    certificate = next;
   }
 
   /** Those of a valid token. */
