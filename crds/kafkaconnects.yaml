@@ -126,6 +126,9 @@ spec:
                 description: "Worker settings, typed as leniently as topic settings. Those that the operator owns are refused."
                 maxProperties: 200
                 type: object
+              grantSinkGroups:
+                description: "Whether the workers may read and delete every sink connector's group, connect-*. With false, name each in access. Default: true."
+                type: boolean
               image:
                 description: "The workers' image. Omitted: the one released with the operator."
                 maxLength: 1000

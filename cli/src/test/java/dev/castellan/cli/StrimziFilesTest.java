@@ -27,6 +27,8 @@ class StrimziFilesTest {
   void findsAResourceInsideAnotherDocument(String wrapper) throws IOException {
     write("wrapped.yaml", wrapper.replace("%s", TOPIC));
     write("unrelated.yaml", "a: {{ b }}: [");
+    write(
+        "templates/role.yaml", "{{- if .Values.rbac }}\nrules: [{apiGroups: [kafka.strimzi.io]}]");
 
     Run run = convert();
 

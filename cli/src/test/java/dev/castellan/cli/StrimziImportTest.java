@@ -65,6 +65,7 @@ class StrimziImportTest {
                 - idempotentWrite
           quotas:
             produceRate: 1048576
+            requestPercentage: 55
         """);
   }
 
@@ -84,7 +85,6 @@ class StrimziImportTest {
       48 | KafkaUser/billing: spec.authorization.acls[2]: the operation ClusterAction is not carried over
       50 | KafkaUser/billing: spec.authorization.acls[3] is not carried over
       53 | KafkaUser/billing: spec.authorization.acls[4].resource is not carried over
-      55 | KafkaUser/billing: spec.quotas.requestPercentage is not carried over
       64 | KafkaUser/all-but-secrets: spec.authorization.acls has a deny rule
       68 | Kafka/old: Skipped
       """)

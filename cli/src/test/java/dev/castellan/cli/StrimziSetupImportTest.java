@@ -43,10 +43,12 @@ class StrimziSetupImportTest {
             type: loadbalancer
             tls: true
             authentication: mtls
-            serviceAnnotations: {lb.example/internal: "true"}
+            bootstrapAnnotations: {lb.example/internal: "true"}
+            brokers: [{id: 11, loadBalancerIP: 10.0.0.11}]
             allowFrom: [{ipBlock: {cidr: 10.0.0.0/8}}]
             advertisedHost: "b{nodeId}.k10.example"
         authorization: acl
+        superUsers: [admin]
         rack: {topologyKey: topology.kubernetes.io/zone}
         logging: {root: WARN}
         config: {log.retention.hours: -1, auto.create.topics.enable: true, min.insync.replicas: 1}
@@ -62,6 +64,7 @@ class StrimziSetupImportTest {
         cluster: {name: main}
         listener: tls
         access: [{topic: sales, allow: [write]}]
+        grantSinkGroups: false
         offsetStorageTopic: etl-offsets
         plugins: [{name: postgres, image: "registry.example/connect:1", path: /opt/kafka/plugins/postgres}]
         config: {offset.flush.interval.ms: 5000}
@@ -83,9 +86,7 @@ class StrimziSetupImportTest {
       delimiter = '|',
       textBlock =
           """
-      8  | spec.kafka.authorization.superUsers is not carried over | true
       11 | spec.kafka.listeners[1] is not carried over | true
-      23 | brokers[1].loadBalancerIP is not carried over | true
       27 | Use log.retention.ms | false
       28 | offsets.topic.replication.factor is not carried over | false
       29 | allow.everyone.if.no.acl.found is not carried over | true
@@ -106,7 +107,7 @@ class StrimziSetupImportTest {
     assertThat(Run.of(RUN.out(0), "lint", "--strict", "-f", "-").out(0)).contains("5 resources");
     assertThat(RUN.err().strip().lines().reduce((first, second) -> second).orElseThrow())
         .matches(
-            "Converted 6 of 7 resources into 5 manifests: \\d+ changed, 13 left out, of which clients may notice 5\\.");
+            "Converted 6 of 7 resources into 5 manifests: \\d+ changed, 11 left out, of which clients may notice 3\\.");
   }
 
   @Test
@@ -142,10 +143,29 @@ class StrimziSetupImportTest {
           - {name: kraft, roles: [controller], replicas: 1}
         listeners:
           - {name: plain, port: 9092, type: internal, tls: false, authentication: none}
-          - {name: external, port: 9094, type: internal, tls: true, authentication: mtls}
+          - {name: external, port: 9094, type: route, tls: true, authentication: mtls}
         authorization: none
         config: {auto.create.topics.enable: true}
         """));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      * * 0-1 ? * FRI-SUN,TUE * | {days: [Fri, Sat, Sun, Tue], start: '00:00', duration: 2h}
+      0 0 22-1 ? * *            | {start: '22:00', duration: 4h}
+      * 0-29 3 1 * ?            | ''
+      """)
+  void convertsAMaintenanceWindowOfWholeHours(String cron, String window) throws IOException {
+    Run run =
+        convert(
+            "{apiVersion: kafka.strimzi.io/v1, kind: Kafka, metadata: {name: a}, spec: {maintenanceTimeWindows: ['%s'], kafka: {replicas: 1, listeners: [{name: a, port: 9092}]}}}"
+                .formatted(cron));
+
+    assertThat(spec(run, "KafkaCluster/a").path("maintenanceWindow")).isEqualTo(yaml(window));
+    assertThat(run.err().contains("maintenanceTimeWindows")).isEqualTo(window.isEmpty());
   }
 
   @Test
@@ -155,15 +175,10 @@ class StrimziSetupImportTest {
     String listener = "listeners: [{name: a, port: 9092, tls: true, %s}]";
     Run oauth = convert(kafka.formatted(listener.formatted("authentication: {type: oauth}")));
     Run opa = convert(kafka.formatted("authorization: {type: opa}, " + listener.formatted("")));
-    Run ownClass =
-        convert(
-            kafka.formatted(listener.formatted("type: loadbalancer, configuration: {class: x}")));
 
     assertThat(oauth.out(1)).isEmpty();
     assertThat(oauth.err()).contains("Converted 0 of 1", "error: Nothing was converted");
     assertThat(spec(opa, "KafkaCluster/a").path("authorization").asText()).isEqualTo("acl");
-    assertThat(spec(ownClass, "KafkaCluster/a").at("/listeners/0/type").asText())
-        .isEqualTo("internal");
   }
 
   @ParameterizedTest
@@ -192,11 +207,11 @@ class StrimziSetupImportTest {
     assertThat(run.err()).contains("into 4 manifests", "1 left out");
   }
 
-  private static Run convert(String input) {
+  static Run convert(String input) {
     return Run.of(input, "import", "--from-strimzi", "-f", "-");
   }
 
-  private static JsonNode spec(Run run, String resource) {
+  static JsonNode spec(Run run, String resource) {
     return run.documents(0).stream()
         .filter(
             one ->
@@ -207,7 +222,7 @@ class StrimziSetupImportTest {
         .path("spec");
   }
 
-  private static JsonNode yaml(String text) throws IOException {
+  static JsonNode yaml(String text) throws IOException {
     return new YAMLMapper().readTree(text);
   }
 }

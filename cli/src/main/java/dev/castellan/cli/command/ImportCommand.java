@@ -39,11 +39,20 @@ final class ImportCommand extends Subcommand {
   @Option(names = "--ignore", paramLabel = "GLOB", description = "Topics to skip. May be repeated.")
   private List<String> ignore = new ArrayList<>();
 
+  @Option(
+      names = "--beside-strimzi",
+      description =
+          "With --from-strimzi: leave out what cannot run while Strimzi's setup does, which is Connect, mirrors, bridges, and listeners' fixed addresses.")
+  private boolean besideStrimzi;
+
   @Override
   int run(RootCommand plugin) {
     if (fromStrimzi == files.isEmpty()) {
       throw new CommandException(
           "--from-strimzi and -f go together. Give both, or neither to import from a live cluster.");
+    }
+    if (besideStrimzi && !fromStrimzi) {
+      throw new CommandException("--beside-strimzi is only for --from-strimzi. Add that, with -f.");
     }
     if (fromStrimzi) {
       return strimzi(plugin);
@@ -60,7 +69,7 @@ final class ImportCommand extends Subcommand {
 
   private int strimzi(RootCommand plugin) {
     StrimziConverter.Result result =
-        new StrimziConverter(plugin.cluster, plugin.namespace, ignore)
+        new StrimziConverter(plugin.cluster, plugin.namespace, ignore, besideStrimzi)
             .convert(StrimziFiles.read(files, plugin.terminal.in()));
     if (result.resources() == 0) {
       throw new CommandException(

@@ -32,7 +32,7 @@ final class RemainingFields {
               "(kafka|zookeeper)\\.(image|metadataVersion|brokerRackInitImage)|clientRackInitImage|tlsSidecar|zookeeper\\.\\w+",
               "Castellan runs its own images, with no ZooKeeper."),
           new Rule(
-              "logging|jvmOptions\\..*|tracing|rack|maintenanceTimeWindows|storage\\..*|useServiceDnsDomain|finalizers|createBootstrapService|allocateLoadBalancerNodePorts"
+              "logging|jvmOptions\\..*|tracing|rack|storage\\..*|useServiceDnsDomain|finalizers|createBootstrapService|allocateLoadBalancerNodePorts"
                   + "|template\\.(?!secret$)\\w+(\\.\\w+)?",
               "Castellan has no such field or value."));
 

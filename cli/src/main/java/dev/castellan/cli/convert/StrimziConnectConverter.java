@@ -9,20 +9,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Converts the workers of a KafkaConnect or a KafkaMirrorMaker2. */
 final class StrimziConnectConverter {
   static final String USES_RESOURCES = "strimzi.io/use-connector-resources";
   private static final String PLUGINS = "/opt/kafka/plugins";
-
-  /**
-   * The Services that Strimzi makes for a Kafka: its name, the namespace if given, and the port.
-   */
-  private static final Pattern SERVICE =
-      Pattern.compile(
-          "(?:\\w+://)?([a-z0-9-]+)-kafka-(?:\\w+-)?(?:bootstrap|brokers)(?:\\.([a-z0-9-]+)(?:\\.svc[a-z0-9.-]*)?)?:(\\d+)");
 
   private static final Pattern STOCK_IMAGE =
       Pattern.compile("(.*/)?(strimzi/kafka|amq[\\w-]*/[\\w-]*kafka[\\w-]*)[:@].*");
@@ -96,16 +88,16 @@ final class StrimziConnectConverter {
 
   private static ObjectNode start(StrimziResource source, StrimziSetup setup, StrimziField kafka) {
     StrimziField address = kafka.get("bootstrapServers");
-    Matcher service = SERVICE.matcher(address.text().split(",", -1)[0].strip());
-    if (!service.matches()) {
+    StrimziService service = StrimziService.in(address, setup).orElse(null);
+    if (service == null) {
       return external(source, setup, kafka);
     }
-    String home = Objects.requireNonNullElse(service.group(2), source.namespace());
-    Optional<StrimziResource> cluster = setup.find("Kafka", service.group(1), home);
+    address.take();
+    Optional<StrimziResource> cluster = service.kafka();
     ClusterRef named =
         new ClusterRef(
-            service.group(1),
-            cluster.isEmpty() && setup.namespace() == null ? service.group(2) : null);
+            service.cluster(),
+            cluster.isEmpty() && setup.namespace() == null ? service.namespace() : null);
     ObjectNode target =
         StrimziSetup.add(
             source,
@@ -114,18 +106,21 @@ final class StrimziConnectConverter {
             setup.namespaceBeside(source, cluster),
             Objects.requireNonNullElse(setup.cluster(), named));
     ObjectNode spec = target.withObjectProperty("spec");
-    cluster.stream()
-        .flatMap(found -> found.targets.stream())
-        .flatMap(converted -> converted.at("/spec/listeners").valueStream())
-        .filter(listener -> listener.path("port").asText().equals(service.group(3)))
-        .forEach(listener -> spec.set("listener", listener.get("name")));
+    service
+        .listener()
+        .filter(listener -> !listener.has("oauth"))
+        .ifPresent(listener -> spec.set("listener", listener.get("name")));
+    if (service.listener().filter(listener -> listener.has("oauth")).isPresent()) {
+      kafka
+          .get("authentication")
+          .unsupported(
+              "the operator's login for the workers is a password or a certificate. Give the cluster such a listener.");
+    }
     address.changed(
         "the workers use the KafkaCluster %s. Stop Strimzi's workers before you apply this, or each connector runs twice."
             .formatted(spec.at("/cluster/name").asText()));
     kafka.get("tls").take();
-    boolean open =
-        cluster.filter(found -> !found.spec().get("kafka", "authorization").exists()).isPresent();
-    access(kafka.get("authentication"), open, setup, spec);
+    access(kafka.get("authentication"), cluster, setup, spec);
     return target;
   }
 
@@ -133,14 +128,52 @@ final class StrimziConnectConverter {
    * The operator makes the workers' login, which gets the access of the KafkaUser that they used.
    */
   private static void access(
-      StrimziField login, boolean open, StrimziSetup setup, ObjectNode spec) {
+      StrimziField login, Optional<StrimziResource> kafka, StrimziSetup setup, ObjectNode spec) {
     if (!login.exists()) {
       return;
     }
     login.take();
-    String name = login.get("username").or(login.get("certificateAndKey", "secretName")).peek();
+    String name =
+        login
+            .get("username")
+            .or(login.get("certificateAndKey", "secretName"))
+            .or(login.get("clientId"))
+            .peek();
     Optional<StrimziResource> original = setup.find("KafkaUser", name, login.source().namespace());
-    Optional<ObjectNode> user = original.flatMap(found -> found.targets.stream().findFirst());
+    Optional<JsonNode> user =
+        original.flatMap(found -> found.targets.stream().findFirst()).map(one -> one.path("spec"));
+    if (kafka.filter(found -> !found.spec().get("kafka", "authorization").exists()).isPresent()) {
+      login.changed("the operator makes the workers' login.");
+    } else if (kafka.isPresent()
+        && original.filter(found -> SuperUserConverter.includes(kafka.get(), found)).isPresent()) {
+      for (String resource : List.of("topic", "group", "transactionalId")) {
+        spec.withArrayProperty("access")
+            .addObject()
+            .put(resource, "*")
+            .putArray("allow")
+            .add("all");
+      }
+      login.changed(
+          "the operator makes the workers' login. In place of a super user, it may use every topic, group and transactional id.");
+    } else {
+      // Otherwise the workers could read and delete the groups of another Connect's sinks.
+      spec.put("grantSinkGroups", false);
+      user.map(found -> found.get("access")).ifPresent(one -> spec.set("access", one.deepCopy()));
+      if (user.isPresent()) {
+        login.changed(
+            "the operator makes the workers' login, and adds their own topics and group to its access.");
+      } else {
+        login.unsupported(
+            "no KafkaUser in the files shows what this login may do. Write spec.access.");
+      }
+    }
+    if (user.filter(found -> found.has("quotas")).isPresent()) {
+      login
+          .source()
+          .note(
+              ConversionNote.Kind.AFFECTS_CLIENTS,
+              login.path() + ": the workers' new login does not have the quotas of " + name + ".");
+    }
     original
         .filter(found -> name.equals(login.source().name() + "-connect"))
         .ifPresent(
@@ -148,16 +181,6 @@ final class StrimziConnectConverter {
                 found.skip(
                     ConversionNote.Kind.LEFT_OUT,
                     "Skipped: the operator makes the KafkaUser of this name for the KafkaConnect, which gets its access."));
-    user.map(found -> found.at("/spec/access"))
-        .filter(JsonNode::isArray)
-        .ifPresent(access -> spec.set("access", access.deepCopy()));
-    if (user.isPresent() || open) {
-      login.changed(
-          "the operator makes the workers' login, and adds their own topics and groups to its access.");
-    } else {
-      login.unsupported(
-          "no KafkaUser in the files shows what this login may do. Write spec.access.");
-    }
   }
 
   /** A Kafka that Strimzi does not run becomes an external KafkaCluster. */
@@ -182,8 +205,15 @@ final class StrimziConnectConverter {
     if (secured.exists()) {
       external.put("clientSecret", name + "-client");
       kafka.get("tls").take();
-      if (login.exists() && !login.get("type").peek().matches("tls|plain|scram-sha-(256|512)")) {
-        login.unsupported("an external cluster takes only a certificate, SCRAM or PLAIN.");
+      if (StrimziOAuthConverter.usesClientCredentials(login)) {
+        login.take();
+        login.changed(
+            "put the CA, the token endpoint, and the client's id and secret in a new Secret, %s-client. The endpoint must be in the chart's oauthTokenUrls."
+                .formatted(name));
+      } else if (login.exists()
+          && !login.get("type").peek().matches("tls|plain|scram-sha-(256|512)")) {
+        login.unsupported(
+            "an external cluster takes only a certificate, SCRAM, PLAIN or OAuth client credentials.");
       } else {
         secured.take();
         secured.changed("put the CA and the login in a new Secret, " + name + "-client.");

@@ -37,7 +37,7 @@ final class StrimziConnectorConverter {
       spec.put("connect", source.owner());
     }
     source.spec().get("class").copyTo(spec, "class");
-    settings(source.spec(), workers, target);
+    settings(source.spec(), workers, setup, target);
     if (workers
         .filter(found -> !found.annotation(StrimziConnectConverter.USES_RESOURCES).equals("true"))
         .isPresent()) {
@@ -47,7 +47,8 @@ final class StrimziConnectorConverter {
   }
 
   /** Adds the tasks, state and config. A connector that lacks one of its settings must not run. */
-  static void settings(StrimziField from, Optional<StrimziResource> workers, ObjectNode target) {
+  static void settings(
+      StrimziField from, Optional<StrimziResource> workers, StrimziSetup setup, ObjectNode target) {
     ObjectNode spec = target.withObjectProperty("spec");
     from.get("tasksMax").copyNumberTo(spec, "tasksMax");
     if (from.get("pause").text().equals("true")) {
@@ -56,9 +57,15 @@ final class StrimziConnectorConverter {
     from.get("state").copyTo(spec, "state");
     StrimziField config = from.get("config");
     StrimziSettings.of(config).forEach(new StrimziConnectorConverter(spec, workers)::setting);
+    config.entries().forEach((key, value) -> redirect(key, value, setup, spec));
     OutputCheck.removeRefusedSettings(target)
         .forEach(
             (key, why) -> {
+              if (key.equals("errors.tolerance")) {
+                // Without it, a task fails where it would have dropped a record.
+                config.get(key).unsupported(why);
+                return;
+              }
               spec.put("state", "stopped");
               from.source()
                   .note(
@@ -67,6 +74,40 @@ final class StrimziConnectorConverter {
                           + " is not carried over, so the connector is stopped: "
                           + why);
             });
+  }
+
+  /**
+   * Points a connector's own Kafka client, such as that of Debezium's schema history, at the new
+   * cluster, and has it trust that cluster's CA.
+   */
+  static void redirect(String key, StrimziField value, StrimziSetup setup, ObjectNode spec) {
+    StrimziService service = StrimziService.in(value, setup).orElse(null);
+    if (service == null || key.contains(".override.") || !spec.path("config").has(key)) {
+      return;
+    }
+    JsonNode listener = service.listener().orElse(null);
+    if (listener == null) {
+      value.changed("it still names Strimzi's Kafka. Change it if that one moves too.");
+      return;
+    }
+    spec.withObjectProperty("config").put(key, service.newAddress(setup));
+    value.changed("it names the new cluster.");
+    boolean trusts = !listener.path("tls").asBoolean() || listener.has("certificateSecret");
+    for (JsonNode entry : spec.path("configFrom")) {
+      String secret = service.newCaSecret(entry.path("secret").asText());
+      if (!secret.equals(entry.path("secret").asText())
+          && entry.path("secretKey").asText().equals("ca.crt")) {
+        ((ObjectNode) entry).put("secret", secret);
+        trusts = true;
+      }
+    }
+    if (!trusts) {
+      value
+          .source()
+          .note(
+              ConversionNote.Kind.AFFECTS_CLIENTS,
+              value.path() + ": make the client that uses it trust the new cluster's CA.");
+    }
   }
 
   static void fromSecret(ObjectNode spec, String key, String secret, String secretKey) {

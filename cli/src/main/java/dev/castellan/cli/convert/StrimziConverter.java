@@ -24,6 +24,7 @@ public final class StrimziConverter {
           "KafkaConnect",
           "KafkaMirrorMaker2",
           "KafkaConnector",
+          "KafkaBridge",
           "KafkaTopic");
 
   /**
@@ -52,6 +53,7 @@ public final class StrimziConverter {
   private final @Nullable ClusterRef cluster;
   private final @Nullable String namespace;
   private final List<String> ignore;
+  private final boolean besideStrimzi;
 
   /**
    * A converter for one set of files.
@@ -59,9 +61,14 @@ public final class StrimziConverter {
    * @param cluster null keeps the name in each resource's strimzi.io/cluster label
    * @param namespace null keeps each resource's own
    * @param ignore globs of the topics to skip
+   * @param besideStrimzi whether to leave out what cannot run while Strimzi's setup does
    */
   public StrimziConverter(
-      @Nullable ClusterRef cluster, @Nullable String namespace, List<String> ignore) {
+      @Nullable ClusterRef cluster,
+      @Nullable String namespace,
+      List<String> ignore,
+      boolean besideStrimzi) {
+    this.besideStrimzi = besideStrimzi;
     this.cluster = cluster;
     this.namespace = namespace;
     this.ignore = ignore;
@@ -98,6 +105,9 @@ public final class StrimziConverter {
             "Skipped: the Kafka that its label strimzi.io/cluster names is not converted.");
       }
     }
+    if (besideStrimzi) {
+      sources.forEach(StrimziConverter::deferWhatCollides);
+    }
     List<StrimziResource> converted = sources.stream().filter(source -> !source.skipped()).toList();
     for (StrimziResource source : converted) {
       StrimziMetadata.copy(source);
@@ -115,6 +125,17 @@ public final class StrimziConverter {
         converted.size());
   }
 
+  private static void deferWhatCollides(StrimziResource source) {
+    if (source.is("Kafka")) {
+      source.targets.forEach(target -> SharedAddresses.remove(source, target));
+    } else if (!Set.of("KafkaNodePool", "KafkaTopic", "KafkaUser")
+        .contains(source.manifest.kind())) {
+      source.skip(
+          ConversionNote.Kind.LEFT_OUT,
+          "Skipped for --beside-strimzi: it must not start before the records are copied and Strimzi's has stopped.");
+    }
+  }
+
   private static void skipUnknown(StrimziResource source) {
     String version = source.manifest.apiVersion().replaceFirst(".*/", "");
     if (!VERSIONS.contains(version)) {
@@ -123,6 +144,10 @@ public final class StrimziConverter {
           "Skipped: only v1alpha1, v1beta1, v1beta2 and v1 are converted.");
     } else if (source.is("KafkaRebalance")) {
       source.skip(ConversionNote.Kind.LEFT_OUT, "Skipped: use kubectl castellan rebalance.");
+    } else if (source.is("KafkaAccess")) {
+      source.skip(
+          ConversionNote.Kind.AFFECTS_CLIENTS,
+          "Skipped: give its applications their KafkaUser's Secret, which has the address and the CA too.");
     } else if (!KINDS.contains(source.manifest.kind())) {
       source.skip(ConversionNote.Kind.AFFECTS_CLIENTS, "Skipped: Castellan has no such kind.");
     }
@@ -145,6 +170,7 @@ public final class StrimziConverter {
       case "KafkaConnect" -> StrimziConnectConverter.convert(source, setup);
       case "KafkaMirrorMaker2" -> StrimziMirrorConverter.convert(source, setup);
       case "KafkaConnector" -> StrimziConnectorConverter.convert(source, setup);
+      case "KafkaBridge" -> StrimziBridgeConverter.convert(source, setup);
       case "KafkaTopic" -> StrimziTopicConverter.convert(source, setup, ignored);
       default -> {
         // A KafkaNodePool becomes part of its Kafka's KafkaCluster.

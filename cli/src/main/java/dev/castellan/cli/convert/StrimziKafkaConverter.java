@@ -7,6 +7,7 @@ import dev.castellan.core.cluster.KafkaVersions;
 import dev.castellan.core.cluster.ReplicationDefaults;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Converts a Kafka, with its KafkaNodePools, to a KafkaCluster. */
 final class StrimziKafkaConverter {
@@ -34,9 +35,7 @@ final class StrimziKafkaConverter {
         StrimziSetup.add(source, "KafkaCluster", source.name(), setup.namespaceOf(source), null);
     ObjectNode spec = target.withObjectProperty("spec");
     version(kafka.get("version"), spec);
-    List<Integer> brokers =
-        StrimziPoolConverter.convert(
-            source, setup, StrimziListenerConverter.firstBroker(kafka), spec);
+    List<StrimziBroker> brokers = StrimziPoolConverter.convert(source, setup, spec);
     if (brokers.isEmpty()) {
       source.skip(
           ConversionNote.Kind.AFFECTS_CLIENTS,
@@ -45,23 +44,34 @@ final class StrimziKafkaConverter {
     }
     StrimziListenerConverter.convert(kafka, brokers, setup, spec);
     if (spec.path("listeners").isEmpty()) {
+      String causes =
+          source.notes.stream()
+              .map(note -> note.finding().message())
+              .filter(message -> message.startsWith("spec.kafka.listeners"))
+              .map(message -> " " + message)
+              .collect(Collectors.joining());
       source.skip(
           ConversionNote.Kind.AFFECTS_CLIENTS,
-          "spec.kafka.listeners has none with the authentication tls or scram-sha-512, or without any. Skipped, since a KafkaCluster's default listener asks for no login.");
+          "spec.kafka.listeners has none that can be converted. Skipped, since a KafkaCluster's default listener asks for no login."
+              + causes);
       return;
     }
+    if (!spec.path("listeners").findValues("brokers").isEmpty()
+        || spec.path("listeners").toString().contains(StrimziBroker.NODE_ID)) {
+      brokers.forEach(one -> one.pool().putIfAbsent("firstNodeId", spec.numberNode(one.id())));
+    }
     authorization(kafka.get("authorization"), spec);
+    SuperUserConverter.convert(source, setup, spec);
     if (kafka.get("rack", "topologyKey").exists()) {
       spec.putObject("rack").put("topologyKey", kafka.get("rack", "topologyKey").text());
     }
+    MaintenanceWindowConverter.convert(source.spec().get("maintenanceTimeWindows"), spec);
     StrimziSettings.logging(kafka.get("logging"), spec);
     config(kafka.get("config"), brokers.size(), target);
-    for (String ca : List.of("clusterCa", "clientsCa")) {
-      StrimziField generated = source.spec().get(ca, "generateCertificateAuthority");
-      if (generated.text().equals("false")) {
-        generated.unsupported(
-            "Castellan has its own CAs. Use a listener's certificateSecret and clientCaSecret.");
-      }
+    StrimziField generated = source.spec().get("clusterCa", "generateCertificateAuthority");
+    if (generated.text().equals("false")) {
+      generated.unsupported(
+          "Castellan has its own CA. Give the listeners a certificateSecret that yours signs.");
     }
     source
         .metadata()
@@ -98,10 +108,6 @@ final class StrimziKafkaConverter {
       authorization.unsupported(
           "Castellan has only ACLs, so whatever no KafkaUser allows is denied.");
     }
-    authorization
-        .get("superUsers")
-        .unsupported(
-            "Castellan has no super users. Give each a KafkaUser with the access it needs.");
   }
 
   private static void config(StrimziField from, int brokers, ObjectNode target) {
@@ -137,6 +143,8 @@ final class StrimziKafkaConverter {
     } else if (value.peek().contains("${")) {
       value.unsupported(
           "spec.config takes no placeholders. Give the value, or use spec.configFrom.");
+    } else if (value.peek().equals(StrimziOAuthConverter.PRINCIPAL_BUILDER)) {
+      value.leaveOut("a listener's oauth.principalClaim names its clients.");
     } else if (PLUGIN.matcher(key).matches() && !value.peek().startsWith("org.apache.kafka.")) {
       value.leaveOut(
           key.endsWith("reporters")

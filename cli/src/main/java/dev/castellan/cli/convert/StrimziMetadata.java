@@ -12,6 +12,7 @@ final class StrimziMetadata {
       List.of(
           StrimziResource.CLUSTER_LABEL,
           "strimzi.io/managed",
+          StrimziNodeIds.ANNOTATION,
           "strimzi.io/kraft",
           "strimzi.io/node-pools",
           "strimzi.io/use-connector-resources",

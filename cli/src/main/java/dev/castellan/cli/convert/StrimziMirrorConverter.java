@@ -31,7 +31,7 @@ final class StrimziMirrorConverter {
         continue;
       }
       for (String kind : List.of("Source", "Checkpoint", "Heartbeat")) {
-        connector(kind, mirror, origin, alias, workers);
+        connector(kind, mirror, origin, alias, setup, workers);
       }
     }
   }
@@ -49,6 +49,7 @@ final class StrimziMirrorConverter {
       StrimziField mirror,
       StrimziField origin,
       String targetAlias,
+      StrimziSetup setup,
       ObjectNode workers) {
     StrimziResource source = mirror.source();
     StrimziField from = mirror.get(kind.toLowerCase(Locale.ROOT) + "Connector");
@@ -81,7 +82,9 @@ final class StrimziMirrorConverter {
     StrimziSettings.of(origin.get("config"))
         .forEach((key, value) -> config.set(SOURCE + key, value.take()));
     login(origin, spec, config);
-    StrimziConnectorConverter.settings(from, Optional.of(source), target);
+    StrimziConnectorConverter.redirect(
+        SOURCE + "bootstrap.servers", origin.get("bootstrapServers"), setup, spec);
+    StrimziConnectorConverter.settings(from, Optional.of(source), setup, target);
     if (kind.equals("Source")) {
       source.note(
           ConversionNote.Kind.AFFECTS_CLIENTS,
@@ -99,11 +102,11 @@ final class StrimziMirrorConverter {
     String transport = cluster.get("tls").exists() ? "SSL" : "PLAINTEXT";
     config.put(SOURCE + "security.protocol", sasl ? "SASL_" + transport : transport);
     for (StrimziField trusted : cluster.get("tls", "trustedCertificates").items()) {
-      if (config.has(SOURCE + "ssl.truststore.type") || !trusted.get("certificate").exists()) {
+      if (config.has(SOURCE + "ssl.truststore.type")) {
         trusted.unsupported("the trusted certificates must be in one key of one Secret.");
       } else {
         config.put(SOURCE + "ssl.truststore.type", "PEM");
-        secret(spec, "ssl.truststore.certificates", trusted, trusted.get("certificate").text());
+        secret(spec, "ssl.truststore.certificates", trusted, StrimziService.trustedKey(trusted));
       }
     }
     if (type.equals("tls")) {

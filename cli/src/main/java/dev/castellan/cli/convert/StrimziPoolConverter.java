@@ -7,65 +7,90 @@ import dev.castellan.crds.Labels;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** Makes a KafkaCluster's pools of KafkaNodePools, or of a Kafka's own brokers and ZooKeeper. */
 final class StrimziPoolConverter {
   private static final String BROKERS = "kafka";
   private static final String CONTROLLERS = "kraft";
+  private static final int MAX_REPLICAS = 1000;
   private static final String MIN_MEMORY = "768Mi";
   private static final BigDecimal MIB = BigDecimal.valueOf(1 << 20);
 
   private final StrimziResource kafka;
   private final ArrayNode pools;
-  private final Map<ObjectNode, StrimziField> origins = new IdentityHashMap<>();
+  private final Map<JsonNode, StrimziField> origins = new IdentityHashMap<>();
   private final StrimziPodConverter pods;
 
-  private StrimziPoolConverter(StrimziResource kafka, ArrayNode pools, boolean hasNodePools) {
+  private StrimziPoolConverter(
+      StrimziResource kafka, ArrayNode pools, List<StrimziResource> nodePools) {
     this.kafka = kafka;
     this.pools = pools;
+    Map.Entry<String, String> all = Map.entry(Labels.CLUSTER, kafka.name());
     pods =
         new StrimziPodConverter(
             "kafka",
-            Map.entry(Labels.CLUSTER, kafka.name()),
+            all,
             Map.of(
                 "kafka",
-                hasNodePools
-                    ? Map.entry(Labels.CLUSTER, kafka.name())
-                    : Map.entry(Labels.POOL, BROKERS),
+                nodePools.isEmpty() ? Map.entry(Labels.POOL, BROKERS) : all,
                 "zookeeper",
                 Map.entry(Labels.POOL, CONTROLLERS)));
   }
 
-  /**
-   * Writes spec.pools.
-   *
-   * @param firstBroker the lowest node id that a listener names, from which the brokers count
-   * @return the brokers' node ids, if that is given; else as many numbers
-   */
-  static List<Integer> convert(
-      StrimziResource kafka, StrimziSetup setup, Optional<Integer> firstBroker, ObjectNode spec) {
+  /** Writes spec.pools, and returns the brokers. */
+  static List<StrimziBroker> convert(StrimziResource kafka, StrimziSetup setup, ObjectNode spec) {
     List<StrimziResource> nodePools =
         setup.all("KafkaNodePool").stream()
             .filter(pool -> !pool.skipped() && setup.kafkaOf(pool).equals(Optional.of(kafka)))
             .toList();
-    var converter = new StrimziPoolConverter(kafka, spec.putArray("pools"), !nodePools.isEmpty());
+    var converter = new StrimziPoolConverter(kafka, spec.putArray("pools"), nodePools);
     converter.addAll(nodePools);
     converter.keepQuorum();
-    List<Integer> brokers = new ArrayList<>();
-    for (ObjectNode pool : converter.withRole("broker")) {
-      int first = firstBroker.orElse(0) + brokers.size();
-      if (firstBroker.isPresent()) {
-        pool.put("firstNodeId", first);
+    return converter.brokers();
+  }
+
+  /** A pool's ids have no gaps, so each starts at Strimzi's lowest, or after the pool before it. */
+  private List<StrimziBroker> brokers() {
+    StrimziField shared = kafka.spec().get("kafka");
+    Map<StrimziNodeIds.Pool, ObjectNode> targets = new LinkedHashMap<>();
+    for (JsonNode pool : pools) {
+      StrimziField origin = Objects.requireNonNull(origins.get(pool));
+      if (!origin.path().equals("spec.zookeeper")) {
+        int replicas = Math.max(0, Math.min(pool.path("replicas").asInt(), MAX_REPLICAS));
+        targets.put(
+            new StrimziNodeIds.Pool(origin.source(), replicas, hasRole(pool, "broker")),
+            (ObjectNode) pool);
       }
-      IntStream.range(0, pool.path("replicas").asInt())
-          .limit(1000)
-          .forEach(index -> brokers.add(first + index));
+    }
+    SortedSet<Integer> named =
+        StrimziListener.all(shared).stream()
+            .flatMap(listener -> StrimziListener.brokerEntries(listener).stream())
+            .map(entry -> entry.get("broker").node().asInt())
+            .collect(Collectors.toCollection(TreeSet::new));
+    List<StrimziBroker> brokers = new ArrayList<>();
+    int next = 0;
+    for (var entry :
+        StrimziNodeIds.of(List.copyOf(targets.keySet()), named).entrySet().stream()
+            .sorted(Comparator.comparing(one -> one.getValue().get(0)))
+            .toList()) {
+      ObjectNode pool = Objects.requireNonNull(targets.get(entry.getKey()));
+      StrimziField template =
+          entry.getKey().source().spec().get("template").or(shared.get("template"));
+      String podPrefix = kafka.name() + "-" + pool.path("name").asText() + "-";
+      next = Math.max(next, entry.getValue().get(0));
+      for (int id : entry.getValue()) {
+        brokers.add(new StrimziBroker(next++, id, podPrefix, template, pool));
+      }
     }
     return brokers;
   }
@@ -125,8 +150,12 @@ final class StrimziPoolConverter {
     return pools
         .valueStream()
         .map(ObjectNode.class::cast)
-        .filter(pool -> pool.path("roles").valueStream().anyMatch(one -> one.asText().equals(role)))
+        .filter(pool -> hasRole(pool, role))
         .toList();
+  }
+
+  private static boolean hasRole(JsonNode pool, String role) {
+    return pool.path("roles").valueStream().anyMatch(one -> one.asText().equals(role));
   }
 
   private static void storage(StrimziField storage, ObjectNode pool) {

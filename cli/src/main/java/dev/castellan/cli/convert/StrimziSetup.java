@@ -32,6 +32,18 @@ record StrimziSetup(
     return find("Kafka", source.owner(), source.namespace());
   }
 
+  /** The KafkaUsers of this Kafka. */
+  List<StrimziResource> usersOf(StrimziResource kafka) {
+    return all("KafkaUser").stream()
+        .filter(user -> kafkaOf(user).equals(Optional.of(kafka)))
+        .toList();
+  }
+
+  /** Whether its counterpart is known to be in another namespace. */
+  boolean moves(StrimziResource source) {
+    return !source.namespace().isEmpty() && !source.namespace().equals(namespaceOf(source));
+  }
+
   private static boolean isSeenFrom(StrimziResource source, String from) {
     return source.namespace().isEmpty()
         || source.namespace().equals(from)

@@ -34,10 +34,10 @@ final class StrimziUserConverter {
       return;
     }
     ObjectNode spec = setup.start(source).withObjectProperty("spec");
-    if (!authentication(from.get("authentication"), spec)) {
+    if (!authentication(from.get("authentication"), logins(source, setup), spec)) {
       source.skip(
           ConversionNote.Kind.AFFECTS_CLIENTS,
-          "spec.authentication is neither scram-sha-512 nor tls. Skipped, since a KafkaUser would get credentials that it does not have now.");
+          "spec.authentication is none of scram-sha-512, tls and tls-external. Skipped, since a KafkaUser would get credentials that it does not have now.");
       return;
     }
     from.get("authorization", "type").take();
@@ -48,14 +48,72 @@ final class StrimziUserConverter {
     }
     quota(from.get("quotas", "producerByteRate"), spec, "produceRate");
     quota(from.get("quotas", "consumerByteRate"), spec, "consumeRate");
-    from.get("quotas", "requestPercentage").unsupported("Castellan has no request quotas.");
-    from.get("quotas", "controllerMutationRate").unsupported("Castellan has no request quotas.");
-    from.get("template", "secret").unsupported("a user's Secret takes no labels or annotations.");
+    quota(from.get("quotas", "requestPercentage"), spec, "requestPercentage");
+    StrimziField mutations = from.get("quotas", "controllerMutationRate");
+    if (mutations.node().asDouble() > 0) {
+      spec.withObjectProperty("quotas").put("controllerMutationRate", mutations.take().asDouble());
+    }
+    secretTemplate(from.get("template", "secret"), spec);
   }
 
-  private static boolean authentication(StrimziField authentication, ObjectNode spec) {
+  /** The type of its authentication; empty if it has none. */
+  static String login(StrimziResource user) {
+    return user.spec().get("authentication", "type").peek();
+  }
+
+  /** Its name in Strimzi's Kafka. */
+  static String principal(StrimziResource user) {
+    return (login(user).startsWith("tls") ? "CN=" : "") + user.name();
+  }
+
+  /** The authentication of each listener of its converted Kafka. */
+  private static List<String> logins(StrimziResource user, StrimziSetup setup) {
+    return setup.kafkaOf(user).stream()
+        .flatMap(kafka -> kafka.targets.stream())
+        .flatMap(
+            cluster -> cluster.at("/spec/listeners").findValuesAsText("authentication").stream())
+        .toList();
+  }
+
+  private static void secretTemplate(StrimziField template, ObjectNode spec) {
+    if (spec.path("authentication").asText().equals("none")) {
+      template.leaveOut("this user has no Secret.");
+      return;
+    }
+    for (String map : List.of("labels", "annotations")) {
+      template
+          .get("metadata", map)
+          .entries()
+          .forEach(
+              (key, value) ->
+                  spec.withObjectProperty("secretTemplate")
+                      .withObjectProperty(map)
+                      .put(key, value.text()));
+    }
+  }
+
+  private static boolean authentication(
+      StrimziField authentication, List<String> logins, ObjectNode spec) {
     String name = authentication.source().name();
     String type = authentication.get("type").text();
+    if (!authentication.exists()) {
+      spec.put("authentication", "none");
+      return true;
+    }
+    // With none, a token of the same name would get the certificate's access.
+    if (type.equals("tls-external") && !logins.contains("oauth")) {
+      spec.put("authentication", "none");
+      authentication.changed(
+          "its principal is %s, where Strimzi's was CN=%1$s. The certificate's CA must be in the listener's clientCaSecret."
+              .formatted(name));
+      return true;
+    }
+    if (type.equals("scram-sha-512") && logins.contains("oauth") && !logins.contains(type)) {
+      spec.put("authentication", "none");
+      authentication.unsupported(
+          "no listener takes the password, so it gets no Secret. Its access is for tokens of this name.");
+      return true;
+    }
     if (type.equals("tls") || type.equals("tls-external")) {
       spec.put("authentication", "mtls");
       authentication.changed(

@@ -1,18 +1,25 @@
 package dev.castellan.cli.manifest;
 
 import dev.castellan.core.connect.ConnectValidation;
+import dev.castellan.core.connect.pod.ConnectorConfigRules;
 import dev.castellan.core.connector.ConnectorValidation;
+import dev.castellan.crds.SecretSetting;
 import dev.castellan.crds.connect.KafkaConnect;
 import dev.castellan.crds.connect.KafkaConnectSpec.Plugin;
 import dev.castellan.crds.connector.KafkaConnector;
+import dev.castellan.crds.connector.KafkaConnectorSpec;
+import dev.castellan.crds.connector.KafkaConnectorStatus.ConfigError;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Checks a KafkaConnect or KafkaConnector as the operator and its CRD's CEL rules would. */
 final class ConnectSpecValidator {
+  private static final String TOLERANCE = "errors.tolerance";
+
   private ConnectSpecValidator() {}
 
   static List<String> problems(Manifest manifest) {
@@ -20,11 +27,30 @@ final class ConnectSpecValidator {
       return problems(manifest.as(KafkaConnect.class));
     }
     KafkaConnector connector = manifest.as(KafkaConnector.class);
-    return connector.getSpec() == null
-        ? List.of("spec is missing. Give spec.class.")
-        : ConnectorValidation.errors(connector.getSpec()).stream()
-            .map(ConnectorValidation::describe)
-            .toList();
+    KafkaConnectorSpec spec = connector.getSpec();
+    if (spec == null) {
+      return List.of("spec is missing. Give spec.class.");
+    }
+    List<ConfigError> errors = new ArrayList<>(ConnectorValidation.errors(spec));
+    if (String.valueOf(spec.settings().get(TOLERANCE)).strip().equalsIgnoreCase("all")
+        && isSource(manifest.at("/spec/class").asText(), spec)) {
+      errors.add(
+          ConnectorValidation.errorAt(spec, TOLERANCE, ConnectorConfigRules.SOURCE_DROPS_RECORDS));
+    }
+    return errors.stream().map(ConnectorValidation::describe).toList();
+  }
+
+  /**
+   * Only a worker has the class. But a sink must name its topics, and a source that does says so.
+   */
+  private static boolean isSource(String className, KafkaConnectorSpec spec) {
+    String name = className.replaceFirst(".*\\.", "");
+    return !name.contains("Sink")
+        && (name.matches(".*Source.*|Mirror(Checkpoint|Heartbeat).*")
+            || Stream.concat(
+                    spec.settings().keySet().stream(),
+                    spec.secretSettings().stream().map(SecretSetting::key))
+                .noneMatch(Set.of("topics", "topics.regex")::contains));
   }
 
   private static List<String> problems(KafkaConnect connect) {

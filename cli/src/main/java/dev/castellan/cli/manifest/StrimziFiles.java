@@ -15,11 +15,10 @@ import java.util.stream.Stream;
 
 /** Reads Strimzi's resources from files as teams keep them, and refuses those not yet rendered. */
 public final class StrimziFiles {
-  public static final String GROUP = "kafka.strimzi.io";
-
   /** Any other file of a directory is passed over, whatever is wrong with it. */
   private static final Pattern RELEVANT =
-      Pattern.compile("kafka\\.strimzi\\.io|castellan\\.dev/|kind\"?: *[\"']?Kafka");
+      Pattern.compile(
+          "(?m)(kafka|access)\\.strimzi\\.io/|castellan\\.dev/|^[- ]{0,2}\"?kind\"?: *[\"']?Kafka");
 
   /** Connectors have templates of their own in braces, such as {{topic}}. */
   private static final Pattern HELM_ACTION =
@@ -96,7 +95,7 @@ public final class StrimziFiles {
     own.unreadable()
         .forEach(error -> refusals.add(file + ":" + error.line() + ": " + error.message()));
     own.manifests().stream()
-        .filter(found -> hasVariable(found.content()))
+        .filter(found -> hasVariable(found.content()) || found.name().contains("${"))
         .map(
             found ->
                 found.place()

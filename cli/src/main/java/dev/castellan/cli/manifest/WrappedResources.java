@@ -107,7 +107,8 @@ final class WrappedResources {
   private static boolean isResource(MappingNode mapping) {
     String kind = text(mapping, "kind");
     String apiVersion = text(mapping, "apiVersion");
-    boolean strimzi = apiVersion.startsWith(StrimziFiles.GROUP + "/") && !kind.endsWith("List");
+    boolean strimzi =
+        apiVersion.matches("(kafka|access)\\.strimzi\\.io/.*") && !kind.endsWith("List");
     boolean cluster = apiVersion.startsWith("castellan.dev/") && kind.equals("KafkaCluster");
     boolean computed = YamlDocument.field(mapping, "apiVersion") instanceof MappingNode;
     return (strimzi || cluster || computed && kind.startsWith("Kafka"))

@@ -1,5 +1,6 @@
 package dev.castellan.connect.guard;
 
+import dev.castellan.core.connect.pod.ConnectorConfigRules;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -24,8 +25,7 @@ record ConfigValidation(ConfigGuard guard) {
     String tolerance = String.valueOf(resolved.get(ConnectorConfig.ERRORS_TOLERANCE_CONFIG));
     if (tolerance.strip().equalsIgnoreCase("all") && isSource.test(resolved)) {
       problems.put(
-          ConnectorConfig.ERRORS_TOLERANCE_CONFIG,
-          "With all, a source connector drops every record that Kafka refuses, as for a missing ACL or a deleted topic, and never reads it again. Remove it; to leave records out, use a Filter transformation.");
+          ConnectorConfig.ERRORS_TOLERANCE_CONFIG, ConnectorConfigRules.SOURCE_DROPS_RECORDS);
     }
     if (!problems.isEmpty()) {
       answer.onCompletion(null, refusal(stored, problems));

@@ -125,8 +125,10 @@ public record ConnectPlan(
           new Grant(topicName(topic), null, null, null, List.of(READ, WRITE, DESCRIBE_CONFIGS)));
     }
     access.add(new Grant(null, groupId(), null, null, List.of(READ)));
-    // Connect resets a sink's offsets by deleting its group.
-    access.add(new Grant(null, sinkGroupPrefix() + "*", null, null, List.of(READ, DELETE)));
+    if (!Boolean.FALSE.equals(connect.spec().grantSinkGroups())) {
+      // Connect resets a sink's offsets by deleting its group.
+      access.add(new Grant(null, sinkGroupPrefix() + "*", null, null, List.of(READ, DELETE)));
+    }
     if (settings.usesTransactions() && tenancy.home()) {
       for (String id : List.of(leaderTransactionalId(), groupId() + "-*")) {
         access.add(new Grant(null, null, id, null, List.of(WRITE)));

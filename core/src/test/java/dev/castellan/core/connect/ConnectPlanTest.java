@@ -87,6 +87,14 @@ class ConnectPlanTest {
   }
 
   @Test
+  void theSinksGroupsAreGrantedUnlessTheSpecSaysNot() {
+    assertThat(acls(plan("kafka", "", cluster(SCRAM, 1)))).contains("delete group connect-*");
+    assertThat(acls(plan("kafka", "grantSinkGroups: false", cluster(SCRAM, 1))))
+        .filteredOn(acl -> acl.contains(" group "))
+        .containsExactly("read group etl-connect");
+  }
+
+  @Test
   void exactlyOnceGetsItsTransactionalIds() {
     assertThat(
             acls(

@@ -40,6 +40,9 @@ public record KafkaConnectSpec(
             "What the connectors may do in Kafka, as in a KafkaUser. The workers' own topics and groups need no entry.")
         @Size(max = 490)
         @Nullable List<Grant> access,
+    @JsonPropertyDescription(
+            "Whether the workers may read and delete every sink connector's group, connect-*. With false, name each in access. Default: true.")
+        @Nullable Boolean grantSinkGroups,
     @JsonPropertyDescription("Connectors, converters and transformations to install.")
         @Size(max = 32)
         @Nullable List<Plugin> plugins,
@@ -73,7 +76,8 @@ public record KafkaConnectSpec(
             "A PodTemplateSpec, merged over the operator's. The value {$patch: delete} removes a field.")
         @Nullable Map<String, Object> podTemplate) {
   public static final KafkaConnectSpec EMPTY =
-      new KafkaConnectSpec(null, null, null, null, null, null, null, null, null, null, null, null);
+      new KafkaConnectSpec(
+          null, null, null, null, null, null, null, null, null, null, null, null, null);
 
   /** The number of workers. */
   public int workers() {

@@ -16,11 +16,9 @@ final class MigrationGuide {
 
   private final String page = Files.readString(Path.of("docs/migration.md"));
   private final Path directory;
-  private final String newNamespace;
 
-  MigrationGuide(Path directory, String oldAddress, String newNamespace) throws IOException {
+  MigrationGuide(Path directory, String oldAddress) throws IOException {
     this.directory = directory;
-    this.newNamespace = newNamespace;
     Path manifests = Path.of("manifests/migration");
     Files.createDirectories(directory.resolve(manifests));
     for (String name : List.of("cluster.yaml", "mirror.yaml")) {
@@ -31,14 +29,14 @@ final class MigrationGuide {
     }
   }
 
-  /** Every command must succeed. Returns their output. */
-  String step(int number) {
-    String section = page.split("\n## " + number + "\\. ")[1].split("\n## ")[0];
+  /** Runs the section whose heading starts so. Every command must succeed. Returns their output. */
+  String run(String heading) {
+    String section = page.split("\n##+ " + Pattern.quote(heading))[1].split("\n##+ ")[0];
     String script =
         COMMANDS
             .matcher(section)
             .results()
-            .map(block -> block.group(1).replace("-n new", "-n " + newNamespace))
+            .map(block -> block.group(1))
             .collect(Collectors.joining());
     assertThat(script).contains("kubectl");
     Command run =
@@ -48,7 +46,7 @@ final class MigrationGuide {
             "-c",
             "set -exo pipefail; PATH=$PWD/cli/target:$PATH; cd \"$0\"\n" + script,
             directory.toString());
-    System.out.println("Step " + number + ":\n" + run.all());
+    System.out.println(heading + "\n" + run.all());
     return run.require();
   }
 }

@@ -3,8 +3,10 @@ package dev.castellan.e2e.connect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.castellan.core.launch.PropertiesText;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.connect.KafkaConnect;
+import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.e2e.harness.Kubernetes;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Traffic;
@@ -24,7 +26,6 @@ import java.util.Set;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -32,7 +33,9 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** docs/migration.md to its end, from a Kafka under traffic to the suite's secured cluster. */
+/**
+ * docs/migration.md to its end, from a Kafka under traffic to what the import makes of its setup.
+ */
 @Order(6)
 class MigrationTest {
   private static final String INVOICES = "Billing_Invoices";
@@ -41,17 +44,17 @@ class MigrationTest {
   private static final String CLICKS = "clicks";
 
   private static final String STRIMZI_CRDS = "e2e/src/test/resources/connect/strimzi-crds.yaml";
-  private static final TestCluster NEW = ConnectFixture.CLUSTER;
+  private static final TestCluster NEW = new TestCluster("new", "my-cluster");
 
   @Test
   void losesNoRecordAndTheGroupsResume(@TempDir Path directory) throws IOException {
-    ConnectFixture.start();
-    try (TestCluster old =
-        TestCluster.start(
-            "old", TestCluster.nodes(1) + "config: {group.initial.rebalance.delay.ms: 0}")) {
+    try (NEW;
+        TestCluster old =
+            TestCluster.start(
+                "old", TestCluster.nodes(1) + "config: {group.initial.rebalance.delay.ms: 0}")) {
       createTopics(old);
       createStrimzisResources();
-      MigrationGuide guide = new MigrationGuide(directory, old.bootstrap(), NEW.namespace());
+      MigrationGuide guide = new MigrationGuide(directory, old.bootstrap());
       List<String> billed = new ArrayList<>();
       List<String> audited;
       try (Traffic traffic = new Traffic(old, INVOICES)) {
@@ -59,53 +62,58 @@ class MigrationTest {
         billed.addAll(consume(old, Map.of(), "billing"));
         // This group stays behind, at a place that the mirror passes long after it stopped.
         audited = consume(old, Map.of(), "audit");
-        guide.step(1);
-        Kubernetes.awaitReady(KafkaCluster.class, "kafka", "my-cluster");
-        guide.step(2);
-        guide.step(3);
-        guide.step(4);
-        assertThat(Kubernetes.kubectl("get", "kafkatopics.kafka.strimzi.io", "-A", "-o", "name"))
-            .isBlank();
-        guide.step(5);
+        guide.run("1.");
+        guide.run("2.");
+        assertThat(NEW.resource().spec().listeners()).allMatch(one -> one.nodePort() == null);
+        guide.run("3.");
         int before = old.read(INVOICES).size();
         Wait.until("the mirror to copy records that were written after it started")
-            .until(() -> ConnectFixture.read(INVOICES).size() > before);
+            .until(() -> NEW.read(INVOICES, login()).size() > before);
         traffic.assertNothingLost();
       }
       billed.addAll(consume(old, Map.of(), "billing"));
       List<String> written = old.read(INVOICES);
       assertThat(billed).containsExactlyInAnyOrderElementsOf(written);
 
-      Map<TopicPartition, Long> ends = offsets(old.admin(), "billing");
+      Map<TopicPartition, Long> ends = offsets(old, Map.of(), "billing");
       Wait.until("the groups' offsets to arrive")
           .until(
               () ->
-                  offsets(ConnectFixture.admin(), "billing").equals(ends)
-                      && offsets(ConnectFixture.admin(), "audit").keySet().equals(ends.keySet()));
-      Wait.until("step 6 to show that the mirror has caught up")
+                  offsets(NEW, login(), "billing").equals(ends)
+                      && offsets(NEW, login(), "audit").keySet().equals(ends.keySet()));
+      Wait.until("step 4 to show that the mirror has caught up")
           .untilAsserted(
               () -> {
-                String shown = guide.step(6);
+                String shown = guide.run("4.");
                 assertThat(shown).containsPattern("billing +\\w+ +0 +0\\b").contains("audit");
                 ends.values()
                     .forEach(
                         end -> assertThat(shown).containsPattern("offset\\W+" + (end - 1) + "\\b"));
               });
 
-      try (var producer = NEW.producer(ConnectFixture.login())) {
+      try (var producer = NEW.producer(login())) {
         Wait.result(producer.send(new ProducerRecord<>(INVOICES, "moved", "moved")));
       }
-      assertThat(consume(NEW, ConnectFixture.login(), "billing")).containsExactly("moved");
+      assertThat(consume(NEW, login(), "billing")).containsExactly("moved");
       assertLaggingGroupResumes(old, audited);
-      assertThat(describe(NEW, ConnectFixture.login(), CLICKS))
+      assertThat(describe(NEW, login(), CLICKS))
           .hasSize(1)
           .isEqualTo(describe(old, Map.of("isolation.level", "read_committed"), CLICKS));
       assertThat(old.topicNames()).noneMatch(name -> name.endsWith(".internal"));
 
-      guide.step(7);
+      guide.run("5.");
       Kubernetes.awaitGone(KafkaConnect.class, NEW.namespace(), "mirror");
+      Kubernetes.awaitGone(KafkaCluster.class, "kafka", "my-cluster");
+      guide.run("Adopt them");
+      guide.run("Remove Strimzi's KafkaTopics");
+      assertThat(Kubernetes.kubectl("get", "kafkatopics.kafka.strimzi.io", "-A", "-o", "name"))
+          .isBlank();
+      Kubernetes.kubectl("-n", "kafka", "delete", "ckt", "--all");
+      Kubernetes.kubectl("-n", "kafka", "delete", "-f", "manifests/migration/cluster.yaml");
+      NEW.awaitReady();
+      assertThat(Kubernetes.kubectl("-n", NEW.namespace(), "get", "services")).contains(":31590/");
       assertThat(old.read(INVOICES)).containsExactlyInAnyOrderElementsOf(written);
-      assertThat(describe(NEW, ConnectFixture.login(), INVOICES))
+      assertThat(describe(NEW, login(), INVOICES))
           .containsAll(describe(old, Map.of(), INVOICES))
           .hasSize(written.size() + 1);
     } finally {
@@ -115,8 +123,8 @@ class MigrationTest {
 
   /** The mirror never places it too late, and the guide's reset leaves next to no repeats. */
   private static void assertLaggingGroupResumes(TestCluster old, List<String> audited) {
-    Map<TopicPartition, Long> stopped = offsets(old.admin(), "audit");
-    offsets(ConnectFixture.admin(), "audit")
+    Map<TopicPartition, Long> stopped = offsets(old, Map.of(), "audit");
+    offsets(NEW, login(), "audit")
         .forEach(
             (partition, offset) -> assertThat(offset).isLessThanOrEqualTo(stopped.get(partition)));
     List<ConsumerRecord<String, String>> all =
@@ -128,7 +136,7 @@ class MigrationTest {
         DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSX")
             .format(Instant.ofEpochMilli(oldest).atOffset(ZoneOffset.UTC));
     NEW.exec(
-            "main-nodes-0",
+            "my-cluster-nodes-0",
             "",
             "kafka-consumer-groups.sh",
             "--group",
@@ -141,7 +149,7 @@ class MigrationTest {
             "--execute")
         .require();
 
-    assertThat(consume(NEW, ConnectFixture.login(), "audit"))
+    assertThat(consume(NEW, login(), "audit"))
         .containsAll(unread.stream().map(ConsumerRecord::value).toList())
         .doesNotContainAnyElementsOf(
             all.stream()
@@ -178,15 +186,9 @@ class MigrationTest {
     Kubernetes.kubectl("apply", "-f", STRIMZI_CRDS);
     Kubernetes.kubectl("wait", "--for=condition=Established", "-f", STRIMZI_CRDS);
     String topics = Files.readString(Path.of("manifests/migration/strimzi-topics.yaml"));
-    String kafka =
-        """
-        apiVersion: kafka.strimzi.io/v1beta2
-        kind: Kafka
-        metadata: {name: my-cluster}
-        spec: {entityOperator: {topicOperator: {}, userOperator: {}}}
-        """;
+    String setup = Files.readString(Path.of("e2e/src/test/resources/connect/strimzi-setup.yaml"));
     Wait.until("the API server to serve Strimzi's types")
-        .untilAsserted(() -> Kubernetes.tryApply("kafka", topics + "---\n" + kafka).require());
+        .untilAsserted(() -> Kubernetes.tryApply("kafka", topics + "---\n" + setup).require());
   }
 
   /** Reads from the group's offsets to the present end, as an application does, and commits. */
@@ -246,11 +248,23 @@ class MigrationTest {
     return records;
   }
 
-  private static Map<TopicPartition, Long> offsets(Admin admin, String group) {
-    Map<TopicPartition, OffsetAndMetadata> committed =
-        Wait.result(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
+  /** The converted user's settings, which have the password that it had under Strimzi. */
+  private static Map<String, String> login() {
+    Kubernetes.awaitReady(KafkaUser.class, NEW.namespace(), "billing");
+    Map<String, String> login =
+        PropertiesText.read(
+            ConnectFixture.secretText(NEW.namespace(), "billing", "client.properties"));
+    assertThat(login.get("sasl.jaas.config")).contains("from-strimzi");
+    return login;
+  }
+
+  private static Map<TopicPartition, Long> offsets(
+      TestCluster cluster, Map<String, ?> login, String group) {
     Map<TopicPartition, Long> offsets = new HashMap<>();
-    committed.forEach((partition, offset) -> offsets.put(partition, offset.offset()));
+    try (Admin admin = Admin.create(cluster.settings(login))) {
+      Wait.result(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+          .forEach((partition, offset) -> offsets.put(partition, offset.offset()));
+    }
     return offsets;
   }
 }

@@ -13,6 +13,10 @@ import java.util.regex.Pattern;
  * text shows. No message quotes the value, which may be a Secret's.
  */
 public final class ConnectorConfigRules {
+  /** Why a source connector may not have errors.tolerance: all. */
+  public static final String SOURCE_DROPS_RECORDS =
+      "With all, a source connector drops every record that Kafka refuses, as for a missing ACL or a deleted topic, and never reads it again. Remove it; to leave records out, use a Filter transformation.";
+
   private static final Pattern OVERRIDE =
       Pattern.compile("(?:producer|consumer|admin)\\.override\\.(.*)");
 
