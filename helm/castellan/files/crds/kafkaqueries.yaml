@@ -67,6 +67,10 @@ spec:
                 description: "For plan: a list of KafkaTopics, as JSON, gzipped, in base64."
                 maxLength: 700000
                 type: string
+              planRequest:
+                description: "For plan: the KafkaUsers and what to prune, in the same form."
+                maxLength: 700000
+                type: string
               question:
                 description: What is asked.
                 enum:

@@ -116,7 +116,7 @@ class ReportTest {
     Files.writeString(file, "mine");
     assertThat(laptop.run("report --file " + file).error()).contains("exists");
     assertThat(file).hasContent("mine");
-    assertThat(laptop.run("report --tail 0").error()).contains("--tail must be at least 1");
+    assertThat(laptop.run("report --limit 0").error()).contains("--limit must be at least 1");
   }
 
   private void answer(HttpExchange exchange) throws IOException {

@@ -46,13 +46,13 @@ final class ReportCommand extends Subcommand {
   @Option(
       names = "--tail",
       paramLabel = "LINES",
-      description = "The most lines of one log. Default: 1000.")
+      description = "The most lines of one log; 0 leaves the logs out. Default: 1000.")
   private int tail = 1000;
 
   @Override
   int run(RootCommand plugin) {
-    if (limit < 1 || tail < 1) {
-      throw new CommandException((limit < 1 ? "--limit" : "--tail") + " must be at least 1.");
+    if (limit < 1 || tail < 0) {
+      throw new CommandException("--limit must be at least 1, and --tail at least 0.");
     }
     Instant now = plugin.clock.instant().truncatedTo(ChronoUnit.SECONDS);
     Path path =

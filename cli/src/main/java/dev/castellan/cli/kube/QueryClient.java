@@ -2,24 +2,18 @@ package dev.castellan.cli.kube;
 
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.core.report.BackupReport;
-import dev.castellan.core.report.ClusterProposal;
 import dev.castellan.core.report.CompressedJson;
 import dev.castellan.core.report.OffsetsReport;
-import dev.castellan.core.report.PlanReport;
-import dev.castellan.core.report.TopicProposal;
 import dev.castellan.core.report.TopicReport;
 import dev.castellan.core.settings.Durations;
-import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.query.KafkaQuery;
 import dev.castellan.crds.query.KafkaQuerySpec;
 import dev.castellan.crds.query.KafkaQuerySpec.Question;
 import dev.castellan.crds.query.KafkaQueryStatus;
-import dev.castellan.crds.topic.KafkaTopic;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -62,26 +56,6 @@ public final class QueryClient {
 
   public OffsetsReport offsets(String namespace, String connector) {
     return ask(namespace, KafkaQuerySpec.offsets(connector), OffsetsReport.class);
-  }
-
-  /** Each topic is planned on the cluster that applying it would bind it to. */
-  public PlanReport plan(String namespace, List<KafkaTopic> topics, List<KafkaCluster> clusters) {
-    String manifests = CompressedJson.pack(topics.stream().map(TopicProposal::of).toList());
-    if (manifests.length() > KafkaQuerySpec.MAX_PACKED) {
-      throw new CommandException(
-          topics.size() + " KafkaTopics are too much for one plan. Plan them in parts.");
-    }
-    String clusterManifests =
-        clusters.isEmpty()
-            ? null
-            : CompressedJson.pack(clusters.stream().map(ClusterProposal::of).toList());
-    PlanReport plan =
-        ask(namespace, KafkaQuerySpec.plan(manifests, clusterManifests), PlanReport.class);
-    if (!clusters.isEmpty() && plan.clusters() == null) {
-      throw new CommandException(
-          "The operator is older than this plugin, and does not plan KafkaClusters. Upgrade it, or plan the KafkaTopics alone.");
-    }
-    return plan;
   }
 
   public <R> R ask(String namespace, KafkaQuerySpec question, Class<R> answer) {

@@ -125,8 +125,10 @@ public final class ReportCollector {
       versions.put("plugin", plugin);
       versions.put("collectedAt", now.toString());
       addVersions();
-      List.of(OPERATOR_PODS, PODS)
-          .forEach(file -> listed(file).forEach(pod -> startLogs(reads, pod, messages)));
+      if (options.tail() > 0) {
+        List.of(OPERATOR_PODS, PODS)
+            .forEach(file -> listed(file).forEach(pod -> startLogs(reads, pod, messages)));
+      }
       reads.await();
     }
     return archive;

@@ -15,12 +15,13 @@ public final class PlanView {
     for (Step step : plan.steps()) {
       String title =
           step.topic() == null
-              ? "KafkaCluster " + step.resource()
+              ? step.kind() + " " + step.resource()
               : step.topic() + " (KafkaTopic " + step.resource() + ")";
       switch (step.action()) {
         case Step.CREATE -> terminal.line(TextStyle.GOOD, "+ " + title);
         case Step.UPDATE -> terminal.line(TextStyle.WARNING, "~ " + title);
         case Step.ADOPT -> terminal.line("= " + title);
+        case Step.DELETE -> terminal.line(TextStyle.BAD, "- " + title);
         case Step.REFUSE -> terminal.line(TextStyle.BAD, "x " + title);
         default -> {
           continue;
@@ -28,6 +29,7 @@ public final class PlanView {
       }
       step.changes().forEach(change -> terminal.line("    " + change));
       step.losses().forEach(loss -> terminal.line(TextStyle.BAD, "    ! DISCARDS DATA: " + loss));
+      step.lockouts().forEach(client -> terminal.line(TextStyle.BAD, "    ! LOCKS OUT: " + client));
       step.warnings()
           .forEach(warning -> terminal.line(TextStyle.WARNING, "    warning: " + warning));
       if (step.refusal() != null) {
@@ -46,13 +48,23 @@ public final class PlanView {
     }
     terminal.line(
         TextStyle.HEADING,
-        "Plan: %d to create, %d to change (%d discarding data), %d to adopt unchanged, %d in sync, %d refused."
+        "Plan: %d to create, %d to change (%d discarding data), %s%d to adopt unchanged, %d in sync, %d refused."
             .formatted(
                 plan.count(Step.CREATE),
                 plan.count(Step.UPDATE),
-                plan.steps().stream().filter(step -> !step.losses().isEmpty()).count(),
+                discarding(plan, false),
+                plan.count(Step.DELETE) == 0
+                    ? ""
+                    : "%d to delete (%d discarding data), "
+                        .formatted(plan.count(Step.DELETE), discarding(plan, true)),
                 plan.count(Step.ADOPT),
                 plan.count(Step.KEEP),
                 plan.count(Step.REFUSE)));
+  }
+
+  private static long discarding(PlanReport plan, boolean deletions) {
+    return plan.steps().stream()
+        .filter(step -> !step.losses().isEmpty() && step.action().equals(Step.DELETE) == deletions)
+        .count();
   }
 }

@@ -85,8 +85,10 @@ public final class TopicPermissions {
     return open;
   }
 
+  /** A tenant's user gains nothing by its name. */
   boolean isSuperUser(String principal) {
-    return superUsers.contains(principal);
+    return superUsers.contains(principal)
+        && user(principal).filter(user -> user.prefix() != null && !user.isRevoked()).isEmpty();
   }
 
   /** Those that a rule names. Any other has what {@link #EVERYONE} has. */
@@ -136,7 +138,7 @@ public final class TopicPermissions {
   /** The topic's namespace, if it is another than this tenant's and lies within its prefix. */
   Optional<TopicNamespace> withheldBy(String principal) {
     return user(principal)
-        .filter(user -> !open && !isSuperUser(principal) && !user.isRevoked())
+        .filter(user -> !open && !user.isRevoked())
         .filter(user -> user.prefix() != null && topic.startsWith(user.prefix()))
         .flatMap(
             user ->

@@ -38,19 +38,23 @@ public final class TopicPrincipals {
   private final KafkaCluster cluster;
   private final TopicPermissions permissions;
   private final Map<String, KafkaUser> users = new HashMap<>();
+  private final Map<String, UserOwnership> owned;
   private final Map<String, List<ClientUse>> uses;
 
   /**
    * @param users the cluster's
+   * @param owned on an external cluster, what Castellan has made there, by principal
    * @param uses the reads and writes of the topic that brokers have served
    */
   public TopicPrincipals(
       KafkaCluster cluster,
       TopicPermissions permissions,
       Collection<KafkaUser> users,
+      Map<String, UserOwnership> owned,
       Collection<ClientUse> uses) {
     this.cluster = cluster;
     this.permissions = permissions;
+    this.owned = owned;
     users.stream()
         .filter(user -> user.status().principal() != null)
         .forEach(user -> this.users.put("User:" + user.status().principal(), user));
@@ -177,8 +181,13 @@ public final class TopicPrincipals {
             () -> new Rule(user.getKind(), namespace + "/" + user.getMetadata().getName(), text));
   }
 
-  private static boolean declares(KafkaUser user, AclBinding acl) {
+  private boolean declares(KafkaUser user, AclBinding acl) {
     String principal = Objects.requireNonNull(user.status().principal());
+    if (cluster.spec().external() != null) {
+      UserOwnership ownership = owned.get(principal);
+      return ownership != null
+          && !ownership.partOf(UserState.NONE.withAcls(Set.of(acl))).acls().isEmpty();
+    }
     return Stream.ofNullable(user.spec().access())
         .flatMap(List::stream)
         .anyMatch(grant -> aclsOf(grant, principal).contains(acl));

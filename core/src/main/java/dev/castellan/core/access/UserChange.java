@@ -44,6 +44,13 @@ public record UserChange(String principal, UserState held, UserState wanted) {
                 steps.add(
                     (wanted.quotas().containsKey(quota) ? "set " : "remove ")
                         + UserState.QUOTA_FIELDS.get(quota)));
+    steps.addAll(aclSteps());
+    return NameList.some(steps);
+  }
+
+  /** Each change of an ACL, in words. */
+  List<String> aclSteps() {
+    List<String> steps = new ArrayList<>();
     addedAcls().stream()
         .map(acl -> (UserAcls.allows(acl) ? "allow " : "deny ") + UserAcls.describe(acl))
         .sorted()
@@ -52,6 +59,6 @@ public record UserChange(String principal, UserState held, UserState wanted) {
         .map(acl -> (UserAcls.allows(acl) ? "revoke " : "stop denying ") + UserAcls.describe(acl))
         .sorted()
         .forEach(steps::add);
-    return NameList.some(steps);
+    return steps;
   }
 }

@@ -27,6 +27,9 @@ public record KafkaQuerySpec(
     @JsonPropertyDescription("For plan: a list of KafkaClusters, in the same form.")
         @Size(max = KafkaQuerySpec.MAX_PACKED)
         @Nullable String clusterManifests,
+    @JsonPropertyDescription("For plan: the KafkaUsers and what to prune, in the same form.")
+        @Size(max = KafkaQuerySpec.MAX_PACKED)
+        @Nullable String planRequest,
     @JsonPropertyDescription("For offsets: a KafkaConnector in this namespace.")
         @Size(max = 253)
         @Pattern("^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$")
@@ -41,22 +44,24 @@ public record KafkaQuerySpec(
    */
   public static KafkaQuerySpec about(
       @Nullable ClusterRef cluster, Question question, @Nullable String topic) {
-    return new KafkaQuerySpec(cluster, question, topic, null, null, null, null);
+    return new KafkaQuerySpec(cluster, question, topic, null, null, null, null, null);
   }
 
   /**
    * @param group null for a list of all
    */
   public static KafkaQuerySpec groups(ClusterRef cluster, @Nullable String group) {
-    return new KafkaQuerySpec(cluster, Question.GROUPS, null, null, null, null, group);
+    return new KafkaQuerySpec(cluster, Question.GROUPS, null, null, null, null, null, group);
   }
 
   public static KafkaQuerySpec offsets(String connector) {
-    return new KafkaQuerySpec(null, Question.OFFSETS, null, null, null, connector, null);
+    return new KafkaQuerySpec(null, Question.OFFSETS, null, null, null, null, connector, null);
   }
 
-  public static KafkaQuerySpec plan(String manifests, @Nullable String clusterManifests) {
-    return new KafkaQuerySpec(null, Question.PLAN, null, manifests, clusterManifests, null, null);
+  public static KafkaQuerySpec plan(
+      String manifests, @Nullable String clusterManifests, @Nullable String request) {
+    return new KafkaQuerySpec(
+        null, Question.PLAN, null, manifests, clusterManifests, request, null, null);
   }
 
   /** The kinds of question. */

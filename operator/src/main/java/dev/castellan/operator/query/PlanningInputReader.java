@@ -10,13 +10,18 @@ import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.core.topic.TopicNames;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.BrokerReader;
+import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.TopicReading;
+import dev.castellan.operator.kafka.client.KafkaFutures;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.TopicListing;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PlanningInputReader implements TopicBatchPlanner.ClusterView {
   private final QueryContext context;
+  private final Set<String> names;
   private final TopicReading reading;
   private final BrokerDefaults defaults;
   private final Map<String, String> namesByCollisionKey = new HashMap<>();
@@ -32,7 +38,7 @@ final class PlanningInputReader implements TopicBatchPlanner.ClusterView {
   private final Map<String, String> ownersElsewhere;
 
   /**
-   * Reads every topic, and the settings of those to plan.
+   * Reads every topic's name, the topics to plan, and those that count towards a tenant's limit.
    *
    * @param existing the KafkaTopics of the namespace that asks
    */
@@ -40,15 +46,23 @@ final class PlanningInputReader implements TopicBatchPlanner.ClusterView {
       QueryContext context, Set<String> planned, Collection<TopicOwnerSummary> existing) {
     this.context = context;
     ownersElsewhere = context.ownersElsewhere();
-    reading = new TopicReader(context.admin()).readAll(Map.of(), planned);
+    TopicReader reader = new TopicReader(context.admin());
+    reader.requireTopicIds();
+    names =
+        KafkaFutures.await(new KafkaAdmin(context.admin()).listTopics()).stream()
+            .map(TopicListing::name)
+            .collect(Collectors.toSet());
+    Set<String> described = new HashSet<>(planned);
+    if (context.tenancy.maxPartitions() != null) {
+      existing.forEach(owner -> described.add(owner.topic()));
+    }
+    described.retainAll(names);
+    reading = reader.read(described, planned);
     defaults =
         new BrokerReader(context.admin())
             .defaults(context.brokers())
             .orElse(BrokerDefaults.UNKNOWN);
-    reading
-        .topics()
-        .keySet()
-        .forEach(name -> namesByCollisionKey.put(TopicNames.collisionKey(name), name));
+    names.forEach(name -> namesByCollisionKey.put(TopicNames.collisionKey(name), name));
     for (TopicOwnerSummary owner : existing) {
       TopicState topic = reading.topics().get(owner.topic());
       if (topic != null && topic.id().equals(owner.claim().topicId())) {
@@ -58,7 +72,7 @@ final class PlanningInputReader implements TopicBatchPlanner.ClusterView {
   }
 
   boolean takesUnknownSetting(String key) {
-    return context.source.takesUnknownSetting(key, reading.topics().keySet());
+    return context.source.takesUnknownSetting(key, names);
   }
 
   @Override

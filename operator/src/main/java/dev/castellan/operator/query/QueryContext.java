@@ -1,5 +1,6 @@
 package dev.castellan.operator.query;
 
+import dev.castellan.core.access.UserOwnership;
 import dev.castellan.core.deletion.DeletionRules;
 import dev.castellan.core.marker.ClientText;
 import dev.castellan.core.marker.Marker;
@@ -21,6 +22,7 @@ import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import dev.castellan.operator.kafka.guard.GuardClient;
+import dev.castellan.operator.kafka.user.UserOwnershipStore;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.PodFinder;
 import java.time.Clock;
@@ -147,6 +149,13 @@ final class QueryContext {
                   && key.equals(ClusterKey.of(bound, user.getMetadata().getNamespace()));
             })
         .toList();
+  }
+
+  /** What Castellan has made for users on an external cluster, by principal. */
+  Map<String, UserOwnership> userOwnerships() {
+    String id = KafkaFutures.await(new KafkaAdmin(admin()).describeCluster().clusterId());
+    return new UserOwnershipStore(resources.client(), clock, ClusterKey.of(cluster))
+        .read(String.valueOf(id));
   }
 
   /** Null for an unmanaged topic. A closed one keeps the marker of a resource that is gone. */

@@ -37,15 +37,19 @@ record QueryContextFactory(
       throw new QueryFailedException(
           "There is no KafkaCluster " + key + ". List them with: kubectl get ckc -A");
     }
-    Map<String, String> labels =
-        namespace.equals(key.namespace()) ? Map.of() : namespaces.labels(namespace);
-    Tenancy tenancy = Tenancy.of(cluster, namespace, labels).orElse(null);
+    Tenancy tenancy = tenancy(cluster, namespace).orElse(null);
     if (tenancy == null) {
       throw new QueryFailedException(
           "The spec.tenants of %s does not admit the namespace %s. Ask the cluster's owner for a rule that selects it."
               .formatted(key, namespace));
     }
     return new QueryContext(kafka, resources, pods, clock, cluster, namespace, tenancy);
+  }
+
+  /** Empty for a namespace that the cluster does not admit. */
+  Optional<Tenancy> tenancy(KafkaCluster cluster, String namespace) {
+    boolean home = namespace.equals(cluster.getMetadata().getNamespace());
+    return Tenancy.of(cluster, namespace, home ? Map.of() : namespaces.labels(namespace));
   }
 
   /** With no reference, the namespace's only cluster. */

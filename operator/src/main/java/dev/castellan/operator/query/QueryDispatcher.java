@@ -1,22 +1,13 @@
 package dev.castellan.operator.query;
 
-import dev.castellan.core.report.ClusterProposal;
 import dev.castellan.core.report.CompressedJson;
-import dev.castellan.core.report.PlanReport;
-import dev.castellan.core.report.TopicProposal;
 import dev.castellan.core.report.UnreadyTopics;
-import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.query.KafkaQuery;
 import dev.castellan.crds.query.KafkaQuerySpec;
 import dev.castellan.crds.query.KafkaQueryStatus;
-import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.lag.LagReaders;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Objects;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -33,8 +24,6 @@ record QueryDispatcher(
     ClusterPlanQueryHandler clusterPlans,
     OffsetsQueryHandler connectors) {
   private static final Logger LOG = LoggerFactory.getLogger(QueryDispatcher.class);
-  private static final int MOST_TOPICS = 20_000;
-  private static final int MOST_CLUSTERS = 100;
 
   KafkaQueryStatus answer(KafkaQuery query) {
     try {
@@ -80,51 +69,8 @@ record QueryDispatcher(
       case UNMANAGED -> UnmanagedAndDeletedQueryHandler.unmanaged(context.get());
       case DELETED -> UnmanagedAndDeletedQueryHandler.deleted(context.get());
       case OFFSETS -> connectors.offsets(namespace, required("spec.connector", spec.connector()));
-      case PLAN -> plan(namespace, spec);
+      case PLAN -> new PlanQueryHandler(contexts, namespace, spec).plan(clusterPlans);
     };
-  }
-
-  /** A manifest's own namespace would be no proof of anything: the query's is. */
-  private PlanReport plan(String namespace, KafkaQuerySpec spec) {
-    List<KafkaTopic> topics =
-        unpack(
-            "spec.manifests",
-            spec.manifests(),
-            TopicProposal[].class,
-            MOST_TOPICS,
-            "KafkaTopics",
-            proposal -> proposal.in(namespace));
-    List<KafkaCluster> proposed =
-        spec.clusterManifests() == null
-            ? List.of()
-            : unpack(
-                "spec.clusterManifests",
-                spec.clusterManifests(),
-                ClusterProposal[].class,
-                MOST_CLUSTERS,
-                "KafkaClusters",
-                proposal -> proposal.in(namespace));
-    return new PlanReport(
-        TopicPlanQueryHandler.plan(contexts, namespace, topics, resources.list(namespace)),
-        proposed.stream().map(clusterPlans::step).toList());
-  }
-
-  private static <P, R> List<R> unpack(
-      String field,
-      @Nullable String packed,
-      Class<P[]> type,
-      int most,
-      String kinds,
-      Function<P, R> resource) {
-    try {
-      P[] proposals = CompressedJson.unpack(required(field, packed), type);
-      if (proposals.length > most) {
-        throw new IllegalArgumentException("it holds more than " + most + " " + kinds);
-      }
-      return Arrays.stream(proposals).filter(Objects::nonNull).map(resource).toList();
-    } catch (IllegalArgumentException e) {
-      throw new QueryFailedException(field + " cannot be read: " + e.getMessage() + ".");
-    }
   }
 
   private static String required(String field, @Nullable String value) {

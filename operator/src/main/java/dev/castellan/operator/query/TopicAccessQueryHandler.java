@@ -14,6 +14,7 @@ import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -45,18 +46,20 @@ final class TopicAccessQueryHandler {
     boolean guarded = context.cluster.spec().external() == null;
     TopicPermissions permissions = guarded ? managed(context, name) : external(context, name);
     ClusterUse use = guarded ? context.source.use(List.of(name)) : null;
-    // ClusterUse counts a denied client's retries as use, which here would read as access.
     List<ClientUse> served =
-        Stream.ofNullable(use)
-            .flatMap(known -> known.reports().values().stream())
-            .flatMap(report -> report.clients().stream())
-            .filter(client -> client.topic().equals(name))
-            .toList();
+        use == null
+            ? List.of()
+            : TopicClientsReader.served(use).filter(client -> client.topic().equals(name)).toList();
     if (!served.stream().allMatch(ClientUse::identified)) {
       context.gap("the latest use by some principals, since the topic has too many clients.");
     }
     List<Principal> principals =
-        new TopicPrincipals(context.cluster, permissions, context.users(), served)
+        new TopicPrincipals(
+                context.cluster,
+                permissions,
+                context.users(),
+                guarded ? Map.of() : context.userOwnerships(),
+                served)
             .visibleTo(context.namespace);
     return new TopicAccessReport(
         name,
@@ -73,7 +76,9 @@ final class TopicAccessQueryHandler {
         topic,
         acls(context, topic),
         !ClientAccess.enforcesAcls(context.cluster),
-        Set.<String>of().stream().map(name -> "User:" + name).collect(Collectors.toSet()),
+        ClientAccess.superUsersInForce(context.cluster).stream()
+            .map(name -> "User:" + name)
+            .collect(Collectors.toSet()),
         context.markers());
   }
 

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +58,11 @@ record TopicClientsReader(
         groups,
         use,
         new TopicUsageCheck(context.rules.inUseIgnore(), observations, context::podAt, now));
+  }
+
+  /** Broker by broker, and without the retries of denied clients, which count only as use. */
+  static Stream<ClientUse> served(ClusterUse use) {
+    return use.reports().values().stream().flatMap(report -> report.clients().stream());
   }
 
   Optional<Instant> knownSince(TopicState topic) {

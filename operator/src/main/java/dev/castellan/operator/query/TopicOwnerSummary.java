@@ -38,7 +38,13 @@ record TopicOwnerSummary(
   }
 
   Marker.Owner marker() {
-    return new Marker.Owner(topic, namespace, name, claim.topicId(), claim.keys(), false, false);
+    return markerFor(name);
+  }
+
+  /** The marker once a resource of this name has the topic. */
+  Marker.Owner markerFor(String resource) {
+    return new Marker.Owner(
+        topic, namespace, resource, claim.topicId(), claim.keys(), false, false);
   }
 
   static TopicOwnerSummary of(KafkaTopic resource) {

@@ -3,8 +3,11 @@ package dev.castellan.operator.query;
 import dev.castellan.core.approval.Approval;
 import dev.castellan.core.approval.RecordCount;
 import dev.castellan.core.approval.RiskyChange;
+import dev.castellan.core.marker.AclNames;
+import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.core.report.PlanReport.Step;
+import dev.castellan.core.tenant.TopicSharing;
 import dev.castellan.core.topic.DesiredTopic;
 import dev.castellan.core.topic.TopicBatchPlanner;
 import dev.castellan.core.topic.TopicDecision;
@@ -14,6 +17,8 @@ import dev.castellan.core.topic.TopicValidation;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.crds.topic.KafkaTopicSpec;
+import dev.castellan.crds.user.Grant;
 import dev.castellan.operator.kafka.RecordCounter;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import java.util.ArrayList;
@@ -23,7 +28,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,13 +59,18 @@ final class TopicPlanQueryHandler {
     planner = new TopicBatchPlanner(inputs);
   }
 
+  /**
+   * @param formerNames by name, the resource that a renamed one takes its topic from
+   */
   static List<Step> plan(
       QueryContextFactory contexts,
       String namespace,
       List<KafkaTopic> proposed,
-      List<TopicOwnerSummary> applied) {
+      List<TopicOwnerSummary> applied,
+      Map<String, String> formerNames) {
     Map<String, TopicOwnerSummary> existing =
         applied.stream().collect(Collectors.toMap(TopicOwnerSummary::name, owner -> owner));
+    formerNames.forEach((name, former) -> existing.put(name, existing.remove(former)));
     Map<Optional<ClusterRef>, List<KafkaTopic>> byCluster = new LinkedHashMap<>();
     for (KafkaTopic topic : proposed) {
       Optional<ClusterRef> cluster =
@@ -106,7 +118,10 @@ final class TopicPlanQueryHandler {
               + existing.topic()
               + ", because Kafka cannot rename a topic. Create another KafkaTopic.");
     }
-    if (existing != null) {
+    boolean renamed = existing != null && !existing.name().equals(resource.getMetadata().getName());
+    if (existing != null && renamed) {
+      assumeHandedOver(existing, resource);
+    } else if (existing != null) {
       // Applying keeps the annotations that were set by hand, such as an approval.
       existing.annotations().forEach(resource.getMetadata().getAnnotations()::putIfAbsent);
     }
@@ -125,12 +140,46 @@ final class TopicPlanQueryHandler {
         && update.approval() != null) {
       risks.put(step.resource(), new Risk(topic, update.approval()));
     }
-    boolean paused =
+    if (step.refusal() == null) {
+      step =
+          step.withChanges(
+              shareChanges(existing == null ? null : existing.spec(), resource.spec()));
+    }
+    if (existing != null && renamed && step.refusal() == null) {
+      step =
+          step.withChanges(List.of("take the topic over from the KafkaTopic " + existing.name()));
+    }
+    return step.pausedIf(
         Annotations.isTrue(resource, Annotations.PAUSED)
-            || Annotations.isTrue(context.cluster, Annotations.PAUSED);
-    return paused && !step.changes().isEmpty()
-        ? step.withWarning("Nothing happens until " + Annotations.PAUSED + " is removed.")
-        : step;
+            || Annotations.isTrue(context.cluster, Annotations.PAUSED));
+  }
+
+  /** The markers are this question's own copy. */
+  private void assumeHandedOver(TopicOwnerSummary former, KafkaTopic resource) {
+    MarkerSet markers = context.markers();
+    markers.add(markers.successor(former.markerFor(resource.getMetadata().getName())));
+  }
+
+  private static List<String> shareChanges(@Nullable KafkaTopicSpec before, KafkaTopicSpec after) {
+    Set<String> was = before == null ? Set.of() : shares(before);
+    Set<String> next = shares(after);
+    return Stream.concat(
+            next.stream().filter(share -> !was.contains(share)).map(share -> "share " + share),
+            was.stream()
+                .filter(share -> !next.contains(share))
+                .map(share -> "stop sharing " + share))
+        .sorted()
+        .toList();
+  }
+
+  private static Set<String> shares(KafkaTopicSpec spec) {
+    return TopicSharing.declared(spec).entrySet().stream()
+        .flatMap(
+            share ->
+                share.getValue().stream()
+                    .map(operation -> AclNames.camel(Grant.Operation.valueOf(operation)))
+                    .map(operation -> operation + " with the namespace " + share.getKey()))
+        .collect(Collectors.toSet());
   }
 
   private Step withApproval(Step step, Map<String, RecordCount> counts) {

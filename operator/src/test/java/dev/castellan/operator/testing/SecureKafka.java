@@ -16,6 +16,7 @@ import dev.castellan.operator.cluster.access.ClusterAccessProvisioner;
 import dev.castellan.operator.cluster.access.ClusterAccessReconciler;
 import dev.castellan.operator.cluster.access.NodeConnectionConfig;
 import dev.castellan.operator.kafka.client.ClusterEndpoints;
+import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
 import dev.castellan.operator.kubernetes.WritePriority;
 import dev.castellan.operator.pki.Secrets;
@@ -23,6 +24,8 @@ import io.fabric8.kubernetes.client.utils.Serialization;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.net.URI;
+import java.net.http.HttpClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -117,6 +120,36 @@ public final class SecureKafka implements ClusterEndpoints, AutoCloseable {
 
   public SecretKafkaConnections connections() {
     return connections;
+  }
+
+  /** Also reaches the nodes' guards, which listen on ports of their own. */
+  public KafkaConnections connectionsWithGuards() {
+    return new KafkaConnections() {
+      @Override
+      public Admin admin(KafkaCluster cluster) {
+        return connections.admin(cluster);
+      }
+
+      @Override
+      public Admin controllerAdmin(KafkaCluster cluster) {
+        return connections.controllerAdmin(cluster);
+      }
+
+      @Override
+      public Map<String, ?> securitySettings(KafkaCluster cluster) {
+        return connections.securitySettings(cluster);
+      }
+
+      @Override
+      public HttpClient guardClient(KafkaCluster cluster) {
+        return connections.guardClient(cluster);
+      }
+
+      @Override
+      public URI guardUri(KafkaCluster cluster, String brokerHost, int nodeId) {
+        return URI.create("https://" + address(nodeId, ClusterNames.GUARD_PORT) + "/");
+      }
+    };
   }
 
   public Admin admin() {

@@ -8,7 +8,6 @@ import dev.castellan.broker.testing.Clients;
 import dev.castellan.core.access.UserState;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.Reason;
-import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.kafka.client.KafkaConnections;
@@ -23,8 +22,6 @@ import dev.castellan.operator.testing.TestWiring;
 import io.fabric8.kubernetes.api.model.Secret;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -52,7 +49,7 @@ final class UserRig implements AutoCloseable {
     api.apply(KafkaCluster.class, cluster);
     operator = new TestOperator(api);
     kafka = new SecureKafka(operator.kube());
-    connections = new Connections();
+    connections = kafka.connectionsWithGuards();
   }
 
   /** For external clusters, whose Kafka the caller runs. */
@@ -203,33 +200,5 @@ final class UserRig implements AutoCloseable {
             () ->
                 assertThatThrownBy(() -> plain.write(topic, "x"))
                     .hasCauseInstanceOf(TopicAuthorizationException.class));
-  }
-
-  /** The nodes' guards listen on ports of their own. */
-  private final class Connections implements KafkaConnections {
-    @Override
-    public Admin admin(KafkaCluster cluster) {
-      return kafka.connections().admin(cluster);
-    }
-
-    @Override
-    public Admin controllerAdmin(KafkaCluster cluster) {
-      return kafka.connections().controllerAdmin(cluster);
-    }
-
-    @Override
-    public Map<String, ?> securitySettings(KafkaCluster cluster) {
-      return kafka.connections().securitySettings(cluster);
-    }
-
-    @Override
-    public HttpClient guardClient(KafkaCluster cluster) {
-      return kafka.connections().guardClient(cluster);
-    }
-
-    @Override
-    public URI guardUri(KafkaCluster cluster, String brokerHost, int nodeId) {
-      return URI.create("https://" + kafka.address(nodeId, ClusterNames.GUARD_PORT) + "/");
-    }
   }
 }
