@@ -56,6 +56,14 @@ public final class StatusView {
                 terminal.line(
                     c.holds() ? TextStyle.PLAIN : TextStyle.BAD,
                     "Backup: " + c.reason() + ". " + c.message()));
+    var restart = report.pendingRestart();
+    if (restart != null) {
+      terminal.line(
+          "Waiting for the maintenance window (%s) to restart: %s"
+              .formatted(
+                  Objects.requireNonNullElse(restart.nextWindow(), "invalid"),
+                  String.join(", ", restart.pods())));
+    }
     DisplayFormat.gaps(terminal, report.gaps());
     terminal.line("");
     nodes(report).print(terminal, "No node is known.");

@@ -33,6 +33,7 @@ public record ClusterReport(
     List<UnhealthyPartition> unhealthy,
     int unhealthyCount,
     KafkaClusterStatus.@Nullable Hold hold,
+    KafkaClusterStatus.@Nullable PendingRestart pendingRestart,
     List<WaitingTopic> waitingTopics,
     int waitingTopicCount,
     List<String> gaps) {
@@ -105,6 +106,7 @@ public record ClusterReport(
         List.of(),
         0,
         status.hold(),
+        status.pendingRestart(),
         List.of(),
         0,
         gaps);
@@ -122,6 +124,7 @@ public record ClusterReport(
         unhealthy,
         unhealthyCount,
         hold,
+        pendingRestart,
         listed,
         count,
         gaps);

@@ -41,7 +41,7 @@ class MaintenanceWindowTest {
                             List.of("main-more-0", "main-nodes-0"),
                             now.plusDays(2).toInstant().toString())));
     cluster.awaitReady();
-    assertThat(expect(0, "", "status")).contains("2 pods wait to restart");
+    assertThat(expect(0, "", "status")).contains("to restart: main-more-0, main-nodes-0");
     Kubernetes.awaitEvent(Shop.NAMESPACE, "main", "RestartDeferred");
     assertThat(podIds()).isEqualTo(before);
 

@@ -35,7 +35,6 @@ import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Clock;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -60,6 +59,9 @@ record ConnectProvisioner(
    * On a pod: changing it makes the kubelet refresh the pod's files now, and not within a minute.
    */
   private static final String FILES = "castellan.dev/files";
+
+  /** The StatefulSet and its pods, as they are once it is written. */
+  private record Applied(StatefulSet set, List<Pod> pods) {}
 
   /**
    * @throws SpecRefusedException when it cannot go on
@@ -104,8 +106,9 @@ record ConnectProvisioner(
       return mostUrgent(findings);
     }
     var deferred = new DeferredRestarts(cluster.spec(), clock.instant());
-    StatefulSet set = applyObjects(objects, plan, clientSettings, current, pods, deferred);
-    ReadyCondition workers = roller.advance(connect, set, pods, topicsIntact, deferred);
+    Applied applied = applyObjects(objects, plan, clientSettings, current, pods, deferred);
+    StatefulSet set = applied.set();
+    ReadyCondition workers = roller.advance(connect, set, applied.pods(), topicsIntact, deferred);
     if (pods.stream()
         .noneMatch(pod -> WorkerRollPlanner.isOutdated(pod, WorkerRoller.revision(set)))) {
       if (login.user() == null) {
@@ -169,8 +172,7 @@ record ConnectProvisioner(
             });
   }
 
-  /** It replaces the pods that it marks in their list. */
-  private StatefulSet applyObjects(
+  private Applied applyObjects(
       OwnedResourceWriter objects,
       ConnectPlan plan,
       Map<String, String> clientSettings,
@@ -204,8 +206,9 @@ record ConnectProvisioner(
             List.of(rules),
             List.of(connect.getMetadata().getGeneration(), credentials, String.valueOf(restart)));
     StatefulSet wanted = marker.annotated(builder.statefulSet(template));
-    Collections.copy(pods, marker.mark(wanted, current, pods));
-    return objects.apply(wanted, current, "spec.podTemplate or spec.resources");
+    List<Pod> marked = marker.mark(wanted, current, pods);
+    return new Applied(
+        objects.apply(wanted, current, "spec.podTemplate or spec.resources"), marked);
   }
 
   /** Each pod is annotated twice, since its kubelet may see the first before the ConfigMap. */

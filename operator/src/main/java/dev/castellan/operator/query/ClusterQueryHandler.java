@@ -68,6 +68,7 @@ record ClusterQueryHandler(
         unhealthy.stream().limit(MOST_UNHEALTHY).toList(),
         unhealthy.size(),
         home ? last.hold() : null,
+        last.pendingRestart(),
         waiting.stream().limit(MOST_WAITING).toList(),
         waiting.size(),
         context.gaps());
