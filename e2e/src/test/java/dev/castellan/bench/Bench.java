@@ -34,24 +34,26 @@ public final class Bench {
     row("status", () -> StatusRow.run(options, figures));
     HandWritten.removeAll();
     row("backup", () -> BackupRows.run(options, figures));
-    if (!options.wantsAny("single", "batch", "fleet", "idle", "restart", "failover", "outage")) {
+    if (!options.wantsAny(
+        "single", "batch", "fleet", "idle", "restart", "failover", "outage", "oncall")) {
       return;
     }
     Rig rig = new Rig();
     TopicRows topics = new TopicRows(rig, options, figures);
     row("single", topics::single);
     row("batch", topics::batch);
-    if (options.wantsAny("fleet", "idle", "restart", "failover", "outage")) {
+    if (options.wantsAny("fleet", "idle", "restart", "failover", "outage", "oncall")) {
       attempt(
           "fleet",
           () -> {
             FleetRows fleet = new FleetRows(rig, options, figures, topics.secondsPerTopic());
             row("idle", fleet::idle);
-            TakeoverRows takeovers = new TakeoverRows(rig, figures, fleet.size());
+            TakeoverRows takeovers = new TakeoverRows(rig, figures, fleet.names().size());
             row("restart", takeovers::restart);
             row("failover", takeovers::failover);
             fleet.memory();
             row("outage", fleet::outage);
+            row("oncall", new OnCallRows(rig, figures, fleet.names())::run);
           });
     }
   }

@@ -76,8 +76,8 @@ final class FleetRows {
     rig.settle(QUIET);
   }
 
-  int size() {
-    return names.size();
+  List<String> names() {
+    return names;
   }
 
   void idle() {

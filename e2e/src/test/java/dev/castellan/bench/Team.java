@@ -132,14 +132,16 @@ final class Team {
   }
 
   private void post(String name) {
-    api.post(
-        ApiServerClient.topics(namespace),
-        """
+    api.post(ApiServerClient.topics(namespace), manifest(name));
+    follower.created(name);
+  }
+
+  String manifest(String name) {
+    return """
         {"apiVersion":"castellan.dev/v1","kind":"KafkaTopic","metadata":{"name":"%s"},\
         "spec":{"cluster":{"name":"%s","namespace":"%s"},"partitions":1,"replicationFactor":%d,\
         "config":{"retention.ms":"%s"}}}"""
-            .formatted(name, target.cluster(), Rig.NAMESPACE, target.factor(), FIRST_RETENTION));
-    follower.created(name);
+        .formatted(name, target.cluster(), Rig.NAMESPACE, target.factor(), FIRST_RETENTION);
   }
 
   private double time(

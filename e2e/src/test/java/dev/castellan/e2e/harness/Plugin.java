@@ -11,11 +11,14 @@ public final class Plugin {
 
   /** Runs it as kubectl finds it, and prints what a user would see. */
   public static Command run(String input, String line) {
-    Command run =
-        Command.attempt(
-            input, Command.words(List.of("env", path(), "kubectl", "castellan"), line.split(" ")));
+    Command run = quietly(input, line);
     System.out.println("$ kubectl castellan " + line + "\n" + run.all());
     return run;
+  }
+
+  public static Command quietly(String input, String line) {
+    return Command.attempt(
+        input, Command.words(List.of("env", path(), "kubectl", "castellan"), line.split(" ")));
   }
 
   /** Runs it on a terminal, where it asks its questions. Both its streams are in the output. */

@@ -1,0 +1,150 @@
+package dev.castellan.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.castellan.e2e.harness.Command;
+import dev.castellan.e2e.harness.Plugin;
+import dev.castellan.e2e.harness.Wait;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/** How long the plugin's commands take, start to end, at ten thousand topics and 2,000 groups. */
+final class OnCallRows {
+  private static final int TOPICS_PER_GROUP = 5;
+  private static final int RECORDS_PER_TOPIC = 3;
+  private static final int COMMITS_IN_FLIGHT = 100;
+  private static final int RUNS = 3;
+  private static final double GOAL_SECONDS = 5;
+  private static final Duration IDLE = Duration.ofMinutes(1);
+  private static final Path FILES = Path.of("e2e/target/oncall");
+
+  private final Rig rig;
+  private final Figures figures;
+  private final List<String> topics;
+  private final int groups;
+
+  OnCallRows(Rig rig, Figures figures, List<String> topics) {
+    this.rig = rig;
+    this.figures = figures;
+    this.topics = topics;
+    groups = topics.size() / TOPICS_PER_GROUP;
+  }
+
+  void run() {
+    rig.findProcesses();
+    fillTopics();
+    commitOffsets();
+    rig.settle(FleetRows.QUIET);
+    String firstTopic = topics.get(0);
+    String lastTopic = topics.get(topics.size() - 1);
+    Path manifests = manifestsWithout(lastTopic);
+
+    time("groups", "groups", group(groups - 1));
+    time("group", "groups " + group(0), firstTopic);
+    time("top", "top", Rig.NAMESPACE + "-");
+    time("top_topic", "top " + firstTopic, firstTopic);
+    time("access", "access " + firstTopic, firstTopic);
+    time("report", "report --file " + FILES.resolve("report.zip"), "report.zip");
+    time("plan_prune", "plan --prune -f " + manifests, lastTopic);
+    time("rebalance", "rebalance --dry-run", "brokers");
+
+    figures.add(
+        "oncall_peak_rss_mib", rig.operator().peakResidentMib(), 320, "after all of the commands");
+    double cpu = rig.operator().cpuSeconds();
+    rig.scrape();
+    Rig.pause(IDLE);
+    figures.add(
+        "oncall_idle_cpu_percent",
+        100 * (rig.operator().cpuSeconds() - cpu) / IDLE.toSeconds(),
+        3,
+        "%d s with %d groups that are all behind, and one scrape",
+        IDLE.toSeconds(),
+        groups);
+  }
+
+  private void fillTopics() {
+    try (KafkaProducer<String, String> producer = rig.kafka.producer(Map.of("linger.ms", 100))) {
+      List<Future<?>> writes = new ArrayList<>();
+      for (String topic : topics) {
+        for (int record = 0; record < RECORDS_PER_TOPIC; record++) {
+          writes.add(producer.send(new ProducerRecord<>(topic, "x".repeat(1000))));
+        }
+      }
+      writes.forEach(Wait::result);
+    }
+  }
+
+  /** Every group is behind on each of its topics, which is the most work for {@code groups}. */
+  private void commitOffsets() {
+    List<Future<?>> commits = new ArrayList<>();
+    for (int group = 0; group < groups; group++) {
+      Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+      for (String topic :
+          topics.subList(group * TOPICS_PER_GROUP, (group + 1) * TOPICS_PER_GROUP)) {
+        offsets.put(new TopicPartition(topic, 0), new OffsetAndMetadata(1));
+      }
+      commits.add(rig.kafka.admin().alterConsumerGroupOffsets(group(group), offsets).all());
+      if (commits.size() % COMMITS_IN_FLIGHT == 0) {
+        commits.forEach(Wait::result);
+      }
+    }
+    commits.forEach(Wait::result);
+  }
+
+  private Path manifestsWithout(String removed) {
+    String manifests =
+        topics.stream()
+            .filter(topic -> !topic.equals(removed))
+            .map(rig.team::manifest)
+            .collect(Collectors.joining("\n---\n"));
+    try {
+      return Files.writeString(Files.createDirectories(FILES).resolve("topics.yaml"), manifests);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  private void time(String name, String line, String expected) {
+    List<Double> seconds = new ArrayList<>();
+    for (int run = 0; run < RUNS; run++) {
+      seconds.add(rig.profile(line, () -> timeOnce(name, line, expected)));
+    }
+    figures.add(
+        "oncall_" + name + "_seconds",
+        Collections.max(seconds),
+        GOAL_SECONDS,
+        "worst of %d, median %.1f s, at %d topics and %d groups",
+        RUNS,
+        Figures.median(seconds),
+        topics.size(),
+        groups);
+  }
+
+  private static double timeOnce(String name, String line, String expected) {
+    long start = System.nanoTime();
+    Command run = Plugin.quietly("", line + " -o json -n " + Rig.NAMESPACE);
+    double seconds = Figures.secondsSince(start);
+    assertThat(run.out().contains(expected))
+        .as("%s names %s; it ended with %d and %s", name, expected, run.exitCode(), run.err())
+        .isTrue();
+    return seconds;
+  }
+
+  private static String group(int number) {
+    return "group-" + number;
+  }
+}
