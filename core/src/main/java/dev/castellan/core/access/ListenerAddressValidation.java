@@ -35,7 +35,7 @@ final class ListenerAddressValidation {
   private final Map<List<Object>, String> routeHosts = new HashMap<>();
 
   private ListenerAddressValidation(List<Integer> brokers) {
-    this.brokers = brokers;
+    this.brokers = brokers.stream().sorted().toList();
   }
 
   static List<String> problems(List<ClientListener> listeners, List<Integer> brokers) {

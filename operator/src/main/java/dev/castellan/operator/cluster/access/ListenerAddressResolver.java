@@ -29,6 +29,8 @@ record ListenerAddressResolver(
     ListenerRouteReconciler routes,
     AdvertisedAddresses known,
     BrokerHosts brokers) {
+  private static final Set<String> NODE_ADDRESSES =
+      Set.of(ListenerSettings.HOST_IP, PodLayout.EXTERNAL_IP_HOST);
 
   /**
    * A new listener opens only when every broker has an address for it, so a slow load balancer
@@ -36,7 +38,7 @@ record ListenerAddressResolver(
    */
   List<ClientListener> open() {
     return listeners.stream()
-        .filter(listener -> known.lists(listener) || unaddressed(listener).isEmpty())
+        .filter(listener -> isServed(listener) || unaddressed(listener).isEmpty())
         .toList();
   }
 
@@ -147,7 +149,7 @@ record ListenerAddressResolver(
           .map(Address::host)
           // The wildcard covers a pod's own name.
           .filter(host -> !host.equals(names.podHost(broker.pod())))
-          .flatMap(host -> isNodeAddress(host) ? brokers.all() : Stream.of(host))
+          .flatMap(host -> NODE_ADDRESSES.contains(host) ? brokers.all() : Stream.of(host))
           .forEach(hosts::add);
     }
     return hosts;
@@ -187,11 +189,22 @@ record ListenerAddressResolver(
           case TLSROUTE, ROUTE, INGRESS ->
               routes
                   .host(endpoint)
-                  .filter(any -> !known.lists(listener) || routes.isAccepted(endpoint));
+                  .filter(any -> !isServed(listener) || routes.isAccepted(endpoint));
         };
     // While a deleted load balancer is made again, its broker keeps running as it is.
     return host.flatMap(name -> port(endpoint).map(port -> new Address(name, port)))
-        .or(() -> known.find(broker.id(), listener));
+        .or(() -> known.find(broker.id(), listener).filter(any -> isServed(listener)));
+  }
+
+  /**
+   * Whether the brokers have addresses for a listener, and can keep them for now. A Kubernetes
+   * node's address is known to a broker only while its listener asks for one.
+   */
+  private boolean isServed(ClientListener listener) {
+    return known.lists(listener)
+        && (listener.usesNodeAddress()
+            || NODE_ADDRESSES.stream()
+                .noneMatch(host -> known.listenersAt(host).contains(listener.kafkaName())));
   }
 
   private Optional<Integer> port(ListenerEndpoint endpoint) {
@@ -207,9 +220,5 @@ record ListenerAddressResolver(
 
   private String serviceHost(ListenerEndpoint endpoint) {
     return endpoint.objectName(names) + "." + names.namespace() + ".svc";
-  }
-
-  private static boolean isNodeAddress(String host) {
-    return host.equals(ListenerSettings.HOST_IP) || host.equals(PodLayout.EXTERNAL_IP_HOST);
   }
 }

@@ -7,6 +7,7 @@ import dev.castellan.core.access.AdvertisedAddresses;
 import dev.castellan.core.access.ClientListener;
 import dev.castellan.core.access.ListenerEndpoint;
 import dev.castellan.core.cluster.SpecRefusedException;
+import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.Listener.Type;
@@ -33,6 +34,9 @@ final class ListenerRouteReconciler {
 
   /** Ends the name of the route for a host that a broker advertises until it restarts. */
   private static final String FORMER = "-former";
+
+  /** That host, on the broker's own route, in case the operator stops between the two writes. */
+  private static final String FORMER_HOST = "castellan.dev/former-host";
 
   /**
    * The routes of one kind, as they were read.
@@ -188,15 +192,20 @@ final class ListenerRouteReconciler {
     removeAllBut(routes, wanted);
     for (ListenerEndpoint endpoint : routes.endpoints()) {
       String name = endpoint.objectName(names);
-      JsonNode route = apply(routes, endpoint, name, wantedHost(routes, endpoint).orElse(null));
-      routes.kind().host(route).ifPresent(host -> hosts.put(name, host));
+      String former = formerHosts.get(name + FORMER);
+      GenericKubernetesResource route =
+          build(routes, endpoint, name, wantedHost(routes, endpoint).orElse(null));
+      if (former != null) {
+        route.getMetadata().getAnnotations().put(FORMER_HOST, former);
+      }
+      JsonNode live = apply(routes, endpoint, route);
+      routes.kind().host(live).ifPresent(host -> hosts.put(name, host));
       routes
           .kind()
-          .problem(route)
+          .problem(live)
           .ifPresent(problem -> problemsOf(endpoint.listener()).put(name, problem));
-      String former = formerHosts.get(name + FORMER);
       if (former != null) {
-        apply(routes, endpoint, name + FORMER, former);
+        apply(routes, endpoint, build(routes, endpoint, name + FORMER, former));
       }
     }
   }
@@ -209,8 +218,13 @@ final class ListenerRouteReconciler {
   /** A host that a broker is leaving, and to which it still sends clients. */
   private Optional<String> formerHost(Routes routes, ListenerEndpoint endpoint, Set<String> taken) {
     String name = endpoint.objectName(names);
+    Optional<String> noted =
+        Optional.ofNullable(routes.existing().get(name))
+            .map(route -> Annotations.get(route, FORMER_HOST));
     List<String> routed =
-        Stream.of(name, name + FORMER).flatMap(route -> routes.hostOf(route).stream()).toList();
+        Stream.of(routes.hostOf(name), routes.hostOf(name + FORMER), noted)
+            .flatMap(Optional::stream)
+            .toList();
     return Stream.ofNullable(endpoint.nodeId())
         .flatMap(nodeId -> known.inUse(nodeId, endpoint.listener()).stream())
         .map(Address::host)
@@ -218,26 +232,30 @@ final class ListenerRouteReconciler {
         .findFirst();
   }
 
-  private JsonNode apply(
+  private GenericKubernetesResource build(
       Routes routes, ListenerEndpoint endpoint, String name, @Nullable String host) {
     ClientListener listener = endpoint.listener();
-    GenericKubernetesResource route =
-        new GenericKubernetesResourceBuilder()
-            .withApiVersion(routes.apiVersion())
-            .withKind(routes.kind().kind())
-            .withMetadata(
-                objects
-                    .owner()
-                    .metadata(name)
-                    .addToLabels(endpoint.routeLabels())
-                    .addToLabels(ListenerServiceReconciler.LISTENER_LABEL, listener.name())
-                    .addToAnnotations(routes.kind().annotations())
-                    .addToAnnotations(endpoint.routeAnnotations())
-                    .build())
-            .addToAdditionalProperties(
-                "spec", routes.kind().spec(listener, endpoint.objectName(names), host))
-            .build();
-    return JSON.valueToTree(objects.apply(route, routes.existing().get(name), listener.field()));
+    return new GenericKubernetesResourceBuilder()
+        .withApiVersion(routes.apiVersion())
+        .withKind(routes.kind().kind())
+        .withMetadata(
+            objects
+                .owner()
+                .metadata(name)
+                .addToLabels(endpoint.routeLabels())
+                .addToLabels(ListenerServiceReconciler.LISTENER_LABEL, listener.name())
+                .addToAnnotations(routes.kind().annotations())
+                .addToAnnotations(endpoint.routeAnnotations())
+                .build())
+        .addToAdditionalProperties(
+            "spec", routes.kind().spec(listener, endpoint.objectName(names), host))
+        .build();
+  }
+
+  private JsonNode apply(
+      Routes routes, ListenerEndpoint endpoint, GenericKubernetesResource route) {
+    GenericKubernetesResource current = routes.existing().get(route.getMetadata().getName());
+    return JSON.valueToTree(objects.apply(route, current, endpoint.listener().field()));
   }
 
   private void removeAllBut(Routes routes, Set<String> wanted) {

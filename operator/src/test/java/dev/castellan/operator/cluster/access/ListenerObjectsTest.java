@@ -31,11 +31,14 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The Services and routes of a listener. The tests answer in place of Gateways and routers. */
 class ListenerObjectsTest {
   private static final String GATEWAY_API = "gateway.networking.k8s.io/v1alpha2";
   private static final String OPENSHIFT = "route.openshift.io/v1";
+  private static final String NETWORKING = "networking.k8s.io/v1";
   private static final String TLSROUTE =
       "type: tlsroute, parentRefs: [{name: edge, namespace: infra}], bootstrapHost: all.example, advertisedHost: 'b{nodeId}.example'";
   private static final String NODE_PORTS =
@@ -54,6 +57,7 @@ class ListenerObjectsTest {
     api = new MockApi();
     api.install(GATEWAY_API, "TLSRoute");
     api.install(OPENSHIFT, "Route");
+    api.install(NETWORKING, "Ingress");
     operator = new TestOperator(api);
     var kube = operator.kube();
     access =
@@ -219,6 +223,9 @@ class ListenerObjectsTest {
     answer("main-out-0", "True");
 
     apply(TLSROUTE.replace("b{nodeId}", "c{nodeId}"));
+    api.fail(request -> request.startsWith("POST") && request.contains("/tlsroutes"));
+    assertThatThrownBy(() -> ensure(1)).hasMessageContaining(MockApi.FAILURE);
+    stopFailing();
     assertThat(ensure(1).restartToken())
         .as("the answer was about the old host")
         .isEqualTo(before.restartToken());
@@ -268,6 +275,34 @@ class ListenerObjectsTest {
     NodeConnectionConfig refused = ensure(1);
     assertThat(refused.waitingFor()).contains("is not admitted by the router: HostAlreadyClaimed.");
     assertThat(refused.nodeSettings()).isEqualTo(open.nodeSettings());
+  }
+
+  @Test
+  void anIngressAsksForPassthroughAndWaitsForItsController() {
+    apply(
+        "type: ingress, className: nginx, bootstrapHost: all.example, advertisedHost: 'b{nodeId}.example'");
+    assertThat(ensure(1).waitingFor())
+        .contains("Ingress main-out-0 has no address", "2 of its routes");
+    JsonNode ingress = route(NETWORKING, "Ingress", "main-out-0");
+    assertThat(
+            ingress
+                .at("/metadata/annotations/nginx.ingress.kubernetes.io~1ssl-passthrough")
+                .asText())
+        .isEqualTo("true");
+    assertThat(ingress.at("/spec/ingressClassName").asText()).isEqualTo("nginx");
+    for (String name : List.of("main-out-0", "main-out-bootstrap")) {
+      patch(NETWORKING, "Ingress", name, "{status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}}");
+    }
+    assertThat(ensure(1).waitingFor()).isNull();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"type: loadbalancer", "type: route", TLSROUTE})
+  void afterANodePortListenerNoBrokerIsLeftWithAHostIpThatItCannotResolve(String next) {
+    apply("type: nodeport, nodePort: 31500, brokers: [{id: 0, nodePort: 31501}]");
+    assertThat(advertised(ensure(1), 0)).contains("${env:");
+    apply(next);
+    assertThat(ensure(1).nodeSettings().get(0).get("advertised.listeners")).doesNotContain("${");
   }
 
   @Test
