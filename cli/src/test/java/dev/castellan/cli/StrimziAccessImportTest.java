@@ -89,6 +89,20 @@ class StrimziAccessImportTest {
   }
 
   @Test
+  void workersThatHadNoLoginGetNoAccess() throws IOException {
+    Run run =
+        convert(
+            kafka("", ", {name: plain, port: 9092}")
+                + resource("KafkaConnect", "etl", "bootstrapServers: 'a-kafka-bootstrap:9092'"));
+
+    assertThat(spec(run, "KafkaConnect/etl"))
+        .isEqualTo(
+            yaml(
+                "{cluster: {name: a}, grantSinkGroups: false, offsetStorageTopic: connect-cluster-offsets}"));
+    assertThat(run.err()).contains("the workers need a login");
+  }
+
+  @Test
   void aConnectorsOwnClientFollowsItsCluster() {
     Run run =
         convert(

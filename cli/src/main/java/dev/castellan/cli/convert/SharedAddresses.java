@@ -1,6 +1,5 @@
 package dev.castellan.cli.convert;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 
@@ -37,22 +36,32 @@ final class SharedAddresses {
 
   private SharedAddresses() {}
 
-  static boolean areOn(JsonNode listener) {
-    return FIELDS.stream().anyMatch(listener::has);
+  static void note(StrimziResource kafka) {
+    for (ObjectNode listener : listenersWithAny(kafka)) {
+      note(
+          kafka,
+          listener,
+          "takes over the addresses or annotations of Strimzi's listener. While that exists, use --beside-strimzi.");
+    }
   }
 
   /** Makes each listener that has any an internal one. */
-  static void remove(StrimziResource kafka, ObjectNode cluster) {
-    for (JsonNode item : cluster.at("/spec/listeners")) {
-      if (item instanceof ObjectNode listener && areOn(listener)) {
-        listener.retain(OF_AN_INTERNAL_LISTENER).put("type", "internal");
-        kafka
-            .spec()
-            .get("kafka", "listeners")
-            .changed(
-                "for --beside-strimzi, %s is internal and has no address of Strimzi's."
-                    .formatted(listener.path("name").asText()));
-      }
+  static void remove(StrimziResource kafka) {
+    for (ObjectNode listener : listenersWithAny(kafka)) {
+      listener.retain(OF_AN_INTERNAL_LISTENER).put("type", "internal");
+      note(kafka, listener, "is internal for --beside-strimzi, and has no address of Strimzi's.");
     }
+  }
+
+  private static void note(StrimziResource kafka, ObjectNode listener, String text) {
+    kafka.spec().get("kafka", "listeners").changed(listener.path("name").asText() + " " + text);
+  }
+
+  private static List<ObjectNode> listenersWithAny(StrimziResource kafka) {
+    return kafka.targets.stream()
+        .flatMap(cluster -> cluster.at("/spec/listeners").valueStream())
+        .filter(listener -> FIELDS.stream().anyMatch(listener::has))
+        .map(ObjectNode.class::cast)
+        .toList();
   }
 }

@@ -129,7 +129,18 @@ final class StrimziConnectConverter {
    */
   private static void access(
       StrimziField login, Optional<StrimziResource> kafka, StrimziSetup setup, ObjectNode spec) {
+    boolean authorizes =
+        kafka.filter(found -> found.spec().get("kafka", "authorization").exists()).isPresent();
     if (!login.exists()) {
+      if (authorizes) {
+        spec.put("grantSinkGroups", false).remove("listener");
+        login
+            .source()
+            .note(
+                ConversionNote.Kind.AFFECTS_CLIENTS,
+                login.path()
+                    + " is missing, but under ACLs the workers need a login. Write what ANONYMOUS may do in spec.access, and give the cluster a listener with a password or certificate.");
+      }
       return;
     }
     login.take();
@@ -142,7 +153,7 @@ final class StrimziConnectConverter {
     Optional<StrimziResource> original = setup.find("KafkaUser", name, login.source().namespace());
     Optional<JsonNode> user =
         original.flatMap(found -> found.targets.stream().findFirst()).map(one -> one.path("spec"));
-    if (kafka.filter(found -> !found.spec().get("kafka", "authorization").exists()).isPresent()) {
+    if (kafka.isPresent() && !authorizes) {
       login.changed("the operator makes the workers' login.");
     } else if (kafka.isPresent()
         && original.filter(found -> SuperUserConverter.includes(kafka.get(), found)).isPresent()) {

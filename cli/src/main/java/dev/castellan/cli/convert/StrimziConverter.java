@@ -107,6 +107,8 @@ public final class StrimziConverter {
     }
     if (besideStrimzi) {
       sources.forEach(StrimziConverter::deferWhatCollides);
+    } else {
+      setup.all("Kafka").forEach(SharedAddresses::note);
     }
     List<StrimziResource> converted = sources.stream().filter(source -> !source.skipped()).toList();
     for (StrimziResource source : converted) {
@@ -127,7 +129,7 @@ public final class StrimziConverter {
 
   private static void deferWhatCollides(StrimziResource source) {
     if (source.is("Kafka")) {
-      source.targets.forEach(target -> SharedAddresses.remove(source, target));
+      SharedAddresses.remove(source);
     } else if (!Set.of("KafkaNodePool", "KafkaTopic", "KafkaUser")
         .contains(source.manifest.kind())) {
       source.skip(
@@ -149,7 +151,9 @@ public final class StrimziConverter {
           ConversionNote.Kind.AFFECTS_CLIENTS,
           "Skipped: give its applications their KafkaUser's Secret, which has the address and the CA too.");
     } else if (!KINDS.contains(source.manifest.kind())) {
-      source.skip(ConversionNote.Kind.AFFECTS_CLIENTS, "Skipped: Castellan has no such kind.");
+      source.skip(
+          ConversionNote.Kind.AFFECTS_CLIENTS,
+          "Skipped: its kind is none of " + String.join(", ", KINDS) + ".");
     }
   }
 

@@ -71,10 +71,6 @@ final class StrimziListenerConverter {
       listener.put("name", "l" + listener.path("name").asText());
       from.get("name").changed("a listener's name starts with a letter, so it gets an l.");
     }
-    if (SharedAddresses.areOn(listener)) {
-      from.changed(
-          "it has the addresses of Strimzi's listener, which only one of them can hold. While that exists, use --beside-strimzi.");
-    }
     return true;
   }
 

@@ -4,8 +4,8 @@ import dev.castellan.core.access.ClusterSecret;
 import dev.castellan.core.access.UserAcls;
 import dev.castellan.core.access.UserDecision;
 import dev.castellan.core.access.UserPlanner;
-import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.MarkerSet;
+import dev.castellan.core.tenant.ExternalTopicOwners;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.tenant.TopicSharing;
 import dev.castellan.core.topic.TopicValidation;
@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -96,7 +95,7 @@ final class CrossResourceValidator {
                 TopicValidation.check(topic), tenancies.apply(namespaceOf(topic)).orElse(null))
             .ifPresentOrElse(
                 problem -> findings.put(manifest(topic), manifest(topic).error(problem)),
-                () -> owners.add(owners.successor(owner(topic))));
+                () -> owners.add(owners.successor(ExternalTopicOwners.owner(topic))));
       }
     }
     List<KafkaUser> own =
@@ -174,18 +173,6 @@ final class CrossResourceValidator {
 
   private List<KafkaCluster> clustersBeside(HasMetadata resource) {
     return clusters.stream().filter(one -> namespaceOf(one).equals(namespaceOf(resource))).toList();
-  }
-
-  private static Marker.Owner owner(KafkaTopic topic) {
-    return new Marker.Owner(
-        topic.topicName(),
-        namespaceOf(topic),
-        topic.getMetadata().getName(),
-        null,
-        Set.of(),
-        false,
-        false,
-        TopicSharing.declared(topic.spec()));
   }
 
   private <R extends HasMetadata> List<R> read(

@@ -23,7 +23,7 @@ public record Manifest(String file, ObjectNode content, Map<String, Integer> lin
   }
 
   public String apiVersion() {
-    return content.path("apiVersion").asText();
+    return content.path("apiVersion").asText("");
   }
 
   public String group() {
@@ -31,7 +31,7 @@ public record Manifest(String file, ObjectNode content, Map<String, Integer> lin
   }
 
   public String kind() {
-    return content.path("kind").asText();
+    return content.path("kind").asText("");
   }
 
   public String name() {
