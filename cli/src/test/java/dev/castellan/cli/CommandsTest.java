@@ -434,13 +434,17 @@ class CommandsTest {
 
   @Test
   @Order(Integer.MAX_VALUE)
-  void statusShowsAStoppedBrokerAndWhatItHurts() {
+  void statusShowsAStoppedBrokerAndWhatItHurts() throws Exception {
     assertThat(laptop.run("status").out(3))
         .containsPattern("100 .* active controller")
         .contains("Balance:")
         .containsPattern("Unhealthy partitions\nNone");
     castellan.apply(
         manifest("kafka", "strict", "replicationFactor: 2, config: {min.insync.replicas: 2}"));
+    var admin = castellan.kafka.admin();
+    admin.createTopics(List.of(new NewTopic("lone", Map.of(0, List.of(1))))).all().get();
+    var offset = Map.of(new TopicPartition("lone", 0), new OffsetAndMetadata(0));
+    admin.alterConsumerGroupOffsets("billing", offset).all().get();
 
     castellan.kafka.stop(1);
 
@@ -455,6 +459,10 @@ class CommandsTest {
     assertThat(laptop.run("status -n shop -o json").out(3))
         .contains("\"brokers\"")
         .doesNotContain("orders", "strict", "shop-eu");
+    assertThat(laptop.run("groups billing").out(0))
+        .containsPattern("\nlone +0 +0 +- +- ")
+        .containsPattern("\norders +0 +2 +5 +3 ")
+        .contains("Not known: the lag in 1 partition whose leader did not answer.");
   }
 
   private static void delete(KafkaTopic topic) {

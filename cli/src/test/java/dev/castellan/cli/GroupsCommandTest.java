@@ -220,6 +220,22 @@ class GroupsCommandTest {
   }
 
   @Test
+  void aBatchTooLargeToFetchHidesNoOtherPartitionsTime() throws Exception {
+    create("huge", Map.of("max.message.bytes", "20000000"));
+    create("modest", Map.of());
+    clients.with("max.request.size", 20_000_000).write("huge", "x".repeat(13 << 20), "small");
+    write("modest", 2 * HOUR);
+    commit("stuck", "huge", 0);
+    commit("stuck", "modest", 0);
+
+    assertThat(laptop.run("groups stuck").out(0))
+        .containsPattern("\nhuge +0 +0 +2 +2 +- ")
+        .containsPattern("\nmodest +0 +0 +1 +1 +2h ")
+        .contains("Not known: the age of the oldest unread record in 1 partition");
+    admin.deleteConsumerGroups(List.of("stuck")).all().get();
+  }
+
+  @Test
   void warnsOfWhatRetentionIsAboutToRemoveOrHasRemoved() throws Exception {
     TopicPartition brief = create("brief", Map.of("retention.ms", "36000000"));
     create("table", Map.of("retention.ms", "36000000", "cleanup.policy", "compact"));

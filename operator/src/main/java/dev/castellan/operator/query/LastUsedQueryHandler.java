@@ -4,7 +4,7 @@ import dev.castellan.core.marker.ClientUse;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.core.report.UsageReport;
 import dev.castellan.core.report.UsageReport.Usage;
-import dev.castellan.operator.kafka.SizeAndLagReader;
+import dev.castellan.operator.kafka.TopicSizeReader;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -24,7 +24,7 @@ final class LastUsedQueryHandler {
 
   static UsageReport usage(QueryContext context) {
     List<TopicState> topics = context.listed();
-    Map<String, Long> sizes = new SizeAndLagReader(context.admin()).sizes(context.brokers());
+    Map<String, Long> sizes = new TopicSizeReader(context.admin()).sizes(context.brokers());
     TopicClientsReader seen = TopicClientsReader.read(context, List.of());
     Map<String, Instant> newestRecords = context.source.newestRecords(topics);
     List<Usage> usage = new ArrayList<>();

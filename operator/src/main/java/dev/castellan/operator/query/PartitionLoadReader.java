@@ -6,7 +6,7 @@ import dev.castellan.core.traffic.ByteRates;
 import dev.castellan.core.traffic.ClusterTraffic;
 import dev.castellan.core.traffic.RateWindow;
 import dev.castellan.operator.kafka.KafkaAdmin;
-import dev.castellan.operator.kafka.SizeAndLagReader;
+import dev.castellan.operator.kafka.TopicSizeReader;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import dev.castellan.operator.kafka.guard.GuardClient;
 import java.time.Duration;
@@ -122,7 +122,7 @@ record PartitionLoadReader(QueryContext context, GuardClient guards) {
   private static Map<TopicPartition, Long> sizes(
       Map<Integer, Map<String, LogDirDescription>> disks) {
     Map<TopicPartition, Long> sizes = new HashMap<>();
-    disks.values().forEach(broker -> SizeAndLagReader.keepLargest(broker.values(), sizes));
+    disks.values().forEach(broker -> TopicSizeReader.keepLargest(broker.values(), sizes));
     return sizes;
   }
 }

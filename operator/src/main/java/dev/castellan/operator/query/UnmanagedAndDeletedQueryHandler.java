@@ -9,9 +9,9 @@ import dev.castellan.core.report.UnmanagedReport;
 import dev.castellan.core.topic.TemporarySettings;
 import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
-import dev.castellan.operator.kafka.SizeAndLagReader;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.TopicReading;
+import dev.castellan.operator.kafka.TopicSizeReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +46,7 @@ final class UnmanagedAndDeletedQueryHandler {
             .collect(Collectors.toSet());
     TopicReading reading = new TopicReader(context.admin()).read(names, names);
     Map<String, Long> sizes =
-        names.isEmpty() ? Map.of() : new SizeAndLagReader(context.admin()).sizes(context.brokers());
+        names.isEmpty() ? Map.of() : new TopicSizeReader(context.admin()).sizes(context.brokers());
     List<DeletedTopic> deleted = new ArrayList<>();
     for (TopicState topic : new TreeMap<>(reading.topics()).values()) {
       Marker.Closed closed = context.closed(topic);

@@ -4,7 +4,7 @@ import dev.castellan.core.lag.NextRecord;
 import dev.castellan.core.lag.PartitionLog;
 import dev.castellan.core.lag.Retention;
 import dev.castellan.operator.kafka.KafkaAdmin;
-import dev.castellan.operator.kafka.SizeAndLagReader;
+import dev.castellan.operator.kafka.TopicSizeReader;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -67,7 +67,7 @@ final class RetentionCheck {
     firstYoung.putAll(LagReader.offsets(kafka, cutoffs));
     localStarts.putAll(LagReader.offsets(kafka, tiered));
     sizes.putAll(
-        new SizeAndLagReader(kafka.admin())
+        new TopicSizeReader(kafka.admin())
             .partitionSizes(sized.stream().map(leaders::get).distinct().toList()));
     cutoffs.keySet().stream().filter(one -> !firstYoung.containsKey(one)).forEach(unchecked::add);
     tiered.keySet().stream().filter(one -> !localStarts.containsKey(one)).forEach(unchecked::add);

@@ -8,8 +8,8 @@ import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.RequestBatches;
-import dev.castellan.operator.kafka.SizeAndLagReader;
 import dev.castellan.operator.kafka.TopicReader;
+import dev.castellan.operator.kafka.TopicSizeReader;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -144,7 +144,7 @@ public final class LayoutReader {
     }
     List<LogDirDescription> disks =
         result.orThrow().values().stream().filter(disk -> disk.error() == null).toList();
-    SizeAndLagReader.keepLargest(disks, sizes);
+    TopicSizeReader.keepLargest(disks, sizes);
     return disks.isEmpty()
         ? down
         : new PlacementBroker(

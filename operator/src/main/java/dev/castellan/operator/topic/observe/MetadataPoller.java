@@ -10,9 +10,9 @@ import dev.castellan.operator.kafka.GroupReader;
 import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.NoTopicIdsException;
-import dev.castellan.operator.kafka.SizeAndLagReader;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.TopicReading;
+import dev.castellan.operator.kafka.TopicSizeReader;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCache;
@@ -216,7 +216,7 @@ public final class MetadataPoller implements AutoCloseable {
     Instant now = clock.instant();
     if (!now.isBefore(trafficDue)) {
       trafficDue = now.plusSeconds(10).plusMillis(5L * scope.known().size());
-      Map<String, Long> sizes = new SizeAndLagReader(admin).sizes(brokers);
+      Map<String, Long> sizes = new TopicSizeReader(admin).sizes(brokers);
       sizes.keySet().retainAll(scope.managed());
       retentions.putAbsent(scope.known(), scope.settings());
       traffic.show(scope.managed(), sizes, lags.of(scope.cluster()).poll(groups, scope.known()));

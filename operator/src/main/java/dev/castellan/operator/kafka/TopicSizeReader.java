@@ -11,7 +11,7 @@ import org.apache.kafka.clients.admin.LogDirDescription;
 import org.apache.kafka.common.TopicPartition;
 
 /** Reads the sizes of topics and partitions. What a broker does not answer is left out. */
-public record SizeAndLagReader(Admin admin) {
+public record TopicSizeReader(Admin admin) {
 
   /** The bytes of one copy of each topic: the sum of each partition's largest replica. */
   public Map<String, Long> sizes(List<Broker> brokers) {
