@@ -13,6 +13,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Clock;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -42,8 +43,11 @@ public final class OperatorMain {
     // Pods come back with new addresses.
     java.security.Security.setProperty("networkaddress.cache.ttl", "2");
     java.security.Security.setProperty("networkaddress.cache.negative.ttl", "1");
-    // Keys pass through key stores that never leave memory, and need no slow cipher.
-    java.security.Security.setProperty("keystore.pkcs12.keyPbeIterationCount", "1");
+    // A key store either never leaves memory or has a long random password, so none needs a slow
+    // cipher. These are the fewest iterations that NIST recommends.
+    for (String part : List.of("keyPbe", "certPbe", "mac")) {
+      java.security.Security.setProperty("keystore.pkcs12." + part + "IterationCount", "1000");
+    }
     OperatorSettings settings = OperatorSettings.from(environment);
     String name = environment.getOrDefault("CASTELLAN_NAME", "castellan");
     WatchMonitor watches = new WatchMonitor(Clock.systemUTC());

@@ -2,6 +2,7 @@ package dev.castellan.operator.user;
 
 import dev.castellan.core.access.ClientAccess;
 import dev.castellan.core.access.ClientListener;
+import dev.castellan.core.access.UserAcls;
 import dev.castellan.core.access.UserChange;
 import dev.castellan.core.access.UserDecision;
 import dev.castellan.core.access.UserDecision.Apply;
@@ -12,6 +13,7 @@ import dev.castellan.core.access.UserDecision.Revoke;
 import dev.castellan.core.access.UserPlanner.Planned;
 import dev.castellan.core.access.UserState;
 import dev.castellan.core.marker.Marker.User;
+import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.kafka.guard.MarkerCache;
@@ -162,12 +164,18 @@ record UserExecutor(
     return queueChanges(user, target) ? Optional.empty() : unchanged(batch, user, decision, target);
   }
 
-  /** Whether a tenant would decide over a principal that logs in by other means and is in use. */
+  /**
+   * Whether a new tenant's user would decide over a principal that someone else uses. One with
+   * credentials may still move a hand-made user of its own team, whose ACLs lie within the prefix.
+   */
   private static boolean takesOverAnothers(UserBatch batch, KafkaUser user, Target target) {
-    return !user.spec().hasCredentials()
-        && !batch.isHome(user)
-        && (target.before() == null || target.before().isRevoked())
-        && !target.change().held().equals(UserState.NONE);
+    if (batch.isHome(user) || (target.before() != null && !target.before().isRevoked())) {
+      return false;
+    }
+    Tenancy tenancy = batch.tenancy(user.getMetadata().getNamespace()).orElseThrow();
+    return user.spec().hasCredentials()
+        ? target.change().removedAcls().stream().anyMatch(acl -> !UserAcls.within(acl, tenancy))
+        : !target.change().held().equals(UserState.NONE);
   }
 
   private Target target(UserBatch batch, KafkaUser user, Apply decision) {

@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
+import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.cluster.live.KafkaClusterInfo;
 import dev.castellan.operator.kafka.KafkaResult;
+import dev.castellan.operator.kafka.guard.MarkerCaches;
+import dev.castellan.operator.testing.TestWiring;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -19,6 +22,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DeleteTopicsOptions;
+import org.apache.kafka.common.quota.ClientQuotaFilter;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
@@ -79,6 +83,41 @@ class ExternalTopicsTest {
     @Execution(ExecutionMode.CONCURRENT)
     void zooKeeperWithSasl() throws Exception {
       lifecycle("sasl", old.address("SASL_SSL"), login(ZooKeeperKafka.PASSWORD), old.admin());
+    }
+
+    @Test
+    @Execution(ExecutionMode.CONCURRENT)
+    void zooKeeperTakesAUsersPasswordAndQuotasButHasNoAcls() throws Exception {
+      try (TopicRig rig = connect(old.address("SSL"), trusting(old.clientCertificate()));
+          var kafka = TestWiring.connections(rig.kube());
+          var feature =
+              TestWiring.startUsers(
+                  rig.kube(),
+                  kafka,
+                  new MarkerCaches(rig.kube().client(), rig.kube().clusters(), kafka))) {
+        String user = "metadata: {name: %s, namespace: kafka}\nspec: {%s}";
+        var users = rig.api.client().resources(KafkaUser.class).inNamespace("kafka");
+        rig.api.apply(KafkaUser.class, user.formatted("app", "quotas: {requestPercentage: 50}"));
+        rig.api.apply(
+            KafkaUser.class, user.formatted("reader", "access: [{topic: a, allow: [read]}]"));
+        rig.api.apply(KafkaUser.class, user.formatted(ZooKeeperKafka.USER, ""));
+        Map.of("app", "InSync", "reader", "NotSupported", ZooKeeperKafka.USER, "NotAllowed")
+            .forEach(
+                (name, reason) ->
+                    eventually()
+                        .untilAsserted(
+                            () ->
+                                assertThat(users.withName(name).get().status().conditions())
+                                    .anyMatch(condition -> condition.reason().equals(reason))));
+        var passwords = old.admin().describeUserScramCredentials();
+        assertThat(passwords.users().get()).contains("app").doesNotContain(ZooKeeperKafka.USER);
+
+        users.list().getItems().forEach(one -> users.resource(one).delete());
+        eventually().until(() -> users.list().getItems().isEmpty());
+        assertThat(old.admin().describeUserScramCredentials().users().get()).isEmpty();
+        assertThat(old.admin().describeClientQuotas(ClientQuotaFilter.all()).entities().get())
+            .isEmpty();
+      }
     }
 
     @Test

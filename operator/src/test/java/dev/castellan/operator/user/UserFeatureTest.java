@@ -342,6 +342,16 @@ class UserFeatureTest {
   }
 
   @Test
+  void aTenantCannotTakeOverAPrincipalWithAclsOutsideItsPrefix() throws Exception {
+    kafka.admin().createAcls(List.of(acl("shop.keeper", AclPermissionType.ALLOW))).all().get();
+    patiently().until(() -> !rig.held("shop.keeper").acls().isEmpty());
+    rig.apply("shop", "keeper", TENANT);
+    assertThat(rig.awaitReason("shop", "keeper", Reason.NAME_CONFLICT)).contains("no KafkaUser");
+    rig.delete("shop", "keeper");
+    assertThat(rig.held("shop.keeper").acls()).hasSize(1);
+  }
+
+  @Test
   void aTenantGetsAnothersTopicOnlyAsFarAsItsOwnerSharesIt() throws Exception {
     String topic = "metadata: {name: %s, namespace: %s%s}\nspec: {" + TENANT + "%s}";
     String paused = ", annotations: {castellan.dev/paused: 'true'}";
