@@ -10,6 +10,9 @@ public final class Annotations {
   public static final String FORCE_DELETE = "castellan.dev/force-delete";
   public static final String PURGE = "castellan.dev/purge";
 
+  /** A person's word that nothing writes to a topic that an external cluster cannot close. */
+  public static final String PRODUCERS_STOPPED = "castellan.dev/producers-stopped";
+
   /**
    * On a KafkaTopic that is deleted while it has no topic: the id of a closed topic to purge now.
    */

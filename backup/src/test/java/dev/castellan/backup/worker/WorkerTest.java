@@ -400,6 +400,24 @@ class WorkerTest extends WorkerTestBase {
   }
 
   @Test
+  void neverRecordsTheSettingsThatMakeAnExternalTopicReadOnly() {
+    backup.managed = false;
+    String id = backup.create("leaving", 1, TemporarySettings.READ_ONLY);
+    Worker worker = backup.start(0);
+    worker.state(new WorkerApi.StateRequest(new WorkerApi.ExternalTopics(Map.of(), Set.of())));
+    backup.awaitBackup();
+    assertThat(backup.topic(id).settings().overrides()).as("before the marker is known").isEmpty();
+
+    Map<String, String> own = Map.of("max.message.bytes", "4096");
+    StoredMarker stored = StoredMarker.of(new Marker.ReadOnly("leaving", id, own), 1);
+    var marker = new WorkerApi.MarkerText(stored.resourceName(), stored.principal());
+    worker.state(
+        new WorkerApi.StateRequest(new WorkerApi.ExternalTopics(Map.of(), Set.of(marker))));
+    backup.awaitBackup();
+    assertThat(backup.topic(id).settings().overrides()).isEqualTo(own);
+  }
+
+  @Test
   void uploadsTheEndOfABacklogWithoutWaitingForTheInterval() {
     backup.maxLag = Duration.ofHours(1);
     String id = backup.create("backlog", 2, Map.of());

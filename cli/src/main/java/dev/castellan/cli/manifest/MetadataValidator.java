@@ -24,6 +24,7 @@ public final class MetadataValidator {
       List.of(
           Annotations.PAUSED,
           Annotations.FORCE_DELETE,
+          Annotations.PRODUCERS_STOPPED,
           Annotations.PURGE,
           Annotations.APPROVE_ADOPTION,
           Annotations.ACKNOWLEDGE_LOSS,

@@ -224,6 +224,17 @@ public sealed interface Marker {
       implements OfTopic {}
 
   /**
+   * A topic of an external cluster refuses writes while the backup gets its last records.
+   *
+   * @param overrides those that the topic gets back if it stays, of the settings that were replaced
+   */
+  record ReadOnly(String topic, String topicId, Map<String, String> overrides) implements OfTopic {
+    public ReadOnly {
+      overrides = Map.copyOf(overrides);
+    }
+  }
+
+  /**
    * A KafkaUser has, or had, this principal. It is written before Kafka gets anything else for it.
    *
    * @param prefix the tenant's; null in the cluster's own namespace

@@ -8,6 +8,7 @@ import dev.castellan.core.marker.Marker.Deleted;
 import dev.castellan.core.marker.Marker.LoweredMinIsr;
 import dev.castellan.core.marker.Marker.Owner;
 import dev.castellan.core.marker.Marker.Policy;
+import dev.castellan.core.marker.Marker.ReadOnly;
 import dev.castellan.core.marker.Marker.Restoring;
 import dev.castellan.core.marker.Marker.SuspendedRetention;
 import dev.castellan.core.marker.Marker.Tombstone;
@@ -156,6 +157,10 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
           .with("declared", minIsr.declared());
       return "lowered-min-isr";
     }
+    if (marker instanceof ReadOnly readOnly) {
+      fields.with("id", readOnly.topicId()).with("overrides", settings(readOnly.overrides()));
+      return "read-only";
+    }
     if (marker instanceof Policy policy) {
       fields
           .with("protectManaged", policy.protectManaged())
@@ -248,6 +253,8 @@ public record StoredMarker(Marker marker, long serial, String resourceName, Stri
       case "lowered-min-isr" ->
           new LoweredMinIsr(
               subject, fields.text("id"), fields.text("lowered"), fields.optionalText("declared"));
+      case "read-only" ->
+          new ReadOnly(subject, fields.text("id"), settings(fields.list("overrides")));
       case "policy" ->
           new Policy(
               fields.flag("protectManaged"),

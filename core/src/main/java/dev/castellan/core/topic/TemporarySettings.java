@@ -1,6 +1,7 @@
 package dev.castellan.core.topic;
 
 import dev.castellan.core.marker.Marker.LoweredMinIsr;
+import dev.castellan.core.marker.Marker.ReadOnly;
 import dev.castellan.core.marker.Marker.SuspendedRetention;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.model.TopicState;
@@ -10,6 +11,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The overrides that the operator sets on a topic for a while, and what lies beneath them. */
@@ -29,7 +31,41 @@ public final class TemporarySettings {
           "max.compaction.lag.ms",
           NEVER);
 
+  private static final String MAX_MESSAGE_BYTES = "max.message.bytes";
+
+  /**
+   * These make a leader refuse every record, and still take the 78 bytes of a transaction's marker.
+   * A coordinator never retries a marker that is too large, so its producer would hang on all its
+   * topics. The limit alone would let in a record of a few bytes, but Kafka checks it again after
+   * compressing, which markers are spared, and no gzip batch is that small. Followers and the log
+   * cleaner accept batches above the limit.
+   */
+  public static final Map<String, String> READ_ONLY =
+      Map.of(MAX_MESSAGE_BYTES, "80", "compression.type", "gzip");
+
   private TemporarySettings() {}
+
+  public static boolean isReadOnly(TopicConfig config) {
+    return config.overrides().entrySet().containsAll(READ_ONLY.entrySet());
+  }
+
+  /** Also true on a cluster that ignores the rest of {@link #READ_ONLY}. */
+  public static boolean hasReadOnlyLimit(TopicConfig config) {
+    return Objects.equals(
+        READ_ONLY.get(MAX_MESSAGE_BYTES), config.overrides().get(MAX_MESSAGE_BYTES));
+  }
+
+  public static @Nullable ReadOnly readOnly(TopicState topic, MarkerSet markers) {
+    ReadOnly marker = markers.find(ReadOnly.class, topic.name());
+    return marker != null && marker.topicId().equals(topic.id()) ? marker : null;
+  }
+
+  /** The marker of a topic that is about to be made read-only, perhaps for the second time. */
+  public static ReadOnly makeReadOnly(TopicState topic, TopicConfig config, MarkerSet markers) {
+    Map<String, String> own = new HashMap<>(writable(topic, config, markers, Map.of()).overrides());
+    own.keySet().retainAll(READ_ONLY.keySet());
+    return new ReadOnly(topic.name(), topic.id(), own);
+  }
 
   public static @Nullable SuspendedRetention suspension(TopicState topic, MarkerSet markers) {
     SuspendedRetention marker = markers.find(SuspendedRetention.class, topic.name());
@@ -93,10 +129,34 @@ public final class TemporarySettings {
         : List.of();
   }
 
-  /** A topic's settings as they will be once its retention is no longer suspended. */
+  /**
+   * Likewise for a read-only topic. A former value is written even where it shows, since the broker
+   * that showed it may lag.
+   */
+  public static List<SettingChange> undo(ReadOnly marker, TopicConfig config) {
+    return READ_ONLY.keySet().stream()
+        .map(
+            key ->
+                new SettingChange(
+                    key, config.overrides().get(key), marker.overrides().get(key), false))
+        .filter(
+            change ->
+                Objects.equals(change.from(), READ_ONLY.get(change.key()))
+                    || Objects.equals(change.from(), change.to()))
+        .toList();
+  }
+
+  /** A topic's settings as they will be once its retention runs again, and it takes writes. */
   public static TopicConfig withRetention(
       TopicState topic, TopicConfig config, MarkerSet markers, Map<String, String> defaults) {
     SuspendedRetention marker = suspension(topic, markers);
+    TopicConfig open = writable(topic, config, markers, defaults);
+    return marker == null ? open : open.with(undo(marker, open), defaults);
+  }
+
+  private static TopicConfig writable(
+      TopicState topic, TopicConfig config, MarkerSet markers, Map<String, String> defaults) {
+    ReadOnly marker = readOnly(topic, markers);
     return marker == null ? config : config.with(undo(marker, config), defaults);
   }
 

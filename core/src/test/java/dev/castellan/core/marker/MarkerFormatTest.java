@@ -44,6 +44,10 @@ class MarkerFormatTest {
         "castellan.suspended-retention/a.b",
         "id=ID&overrides=retention.bytes%3D-1,retention.ms%3D5&closedAt=1000&until=2000");
     assertStored(
+        new Marker.ReadOnly("a.b", "ID", Map.of("max.message.bytes", "4096")),
+        "castellan.read-only/a.b",
+        "id=ID&overrides=max.message.bytes%3D4096");
+    assertStored(
         new Marker.LoweredMinIsr("a.b", "ID", "1", "2"),
         "castellan.lowered-min-isr/a.b",
         "id=ID&lowered=1&declared=2");

@@ -342,6 +342,7 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
     String outage = updates.outage();
     if (outage != null) {
       reconciler.withoutKafka(batch, updates.outageReason(), outage);
+      cleaner.withoutKafka();
       schedule(pendingDeletions.reconcile());
       return;
     }

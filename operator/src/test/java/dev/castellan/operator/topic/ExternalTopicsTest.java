@@ -51,6 +51,18 @@ class ExternalTopicsTest {
     current.close();
   }
 
+  @Test
+  @Execution(ExecutionMode.CONCURRENT)
+  void aReadOnlyTopicOnKraftTakesNoRecordButEndsItsTransactions() throws Exception {
+    ReadOnlySettingsCheck.run(current.bootstrapServers(), current.clientAdmin());
+  }
+
+  @Test
+  @Execution(ExecutionMode.CONCURRENT)
+  void aReadOnlyTopicOnZooKeeperTakesNoRecordButEndsItsTransactions() throws Exception {
+    ReadOnlySettingsCheck.run(old.address("PLAINTEXT"), old.admin());
+  }
+
   @Nested
   class Connections {
     @Test

@@ -118,6 +118,8 @@ final class ZooKeeperKafka implements AutoCloseable {
                 "1",
                 "num.io.threads",
                 "2"));
+    settings.put("transaction.state.log.num.partitions", "1");
+    settings.put("transaction.state.log.replication.factor", "2");
     settings.put(
         "listeners",
         PROTOCOLS.stream()

@@ -77,7 +77,7 @@ final class SettingsReader {
             .limit(TOPICS_PER_TURN)
             .collect(Collectors.toCollection(HashSet::new));
     names.keySet().stream()
-        .filter(id -> !configs.containsKey(id) || isSuspended(configs.get(id)))
+        .filter(id -> !configs.containsKey(id) || isTemporary(configs.get(id)))
         .forEach(due::add);
     Set<String> refused = new TreeSet<>();
     for (List<String> batch : KafkaReader.batches(due, TOPICS_PER_REQUEST)) {
@@ -148,11 +148,13 @@ final class SettingsReader {
       return null;
     }
     String topicId = ArchivedTopic.topicId(id);
-    Map<String, String> overrides =
-        new HashMap<>(
-            TemporarySettings.lasting(
-                    new TopicState(topic.name(), topicId, List.of()), config, markers, Map.of())
-                .overrides());
+    TopicConfig lasting =
+        TemporarySettings.lasting(
+            new TopicState(topic.name(), topicId, List.of()), config, markers, Map.of());
+    if (!context.settings().managed() && TemporarySettings.hasReadOnlyLimit(lasting)) {
+      return null;
+    }
+    Map<String, String> overrides = new HashMap<>(lasting.overrides());
     Marker.Restoring restore = markers.find(Marker.Restoring.class, topic.name());
     boolean restoring = restore != null || RestoreTopicSettings.underRestore(config.overrides());
     if (restoring) {
@@ -186,9 +188,12 @@ final class SettingsReader {
         : null;
   }
 
-  private static boolean isSuspended(@Nullable TopicConfig config) {
-    return config != null
-        && config.overrides().entrySet().containsAll(TemporarySettings.KEEP_EVERYTHING.entrySet());
+  private static boolean isTemporary(@Nullable TopicConfig config) {
+    return config != null && (isSuspended(config) || TemporarySettings.hasReadOnlyLimit(config));
+  }
+
+  private static boolean isSuspended(TopicConfig config) {
+    return config.overrides().entrySet().containsAll(TemporarySettings.KEEP_EVERYTHING.entrySet());
   }
 
   private static TopicConfig config(Config config) {

@@ -21,8 +21,8 @@ import java.util.stream.Collectors;
 
 /**
  * For a cluster without the guard, where nothing would enforce or protect a marker. They are kept
- * in memory. Those of a restore are also written to a ConfigMap: an operator that started without
- * them would put retention back, and Kafka would remove the restored records.
+ * in memory. Those that hold a topic's former settings are also written to a ConfigMap: an operator
+ * that started without them would let Kafka remove restored records, or leave a topic read-only.
  */
 final class ConfigMapMarkerStore implements MarkerStore {
   private static final String KEY = "markers";
@@ -73,7 +73,7 @@ final class ConfigMapMarkerStore implements MarkerStore {
 
   private Map<StoredMarker, Throwable> change(
       List<StoredMarker> records, BiConsumer<Set<StoredMarker>, StoredMarker> change) {
-    if (records.stream().noneMatch(ConfigMapMarkerStore::isOfRestore)) {
+    if (records.stream().noneMatch(ConfigMapMarkerStore::holdsSettings)) {
       records.forEach(one -> change.accept(stored, one));
       return Map.of();
     }
@@ -106,7 +106,7 @@ final class ConfigMapMarkerStore implements MarkerStore {
   private void save(Set<StoredMarker> markers) {
     String lines =
         markers.stream()
-            .filter(ConfigMapMarkerStore::isOfRestore)
+            .filter(ConfigMapMarkerStore::holdsSettings)
             .map(one -> one.resourceName() + " " + one.principal() + "\n")
             .sorted()
             .collect(Collectors.joining());
@@ -119,9 +119,9 @@ final class ConfigMapMarkerStore implements MarkerStore {
             .addToData(KEY, lines)
             .build();
     ConfigMap live = configMap().get();
-    if (live == null) {
+    if (live == null && !lines.isEmpty()) {
       client.configMaps().inNamespace(namespace()).resource(wanted).create();
-    } else {
+    } else if (live != null) {
       Map<String, Object> patch = Map.of("data", wanted.getData());
       configMap()
           .patch(
@@ -138,8 +138,9 @@ final class ConfigMapMarkerStore implements MarkerStore {
     return cluster.getMetadata().getNamespace();
   }
 
-  private static boolean isOfRestore(StoredMarker stored) {
+  private static boolean holdsSettings(StoredMarker stored) {
     return stored.marker() instanceof Marker.Restoring
-        || stored.marker() instanceof Marker.SuspendedRetention;
+        || stored.marker() instanceof Marker.SuspendedRetention
+        || stored.marker() instanceof Marker.ReadOnly;
   }
 }

@@ -47,14 +47,14 @@ public final class MarkerCache {
     return markers;
   }
 
-  /** One reading of the markers that restores have left on an external cluster. */
+  /** One reading of the markers that an external cluster keeps in its ConfigMap. */
   public static MarkerSet readRestored(KubernetesClient client, KafkaCluster cluster) {
     MarkerSet markers = new MarkerSet();
     new ConfigMapMarkerStore(client, cluster).read().forEach(markers::add);
     return markers;
   }
 
-  /** For an external cluster. All but those of restores are lost when the operator stops. */
+  /** For an external cluster. All but those in its ConfigMap are lost when the operator stops. */
   static MarkerCache inMemory(KubernetesClient client, KafkaCluster cluster) {
     return new MarkerCache(new ConfigMapMarkerStore(client, cluster));
   }

@@ -20,8 +20,8 @@ import java.util.Set;
 
 /**
  * Keeps topics until the backup holds their records. A topic first waits, still open, for the
- * backup to catch up. It is then closed, where it can be, so that no record arrives between the
- * last check and the deletion.
+ * backup to catch up. It is then closed, or on an external cluster made read-only, so that no
+ * record arrives between the last check and the deletion.
  */
 final class DeletionBackupCheck {
   /** A purge that waits less is only giving the store time to answer. */
@@ -61,6 +61,11 @@ final class DeletionBackupCheck {
   /** By name, why the backup may lack a record of each topic. */
   Map<String, String> incomplete(Collection<TopicState> topics) {
     return all.waiting(context.cluster(), context.admin(), topics);
+  }
+
+  /** For topics that may have been written to since {@link #incomplete} last read their ends. */
+  void startOver(Collection<TopicState> topics) {
+    all.forget(topics);
   }
 
   /** Those of the topics that are due for their purge, and must wait. The key is the marker. */

@@ -60,6 +60,7 @@ public final class DeletionCleaner implements AutoCloseable {
   private final ClosedTopicPurger purger;
   private final TombstoneReconciler tombstones;
   private final TemporaryTopicConfigs overrides;
+  private final ReadOnlyTopics readOnly;
   private final FormerConsumerCheck formerConsumers;
   private final BlockedCreationReporter blockedCreations;
   private final IntSupplier refusals;
@@ -122,6 +123,7 @@ public final class DeletionCleaner implements AutoCloseable {
     var offsets = new StaleOffsetRemover(context, clock, staleOffsets);
     tombstones = new TombstoneReconciler(context, clock, events, offsets, isDeliberate);
     overrides = new TemporaryTopicConfigs(context, clock, lease);
+    readOnly = new ReadOnlyTopics(context, client, clock, events, lease, overrides, backup);
     formerConsumers = new FormerConsumerCheck(context, clock);
     blockedCreations = new BlockedCreationReporter(context, events, pods);
     metrics = new DeletionMetrics(meters, ClusterKey.of(context.cluster()));
@@ -142,7 +144,7 @@ public final class DeletionCleaner implements AutoCloseable {
             causes,
             () ->
                 new DeletionExecutor(
-                    clock, events, lease, deleter, overrides, context, causes, backup));
+                    clock, events, lease, deleter, overrides, context, causes, backup, readOnly));
   }
 
   public DeletionReconciler reconciler() {
@@ -162,6 +164,8 @@ public final class DeletionCleaner implements AutoCloseable {
     brokers.observe(context.brokers(), clock.instant());
     reconciler.forgetRemoved();
     attempt(this::followGuard);
+    attempt(readOnly::reopenAbandoned);
+    attempt(readOnly::releaseCluster);
     metrics.countRefused(refusals.getAsInt());
     int blocked = 0;
     if (!Annotations.isTrue(context.cluster(), Annotations.PAUSED)) {
@@ -178,6 +182,11 @@ public final class DeletionCleaner implements AutoCloseable {
     }
     int closed = context.markers().current().all(Marker.Closed.class).size();
     metrics.update(reconciler.decisions(), hold.size(), closed, blocked);
+  }
+
+  /** Called instead of {@link #clean} while Kafka does not answer. */
+  public void withoutKafka() {
+    attempt(readOnly::releaseCluster);
   }
 
   /**
@@ -247,7 +256,7 @@ public final class DeletionCleaner implements AutoCloseable {
     context.markers().refreshIfStale();
   }
 
-  private static void attempt(Runnable step) {
+  static void attempt(Runnable step) {
     try {
       step.run();
     } catch (KafkaException | ClusterUnavailableException | KubernetesClientException failure) {

@@ -10,6 +10,7 @@ import dev.castellan.core.marker.Marker.Closed;
 import dev.castellan.core.marker.Marker.Owner;
 import dev.castellan.core.marker.Marker.Tombstone;
 import dev.castellan.core.model.TopicState;
+import dev.castellan.core.topic.TemporarySettings;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.BackupCheck;
@@ -52,6 +53,7 @@ final class DeletionExecutor {
   private final DeletionContext context;
   private final Supplier<DeletionCauseReader> causeReaders;
   private final DeletionBackupCheck backup;
+  private final ReadOnlyTopics readOnly;
   private final Map<DeletionRequest, DeletionDecision> decisions = new HashMap<>();
   private final Map<DeletionRequest, DeletionCause> causes = new HashMap<>();
   private final Set<DeletionRequest> closesInDoubt = new HashSet<>();
@@ -65,8 +67,10 @@ final class DeletionExecutor {
       TemporaryTopicConfigs overrides,
       DeletionContext context,
       Supplier<DeletionCauseReader> causeReaders,
-      DeletionBackupCheck backup) {
+      DeletionBackupCheck backup,
+      ReadOnlyTopics readOnly) {
     this.backup = backup;
+    this.readOnly = readOnly;
     this.causeReaders = causeReaders;
     this.overrides = overrides;
     this.clock = clock;
@@ -167,7 +171,12 @@ final class DeletionExecutor {
     // An ephemeral namespace's topics wait closed, so that they still go if the namespace cannot
     // wait.
     awaitBackup(
-        backup::behind, one -> !closable || one.checks().cause() == DeletionCause.RESOURCE_DELETED);
+        this::behind,
+        one ->
+            closable
+                ? one.checks().cause() == DeletionCause.RESOURCE_DELETED
+                : TemporarySettings.readOnly(one.existingTopic(), context.markers().current())
+                    == null);
     if (destructive.isEmpty()) {
       return;
     }
@@ -179,7 +188,7 @@ final class DeletionExecutor {
       return;
     }
     Set<DeletionRequest> confirmed = confirm();
-    awaitBackup(backup::incomplete, one -> !closable && confirmed.contains(one));
+    awaitBackup(readOnly::awaitLastRecords, one -> !closable && confirmed.contains(one));
     Instant now = clock.instant();
     List<Tombstone> afterBackup = new ArrayList<>();
     Map<Closed, DeletionRequest> closing = new LinkedHashMap<>();
@@ -212,24 +221,33 @@ final class DeletionExecutor {
     delete(deleting, groups);
   }
 
-  /** Lets those of the chosen deletions wait for which the check gives a cause. */
+  /** Lets those of the chosen deletions wait for which the check, by topic name, says so. */
   private void awaitBackup(
-      Function<List<TopicState>, Map<String, String>> check, Predicate<DeletionRequest> chosen) {
+      Function<List<DeletionRequest>, Map<String, DeletionDecision.Wait>> check,
+      Predicate<DeletionRequest> chosen) {
     List<DeletionRequest> deletions =
         destructive.keySet().stream()
             .filter(one -> destructive.get(one) instanceof DeletionDecision.Delete)
+            .filter(one -> BackupCheck.isBackedUp(context.cluster(), one.topicName()))
             .filter(chosen)
             .toList();
-    Map<String, String> waiting =
-        check.apply(deletions.stream().map(DeletionRequest::existingTopic).toList());
+    Map<String, DeletionDecision.Wait> waiting =
+        deletions.isEmpty() ? Map.of() : check.apply(deletions);
     for (DeletionRequest one : deletions) {
-      String cause = waiting.get(one.topicName());
-      if (cause != null) {
+      DeletionDecision.Wait wait = waiting.get(one.topicName());
+      if (wait != null) {
         destructive.remove(one);
-        var wait = DeletionBackupCheck.waitBecause(cause);
         apply(one, DeletionPlanner.waitOrKeep(one, wait, clock.instant()));
       }
     }
+  }
+
+  private Map<String, DeletionDecision.Wait> behind(List<DeletionRequest> deletions) {
+    Map<String, DeletionDecision.Wait> waiting = new HashMap<>();
+    backup
+        .behind(deletions.stream().map(DeletionRequest::existingTopic).toList())
+        .forEach((topic, cause) -> waiting.put(topic, DeletionBackupCheck.waitBecause(cause)));
+    return waiting;
   }
 
   private static Closed closed(
@@ -260,8 +278,12 @@ final class DeletionExecutor {
         : new DeletionDecision.Release();
   }
 
-  /** Ends the ownership of what was released. A marker that stays is left to the cleaner. */
+  /**
+   * Ends the ownership of what was released, and lets the topics that stay take writes. A marker
+   * that stays is left to the cleaner.
+   */
   Map<DeletionRequest, DeletionDecision> finish() {
+    DeletionCleaner.attempt(() -> readOnly.follow(decisions));
     List<Owner> owners = new ArrayList<>();
     decisions.forEach(
         (request, decision) -> {
@@ -335,6 +357,11 @@ final class DeletionExecutor {
 
   private void delete(Map<Tombstone, DeletionRequest> deleting, GroupReading groups) {
     Map<String, Throwable> failures = deleter.deleteAll(List.copyOf(deleting.keySet()));
+    readOnly.forget(
+        deleting.keySet().stream()
+            .map(Tombstone::topic)
+            .filter(topic -> !failures.containsKey(topic))
+            .toList());
     deleting.forEach(
         (tombstone, request) -> {
           Throwable failure = failures.get(tombstone.topic());

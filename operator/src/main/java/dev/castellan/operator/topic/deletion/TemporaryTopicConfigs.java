@@ -3,6 +3,7 @@ package dev.castellan.operator.topic.deletion;
 import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.Marker.Closed;
 import dev.castellan.core.marker.Marker.LoweredMinIsr;
+import dev.castellan.core.marker.Marker.ReadOnly;
 import dev.castellan.core.marker.Marker.SuspendedRetention;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.model.Partition;
@@ -31,6 +32,8 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.RetriableException;
 
 /**
  * Suspends the retention of closed topics, and puts temporary settings back when their time is
@@ -139,6 +142,17 @@ final class TemporaryTopicConfigs {
     }
   }
 
+  void allowWrites(List<ReadOnly> topics) {
+    if (!topics.isEmpty() && lease.confirm()) {
+      putBack(topics, ReadOnly::topicId, TemporarySettings::undo, topic -> true);
+    }
+  }
+
+  /** Whether Kafka has said no, which leaves no doubt that nothing was changed. */
+  static boolean isRefusal(KafkaException failure) {
+    return failure instanceof ApiException && !(failure instanceof RetriableException);
+  }
+
   private <M extends Marker> void putBack(
       List<M> markers,
       Function<M, String> topicId,
@@ -162,6 +176,17 @@ final class TemporaryTopicConfigs {
     }
     changes.values().removeIf(List::isEmpty);
     Map<String, KafkaException> failures = alter(changes, reading);
+    // A cluster that refused the temporary settings also refuses to undo them.
+    changes.forEach(
+        (topic, undone) -> {
+          KafkaException failure = failures.get(topic);
+          TopicConfig config = Objects.requireNonNull(reading.configs().get(topic));
+          if (failure != null
+              && isRefusal(failure)
+              && undone.stream().allMatch(change -> change.isIn(config))) {
+            failures.remove(topic);
+          }
+        });
     done.removeIf(marker -> failures.containsKey(marker.subject()));
     context.markers().remove(done);
     if (!failures.isEmpty()) {
@@ -169,7 +194,7 @@ final class TemporaryTopicConfigs {
     }
   }
 
-  private Map<String, KafkaException> alter(
+  Map<String, KafkaException> alter(
       Map<String, List<SettingChange>> changes, TopicReading reading) {
     Map<String, KafkaException> failures = new TopicWriter(context.admin()).alter(changes, false);
     for (String topic : changes.keySet()) {

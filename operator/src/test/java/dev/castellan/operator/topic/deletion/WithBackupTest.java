@@ -2,7 +2,9 @@ package dev.castellan.operator.topic.deletion;
 
 import static dev.castellan.operator.topic.TopicRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.castellan.broker.testing.Clients;
 import dev.castellan.broker.testing.EmbeddedKafka;
@@ -14,6 +16,7 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.restore.KafkaRestore;
 import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.RestoreTargets.Preparation;
 import dev.castellan.operator.kafka.RestoreTargets.Prepared;
 import dev.castellan.operator.kafka.RestoreTargets.Refused;
@@ -24,26 +27,41 @@ import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.guard.MarkerCache;
 import dev.castellan.operator.kubernetes.WritePriority;
 import dev.castellan.operator.topic.TopicResource;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigsOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.GroupAuthorizationException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What waits for a backup, and the topics that a restore writes to. */
 @Execution(ExecutionMode.CONCURRENT)
 class WithBackupTest {
   private static final String BACKUP = "backup: {destination: 's3://bucket', exclude: [scratch*]}";
   private static final String WAITING = "WaitingForBackup";
+
+  private static final Set<String> WRITTEN_LATE = ConcurrentHashMap.newKeySet();
 
   private static EmbeddedKafka kafka;
   private static DeletionTestCluster scene;
@@ -203,8 +221,7 @@ class WithBackupTest {
 
   @Test
   void anExternalClusterWaitsTooAndRemembersItsTargetsOverARestart() throws Exception {
-    String external = "external: {bootstrapServers: '%s'}".formatted(kafka.bootstrapServers());
-    try (DeletionTestCluster outside = new DeletionTestCluster(kafka, external, BACKUP);
+    try (DeletionTestCluster outside = external(admin -> admin);
         Consumer<String, String> worker =
             Clients.of(kafka)
                 .with("group.id", BackupClients.externalGroup("kafka", "main"))
@@ -226,6 +243,139 @@ class WithBackupTest {
       kept.awaitReason("Restoring");
       assertThat(overrides("outside-target")).isEqualTo(RestoreTopicSettings.DURING);
     }
+  }
+
+  @Test
+  void anExternalTopicTakesNoRecordBetweenTheLastCheckAndItsDeletion() throws Exception {
+    Set<Uuid> watched = ConcurrentHashMap.newKeySet();
+    var lastWrite = new CompletableFuture<Throwable>();
+    UnaryOperator<Admin> writingAtDeletion =
+        before(
+            "deleteTopics",
+            call -> {
+              if (watched.containsAll(((TopicCollection.TopicIdCollection) call[0]).topicIds())) {
+                lastWrite.complete(catchThrowable(() -> scene.clients.write("racing", "last")));
+              }
+            });
+    try (DeletionTestCluster outside =
+        external(admin -> writingAtDeletion.apply(writingLate(admin)))) {
+      TopicResource topic = deleteUntilReadOnly(outside, "", "racing").get(0);
+      watched.add(Uuid.fromString(topic.status().topicId()));
+      outside.rig.backups.held.put("racing", 2L);
+
+      topic.awaitGone();
+      outside.awaitDeleted("racing");
+      assertThat(lastWrite.getNow(null)).hasCauseInstanceOf(RecordTooLargeException.class);
+      eventually().until(() -> outside.cluster().get().getFinalizers().isEmpty());
+    }
+  }
+
+  @Test
+  void aReadOnlyTopicGetsItsSettingsBackHoweverItsDeletionEnds() throws Exception {
+    Map<String, String> own = Map.of("max.message.bytes", "4096");
+    String spec = "config: {max.message.bytes: 4096}";
+    try (DeletionTestCluster outside = external(WithBackupTest::writingLate)) {
+      List<TopicResource> topics =
+          deleteUntilReadOnly(outside, spec, "retained", "protected", "vanished", "orphaned");
+      topics.get(0).apply("deletionPolicy: Retain, " + spec).awaitGone();
+      topics.get(1).apply("deletionPolicy: Protect, " + spec).awaitReason("Protected");
+      for (String topic : List.of("retained", "protected")) {
+        eventually().untilAsserted(() -> assertThat(overrides(topic)).isEqualTo(own));
+      }
+
+      outside.rig.stop();
+      topics.get(2).handle().unlock().accept(live -> live.getMetadata().setFinalizers(List.of()));
+      topics.get(2).awaitGone();
+      topics.get(2).apply(spec);
+      outside.cluster().delete();
+      assertThat(overrides("orphaned")).isEqualTo(TemporarySettings.READ_ONLY);
+      outside.rig.start();
+
+      eventually().until(() -> outside.cluster().get() == null);
+      for (String topic : List.of("vanished", "orphaned")) {
+        eventually().untilAsserted(() -> assertThat(overrides(topic)).isEqualTo(own));
+      }
+      assertThat(topics.get(2).events()).noneMatch(event -> event.contains("max.message.bytes"));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"refuses", "ignores"})
+  void whereATopicCannotBeMadeReadOnlyItsDeletionWaitsForAPerson(String name) throws Exception {
+    var invalid = Map.of(KafkaAdmin.topic(name), List.of(KafkaAdmin.change("unknown", "1")));
+    UnaryOperator<Admin> between =
+        before(
+            "incrementalAlterConfigs",
+            call -> {
+              if (name.equals("refuses")) {
+                call[0] = invalid;
+              } else {
+                call[1] = new AlterConfigsOptions().validateOnly(true);
+              }
+            });
+    try (DeletionTestCluster outside = external(between)) {
+      TopicResource topic = outside.rig.topic(name).apply("");
+      topic.awaitReady();
+
+      topic.delete().awaitReason("NotSupported", Annotations.PRODUCERS_STOPPED);
+      eventually().until(() -> outside.cluster().get().getFinalizers().isEmpty());
+      assertThat(outside.topicsInKafka()).contains(name);
+
+      topic.annotate(Annotations.PRODUCERS_STOPPED, "true").awaitGone();
+      outside.awaitDeleted(name);
+    }
+  }
+
+  private static DeletionTestCluster external(UnaryOperator<Admin> between) {
+    String external = "external: {bootstrapServers: '%s'}".formatted(kafka.bootstrapServers());
+    return new DeletionTestCluster(kafka, between, external, BACKUP);
+  }
+
+  /** With {@link #writingLate}, each topic then waits for its second record to be backed up. */
+  private static List<TopicResource> deleteUntilReadOnly(
+      DeletionTestCluster on, String spec, String... names) throws Exception {
+    List<TopicResource> topics =
+        Stream.of(names).map(name -> on.rig.topic(name).apply(spec)).toList();
+    for (TopicResource topic : topics) {
+      topic.awaitReady();
+      on.clients.write(topic.name(), "one");
+      on.rig.backups.held.put(topic.name(), 1L);
+    }
+    topics.forEach(topic -> topic.annotate(Annotations.FORCE_DELETE, "true").delete());
+    topics.forEach(topic -> topic.awaitReason(WAITING, "It is read-only. It lacks offset 1."));
+    return topics;
+  }
+
+  /** Writes one record to each topic just before it is first made read-only. */
+  private static Admin writingLate(Admin admin) {
+    return before(
+            "incrementalAlterConfigs",
+            call -> {
+              for (Object changed : ((Map<?, ?>) call[0]).keySet()) {
+                String topic = ((ConfigResource) changed).name();
+                if (WRITTEN_LATE.add(topic)) {
+                  assertThatCode(() -> scene.clients.write(topic, "late"))
+                      .doesNotThrowAnyException();
+                }
+              }
+            })
+        .apply(admin);
+  }
+
+  /** Passes the arguments of each call of this method to the step, which may replace them. */
+  private static UnaryOperator<Admin> before(
+      String name, java.util.function.Consumer<Object[]> step) {
+    return admin ->
+        (Admin)
+            Proxy.newProxyInstance(
+                Admin.class.getClassLoader(),
+                new Class<?>[] {Admin.class},
+                (proxy, method, arguments) -> {
+                  if (method.getName().equals(name)) {
+                    step.accept(arguments);
+                  }
+                  return method.invoke(admin, arguments);
+                });
   }
 
   private static void request(String name, Map<String, String> annotations) {
