@@ -208,6 +208,7 @@ final class Controllers implements AutoCloseable {
             leadership,
             informers,
             clusters,
+            namespaces,
             writes,
             status,
             events,

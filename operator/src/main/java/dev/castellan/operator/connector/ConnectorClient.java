@@ -11,12 +11,14 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
 
 /** The calls of Connect's REST API that concern connectors. Each may throw ConnectApiException. */
 record ConnectorClient(ConnectClient rest) {
@@ -122,6 +124,21 @@ record ConnectorClient(ConnectClient rest) {
 
   JsonNode offsets(String name) {
     return slow().get(path(name) + "/offsets").path("offsets");
+  }
+
+  Map<TopicPartition, Long> sinkOffsets(String name) {
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    for (JsonNode one : offsets(name)) {
+      JsonNode offset = one.at("/offset/kafka_offset");
+      if (offset.isNumber()) {
+        offsets.put(
+            new TopicPartition(
+                one.at("/partition/kafka_topic").asText(),
+                one.at("/partition/kafka_partition").asInt()),
+            offset.asLong());
+      }
+    }
+    return offsets;
   }
 
   void setSinkOffsets(String name, List<SinkOffsets.Offset> offsets) {

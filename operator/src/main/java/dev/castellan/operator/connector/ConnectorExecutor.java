@@ -6,6 +6,7 @@ import dev.castellan.core.connector.ConnectorSnapshot;
 import dev.castellan.core.connector.ConnectorValidation;
 import dev.castellan.core.connector.ObservedConnector;
 import dev.castellan.core.connector.SecretFiles;
+import dev.castellan.core.connector.SinkOffsets;
 import dev.castellan.core.text.NameList;
 import dev.castellan.crds.connect.KafkaConnect;
 import dev.castellan.crds.connector.KafkaConnector;
@@ -52,15 +53,15 @@ record ConnectorExecutor(
       return setState(change.state());
     }
     if (action instanceof ConnectorAction.StartSink start) {
-      if (saved().restore(start.group())) {
-        context
-            .events()
-            .normal(resource, "OffsetsRestored", "Put back offsets that its group had lost.");
+      List<SinkOffsets.Offset> lost = saved().lost(start.group(), () -> api.sinkOffsets(name()));
+      if (!lost.isEmpty()) {
+        api.setSinkOffsets(name(), lost);
+        saved().reportRestored(resource);
       }
       return setState(start.state());
     }
     if (action instanceof ConnectorAction.SaveOffsets save) {
-      saved().save(save.group());
+      saved().save(save.group(), api.sinkOffsets(name()));
       return seen.history().savedOffsets();
     }
     if (action instanceof ConnectorAction.RestartFailed restart) {
@@ -179,7 +180,12 @@ record ConnectorExecutor(
   }
 
   private SavedOffsets saved() {
-    return new SavedOffsets(context, connect, api, name());
+    return new SavedOffsets(
+        context,
+        connect.getMetadata().getNamespace(),
+        connect.getMetadata().getName(),
+        connect.status().cluster(),
+        name());
   }
 
   private String name() {

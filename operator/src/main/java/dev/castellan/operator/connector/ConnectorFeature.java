@@ -11,6 +11,7 @@ import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.kubernetes.FinalizerWriter;
 import dev.castellan.operator.kubernetes.InformerFactory;
 import dev.castellan.operator.kubernetes.LeaderLease;
+import dev.castellan.operator.kubernetes.NamespaceCache;
 import dev.castellan.operator.kubernetes.OperatorSettings;
 import dev.castellan.operator.kubernetes.ReadyGauges;
 import dev.castellan.operator.kubernetes.ResourceCache;
@@ -31,10 +32,12 @@ public final class ConnectorFeature implements AutoCloseable {
 
   private final ConnectorContext context;
   private final Map<String, ConnectorController> controllers = new HashMap<>();
+  private final IdleSinkOffsets idleSinks;
   private boolean closed;
 
-  private ConnectorFeature(ConnectorContext context) {
+  private ConnectorFeature(ConnectorContext context, NamespaceCache namespaces) {
     this.context = context;
+    idleSinks = new IdleSinkOffsets(context, namespaces);
   }
 
   public static ConnectorFeature start(
@@ -45,6 +48,7 @@ public final class ConnectorFeature implements AutoCloseable {
       LeaderLease leadership,
       InformerFactory informers,
       ClusterCache clusters,
+      NamespaceCache namespaces,
       ApiWriteQueue writes,
       StatusWriter status,
       EventRecorder events,
@@ -67,9 +71,11 @@ public final class ConnectorFeature implements AutoCloseable {
                 events,
                 kafka,
                 rest,
-                new SecretDelivery(client, clock)));
+                new SecretDelivery(client, clock)),
+            namespaces);
     connects.onChange(feature::connectChanged);
     connectors.onChange(feature::connectorChanged);
+    feature.idleSinks.start();
     return feature;
   }
 
@@ -117,6 +123,7 @@ public final class ConnectorFeature implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
+    idleSinks.close();
     controllers.values().forEach(ConnectorController::close);
     context.connects().close();
     context.connectors().close();
