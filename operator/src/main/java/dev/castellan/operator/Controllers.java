@@ -100,7 +100,7 @@ final class Controllers implements AutoCloseable {
         closedOnStop(
             new BackupFeature(
                 client, settings, clock, meters, informers, clusters, topics, status, events,
-                endpoints));
+                markers, endpoints));
     var topicFeature =
         closedOnStop(
             TopicFeature.start(

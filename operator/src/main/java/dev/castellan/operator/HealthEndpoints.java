@@ -2,7 +2,7 @@ package dev.castellan.operator;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.castellan.operator.kubernetes.DaemonThreads;
+import dev.castellan.core.thread.DaemonThreads;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;

@@ -2,7 +2,7 @@ package dev.castellan.operator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.castellan.operator.kubernetes.DaemonThreads;
+import dev.castellan.core.thread.DaemonThreads;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.ShiftedClock;
 import java.time.Clock;

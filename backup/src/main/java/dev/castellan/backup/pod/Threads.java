@@ -1,27 +1,19 @@
 package dev.castellan.backup.pod;
 
+import dev.castellan.core.thread.DaemonThreads;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.ThreadFactory;
 
-/** Named threads that do not keep the process alive. */
+/** Pools of daemon threads, and waiting for their work. */
 public final class Threads {
   private Threads() {}
 
-  public static ThreadFactory named(String name) {
-    return task -> {
-      Thread thread = new Thread(task, name);
-      thread.setDaemon(true);
-      return thread;
-    };
-  }
-
   public static ExecutorService pool(String name, int size) {
-    return Executors.newFixedThreadPool(size, named(name));
+    return Executors.newFixedThreadPool(size, DaemonThreads.daemons(name));
   }
 
   /** Waits, and throws what the task threw. An interrupt becomes a CancellationException. */

@@ -3,8 +3,8 @@ package dev.castellan.backup.restore;
 import dev.castellan.backup.archive.ArchivedRecord;
 import dev.castellan.backup.archive.Archives;
 import dev.castellan.backup.archive.DataObject;
-import dev.castellan.backup.pod.Threads;
 import dev.castellan.core.backup.OffsetCursor;
+import dev.castellan.core.thread.DaemonThreads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +65,7 @@ final class WarmUp {
   }
 
   private static void inBackground(Runnable step) {
-    Threads.named("warm-up")
+    DaemonThreads.daemons("warm-up")
         .newThread(
             () -> {
               try {

@@ -1,6 +1,7 @@
 package dev.castellan.backup.store;
 
 import dev.castellan.backup.pod.Threads;
+import dev.castellan.core.thread.DaemonThreads;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -16,7 +17,7 @@ public final class ParallelRequests {
   public static final int REQUESTS = 16;
 
   private static final ExecutorService THREADS =
-      Executors.newCachedThreadPool(Threads.named("store"));
+      Executors.newCachedThreadPool(DaemonThreads.daemons("store"));
 
   private ParallelRequests() {}
 

@@ -16,6 +16,7 @@ import dev.castellan.core.backup.WorkerApi;
 import dev.castellan.core.backup.WorkerApi.Outcomes;
 import dev.castellan.core.backup.WorkerApi.State;
 import dev.castellan.core.backup.WorkerSettings;
+import dev.castellan.core.thread.DaemonThreads;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -46,7 +47,7 @@ public final class Worker implements AutoCloseable {
   private final Future<ObjectStore> store;
   private final WorkerFailures problems = new WorkerFailures();
   private final Set<String> urgent = ConcurrentHashMap.newKeySet();
-  private final Thread thread = Threads.named("copy").newThread(this::run);
+  private final Thread thread = DaemonThreads.daemons("copy").newThread(this::run);
   private volatile @Nullable FirstWorker first;
   private volatile WorkerApi.@Nullable ExternalTopics external;
   private volatile boolean stopping;
@@ -159,7 +160,8 @@ public final class Worker implements AutoCloseable {
   /** Returns when the worker stops, or another cluster has taken this one's address. */
   private void connect() {
     Admin admin = Admin.create(adminConfig());
-    ScheduledExecutorService watch = Executors.newScheduledThreadPool(2, Threads.named("topics"));
+    ScheduledExecutorService watch =
+        Executors.newScheduledThreadPool(2, DaemonThreads.daemons("topics"));
     try {
       String clusterId = Threads.await(admin.describeCluster().clusterId());
       ClusterArchive archive = archives().cluster(clusterId);

@@ -2,7 +2,7 @@ package dev.castellan.backup.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.castellan.backup.pod.Threads;
+import dev.castellan.core.thread.DaemonThreads;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -35,7 +35,8 @@ public final class StoreProxy implements AutoCloseable {
       "HTTP/1.1 503 Unavailable\r\nContent-Length: 0\r\nConnection: close\r\n\r\n".getBytes(UTF_8);
 
   private final ServerSocket server = new ServerSocket(0, 100, InetAddress.getLoopbackAddress());
-  private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("proxy"));
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(DaemonThreads.daemons("proxy"));
   private final ConcurrentLinkedQueue<String> requests = new ConcurrentLinkedQueue<>();
   private final AtomicInteger faults = new AtomicInteger();
   private final int storePort;

@@ -1,14 +1,15 @@
 package dev.castellan.operator.backup;
 
+import dev.castellan.core.thread.DaemonThreads;
 import dev.castellan.crds.restore.KafkaRestore;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.BackupStore;
 import dev.castellan.operator.kafka.RestoreTargets;
 import dev.castellan.operator.kafka.client.ClusterEndpoints;
+import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kubernetes.BackupProvisioner;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.DaemonThreads;
 import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.kubernetes.InformerFactory;
 import dev.castellan.operator.kubernetes.NamespaceCache;
@@ -22,6 +23,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Builds the parts that run backups and restores. */
 public final class BackupFeature implements AutoCloseable {
@@ -49,12 +51,15 @@ public final class BackupFeature implements AutoCloseable {
       ResourceCache<KafkaTopic> topics,
       StatusWriter status,
       EventRecorder events,
+      MarkerCaches markers,
       ClusterEndpoints endpoints) {
     this.clusters = clusters;
     this.status = status;
     writer = new WorkloadWriter(client, events, settings, endpoints, clock);
     pods = new BackupPods(client, settings, informers);
     workers = new WorkerClient(pods, threads);
+    var topicChanges = new AtomicLong();
+    topics.onChange(changed -> topicChanges.incrementAndGet());
     monitor =
         new BackupMonitor(
             clusters,
@@ -62,7 +67,7 @@ public final class BackupFeature implements AutoCloseable {
                 new BackupStatusReporter(
                     writer,
                     workers,
-                    topics,
+                    new ExternalTopicsReader(client, topics, topicChanges::get, markers),
                     status,
                     new BackupGauges(meters, ClusterKey.of(cluster), clock)),
             threads);

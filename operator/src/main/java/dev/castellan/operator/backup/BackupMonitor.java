@@ -1,8 +1,8 @@
 package dev.castellan.operator.backup;
 
+import dev.castellan.core.thread.DaemonThreads;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kubernetes.ClusterCache;
-import dev.castellan.operator.kubernetes.DaemonThreads;
 import dev.castellan.operator.kubernetes.LogContext;
 import java.time.Duration;
 import java.util.HashMap;

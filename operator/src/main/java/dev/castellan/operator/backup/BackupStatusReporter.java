@@ -6,16 +6,10 @@ import dev.castellan.core.backup.WorkerApi;
 import dev.castellan.core.text.NameList;
 import dev.castellan.core.workload.ReadyCondition;
 import dev.castellan.crds.Annotations;
-import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.Condition;
 import dev.castellan.crds.cluster.BackupStatus;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
-import dev.castellan.crds.topic.KafkaTopic;
-import dev.castellan.operator.kafka.client.ClusterUnavailableException;
-import dev.castellan.operator.kafka.guard.MarkerCache;
-import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.ResourceCache;
 import dev.castellan.operator.kubernetes.StatusConditions;
 import dev.castellan.operator.kubernetes.StatusWriter;
 import dev.castellan.operator.kubernetes.WritePriority;
@@ -28,14 +22,11 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 final class BackupStatusReporter implements AutoCloseable {
   private final WorkloadWriter writer;
   private final WorkerClient workers;
-  private final ResourceCache<KafkaTopic> topics;
+  private final ExternalTopicsReader topics;
   private final StatusWriter status;
   private final BackupGauges gauges;
 
@@ -56,7 +47,7 @@ final class BackupStatusReporter implements AutoCloseable {
   BackupStatusReporter(
       WorkloadWriter writer,
       WorkerClient workers,
-      ResourceCache<KafkaTopic> topics,
+      ExternalTopicsReader topics,
       StatusWriter status,
       BackupGauges gauges) {
     this.writer = writer;
@@ -72,7 +63,7 @@ final class BackupStatusReporter implements AutoCloseable {
     List<Pod> pods = workers.pods().of(workload);
     Optional<Pod> firstPod = pods.stream().filter(WorkerClient::isFirst).findFirst();
     WorkerApi.ExternalTopics external =
-        cluster.spec().external() == null ? null : external(cluster);
+        cluster.spec().external() == null ? null : topics.read(cluster);
     List<Object> sending =
         Arrays.asList(firstPod.map(pod -> pod.getMetadata().getResourceVersion()), external);
     var request = new WorkerApi.StateRequest(sending.equals(sent) ? null : external);
@@ -184,29 +175,6 @@ final class BackupStatusReporter implements AutoCloseable {
         latest ->
             latest.withBackup(
                 backup, Condition.find(conditions, BackupStatus.BACKED_UP).orElseThrow()));
-  }
-
-  /** An external cluster has no markers from which the workers could learn this. */
-  private WorkerApi.@Nullable ExternalTopics external(KafkaCluster cluster) {
-    try {
-      return new WorkerApi.ExternalTopics(
-          owners(cluster),
-          MarkerCache.readRestored(writer.client(), cluster).records().stream()
-              .map(one -> new WorkerApi.MarkerText(one.resourceName(), one.principal()))
-              .collect(Collectors.toSet()));
-    } catch (ClusterUnavailableException unreadable) {
-      // The workers keep what they were last told.
-      return null;
-    }
-  }
-
-  private Map<String, String> owners(KafkaCluster cluster) {
-    Map<String, String> owners = new HashMap<>();
-    ClusterRef bound = ClusterKey.of(cluster).toRef();
-    topics.all().stream()
-        .filter(topic -> bound.equals(topic.status().cluster()) && topic.status().topicId() != null)
-        .forEach(topic -> owners.put(topic.topicName(), topic.getMetadata().getNamespace()));
-    return owners;
   }
 
   private String whyNoPod(BackupWorkload workload) {

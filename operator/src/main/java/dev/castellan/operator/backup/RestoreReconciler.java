@@ -65,8 +65,20 @@ final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<Kafka
   private static final String GAVE_UP =
       "Nothing was restored within an hour, so this is not tried again. Delete the KafkaRestore and create it anew. ";
 
-  private static final String PREPARING = "Preparing the topics.";
   private static final String OPENING = "Opening the topics to their clients.";
+
+  /** What the next reconcile waits for. */
+  private enum Awaiting {
+    STORED_STATUS,
+    PROGRESS,
+    NOTHING
+  }
+
+  private record Step(ReadyCondition ready, Awaiting next) {
+    Step(ReadyCondition ready) {
+      this(ready, Awaiting.PROGRESS);
+    }
+  }
 
   private final WorkloadWriter writer;
   private final RestoreJobReconciler jobs;
@@ -98,20 +110,17 @@ final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<Kafka
       KafkaRestore restore, Context<KafkaRestore> context) {
     statusWriter.seen(restore);
     RestoreStatusBuilder status = status(restore);
-    ReadyCondition outcome = attempt(() -> advance(restore, status));
-    status.write(outcome);
+    Step step = attempt(() -> advance(restore, status));
+    status.write(step.ready());
     UpdateControl<KafkaRestore> control = UpdateControl.noUpdate();
-    if (isCompleted(restore.status()) || outcome.message().startsWith(GAVE_UP)) {
-      return control;
-    }
-    return control.rescheduleAfter(delay(outcome, status.last()));
+    return switch (isCompleted(restore.status()) ? Awaiting.NOTHING : step.next()) {
+      case STORED_STATUS -> control.rescheduleAfter(BETWEEN_STEPS);
+      case PROGRESS -> control.rescheduleAfter(pollInterval(step.ready(), status.last()));
+      case NOTHING -> control;
+    };
   }
 
-  private static Duration delay(ReadyCondition outcome, KafkaRestoreStatus last) {
-    if (outcome.message().equals(PREPARING) || outcome.message().equals(OPENING)) {
-      // The next step waits only for the status to be stored.
-      return BETWEEN_STEPS;
-    }
+  private static Duration pollInterval(ReadyCondition outcome, KafkaRestoreStatus last) {
     if (outcome.reason() != Reason.RESTORING) {
       return WHILE_WAITING;
     }
@@ -129,7 +138,8 @@ final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<Kafka
                 bound -> clusters.get(ClusterKey.of(bound, restore.getMetadata().getNamespace())))
             .orElse(null);
     if (cluster != null && !cluster.isMarkedForDeletion() && !isCompleted(status.last())) {
-      ReadyCondition outcome = attempt(() -> cancel(restore, cluster, status.last()));
+      ReadyCondition outcome =
+          attempt(() -> new Step(cancel(restore, cluster, status.last()))).ready();
       if (outcome.reason() != Reason.COMPLETED) {
         status.write(outcome);
         return DeleteControl.noFinalizerRemoval().rescheduleAfter(WHILE_BUSY.multipliedBy(2));
@@ -140,27 +150,29 @@ final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<Kafka
     return DeleteControl.defaultDelete();
   }
 
-  private ReadyCondition advance(KafkaRestore restore, RestoreStatusBuilder status) {
+  private Step advance(KafkaRestore restore, RestoreStatusBuilder status) {
     KafkaRestoreStatus stored = restore.status();
     if (isCompleted(status.last())) {
-      return new ReadyCondition(Reason.COMPLETED, RestoreStatusBuilder.summary(status.last()));
+      return new Step(
+          new ReadyCondition(Reason.COMPLETED, RestoreStatusBuilder.summary(status.last())));
     }
     Optional<Condition> failure =
         Condition.holding(status.last().conditions(), Condition.STALLED)
             .filter(stalled -> stalled.reason().equals(Reason.RESTORE_FAILED.text()));
     if (failure.isPresent() && failure.get().message().startsWith(GAVE_UP)) {
-      return new ReadyCondition(Reason.RESTORE_FAILED, failure.get().message());
+      return new Step(
+          new ReadyCondition(Reason.RESTORE_FAILED, failure.get().message()), Awaiting.NOTHING);
     }
     DesiredRestore desired = DesiredRestore.of(restore.spec());
     KafkaCluster cluster = cluster(restore, status.last().cluster());
     BackupWorkload workload = BackupWorkload.restore(cluster, restore);
     if (Boolean.TRUE.equals(status.last().verified())) {
       if (!Boolean.TRUE.equals(stored.verified())) {
-        return restoring(OPENING);
+        return new Step(restoring(OPENING), Awaiting.STORED_STATUS);
       }
       jobs.remove(workload);
       await(targets.release(cluster, id(restore)));
-      return new ReadyCondition(Reason.COMPLETED, RestoreStatusBuilder.summary(stored));
+      return new Step(new ReadyCondition(Reason.COMPLETED, RestoreStatusBuilder.summary(stored)));
     }
 
     if (failure.isPresent()
@@ -169,20 +181,23 @@ final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<Kafka
             .plus(GIVE_UP_AFTER)
             .isBefore(writer.clock().instant())) {
       jobs.remove(workload);
-      return new ReadyCondition(Reason.RESTORE_FAILED, GAVE_UP + failure.get().message());
+      return new Step(
+          new ReadyCondition(Reason.RESTORE_FAILED, GAVE_UP + failure.get().message()),
+          Awaiting.NOTHING);
     }
 
     RestoreRequest.Tenant tenant = admit(restore, desired, workload, stored);
     status.bind(ClusterKey.of(cluster));
     if (stored.cluster() == null) {
-      return restoring("Starting.");
+      return new Step(restoring("Starting."));
     }
     String clusterId = cluster.status().clusterId();
     if (clusterId == null || !BackupProvisioner.hasBroker(cluster)) {
-      return new ReadyCondition(
-          Reason.CLUSTER_UNAVAILABLE,
-          "KafkaCluster %s has no ready broker. This goes ahead when it has."
-              .formatted(ClusterKey.of(cluster)));
+      return new Step(
+          new ReadyCondition(
+              Reason.CLUSTER_UNAVAILABLE,
+              "KafkaCluster %s has no ready broker. This goes ahead when it has."
+                  .formatted(ClusterKey.of(cluster))));
     }
     Pod pod = jobs.ensure(workload, restore);
     String uid = restore.getMetadata().getUid();
@@ -302,40 +317,43 @@ final class RestoreReconciler implements Reconciler<KafkaRestore>, Cleaner<Kafka
     return found.get(0);
   }
 
-  private static ReadyCondition describe(RestoreProgress progress) {
+  private static Step describe(RestoreProgress progress) {
     if (progress.error() != null) {
-      return new ReadyCondition(
-          progress.stalled() ? Reason.RESTORE_FAILED : Reason.RESTORING, progress.error());
+      return new Step(
+          new ReadyCondition(
+              progress.stalled() ? Reason.RESTORE_FAILED : Reason.RESTORING, progress.error()));
     }
-    return restoring(
-        switch (progress.phase()) {
-          case PLANNING -> "Reading the backup.";
-          case PLANNED -> PREPARING;
-          case RESTORING ->
-              String.format(
-                  Locale.ROOT,
-                  "Restored %,d records, which is %d%%.",
-                  progress.records(),
-                  progress.percent());
-          case VERIFYING -> "Verifying the records.";
-          case COMPLETED -> OPENING;
-        });
+    return switch (progress.phase()) {
+      case PLANNING -> new Step(restoring("Reading the backup."));
+      case PLANNED -> new Step(restoring("Preparing the topics."), Awaiting.STORED_STATUS);
+      case RESTORING ->
+          new Step(
+              restoring(
+                  String.format(
+                      Locale.ROOT,
+                      "Restored %,d records, which is %d%%.",
+                      progress.records(),
+                      progress.percent())));
+      case VERIFYING -> new Step(restoring("Verifying the records."));
+      case COMPLETED -> new Step(restoring(OPENING), Awaiting.STORED_STATUS);
+    };
   }
 
-  private static ReadyCondition attempt(Supplier<ReadyCondition> step) {
+  private static Step attempt(Supplier<Step> step) {
     try {
       return step.get();
     } catch (SpecRefusedException refused) {
-      return refused.outcome();
+      return new Step(refused.outcome());
     } catch (InvalidAccessException refused) {
-      return new ReadyCondition(Reason.INVALID_SPEC, String.valueOf(refused.getMessage()));
+      return new Step(
+          new ReadyCondition(Reason.INVALID_SPEC, String.valueOf(refused.getMessage())));
     } catch (PodCallException silent) {
-      return restoring(String.valueOf(silent.getMessage()));
+      return new Step(restoring(String.valueOf(silent.getMessage())));
     } catch (KubernetesClientException failure) {
       if (ApiFailures.isConflict(failure)) {
         throw failure;
       }
-      return ApiFailures.condition("write the restore's objects", failure);
+      return new Step(ApiFailures.condition("write the restore's objects", failure));
     }
   }
 

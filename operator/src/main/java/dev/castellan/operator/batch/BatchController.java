@@ -1,8 +1,8 @@
 package dev.castellan.operator.batch;
 
+import dev.castellan.core.thread.DaemonThreads;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.DaemonThreads;
 import dev.castellan.operator.kubernetes.LogContext;
 import java.time.Duration;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.castellan.operator.connector;
 
 import dev.castellan.core.connector.SinkOffsets;
 import dev.castellan.core.tenant.Tenancy;
+import dev.castellan.core.thread.DaemonThreads;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -10,7 +11,6 @@ import dev.castellan.crds.connector.KafkaConnectorStatus;
 import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.DaemonThreads;
 import dev.castellan.operator.kubernetes.NamespaceCache;
 import dev.castellan.operator.kubernetes.ResourceCache;
 import java.util.HashMap;

@@ -5,6 +5,7 @@ import static dev.castellan.operator.kubernetes.WritePriority.INTAKE;
 import static dev.castellan.operator.kubernetes.WritePriority.READINESS;
 import static dev.castellan.operator.kubernetes.WritePriority.URGENT;
 
+import dev.castellan.core.thread.DaemonThreads;
 import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.api.model.StatusDetails;
 import io.fabric8.kubernetes.client.KubernetesClientException;

@@ -1,5 +1,6 @@
 package dev.castellan.operator.kubernetes;
 
+import dev.castellan.core.thread.DaemonThreads;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.Operator;

@@ -1,5 +1,6 @@
 package dev.castellan.operator.kubernetes;
 
+import dev.castellan.core.thread.DaemonThreads;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.AsyncBody;

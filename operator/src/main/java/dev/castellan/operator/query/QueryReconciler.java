@@ -1,5 +1,6 @@
 package dev.castellan.operator.query;
 
+import dev.castellan.core.thread.DaemonThreads;
 import dev.castellan.crds.query.KafkaQuery;
 import dev.castellan.crds.query.KafkaQueryStatus;
 import dev.castellan.crds.topic.KafkaTopic;
@@ -13,7 +14,6 @@ import dev.castellan.operator.kafka.reassignment.LeaderTrafficReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.AcceptedBackups;
 import dev.castellan.operator.kubernetes.ClusterCache;
-import dev.castellan.operator.kubernetes.DaemonThreads;
 import dev.castellan.operator.kubernetes.LogContext;
 import dev.castellan.operator.kubernetes.NamespaceCache;
 import dev.castellan.operator.kubernetes.OperatorSettings;

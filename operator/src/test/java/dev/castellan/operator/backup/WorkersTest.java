@@ -24,6 +24,8 @@ import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.BackupStatus;
 import dev.castellan.operator.kafka.BackupStore;
 import dev.castellan.operator.kafka.client.ClusterEndpoints;
+import dev.castellan.operator.kafka.guard.MarkerCache;
+import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kubernetes.BackupProvisioner;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.pki.CertificateSubject;
@@ -31,7 +33,6 @@ import dev.castellan.operator.pki.Pem;
 import dev.castellan.operator.testing.SimulatedStatefulSets;
 import dev.castellan.operator.testing.Upgrades;
 import dev.castellan.operator.workload.MergePatches;
-import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.KeyToPath;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
@@ -185,22 +186,15 @@ class WorkersTest {
           requests.add(BackupJson.read(request, WorkerApi.StateRequest.class));
           return WorkerApi.State.of(List.of());
         });
-    BackupStatusReporter reporter = reporter();
+    var markers = new MarkerCaches(rig.client, rig.kube.clusters(), null);
+    BackupStatusReporter reporter = reporter(markers);
     reporter.report(rig.cluster());
 
-    StoredMarker stored =
-        StoredMarker.of(
-            new Marker.SuspendedRetention("orders", "id", Map.of(), null, rig.clock.instant()), 1);
-    rig.client
-        .resource(
-            new ConfigMapBuilder()
-                .withNewMetadata()
-                .withNamespace(NAMESPACE)
-                .withName("main-restored-topics")
-                .endMetadata()
-                .addToData("markers", stored.resourceName() + " " + stored.principal())
-                .build())
-        .create();
+    MarkerCache cache = markers.of(rig.cluster());
+    cache.put(
+        List.of(
+            new Marker.SuspendedRetention("orders", "id", Map.of(), null, rig.clock.instant())));
+    StoredMarker stored = cache.current().records().get(0);
     reporter.report(rig.cluster());
     reporter.report(rig.cluster());
 
@@ -344,10 +338,14 @@ class WorkersTest {
   }
 
   private BackupStatusReporter reporter() {
+    return reporter(new MarkerCaches(rig.client, rig.kube.clusters(), null));
+  }
+
+  private BackupStatusReporter reporter(MarkerCaches markers) {
     return new BackupStatusReporter(
         rig.writer,
         workers,
-        rig.kube.topics(),
+        new ExternalTopicsReader(rig.client, rig.kube.topics(), () -> 0, markers),
         rig.kube.status(),
         new BackupGauges(rig.kube.meters(), new ClusterKey(NAMESPACE, "main"), rig.clock));
   }

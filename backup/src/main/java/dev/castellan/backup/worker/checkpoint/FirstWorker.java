@@ -1,7 +1,6 @@
 package dev.castellan.backup.worker.checkpoint;
 
 import dev.castellan.backup.archive.Archives;
-import dev.castellan.backup.pod.Threads;
 import dev.castellan.backup.worker.copy.ObjectUploader;
 import dev.castellan.backup.worker.copy.RangeCopier;
 import dev.castellan.backup.worker.copy.WorkerContext;
@@ -12,6 +11,7 @@ import dev.castellan.core.backup.WorkerApi.Outcomes;
 import dev.castellan.core.backup.WorkerApi.State;
 import dev.castellan.core.backup.WorkerApi.TopicEnd;
 import dev.castellan.core.backup.WorkerStates;
+import dev.castellan.core.thread.DaemonThreads;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +35,7 @@ public final class FirstWorker implements AutoCloseable {
   private final RetentionEnforcer retention;
   private final long interval;
   private final ScheduledExecutorService threads =
-      Executors.newScheduledThreadPool(2, Threads.named("checkpoint"));
+      Executors.newScheduledThreadPool(2, DaemonThreads.daemons("checkpoint"));
   private volatile long hurryUntil = System.nanoTime();
   private long dueAt = System.nanoTime();
   private long retentionDueAt = System.nanoTime();

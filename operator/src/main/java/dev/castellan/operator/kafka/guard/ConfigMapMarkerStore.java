@@ -30,11 +30,13 @@ final class ConfigMapMarkerStore implements MarkerStore {
   private final KubernetesClient client;
   private final KafkaCluster cluster;
   private final String name;
+  private final Runnable afterWrite;
   private Set<StoredMarker> stored = new HashSet<>();
   private boolean loaded;
 
-  ConfigMapMarkerStore(KubernetesClient client, KafkaCluster cluster) {
+  ConfigMapMarkerStore(KubernetesClient client, KafkaCluster cluster, Runnable afterWrite) {
     this.client = client;
+    this.afterWrite = afterWrite;
     this.cluster = cluster;
     name = cluster.getMetadata().getName() + "-restored-topics";
   }
@@ -86,6 +88,8 @@ final class ConfigMapMarkerStore implements MarkerStore {
       return Map.of();
     } catch (KubernetesClientException failure) {
       return records.stream().distinct().collect(Collectors.toMap(one -> one, one -> failure));
+    } finally {
+      afterWrite.run();
     }
   }
 

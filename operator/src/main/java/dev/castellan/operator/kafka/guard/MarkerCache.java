@@ -50,13 +50,13 @@ public final class MarkerCache {
   /** One reading of the markers that an external cluster keeps in its ConfigMap. */
   public static MarkerSet readRestored(KubernetesClient client, KafkaCluster cluster) {
     MarkerSet markers = new MarkerSet();
-    new ConfigMapMarkerStore(client, cluster).read().forEach(markers::add);
+    new ConfigMapMarkerStore(client, cluster, () -> {}).read().forEach(markers::add);
     return markers;
   }
 
   /** For an external cluster. All but those in its ConfigMap are lost when the operator stops. */
-  static MarkerCache inMemory(KubernetesClient client, KafkaCluster cluster) {
-    return new MarkerCache(new ConfigMapMarkerStore(client, cluster));
+  static MarkerCache inMemory(KubernetesClient client, KafkaCluster cluster, Runnable afterWrite) {
+    return new MarkerCache(new ConfigMapMarkerStore(client, cluster, afterWrite));
   }
 
   /** The markers as of the last {@link #refresh}, with our writes since. It makes no call. */

@@ -1,10 +1,10 @@
 package dev.castellan.operator.kafka.reassignment;
 
+import dev.castellan.core.thread.DaemonThreads;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService.Progress;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService.Request;
-import dev.castellan.operator.kubernetes.DaemonThreads;
 import dev.castellan.operator.kubernetes.LeaderLease;
 import java.time.Clock;
 import java.util.HashMap;

@@ -1,9 +1,9 @@
 package dev.castellan.operator.topic.observe;
 
+import dev.castellan.core.thread.DaemonThreads;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kubernetes.ClusterKey;
-import dev.castellan.operator.kubernetes.DaemonThreads;
 import dev.castellan.operator.kubernetes.LogContext;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.concurrent.ExecutorService;

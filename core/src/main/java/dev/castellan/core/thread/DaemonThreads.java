@@ -1,4 +1,4 @@
-package dev.castellan.operator.kubernetes;
+package dev.castellan.core.thread;
 
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -6,7 +6,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** Makes the operator's background threads. */
+/** Makes background threads. */
 public final class DaemonThreads {
   private DaemonThreads() {}
 
