@@ -184,6 +184,8 @@ class GroupsCommandTest {
     admin.deleteRecords(Map.of(payments, RecordsToDelete.beforeOffset(8))).all().get();
     assertThat(laptop.run("groups exactly-once").out(0))
         .contains("It has caught up.")
+        .contains(
+            "Not known: whether a single unread offset that retention takes from exactly-once")
         .doesNotContain("lost");
   }
 

@@ -35,11 +35,12 @@ public record PartitionLag(
   }
 
   /**
-   * An application that commits inside its transactions stays one offset, the marker's, behind. So
-   * a single offset that could not be looked at counts as neither lost nor expiring.
+   * An application that commits inside its transactions stays one offset, the marker's, behind.
    *
    * @param atCommitted what was seen at the committed offset, even if that has been removed since
    * @param next what is at the committed offset or, if that is later, at the start of the log
+   * @param unseenIsMarker whether a single offset that could not be looked at counts as a marker,
+   *     and so as neither lost nor expiring
    */
   public static PartitionLag of(
       String topic,
@@ -47,10 +48,12 @@ public record PartitionLag(
       long committed,
       PartitionLog log,
       @Nullable NextRecord atCommitted,
-      @Nullable NextRecord next) {
+      @Nullable NextRecord next,
+      boolean unseenIsMarker) {
     Retention retention = log.retention();
     long removed = log.start() - (atCommitted == null ? committed : atCommitted.offset());
-    boolean mayBeMarker = removed == 1 && (atCommitted == null || !atCommitted.found());
+    boolean mayBeMarker =
+        unseenIsMarker && removed == 1 && (atCommitted == null || !atCommitted.found());
     long lost =
         mayBeMarker || (retention != null && !retention.deletes()) ? 0 : Math.max(0, removed);
     long first = next == null ? Math.max(committed, log.start()) : next.offset();
@@ -58,7 +61,8 @@ public record PartitionLag(
       return caughtUp(topic, partition, committed, log.end());
     }
     Instant oldest = next == null ? null : next.timestamp();
-    boolean holdsRecords = (next != null && next.found()) || log.end() - first > 1;
+    boolean holdsRecords =
+        !unseenIsMarker || (next != null && next.found()) || log.end() - first > 1;
     return new PartitionLag(
         topic,
         partition,
@@ -68,6 +72,10 @@ public record PartitionLag(
         oldest,
         lost,
         retention != null && holdsRecords ? expiring(log, retention, first, oldest) : null);
+  }
+
+  public boolean needsWarning() {
+    return lost > 0 || expiring != null;
   }
 
   private static @Nullable Expiring expiring(

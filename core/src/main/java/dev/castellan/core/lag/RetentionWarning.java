@@ -27,7 +27,7 @@ public record RetentionWarning(
   /** One for each topic that needs one, those with the most records first. */
   public static List<RetentionWarning> of(Collection<PartitionLag> partitions) {
     return partitions.stream()
-        .filter(lag -> lag.lost() > 0 || lag.expiring() != null)
+        .filter(PartitionLag::needsWarning)
         .collect(Collectors.groupingBy(PartitionLag::topic))
         .values()
         .stream()

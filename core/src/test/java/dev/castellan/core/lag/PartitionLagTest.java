@@ -43,11 +43,21 @@ class PartitionLagTest {
       long expiring) {
     var log = new PartitionLog(start, end, retention(policy, "1000", "-1"), oldBelow, 0);
 
-    PartitionLag lag = PartitionLag.of("t", 0, committed, log, seen(atCommitted), seen(next));
+    PartitionLag lag = PartitionLag.of("t", 0, committed, log, seen(atCommitted), seen(next), true);
 
     assertThat(lag.records()).as("lag").isEqualTo(records);
     assertThat(lag.lost()).as("lost").isEqualTo(lost);
     assertThat(lag.expiring() == null ? 0 : lag.expiring().records()).isEqualTo(expiring);
+  }
+
+  @Test
+  void whereNoMarkerCanBeASingleOffsetIsARecord() {
+    Retention retention = retention("delete", "1000", "-1");
+    var removed = new PartitionLog(9, 9, retention, 0, 0);
+    var old = new PartitionLog(0, 9, retention, 9, 0);
+
+    assertThat(PartitionLag.of("t", 0, 8, removed, null, null, false).lost()).isEqualTo(1);
+    assertThat(PartitionLag.of("t", 0, 8, old, null, null, false).expiring().records()).isOne();
   }
 
   @Test

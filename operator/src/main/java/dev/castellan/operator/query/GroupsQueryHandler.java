@@ -33,6 +33,7 @@ record GroupsQueryHandler(LagReaders lags) {
   private static final int MAX_NAME = 256;
   private static final int MOST_GROUPS = 10_000;
   private static final int MOST_TOPICS_IN_A_LIST = 3;
+  private static final int MOST_GROUPS_IN_A_GAP = 10;
 
   /** Naming a pod costs a call. */
   private static final int MOST_PODS = 50;
@@ -125,6 +126,15 @@ record GroupsQueryHandler(LagReaders lags) {
         context,
         lag.unreadable(),
         "whether the lag in %s is only transaction markers, since the operator lacks Read on their topics.");
+    if (!lag.inDoubt().isEmpty()) {
+      List<String> names = lag.inDoubt().keySet().stream().map(GroupsQueryHandler::shown).toList();
+      int more = names.size() - MOST_GROUPS_IN_A_GAP;
+      context.gap(
+          "whether a single unread offset that retention takes from %s%s is a record or a transaction marker."
+              .formatted(
+                  String.join(", ", names.stream().sorted().limit(MOST_GROUPS_IN_A_GAP).toList()),
+                  more > 0 ? " and " + more + " more" : ""));
+    }
     return lag;
   }
 

@@ -3,18 +3,24 @@ package dev.castellan.operator.topic;
 import static dev.castellan.operator.topic.TopicRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.castellan.broker.testing.Clients;
 import dev.castellan.broker.testing.EmbeddedKafka;
+import dev.castellan.core.lag.PartitionLag;
 import dev.castellan.crds.Annotations;
+import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterStatus;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.cluster.live.KafkaClusterInfo;
+import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
+import dev.castellan.operator.testing.GroupLag;
 import dev.castellan.operator.testing.TestWiring;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +28,9 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DeleteTopicsOptions;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.quota.ClientQuotaFilter;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -192,6 +201,61 @@ class ExternalTopicsTest {
                     assertThat(rig.clusterStatus("kafka", "main").topics())
                         .isEqualTo(new KafkaClusterStatus.TopicCounts(1, 1, 0, 0)));
       }
+    }
+  }
+
+  @Nested
+  class Lag {
+    @Test
+    void kafka3OverSaslTellsTheTimeAndASingleLostRecord() throws Exception {
+      try (TopicRig rig = connect(old.address("SASL_SSL"), login(ZooKeeperKafka.PASSWORD));
+          var connections = TestWiring.connections(rig.kube())) {
+        var lag = new GroupLag(connections, cluster(rig), "behind");
+        Instant written = write(old.admin(), old.address("PLAINTEXT"), "behind");
+        GroupReading groups = lag.commit(old.admin(), 1);
+        assertThat(lag.read(groups).oldestUnread()).isEqualTo(written.plusSeconds(1));
+
+        deleteRecords(old.admin(), "behind", 2);
+        assertThat(lag.read(groups).lost()).isOne();
+      }
+    }
+
+    @Test
+    void recordsDeletedRightAfterACommitAreNotLost() throws Exception {
+      try (TopicRig rig = connect(current.bootstrapServers(), Map.of());
+          var connections = TestWiring.connections(rig.kube())) {
+        var lag = new GroupLag(connections, cluster(rig), "repartition");
+        write(current.clientAdmin(), current.bootstrapServers(), "repartition");
+        GroupReading before = lag.commit(current.clientAdmin(), 0);
+        lag.commit(current.clientAdmin(), 2);
+        deleteRecords(current.clientAdmin(), "repartition", 2);
+
+        assertThat(lag.read(before))
+            .returns(0L, PartitionLag::lost)
+            .returns(1L, PartitionLag::records);
+      }
+    }
+
+    private static KafkaCluster cluster(TopicRig rig) {
+      var clusters = rig.api.client().resources(KafkaCluster.class);
+      return clusters.inNamespace("kafka").withName("main").get();
+    }
+
+    /** Creates the topic with three records a second apart, and returns the first one's time. */
+    private static Instant write(Admin admin, String address, String topic) throws Exception {
+      new KafkaTools(admin).create(topic, 1, 1, Map.of());
+      long first = System.currentTimeMillis() - 60_000;
+      try (var producer = new Clients(Map.of("bootstrap.servers", address)).producer()) {
+        for (int i = 0; i < 3; i++) {
+          producer.send(new ProducerRecord<>(topic, 0, first + i * 1_000, null, "value")).get();
+        }
+      }
+      return Instant.ofEpochMilli(first);
+    }
+
+    private static void deleteRecords(Admin admin, String topic, long before) throws Exception {
+      var records = Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(before));
+      admin.deleteRecords(records).all().get();
     }
   }
 

@@ -1,7 +1,10 @@
 package dev.castellan.operator.kafka.lag;
 
+import static org.apache.kafka.common.internals.Topic.TRANSACTION_STATE_TOPIC_NAME;
+
 import dev.castellan.core.lag.NextRecord;
 import dev.castellan.core.lag.PartitionLag;
+import dev.castellan.core.lag.PartitionLog;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kafka.KafkaAdmin;
@@ -27,6 +30,7 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
@@ -40,6 +44,7 @@ import org.jspecify.annotations.Nullable;
 public final class LagReader {
   private static final int TIMEOUT_MS = 4_000;
   private static final int TOPICS_PER_REQUEST = 1_000;
+  private static final int GROUPS_PER_REQUEST = 200;
 
   /** A broker's request thread reads from disk for each partition that is asked for by time. */
   private static final int PARTITIONS_PER_REQUEST = 2_000;
@@ -71,6 +76,8 @@ public final class LagReader {
   private final Map<TopicPartition, Integer> leaders = new HashMap<>();
   private final Set<TopicPartition> unanswered = new HashSet<>();
   private final Map<Integer, Node> brokers = new HashMap<>();
+  private final Map<String, Integer> inDoubt = new HashMap<>();
+  private @Nullable Boolean hasTransactions;
   private Map<TopicPartition, Long> ends = Map.of();
   private Map<TopicPartition, Long> starts = Map.of();
 
@@ -161,6 +168,35 @@ public final class LagReader {
                 .toList(),
             OffsetSpec.earliest());
     dropUnless(one -> !isBehind(one) || starts.containsKey(one.position().partition()));
+    confirmLosses(groups);
+  }
+
+  /**
+   * Kafka Streams deletes records as soon as it has committed past them. An offset that was read
+   * before the start of the log would show those as lost, so it is read again.
+   */
+  private void confirmLosses(GroupReading groups) {
+    Set<String> losing =
+        committed.stream()
+            .filter(one -> one.position().offset() < start(one.position()))
+            .map(Committed::group)
+            .filter(groups.offsets()::containsKey)
+            .collect(Collectors.toSet());
+    Map<String, KafkaFuture<Map<TopicPartition, OffsetAndMetadata>>> asked = new HashMap<>();
+    for (List<String> batch : RequestBatches.of(losing, GROUPS_PER_REQUEST)) {
+      var result = kafka.listGroupOffsets(batch);
+      batch.forEach(group -> asked.put(group, result.partitionsToOffsetAndMetadata(group)));
+    }
+    var answers = KafkaFutures.answers(asked);
+    committed.replaceAll(
+        one -> {
+          LogPosition before = one.position();
+          var offsets = answers.get(one.group());
+          OffsetAndMetadata later = offsets == null ? null : offsets.get(before.partition());
+          return later == null || later.offset() <= before.offset()
+              ? one
+              : new Committed(one.group(), before.at(later.offset()), one.counted());
+        });
   }
 
   /** A request for a partition without a leader would only end at its timeout. */
@@ -260,7 +296,7 @@ public final class LagReader {
     }
     int unreadable = (int) refused.stream().map(LogPosition::partition).distinct().count();
     return new LagReading(
-        byGroup, unanswered.size(), retention.unchecked(), undated.size(), unreadable);
+        byGroup, unanswered.size(), retention.unchecked(), undated.size(), unreadable, inDoubt);
   }
 
   private PartitionLag lag(Committed one, RetentionCheck retention, @Nullable Instant date) {
@@ -270,13 +306,34 @@ public final class LagReader {
       return PartitionLag.caughtUp(id.topic(), id.partition(), position.offset(), end(position));
     }
     LogPosition from = readsFrom(one);
-    return PartitionLag.of(
-        id.topic(),
-        id.partition(),
-        position.offset(),
-        retention.log(id, start(position), end(position)),
-        nextRecords.get(position),
-        date == null ? nextRecords.get(from) : new NextRecord(from.offset(), false, date));
+    PartitionLog log = retention.log(id, start(position), end(position));
+    NextRecord seen = nextRecords.get(position);
+    NextRecord next =
+        date == null ? nextRecords.get(from) : new NextRecord(from.offset(), false, date);
+    PartitionLag ifRecord =
+        PartitionLag.of(id.topic(), id.partition(), position.offset(), log, seen, next, false);
+    if (!ifRecord.needsWarning()) {
+      return ifRecord;
+    }
+    PartitionLag ifMarker =
+        PartitionLag.of(id.topic(), id.partition(), position.offset(), log, seen, next, true);
+    if (ifMarker.equals(ifRecord) || !hasTransactions()) {
+      return ifRecord;
+    }
+    inDoubt.merge(one.group(), 1, Integer::sum);
+    return ifMarker;
+  }
+
+  /** Kafka creates this topic for the first transaction. Without it, no log holds a marker. */
+  private boolean hasTransactions() {
+    if (hasTransactions == null) {
+      hasTransactions =
+          KafkaFutures.failures(kafka.describeTopics(List.of(TRANSACTION_STATE_TOPIC_NAME)))
+              .values()
+              .stream()
+              .noneMatch(UnknownTopicOrPartitionException.class::isInstance);
+    }
+    return hasTransactions;
   }
 
   private long start(LogPosition position) {

@@ -14,13 +14,15 @@ import java.util.stream.Collectors;
  * @param unchecked those with unread records that could not be compared with their retention
  * @param undated those whose oldest unread record was not reached in time
  * @param unreadable those that the operator may not read, so that a marker looks like a record
+ * @param inDoubt by group, those where retention takes a single offset that may be a marker
  */
 public record LagReading(
     Map<String, List<PartitionLag>> byGroup,
     int unanswered,
     int unchecked,
     int undated,
-    int unreadable) {
+    int unreadable,
+    Map<String, Integer> inDoubt) {
 
   public List<PartitionLag> of(String group) {
     return byGroup.getOrDefault(group, List.of());

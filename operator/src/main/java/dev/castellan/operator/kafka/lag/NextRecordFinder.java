@@ -4,6 +4,7 @@ import dev.castellan.core.lag.NextRecord;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -34,6 +35,9 @@ final class NextRecordFinder {
   private static final int BYTES_PER_REQUEST = 1 << 20;
   private static final long BYTES_PER_SEARCH = 64 << 20;
 
+  /** Each response is on the heap whole, and a cluster can have a hundred brokers. */
+  private static final int REQUESTS_AT_ONCE = 3;
+
   /**
    * @param from where to go on, since there is nothing to read between the position and this
    * @param limit an index of {@link #LIMITS}
@@ -45,7 +49,7 @@ final class NextRecordFinder {
     final Node node;
     final Deque<Attempt> waiting = new ArrayDeque<>();
     final Map<TopicPartition, Attempt> sent = new LinkedHashMap<>();
-    boolean wasAsked;
+    int requests;
 
     BrokerQueue(Node node) {
       this.node = node;
@@ -88,11 +92,7 @@ final class NextRecordFinder {
     Deadline giveUp = Deadline.in(Duration.ofMillis(FetchClient.TIMEOUT_MS));
     try (FetchClient client = new FetchClient(securitySettings)) {
       while (!brokers.isEmpty() && !(deadline.hasPassed() && giveUp.hasPassed())) {
-        for (BrokerQueue broker : brokers.values()) {
-          if (broker.sent.isEmpty() && client.ready(broker.node)) {
-            send(client, broker);
-          }
-        }
+        sendNext(client);
         Set<String> answered = new HashSet<>();
         for (ClientResponse response : client.poll()) {
           answered.add(response.destination());
@@ -111,8 +111,20 @@ final class NextRecordFinder {
     return unreadable;
   }
 
+  /** Connects to all brokers, so that one which hangs takes no turn from the others. */
+  private void sendNext(FetchClient client) {
+    long awaited = brokers.values().stream().filter(broker -> !broker.sent.isEmpty()).count();
+    brokers.values().stream()
+        .filter(broker -> broker.sent.isEmpty() && client.ready(broker.node))
+        .sorted(Comparator.comparingInt(broker -> broker.requests))
+        .toList()
+        .stream()
+        .limit(REQUESTS_AT_ONCE - awaited)
+        .forEach(broker -> send(client, broker));
+  }
+
   private static boolean isFinished(BrokerQueue broker, boolean spent) {
-    return broker.sent.isEmpty() && (broker.waiting.isEmpty() || (spent && broker.wasAsked));
+    return broker.sent.isEmpty() && (broker.waiting.isEmpty() || (spent && broker.requests > 0));
   }
 
   /** A request can name a partition only once, so other positions in it wait for the next. */
@@ -135,7 +147,7 @@ final class NextRecordFinder {
               Uuid.ZERO_UUID, attempt.from(), -1, limit, Optional.empty()));
     }
     passedOver.forEach(broker.waiting::push);
-    broker.wasAsked = true;
+    broker.requests++;
     client.send(broker.node, request);
   }
 

@@ -42,7 +42,8 @@ record RetentionMetrics(List<Series> series, int unchecked) {
             "",
             rest.stream().mapToLong(Series::expiring).sum(),
             rest.stream().mapToLong(Series::lost).sum()));
-    return new RetentionMetrics(shown, lag.unanswered() + lag.unchecked());
+    int inDoubt = lag.inDoubt().values().stream().mapToInt(Integer::intValue).sum();
+    return new RetentionMetrics(shown, lag.unanswered() + lag.unchecked() + inDoubt);
   }
 
   void addTo(Labels cluster, GaugeSnapshot.Builder expiring, GaugeSnapshot.Builder lost) {

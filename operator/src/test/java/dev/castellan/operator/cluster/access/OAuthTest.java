@@ -23,6 +23,7 @@ import dev.castellan.operator.pki.CertificateAndKey;
 import dev.castellan.operator.pki.CertificateAuthority;
 import dev.castellan.operator.pki.CertificateSubject;
 import dev.castellan.operator.pki.Pem;
+import dev.castellan.operator.testing.GroupLag;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.SecureKafka;
 import dev.castellan.operator.testing.TestOperator;
@@ -305,6 +306,9 @@ class OAuthTest {
     secret.put("oauth.ca.crt", providerCa);
     assertThat(connections.admin(external("theirs", secret)).listTopics().names().get())
         .containsExactly("orders");
+    as("ops").write("orders", "unread");
+    var lag = new GroupLag(connections, external("theirs", secret), "orders");
+    assertThat(lag.read(lag.commit(kafka.admin(), 0)).oldestUnread()).isNotNull();
 
     secret.put(ClientCredentialsHandler.TOKEN_URL, partner.issuer() + "/token");
     assertThatThrownBy(() -> connections.admin(external("unlisted", secret)))

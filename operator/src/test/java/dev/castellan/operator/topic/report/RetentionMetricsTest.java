@@ -18,7 +18,7 @@ class RetentionMetricsTest {
       byGroup.put("g" + lost, List.of(new PartitionLag("t", 0, 0, 600, 600, null, lost, null)));
     }
 
-    assertThat(RetentionMetrics.of(new LagReading(byGroup, 0, 0, 0, 0)).series())
+    assertThat(RetentionMetrics.of(new LagReading(byGroup, 0, 0, 0, 0, Map.of())).series())
         .hasSize(501)
         .startsWith(new Series("g503", "t", 0, 503))
         .endsWith(new Series("g4", "t", 0, 4), new Series("", "", 0, 1 + 2 + 3));
