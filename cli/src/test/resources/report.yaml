@@ -122,7 +122,7 @@ kafka.log: |
   2030-01-01T12:00:00,008 INFO  Completed request: {"authBytes":"PLANTED-request"} (kafka.request.logger)
   2030-01-01T12:00:00,009 INFO  Audited PLANTED-by-a-plugin (com.example.Audit)
 kafka.previous.log: |
-  2030-01-01T11:00:00,000 ERROR Cannot flush (kafka.log.LogManager)
+  2030-01-01T11:00:00,000 ERROR Cannot flush /var/lib/kafka/data/orders2030/00000000000000000000.log (kafka.log.LogManager)
   java.io.IOException: No space left on device
   	at kafka.log.LogManager.flush(LogManager.scala:1)
 connect.log: |

@@ -88,7 +88,7 @@ class FrameTest {
   @Test
   void completesForKubectlAndForTheShell() {
     assertThat(Run.of("", "__complete", "re").out(0).lines())
-        .containsExactly("rebalance", "release", "restart", "restore", ":4");
+        .containsExactly("rebalance", "release", "report", "restart", "restore", ":4");
     assertThat(Run.of("", "__complete", "rebalance", "--d").out(0).lines())
         .containsExactly("--dry-run", ":4");
     assertThat(Run.of("", "__complete", "status", "-o", "").out(0).lines())

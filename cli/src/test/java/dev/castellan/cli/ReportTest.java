@@ -87,7 +87,10 @@ class ReportTest {
         .contains(
             "INFO  [BrokerServer id=0] Transition from STARTING to STARTED", "num.io.threads = 8");
     assertThat(files.get("logs/kafka/main-nodes-0/kafka.previous.log"))
-        .contains("No space left on device", "at kafka.log.LogManager.flush(LogManager.scala:1)");
+        .contains(
+            "/var/lib/kafka/data/orders2030/0",
+            "No space left on device",
+            "at kafka.log.LogManager.flush(LogManager.scala:1)");
     assertThat(files.get("logs/kafka/cdc-connect-0/connect.log"))
         .contains("Joined group at generation 3")
         .contains("ERROR [hidden] (org.apache.kafka.connect.runtime.WorkerTask)")

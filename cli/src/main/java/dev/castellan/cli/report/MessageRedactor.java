@@ -28,7 +28,9 @@ final class MessageRedactor {
               "(?i)((?:" + SECRET_WORDS + ")(?:[._]config|[._]key)?[\"'\\\\]*\\s*[=:]\\s*)\\S.*"),
           Pattern.compile("(\\b(?:Bearer|Basic) )[\\w.+/=-]{8,}"),
           Pattern.compile("()\\beyJ[\\w-]+\\.[\\w.-]+"),
-          Pattern.compile("()(?<![A-Za-z0-9+/])(?=[A-Za-z+/]*+\\d)[A-Za-z0-9+/]{40,}+={0,2}"),
+          // Base64, which unlike a long path or class name has both digits and capitals.
+          Pattern.compile(
+              "()(?<![A-Za-z0-9+/])(?=[A-Za-z+/]*+\\d)(?=[a-z0-9+/]*+[A-Z])[A-Za-z0-9+/]{40,}+={0,2}"),
           Pattern.compile("(?s)((?:(?:Sink|Source|Connect|Consumer|Producer)Record|Struct)[({]).*"),
           // The last words of a container that runs other people's code.
           Pattern.compile(

@@ -168,7 +168,10 @@ public final class ReportCollector {
         operator,
         () -> {
           String pods = path(CORE, options.operatorNamespace(), PODS);
-          list(OPERATOR_PODS, operator, pods + labelled("app.kubernetes.io/name=castellan"));
+          list(
+              OPERATOR_PODS,
+              "the operator's pods",
+              pods + labelled("app.kubernetes.io/name=castellan"));
           if (listed(OPERATOR_PODS).isEmpty()) {
             archive.gap("the operator's pods and log: No pod of the operator was found.");
           }
