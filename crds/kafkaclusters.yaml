@@ -526,6 +526,62 @@ spec:
                 description: "The metadata version, quoted, such as \"4.4\". Omitted: fixed at creation. Once it is raised, Kafka cannot be downgraded below it."
                 maxLength: 32
                 type: string
+              metricsAllowFrom:
+                description: "Who may read the nodes' metrics, as NetworkPolicy peers. Omitted: everyone, but on a cluster with tenants the metrics then name no topics."
+                items:
+                  properties:
+                    ipBlock:
+                      properties:
+                        cidr:
+                          type: string
+                        except:
+                          items:
+                            type: string
+                          type: array
+                      type: object
+                    namespaceSelector:
+                      properties:
+                        matchExpressions:
+                          items:
+                            properties:
+                              key:
+                                type: string
+                              operator:
+                                type: string
+                              values:
+                                items:
+                                  type: string
+                                type: array
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          type: object
+                      type: object
+                    podSelector:
+                      properties:
+                        matchExpressions:
+                          items:
+                            properties:
+                              key:
+                                type: string
+                              operator:
+                                type: string
+                              values:
+                                items:
+                                  type: string
+                                type: array
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          type: object
+                      type: object
+                  type: object
+                maxItems: 100
+                type: array
               pools:
                 description: The groups of like nodes. Each becomes one StatefulSet.
                 items:

@@ -59,7 +59,7 @@ public final class Launcher {
       DataVolume volume = new DataVolume(files.volume(), files.logDir());
       HealthServer health =
           HealthServer.serve(address(arguments, 2, PodLayout.HEALTH_PORT), volume);
-      TrafficSampler traffic = new TrafficSampler();
+      TrafficSampler traffic = new TrafficSampler(files::hidesTopicNames);
       MetricsServer.start(address(arguments, 3, PodLayout.METRICS_PORT), files.volume(), traffic);
       new Launcher(files, volume, health).run(traffic);
     } catch (VolumeRefusedException refused) {

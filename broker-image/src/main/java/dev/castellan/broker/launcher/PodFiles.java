@@ -41,6 +41,11 @@ final class PodFiles {
     return at(PodLayout.SETTINGS_DIR).resolve(PodLayout.LOGGING);
   }
 
+  /** It can change while the pod runs. */
+  boolean hidesTopicNames() {
+    return Files.exists(at(PodLayout.SETTINGS_DIR).resolve(PodLayout.HIDE_TOPIC_NAMES));
+  }
+
   /**
    * The settings that this pod was made for. The ConfigMap may be behind the pod, or ahead of it: a
    * container that restarts during a roll gets what it had, so that a bad change reaches only the

@@ -4,6 +4,7 @@ import dev.castellan.broker.metrics.TopicTraffic.Sample;
 import dev.castellan.core.traffic.RateAverage;
 import dev.castellan.core.traffic.RateWindow;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -73,6 +74,15 @@ final class TopicCounters {
           counter.in += sample.in();
           counter.out += sample.out();
         });
+  }
+
+  /** Also drops the names that it has. */
+  void addWithoutNames(Collection<Sample> samples) {
+    topics.clear();
+    for (Sample sample : samples) {
+      others.in += sample.in();
+      others.out += sample.out();
+    }
   }
 
   private void nameBusiest(List<Counter> candidates) {

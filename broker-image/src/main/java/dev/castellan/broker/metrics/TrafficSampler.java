@@ -10,6 +10,7 @@ import dev.castellan.core.traffic.TrafficReport;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import kafka.server.KafkaBroker;
 import org.apache.kafka.image.TopicImage;
 import org.apache.kafka.image.TopicsImage;
@@ -19,7 +20,7 @@ import org.apache.kafka.metadata.Replicas;
 /**
  * Measures a broker's traffic by topic and partition, for {@code /metrics} and for the operator.
  * Kafka has no rates by partition, so this looks at the end of each log every two seconds. It reads
- * no file and takes no part in a request.
+ * no record and takes no part in a request.
  */
 public final class TrafficSampler {
   /** With the rest summed, a broker has at most 1,002 series by topic. */
@@ -27,9 +28,17 @@ public final class TrafficSampler {
 
   private final Map<String, TopicTraffic> topics = new HashMap<>();
   private final TopicCounters counters = new TopicCounters(MOST_NAMED_TOPICS);
+  private final BooleanSupplier hidesTopicNames;
   private TopicsImage metadata = TopicsImage.EMPTY;
   private boolean started;
   private long lastSampleNanos;
+
+  /**
+   * @param hidesTopicNames whether the metrics must, for now, give only the sum of all topics
+   */
+  public TrafficSampler(BooleanSupplier hidesTopicNames) {
+    this.hidesTopicNames = hidesTopicNames;
+  }
 
   /** Takes a broker that has started, and ends with it. */
   public synchronized void start(KafkaBroker broker) {
@@ -66,7 +75,11 @@ public final class TrafficSampler {
             busy.put(name, sample);
           }
         });
-    counters.add(busy, millis);
+    if (hidesTopicNames.getAsBoolean()) {
+      counters.addWithoutNames(busy.values());
+    } else {
+      counters.add(busy, millis);
+    }
     started = true;
   }
 

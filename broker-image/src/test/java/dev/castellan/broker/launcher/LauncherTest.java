@@ -27,7 +27,11 @@ import javax.net.ServerSocketFactory;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.QuorumInfo;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.server.policy.AlterConfigPolicy;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -101,6 +105,7 @@ class LauncherTest {
       assertThat(admin.describeCluster().clusterId().get()).isEqualTo(CLUSTER_ID);
       assertThat(admin.describeCluster().nodes().get())
           .anyMatch(node -> node.id() == 0 && "zone-a".equals(node.rack()));
+      assertTopicNamesCanBeHiddenWithoutARestart(first, admin);
       assertThat(
               admin
                   .describeFeatures()
@@ -295,5 +300,29 @@ class LauncherTest {
 
   private static void assertStoppedCleanly(LocalPod pod) {
     assertThat(pod.at(PodLayout.LOG_DIR).resolve(".kafka_cleanshutdown")).as(pod::log).exists();
+  }
+
+  private static void assertTopicNamesCanBeHiddenWithoutARestart(LocalPod pod, Admin admin)
+      throws Exception {
+    admin
+        .createTopics(List.of(new NewTopic("payroll", Map.of(0, List.of(pod.nodeId)))))
+        .all()
+        .get();
+    Map<String, Object> settings =
+        Map.of("bootstrap.servers", pod.internal, "enable.idempotence", false);
+    try (var producer =
+        new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+      patiently()
+          .until(
+              () -> {
+                producer.send(new ProducerRecord<>("payroll", "x")).get();
+                return pod.metrics().contains("payroll");
+              });
+    }
+    Files.writeString(pod.at(PodLayout.SETTINGS_DIR).resolve(PodLayout.HIDE_TOPIC_NAMES), "");
+    patiently()
+        .untilAsserted(
+            () -> assertThat(pod.metrics()).contains("(other)").doesNotContain("payroll"));
+    admin.deleteTopics(List.of("payroll")).all().get();
   }
 }

@@ -45,6 +45,7 @@ final class LocalPod implements AutoCloseable {
   final String internal = "127.0.0.1:" + FreePorts.next();
   private final Path root;
   private final int healthPort = FreePorts.next();
+  private final int metricsPort = FreePorts.next();
   private Process process;
 
   LocalPod(Path parent, int nodeId) throws IOException {
@@ -159,7 +160,7 @@ final class LocalPod implements AutoCloseable {
             root.toString(),
             "127.0.0.1",
             "" + healthPort,
-            "" + FreePorts.next());
+            "" + metricsPort);
     java.environment().putAll(environment());
     process = java.redirectErrorStream(true).redirectOutput(root.resolve("log").toFile()).start();
   }
@@ -170,6 +171,10 @@ final class LocalPod implements AutoCloseable {
 
   NodeReport report() throws Exception {
     return NodeReport.parse(get(PodLayout.REPORT_PATH).body()).orElseThrow();
+  }
+
+  String metrics() throws Exception {
+    return get(metricsPort, "/metrics").body();
   }
 
   boolean passes(String probe) throws Exception {
@@ -217,8 +222,12 @@ final class LocalPod implements AutoCloseable {
   }
 
   private HttpResponse<String> get(String path) throws Exception {
+    return get(healthPort, path);
+  }
+
+  private HttpResponse<String> get(int port, String path) throws Exception {
     return HTTP.send(
-        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + healthPort + path)).build(),
+        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path)).build(),
         HttpResponse.BodyHandlers.ofString());
   }
 }

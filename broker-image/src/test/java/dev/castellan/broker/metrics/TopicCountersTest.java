@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.broker.metrics.TopicTraffic.Sample;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
@@ -35,6 +36,19 @@ class TopicCountersTest {
     assertThat(counters.bytesIn())
         .as("a is deleted")
         .isEqualTo(Map.of("b", 300L, "c", 700L, OTHERS, 400L));
+  }
+
+  @Test
+  void whileNamesAreHiddenOnlyTheSumIsLeft() {
+    TopicCounters counters = new TopicCounters(2);
+    write(counters, Map.of("a", 900));
+
+    counters.addWithoutNames(List.of(new Sample(10, 1), new Sample(20, 2)));
+    assertThat(counters.bytesIn()).isEqualTo(Map.of(OTHERS, 30L));
+    assertThat(counters.bytesOut()).isEqualTo(Map.of(OTHERS, 3L));
+
+    write(counters, Map.of("a", 5));
+    assertThat(counters.bytesIn()).isEqualTo(Map.of("a", 5L, OTHERS, 30L));
   }
 
   @Test

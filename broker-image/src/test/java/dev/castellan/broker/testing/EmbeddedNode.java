@@ -138,7 +138,7 @@ final class EmbeddedNode {
           new KafkaRaftServer(
               new KafkaConfig(GuardAlterPolicy.addTo(settings), false), Time.SYSTEM);
       server.startup();
-      traffic = new TrafficSampler();
+      traffic = new TrafficSampler(() -> false);
       RaftServers.broker(server).ifPresent(traffic::start);
     }
   }

@@ -40,6 +40,10 @@ public record FixedBootstrap(
     return fixed.equals(NONE) ? null : fixed;
   }
 
+  private static FixedBootstrap of(ListenerAccess listener) {
+    return Objects.requireNonNullElse(listener.bootstrap(), NONE);
+  }
+
   /** The listeners that keep their name, port and type, and whose bootstrap address moves. */
   static List<AccessRestriction> restrictions(
       ClientAccess before, ClientAccess after, KafkaCluster cluster) {
@@ -49,12 +53,8 @@ public record FixedBootstrap(
           after
               .onPort(old.port())
               .filter(next -> next.name().equals(old.name()) && next.type() == old.type())
-              .map(ListenerAccess::bootstrap)
               .map(
-                  next ->
-                      next.changesFrom(
-                          Objects.requireNonNullElse(old.bootstrap(), NONE),
-                          published(cluster, old.name())))
+                  next -> of(next).changesFrom(of(old), old.type(), published(cluster, old.name())))
               .orElse(List.of());
       if (!changes.isEmpty()) {
         found.add(
@@ -72,13 +72,17 @@ public record FixedBootstrap(
    * @param published the listener's bootstrap servers, since writing down what Kubernetes has
    *     chosen moves nothing
    */
-  private List<String> changesFrom(FixedBootstrap old, String published) {
+  private List<String> changesFrom(FixedBootstrap old, Type type, String published) {
     List<String> changes = new ArrayList<>();
     if (moves(old.nodePort, nodePort, port -> published.endsWith(":" + port))) {
       changes.add("moves its bootstrap address to the node port " + nodePort);
     }
     if (moves(old.host, host, name -> published.replaceAll("[\\[\\]]|:\\d+$", "").equals(name))) {
       changes.add("moves its bootstrap address to " + host);
+    }
+    // A node port or a route's host stays as it is, but a load balancer may get another address.
+    if (type == Type.LOADBALANCER && old.host != null && host == null) {
+      changes.add("gives up its bootstrap address " + old.host);
     }
     old.proxies.stream()
         .filter(proxy -> !proxies.contains(proxy))

@@ -16,6 +16,9 @@ public final class PodLayout {
   /** In the ConfigMap: the log levels, which Log4j reloads by itself. */
   public static final String LOGGING = "log4j2.properties";
 
+  /** In the ConfigMap for as long as the metrics must name no topics. */
+  public static final String HIDE_TOPIC_NAMES = "hide-topic-names";
+
   /** In the ConfigMap: the {@link ToolAddresses}. */
   public static final String TOOL_ADDRESSES = "tools.properties";
 

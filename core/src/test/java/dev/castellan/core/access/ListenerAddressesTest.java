@@ -94,6 +94,7 @@ class ListenerAddressesTest {
       nodeport     | brokers: []              | brokers: [{id: 0, nodePort: 31001}] |
       loadbalancer | loadBalancerIP: null     | loadBalancerIP: 192.0.2.1 |
       loadbalancer | loadBalancerIP: null     | loadBalancerIP: 192.0.2.2 | moves its bootstrap address to 192.0.2.2
+      loadbalancer | loadBalancerIP: 192.0.2.1 | loadBalancerIP: null     | gives up its bootstrap address 192.0.2.1
       route        | bootstrapHost: null      | bootstrapHost: a.b        | moves its bootstrap address to a.b
       ingress      | className: null          | className: other          | is no longer reached through the default IngressClass
       tlsroute     | parentRefs: [{name: g}]  | parentRefs: [{name: h}]   | is no longer reached through the Gateway g

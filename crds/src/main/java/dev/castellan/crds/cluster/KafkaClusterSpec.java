@@ -10,6 +10,7 @@ import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.IntOrString;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyPeer;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +79,10 @@ public record KafkaClusterSpec(
     @JsonPropertyDescription("The other namespaces that may use the cluster. Omitted: none.")
         @Size(max = 100)
         @Nullable List<Tenant> tenants,
+    @JsonPropertyDescription(
+            "Who may read the nodes' metrics, as NetworkPolicy peers. Omitted: everyone, but on a cluster with tenants the metrics then name no topics.")
+        @Size(max = 100)
+        @Nullable List<NetworkPolicyPeer> metricsAllowFrom,
     @JsonPropertyDescription("How topics are kept from accidental deletion.")
         @Nullable TopicRules topics,
     @JsonPropertyDescription("How long certificates last.") @Nullable Certificates certificates,
@@ -89,7 +94,7 @@ public record KafkaClusterSpec(
   public static final KafkaClusterSpec EMPTY =
       new KafkaClusterSpec(
           null, null, null, null, null, null, null, null, null, null, null, null, null, null, null,
-          null, null, null);
+          null, null, null, null);
 
   /** A Kafka that someone else runs. */
   @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -25,6 +25,7 @@ final class Shop {
         - {name: users, port: 9093, authentication: scram-sha-512}
       config: {auto.create.topics.enable: true, offsets.topic.num.partitions: 2}
       tenants: [{namespaceSelector: {matchLabels: {kafka: main}}}]
+      metricsAllowFrom: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]
       topics: {inUseWindow: 2s}
       """
           .formatted(TestCluster.QUICK_POD);

@@ -19,7 +19,7 @@ import java.util.Set;
 /** Marks the nodes' pods whose restart may wait for the maintenance window. */
 record PoolRestartMarker(DeferredRestartMarker marker, ClusterObservation seen) {
   private static final Set<String> NO_RESTART =
-      Set.of("spec.logging", "spec.backup", "spec.certificates");
+      Set.of("spec.logging", "spec.backup", "spec.certificates", "spec.metricsAllowFrom");
 
   static PoolRestartMarker of(
       KubernetesClient client,

@@ -16,6 +16,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The NetworkPolicy that closes the nodes' own ports to all but the cluster and the operator. */
 final class ClusterNetworkPolicy {
@@ -37,7 +39,8 @@ final class ClusterNetworkPolicy {
             ClusterNames.GUARD_PORT,
             ClusterNames.CONTROLLER_PORT,
             ClusterNames.INTERNAL_PORT));
-    rules.add(IngressRules.allow(List.of(), ClusterNames.METRICS_PORT));
+    List<NetworkPolicyPeer> scrapers = cluster.spec().metricsAllowFrom();
+    allow(scrapers, ClusterNames.METRICS_PORT).ifPresent(rules::add);
     // Also without spec.backup, since a restore may come from another cluster's.
     var backups =
         new LabelSelector(List.of(), Map.of(Labels.BACKUP, cluster.getMetadata().getName()));
@@ -45,13 +48,10 @@ final class ClusterNetworkPolicy {
         IngressRules.allow(
             List.of(new NetworkPolicyPeer(null, null, backups)), ClusterNames.INTERNAL_PORT));
     for (ListenerAccess listener : clients.listeners()) {
-      List<NetworkPolicyPeer> peers = listener.allowFrom();
-      // In a NetworkPolicy no peers means everyone; in the spec an empty list means no one.
-      if (peers == null || !peers.isEmpty()) {
-        rules.add(
-            IngressRules.allow(Objects.requireNonNullElse(peers, List.of()), listener.port()));
-      }
+      allow(listener.allowFrom(), listener.port()).ifPresent(rules::add);
     }
+    String field =
+        cluster.spec().listeners() == null ? "spec.tenants" : "allowFrom in spec.listeners";
     String name = ClusterNames.of(cluster).networkPolicy();
     objects.apply(
         new NetworkPolicyBuilder()
@@ -63,6 +63,14 @@ final class ClusterNetworkPolicy {
             .endSpec()
             .build(),
         objects.get(NetworkPolicy.class, name),
-        cluster.spec().listeners() == null ? "spec.tenants" : "allowFrom in spec.listeners");
+        scrapers == null ? field : "spec.metricsAllowFrom or " + field);
+  }
+
+  /** In a NetworkPolicy no peers means everyone; in the spec an empty list means no one. */
+  private static Optional<NetworkPolicyIngressRule> allow(
+      @Nullable List<NetworkPolicyPeer> peers, int port) {
+    return peers != null && peers.isEmpty()
+        ? Optional.empty()
+        : Optional.of(IngressRules.allow(Objects.requireNonNullElse(peers, List.of()), port));
   }
 }

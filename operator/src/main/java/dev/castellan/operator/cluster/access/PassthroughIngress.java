@@ -62,7 +62,7 @@ record PassthroughIngress() implements RouteKind {
   public Optional<String> problem(JsonNode route) {
     return route.at("/status/loadBalancer/ingress").isEmpty()
         ? Optional.of(
-            "has no address. Check className, and that its controller runs and publishes its address.")
+            "has no address. Check className, and that its controller runs and publishes its address. With a controller that cannot, use type cluster-ip and Ingresses of your own.")
         : Optional.empty();
   }
 }

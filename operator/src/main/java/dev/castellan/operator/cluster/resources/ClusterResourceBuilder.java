@@ -54,7 +54,8 @@ public record ClusterResourceBuilder(KafkaCluster cluster, OperatorSettings oper
     var pod =
         new KafkaPodTemplate(plan, pool, access, image, operator.pullSecrets(), rules, placement);
     PoolConfigMapData files =
-        PoolConfigMapData.of(plan, pool, access, pod.needsRack(), pod.resources().heapBytes());
+        PoolConfigMapData.of(
+            plan, pool, access, cluster.spec(), pod.needsRack(), pod.resources().heapBytes());
     ObjectMeta metadata =
         owner(cluster)
             .metadata(plan.names().statefulSet(pool.name()))

@@ -11,6 +11,7 @@ import dev.castellan.core.launch.PodLayout;
 import dev.castellan.core.launch.PropertiesText;
 import dev.castellan.core.launch.ToolAddresses;
 import dev.castellan.crds.cluster.ClusterNames;
+import dev.castellan.crds.cluster.KafkaClusterSpec;
 import dev.castellan.operator.cluster.access.NodeConnectionConfig;
 import java.util.Locale;
 import java.util.Map;
@@ -55,6 +56,7 @@ record PoolConfigMapData(String revision, Map<String, String> files) {
       ClusterPlan plan,
       PoolPlan pool,
       NodeConnectionConfig access,
+      KafkaClusterSpec spec,
       boolean needsRack,
       long heapBytes) {
     Map<String, String> shared = new TreeMap<>();
@@ -96,6 +98,10 @@ record PoolConfigMapData(String revision, Map<String, String> files) {
                 needsRack)
             .toText());
     files.put(PodLayout.LOGGING, logging(plan.logging()));
+    // The metrics port has no login, and a tenant must not learn of the others' topics there.
+    if (spec.tenants() != null && !spec.tenants().isEmpty() && spec.metricsAllowFrom() == null) {
+      files.put(PodLayout.HIDE_TOPIC_NAMES, "Until spec.metricsAllowFrom is set.\n");
+    }
     files.put(PodLayout.ADMIN_SETTINGS, PropertiesText.write(ADMIN_SETTINGS));
     files.put(
         PodLayout.TOOL_ADDRESSES,

@@ -288,6 +288,17 @@ class ClusterAccessReconcilerTest {
                 .getSpec());
   }
 
+  @Test
+  void metricsAllowFromClosesTheMetricsPortToAllOthers() {
+    apply("metricsAllowFrom: [{podSelector: {matchLabels: {app: prometheus}}}]");
+    ensure(1);
+    assertThat(get(NetworkPolicy.class, "main-kafka").getSpec().getIngress())
+        .filteredOn(rule -> rule.getPorts().get(0).getPort().getIntVal() == 9404)
+        .singleElement()
+        .extracting(rule -> rule.getFrom().get(0).getPodSelector().getMatchLabels())
+        .isEqualTo(Map.of("app", "prometheus"));
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"main-ca", "main-ca-cert", "main-node-tls", "main-operator-tls"})
   void aSecretOfSomeoneElseIsNeverOverwritten(String name) {

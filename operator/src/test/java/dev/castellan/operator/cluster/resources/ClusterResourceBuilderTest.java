@@ -8,6 +8,7 @@ import dev.castellan.core.cluster.ClusterPlan;
 import dev.castellan.core.cluster.ClusterPlanner;
 import dev.castellan.core.cluster.PersistedClusterState;
 import dev.castellan.core.cluster.SpecRefusedException;
+import dev.castellan.core.launch.PodLayout;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.cluster.access.NodeConnectionConfig;
 import dev.castellan.operator.testing.TestOperator;
@@ -79,6 +80,7 @@ class ClusterResourceBuilderTest {
     config: {log.retention.ms: 1d, min.insync.replicas: 1} | false
     logging: {kafka: DEBUG}                                | false
     topics: {gracePeriod: 1h}                              | false
+    tenants: [{namespaceSelector: {}}]                     | false
     config: {num.partitions: 3}                            | true
     image: example/broker:2                                | true
     rack: {topologyKey: zone}                              | true
@@ -88,6 +90,23 @@ class ClusterResourceBuilderTest {
             !template(THREE.formatted("") + change, FOUNDED)
                 .equals(template(THREE.formatted(""), FOUNDED)))
         .isEqualTo(restarts);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, false, false", "true, false, true", "true, true, false"})
+  void metricsNameNoTopicsWhileTenantsCanReadThem(boolean tenants, boolean closed, boolean hidden) {
+    KafkaCluster cluster =
+        cluster(
+            THREE.formatted("")
+                + (tenants ? "tenants: [{namespaceSelector: {}}]\n" : "")
+                + (closed ? "metricsAllowFrom: [{podSelector: {}}]" : ""));
+    ClusterPlan plan = plan(cluster, null);
+    Map<String, String> files =
+        new ClusterResourceBuilder(cluster, TestOperator.SETTINGS)
+            .pool(plan, plan.pools().get(0), access(plan), NO_RULES, null)
+            .configMap()
+            .getData();
+    assertThat(files.containsKey(PodLayout.HIDE_TOPIC_NAMES)).isEqualTo(hidden);
   }
 
   @Test
