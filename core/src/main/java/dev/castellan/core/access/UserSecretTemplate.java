@@ -2,6 +2,7 @@ package dev.castellan.core.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.castellan.core.text.LabelSyntax;
 import dev.castellan.core.text.NameList;
 import dev.castellan.core.text.PrintableText;
 import dev.castellan.crds.Api;
@@ -12,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +22,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record UserSecretTemplate(
     Map<String, String> labels, Map<String, String> annotations, List<String> ignored) {
-  private static final String NAME = "[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?";
-  private static final Pattern KEY =
-      Pattern.compile("([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?" + NAME);
-  private static final Pattern LABEL_VALUE = Pattern.compile("(" + NAME + ")?");
-
   /** Kubernetes takes 256 KiB of annotations, the operator's and other tools' included. */
   private static final int MAX_ANNOTATION_KIB = 128;
 
@@ -42,7 +37,7 @@ public record UserSecretTemplate(
     Map<String, String> labels = entries("labels", template.labels(), ignored);
     labels.forEach(
         (key, value) -> {
-          if (!LABEL_VALUE.matcher(value).matches()) {
+          if (!LabelSyntax.isValue(value)) {
             throw new InvalidAccessException(
                 "spec.secretTemplate.labels has a value for %s that no label can have. Use up to 63 letters, digits, '-', '_' and '.', with a letter or digit at each end, or make it an annotation."
                     .formatted(key));
@@ -74,7 +69,7 @@ public record UserSecretTemplate(
     new TreeMap<>(given)
         .forEach(
             (key, value) -> {
-              if (!KEY.matcher(key).matches()) {
+              if (!LabelSyntax.isKey(key)) {
                 throw new InvalidAccessException(
                     "spec.secretTemplate.%s has the key %s, which Kubernetes refuses. Use up to 63 letters, digits, '-', '_' and '.', after an optional prefix such as example.com/."
                         .formatted(field, PrintableText.quote(key)));

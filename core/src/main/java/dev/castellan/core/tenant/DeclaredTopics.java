@@ -45,7 +45,9 @@ public final class DeclaredTopics {
                     one.topicName(), one.getMetadata().getNamespace(), one.getMetadata().getName()))
         .filter(one -> mayUse(one, tenancies))
         .forEach(one -> declared.putIfAbsent(one.topic(), one));
-    declared.values().removeIf(topic -> !isInAnotherTenantsPrefix(topic, prefixes));
+    declared
+        .values()
+        .removeIf(one -> !isInAnotherTenantsPrefix(one.topic(), one.namespace(), prefixes));
     return declared;
   }
 
@@ -54,11 +56,13 @@ public final class DeclaredTopics {
     return tenancy != null && tenancy.covers(topic.topic()) && !tenancy.overlaps();
   }
 
-  private static boolean isInAnotherTenantsPrefix(Declared topic, Map<String, String> prefixes) {
+  /**
+   * @param namespace that of the topic's KafkaTopic
+   */
+  public static boolean isInAnotherTenantsPrefix(
+      String topic, String namespace, Map<String, String> prefixes) {
     return prefixes.entrySet().stream()
         .anyMatch(
-            tenant ->
-                !tenant.getKey().equals(topic.namespace())
-                    && topic.topic().startsWith(tenant.getValue()));
+            tenant -> !tenant.getKey().equals(namespace) && topic.startsWith(tenant.getValue()));
   }
 }

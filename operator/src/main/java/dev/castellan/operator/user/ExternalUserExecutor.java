@@ -17,6 +17,7 @@ import dev.castellan.crds.cluster.KafkaClusterSpec;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.kafka.user.OperatorLogin;
 import dev.castellan.operator.kafka.user.UserOwnershipStore;
+import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.kubernetes.FinalizerWriter;
 import dev.castellan.operator.user.KafkaUserClient.Write;
 import dev.castellan.operator.user.UserSecrets.Wanted;
@@ -35,6 +36,7 @@ record ExternalUserExecutor(
     ExternalUserPlanner planner,
     OperatorLogin login,
     UserOwnershipStore ownerships,
+    EventRecorder events,
     FinalizerWriter<KafkaUser> finalizer,
     UserSecrets secrets,
     UserChangeQueue changes,
@@ -175,6 +177,14 @@ record ExternalUserExecutor(
       return outcome(user, new Refuse(Reason.NOT_ALLOWED, revoke.message()), change);
     }
     finalizer.removeNow(user);
+    if (user.spec().hasCredentials()
+        && planner.kafka().of(revoke.principal()).scramIterations() != null) {
+      events.warning(
+          batch.cluster,
+          "PasswordKept",
+          "User %s can still log in: Castellan has no record of setting its password. To end that, remove it with kafka-configs.sh."
+              .formatted(revoke.principal()));
+    }
     return Optional.empty();
   }
 

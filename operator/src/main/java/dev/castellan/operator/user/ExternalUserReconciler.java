@@ -5,6 +5,7 @@ import dev.castellan.core.access.ExternalUsers;
 import dev.castellan.core.access.UserPlanner;
 import dev.castellan.core.access.UserPlanner.Planned;
 import dev.castellan.core.marker.MarkerSet;
+import dev.castellan.core.tenant.DeclaredTopics;
 import dev.castellan.core.tenant.ExternalTopicOwners;
 import dev.castellan.core.tenant.TopicSharing;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -18,21 +19,25 @@ import dev.castellan.operator.kafka.user.UserStateReader;
 import dev.castellan.operator.kubernetes.ResourceCache;
 import dev.castellan.operator.user.UserStatusReporter.Outcome;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
 
-/** Reconciles the users of a Kafka that someone else runs, and that has no markers. */
+/**
+ * Reconciles the users of a Kafka that someone else runs, and that has no markers.
+ *
+ * @param prefixes by namespace, those of the tenants that had users in the last reconcile
+ */
 record ExternalUserReconciler(
     BiFunction<KafkaCluster, List<KafkaUser>, UserBatch> newBatch,
     KafkaConnections kafka,
     ResourceCache<KafkaTopic> topics,
     UserOwnershipStore ownerships,
     UserExecutor executor,
-    OrphanedUserRemover orphans)
+    OrphanedUserRemover orphans,
+    Map<String, String> prefixes)
     implements UserReconciler {
 
   @Override
@@ -57,6 +62,13 @@ record ExternalUserReconciler(
     }
   }
 
+  /** A tenant can reach such a topic until it has a DENY for it. */
+  @Override
+  public boolean dependsOn(KafkaTopic topic) {
+    return DeclaredTopics.isInAnotherTenantsPrefix(
+        topic.topicName(), topic.getMetadata().getNamespace(), prefixes);
+  }
+
   private List<Outcome> apply(UserBatch batch, List<Planned> plans, TopicSharing sharing) {
     Admin admin = kafka.admin(batch.cluster);
     OperatorLogin login = OperatorLogin.of(kafka.securitySettings(batch.cluster));
@@ -72,6 +84,7 @@ record ExternalUserReconciler(
                 planner,
                 login,
                 ownerships,
+                executor.events(),
                 executor.finalizer(),
                 executor.secrets(),
                 changes,
@@ -86,7 +99,7 @@ record ExternalUserReconciler(
 
   /** Only tenants' users depend on whose a topic is. */
   private MarkerSet topicOwners(UserBatch batch) {
-    Map<String, String> prefixes = new HashMap<>();
+    prefixes.clear();
     for (KafkaUser user : batch.users) {
       String prefix = batch.prefix(user);
       if (prefix != null) {

@@ -1,5 +1,8 @@
 package dev.castellan.operator.user;
 
+import static org.apache.kafka.common.acl.AclPermissionType.ALLOW;
+import static org.apache.kafka.common.acl.AclPermissionType.DENY;
+
 import dev.castellan.core.access.UserAcls;
 import dev.castellan.core.access.UserChange;
 import dev.castellan.operator.kafka.RequestBatches;
@@ -9,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
@@ -21,6 +25,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.quota.ClientQuotaAlteration;
 import org.apache.kafka.common.quota.ClientQuotaEntity;
@@ -53,29 +58,47 @@ final class KafkaUserClient {
     Map<String, String> failures = new HashMap<>();
     for (List<Write> batch : RequestBatches.of(writes, USERS_PER_BATCH)) {
       // Limits before the password that they limit, and a new permission before the one that it
-      // replaces goes.
+      // replaces goes. A DENY comes before the grant that it limits, and goes after it.
       alterQuotas(batch, failures);
-      for (List<AclBinding> added : aclsPerCall(batch, UserChange::addedAcls)) {
-        collect(
-            admin.createAcls(added).values(), acl -> UserAcls.user(acl).orElseThrow(), failures);
-      }
-      for (List<AclBinding> removed : aclsPerCall(batch, UserChange::removedAcls)) {
-        Map<AclBindingFilter, AclBinding> filters =
-            removed.stream().collect(Collectors.toMap(AclBinding::toFilter, acl -> acl));
-        collect(
-            admin.deleteAcls(filters.keySet()).values(),
-            filter -> UserAcls.user(Objects.requireNonNull(filters.get(filter))).orElseThrow(),
-            failures);
-      }
+      Map<String, String> refused = new HashMap<>();
+      createAcls(acls(batch, UserChange::addedAcls, DENY, Set.of()), refused);
+      createAcls(acls(batch, UserChange::addedAcls, ALLOW, refused.keySet()), refused);
+      deleteAcls(acls(batch, UserChange::removedAcls, ALLOW, Set.of()), refused);
+      deleteAcls(acls(batch, UserChange::removedAcls, DENY, refused.keySet()), refused);
+      refused.forEach(failures::putIfAbsent);
       alterPasswords(batch, failures);
     }
     return failures;
   }
 
-  private static List<List<AclBinding>> aclsPerCall(
-      List<Write> batch, Function<UserChange, List<AclBinding>> acls) {
-    return RequestBatches.of(
-        batch.stream().map(Write::change).map(acls).flatMap(List::stream).toList(), ACLS_PER_CALL);
+  private static List<AclBinding> acls(
+      List<Write> batch,
+      Function<UserChange, List<AclBinding>> acls,
+      AclPermissionType permission,
+      Set<String> skippedPrincipals) {
+    return batch.stream()
+        .map(Write::change)
+        .filter(change -> !skippedPrincipals.contains(change.principal()))
+        .flatMap(change -> acls.apply(change).stream())
+        .filter(acl -> acl.entry().permissionType() == permission)
+        .toList();
+  }
+
+  private void createAcls(List<AclBinding> acls, Map<String, String> failures) {
+    for (List<AclBinding> added : RequestBatches.of(acls, ACLS_PER_CALL)) {
+      collect(admin.createAcls(added).values(), acl -> UserAcls.user(acl).orElseThrow(), failures);
+    }
+  }
+
+  private void deleteAcls(List<AclBinding> acls, Map<String, String> failures) {
+    for (List<AclBinding> removed : RequestBatches.of(acls, ACLS_PER_CALL)) {
+      Map<AclBindingFilter, AclBinding> filters =
+          removed.stream().collect(Collectors.toMap(AclBinding::toFilter, acl -> acl));
+      collect(
+          admin.deleteAcls(filters.keySet()).values(),
+          filter -> UserAcls.user(Objects.requireNonNull(filters.get(filter))).orElseThrow(),
+          failures);
+    }
   }
 
   private void alterQuotas(List<Write> batch, Map<String, String> failures) {

@@ -1,6 +1,7 @@
 package dev.castellan.operator.user;
 
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.batch.BatchController;
 import dev.castellan.operator.batch.WorkQueue;
@@ -68,6 +69,16 @@ final class UserController extends BatchController<KafkaUser, WorkQueue> {
   @Override
   protected void clusterChanged(KafkaCluster cluster) {
     queue.add(ALL_USERS);
+  }
+
+  /** For any thread. */
+  void topicChanged(KafkaTopic topic) {
+    inbox.add(
+        () -> {
+          if (reconciler.dependsOn(topic)) {
+            queue.add(ALL_USERS);
+          }
+        });
   }
 
   @Override

@@ -2,7 +2,6 @@ package dev.castellan.operator.user;
 
 import dev.castellan.core.access.ClientAccess;
 import dev.castellan.core.access.ClientListener;
-import dev.castellan.core.access.UserAcls;
 import dev.castellan.core.access.UserChange;
 import dev.castellan.core.access.UserDecision;
 import dev.castellan.core.access.UserDecision.Apply;
@@ -12,8 +11,8 @@ import dev.castellan.core.access.UserDecision.Release;
 import dev.castellan.core.access.UserDecision.Revoke;
 import dev.castellan.core.access.UserPlanner.Planned;
 import dev.castellan.core.access.UserState;
+import dev.castellan.core.access.UserTakeover;
 import dev.castellan.core.marker.Marker.User;
-import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.kafka.guard.MarkerCache;
@@ -127,11 +126,14 @@ record UserExecutor(
     Wanted secret = target.secret();
     boolean bound = decision.principal().equals(user.status().principal());
     boolean paused = batch.isPaused(user);
-    if (!bound && takesOverAnothers(batch, user, target)) {
-      String message =
-          "Kafka holds a password, ACLs or quotas for the principal %s that no KafkaUser made, and a tenant may not take them over. Give this resource another name."
-              .formatted(decision.principal());
-      return Optional.of(new Outcome(user, Reason.NAME_CONFLICT, message));
+    if (!bound) {
+      UserState held = target.change().held();
+      Optional<Refuse> refusal =
+          UserTakeover.refusal(
+              user, decision.principal(), held, markers.current(), batch.key.namespace());
+      if (refusal.isPresent()) {
+        return execute(batch, user, refusal.get());
+      }
     }
     if (secret.isRemoval() && bound && target.before() == null && !paused) {
       // Its present credentials are being marked, which is what tells that they must end.
@@ -162,20 +164,6 @@ record UserExecutor(
       writeSecret(batch, user, target);
     }
     return queueChanges(user, target) ? Optional.empty() : unchanged(batch, user, decision, target);
-  }
-
-  /**
-   * Whether a new tenant's user would decide over a principal that someone else uses. One with
-   * credentials may still move a hand-made user of its own team, whose ACLs lie within the prefix.
-   */
-  private static boolean takesOverAnothers(UserBatch batch, KafkaUser user, Target target) {
-    if (batch.isHome(user) || (target.before() != null && !target.before().isRevoked())) {
-      return false;
-    }
-    Tenancy tenancy = batch.tenancy(user.getMetadata().getNamespace()).orElseThrow();
-    return user.spec().hasCredentials()
-        ? target.change().removedAcls().stream().anyMatch(acl -> !UserAcls.within(acl, tenancy))
-        : !target.change().held().equals(UserState.NONE);
   }
 
   private Target target(UserBatch batch, KafkaUser user, Apply decision) {

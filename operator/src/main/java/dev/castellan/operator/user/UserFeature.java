@@ -27,7 +27,9 @@ import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +87,8 @@ public final class UserFeature {
                       topics,
                       new UserOwnershipStore(client, clock, ClusterKey.of(cluster)),
                       executor,
-                      orphans);
+                      orphans,
+                      new HashMap<>());
           return new UserController(cluster, clock, clusters, gauges, reconciler);
         };
     var kind = new UserKind(status, reporter, credentials);
@@ -93,12 +96,25 @@ public final class UserFeature {
         new BatchRouter<>(settings, clusters, users, status, finalizer, kind, newController);
     // A Secret has the name of its user.
     secretCache.onChange(secret -> router.route(ResourceCache.idOf(secret)));
+    topics.onChange(topic -> announceNewSpec(topic, clusters, router));
     router.start();
     return () -> {
       router.close();
       users.close();
       secretCache.close();
     };
+  }
+
+  /** Where there is no guard, only their own ACLs keep tenants from a new topic. */
+  private static void announceNewSpec(
+      KafkaTopic topic, ClusterCache clusters, BatchRouter<KafkaUser> router) {
+    if (Objects.equals(topic.getMetadata().getGeneration(), topic.status().observedGeneration())) {
+      return;
+    }
+    clusters.all().stream()
+        .filter(cluster -> cluster.spec().external() != null)
+        .flatMap(cluster -> router.controllerOf(cluster).stream())
+        .forEach(controller -> ((UserController) controller).topicChanged(topic));
   }
 
   private record UserKind(

@@ -1,6 +1,7 @@
 package dev.castellan.operator.user;
 
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.user.KafkaUser;
 import java.util.List;
 
@@ -10,4 +11,9 @@ import java.util.List;
 interface UserReconciler {
   /** Returns whether another reconcile should follow soon. */
   boolean reconcile(KafkaCluster cluster, List<KafkaUser> users);
+
+  /** Whether a change of this KafkaTopic calls for a reconcile at once. */
+  default boolean dependsOn(KafkaTopic topic) {
+    return false;
+  }
 }

@@ -26,13 +26,23 @@ import dev.castellan.operator.user.KafkaUserClient.Write;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.utils.Serialization;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -46,6 +56,7 @@ class ExternalUsersTest {
   private static EmbeddedKafka kafka;
   private static MockApi api;
   private static UserRig rig;
+  private static volatile InstantSource time = InstantSource.system();
 
   @BeforeAll
   static void start() throws Exception {
@@ -78,7 +89,7 @@ class ExternalUsersTest {
     api.createNamespace("kafka", Map.of());
     api.createNamespace("shop", Map.of("kafka", "main"));
     cluster("main", "operator", Grant.Operation.ALL);
-    rig = new UserRig(api);
+    rig = new UserRig(api, ((InstantSource) () -> time.instant()).withZone(ZoneOffset.UTC));
     rig.startUsers();
   }
 
@@ -169,6 +180,41 @@ class ExternalUsersTest {
     rig.awaitReason("kafka", "rotated", Reason.NAME_CONFLICT);
     rig.delete("kafka", "rotated");
     assertLogin(withPassword("rotated"));
+    patiently()
+        .until(
+            () ->
+                api.events("kafka", "main").stream()
+                    .anyMatch(event -> event.contains("User rotated can still log in")));
+  }
+
+  @Test
+  void aDeletedConfigMapIsStoredAgain() {
+    rig.ready("kafka", "forgotten", MAIN);
+    api.client().configMaps().inNamespace("kafka").list().getItems().stream()
+        .filter(stored -> stored.getData().get("principal").equals("forgotten"))
+        .forEach(stored -> api.client().resource(stored).delete());
+    time = InstantSource.offset(time, Duration.ofMinutes(2));
+    patiently().until(() -> recorded().contains("forgotten"));
+
+    rig.delete("kafka", "forgotten");
+    assertThat(held("forgotten")).isEqualTo(UserState.NONE);
+    assertThat(recorded()).doesNotContain("forgotten");
+  }
+
+  @Test
+  void aGrantIsNotMadeWithoutTheDenialThatLimitsIt() throws Exception {
+    var refusedByKafka =
+        new AclBinding(
+            new ResourcePattern(ResourceType.TOPIC, "", PatternType.LITERAL),
+            new AccessControlEntry("User:limited", "*", AclOperation.ALL, AclPermissionType.DENY));
+    Set<AclBinding> wanted = new HashSet<>(write("limited", "shop.*"));
+    wanted.add(refusedByKafka);
+    var change = new UserChange("limited", UserState.NONE, UserState.NONE.withAcls(wanted));
+
+    assertThat(new KafkaUserClient(kafka.admin()).apply(List.of(new Write(change, null))))
+        .containsKey("limited");
+    makeByHand("later", UserState.NONE.withAcls(write("later", "other")));
+    assertThat(acls("limited")).isEmpty();
   }
 
   @Test
@@ -216,6 +262,21 @@ class ExternalUsersTest {
     assertThat(
             acls("shop.app").stream().filter(acl -> !UserAcls.allows(acl)).map(UserAcls::describe))
         .contains("read topic shop.audit", "delete topic shop.audit");
+
+    // While the clock stands, no periodic reconcile can write the DENY.
+    InstantSource running = time;
+    time = InstantSource.fixed(running.instant());
+    try {
+      api.apply(KafkaTopic.class, topic.formatted("").replace("shop.audit", "shop.new"));
+      patiently()
+          .untilAsserted(
+              () ->
+                  assertThat(acls("shop.app"))
+                      .map(UserAcls::describe)
+                      .contains("all topic shop.new"));
+    } finally {
+      time = running;
+    }
     rig.delete("shop", "app");
     assertThat(acls("shop.app")).isEmpty();
   }

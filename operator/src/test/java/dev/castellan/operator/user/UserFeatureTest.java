@@ -13,6 +13,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.castellan.broker.testing.Clients;
 import dev.castellan.core.access.ClientConfigText;
 import dev.castellan.core.access.ExternalSettings;
+import dev.castellan.core.access.UserChange;
 import dev.castellan.core.access.UserState;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Reason;
@@ -34,6 +35,7 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -342,13 +344,24 @@ class UserFeatureTest {
   }
 
   @Test
-  void aTenantCannotTakeOverAPrincipalWithAclsOutsideItsPrefix() throws Exception {
-    kafka.admin().createAcls(List.of(acl("shop.keeper", AclPermissionType.ALLOW))).all().get();
-    patiently().until(() -> !rig.held("shop.keeper").acls().isEmpty());
-    rig.apply("shop", "keeper", TENANT);
-    assertThat(rig.awaitReason("shop", "keeper", Reason.NAME_CONFLICT)).contains("no KafkaUser");
-    rig.delete("shop", "keeper");
-    assertThat(rig.held("shop.keeper").acls()).hasSize(1);
+  void aTenantCannotTakeOverAPrincipalThatWasMadeByHand() throws Exception {
+    Map<String, UserState> theirs =
+        Map.of(
+            "keeper", UserState.NONE.withAcls(Set.of(acl("shop.keeper", AclPermissionType.ALLOW))),
+            "owner", UserState.NONE.withScram(8192),
+            "throttled", UserState.NONE.withQuotas(Map.of(UserState.REQUEST_PERCENTAGE, 80.0)));
+    for (String name : theirs.keySet()) {
+      var change = new UserChange("shop." + name, UserState.NONE, theirs.get(name));
+      new KafkaUserClient(kafka.admin()).apply(List.of(new KafkaUserClient.Write(change, "pw")));
+      patiently().until(() -> rig.held("shop." + name).equals(theirs.get(name)));
+    }
+    rig.ready("shop", "throttled", TENANT); // Its spec leaves that quota alone.
+    for (String name : List.of("keeper", "owner")) {
+      rig.apply("shop", name, TENANT);
+      assertThat(rig.awaitReason("shop", name, Reason.NAME_CONFLICT)).contains("no KafkaUser");
+      rig.delete("shop", name);
+      assertThat(rig.held("shop." + name)).isEqualTo(theirs.get(name));
+    }
   }
 
   @Test

@@ -24,6 +24,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
@@ -53,9 +54,9 @@ final class UserRig implements AutoCloseable {
   }
 
   /** For external clusters, whose Kafka the caller runs. */
-  UserRig(MockApi api) {
+  UserRig(MockApi api, Clock clock) {
     this.api = api;
-    operator = new TestOperator(api);
+    operator = new TestOperator(api, TestOperator.SETTINGS, clock, () -> true);
     kafka = null;
     connections = TestWiring.connections(operator.kube());
   }

@@ -14,8 +14,10 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -33,13 +35,17 @@ public final class UserOwnershipStore {
   private static final String NAME = "name";
   private static final String ENTRIES = "entries";
 
-  /** Only the operator writes them, but a backup may be restored. */
+  /** Only the operator writes them, but they may be deleted, or restored from a backup. */
   private static final Duration MAX_AGE = Duration.ofMinutes(1);
 
   private final KubernetesClient client;
   private final Clock clock;
   private final ClusterKey cluster;
   private final Map<String, ConfigMap> byName = new HashMap<>();
+
+  /** Those of {@link #byName} that someone else deleted. Their next write stores them again. */
+  private final Set<String> lost = new HashSet<>();
+
   private Instant expires = Instant.MIN;
 
   public UserOwnershipStore(KubernetesClient client, Clock clock, ClusterKey cluster) {
@@ -82,7 +88,7 @@ public final class UserOwnershipStore {
           client.resource(present).delete();
           byName.remove(name);
         }
-      } else if (present == null) {
+      } else if (present == null || lost.contains(name)) {
         byName.put(name, client.resource(configMap(name, data)).create());
       } else if (!present.getData().equals(data)) {
         Map<String, Object> patch =
@@ -95,6 +101,7 @@ public final class UserOwnershipStore {
         byName.put(
             name, client.resource(present).patch(PatchContext.of(PatchType.JSON_MERGE), json));
       }
+      lost.remove(name);
     } catch (KubernetesClientException inDoubt) {
       expires = Instant.MIN;
       throw inDoubt;
@@ -110,8 +117,11 @@ public final class UserOwnershipStore {
               .withLabel(LABEL, cluster.name())
               .list()
               .getItems();
-      byName.clear();
-      stored.forEach(one -> byName.put(one.getMetadata().getName(), one));
+      lost.addAll(byName.keySet());
+      for (ConfigMap one : stored) {
+        byName.put(one.getMetadata().getName(), one);
+        lost.remove(one.getMetadata().getName());
+      }
       expires = clock.instant().plus(MAX_AGE);
     }
   }
