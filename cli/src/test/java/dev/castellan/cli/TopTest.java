@@ -11,6 +11,7 @@ import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.cli.command.RootCommand;
 import dev.castellan.cli.terminal.Terminal;
 import dev.castellan.core.traffic.ClusterTraffic;
+import dev.castellan.core.traffic.RateAverage;
 import dev.castellan.core.traffic.RateWindow;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.testing.DirectConnections;
@@ -19,17 +20,27 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.Resource;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -51,7 +62,17 @@ class TopTest {
   @BeforeAll
   static void start(@TempDir Path directory) throws Exception {
     EmbeddedKafka kafka = EmbeddedKafka.builder().nodes(2).oneVoter().start();
-    castellan = new Installation(directory, kafka, kube -> new DirectConnections(kafka));
+    castellan =
+        new Installation(
+            directory,
+            kafka,
+            kube ->
+                new DirectConnections(kafka) {
+                  @Override
+                  public Admin admin(KafkaCluster cluster) {
+                    return cluster.spec().external() == null ? kafka.admin() : kafka.clientAdmin();
+                  }
+                });
     laptop = castellan.laptop;
     List.of("shop", "shop-eu")
         .forEach(namespace -> castellan.api.createNamespace(namespace, Map.of("kafka", "main")));
@@ -125,7 +146,7 @@ class TopTest {
   @Order(2)
   void pointsOutTheHotPartition() {
     assertThat(laptop.run("top clicks").out(0))
-        .contains("Topic clicks on kafka/main, over the last 20s", "3 partitions: in ")
+        .contains("Topic clicks on kafka/main, over the last ", "3 partitions: in ")
         .containsPattern("SKEW\n1 +0 +[\\d.]+KiB/s +0B/s +\\S+ +in,size\n0 +0 +0B/s +0B/s +0B +-\n")
         .contains("Skew: partition 1 has 100% of the bytes in, where 33% would be even.");
     JsonNode clicks = json("top clicks");
@@ -162,24 +183,27 @@ class TopTest {
 
   @Test
   @Order(5)
-  void watchRedrawsUntilItsOutputIsClosed() {
+  void watchRedrawsThroughAnErrorUntilItsOutputIsClosed() {
     StringWriter screen = new StringWriter();
+    StringWriter errors = new StringWriter();
     PrintWriter out =
         new PrintWriter(screen) {
           @Override
           public boolean checkError() {
+            boolean fails = errors.toString().isEmpty();
+            castellan.api.fail(request -> fails && request.matches("POST.*kafkaqueries.*"), 403);
             return screen.toString().split("CLUSTER").length > 2;
           }
         };
     Terminal terminal =
-        new Terminal(
-            InputStream.nullInputStream(), out, new PrintWriter(new StringWriter()), true, false);
+        new Terminal(InputStream.nullInputStream(), out, new PrintWriter(errors), true, false);
 
     assertThat(RootCommand.run(terminal, laptop.words("top --watch"))).isZero();
 
     assertThat(screen.toString().split("\u001b\\[H\u001b\\[2J"))
         .filteredOn(frame -> frame.contains("clicks"))
         .hasSize(2);
+    assertThat(errors.toString()).contains("No permission");
   }
 
   @Test
@@ -210,6 +234,49 @@ class TopTest {
 
   @Test
   @Order(7)
+  void aNewTopicsRatesSayHowShortATimeTheyCover() throws Exception {
+    Instant before = Instant.now();
+    castellan
+        .kafka
+        .admin()
+        .createTopics(List.of(new NewTopic("new", Map.of(0, List.of(0)))))
+        .all()
+        .get();
+    JsonNode topic =
+        patiently()
+            .until(
+                () -> {
+                  producer.send(new ProducerRecord<>("new", "x")).get();
+                  return json("top new");
+                },
+                report -> report.path("bytesInPerSecond").asLong() > 0);
+
+    // Its first sample began before the topic did.
+    Duration age =
+        Duration.between(before, Instant.now()).plusMillis(2 * RateAverage.SAMPLE_MILLIS);
+    assertThat(topic.path("seconds").asLong()).isBetween(1L, age.toSeconds());
+  }
+
+  @Test
+  @Order(8)
+  void anExternalClusterThatDeniesItsLogDirectoriesStillListsItsTopics() throws Exception {
+    AclBinding denial =
+        new AclBinding(
+            new ResourcePattern(ResourceType.CLUSTER, Resource.CLUSTER_NAME, PatternType.LITERAL),
+            new AccessControlEntry(
+                "User:ANONYMOUS", "*", AclOperation.DESCRIBE, AclPermissionType.DENY));
+    castellan.kafka.admin().createAcls(List.of(denial)).all().get();
+
+    patiently()
+        .untilAsserted(
+            () ->
+                assertThat(laptop.run("top -n elsewhere").out(0))
+                    .containsPattern("clicks +- +- +- +-\n")
+                    .contains("size not known.", "The operator needs Describe on the cluster"));
+  }
+
+  @Test
+  @Order(9)
   void whatOnlyAStoppedBrokerHoldsIsUnknownAndNotZero() {
     castellan.kafka.stop(1);
 

@@ -22,16 +22,10 @@ public record TopView(Terminal terminal) {
   private static final String CLEAR_SCREEN = "\u001b[H\u001b[2J";
   private static final int MOST_NAMED_PARTITIONS = 5;
 
-  /**
-   * A topic in a list that may span clusters.
-   *
-   * @param seconds the time over which its rates are averaged
-   */
-  public record TopicRow(ClusterRef cluster, @JsonUnwrapped TopicLoad load, long seconds) {
+  /** A topic in a list that may span clusters. */
+  public record TopicRow(ClusterRef cluster, @JsonUnwrapped TopicLoad load) {
     public static List<TopicRow> of(TopReport report) {
-      return report.topics().stream()
-          .map(topic -> new TopicRow(report.cluster(), topic, report.seconds()))
-          .toList();
+      return report.topics().stream().map(topic -> new TopicRow(report.cluster(), topic)).toList();
     }
   }
 
@@ -84,7 +78,7 @@ public record TopView(Terminal terminal) {
     terminal.line(
         TextStyle.HEADING,
         "Topic %s on %s, over the last %ds"
-            .formatted(topic.topic(), DisplayFormat.name(report.cluster()), report.seconds()));
+            .formatted(topic.topic(), DisplayFormat.name(report.cluster()), topic.seconds()));
     terminal.line(
         DisplayFormat.count(report.partitions().size(), "partition")
             + ": "

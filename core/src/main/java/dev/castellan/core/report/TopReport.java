@@ -10,16 +10,11 @@ import org.jspecify.annotations.Nullable;
  * The traffic and size of a cluster's topics, or of one topic and its partitions. Rates leave out
  * replication, sizes are of one copy, and a figure that is not known is null.
  *
- * @param seconds the time over which the rates are averaged
  * @param partitions empty unless one topic was asked for
  * @param gaps what could not be found out, and why
  */
 public record TopReport(
-    ClusterRef cluster,
-    long seconds,
-    List<TopicLoad> topics,
-    List<PartitionLoad> partitions,
-    List<String> gaps) {
+    ClusterRef cluster, List<TopicLoad> topics, List<PartitionLoad> partitions, List<String> gaps) {
 
   /** The figures that a topic and a partition both have. */
   public interface Load {
@@ -35,13 +30,18 @@ public record TopReport(
     }
   }
 
-  /** One topic. */
+  /**
+   * One topic.
+   *
+   * @param seconds the time over which its rates are averaged
+   */
   public record TopicLoad(
       String topic,
       @Nullable Long bytesInPerSecond,
       @Nullable Long bytesOutPerSecond,
       @Nullable Long bytes,
-      List<PartitionSkew> skew)
+      List<PartitionSkew> skew,
+      long seconds)
       implements Load {
 
     public static TopicLoad of(String topic, List<PartitionLoad> partitions, long seconds) {
@@ -50,7 +50,8 @@ public record TopReport(
           Load.sum(partitions, Load::bytesInPerSecond),
           Load.sum(partitions, Load::bytesOutPerSecond),
           Load.sum(partitions, Load::bytes),
-          PartitionSkew.among(partitions, seconds));
+          PartitionSkew.among(partitions, seconds),
+          seconds);
     }
   }
 

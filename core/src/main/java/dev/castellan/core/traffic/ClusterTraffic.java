@@ -11,9 +11,13 @@ import org.apache.kafka.common.TopicPartition;
  * The rates of a cluster's partitions.
  *
  * @param partitions those with traffic
+ * @param measuredSeconds by topic with traffic, for how long its rates have been measured
  * @param unanswered the live brokers that gave no rates, so that their share is missing
  */
-public record ClusterTraffic(Map<TopicPartition, ByteRates> partitions, List<Integer> unanswered) {
+public record ClusterTraffic(
+    Map<TopicPartition, ByteRates> partitions,
+    Map<String, Long> measuredSeconds,
+    List<Integer> unanswered) {
 
   /**
    * Every replica sees the same writes, so the one that has measured longest speaks for them. Reads
@@ -25,8 +29,13 @@ public record ClusterTraffic(Map<TopicPartition, ByteRates> partitions, List<Int
       report.replicas().forEach(one -> merged.merge(one.partition(), one, ClusterTraffic::merge));
     }
     Map<TopicPartition, ByteRates> partitions = new HashMap<>();
-    merged.forEach((partition, replica) -> partitions.put(partition, replica.rates()));
-    return new ClusterTraffic(partitions, unanswered);
+    Map<String, Long> seconds = new HashMap<>();
+    merged.forEach(
+        (partition, replica) -> {
+          partitions.put(partition, replica.rates());
+          seconds.merge(partition.topic(), replica.seconds(), Math::max);
+        });
+    return new ClusterTraffic(partitions, seconds, unanswered);
   }
 
   public ByteRates rates(TopicPartition partition) {

@@ -56,7 +56,8 @@ class RebalanceReportTest {
 
     assertThat(
             LeaderTraffic.of(
-                new ClusterTraffic(mean, List.of()), new ClusterTraffic(now, List.of())))
+                new ClusterTraffic(mean, Map.of(), List.of()),
+                new ClusterTraffic(now, Map.of(), List.of())))
         .isEqualTo(Map.of(steady, 300L, loaded, 0L));
   }
 

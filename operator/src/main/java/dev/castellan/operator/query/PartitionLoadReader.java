@@ -26,25 +26,33 @@ record PartitionLoadReader(QueryContext context, GuardClient guards) {
   /** Short, since a person waits for it. */
   private static final Duration EXTERNAL_WINDOW = Duration.ofSeconds(1);
 
-  /** The time over which the rates are averaged. */
-  long seconds() {
-    return isExternal() ? EXTERNAL_WINDOW.toSeconds() : RateWindow.CURRENT.seconds();
+  /**
+   * @param partitions without their leaders
+   * @param measuredSeconds by topic, where that is known
+   */
+  record Loads(
+      Map<TopicPartition, PartitionLoad> partitions,
+      long windowSeconds,
+      Map<String, Long> measuredSeconds) {
+
+    /** The time over which a topic's rates are averaged, which is shorter while it is new. */
+    long seconds(String topic) {
+      return Math.max(
+          1, Math.min(windowSeconds, measuredSeconds.getOrDefault(topic, windowSeconds)));
+    }
   }
 
-  /** The leaders are left out. */
-  Map<TopicPartition, PartitionLoad> read() {
-    return isExternal() ? fromGrowth() : fromGuards();
+  Loads read() {
+    return context.cluster.spec().external() == null
+        ? fromGuards()
+        : new Loads(fromGrowth(), EXTERNAL_WINDOW.toSeconds(), Map.of());
   }
 
-  private boolean isExternal() {
-    return context.cluster.spec().external() != null;
-  }
-
-  private Map<TopicPartition, PartitionLoad> fromGuards() {
+  private Loads fromGuards() {
     var asked = askForDisks();
     ClusterTraffic traffic = guards.traffic(context.cluster, context.brokers(), RateWindow.CURRENT);
     var disks = KafkaFutures.answers(asked);
-    noteMissing(disks.keySet());
+    noteMissing(disks);
     Set<TopicPartition> measured = new HashSet<>();
     disks.forEach(
         (broker, directories) -> {
@@ -67,7 +75,7 @@ record PartitionLoadReader(QueryContext context, GuardClient guards) {
                       ? new PartitionLoad(id.partition(), null, rates.in(), rates.out(), bytes)
                       : new PartitionLoad(id.partition(), null, null, null, bytes));
             });
-    return loads;
+    return new Loads(loads, RateWindow.CURRENT.seconds(), traffic.measuredSeconds());
   }
 
   /** The Admin API has no rates, so bytes in are the growth of a log between two readings. */
@@ -88,7 +96,7 @@ record PartitionLoadReader(QueryContext context, GuardClient guards) {
     var second = KafkaFutures.answers(askForDisks());
     first.keySet().retainAll(second.keySet());
     second.keySet().retainAll(first.keySet());
-    noteMissing(second.keySet());
+    noteMissing(second);
     context.gap(
         "bytes out, since an external cluster gives no rates. Bytes in are how much the logs grew.");
     Map<TopicPartition, Long> before = sizes(first);
@@ -109,12 +117,17 @@ record PartitionLoadReader(QueryContext context, GuardClient guards) {
     return new KafkaAdmin(context.admin(), KafkaFutures.BRIEF_TIMEOUT_MS).describeLogDirs(alive);
   }
 
-  private void noteMissing(Set<Integer> answered) {
+  private void noteMissing(Map<Integer, Map<String, LogDirDescription>> disks) {
     for (Broker broker : context.brokers()) {
-      if (!answered.contains(broker.id())) {
+      Map<String, LogDirDescription> own = disks.get(broker.id());
+      if (own == null) {
         context.gap(
             "the partitions that only broker %d holds, which %s."
                 .formatted(broker.id(), broker.alive() ? "did not answer" : "is down"));
+      } else if (own.values().stream().anyMatch(disk -> disk.error() != null)) {
+        context.gap(
+            "the partitions that only a failed log directory of broker %d holds."
+                .formatted(broker.id()));
       }
     }
   }

@@ -35,8 +35,9 @@ final class TopQueryHandler {
   private static TopReport topics(QueryContext context, PartitionLoadReader reader) {
     var listings = new KafkaAdmin(context.admin()).listTopics();
     Map<String, List<PartitionLoad>> byTopic = new HashMap<>();
-    reader
-        .read()
+    PartitionLoadReader.Loads loads = reader.read();
+    loads
+        .partitions()
         .forEach(
             (id, load) ->
                 byTopic.computeIfAbsent(id.topic(), first -> new ArrayList<>()).add(load));
@@ -46,9 +47,10 @@ final class TopQueryHandler {
             .filter(context::sees)
             .sorted()
             .map(
-                name -> TopicLoad.of(name, byTopic.getOrDefault(name, List.of()), reader.seconds()))
+                name ->
+                    TopicLoad.of(name, byTopic.getOrDefault(name, List.of()), loads.seconds(name)))
             .toList();
-    return new TopReport(context.reference(), reader.seconds(), topics, List.of(), context.gaps());
+    return new TopReport(context.reference(), topics, List.of(), context.gaps());
   }
 
   private static TopReport partitions(
@@ -60,12 +62,13 @@ final class TopQueryHandler {
     if (topic == null) {
       throw context.noSuchTopic(name);
     }
-    Map<TopicPartition, PartitionLoad> loads = reader.read();
+    PartitionLoadReader.Loads loads = reader.read();
     List<PartitionLoad> partitions =
         topic.partitions().stream()
             .map(
                 one ->
                     loads
+                        .partitions()
                         .getOrDefault(
                             new TopicPartition(name, one.id()),
                             new PartitionLoad(one.id(), null, null, null, null))
@@ -73,8 +76,7 @@ final class TopQueryHandler {
             .toList();
     return new TopReport(
         context.reference(),
-        reader.seconds(),
-        List.of(TopicLoad.of(name, partitions, reader.seconds())),
+        List.of(TopicLoad.of(name, partitions, loads.seconds(name))),
         partitions,
         context.gaps());
   }
