@@ -698,7 +698,7 @@ spec:
                     x-kubernetes-int-or-string: true
                 type: object
               superUsers:
-                description: "Principals that ACLs do not bind, without User:. A certificate counts by its common name. The guard binds them. A change restarts the nodes."
+                description: "Principals that ACLs do not bind, without User:. A certificate counts by its common name. The guard binds them. A change restarts the nodes. With spec.external it only keeps these names from tenants."
                 items:
                   type: string
                 maxItems: 100

@@ -87,13 +87,12 @@ public record UserDryRun(
       if (step.problem() != null && change.isEmpty()) {
         return Result.refused(step.problem());
       }
-    } else if (before == null && isAnothers(user, principal)) {
-      return Result.refused(
-          new Refuse(
-              Reason.NAME_CONFLICT,
-              "Someone else has set up the principal %s in Kafka, and a tenant may not take it over. Give this resource another name."
-                  .formatted(principal)));
     } else {
+      Optional<Refuse> takeover =
+          UserTakeover.refusal(user, principal, held(principal), markers, home);
+      if (before == null && takeover.isPresent()) {
+        return Result.refused(takeover.get());
+      }
       Integer wanted = hasOthersPassword(user, principal) ? held.scramIterations() : iterations;
       change = new UserChange(principal, held, decision.wanted().withScram(wanted));
     }
@@ -205,14 +204,6 @@ public record UserDryRun(
     return quota.equals(UserState.PRODUCE_RATE) || quota.equals(UserState.CONSUME_RATE)
         ? Sizes.format((long) value)
         : BigDecimal.valueOf(value).stripTrailingZeros().toPlainString();
-  }
-
-  private boolean isAnothers(KafkaUser user, String principal) {
-    Marker.User marker = markers.user(principal);
-    return !user.spec().hasCredentials()
-        && !user.getMetadata().getNamespace().equals(home)
-        && (marker == null || marker.isRevoked())
-        && !held(principal).equals(UserState.NONE);
   }
 
   private boolean hasOthersPassword(KafkaUser user, String principal) {

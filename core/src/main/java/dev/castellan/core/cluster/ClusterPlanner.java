@@ -5,6 +5,7 @@ import dev.castellan.core.access.ListenerValidation;
 import dev.castellan.core.access.OAuthListeners;
 import dev.castellan.core.access.SuperUserNames;
 import dev.castellan.core.cluster.PersistedClusterState.PersistedPool;
+import dev.castellan.core.text.LabelSyntax;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.KafkaClusterSpec;
@@ -16,16 +17,11 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a spec against itself and against what the cluster remembers. */
 public final class ClusterPlanner {
-  private static final Pattern LABEL_KEY =
-      Pattern.compile(
-          "([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?");
-
   private ClusterPlanner() {}
 
   /**
@@ -133,7 +129,7 @@ public final class ClusterPlanner {
   }
 
   private static void checkRack(KafkaClusterSpec.@Nullable Rack rack) {
-    if (rack != null && !LABEL_KEY.matcher(rack.topologyKey()).matches()) {
+    if (rack != null && !LabelSyntax.isKey(rack.topologyKey())) {
       throw new SpecRefusedException(
           "spec.rack.topologyKey is no label key. Name a label of the Kubernetes nodes, such as topology.kubernetes.io/zone.");
     }

@@ -69,7 +69,7 @@ public record KafkaClusterSpec(
             "none: every client may do everything. acl: whatever no KafkaUser allows is denied. Default: acl once any listener authenticates.")
         @Nullable Authorization authorization,
     @JsonPropertyDescription(
-            "Principals that ACLs do not bind, without User:. A certificate counts by its common name. The guard binds them. A change restarts the nodes.")
+            "Principals that ACLs do not bind, without User:. A certificate counts by its common name. The guard binds them. A change restarts the nodes. With spec.external it only keeps these names from tenants.")
         @Size(max = 100)
         @Nullable List<String> superUsers,
     @JsonPropertyDescription(

@@ -101,7 +101,6 @@ record ExternalClusterReconciler(KafkaConnections kafka) {
     given.put("spec.configFrom", spec.configFrom() != null && !spec.configFrom().isEmpty());
     given.put("spec.logging", spec.logging() != null && !spec.logging().isEmpty());
     given.put("spec.metricsAllowFrom", spec.metricsAllowFrom() != null);
-    given.put("spec.superUsers", spec.superUsers() != null && !spec.superUsers().isEmpty());
     given.put("spec.rack", spec.rack() != null);
     return given.entrySet().stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).toList();
   }

@@ -149,6 +149,8 @@ class ExternalUsersTest {
         .contains("a password");
     assertThat(rig.awaitReason("kafka", "by-certificate", Reason.NAME_CONFLICT)).contains("ACLs");
     rig.awaitReason("shop", "by-token", Reason.NAME_CONFLICT);
+    rig.apply("shop", "root", MAIN);
+    assertThat(rig.awaitReason("shop", "root", Reason.NOT_ALLOWED)).contains("spec.superUsers");
     assertThat(rig.awaitReason("kafka", "operator", Reason.NOT_ALLOWED)).contains("own login");
     assertThat(rig.secret("kafka", "by-password")).isEmpty();
     assertThat(held("operator").quotas()).isEmpty();
@@ -308,6 +310,7 @@ class ExternalUsersTest {
         metadata: {name: %s, namespace: kafka}
         spec:
           external: {bootstrapServers: '%s', clientSecret: %1$s-login}
+          superUsers: [shop.root]
           tenants: [{namespaceSelector: {matchLabels: {kafka: main}}}]
         """
             .formatted(name, ADDRESS));
