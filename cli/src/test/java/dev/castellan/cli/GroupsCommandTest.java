@@ -9,10 +9,10 @@ import dev.castellan.broker.testing.Clients;
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.testing.DirectConnections;
-import java.math.BigInteger;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -53,7 +53,14 @@ class GroupsCommandTest {
   @BeforeAll
   static void start(@TempDir Path directory) throws Exception {
     EmbeddedKafka kafka =
-        EmbeddedKafka.builder().setting("log.retention.check.interval.ms", "3600000").start();
+        EmbeddedKafka.builder()
+            .setting("log.retention.check.interval.ms", "3600000")
+            // A new member gets its partitions after a few heartbeats.
+            .setting("group.consumer.min.heartbeat.interval.ms", "200")
+            .setting("group.consumer.heartbeat.interval.ms", "200")
+            .setting("group.share.min.heartbeat.interval.ms", "200")
+            .setting("group.share.heartbeat.interval.ms", "200")
+            .start();
     admin = kafka.admin();
     clients = Clients.of(kafka);
     castellan =
@@ -191,7 +198,8 @@ class GroupsCommandTest {
 
   @Test
   void datesLargeAndCompressedBatchesAndManyOffsetsOfOnePartition() throws Exception {
-    Random random = new Random(1);
+    byte[] noise = new byte[100_000];
+    new Random(1).nextBytes(noise);
     for (String codec : List.of("none", "gzip")) {
       String topic = "large-" + codec;
       admin.createTopics(List.of(new NewTopic(topic, 3, (short) 1))).all().get();
@@ -199,7 +207,7 @@ class GroupsCommandTest {
       try (var producer = clients.with("compression.type", codec).producer()) {
         for (int id = 0; id < 3; id++) {
           long time = System.currentTimeMillis() - (id + 1) * HOUR;
-          String value = new BigInteger(800_000, random).toString(16);
+          String value = HexFormat.of().formatHex(noise);
           producer.send(new ProducerRecord<>(topic, id, time, null, value)).get();
           offsets.put(new TopicPartition(topic, id), new OffsetAndMetadata(0));
         }

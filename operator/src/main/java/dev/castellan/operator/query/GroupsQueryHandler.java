@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** How far each group is behind, or one group with its partitions and members. */
 record GroupsQueryHandler(LagReaders lags) {
   /** The plugin needs the rest of five seconds to start and to print. */
-  private static final Duration EFFORT = Duration.ofMillis(2_200);
+  private static final Duration EFFORT = Duration.ofMillis(1_800);
 
   private static final int MAX_NAME = 256;
   private static final int MOST_GROUPS = 10_000;

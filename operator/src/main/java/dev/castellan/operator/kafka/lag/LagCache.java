@@ -15,6 +15,7 @@ final class LagCache {
 
   final RetentionCache retentions = new RetentionCache();
   final Map<LogPosition, NextRecord> nextRecords = new ConcurrentHashMap<>();
+  final Map<TopicPartition, RetentionCheck.FirstYoung> firstYoung = new ConcurrentHashMap<>();
 
   private final Map<String, Deadline> unreadableTopics = new ConcurrentHashMap<>();
   private volatile Set<LogPosition> lastPolled = Set.of();
@@ -34,11 +35,12 @@ final class LagCache {
    *     so must not be dropped while a leader is away.
    */
   void polled(Set<LogPosition> positions, boolean complete) {
+    Set<TopicPartition> answered = new HashSet<>();
+    positions.forEach(position -> answered.add(position.partition()));
+    firstYoung.keySet().retainAll(answered);
     if (complete) {
       nextRecords.keySet().retainAll(positions);
     } else {
-      Set<TopicPartition> answered = new HashSet<>();
-      positions.forEach(position -> answered.add(position.partition()));
       nextRecords
           .keySet()
           .removeIf(one -> answered.contains(one.partition()) && !positions.contains(one));

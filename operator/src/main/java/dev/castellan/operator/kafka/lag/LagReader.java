@@ -278,7 +278,11 @@ public final class LagReader {
             .toList();
     var check =
         new RetentionCheck(
-            cache.retentions.read(kafka, behind, deadline), unread, nextRecords::get, now);
+            cache.retentions.read(kafka, behind, deadline),
+            unread,
+            nextRecords::get,
+            cache.firstYoung,
+            now);
     check.read(kafka, leaders);
     return check;
   }

@@ -29,8 +29,8 @@ import org.apache.kafka.common.requests.FetchResponse;
  * small. One instance makes one search.
  */
 final class NextRecordFinder {
-  /** A few markers, a full batch of Java's producer, and one of librdkafka's. */
-  private static final List<Integer> LIMITS = List.of(512, 20 << 10, 1 << 20);
+  /** A few records or markers, a full batch of Java's producer, and one of librdkafka's. */
+  private static final List<Integer> LIMITS = List.of(4 << 10, 20 << 10, 1 << 20);
 
   private static final int BYTES_PER_REQUEST = 1 << 20;
   private static final long BYTES_PER_SEARCH = 64 << 20;
@@ -188,8 +188,12 @@ final class NextRecordFinder {
       return;
     }
     int limit = Math.min(attempt.limit() + 1, LIMITS.size() - 1);
-    if (advanced || limit > attempt.limit()) {
-      broker.waiting.add(new Attempt(attempt.position(), next.offset(), limit));
+    Attempt again = new Attempt(attempt.position(), next.offset(), limit);
+    if (limit < LIMITS.size() - 1) {
+      // It keeps its turn, unless it would take a whole request from the others.
+      broker.waiting.push(again);
+    } else if (advanced || limit > attempt.limit()) {
+      broker.waiting.add(again);
     }
   }
 }

@@ -5,6 +5,7 @@ import dev.castellan.core.lag.PartitionLog;
 import dev.castellan.core.lag.Retention;
 import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.TopicSizeReader;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -18,7 +19,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the offsets below which records are close to their retention. It needs no Read. */
 final class RetentionCheck {
+  /** Kafka's answer to where the first record at or after a time is. */
+  record FirstYoung(LogPosition position, Instant cutoff) {
+    /** An answer serves for this part of retention.ms, which delays a warning from 80% to 81%. */
+    private static final int PARTS = 100;
+
+    /** Whether a reader at that position is still past the old records. */
+    boolean clears(LogPosition reader, Instant cutoffNow, Retention retention) {
+      long age = Duration.between(cutoff, cutoffNow).toMillis();
+      return reader.topicId().equals(position.topicId())
+          && reader.offset() >= position.offset()
+          && age <= retention.millis() / PARTS;
+    }
+  }
+
   private final Map<String, Retention> retentions;
+  private final Map<TopicPartition, FirstYoung> answers;
+  private final Map<TopicPartition, FirstYoung> asked = new HashMap<>();
   private final Map<TopicPartition, OffsetSpec> cutoffs = new HashMap<>();
   private final Map<TopicPartition, OffsetSpec> tiered = new HashMap<>();
   private final Set<TopicPartition> sized = new HashSet<>();
@@ -30,13 +47,16 @@ final class RetentionCheck {
   /**
    * @param unread the positions that have offsets after them
    * @param nextRecords what is known to be at those; a young record there spares a request
+   * @param answers those of earlier checks, which spare requests too; takes this one's
    */
   RetentionCheck(
       Map<String, Retention> retentions,
       Collection<LogPosition> unread,
       Function<LogPosition, @Nullable NextRecord> nextRecords,
+      Map<TopicPartition, FirstYoung> answers,
       Instant now) {
     this.retentions = retentions;
+    this.answers = answers;
     for (LogPosition position : unread) {
       TopicPartition partition = position.partition();
       Retention retention = retentions.get(partition.topic());
@@ -45,7 +65,8 @@ final class RetentionCheck {
         continue;
       }
       Instant cutoff = retention.expiringBefore(now);
-      if (cutoff != null && mayBeOlder(nextRecords.apply(position), cutoff)) {
+      if (cutoff != null && mayBeOlder(position, nextRecords.apply(position), cutoff, retention)) {
+        asked.put(partition, new FirstYoung(position, cutoff));
         cutoffs.put(partition, OffsetSpec.forTimestamp(cutoff.toEpochMilli()));
       }
       if (retention.bytes() >= 0) {
@@ -57,14 +78,25 @@ final class RetentionCheck {
     }
   }
 
-  private static boolean mayBeOlder(@Nullable NextRecord next, Instant cutoff) {
-    return next == null
-        || !next.found()
-        || (next.timestamp() != null && next.timestamp().isBefore(cutoff));
+  private boolean mayBeOlder(
+      LogPosition position, @Nullable NextRecord next, Instant cutoff, Retention retention) {
+    if (next != null && next.found()) {
+      return next.timestamp() != null && next.timestamp().isBefore(cutoff);
+    }
+    FirstYoung earlier = answers.get(position.partition());
+    return earlier == null || !earlier.clears(position, cutoff, retention);
   }
 
   void read(KafkaAdmin kafka, Map<TopicPartition, Integer> leaders) {
     firstYoung.putAll(LagReader.offsets(kafka, cutoffs));
+    asked.forEach(
+        (partition, question) -> {
+          long offset = firstYoung.getOrDefault(partition, -1L);
+          if (offset >= 0) {
+            answers.put(
+                partition, new FirstYoung(question.position().at(offset), question.cutoff()));
+          }
+        });
     localStarts.putAll(LagReader.offsets(kafka, tiered));
     sizes.putAll(
         new TopicSizeReader(kafka.admin())
