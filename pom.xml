@@ -168,16 +168,14 @@
         <version>4.7.7</version>
       </dependency>
       <dependency>
+        <groupId>org.bitbucket.b_c</groupId>
+        <artifactId>jose4j</artifactId>
+        <version>0.9.6</version>
+      </dependency>
+      <dependency>
         <groupId>no.nav.security</groupId>
         <artifactId>mock-oauth2-server</artifactId>
         <version>6.0.2</version>
-        <exclusions>
-          <exclusion>
-            <!-- Its default server needs none, and other libraries need an older one. -->
-            <groupId>io.netty</groupId>
-            <artifactId>*</artifactId>
-          </exclusion>
-        </exclusions>
       </dependency>
       <dependency>
         <groupId>com.tngtech.archunit</groupId>

@@ -76,7 +76,6 @@
     <dependency>
       <groupId>org.bitbucket.b_c</groupId>
       <artifactId>jose4j</artifactId>
-      <version>0.9.6</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -98,6 +98,13 @@
       <groupId>no.nav.security</groupId>
       <artifactId>mock-oauth2-server</artifactId>
       <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <!-- The mock API server brings an older one, which serves both. -->
+          <groupId>io.netty</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 
