@@ -8,11 +8,13 @@ import dev.castellan.core.report.PlanReport.Step;
 import dev.castellan.core.report.PlanRequest;
 import dev.castellan.core.report.TopicProposal;
 import dev.castellan.crds.ClusterRef;
+import dev.castellan.crds.Condition;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.query.KafkaQuerySpec;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.operator.kubernetes.ClusterKey;
+import dev.castellan.operator.kubernetes.ResourceCache;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -149,10 +151,36 @@ final class PlanQueryHandler {
                             List.of("The topic stays. " + noCluster.getMessage()))));
           }
         });
-    return topics.isEmpty()
-        ? List.of()
-        : TopicPlanQueryHandler.plan(
-            contexts, namespace, topics, resources.list(namespace), formerNames);
+    Map<Boolean, List<KafkaTopic>> inSync =
+        topics.stream().collect(Collectors.partitioningBy(this::isInSync));
+    List<KafkaTopic> others = inSync.getOrDefault(false, List.of());
+    List<Step> steps = new ArrayList<>();
+    if (!others.isEmpty()) {
+      steps.addAll(
+          TopicPlanQueryHandler.plan(
+              contexts, namespace, others, resources.list(namespace), formerNames));
+    }
+    inSync
+        .getOrDefault(true, List.of())
+        .forEach(topic -> steps.add(Step.of(topic, Step.KEEP, List.of())));
+    return steps;
+  }
+
+  /** Such a manifest changes nothing, and reading ten thousand topics' settings takes seconds. */
+  private boolean isInSync(KafkaTopic proposed) {
+    KafkaTopic live = resources.topics().get(ResourceCache.idOf(proposed)).orElse(null);
+    return live != null
+        && !live.isMarkedForDeletion()
+        && live.spec().equals(proposed.spec())
+        && live.getMetadata()
+            .getAnnotations()
+            .entrySet()
+            .containsAll(proposed.getMetadata().getAnnotations().entrySet())
+        && Condition.holding(live.status().conditions(), Condition.READY)
+            .filter(
+                ready ->
+                    Objects.equals(ready.observedGeneration(), live.getMetadata().getGeneration()))
+            .isPresent();
   }
 
   private List<Step> planUsers() {
