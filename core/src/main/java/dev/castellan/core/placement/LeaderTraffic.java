@@ -25,6 +25,26 @@ public final class LeaderTraffic {
     return rates;
   }
 
+  /**
+   * The rates just after a rebalance. A replica that has moved knows nothing of earlier traffic, so
+   * those from before it stand, except for a topic whose traffic has since doubled.
+   */
+  public static Map<TopicPartition, Long> afterMoves(
+      Map<TopicPartition, Long> before, Map<TopicPartition, Long> fresh) {
+    Map<String, Long> growth = new HashMap<>();
+    fresh.forEach((id, rate) -> growth.merge(id.topic(), rate, Long::sum));
+    before.forEach((id, rate) -> growth.merge(id.topic(), -2 * rate, Long::sum));
+    Map<TopicPartition, Long> rates = new HashMap<>(fresh);
+    rates.keySet().removeIf(id -> growth.getOrDefault(id.topic(), 0L) <= 0);
+    before.forEach(
+        (id, rate) -> {
+          if (growth.getOrDefault(id.topic(), 0L) <= 0) {
+            rates.put(id, rate);
+          }
+        });
+    return rates;
+  }
+
   private static Map<String, Long> byTopic(ClusterTraffic traffic) {
     Map<String, Long> sums = new HashMap<>();
     traffic.partitions().forEach((id, rates) -> sums.merge(id.topic(), sum(rates), Long::sum));

@@ -61,6 +61,18 @@ class RebalanceReportTest {
         .isEqualTo(Map.of(steady, 300L, loaded, 0L));
   }
 
+  @Test
+  void justAfterARebalanceAMovedPartitionKeepsItsRateAndNewTrafficShows() {
+    TopicPartition stayed = new TopicPartition("old", 0);
+    TopicPartition moved = new TopicPartition("old", 1);
+    TopicPartition woken = new TopicPartition("woken", 0);
+
+    assertThat(
+            LeaderTraffic.afterMoves(
+                Map.of(stayed, 100L, moved, 100L, woken, 1L), Map.of(stayed, 80L, woken, 500L)))
+        .isEqualTo(Map.of(stayed, 100L, moved, 100L, woken, 500L));
+  }
+
   private static RebalanceReport report(OptionalLong throttle, boolean trafficKnown) {
     PlacementPlan plan = PlacementPlanner.plan(ALL_ON_ONE, PlacementRequest.rebalance(Set.of()));
     return RebalanceReport.of(

@@ -52,14 +52,16 @@ class RebalanceTest {
           100,
           TimeUnit.MILLISECONDS);
       assertThat(sharesOfTheMean(brokers).get(0)).isGreaterThan(1.5);
-      Wait.until("the dry run to show the load")
+      // For some seconds, the records above count as traffic too.
+      Wait.until("the dry run to show the steady 400 kB/s")
           .untilAsserted(
               () ->
                   assertThat(expect(2, "", "rebalance --dry-run"))
                       .containsPattern(
-                          "\n0 +[\\d.]+MiB -> [\\d.]+MiB +\\d+% -> \\d+% +[\\d.]+[KM]iB -> [\\d.]+[KM]iB")
+                          "\n0 +[\\d.]+MiB -> [\\d.]+MiB +\\d+% -> \\d+% +[345]\\d\\d[.\\d]*KiB -> [12]\\d\\d[.\\d]*KiB")
                       .containsPattern(
                           "17\\.\\dMiB to copy.* At the throttle of 50MiB/s, that takes about 1s")
+                      .containsPattern("busy +\\d +\\S+ +\\S+ +0B")
                       .doesNotContain("Not known"));
 
       expect(0, "", "rebalance --wait --timeout 2m");

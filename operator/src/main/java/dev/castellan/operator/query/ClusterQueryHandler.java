@@ -105,7 +105,7 @@ record ClusterQueryHandler(
     }
     ReplicaLayout sizes = layout(context);
     Optional<Map<TopicPartition, Long>> rates =
-        reassignments.recentTraffic(context.cluster).or(() -> traffic.read(context.cluster, sizes));
+        traffic.read(context.cluster, sizes, reassignments.recentTraffic(context.cluster));
     ReplicaLayout layout = rates.map(sizes::withTraffic).orElse(sizes);
     PlacementPlan plan = PlacementPlanner.plan(layout, PlacementRequest.rebalance(pinned));
     if (plan.rebalanceBlockedBy() != null) {

@@ -18,8 +18,11 @@ public record LeaderTrafficReader(GuardClient guards) {
   /**
    * The bytes per second that clients write to and read from each partition. Empty if a leader
    * gives no rates, since it would pass for idle and get the others' traffic.
+   *
+   * @param recent see {@link ReassignmentService#recentTraffic}
    */
-  public Optional<Map<TopicPartition, Long>> read(KafkaCluster cluster, ReplicaLayout layout) {
+  public Optional<Map<TopicPartition, Long>> read(
+      KafkaCluster cluster, ReplicaLayout layout, Map<TopicPartition, Long> recent) {
     List<Broker> brokers = layout.brokers().stream().map(PlacementBroker::state).toList();
     ClusterTraffic sustained = guards.traffic(cluster, brokers, RateWindow.SUSTAINED);
     if (missesALeader(sustained, layout)) {
@@ -28,7 +31,7 @@ public record LeaderTrafficReader(GuardClient guards) {
     ClusterTraffic current = guards.traffic(cluster, brokers, RateWindow.CURRENT);
     return missesALeader(current, layout)
         ? Optional.empty()
-        : Optional.of(LeaderTraffic.of(sustained, current));
+        : Optional.of(LeaderTraffic.afterMoves(recent, LeaderTraffic.of(sustained, current)));
   }
 
   private static boolean missesALeader(ClusterTraffic traffic, ReplicaLayout layout) {

@@ -102,7 +102,7 @@ final class ReassignmentController {
     return Optional.ofNullable(assignments);
   }
 
-  Optional<Map<TopicPartition, Long>> recentTraffic() {
+  Map<TopicPartition, Long> recentTraffic() {
     return planner.recentTraffic();
   }
 

@@ -59,7 +59,7 @@ public final class ReassignmentControllers implements ReassignmentService, AutoC
   }
 
   @Override
-  public synchronized Optional<Map<TopicPartition, Long>> recentTraffic(KafkaCluster cluster) {
+  public synchronized Map<TopicPartition, Long> recentTraffic(KafkaCluster cluster) {
     return controller(cluster).recentTraffic();
   }
 

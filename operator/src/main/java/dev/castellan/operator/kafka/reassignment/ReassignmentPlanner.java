@@ -58,7 +58,7 @@ final class ReassignmentPlanner {
       return PlacementPlanner.plan(layout, request);
     }
     if (traffic == null) {
-      traffic = recentTraffic().or(() -> trafficReader.read(cluster, layout)).orElse(null);
+      traffic = trafficReader.read(cluster, layout, recentTraffic()).orElse(null);
     }
     if (traffic == null) {
       return rebalance.next(layout, request);
@@ -72,9 +72,10 @@ final class ReassignmentPlanner {
   }
 
   /** The rates that the last rebalance went by, for as long as its moves disturb fresh ones. */
-  Optional<Map<TopicPartition, Long>> recentTraffic() {
+  Map<TopicPartition, Long> recentTraffic() {
     return Optional.ofNullable(used)
         .filter(last -> clock.instant().isBefore(last.lastMove().plus(RATES_SETTLE)))
-        .map(UsedTraffic::rates);
+        .map(UsedTraffic::rates)
+        .orElse(Map.of());
   }
 }

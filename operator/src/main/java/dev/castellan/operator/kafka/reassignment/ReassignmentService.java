@@ -66,7 +66,7 @@ public interface ReassignmentService {
 
   /**
    * The partitions' bytes per second that the last rebalance went by, while its moves still disturb
-   * what {@link LeaderTrafficReader} would read.
+   * what {@link LeaderTrafficReader} would read; empty otherwise.
    */
-  Optional<Map<TopicPartition, Long>> recentTraffic(KafkaCluster cluster);
+  Map<TopicPartition, Long> recentTraffic(KafkaCluster cluster);
 }

@@ -325,7 +325,10 @@ class ReassignmentControllersTest {
     patiently()
         .until(
             () ->
-                traffic.read(cluster, layout).orElseThrow().get(new TopicPartition("skewed", 0))
+                traffic
+                        .read(cluster, layout, Map.of())
+                        .orElseThrow()
+                        .get(new TopicPartition("skewed", 0))
                     > 0);
 
     patiently()
@@ -340,7 +343,8 @@ class ReassignmentControllersTest {
     ReplicaLayout after =
         reader
             .layout(reader.topics().values())
-            .withTraffic(reassignments.recentTraffic(cluster).orElseThrow());
+            .withTraffic(
+                traffic.read(cluster, layout, reassignments.recentTraffic(cluster)).orElseThrow());
     assertThat(PlacementPlanner.plan(after, PlacementRequest.rebalance(Set.of())).moves())
         .as("a second run")
         .isEmpty();
