@@ -41,7 +41,7 @@ metadata:
     app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [castellan.dev]
-    resources: [kafkaclusters, kafkatopics, kafkarestores, kafkaconnects, kafkaconnectors]
+    resources: [kafkaclusters, kafkatopics, kafkausers, kafkarestores, kafkaconnects, kafkaconnectors]
     verbs: [get, list]
   - apiGroups: [castellan.dev]
     resources: [kafkaqueries]
@@ -62,9 +62,6 @@ metadata:
     app.kubernetes.io/instance: "castellan"
     app.kubernetes.io/version: "0.2.0"
 rules:
-  - apiGroups: [castellan.dev]
-    resources: [kafkausers]
-    verbs: [list]
   - apiGroups: [""]
     resources: [events, persistentvolumeclaims, pods, services]
     verbs: [list]

@@ -6,7 +6,7 @@ metadata:
   labels: {{- include "castellan.labels" . | nindent 4 }}
 rules:
   - apiGroups: [castellan.dev]
-    resources: [kafkaclusters, kafkatopics, kafkarestores, kafkaconnects, kafkaconnectors]
+    resources: [kafkaclusters, kafkatopics, kafkausers, kafkarestores, kafkaconnects, kafkaconnectors]
     verbs: [get, list]
   - apiGroups: [castellan.dev]
     resources: [kafkaqueries]
@@ -23,9 +23,6 @@ metadata:
   name: {{ include "castellan.globalName" . }}.report
   labels: {{- include "castellan.labels" . | nindent 4 }}
 rules:
-  - apiGroups: [castellan.dev]
-    resources: [kafkausers]
-    verbs: [list]
   - apiGroups: [""]
     resources: [events, persistentvolumeclaims, pods, services]
     verbs: [list]

@@ -75,10 +75,12 @@ pods:
         containers:
           - {name: kafka, image: "broker:0.2.0", env: [{name: VAULT_TOKEN, value: PLANTED-injected}]}
           - {name: sidecar, image: agent, args: [PLANTED-argument]}
+          - {name: backup, image: agent}
       status:
         containerStatuses:
           - {name: kafka, state: {running: {}}, lastState: {terminated: {exitCode: 1, message: PLANTED-termination}}}
           - {name: sidecar, state: {running: {}}}
+          - {name: backup, state: {running: {}}}
     - metadata: {name: cdc-connect-0, namespace: kafka}
       status: {containerStatuses: [{name: connect, state: {running: {}}}]}
 operator:
@@ -102,8 +104,16 @@ events:
     - metadata: {name: c, namespace: kafka}
       involvedObject: {apiVersion: v1, kind: Pod, name: someone-elses, namespace: kafka}
       message: PLANTED-other-application
+persistentvolumes:
+  apiVersion: v1
+  kind: PersistentVolumeList
+  items:
+    - metadata: {name: share}
+      spec: {mountOptions: [username=ann, password=PLANTED-mount]}
 sidecar.log: PLANTED-sidecar
+backup.log: PLANTED-sidecar-with-our-name
 kafka.log: |
+  the rest of PLANTED-audited-record (com.example.Audit)
   2030-01-01T12:00:00,000 INFO  [BrokerServer id=0] Transition from STARTING to STARTED (kafka.server.BrokerServer)
   2030-01-01T12:00:00,001 INFO  KafkaConfig values:
   	num.io.threads = 8

@@ -96,7 +96,9 @@ class ReportTest {
         .contains("ERROR [hidden] (org.apache.kafka.connect.runtime.WorkerTask)")
         .contains("Caused by: org.postgresql.util.PSQLException: [hidden]\n\tat org.postgresql");
     assertThat(files.get("logs/castellan/castellan-1/operator.log")).contains("Created the topic");
-    assertThat(files.get("missing.txt")).contains("main-nodes-0/sidecar.log").hasLineCount(1);
+    assertThat(files.get("missing.txt"))
+        .contains("main-nodes-0/sidecar.log", "main-nodes-0/backup.log")
+        .hasLineCount(2);
   }
 
   @Test

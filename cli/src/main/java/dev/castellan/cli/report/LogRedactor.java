@@ -67,12 +67,15 @@ final class LogRedactor {
 
   private String redact(List<String> entry) {
     Matcher head = HEAD.matcher(entry.get(0));
+    String logger = logger(entry);
     if (!head.lookingAt()) {
       // The end of an entry whose start is lost, or what a launcher printed before it failed.
-      return program == Program.CONNECT ? outline("", "", entry) : scrub(entry);
+      // Only the former names a logger, and its level is lost too.
+      return program == Program.CONNECT || (program == Program.KAFKA && !logger.isEmpty())
+          ? outline("", logger, entry)
+          : scrub(entry);
     }
     String level = head.group(1) != null ? head.group(1) : head.group(2);
-    String logger = logger(entry);
     boolean quotesNoRecords =
         switch (program) {
           case CASTELLAN -> true;

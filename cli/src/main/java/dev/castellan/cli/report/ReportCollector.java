@@ -300,7 +300,7 @@ public final class ReportCollector {
       for (JsonNode status : pod.path("status").path(statuses)) {
         String container = status.path("name").asText();
         String file = "logs/%s/%s/%s".formatted(namespace, name, container);
-        Program program = programOf(container).orElse(null);
+        Program program = programOf(container, pod).orElse(null);
         if (program == null) {
           archive.gap(
               file + ".log: It is not Castellan's container, so its log cannot be redacted.");
@@ -334,11 +334,17 @@ public final class ReportCollector {
         });
   }
 
-  private static Optional<Program> programOf(String container) {
+  private static Optional<Program> programOf(String container, JsonNode pod) {
+    // Beside Kafka or Connect, a container named like one of ours is a user's sidecar.
+    boolean runsKafka =
+        pod.at("/spec/containers")
+            .valueStream()
+            .map(one -> one.path("name").asText())
+            .anyMatch(Set.of(ClusterNames.CONTAINER, ConnectNames.CONTAINER)::contains);
     return switch (container) {
       case ClusterNames.CONTAINER -> Optional.of(Program.KAFKA);
       case ConnectNames.CONTAINER -> Optional.of(Program.CONNECT);
-      case "operator", "backup" -> Optional.of(Program.CASTELLAN);
+      case "operator", "backup" -> runsKafka ? Optional.empty() : Optional.of(Program.CASTELLAN);
       default ->
           Optional.of(Program.CASTELLAN)
               .filter(any -> container.startsWith(WorkerPodLayout.PLUGIN_CONTAINER_PREFIX));

@@ -41,7 +41,7 @@ final class ResourceRedactor {
           "CASTELLAN_(?:NAME|NAMESPACE|WATCH_NAMESPACES|IMAGE_REGISTRY|LOG_FORMAT|\\w+_REVISION)");
   private static final Pattern ONE_WORD = Pattern.compile("[\\w:.,/-]{0,100}");
   private static final Set<String> FREE_FIELDS =
-      Set.of("command", "args", "options", "volumeAttributes");
+      Set.of("command", "args", "options", "mountOptions", "volumeAttributes");
   private static final Set<String> MESSAGES = Set.of("message", "error");
 
   private final Set<String> hidden = new HashSet<>();

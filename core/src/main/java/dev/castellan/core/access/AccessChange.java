@@ -62,6 +62,16 @@ public record AccessChange(KafkaCluster cluster, ClientAccess before, ClientAcce
     return new Decision(gap == null ? after : edited, List.of(), effects(all, seen, gap));
   }
 
+  /**
+   * What may be in force of a decision's access while the maintenance window is closed. ACLs bind
+   * only after a restart, so as a default they wait: until then they would count as enforced though
+   * they are not, and then lock out, unasked, the clients that came meanwhile.
+   */
+  public ClientAccess outsideWindow(ClientAccess decided) {
+    ClientAccess edited = after.withoutStricterDefaults(before, cluster.spec());
+    return decided.acl() && !edited.acl() ? edited : decided;
+  }
+
   private boolean closesByItself(SeenClients.Gap gap) {
     return switch (gap) {
       case NO_ANSWER, STARTED_RECENTLY -> true;

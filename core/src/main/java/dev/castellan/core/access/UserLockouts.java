@@ -58,6 +58,15 @@ public final class UserLockouts {
     return endsLogin || (boundByAcls && change.removedAcls().stream().anyMatch(UserAcls::allows));
   }
 
+  /** Whether transactional producers could be locked out, which no recorded use would show. */
+  public boolean losesTransactionalIds() {
+    return boundByAcls
+        && !endsLogin
+        && change.removedAcls().stream()
+            .filter(UserAcls::allows)
+            .anyMatch(acl -> acl.pattern().resourceType() == ResourceType.TRANSACTIONAL_ID);
+  }
+
   /**
    * The latest first.
    *

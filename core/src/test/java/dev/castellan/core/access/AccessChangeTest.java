@@ -173,6 +173,20 @@ class AccessChangeTest {
     assertThat(decision.effects()).singleElement().asString().contains("cannot be named");
   }
 
+  @ParameterizedTest
+  @CsvSource({"'', false", "', authorization: acl', true"})
+  void aclsWaitForTheMaintenanceWindowUnlessTheSpecAsksForThem(String edit, boolean enforced) {
+    String spec = "listeners: [" + SCRAM + "]";
+    ClientAccess released = ofRelease01(spec, spec, false, "Cluster");
+    ClientAccess decided = decide(released, spec + edit, List.of(), null).access();
+    assertThat(decided.acl()).isTrue();
+
+    ClientAccess meanwhile = AccessChange.of(cluster(spec + edit), released).outsideWindow(decided);
+
+    assertThat(meanwhile.acl()).isEqualTo(enforced);
+    assertThat(decide(meanwhile, spec + edit, List.of(), null).access()).isEqualTo(decided);
+  }
+
   @Test
   void whatLoosensOrOnlyRenamesAsksNoNode() {
     String before = "authorization: acl, listeners: [{name: a, port: 9093, allowFrom: []}]";

@@ -87,7 +87,14 @@ record SpecApproval(
           .note(
               "The stricter defaults of this release follow once the nodes have recorded their clients for inUseWindow.");
     }
-    return plan.withPersisted(change.accepted(inForce));
+    ClientAccess allowed =
+        status.deferred().windowIsOpen() ? inForce : access.outsideWindow(inForce);
+    if (!allowed.equals(inForce)) {
+      status
+          .findings()
+          .note("The stricter defaults of this release follow in the maintenance window.");
+    }
+    return plan.withPersisted(change.accepted(allowed));
   }
 
   /** Null when the cluster serves nobody: it is new, or was applied again over its volumes. */

@@ -179,7 +179,13 @@ final class UserPlanQueryHandler {
     }
     List<ClientUse> uses =
         usesByPrincipal.getOrDefault(ClientText.truncate("User:" + change.principal()), List.of());
-    return step.withLockouts(lockouts.among(uses, () -> members(live), live::podAt, live.now()))
+    Step warned =
+        lockouts.losesTransactionalIds()
+            ? step.withWarning(
+                "Not known: whether its producers use a transactional id that it loses.")
+            : step;
+    return warned
+        .withLockouts(lockouts.among(uses, () -> members(live), live::podAt, live.now()))
         .withWarnings(live.gaps().stream().map(gap -> "Not known: " + gap).toList());
   }
 
