@@ -72,6 +72,10 @@
       <version>${kafka.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
     <!-- Kafka checks OAuth tokens with it, but asks for it only at run time. -->
     <dependency>
       <groupId>org.bitbucket.b_c</groupId>
