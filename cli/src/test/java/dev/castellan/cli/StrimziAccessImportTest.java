@@ -100,6 +100,9 @@ class StrimziAccessImportTest {
             yaml(
                 "{cluster: {name: a}, grantSinkGroups: false, offsetStorageTopic: connect-cluster-offsets}"));
     assertThat(run.err()).contains("the workers need a login");
+    Run alone =
+        convert(resource("KafkaConnect", "etl", "bootstrapServers: 'a-kafka-bootstrap:9092'"));
+    assertThat(spec(alone, "KafkaConnect/etl")).isEqualTo(spec(run, "KafkaConnect/etl"));
   }
 
   @Test
@@ -182,6 +185,13 @@ class StrimziAccessImportTest {
   }
 
   @Test
+  void aBridgeByItselfPassesLint() {
+    String bridge = convert(resource("KafkaBridge", "web", LOGIN)).out(0);
+
+    assertThat(Run.of(bridge, "lint", "--strict", "-f", "-").exit()).isZero();
+  }
+
+  @Test
   void startsNoWorkerBesideStrimzis() {
     Run run =
         Run.of(
@@ -207,6 +217,97 @@ class StrimziAccessImportTest {
 
     assertThat(convert(kafka("", "") + access).err())
         .containsPattern("KafkaAccess/app: Skipped.*Clients may notice");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {"namespace: old | namespace: dev", "strimzi.io/cluster: a | team: x"})
+  void whatBelongedToNoneInTheFilesJoinsNone(String original, String instead) {
+    Run run =
+        intoNewNamespace(
+            kafka("ann", "")
+                + resource("KafkaConnect", "a", LOGIN)
+                    .replace(
+                        "labels:",
+                        "annotations: {strimzi.io/use-connector-resources: 'true'}, labels:")
+                + (user("authentication: {type: tls}")
+                        + resource("KafkaConnector", "db", "class: X"))
+                    .replace(original, instead));
+
+    assertThat(run.out(0)).doesNotContain("kind: KafkaUser");
+    assertThat(run.err()).containsPattern("KafkaUser/ann: Skipped.*Clients may notice");
+    assertThat(spec(run, "KafkaConnector/db").path("state").asText()).isEqualTo("stopped");
+  }
+
+  @Test
+  void workersGetNoAccessFromAnotherClustersUser() {
+    Run run =
+        convert(
+            kafka("", "")
+                + user(readsSales("*")).replace("cluster: a", "cluster: b")
+                + resource("KafkaConnect", "etl", LOGIN));
+
+    assertThat(spec(run, "KafkaConnect/etl").has("access")).isFalse();
+  }
+
+  @Test
+  void theClientsCaGainsNoSuperUser() throws IOException {
+    Run run =
+        convert(
+            kafka("ann, bob, CN=bob", "")
+                    .replace("spec: {", "spec: {clientsCa: {generateCertificateAuthority: false}, ")
+                + user(readsSales("*")));
+
+    assertThat(spec(run, "KafkaCluster/a").path("superUsers")).isEqualTo(yaml("[bob]"));
+    assertThat(run.err()).containsPattern("KafkaUser/ann: .*CN=ann.*Clients may notice");
+  }
+
+  @Test
+  void hidesNoLossAmongWhatClientsCannotNotice() {
+    String more =
+        ", {name: near, port: 9092, networkPolicyPeers: [{podSelector: {}}]}"
+            + OAUTH.replace("type: oauth", "type: oauth, checkIssuer: false");
+    String files =
+        kafka("", more)
+            + resource("KafkaUser", "etl-connect", readsSales("10.0.0.1"))
+            + resource(
+                "KafkaConnect",
+                "etl",
+                LOGIN.replace("username: ann", "username: etl-connect")
+                    + ", template: {serviceAccount: {metadata: {annotations: {role: s3}}}}");
+
+    Run run = intoNewNamespace(files.replace("namespace: old, ", ""));
+
+    assertThat(run.err().lines().filter(note -> note.endsWith("Clients may notice.")))
+        .anyMatch(note -> note.contains("networkPolicyPeers[0] now means pods in new"))
+        .anyMatch(note -> note.contains("checkIssuer"))
+        .anyMatch(note -> note.contains("KafkaUser/etl-connect: spec.authorization.acls[0]"))
+        .anyMatch(note -> note.contains("serviceAccount.metadata.annotations"));
+  }
+
+  @Test
+  void aSecretKeepsItsPrefix() {
+    Run run =
+        convert(
+            kafka("", "")
+                    .replace(
+                        "spec: {", "spec: {entityOperator: {userOperator: {secretPrefix: k-}}, ")
+                + user(readsSales("*"))
+                + resource("KafkaBridge", "web", LOGIN));
+
+    assertThat(spec(run, "KafkaUser/k-ann").path("principalName").asText()).isEqualTo("ann");
+    assertThat(run.err()).contains("copy the key password of the Secret k-ann ");
+    assertThat(spec(run, "Deployment/web-bridge").findValuesAsText("name")).contains("k-ann");
+  }
+
+  private static Run intoNewNamespace(String files) {
+    return Run.of(files, "import", "--from-strimzi", "-n", "new", "-f", "-");
+  }
+
+  private static String readsSales(String host) {
+    return "authentication: {type: scram-sha-512}, authorization: {type: simple, acls: [{resource: {type: topic, name: sales}, operations: [Read], host: '%s'}]}"
+        .formatted(host);
   }
 
   private static String kafka(String superUsers, String moreListeners) {

@@ -1,5 +1,6 @@
 package dev.castellan.cli.command;
 
+import dev.castellan.cli.convert.StrimziConverter;
 import dev.castellan.cli.manifest.Lint;
 import dev.castellan.cli.manifest.LintFinding;
 import dev.castellan.cli.manifest.ManifestFiles;
@@ -38,12 +39,15 @@ final class LintCommand extends Subcommand {
 
   @Override
   int run(RootCommand plugin) {
+    ManifestFiles read = ManifestFiles.read(files, plugin.terminal.in());
     Lint lint =
         Lint.of(
-            ManifestFiles.read(files, plugin.terminal.in()),
+            read,
             Objects.requireNonNullElse(plugin.namespace, "default"),
             key -> Globs.anyMatches(allowed, key));
-    requireSomething(lint, files);
+    if (read.manifests().stream().noneMatch(StrimziConverter::isConvertedBridge)) {
+      requireSomething(lint, files);
+    }
     plugin.print(
         new TreeMap<>(Map.of("checked", lint.checked(), "findings", lint.findings())),
         () -> {

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * with no operator. They keep the names that Strimzi gave them.
  */
 final class StrimziBridgeConverter {
+  static final String NAME_LABEL = "app.kubernetes.io/name";
+  static final String APPLICATION = "kafka-bridge";
   private static final String IMAGE = "quay.io/strimzi/kafka-bridge:1.1.0";
   private static final String DIRECTORY = "/etc/kafka-bridge";
   private static final String CONFIG_FILE = "application.properties";
@@ -114,10 +116,12 @@ final class StrimziBridgeConverter {
       String user = login.get("username").text();
       StrimziField secret = login.get("passwordSecret");
       secret.take();
+      Optional<StrimziResource> known = setup.find("KafkaUser", user, source.namespace());
       // A converted KafkaUser's Secret has the password, wherever it came from.
       String password =
-          converted.isPresent() && setup.find("KafkaUser", user, source.namespace()).isPresent()
-              ? reference("password", user, "password")
+          converted.isPresent() && known.isPresent()
+              ? reference(
+                  "password", StrimziUserConverter.secretName(known.get(), setup), "password")
               : reference(
                   "password", secret.get("secretName").peek(), secret.get("password").peek());
       settings.put("kafka.sasl.mechanism", type.toUpperCase(Locale.ROOT));
@@ -254,7 +258,7 @@ final class StrimziBridgeConverter {
   }
 
   private void selector(ObjectNode labels) {
-    labels.put("app.kubernetes.io/name", "kafka-bridge").put(LABEL, source.name());
+    labels.put(NAME_LABEL, APPLICATION).put(LABEL, source.name());
   }
 
   private ObjectNode add(String apiVersion, String kind, String name, @Nullable String namespace) {

@@ -60,6 +60,9 @@ final class StrimziConnectConverter {
       kafka.get(name).leaveOut("the name follows from metadata.name.");
     }
     plugins(from, spec);
+    from.get("template", "serviceAccount", "metadata", "annotations")
+        .unsupported(
+            "connectors lose any cloud identity that these gave. Make such a ServiceAccount, and name it in the podTemplate.");
     StrimziPodConverter.resources(from.get("resources"), spec);
     Map.Entry<String, String> label = Map.entry(Labels.CONNECT, source.name());
     new StrimziPodConverter(
@@ -120,7 +123,7 @@ final class StrimziConnectConverter {
         "the workers use the KafkaCluster %s. Stop Strimzi's workers before you apply this, or each connector runs twice."
             .formatted(spec.at("/cluster/name").asText()));
     kafka.get("tls").take();
-    access(kafka.get("authentication"), cluster, setup, spec);
+    access(kafka.get("authentication"), service, setup, spec);
     return target;
   }
 
@@ -128,7 +131,8 @@ final class StrimziConnectConverter {
    * The operator makes the workers' login, which gets the access of the KafkaUser that they used.
    */
   private static void access(
-      StrimziField login, Optional<StrimziResource> kafka, StrimziSetup setup, ObjectNode spec) {
+      StrimziField login, StrimziService service, StrimziSetup setup, ObjectNode spec) {
+    Optional<StrimziResource> kafka = service.kafka();
     boolean authorizes =
         kafka.filter(found -> found.spec().get("kafka", "authorization").exists()).isPresent();
     if (!login.exists()) {
@@ -140,6 +144,9 @@ final class StrimziConnectConverter {
                 ConversionNote.Kind.AFFECTS_CLIENTS,
                 login.path()
                     + " is missing, but under ACLs the workers need a login. Write what ANONYMOUS may do in spec.access, and give the cluster a listener with a password or certificate.");
+      } else if (kafka.isEmpty()) {
+        spec.put("grantSinkGroups", false);
+        login.changed("there is none. If the cluster enforces ACLs, write spec.access.");
       }
       return;
     }
@@ -150,7 +157,10 @@ final class StrimziConnectConverter {
             .or(login.get("certificateAndKey", "secretName"))
             .or(login.get("clientId"))
             .peek();
-    Optional<StrimziResource> original = setup.find("KafkaUser", name, login.source().namespace());
+    Optional<StrimziResource> original =
+        setup
+            .find("KafkaUser", name, login.source().namespace())
+            .filter(found -> found.owner().equals(service.cluster()));
     Optional<JsonNode> user =
         original.flatMap(found -> found.targets.stream().findFirst()).map(one -> one.path("spec"));
     if (kafka.isPresent() && !authorizes) {
@@ -187,11 +197,21 @@ final class StrimziConnectConverter {
     }
     original
         .filter(found -> name.equals(login.source().name() + "-connect"))
-        .ifPresent(
-            found ->
-                found.skip(
-                    ConversionNote.Kind.LEFT_OUT,
-                    "Skipped: the operator makes the KafkaUser of this name for the KafkaConnect, which gets its access."));
+        .ifPresent(StrimziConnectConverter::replaceByWorkersUser);
+  }
+
+  /** What its access lost, that of the workers lacks too, so those notes stay. */
+  private static void replaceByWorkersUser(StrimziResource user) {
+    List<ConversionNote> losses =
+        user.notes.stream()
+            .filter(note -> note.finding().message().startsWith("spec.authorization"))
+            .toList();
+    if (!user.skipped()) {
+      user.skip(
+          ConversionNote.Kind.LEFT_OUT,
+          "Skipped: the operator makes the KafkaUser of this name for the KafkaConnect, which gets its access.");
+      user.notes.addAll(losses);
+    }
   }
 
   /** A Kafka that Strimzi does not run becomes an external KafkaCluster. */

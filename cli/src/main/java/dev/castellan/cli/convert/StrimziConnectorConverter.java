@@ -38,7 +38,12 @@ final class StrimziConnectorConverter {
     }
     source.spec().get("class").copyTo(spec, "class");
     settings(source.spec(), workers, setup, target);
-    if (workers
+    if (setup.joinsAnother(source, "KafkaConnect")) {
+      spec.put("state", "stopped");
+      source.note(
+          ConversionNote.Kind.AFFECTS_CLIENTS,
+          "metadata: it is stopped, since by its namespace and its label strimzi.io/cluster it ran on no KafkaConnect in the files.");
+    } else if (workers
         .filter(found -> !found.annotation(StrimziConnectConverter.USES_RESOURCES).equals("true"))
         .isPresent()) {
       spec.put("state", "stopped");

@@ -127,6 +127,16 @@ public final class StrimziConverter {
         converted.size());
   }
 
+  /** The one thing that the import can write with no resource of Castellan's beside it. */
+  public static boolean isConvertedBridge(Manifest manifest) {
+    return manifest.kind().equals("Deployment")
+        && manifest
+            .at("/spec/selector/matchLabels")
+            .path(StrimziBridgeConverter.NAME_LABEL)
+            .asText()
+            .equals(StrimziBridgeConverter.APPLICATION);
+  }
+
   private static void deferWhatCollides(StrimziResource source) {
     if (source.is("Kafka")) {
       SharedAddresses.remove(source);

@@ -107,6 +107,14 @@ final class StrimziListenerConverter {
       listener.put("clientCaSecret", secret);
       from.get("authentication")
           .changed("it accepts the clients' present certificates. Keep the Secret " + secret + ".");
+      setup.usersOf(kafka).stream()
+          .filter(user -> !StrimziUserConverter.login(user).startsWith("tls"))
+          .forEach(
+              user ->
+                  user.note(
+                      ConversionNote.Kind.AFFECTS_CLIENTS,
+                      "metadata.name: a certificate for CN=%s from the CA in %s would get this user's access. See that it signs none, or remove the listener's clientCaSecret."
+                          .formatted(user.name(), secret)));
     }
   }
 
@@ -118,19 +126,32 @@ final class StrimziListenerConverter {
     }
     for (StrimziField item : peers.items()) {
       JsonNode peer = item.take();
-      if (setup.moves(from.source())
-          && peer instanceof ObjectNode object
+      if (peer instanceof ObjectNode object
           && peer.has("podSelector")
           && !peer.has("namespaceSelector")) {
-        object
-            .putObject("namespaceSelector")
-            .putObject("matchLabels")
-            .put("kubernetes.io/metadata.name", from.source().namespace());
+        if (setup.moves(from.source())) {
+          object
+              .putObject("namespaceSelector")
+              .putObject("matchLabels")
+              .put("kubernetes.io/metadata.name", from.source().namespace());
+        }
+        noteUnknownNamespace(item, "pods");
       }
       if (peer.toString().contains("strimzi.io/")) {
         item.changed("it selects pods by Strimzi's labels, which Castellan's pods do not have.");
       }
       listener.withArrayProperty("allowFrom").add(peer);
+    }
+  }
+
+  /** With -n and no namespace in the file, nothing shows where the original looked. */
+  private void noteUnknownNamespace(StrimziField reference, String what) {
+    if (setup.namespace() != null && from.source().namespace().isEmpty()) {
+      from.source()
+          .note(
+              ConversionNote.Kind.AFFECTS_CLIENTS,
+              "%s now means %s in %s. To keep those of Strimzi's namespace, give the Kafka its metadata.namespace."
+                  .formatted(reference.path(), what, setup.namespace()));
     }
   }
 
@@ -189,6 +210,9 @@ final class StrimziListenerConverter {
       if (setup.moves(from.source()) && parent instanceof ObjectNode object) {
         object.putIfAbsent("namespace", object.textNode(from.source().namespace()));
         item.changed("the Gateway's allowedRoutes must admit the new namespace.");
+      }
+      if (!parent.has("namespace")) {
+        noteUnknownNamespace(item, "Gateways");
       }
       listener.withArrayProperty("parentRefs").add(parent);
     }

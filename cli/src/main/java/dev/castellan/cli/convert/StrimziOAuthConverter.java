@@ -29,7 +29,7 @@ final class StrimziOAuthConverter {
       Pattern.compile(
           "(?s)(type|validissueruri|expectedissuer|jwksendpointur[il]|usernameclaim|subclaimname|clientid|checkaudience"
               + "|expectedaudience|tlstrustedcertificates|ssltruststore\\w+|saslenabledmechanisms|saslservercallbackhandlerclass|sasljaasconfig)=.*"
-              + "|(sasl|enableoauthbearer|accesstokenisjwt)=true|checkissuer=.*|(enableplain|disabletlshostnameverification)=false");
+              + "|(sasl|enableoauthbearer|accesstokenisjwt|checkissuer)=true|(enableplain|disabletlshostnameverification)=false");
 
   private static final Pattern WITHOUT_EFFECT_ON_CLIENTS =
       Pattern.compile(
@@ -40,7 +40,7 @@ final class StrimziOAuthConverter {
   /** Without these, fewer clients get in. */
   private static final Pattern ADMITTING =
       Pattern.compile(
-          "(?s)(fallbackusername\\w+|enableplain|disabletlshostnameverification|sslendpointidentificationalgorithm|plainsasl\\w+)=.*");
+          "(?s)(fallbackusername\\w+|checkissuer|enableplain|disabletlshostnameverification|sslendpointidentificationalgorithm|plainsasl\\w+)=.*");
 
   /**
    * @param key as the file has it

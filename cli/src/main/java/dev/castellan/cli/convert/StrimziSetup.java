@@ -39,6 +39,23 @@ record StrimziSetup(
         .toList();
   }
 
+  /**
+   * Whether its counterpart would come to belong to that of a Kafka or KafkaConnect to which it did
+   * not belong: for want of a label, or since -n puts two namespaces together.
+   */
+  boolean joinsAnother(StrimziResource source, String kind) {
+    return find(kind, source.owner(), source.namespace()).isEmpty()
+        && all(kind).stream()
+            .filter(other -> !other.targets.isEmpty())
+            .filter(other -> source.owner().isEmpty() || other.name().equals(source.owner()))
+            .map(this::namespaceOf)
+            .anyMatch(
+                home ->
+                    home == null
+                        || namespaceOf(source) == null
+                        || home.equals(namespaceOf(source)));
+  }
+
   /** Whether its counterpart is known to be in another namespace. */
   boolean moves(StrimziResource source) {
     return !source.namespace().isEmpty() && !source.namespace().equals(namespaceOf(source));

@@ -39,6 +39,12 @@ final class StrimziTopicConverter {
                     ? ConversionNote.Kind.LEFT_OUT
                     : ConversionNote.Kind.AFFECTS_CLIENTS,
                 text));
+    if (setup.joinsAnother(source, "Kafka")) {
+      source
+          .metadata()
+          .changed(
+              "by its namespace and its label strimzi.io/cluster it was no topic of the Kafka in the files. Its settings now apply there.");
+    }
     if (!conditions(source).allMatch(StrimziTopicConverter::isReady)) {
       source.note(
           ConversionNote.Kind.CHANGED,

@@ -33,8 +33,16 @@ final class StrimziUserConverter {
           "spec.authorization.acls has a deny rule, which Castellan lacks. Skipped, since without it the user could do more. Write its access by hand.");
       return;
     }
-    ObjectNode spec = setup.start(source).withObjectProperty("spec");
-    if (!authentication(from.get("authentication"), logins(source, setup), spec)) {
+    if (setup.joinsAnother(source, "Kafka")) {
+      source.skip(
+          ConversionNote.Kind.AFFECTS_CLIENTS,
+          "Skipped: by its namespace and its label strimzi.io/cluster it is no user of a Kafka in the files, but it would get access to one. Correct them, or convert it by itself.");
+      return;
+    }
+    ObjectNode target = setup.start(source);
+    ObjectNode spec = target.withObjectProperty("spec");
+    String secret = secretName(source, setup);
+    if (!authentication(from.get("authentication"), logins(source, setup), secret, spec)) {
       source.skip(
           ConversionNote.Kind.AFFECTS_CLIENTS,
           "spec.authentication is none of scram-sha-512, tls and tls-external. Skipped, since a KafkaUser would get credentials that it does not have now.");
@@ -54,6 +62,26 @@ final class StrimziUserConverter {
       spec.withObjectProperty("quotas").put("controllerMutationRate", mutations.take().asDouble());
     }
     secretTemplate(from.get("template", "secret"), spec);
+    if (!secret.equals(source.name()) && !spec.path("authentication").asText().equals("none")) {
+      // A Secret has its KafkaUser's name.
+      target.withObjectProperty("metadata").put("name", secret);
+      spec.put("principalName", source.name());
+      source
+          .metadata()
+          .get("name")
+          .changed(
+              "it is %s, so that its Secret keeps the secretPrefix. The principal is the same."
+                  .formatted(secret));
+    }
+  }
+
+  /** The name of the Secret that Strimzi makes for it. */
+  static String secretName(StrimziResource user, StrimziSetup setup) {
+    return setup
+            .kafkaOf(user)
+            .map(kafka -> kafka.spec().get("entityOperator", "userOperator", "secretPrefix").peek())
+            .orElse("")
+        + user.name();
   }
 
   /** The type of its authentication; empty if it has none. */
@@ -93,7 +121,7 @@ final class StrimziUserConverter {
   }
 
   private static boolean authentication(
-      StrimziField authentication, List<String> logins, ObjectNode spec) {
+      StrimziField authentication, List<String> logins, String oldSecret, ObjectNode spec) {
     String name = authentication.source().name();
     String type = authentication.get("type").text();
     if (!authentication.exists()) {
@@ -125,10 +153,14 @@ final class StrimziUserConverter {
       return false;
     }
     spec.put("authentication", type);
+    if (logins.contains("oauth")) {
+      authentication.changed(
+          "a token of this name is now denied everything. If its clients use tokens and not the password, set authentication to none.");
+    }
     StrimziField reference = authentication.get("password", "valueFrom", "secretKeyRef");
-    String secret = reference.get("name").text(name);
+    String secret = reference.get("name").text(oldSecret);
     String key = reference.get("key").text("password");
-    if (key.equals("password") && !secret.equals(name)) {
+    if (key.equals("password") && !secret.equals(oldSecret)) {
       spec.put("passwordSecret", secret);
     } else {
       // Left to itself, Castellan would set a new password and lock the running clients out.

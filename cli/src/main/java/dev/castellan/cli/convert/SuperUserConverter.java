@@ -25,7 +25,7 @@ final class SuperUserConverter {
         entry.leaveOut("Strimzi adds User: itself, so this entry named no client.");
       } else if (certificate ? !logins.contains("mtls") : !hasLogin(logins, name)) {
         entry.leaveOut("no converted listener gives a client this name.");
-      } else if (certificate && name.matches(".*[,+=\\\\].*")) {
+      } else if (certificate && name.matches(".*[,+=\\\\].*|ANONYMOUS")) {
         entry.unsupported(
             "Castellan names a certificate by its common name alone, which others may share. Add that name to spec.superUsers if none does.");
       } else if (other.isPresent()) {
@@ -38,9 +38,18 @@ final class SuperUserConverter {
         entry.unsupported(
             "a token of the name %s would be a super user too. Add a KafkaUser of that name with tls, which keeps such tokens out."
                 .formatted(name));
+      } else if (!certificate
+          && spec.path("listeners").findValue("clientCaSecret") != null
+          && entries(kafka).stream().noneMatch(one -> one.peek().equals("CN=" + name))) {
+        entry.unsupported(
+            "a certificate for CN=%s from the clients' CA would be a super user too. Add the name to spec.superUsers if that CA signs none."
+                .formatted(name));
       } else if (!name.isEmpty()
           && spec.path("superUsers").valueStream().noneMatch(one -> one.asText().equals(name))) {
         spec.withArrayProperty("superUsers").add(name);
+        entry.changed(
+            "it becomes %s, which counts for a password, a token and a certificate's common name alike. Give no other client that name."
+                .formatted(name));
       }
     }
   }
