@@ -120,7 +120,7 @@ class OAuthLoginTest {
     assertThatThrownBy(() -> login("billing", "other").write("orders", "no"))
         .isInstanceOf(SaslAuthenticationException.class);
     assertThat(cluster.log("main-nodes-0")).contains("its aud lacks").doesNotContain("eyJ");
-    assertThat(cluster.tool("main-nodes-0", "kafka-topics.sh", "--list").require())
+    assertThat(cluster.exec("main-nodes-0", "", "sh", "-c", "kafka-topics.sh --list").require())
         .contains("orders");
   }
 
