@@ -116,7 +116,7 @@ final class PlanCommand extends Subcommand {
     // A manifest that cannot be read must not look like one that was removed.
     boolean pruning = prune && errors.isEmpty();
     if (pruning) {
-      prunedNamespaces(plugin, byNamespace.isEmpty())
+      prunedNamespaces(plugin, Set.copyOf(byNamespace.keySet()))
           .forEach(one -> byNamespace.putIfAbsent(one, List.of()));
     } else if (prune) {
       plugin.terminal.note("Deletions are not shown until the errors are corrected.");
@@ -139,10 +139,10 @@ final class PlanCommand extends Subcommand {
   }
 
   /** Those to prune even if no manifest is left in them. */
-  private static Stream<String> prunedNamespaces(RootCommand plugin, boolean noManifests) {
+  private static Stream<String> prunedNamespaces(RootCommand plugin, Set<String> withManifests) {
     TargetResolver scope = plugin.scope();
     if (!scope.allNamespaces()) {
-      return plugin.namespace != null || noManifests
+      return plugin.namespace != null || withManifests.isEmpty()
           ? Stream.of(plugin.namespace())
           : Stream.empty();
     }
@@ -153,8 +153,7 @@ final class PlanCommand extends Subcommand {
             KafkaConnect.class,
             KafkaConnector.class,
             KafkaRestore.class)
-        .<HasMetadata>flatMap(kind -> scope.list(kind).stream())
-        .map(resource -> resource.getMetadata().getNamespace());
+        .flatMap(kind -> scope.namespacesWith(kind, withManifests).stream());
   }
 
   /**

@@ -25,6 +25,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -43,32 +44,33 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     mixinStandardHelpOptions = true,
     versionProvider = RootCommand.Version.class,
-    usageHelpWidth = 100,
-    subcommands = {
-      StatusCommand.class,
-      TopCommand.class,
-      DescribeCommand.class,
-      WhoCommand.class,
-      GroupsCommand.class,
-      AccessCommand.class,
-      UnusedCommand.class,
-      ReportCommand.class,
-      PlanCommand.class,
-      ApproveCommand.class,
-      LintCommand.class,
-      ImportCommand.class,
-      DeletedCommand.class,
-      BackupsCommand.class,
-      RestoreCommand.class,
-      PurgeCommand.class,
-      ReleaseCommand.class,
-      RebalanceCommand.class,
-      RestartCommand.class,
-      OffsetsCommand.class,
-      CompletionCommand.class
-    })
+    usageHelpWidth = 100)
 public final class RootCommand {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(60);
+
+  private static final List<Class<?>> SUBCOMMANDS =
+      List.of(
+          StatusCommand.class,
+          TopCommand.class,
+          DescribeCommand.class,
+          WhoCommand.class,
+          GroupsCommand.class,
+          AccessCommand.class,
+          UnusedCommand.class,
+          ReportCommand.class,
+          PlanCommand.class,
+          ApproveCommand.class,
+          LintCommand.class,
+          ImportCommand.class,
+          DeletedCommand.class,
+          BackupsCommand.class,
+          RestoreCommand.class,
+          PurgeCommand.class,
+          ReleaseCommand.class,
+          RebalanceCommand.class,
+          RestartCommand.class,
+          OffsetsCommand.class,
+          CompletionCommand.class);
 
   @Option(
       names = "--kubeconfig",
@@ -129,19 +131,18 @@ public final class RootCommand {
   /** Runs one command line, and returns its exit code. */
   public static int run(Terminal terminal, String... arguments) {
     RootCommand plugin = new RootCommand(terminal);
-    CommandLine line =
-        new CommandLine(plugin)
-            .registerConverter(Duration.class, RootCommand::duration)
-            .registerConverter(ClusterRef.class, RootCommand::clusterRef)
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setExpandAtFiles(false)
-            .setOut(terminal.out())
-            .setErr(terminal.err())
-            .setColorScheme(
-                CommandLine.Help.defaultColorScheme(terminal.colour() ? Ansi.ON : Ansi.OFF))
-            .setParameterExceptionHandler((wrong, words) -> plugin.fail(usage(wrong)))
-            .setExecutionExceptionHandler(
-                (failure, command, parsed) -> plugin.fail(plugin.explain(failure)));
+    CommandLine line = new CommandLine(plugin);
+    subcommandsFor(arguments).forEach(line::addSubcommand);
+    line.registerConverter(Duration.class, RootCommand::duration)
+        .registerConverter(ClusterRef.class, RootCommand::clusterRef)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExpandAtFiles(false)
+        .setOut(terminal.out())
+        .setErr(terminal.err())
+        .setColorScheme(CommandLine.Help.defaultColorScheme(terminal.colour() ? Ansi.ON : Ansi.OFF))
+        .setParameterExceptionHandler((wrong, words) -> plugin.fail(usage(wrong)))
+        .setExecutionExceptionHandler(
+            (failure, command, parsed) -> plugin.fail(plugin.explain(failure)));
     try {
       if (arguments.length > 0 && arguments[0].equals(CompletionCommand.KUBECTL_REQUEST)) {
         return CompletionCommand.answerKubectl(
@@ -154,6 +155,16 @@ public final class RootCommand {
         plugin.client.close();
       }
     }
+  }
+
+  /** Reading every command's options is slow, and only help, hints and completion need them all. */
+  private static List<Class<?>> subcommandsFor(String[] arguments) {
+    String first = arguments.length == 0 ? "" : arguments[0];
+    List<Class<?>> named =
+        SUBCOMMANDS.stream()
+            .filter(type -> type.getAnnotation(Command.class).name().equals(first))
+            .toList();
+    return named.isEmpty() || named.contains(CompletionCommand.class) ? SUBCOMMANDS : named;
   }
 
   /** Connects on first use, so that lint and import --from-strimzi need no kubeconfig. */

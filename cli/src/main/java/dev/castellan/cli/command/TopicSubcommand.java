@@ -1,5 +1,6 @@
 package dev.castellan.cli.command;
 
+import dev.castellan.cli.kube.TargetResolver;
 import dev.castellan.cli.kube.TargetResolver.TopicTarget;
 import picocli.CommandLine.Parameters;
 
@@ -10,7 +11,11 @@ abstract class TopicSubcommand extends Subcommand {
 
   @Override
   final int run(RootCommand plugin) {
-    return run(plugin, plugin.scope().topic(topic));
+    return run(plugin, resolve(plugin.scope(), topic));
+  }
+
+  TopicTarget resolve(TargetResolver scope, String name) {
+    return scope.topic(name);
   }
 
   abstract int run(RootCommand plugin, TopicTarget topic);

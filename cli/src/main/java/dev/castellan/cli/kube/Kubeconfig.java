@@ -1,5 +1,6 @@
 package dev.castellan.cli.kube;
 
+import dev.castellan.cli.manifest.Manifest;
 import dev.castellan.cli.terminal.CommandException;
 import io.fabric8.kubernetes.api.model.NamedContext;
 import io.fabric8.kubernetes.client.Config;
@@ -10,6 +11,10 @@ import io.fabric8.kubernetes.client.impl.BaseClient;
 import io.fabric8.kubernetes.client.internal.KubeConfigUtils;
 import io.fabric8.kubernetes.client.okhttp.OkHttpClientFactory;
 import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -49,6 +54,7 @@ public final class Kubeconfig {
     config.setRequestTimeout(0);
     KubernetesClient client = build(config, proxy);
     client.adapt(BaseClient.class).addToCloseable(proxy);
+    proxy.awaitListening();
     return client;
   }
 
@@ -63,7 +69,19 @@ public final class Kubeconfig {
 
   private static KubernetesClient build(Config config, HttpClient.Factory http) {
     config.setRequestRetryBackoffLimit(2);
-    return new KubernetesClientBuilder().withConfig(config).withHttpClientFactory(http).build();
+    return new KubernetesClientBuilder()
+        .withKubernetesSerialization(Manifest.JSON)
+        .withConfig(config)
+        .withHttpClientFactory(http)
+        .build();
+  }
+
+  private static io.fabric8.kubernetes.api.model.Config parse(File file) {
+    try (InputStream text = Files.newInputStream(file.toPath())) {
+      return Manifest.JSON.unmarshal(text, io.fabric8.kubernetes.api.model.Config.class);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static Config read(@Nullable Path file, @Nullable String context) {
@@ -78,9 +96,7 @@ public final class Kubeconfig {
       KubeConfigUtils.merge(
           config,
           context,
-          files
-              .map(KubeConfigUtils::parseConfig)
-              .toArray(io.fabric8.kubernetes.api.model.Config[]::new));
+          files.map(Kubeconfig::parse).toArray(io.fabric8.kubernetes.api.model.Config[]::new));
       return config;
     } catch (RuntimeException e) {
       throw new CommandException(

@@ -1,10 +1,13 @@
 package dev.castellan.cli.kube;
 
+import dev.castellan.cli.manifest.Manifest;
 import dev.castellan.cli.terminal.CommandException;
 import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.api.model.StatusBuilder;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.okhttp.OkHttpClientFactory;
-import io.fabric8.kubernetes.client.utils.Serialization;
+import io.fabric8.kubernetes.client.utils.HttpClientUtils;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.net.HttpURLConnection;
@@ -12,7 +15,10 @@ import java.net.Proxy;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import okhttp3.ConnectionSpec;
 import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
@@ -26,7 +32,7 @@ import org.newsclub.net.unix.AFUNIXSocketAddress;
  * Sends requests through {@code kubectl proxy}, so that kubectl logs in and connects. It listens on
  * a Unix socket in a private directory: a TCP port would lend the login to every local user.
  */
-final class KubectlProxy extends OkHttpClientFactory implements AutoCloseable {
+final class KubectlProxy implements HttpClient.Factory, AutoCloseable {
   /** Replaces the 500 with which kubectl says that it could not log in or connect. */
   static final int FAILED_DEPENDENCY = 424;
 
@@ -40,7 +46,7 @@ final class KubectlProxy extends OkHttpClientFactory implements AutoCloseable {
     this.address = address;
   }
 
-  /** Empty where there is no kubectl, or no place for the socket. */
+  /** Empty where there is no kubectl, or no place for the socket. Then {@link #awaitListening}. */
   static Optional<KubectlProxy> start(@Nullable Path kubeconfig, String context) {
     KubectlProxy proxy;
     try {
@@ -64,12 +70,11 @@ final class KubectlProxy extends OkHttpClientFactory implements AutoCloseable {
       return Optional.empty();
     }
     Runtime.getRuntime().addShutdownHook(new Thread(proxy::close));
-    proxy.awaitListening();
     return Optional.of(proxy);
   }
 
   /** Reads no whole line, since kubectl may instead be asking for a user name. */
-  private void awaitListening() {
+  void awaitListening() {
     String problem = "Check your login with: kubectl version";
     try {
       byte[] said = process.getInputStream().readNBytes(READY.length());
@@ -83,9 +88,33 @@ final class KubectlProxy extends OkHttpClientFactory implements AutoCloseable {
     throw new CommandException("kubectl proxy did not start. " + problem);
   }
 
+  /** Leaves out TLS, which is kubectl's job, and whose set-up is slow. */
   @Override
-  protected void additionalConfig(OkHttpClient.Builder client) {
+  public HttpClient.Builder newBuilder(Config config) {
+    HttpClient.Builder builder = newBuilder();
+    builder.followAllRedirects().tag(config.getRequestConfig());
+    HttpClientUtils.createApplicableInterceptors(config, this)
+        .forEach(builder::addOrReplaceInterceptor);
+    return builder;
+  }
+
+  @Override
+  public HttpClient.Builder newBuilder() {
+    HttpClient.Factory okHttp =
+        new OkHttpClientFactory() {
+          @Override
+          protected void additionalConfig(OkHttpClient.Builder client) {
+            useSocket(client);
+          }
+        };
+    return okHttp.newBuilder();
+  }
+
+  private void useSocket(OkHttpClient.Builder client) {
     client
+        .connectionSpecs(List.of(ConnectionSpec.CLEARTEXT))
+        .readTimeout(Duration.ZERO)
+        .writeTimeout(Duration.ZERO)
         .proxy(Proxy.NO_PROXY)
         .socketFactory(new FixedAddressSocketFactory(address))
         .addInterceptor(KubectlProxy::forward);
@@ -104,7 +133,7 @@ final class KubectlProxy extends OkHttpClientFactory implements AutoCloseable {
     return response
         .newBuilder()
         .code(FAILED_DEPENDENCY)
-        .body(ResponseBody.create(Serialization.asJson(status), null))
+        .body(ResponseBody.create(Manifest.JSON.asJson(status), null))
         .build();
   }
 

@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -207,6 +208,16 @@ public final class TargetResolver {
       }
       throw failure;
     }
+  }
+
+  /** The namespaces that hold this kind, beyond the known ones, whose resources are not read. */
+  public <R extends HasMetadata> List<String> namespacesWith(Class<R> type, Set<String> known) {
+    var elsewhere = client.resources(type).inAnyNamespace().withNewFilter();
+    known.forEach(one -> elsewhere.withoutField("metadata.namespace", one));
+    return elsewhere.endFilter().list().getItems().stream()
+        .map(one -> one.getMetadata().getNamespace())
+        .distinct()
+        .toList();
   }
 
   public <R extends HasMetadata> List<R> list(Class<R> type) {

@@ -45,7 +45,7 @@ final class CrossResourceValidator {
    */
   CrossResourceValidator(List<Manifest> valid, List<Manifest> all, String namespace) {
     clusters = read(valid, KafkaCluster.class, namespace);
-    topics = read(valid, KafkaTopic.class, namespace);
+    topics = clusters.isEmpty() ? List.of() : read(valid, KafkaTopic.class, namespace);
     users = read(valid, KafkaUser.class, namespace);
     for (Manifest manifest : all) {
       if (manifest.apiVersion().equals("v1") && manifest.kind().equals("Namespace")) {

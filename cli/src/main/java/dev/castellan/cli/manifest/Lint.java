@@ -72,7 +72,9 @@ public record Lint(List<LintFinding> findings, List<Manifest> valid, int checked
 
   /** Also a resource of ours with a typo in its apiVersion, which must not pass unchecked. */
   private static boolean isMeantAsOurs(Manifest manifest) {
-    boolean nearly = Spelling.closest(manifest.group(), List.of(Api.GROUP)).isPresent();
+    boolean nearly =
+        manifest.group().equals(Api.GROUP)
+            || Spelling.closest(manifest.group(), List.of(Api.GROUP)).isPresent();
     return nearly || KINDS.contains(manifest.kind()) && !manifest.apiVersion().contains("/");
   }
 

@@ -1,6 +1,7 @@
 package dev.castellan.cli.manifest;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.castellan.crds.Api;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -15,7 +16,12 @@ import java.util.Map;
  *     resource
  */
 public record Manifest(String file, ObjectNode content, Map<String, Integer> lines) {
-  private static final KubernetesSerialization JSON = new KubernetesSerialization();
+  /**
+   * The plugin's one reader of resources. It always names the type that it wants, so the hundreds
+   * of classes of Kubernetes' own kinds need not be loaded at every start.
+   */
+  public static final KubernetesSerialization JSON =
+      new KubernetesSerialization(new ObjectMapper(), false);
 
   /** The value at a JSON pointer; a missing node if there is none. */
   public JsonNode at(String pointer) {
@@ -27,7 +33,9 @@ public record Manifest(String file, ObjectNode content, Map<String, Integer> lin
   }
 
   public String group() {
-    return apiVersion().replaceFirst("/.*", "");
+    String apiVersion = apiVersion();
+    int slash = apiVersion.indexOf('/');
+    return slash < 0 ? apiVersion : apiVersion.substring(0, slash);
   }
 
   public String kind() {
@@ -45,7 +53,7 @@ public record Manifest(String file, ObjectNode content, Map<String, Integer> lin
 
   /** Whether this is a resource of Castellan's of that type. */
   public boolean is(Class<? extends HasMetadata> type) {
-    return group().equals(Api.GROUP) && kind().equals(type.getSimpleName());
+    return kind().equals(type.getSimpleName()) && group().equals(Api.GROUP);
   }
 
   /** The resource, for a manifest that has passed its schema. */

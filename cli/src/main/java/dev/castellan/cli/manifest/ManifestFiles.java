@@ -150,7 +150,11 @@ public record ManifestFiles(List<Manifest> manifests, List<LintFinding> unreadab
         bytes.length >= 2 && (bytes[0] == -1 && bytes[1] == -2 || bytes[0] == -2 && bytes[1] == -1);
     Charset charset = wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8;
     String text =
-        new String(bytes, charset).replaceAll("(?m)^\uFEFF", "").replaceAll("\r\n?", "\n");
+        new String(bytes, charset)
+            .replace("\r\n", "\n")
+            .replace('\r', '\n')
+            .replace("\n\uFEFF", "\n");
+    text = text.startsWith("\uFEFF") ? text.substring(1) : text;
     // JSON may be indented with tabs, and has none inside its strings.
     return text.stripLeading().startsWith("{") ? text.replace('\t', ' ') : text;
   }

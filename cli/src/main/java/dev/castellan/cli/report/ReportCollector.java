@@ -32,6 +32,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -107,19 +108,20 @@ public final class ReportCollector {
    */
   public ReportArchive collect(String plugin, Instant now, Function<Exception, String> explain) {
     MessageRedactor patterns = new MessageRedactor(List.of());
-    try (ParallelReads reads =
-        new ParallelReads(
-            options.timeout(),
-            explain,
-            (what, cause) -> archive.gap(what + ": " + patterns.redact(cause)))) {
-      startListing(reads);
+    BiConsumer<String, String> gap =
+        (what, cause) -> archive.gap(what + ": " + patterns.redact(cause));
+    // The API server reads every Event to select some, so the other reads do not wait for these.
+    try (ParallelReads events = new ParallelReads(options.timeout(), explain, gap);
+        ParallelReads reads = new ParallelReads(options.timeout(), explain, gap)) {
+      startListing(reads, events);
       reads.await();
+      if (cutShort.contains(TOPICS)) {
+        addUnreadyTopics(reads);
+      }
+      events.await();
       if (resources.isEmpty()) {
         throw new CommandException(
             "Nothing could be read, so no report was written. " + archive.firstGap());
-      }
-      if (cutShort.contains(TOPICS)) {
-        addUnreadyTopics(reads);
       }
       MessageRedactor messages = addResources();
       versions.put("plugin", plugin);
@@ -134,7 +136,7 @@ public final class ReportCollector {
     return archive;
   }
 
-  private void startListing(ParallelReads reads) {
+  private void startListing(ParallelReads reads, ParallelReads events) {
     String namespace = options.allNamespaces() ? null : options.namespace();
     for (String kind : OWN_KINDS) {
       reads.start(kind, () -> list(kind, kind, path(CASTELLAN, namespace, kind) + "?"));
@@ -150,7 +152,7 @@ public final class ReportCollector {
                         path(api, namespace, kind) + labelled(Labels.MANAGED_SELECTOR))));
     EVENT_SELECTORS.forEach(
         (what, fields) ->
-            reads.start(
+            events.start(
                 what,
                 () ->
                     list(
