@@ -12,6 +12,7 @@ import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
 import dev.castellan.operator.pki.Secrets;
 import dev.castellan.operator.testing.MockApi;
+import dev.castellan.operator.testing.ScriptedBackupStore;
 import dev.castellan.operator.testing.SecureKafka;
 import dev.castellan.operator.testing.TestOperator;
 import dev.castellan.operator.testing.TestWiring;
@@ -51,7 +52,8 @@ final class SecureInstallation implements AutoCloseable {
               var markers = new MarkerCaches(kube.client(), kube.clusters(), connections);
               List<AutoCloseable> parts =
                   List.of(
-                      TestWiring.registerQueries(sdk, kube, connections, moves),
+                      TestWiring.registerQueries(
+                          sdk, kube, connections, markers, moves, new ScriptedBackupStore()),
                       TestWiring.startTopics(kube, connections, markers, moves),
                       TestWiring.startUsers(kube, connections, markers),
                       moves);

@@ -170,6 +170,7 @@ final class Controllers implements AutoCloseable {
             namespaces,
             pods,
             kafka,
+            markers,
             lags,
             reassignments,
             backup.store());

@@ -140,7 +140,8 @@ final class PlanQueryHandler {
         (cluster, gone) -> {
           try {
             deletions.addAll(
-                TopicPruneQueryHandler.delete(contexts.open(namespace, cluster.toRef()), gone));
+                TopicPruneQueryHandler.delete(
+                    contexts.openWithCachedMarkers(namespace, cluster.toRef()), gone));
           } catch (QueryFailedException noCluster) {
             gone.forEach(
                 one ->
@@ -233,7 +234,8 @@ final class PlanQueryHandler {
     if (proposed != null && contexts.clusters().get(ClusterKey.of(proposed)).isEmpty()) {
       return new UserPlanQueryHandler(contexts, proposed, null, sharedTopics);
     }
-    QueryContext context = contexts.open(namespace, key == null ? null : key.toRef());
+    QueryContext context =
+        contexts.openWithCachedMarkers(namespace, key == null ? null : key.toRef());
     return new UserPlanQueryHandler(
         contexts, Objects.requireNonNullElse(proposed, context.cluster), context, sharedTopics);
   }

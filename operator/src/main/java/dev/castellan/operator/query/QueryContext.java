@@ -122,6 +122,12 @@ final class QueryContext {
     return markers;
   }
 
+  /** Takes a copy of these markers, which a plan may change, in place of reading them. */
+  void useMarkers(MarkerSet known) {
+    markers = new MarkerSet();
+    known.records().forEach(markers::add);
+  }
+
   /** The resources that have a topic on this cluster, by that topic's name. */
   Map<String, TopicOwnerSummary> topicOwners() {
     if (topicOwners == null) {

@@ -4,6 +4,8 @@ import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.client.KafkaConnections;
+import dev.castellan.operator.kafka.guard.MarkerCache;
+import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.kubernetes.NamespaceCache;
@@ -19,6 +21,7 @@ record QueryContextFactory(
     ClusterCache clusters,
     NamespaceCache namespaces,
     KafkaConnections kafka,
+    MarkerCaches markers,
     TopicResourceReader resources,
     PodFinder pods,
     Clock clock) {
@@ -44,6 +47,19 @@ record QueryContextFactory(
               .formatted(key, namespace));
     }
     return new QueryContext(kafka, resources, pods, clock, cluster, namespace, tenancy);
+  }
+
+  /**
+   * As {@link #open}, with the markers that the operator itself acts on, since reading ten thousand
+   * from Kafka is slow. They may lack a tombstone that a guard has just written.
+   */
+  QueryContext openWithCachedMarkers(String namespace, @Nullable ClusterRef reference) {
+    QueryContext context = open(namespace, reference);
+    MarkerCache cache = markers.of(context.cluster);
+    if (cache.wereRead()) {
+      context.useMarkers(cache.current());
+    }
+    return context;
   }
 
   /** Empty for a namespace that the cluster does not admit. */

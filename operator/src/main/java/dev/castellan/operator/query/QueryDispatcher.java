@@ -62,7 +62,9 @@ record QueryDispatcher(
       case TOP -> TopQueryHandler.top(context.get(), contexts.kafka(), spec.topic());
       case BACKUPS -> backups.list(context.get(), spec.topic());
       case ACCESS ->
-          TopicAccessQueryHandler.access(context.get(), required("spec.topic", spec.topic()));
+          TopicAccessQueryHandler.access(
+              contexts.openWithCachedMarkers(namespace, spec.cluster()),
+              required("spec.topic", spec.topic()));
       case UNREADY -> UnreadyTopics.among(resources.cached(namespace));
       case GROUPS -> new GroupsQueryHandler(lags).answer(context.get(), spec.group());
       case USAGE -> LastUsedQueryHandler.usage(context.get());

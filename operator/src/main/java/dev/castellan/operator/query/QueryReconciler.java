@@ -8,6 +8,7 @@ import dev.castellan.operator.kafka.BackupStore;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.connect.MtlsConnectClients;
 import dev.castellan.operator.kafka.guard.GuardClient;
+import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.guard.RecentClientReader;
 import dev.castellan.operator.kafka.lag.LagReaders;
 import dev.castellan.operator.kafka.reassignment.LeaderTrafficReader;
@@ -64,6 +65,7 @@ public final class QueryReconciler implements Reconciler<KafkaQuery>, AutoClosea
       NamespaceCache namespaces,
       PodFinder pods,
       KafkaConnections kafka,
+      MarkerCaches markers,
       LagReaders lags,
       ReassignmentService reassignments,
       BackupStore backups) {
@@ -71,7 +73,8 @@ public final class QueryReconciler implements Reconciler<KafkaQuery>, AutoClosea
     this.clock = clock;
     this.writer = writer;
     var resources = new TopicResourceReader(client, settings, clusters, topics);
-    var contexts = new QueryContextFactory(clusters, namespaces, kafka, resources, pods, clock);
+    var contexts =
+        new QueryContextFactory(clusters, namespaces, kafka, markers, resources, pods, clock);
     questions =
         new QueryDispatcher(
             contexts,

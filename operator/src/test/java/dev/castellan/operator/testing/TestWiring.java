@@ -100,6 +100,17 @@ public final class TestWiring {
       KafkaConnections kafka,
       ReassignmentService reassignments,
       BackupStore backups) {
+    var markers = new MarkerCaches(kube.client(), kube.clusters(), kafka);
+    return registerQueries(operator, kube, kafka, markers, reassignments, backups);
+  }
+
+  public static QueryReconciler registerQueries(
+      Operator operator,
+      Kube kube,
+      KafkaConnections kafka,
+      MarkerCaches markers,
+      ReassignmentService reassignments,
+      BackupStore backups) {
     QueryReconciler queries =
         new QueryReconciler(
             kube.client(),
@@ -111,6 +122,7 @@ public final class TestWiring {
             kube.namespaces(),
             pods(kube),
             kafka,
+            markers,
             new LagReaders(kafka, kube.clock()),
             reassignments,
             backups);
