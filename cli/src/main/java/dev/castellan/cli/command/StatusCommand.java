@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.castellan.cli.kube.ClusterTarget;
 import dev.castellan.cli.kube.QueryClient;
 import dev.castellan.cli.kube.TargetResolver;
+import dev.castellan.cli.kube.UnreadyTopicReader;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.cli.terminal.Terminal;
 import dev.castellan.cli.terminal.TextStyle;
@@ -33,6 +34,9 @@ import picocli.CommandLine.Command;
 final class StatusCommand extends ClusterSubcommand {
   /** Someone on call should not wait a minute to learn that the operator is down. */
   private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(20);
+
+  /** Beyond this, listing every KafkaTopic is the quicker way. */
+  private static final Duration UNREADY_TIMEOUT = Duration.ofSeconds(3);
 
   /** One cluster's part of the output. */
   record Status(boolean healthy, @JsonUnwrapped ClusterReport report) {}
@@ -82,7 +86,7 @@ final class StatusCommand extends ClusterSubcommand {
 
   private static List<Status> clusters(RootCommand plugin, TargetResolver scope) {
     List<ClusterTarget> targets = scope.clusters();
-    List<KafkaTopic> topics = scope.topics();
+    List<KafkaTopic> topics = scope.allNamespaces() ? scope.topics() : unreadyCandidates(plugin);
     List<Status> all = new ArrayList<>();
     for (ClusterTarget target : targets) {
       ClusterReport report = report(plugin, target);
@@ -98,6 +102,11 @@ final class StatusCommand extends ClusterSubcommand {
       all.add(new Status(whole.healthy(), whole));
     }
     return all;
+  }
+
+  private static List<KafkaTopic> unreadyCandidates(RootCommand plugin) {
+    var questions = new QueryClient(plugin.client(), plugin.waiting(), UNREADY_TIMEOUT);
+    return new UnreadyTopicReader(plugin.client(), questions).candidates(plugin.namespace());
   }
 
   /** Volumes belong to no namespace, so many who may see a cluster may not list them. */
