@@ -35,6 +35,12 @@ final class RefusedTokenException extends JwtValidatorException {
     return new RefusedTokenException(EXPIRED);
   }
 
+  static RefusedTokenException notAnAccessToken(String claim) {
+    return new RefusedTokenException(
+        "its %s marks it as an ID or refresh token; the client must send its access token"
+            .formatted(claim));
+  }
+
   static RefusedTokenException of(JwtValidatorException failure) {
     if (!(failure.getCause() instanceof InvalidJwtException invalid)) {
       return new RefusedTokenException(

@@ -3,8 +3,10 @@ package dev.castellan.broker.oauth;
 import java.io.IOException;
 import java.security.Key;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import javax.security.auth.login.AppConfigurationEntry;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.SaslConfigs;
@@ -15,6 +17,10 @@ import org.apache.kafka.common.security.oauthbearer.JwtValidatorException;
 import org.apache.kafka.common.security.oauthbearer.OAuthBearerToken;
 import org.apache.kafka.common.security.oauthbearer.internals.secured.ConfigurationUtils;
 import org.jose4j.jws.JsonWebSignature;
+import org.jose4j.jwt.JwtClaims;
+import org.jose4j.jwt.consumer.InvalidJwtException;
+import org.jose4j.jwt.consumer.JwtConsumer;
+import org.jose4j.jwt.consumer.JwtConsumerBuilder;
 import org.jose4j.jwx.JsonWebStructure;
 import org.jose4j.keys.resolvers.JwksVerificationKeyResolver;
 import org.jose4j.lang.UnresolvableKeyException;
@@ -22,6 +28,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Kafka's own check of a token, with the keys that {@link ProviderKeys} holds. */
 public final class TokenValidator implements JwtValidator {
+  /** Where Keycloak and Cognito say what a token is for. */
+  private static final List<String> TYPE_CLAIMS = List.of("typ", "token_use");
+
+  /** An offline token is Keycloak's refresh token that outlasts a session. */
+  private static final Set<String> OTHER_TYPES = Set.of("id", "refresh", "offline");
+
+  private static final JwtConsumer CLAIMS_READER =
+      new JwtConsumerBuilder()
+          .setSkipAllValidators()
+          .setDisableRequireSignature()
+          .setSkipSignatureVerification()
+          .build();
+
   private final JwtValidator kafka = new DefaultJwtValidator(this::keyOf);
   private @Nullable ProviderKeys keys;
 
@@ -76,7 +95,24 @@ public final class TokenValidator implements JwtValidator {
     if (valid.lifetimeMs() <= System.currentTimeMillis()) {
       throw RefusedTokenException.expired();
     }
+    requireAccessToken(token);
     return valid;
+  }
+
+  /** A provider signs its other tokens with the same keys, and they can have the same audience. */
+  private static void requireAccessToken(String verified) {
+    JwtClaims claims;
+    try {
+      claims = CLAIMS_READER.processToClaims(verified);
+    } catch (InvalidJwtException invalid) {
+      throw RefusedTokenException.of(new JwtValidatorException(invalid));
+    }
+    for (String claim : TYPE_CLAIMS) {
+      if (claims.getClaimValue(claim) instanceof String type
+          && OTHER_TYPES.contains(type.toLowerCase(Locale.ROOT))) {
+        throw RefusedTokenException.notAnAccessToken(claim);
+      }
+    }
   }
 
   private Key keyOf(JsonWebSignature signature, List<JsonWebStructure> enclosing)

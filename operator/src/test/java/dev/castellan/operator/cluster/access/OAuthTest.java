@@ -183,6 +183,10 @@ class OAuthTest {
                 symmetric.serialize(), noKey));
     reasons.put(unsigned, "it is no signed JWT");
     reasons.put(unsigned + "c2lnbmF0dXJl", noKey);
+    for (String type : List.of("ID", "Refresh", "Offline")) {
+      reasons.put(sso.sign(sso.claims("app").claim("typ", type)), "its typ marks it as an ID or");
+    }
+    reasons.put(sso.sign(sso.claims("app").claim("token_use", "id")), "its token_use marks it");
     try (TokenValidator validator = new TokenValidator()) {
       validator.configure(validatorSettings(files), ClientConfigText.OAUTHBEARER, List.of());
       String valid = sso.sign(sso.claims("app"));
@@ -197,6 +201,15 @@ class OAuthTest {
                 .hasNoCause();
           });
     }
+  }
+
+  @Test
+  void aTokenThatIsMarkedAsAnAccessTokenLogsIn() throws Exception {
+    String keycloak = sso.sign(sso.claims("app").claim("typ", "Bearer"));
+    String cognito = sso.sign(sso.claims("app").claim("token_use", "access"));
+
+    assertThat(topics(onSso(keycloak))).contains("orders");
+    assertThat(topics(onSso(cognito))).contains("orders");
   }
 
   @Test
