@@ -55,7 +55,7 @@ spec:
     name: v1
     schema:
       openAPIV3Schema:
-        description: "An Apache Kafka cluster that Castellan runs, or an external one whose topics it manages."
+        description: "An Apache Kafka cluster that Castellan runs, or an external one whose topics and users it manages."
         properties:
           spec:
             properties:

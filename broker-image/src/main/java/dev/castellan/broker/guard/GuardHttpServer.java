@@ -10,6 +10,7 @@ import com.sun.net.httpserver.HttpsServer;
 import dev.castellan.broker.tls.InternalTls;
 import dev.castellan.broker.tls.TlsFiles;
 import dev.castellan.core.marker.FormFields;
+import dev.castellan.core.thread.DaemonThreads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -45,7 +46,8 @@ final class GuardHttpServer {
 
   private final Map<String, ?> settings;
   private final Map<String, Function<FormFields, String>> reportsByPath;
-  private final ExecutorService workers = Executors.newFixedThreadPool(4, GuardHttpServer::daemon);
+  private final ExecutorService workers =
+      Executors.newFixedThreadPool(4, DaemonThreads.daemons("castellan-guard"));
   private InetSocketAddress address = new InetSocketAddress(0);
   private @Nullable TlsFiles tls;
   private @Nullable HttpServer server;
@@ -58,12 +60,6 @@ final class GuardHttpServer {
 
   void add(String path, Function<FormFields, String> report) {
     reportsByPath.put(path, report);
-  }
-
-  static Thread daemon(Runnable task) {
-    Thread thread = new Thread(task, "castellan-guard");
-    thread.setDaemon(true);
-    return thread;
   }
 
   synchronized void open(Collection<Endpoint> endpoints) {

@@ -5,13 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.castellan.broker.guard.GuardPrincipal.Role;
 import dev.castellan.broker.scram.ScramProvider;
 import dev.castellan.core.marker.BackupClients;
+import dev.castellan.core.text.DistinguishedNames;
 import java.nio.ByteBuffer;
 import java.security.Principal;
 import java.security.cert.X509Certificate;
 import java.util.Map;
-import javax.naming.InvalidNameException;
-import javax.naming.ldap.LdapName;
-import javax.naming.ldap.Rdn;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.security.sasl.SaslServer;
 import org.apache.kafka.common.Configurable;
@@ -194,16 +192,6 @@ public final class GuardPrincipalBuilder implements KafkaPrincipalBuilder, Confi
 
   /** The most specific common name, or the whole distinguished name if it has none. */
   private static String commonName(String distinguishedName) {
-    String name = distinguishedName;
-    try {
-      for (Rdn part : new LdapName(distinguishedName).getRdns()) {
-        if (part.getType().equalsIgnoreCase("CN") && part.getValue() instanceof String value) {
-          name = value;
-        }
-      }
-      return name;
-    } catch (InvalidNameException e) {
-      return distinguishedName;
-    }
+    return DistinguishedNames.commonName(distinguishedName).orElse(distinguishedName);
   }
 }

@@ -2,6 +2,7 @@ package dev.castellan.broker.guard;
 
 import dev.castellan.core.marker.ChangeReport;
 import dev.castellan.core.marker.Marker.Deleted;
+import dev.castellan.core.thread.DaemonThreads;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -63,7 +64,7 @@ final class SharedGuardState {
   private final LogDirectories directories;
   private final MetadataChangeCounter metadata;
   private final ScheduledExecutorService scheduler =
-      Executors.newSingleThreadScheduledExecutor(GuardHttpServer::daemon);
+      Executors.newSingleThreadScheduledExecutor(DaemonThreads.daemons("castellan-guard"));
   private volatile @Nullable AlterationRules alterationRules;
   private volatile @Nullable MarkerAcls brokerMarkers;
   private volatile Supplier<List<AclBinding>> acls = List::of;

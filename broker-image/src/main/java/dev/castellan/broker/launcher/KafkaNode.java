@@ -37,7 +37,7 @@ final class KafkaNode {
   /** Returns once a broker has recovered its logs, is registered and unfenced, and listens. */
   void start(TrafficSampler traffic) {
     server.startup();
-    RaftServers.broker(server).ifPresent(traffic::start);
+    RaftServerInternals.broker(server).ifPresent(traffic::start);
   }
 
   /**
@@ -67,7 +67,7 @@ final class KafkaNode {
   /** Hands leadership to other brokers, and closes the logs cleanly. */
   void stop() {
     // Only the broker's own shutdown takes a time limit.
-    RaftServers.broker(server).ifPresent(running -> running.shutdown(HANDOVER_LIMIT));
+    RaftServerInternals.broker(server).ifPresent(running -> running.shutdown(HANDOVER_LIMIT));
     server.shutdown();
   }
 

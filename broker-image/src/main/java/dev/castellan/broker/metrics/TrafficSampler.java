@@ -1,7 +1,7 @@
 package dev.castellan.broker.metrics;
 
 import dev.castellan.broker.guard.Guard;
-import dev.castellan.broker.metrics.TopicTraffic.Sample;
+import dev.castellan.broker.metrics.TopicTrafficSampler.Sample;
 import dev.castellan.core.metrics.MetricsScrape;
 import dev.castellan.core.traffic.ByteRates;
 import dev.castellan.core.traffic.RateAverage;
@@ -26,8 +26,8 @@ public final class TrafficSampler {
   /** With the rest summed, a broker has at most 1,002 series by topic. */
   private static final int MOST_NAMED_TOPICS = 500;
 
-  private final Map<String, TopicTraffic> topics = new HashMap<>();
-  private final TopicCounters counters = new TopicCounters(MOST_NAMED_TOPICS);
+  private final Map<String, TopicTrafficSampler> topics = new HashMap<>();
+  private final TopicByteCounters counters = new TopicByteCounters(MOST_NAMED_TOPICS);
   private final BooleanSupplier hidesTopicNames;
   private TopicsImage metadata = TopicsImage.EMPTY;
   private boolean started;
@@ -91,7 +91,9 @@ public final class TrafficSampler {
         (name, image) -> {
           if (image.partitions().values().stream()
               .anyMatch(partition -> Replicas.contains(partition.replicas, self))) {
-            topics.computeIfAbsent(name, first -> new TopicTraffic(broker, image)).follow(image);
+            topics
+                .computeIfAbsent(name, first -> new TopicTrafficSampler(broker, image))
+                .follow(image);
           } else {
             topics.remove(name);
           }

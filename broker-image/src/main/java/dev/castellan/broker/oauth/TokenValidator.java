@@ -26,7 +26,7 @@ import org.jose4j.keys.resolvers.JwksVerificationKeyResolver;
 import org.jose4j.lang.UnresolvableKeyException;
 import org.jspecify.annotations.Nullable;
 
-/** Kafka's own check of a token, with the keys that {@link ProviderKeys} holds. */
+/** Kafka's own check of a token, with the keys that {@link JwksCache} holds. */
 public final class TokenValidator implements JwtValidator {
   /** Where Keycloak and Cognito say what a token is for. */
   private static final List<String> TYPE_CLAIMS = List.of("typ", "token_use");
@@ -42,7 +42,7 @@ public final class TokenValidator implements JwtValidator {
           .build();
 
   private final JwtValidator kafka = new DefaultJwtValidator(this::keyOf);
-  private @Nullable ProviderKeys keys;
+  private @Nullable JwksCache keys;
 
   @Override
   public void configure(
@@ -50,8 +50,8 @@ public final class TokenValidator implements JwtValidator {
     kafka.configure(configs, mechanism, entries);
     ConfigurationUtils listener = new ConfigurationUtils(configs, mechanism);
     keys =
-        ProviderKeys.acquire(
-            new KeySource(
+        JwksCache.acquire(
+            new JwksEndpoint(
                 listener.validateString(SaslConfigs.SASL_OAUTHBEARER_EXPECTED_ISSUER),
                 listener.validateString(SaslConfigs.SASL_OAUTHBEARER_JWKS_ENDPOINT_URL),
                 (String) configs.get(SslConfigs.SSL_TRUSTSTORE_LOCATION_CONFIG)));
@@ -59,8 +59,8 @@ public final class TokenValidator implements JwtValidator {
 
   @Override
   public OAuthBearerToken validate(String token) {
-    ProviderKeys provider = Objects.requireNonNull(keys);
-    if (provider.current() == null) {
+    JwksCache cache = Objects.requireNonNull(keys);
+    if (cache.current() == null) {
       // Kafka then drops the connection, and the client tries again. A refusal would end it.
       throw new KafkaException("The OAuth provider's keys have not been read yet");
     }
@@ -70,7 +70,7 @@ public final class TokenValidator implements JwtValidator {
       if (!refused.mayHaveNewKey()) {
         throw refused;
       }
-      provider.refresh();
+      cache.refresh();
       return validateWithCurrentKeys(token);
     }
   }

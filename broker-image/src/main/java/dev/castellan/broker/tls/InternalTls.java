@@ -1,5 +1,6 @@
 package dev.castellan.broker.tls;
 
+import dev.castellan.core.thread.DaemonThreads;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,9 +30,7 @@ public final class InternalTls {
    * machine to run into the quorum's time limits, so it is best made while Kafka still loads.
    */
   public static void warmUp(Map<String, ?> settings) {
-    Thread thread = new Thread(() -> handshake(settings), "tls-warm-up");
-    thread.setDaemon(true);
-    thread.start();
+    DaemonThreads.daemons("tls-warm-up").newThread(() -> handshake(settings)).start();
   }
 
   private static void handshake(Map<String, ?> settings) {

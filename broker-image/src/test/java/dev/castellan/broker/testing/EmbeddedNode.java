@@ -3,7 +3,7 @@ package dev.castellan.broker.testing;
 import dev.castellan.broker.guard.Guard;
 import dev.castellan.broker.guard.GuardAlterPolicy;
 import dev.castellan.broker.guard.GuardPrincipalBuilder;
-import dev.castellan.broker.launcher.RaftServers;
+import dev.castellan.broker.launcher.RaftServerInternals;
 import dev.castellan.broker.metrics.TrafficSampler;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -139,7 +139,7 @@ final class EmbeddedNode {
               new KafkaConfig(GuardAlterPolicy.addTo(settings), false), Time.SYSTEM);
       server.startup();
       traffic = new TrafficSampler(() -> false);
-      RaftServers.broker(server).ifPresent(traffic::start);
+      RaftServerInternals.broker(server).ifPresent(traffic::start);
     }
   }
 

@@ -84,7 +84,7 @@ public record AccessChange(KafkaCluster cluster, ClientAccess before, ClientAcce
     String namespace = cluster.getMetadata().getNamespace();
     return Stream.concat(
             AccessRestrictionFinder.between(before, next, namespace).stream(),
-            FixedBootstrap.restrictions(before, next, cluster).stream())
+            FixedBootstrapAddress.restrictions(before, next, cluster).stream())
         .toList();
   }
 

@@ -33,7 +33,7 @@ public record ListenerAccess(
     @Nullable List<NetworkPolicyPeer> allowFrom,
     @Nullable List<String> sourceRanges,
     boolean keepsAddresses,
-    @Nullable FixedBootstrap bootstrap) {
+    @Nullable FixedBootstrapAddress bootstrap) {
 
   /** Of a listener that has passed {@link ListenerValidation}. */
   static ListenerAccess of(ClientListener listener) {
@@ -54,7 +54,7 @@ public record ListenerAccess(
             ? AddressRanges.sourceRanges(spec.allowFrom())
             : null,
         listener.keepsAddresses(),
-        FixedBootstrap.of(listener));
+        FixedBootstrapAddress.of(listener));
   }
 
   ListenerAccess withNetwork(

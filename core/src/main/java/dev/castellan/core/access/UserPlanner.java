@@ -3,6 +3,7 @@ package dev.castellan.core.access;
 import dev.castellan.core.marker.MarkerSet;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.tenant.TopicSharing;
+import dev.castellan.core.text.DistinguishedNames;
 import dev.castellan.core.text.PrintableText;
 import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.Reason;
@@ -188,7 +189,7 @@ public final class UserPlanner {
       Set<AclBinding> acls,
       @Nullable String refusal) {
     KafkaUserSpec spec = user.spec();
-    UserIdentity.check(spec, principal);
+    UserPrincipalValidation.check(spec, principal);
     List<String> warnings = new ArrayList<>();
     distinguishedNameWarning(principal).ifPresent(warnings::add);
     UserSecretTemplate.of(spec).warning().ifPresent(warnings::add);
@@ -231,7 +232,7 @@ public final class UserPlanner {
    * only be a token's subject there.
    */
   private Optional<String> distinguishedNameWarning(String principal) {
-    String commonName = UserIdentity.commonName(principal).orElse(null);
+    String commonName = DistinguishedNames.commonName(principal).orElse(null);
     if (commonName == null || isExternal() || !hasListener(Authentication.MTLS)) {
       return Optional.empty();
     }

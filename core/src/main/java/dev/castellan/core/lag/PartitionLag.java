@@ -50,7 +50,7 @@ public record PartitionLag(
       @Nullable NextRecord atCommitted,
       @Nullable NextRecord next,
       boolean unseenIsMarker) {
-    Retention retention = log.retention();
+    TopicRetention retention = log.retention();
     long removed = log.start() - (atCommitted == null ? committed : atCommitted.offset());
     boolean mayBeMarker =
         unseenIsMarker && removed == 1 && (atCommitted == null || !atCommitted.found());
@@ -79,7 +79,7 @@ public record PartitionLag(
   }
 
   private static @Nullable Expiring expiring(
-      PartitionLog log, Retention retention, long first, @Nullable Instant oldest) {
+      PartitionLog log, TopicRetention retention, long first, @Nullable Instant oldest) {
     long records = Math.min(log.end(), Math.max(log.oldBelow(), log.excessBelow())) - first;
     if (records <= 0) {
       return null;

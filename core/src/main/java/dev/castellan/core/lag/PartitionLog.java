@@ -11,4 +11,4 @@ import org.jspecify.annotations.Nullable;
  * @param excessBelow the records below this offset are expiring by size
  */
 public record PartitionLog(
-    long start, long end, @Nullable Retention retention, long oldBelow, long excessBelow) {}
+    long start, long end, @Nullable TopicRetention retention, long oldBelow, long excessBelow) {}

@@ -1,4 +1,4 @@
-/** The threads of the operator and of the backup's pods. */
+/** Background threads. Runs in brokers too, so it uses only the JDK. */
 @NullMarked
 package dev.castellan.core.thread;
 

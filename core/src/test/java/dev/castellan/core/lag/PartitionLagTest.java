@@ -52,7 +52,7 @@ class PartitionLagTest {
 
   @Test
   void whereNoMarkerCanBeASingleOffsetIsARecord() {
-    Retention retention = retention("delete", "1000", "-1");
+    TopicRetention retention = retention("delete", "1000", "-1");
     var removed = new PartitionLog(9, 9, retention, 0, 0);
     var old = new PartitionLog(0, 9, retention, 9, 0);
 
@@ -74,8 +74,8 @@ class PartitionLagTest {
     assertThat(retention("compact", "-1", "1000").expiringBelow(500, 100, 1_000)).isZero();
   }
 
-  private static Retention retention(String policy, String millis, String bytes) {
-    return Retention.of(
+  private static TopicRetention retention(String policy, String millis, String bytes) {
+    return TopicRetention.of(
         new TopicConfig(
             Map.of("cleanup.policy", policy),
             Map.of("retention.ms", millis, "retention.bytes", bytes)));

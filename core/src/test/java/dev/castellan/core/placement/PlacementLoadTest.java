@@ -192,7 +192,7 @@ class PlacementLoadTest {
           ReplicaLayout start = busy(random, skewed(random, brokers(6, 1), 2, 20));
           long capacity = Arrays.stream(disks(start)).max().orElseThrow();
           List<PlacementPartition> partitions = new ArrayList<>(start.partitions());
-          Rebalance rebalance = new Rebalance();
+          OngoingRebalance rebalance = new OngoingRebalance();
 
           for (int batches = 0; ; batches++) {
             assertThat(batches).isLessThan(200);
@@ -228,7 +228,7 @@ class PlacementLoadTest {
   @Test
   void aWithdrawnGoalIsNotCarriedOnByTheRebalance() {
     ReplicaLayout layout = new ReplicaLayout(brokers(2, 1), List.of(partition(0, List.of(0), GIB)));
-    Rebalance rebalance = new Rebalance();
+    OngoingRebalance rebalance = new OngoingRebalance();
     var goal = Map.<String, PlacementGoal>of("t0", new PlacementGoal.Factor(2));
 
     assertThat(rebalance.next(layout, new PlacementRequest(goal, Set.of(), Set.of(), true)).moves())

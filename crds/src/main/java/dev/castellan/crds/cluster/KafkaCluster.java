@@ -12,9 +12,12 @@ import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
 import java.util.Objects;
 
-/** An Apache Kafka cluster that Castellan runs, or an external one whose topics it manages. */
+/**
+ * An Apache Kafka cluster that Castellan runs, or an external one whose topics and users it
+ * manages.
+ */
 @JsonClassDescription(
-    "An Apache Kafka cluster that Castellan runs, or an external one whose topics it manages.")
+    "An Apache Kafka cluster that Castellan runs, or an external one whose topics and users it manages.")
 @Group(Api.GROUP)
 @Version(Api.VERSION)
 @ShortNames("ckc")

@@ -19,7 +19,7 @@ import dev.castellan.operator.kubernetes.ApiFailures;
 import dev.castellan.operator.kubernetes.BackupProvisioner;
 import dev.castellan.operator.kubernetes.StatusWriter;
 import dev.castellan.operator.kubernetes.WritePriority;
-import dev.castellan.operator.workload.DeferredRestartMarker;
+import dev.castellan.operator.workload.DeferredRestartAnnotator;
 import dev.castellan.operator.workload.OwnedResourceWriter;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
@@ -184,13 +184,14 @@ final class WorkerReconciler implements BackupProvisioner {
             .withTemplate(pod)
             .endSpec()
             .build();
-    var marker =
-        DeferredRestartMarker.of(
+    var annotator =
+        DeferredRestartAnnotator.of(
             writer.client(),
             writer.settings(),
             List.of(template.rules()),
             List.of(cluster.getMetadata().getGeneration(), secret.revision()));
-    List<String> held = new WorkerRoll(objects, marker, deferred).apply(wanted, live);
+    List<String> held =
+        new WorkerStatefulSetWriter(objects, annotator, deferred).apply(wanted, live);
     if (!held.isEmpty()) {
       waiting.put(cluster.getMetadata().getUid(), held);
     }

@@ -121,7 +121,7 @@ record ResourcePhase(
     Map<String, StatefulSet> statefulSets = new HashMap<>();
     PodSpreader spreader = new PodSpreader(client, seen.objects());
     ClusterResourceBuilder builder = new ClusterResourceBuilder(cluster, settings);
-    var restarts = PoolRestartMarker.of(client, settings, plan.persisted(), rendered, seen);
+    var restarts = PoolRestartAnnotator.of(client, settings, plan.persisted(), rendered, seen);
     Map<String, Pod> pods = new HashMap<>(seen.objects().pods());
     List<PoolResources> pools =
         rendered.pools().stream()

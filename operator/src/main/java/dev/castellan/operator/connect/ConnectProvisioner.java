@@ -24,7 +24,7 @@ import dev.castellan.operator.kubernetes.EventRecorder;
 import dev.castellan.operator.kubernetes.MissingCluster;
 import dev.castellan.operator.kubernetes.NamespaceCache;
 import dev.castellan.operator.kubernetes.OperatorSettings;
-import dev.castellan.operator.workload.DeferredRestartMarker;
+import dev.castellan.operator.workload.DeferredRestartAnnotator;
 import dev.castellan.operator.workload.MergePatches;
 import dev.castellan.operator.workload.NamespaceRules;
 import dev.castellan.operator.workload.OwnedResourceWriter;
@@ -199,14 +199,14 @@ record ConnectProvisioner(
             builder.apiService(),
             builder.disruptionBudget())
         .forEach(object -> objects.apply(object, null));
-    var marker =
-        DeferredRestartMarker.of(
+    var annotator =
+        DeferredRestartAnnotator.of(
             client,
             settings,
             List.of(rules),
             List.of(connect.getMetadata().getGeneration(), credentials, String.valueOf(restart)));
-    StatefulSet wanted = marker.annotated(builder.statefulSet(template));
-    List<Pod> marked = marker.mark(wanted, current, pods);
+    StatefulSet wanted = annotator.annotated(builder.statefulSet(template));
+    List<Pod> marked = annotator.mark(wanted, current, pods);
     return new Applied(
         objects.apply(wanted, current, "spec.podTemplate or spec.resources"), marked);
   }

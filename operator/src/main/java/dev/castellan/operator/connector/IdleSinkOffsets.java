@@ -8,6 +8,7 @@ import dev.castellan.crds.ClusterRef;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.connector.KafkaConnector;
 import dev.castellan.crds.connector.KafkaConnectorStatus;
+import dev.castellan.operator.kafka.GroupReader;
 import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import dev.castellan.operator.kubernetes.ClusterKey;
@@ -114,14 +115,9 @@ final class IdleSinkOffsets implements AutoCloseable {
   }
 
   private static Map<TopicPartition, Long> committed(Admin admin, String group) {
-    return KafkaFutures.await(
-            new KafkaAdmin(admin)
-                .listGroupOffsets(List.of(group))
-                .partitionsToOffsetAndMetadata(group))
-        .entrySet()
-        .stream()
-        .filter(one -> one.getValue() != null)
-        .collect(Collectors.toMap(Map.Entry::getKey, one -> one.getValue().offset()));
+    var result = new KafkaAdmin(admin).listGroupOffsets(List.of(group));
+    return GroupReader.committedOffsets(
+        KafkaFutures.await(result.partitionsToOffsetAndMetadata(group)));
   }
 
   @Override

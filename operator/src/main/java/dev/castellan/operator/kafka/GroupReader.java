@@ -181,20 +181,29 @@ public final class GroupReader {
             awaitGroup(id, future).ifPresent(group -> groups.put(id, membership.apply(group))));
   }
 
+  /** Kafka's answer has null for a partition in which the group has no offset. */
+  public static Map<TopicPartition, Long> committedOffsets(
+      Map<TopicPartition, OffsetAndMetadata> answer) {
+    Map<TopicPartition, Long> committed = new HashMap<>();
+    answer.forEach(
+        (partition, offset) -> {
+          if (offset != null) {
+            committed.put(partition, offset.offset());
+          }
+        });
+    return committed;
+  }
+
   private void readOffsets(List<String> ids) {
     if (ids.isEmpty()) {
       return;
     }
     var result = new KafkaAdmin(admin, TIMEOUT_MS).listGroupOffsets(ids);
     for (String id : ids) {
-      Map<TopicPartition, Long> committed = new HashMap<>();
-      for (Map.Entry<TopicPartition, OffsetAndMetadata> entry :
-          awaitGroup(id, result.partitionsToOffsetAndMetadata(id)).orElse(Map.of()).entrySet()) {
-        if (entry.getValue() != null) {
-          committed.put(entry.getKey(), entry.getValue().offset());
-        }
-      }
-      offsets.put(id, committed);
+      offsets.put(
+          id,
+          committedOffsets(
+              awaitGroup(id, result.partitionsToOffsetAndMetadata(id)).orElse(Map.of())));
     }
   }
 

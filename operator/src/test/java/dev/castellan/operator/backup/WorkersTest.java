@@ -31,7 +31,7 @@ import dev.castellan.operator.kubernetes.ClusterKey;
 import dev.castellan.operator.pki.CertificateSubject;
 import dev.castellan.operator.pki.Pem;
 import dev.castellan.operator.testing.SimulatedStatefulSets;
-import dev.castellan.operator.testing.Upgrades;
+import dev.castellan.operator.testing.UpgradeFixtures;
 import dev.castellan.operator.workload.MergePatches;
 import io.fabric8.kubernetes.api.model.KeyToPath;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
@@ -298,7 +298,7 @@ class WorkersTest {
 
   @Test
   void aNewOperatorAndARenewalWaitForTheWindowAndNewCredentialsDoNot() {
-    rig.cluster("backup: {" + STORE + "}, " + Upgrades.window(rig.clock.instant(), 6));
+    rig.cluster("backup: {" + STORE + "}, " + UpgradeFixtures.window(rig.clock.instant(), 6));
     reconcile();
     var statefulSets = new SimulatedStatefulSets(rig.client);
     statefulSets.createPod(statefulSets.observe(statefulSet()), 0, true, true);
@@ -307,7 +307,7 @@ class WorkersTest {
             new WorkloadWriter(
                 rig.kube.client(),
                 rig.kube.events(),
-                Upgrades.operator("0.2.0"),
+                UpgradeFixtures.operator("0.2.0"),
                 ClusterEndpoints.IN_CLUSTER,
                 rig.clock),
             rig.pods,

@@ -20,7 +20,7 @@ import dev.castellan.operator.cluster.live.KafkaClusterInfo;
 import dev.castellan.operator.pki.Pem;
 import dev.castellan.operator.pki.Secrets;
 import dev.castellan.operator.testing.MockApi;
-import dev.castellan.operator.testing.Upgrades;
+import dev.castellan.operator.testing.UpgradeFixtures;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -217,12 +217,12 @@ class ClusterFeatureTest {
 
   @Test
   void aNewOperatorWaitsForTheWindowAndAnEditDoesNot() throws Exception {
-    String closed = pool("") + Upgrades.window(stage.clock.instant(), 6);
+    String closed = pool("") + UpgradeFixtures.window(stage.clock.instant(), 6);
     stage.applyWithKafkasId(ns, closed);
     stage.runPod(ns, Phase.RUNNING);
     stage.awaitReason(ns, Reason.IN_SYNC);
     try {
-      stage.restartOperator(Upgrades.operator("0.2.0"));
+      stage.restartOperator(UpgradeFixtures.operator("0.2.0"));
       stage.awaitReason(ns, Reason.IN_SYNC, "1 pod waits to restart", "opens at");
       stage.apply(ns, closed + "\nlogging: {root: WARN}");
       stage.awaitReason(ns, Reason.IN_SYNC, "1 pod waits to restart");
@@ -239,7 +239,9 @@ class ClusterFeatureTest {
     stage.awaitReason(ns, Reason.IN_SYNC, "1 pod waits to restart");
     stage.apply(
         ns,
-        pool("") + "config: {num.partitions: 3}\n" + Upgrades.window(stage.clock.instant(), -1));
+        pool("")
+            + "config: {num.partitions: 3}\n"
+            + UpgradeFixtures.window(stage.clock.instant(), -1));
     stage.awaitReason(ns, Reason.WAITING_FOR_NODES, POD);
   }
 

@@ -23,7 +23,7 @@ import dev.castellan.operator.testing.Kube;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.SimulatedStatefulSets;
 import dev.castellan.operator.testing.TestOperator;
-import dev.castellan.operator.testing.Upgrades;
+import dev.castellan.operator.testing.UpgradeFixtures;
 import dev.castellan.operator.workload.WorkloadOwner;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EnvVar;
@@ -167,12 +167,12 @@ class ConnectReconcilerTest {
   void aNewOperatorWaitsForTheWindow() {
     running(
         "listeners: [{name: apps, port: 9092}], "
-            + Upgrades.window(operator.kube().clock().instant(), 6),
+            + UpgradeFixtures.window(operator.kube().clock().instant(), 6),
         "");
     var statefulSets = new SimulatedStatefulSets(client);
     statefulSets.createPod(statefulSets.observe(statefulSet()), 0, true, true);
 
-    settings = Upgrades.operator("0.2.0");
+    settings = UpgradeFixtures.operator("0.2.0");
     reconcile();
     statefulSets.observe(statefulSet());
     Condition waiting = reconcile();
@@ -189,7 +189,7 @@ class ConnectReconcilerTest {
     Instant now = operator.kube().clock().instant();
     Duration year = Duration.ofDays(365);
     var ca = CertificateAuthority.create("clients", now, year.multipliedBy(10));
-    running(SCRAM + ", " + Upgrades.window(now, 6), "");
+    running(SCRAM + ", " + UpgradeFixtures.window(now, 6), "");
     answer(KafkaUser.class, "InSync");
     String first = revisionWith(ca.issue(CertificateSubject.user("etl", "a"), now, year));
 

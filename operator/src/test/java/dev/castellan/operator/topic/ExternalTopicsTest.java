@@ -14,7 +14,7 @@ import dev.castellan.operator.cluster.live.KafkaClusterInfo;
 import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
-import dev.castellan.operator.testing.GroupLag;
+import dev.castellan.operator.testing.GroupLagFixture;
 import dev.castellan.operator.testing.TestWiring;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import java.io.IOException;
@@ -210,7 +210,7 @@ class ExternalTopicsTest {
     void kafka3OverSaslTellsTheTimeAndASingleLostRecord() throws Exception {
       try (TopicRig rig = connect(old.address("SASL_SSL"), login(ZooKeeperKafka.PASSWORD));
           var connections = TestWiring.connections(rig.kube())) {
-        var lag = new GroupLag(connections, cluster(rig), "behind");
+        var lag = new GroupLagFixture(connections, cluster(rig), "behind");
         Instant written = write(old.admin(), old.address("PLAINTEXT"), "behind");
         GroupReading groups = lag.commit(old.admin(), 1);
         assertThat(lag.read(groups).oldestUnread()).isEqualTo(written.plusSeconds(1));
@@ -224,7 +224,7 @@ class ExternalTopicsTest {
     void recordsDeletedRightAfterACommitAreNotLost() throws Exception {
       try (TopicRig rig = connect(current.bootstrapServers(), Map.of());
           var connections = TestWiring.connections(rig.kube())) {
-        var lag = new GroupLag(connections, cluster(rig), "repartition");
+        var lag = new GroupLagFixture(connections, cluster(rig), "repartition");
         write(current.clientAdmin(), current.bootstrapServers(), "repartition");
         GroupReading before = lag.commit(current.clientAdmin(), 0);
         lag.commit(current.clientAdmin(), 2);

@@ -9,7 +9,7 @@ import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.Pool;
-import dev.castellan.operator.workload.DeferredRestartMarker;
+import dev.castellan.operator.workload.DeferredRestartAnnotator;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -166,7 +166,7 @@ public record ClusterNodeMapper(
 
   private boolean lacksTemplate(String pool, Pod pod) {
     StatefulSet set = statefulSets.get(names.statefulSet(pool));
-    return set != null && !DeferredRestartMarker.hasLatestRevision(pod, set);
+    return set != null && !DeferredRestartAnnotator.hasLatestRevision(pod, set);
   }
 
   private boolean waits(String pool, Pod pod) {

@@ -15,7 +15,7 @@ final class LagCache {
 
   final RetentionCache retentions = new RetentionCache();
   final Map<LogPosition, NextRecord> nextRecords = new ConcurrentHashMap<>();
-  final Map<TopicPartition, RetentionCheck.FirstYoung> firstYoung = new ConcurrentHashMap<>();
+  final Map<TopicPartition, RetentionCheck.OffsetForTime> firstYoung = new ConcurrentHashMap<>();
 
   private final Map<String, Deadline> unreadableTopics = new ConcurrentHashMap<>();
   private volatile Set<LogPosition> lastPolled = Set.of();

@@ -1,6 +1,6 @@
 package dev.castellan.operator.kafka.lag;
 
-import dev.castellan.core.lag.Retention;
+import dev.castellan.core.lag.TopicRetention;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.core.topic.TopicConfig;
 import dev.castellan.operator.kafka.KafkaAdmin;
@@ -31,7 +31,7 @@ public final class RetentionCache {
    * @param retention null if the operator may not see it
    * @param turn rises with each reading
    */
-  private record Entry(@Nullable Retention retention, long turn) {}
+  private record Entry(@Nullable TopicRetention retention, long turn) {}
 
   private final Map<String, Entry> byTopicId = new ConcurrentHashMap<>();
   private final AtomicLong turns = new AtomicLong();
@@ -40,7 +40,7 @@ public final class RetentionCache {
   public void put(TopicReading reading) {
     reading
         .configs()
-        .forEach((name, config) -> put(reading.topics().get(name), Retention.of(config)));
+        .forEach((name, config) -> put(reading.topics().get(name), TopicRetention.of(config)));
   }
 
   /** Takes settings that may be older than what is here. Both maps are by topic name. */
@@ -49,12 +49,12 @@ public final class RetentionCache {
         (name, config) -> {
           TopicState topic = topics.get(name);
           if (topic != null) {
-            byTopicId.computeIfAbsent(topic.id(), id -> new Entry(Retention.of(config), 0));
+            byTopicId.computeIfAbsent(topic.id(), id -> new Entry(TopicRetention.of(config), 0));
           }
         });
   }
 
-  private void put(@Nullable TopicState topic, @Nullable Retention retention) {
+  private void put(@Nullable TopicState topic, @Nullable TopicRetention retention) {
     if (topic != null) {
       byTopicId.put(topic.id(), new Entry(retention, turns.incrementAndGet()));
     }
@@ -65,7 +65,8 @@ public final class RetentionCache {
   }
 
   /** By topic name. Those that are not known by the deadline are left out. */
-  Map<String, Retention> read(KafkaAdmin kafka, Collection<TopicState> topics, Deadline deadline) {
+  Map<String, TopicRetention> read(
+      KafkaAdmin kafka, Collection<TopicState> topics, Deadline deadline) {
     Map<String, Long> lastRead = new HashMap<>();
     for (TopicState topic : topics) {
       Entry entry = byTopicId.get(topic.id());
@@ -80,7 +81,7 @@ public final class RetentionCache {
         break;
       }
     }
-    Map<String, Retention> known = new HashMap<>();
+    Map<String, TopicRetention> known = new HashMap<>();
     for (TopicState topic : topics) {
       Entry entry = byTopicId.get(topic.id());
       if (entry != null && entry.retention() != null) {
@@ -99,7 +100,7 @@ public final class RetentionCache {
           if (result.value() != null) {
             put(
                 byName.get(name),
-                Retention.of(TopicReader.config(result.value(), new HashMap<>())));
+                TopicRetention.of(TopicReader.config(result.value(), new HashMap<>())));
           } else if (result.isDeniedOrUnsupported()) {
             put(byName.get(name), null);
           }

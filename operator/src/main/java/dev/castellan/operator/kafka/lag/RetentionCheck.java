@@ -2,7 +2,7 @@ package dev.castellan.operator.kafka.lag;
 
 import dev.castellan.core.lag.NextRecord;
 import dev.castellan.core.lag.PartitionLog;
-import dev.castellan.core.lag.Retention;
+import dev.castellan.core.lag.TopicRetention;
 import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.TopicSizeReader;
 import java.time.Duration;
@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 /** Finds the offsets below which records are close to their retention. It needs no Read. */
 final class RetentionCheck {
   /** Kafka's answer to where the first record at or after a time is. */
-  record FirstYoung(LogPosition position, Instant cutoff) {
+  record OffsetForTime(LogPosition position, Instant cutoff) {
     /** An answer serves for this part of retention.ms, which delays a warning from 80% to 81%. */
     private static final int PARTS = 100;
 
     /** Whether a reader at that position is still past the old records. */
-    boolean clears(LogPosition reader, Instant cutoffNow, Retention retention) {
+    boolean clears(LogPosition reader, Instant cutoffNow, TopicRetention retention) {
       long age = Duration.between(cutoff, cutoffNow).toMillis();
       return reader.topicId().equals(position.topicId())
           && reader.offset() >= position.offset()
@@ -33,9 +33,9 @@ final class RetentionCheck {
     }
   }
 
-  private final Map<String, Retention> retentions;
-  private final Map<TopicPartition, FirstYoung> answers;
-  private final Map<TopicPartition, FirstYoung> asked = new HashMap<>();
+  private final Map<String, TopicRetention> retentions;
+  private final Map<TopicPartition, OffsetForTime> answers;
+  private final Map<TopicPartition, OffsetForTime> asked = new HashMap<>();
   private final Map<TopicPartition, OffsetSpec> cutoffs = new HashMap<>();
   private final Map<TopicPartition, OffsetSpec> tiered = new HashMap<>();
   private final Set<TopicPartition> sized = new HashSet<>();
@@ -50,23 +50,23 @@ final class RetentionCheck {
    * @param answers those of earlier checks, which spare requests too; takes this one's
    */
   RetentionCheck(
-      Map<String, Retention> retentions,
+      Map<String, TopicRetention> retentions,
       Collection<LogPosition> unread,
       Function<LogPosition, @Nullable NextRecord> nextRecords,
-      Map<TopicPartition, FirstYoung> answers,
+      Map<TopicPartition, OffsetForTime> answers,
       Instant now) {
     this.retentions = retentions;
     this.answers = answers;
     for (LogPosition position : unread) {
       TopicPartition partition = position.partition();
-      Retention retention = retentions.get(partition.topic());
+      TopicRetention retention = retentions.get(partition.topic());
       if (retention == null) {
         unchecked.add(partition);
         continue;
       }
       Instant cutoff = retention.expiringBefore(now);
       if (cutoff != null && mayBeOlder(position, nextRecords.apply(position), cutoff, retention)) {
-        asked.put(partition, new FirstYoung(position, cutoff));
+        asked.put(partition, new OffsetForTime(position, cutoff));
         cutoffs.put(partition, OffsetSpec.forTimestamp(cutoff.toEpochMilli()));
       }
       if (retention.bytes() >= 0) {
@@ -79,11 +79,11 @@ final class RetentionCheck {
   }
 
   private boolean mayBeOlder(
-      LogPosition position, @Nullable NextRecord next, Instant cutoff, Retention retention) {
+      LogPosition position, @Nullable NextRecord next, Instant cutoff, TopicRetention retention) {
     if (next != null && next.found()) {
       return next.timestamp() != null && next.timestamp().isBefore(cutoff);
     }
-    FirstYoung earlier = answers.get(position.partition());
+    OffsetForTime earlier = answers.get(position.partition());
     return earlier == null || !earlier.clears(position, cutoff, retention);
   }
 
@@ -94,7 +94,7 @@ final class RetentionCheck {
           long offset = firstYoung.getOrDefault(partition, -1L);
           if (offset >= 0) {
             answers.put(
-                partition, new FirstYoung(question.position().at(offset), question.cutoff()));
+                partition, new OffsetForTime(question.position().at(offset), question.cutoff()));
           }
         });
     localStarts.putAll(LagReader.offsets(kafka, tiered));
@@ -111,7 +111,7 @@ final class RetentionCheck {
   }
 
   PartitionLog log(TopicPartition partition, long start, long end) {
-    Retention retention = retentions.get(partition.topic());
+    TopicRetention retention = retentions.get(partition.topic());
     long young = firstYoung.getOrDefault(partition, 0L);
     long onDisk = end - localStarts.getOrDefault(partition, start);
     return new PartitionLog(

@@ -1,10 +1,10 @@
 package dev.castellan.operator.kafka.reassignment;
 
+import dev.castellan.core.placement.OngoingRebalance;
 import dev.castellan.core.placement.PlacementPartition;
 import dev.castellan.core.placement.PlacementPlan;
 import dev.castellan.core.placement.PlacementPlanner;
 import dev.castellan.core.placement.PlacementRequest;
-import dev.castellan.core.placement.Rebalance;
 import dev.castellan.core.placement.ReplicaLayout;
 import dev.castellan.core.traffic.RateWindow;
 import dev.castellan.crds.cluster.KafkaCluster;
@@ -32,7 +32,7 @@ final class ReassignmentPlanner {
   private final Clock clock;
   private volatile @Nullable UsedTraffic used;
   private @Nullable String name;
-  private Rebalance rebalance = new Rebalance();
+  private OngoingRebalance rebalance = new OngoingRebalance();
 
   /** Read once for a rebalance, since its own moves disturb the rates. */
   private @Nullable Map<TopicPartition, Long> traffic;
@@ -48,7 +48,7 @@ final class ReassignmentPlanner {
   void follow(@Nullable String wanted) {
     if (!Objects.equals(name, wanted)) {
       name = wanted;
-      rebalance = new Rebalance();
+      rebalance = new OngoingRebalance();
       traffic = null;
     }
   }

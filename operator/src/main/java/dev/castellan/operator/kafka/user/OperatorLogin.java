@@ -1,7 +1,7 @@
 package dev.castellan.operator.kafka.user;
 
 import dev.castellan.core.access.ClientConfigText;
-import dev.castellan.core.access.UserIdentity;
+import dev.castellan.core.text.DistinguishedNames;
 import dev.castellan.operator.pki.Pem;
 import java.security.cert.X509Certificate;
 import java.util.HashSet;
@@ -66,7 +66,7 @@ public record OperatorLogin(Set<String> names, boolean tls, @Nullable String ca,
     }
     String subject = chain.get(0).getSubjectX500Principal().getName();
     Set<String> names = new HashSet<>(Set.of(subject));
-    UserIdentity.commonName(subject).ifPresent(names::add);
+    DistinguishedNames.commonName(subject).ifPresent(names::add);
     return names;
   }
 

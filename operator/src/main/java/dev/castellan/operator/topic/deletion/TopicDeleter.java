@@ -3,6 +3,7 @@ package dev.castellan.operator.topic.deletion;
 import dev.castellan.core.marker.ClientText;
 import dev.castellan.core.marker.Marker.Tombstone;
 import dev.castellan.core.model.GroupUse;
+import dev.castellan.core.text.NameList;
 import dev.castellan.core.text.PrintableText;
 import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kafka.KafkaAdmin;
@@ -12,7 +13,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.TopicDeletionDisabledException;
@@ -70,16 +70,8 @@ record TopicDeleter(DeletionContext context, LeaderLease lease) {
   }
 
   static String named(Collection<String> groups) {
-    String names =
-        groups.stream()
-            .sorted()
-            .limit(MAX_GROUPS_NAMED)
-            .map(PrintableText::quote)
-            .collect(Collectors.joining(", "));
-    int more = groups.size() - MAX_GROUPS_NAMED;
     return (groups.size() == 1 ? "group " : "groups ")
-        + names
-        + (more > 0 ? " and " + more + " more" : "");
+        + NameList.some(groups.stream().sorted().toList(), MAX_GROUPS_NAMED, PrintableText::quote);
   }
 
   private void delete(List<Tombstone> batch, Map<String, Throwable> failures) {

@@ -23,7 +23,7 @@ import dev.castellan.operator.pki.CertificateAndKey;
 import dev.castellan.operator.pki.CertificateAuthority;
 import dev.castellan.operator.pki.CertificateSubject;
 import dev.castellan.operator.pki.Pem;
-import dev.castellan.operator.testing.GroupLag;
+import dev.castellan.operator.testing.GroupLagFixture;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.SecureKafka;
 import dev.castellan.operator.testing.TestOperator;
@@ -320,7 +320,7 @@ class OAuthTest {
     assertThat(connections.admin(external("theirs", secret)).listTopics().names().get())
         .containsExactly("orders");
     as("ops").write("orders", "unread");
-    var lag = new GroupLag(connections, external("theirs", secret), "orders");
+    var lag = new GroupLagFixture(connections, external("theirs", secret), "orders");
     assertThat(lag.read(lag.commit(kafka.admin(), 0)).oldestUnread()).isNotNull();
 
     secret.put(ClientCredentialsHandler.TOKEN_URL, partner.issuer() + "/token");

@@ -2,7 +2,7 @@ package dev.castellan.operator.kafka.lag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.castellan.core.lag.Retention;
+import dev.castellan.core.lag.TopicRetention;
 import java.time.Instant;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,13 +21,13 @@ class RetentionCheckTest {
       String name, String topicId, long offset, long cutoffMoved, boolean clears) {
     var partition = new TopicPartition("orders", 0);
     Instant cutoff = Instant.ofEpochSecond(1_000);
-    var answer = new RetentionCheck.FirstYoung(new LogPosition("same", partition, 5), cutoff);
+    var answer = new RetentionCheck.OffsetForTime(new LogPosition("same", partition, 5), cutoff);
 
     assertThat(
             answer.clears(
                 new LogPosition(topicId, partition, offset),
                 cutoff.plusMillis(cutoffMoved),
-                new Retention(true, 1_000, -1, false)))
+                new TopicRetention(true, 1_000, -1, false)))
         .isEqualTo(clears);
   }
 }

@@ -1,9 +1,9 @@
 package dev.castellan.broker.metrics;
 
-import static dev.castellan.broker.metrics.TopicCounters.OTHERS;
+import static dev.castellan.broker.metrics.TopicByteCounters.OTHERS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.castellan.broker.metrics.TopicTraffic.Sample;
+import dev.castellan.broker.metrics.TopicTrafficSampler.Sample;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,8 +11,8 @@ import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-class TopicCountersTest {
-  private static void write(TopicCounters counters, Map<String, Integer> bytes) {
+class TopicByteCountersTest {
+  private static void write(TopicByteCounters counters, Map<String, Integer> bytes) {
     Map<String, Sample> samples = new HashMap<>();
     bytes.forEach((topic, in) -> samples.put(topic, new Sample(in, 0)));
     counters.add(samples, 2_000);
@@ -20,7 +20,7 @@ class TopicCountersTest {
 
   @Test
   void namesTheBusiestAndReplacesOneOnlyForAMuchBusierTopic() {
-    TopicCounters counters = new TopicCounters(2);
+    TopicByteCounters counters = new TopicByteCounters(2);
 
     write(counters, Map.of("a", 900, "b", 100, "c", 50));
     assertThat(counters.bytesIn()).isEqualTo(Map.of("a", 900L, "b", 100L, OTHERS, 50L));
@@ -40,7 +40,7 @@ class TopicCountersTest {
 
   @Test
   void whileNamesAreHiddenOnlyTheSumIsLeft() {
-    TopicCounters counters = new TopicCounters(2);
+    TopicByteCounters counters = new TopicByteCounters(2);
     write(counters, Map.of("a", 900));
 
     counters.addWithoutNames(List.of(new Sample(10, 1), new Sample(20, 2)));
@@ -54,7 +54,7 @@ class TopicCountersTest {
   @Test
   void staysWithinTheCapAndCountsEveryByteOnceWithNoSeriesFalling() {
     Random random = new Random(21);
-    TopicCounters counters = new TopicCounters(10);
+    TopicByteCounters counters = new TopicByteCounters(10);
     Map<String, Long> lastSeen = new HashMap<>();
     long written = 0;
     for (int round = 0; round < 200; round++) {

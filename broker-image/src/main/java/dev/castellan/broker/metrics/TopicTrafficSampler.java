@@ -22,14 +22,14 @@ import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.OptionConverters;
 
 /** Samples one topic's replicas on this broker. */
-final class TopicTraffic {
+final class TopicTrafficSampler {
   private static final KafkaMetricsGroup METERS =
       new KafkaMetricsGroup("kafka.server", "BrokerTopicMetrics");
 
   private final KafkaBroker broker;
   private final MetricName readMeterName;
-  private final Map<Integer, ReplicaTraffic> replicas = new HashMap<>();
-  private final List<ReplicaTraffic> serving = new ArrayList<>();
+  private final Map<Integer, ReplicaTrafficSampler> replicas = new HashMap<>();
+  private final List<ReplicaTrafficSampler> serving = new ArrayList<>();
   private TopicImage metadata;
   private boolean replicasMatchMetadata;
   private @Nullable Meter readMeter;
@@ -38,14 +38,14 @@ final class TopicTraffic {
   /** What clients wrote to this broker, and read from it, between two samples. */
   record Sample(long in, long out) {}
 
-  TopicTraffic(KafkaBroker broker, TopicImage metadata) {
+  TopicTrafficSampler(KafkaBroker broker, TopicImage metadata) {
     this.broker = broker;
     this.metadata = metadata;
     readMeterName =
         METERS.metricName(BrokerTopicMetrics.BYTES_OUT_PER_SEC, Map.of("topic", metadata.name()));
   }
 
-  Collection<ReplicaTraffic> replicas() {
+  Collection<ReplicaTrafficSampler> replicas() {
     return replicas.values();
   }
 
@@ -62,7 +62,7 @@ final class TopicTraffic {
       replicasMatchMetadata = findReplicas(first);
     }
     long in = 0;
-    for (ReplicaTraffic replica : replicas.values()) {
+    for (ReplicaTrafficSampler replica : replicas.values()) {
       in += replica.sampleWrites(millis);
     }
     long out = readSinceLastSample();
@@ -74,7 +74,7 @@ final class TopicTraffic {
   private boolean findReplicas(boolean first) {
     int self = broker.config().nodeId();
     boolean followersServe = broker.replicaManager().replicaSelectorPlugin().isDefined();
-    Map<Integer, ReplicaTraffic> known = new HashMap<>(replicas);
+    Map<Integer, ReplicaTrafficSampler> known = new HashMap<>(replicas);
     replicas.clear();
     serving.clear();
     boolean complete = true;
@@ -88,9 +88,9 @@ final class TopicTraffic {
         complete = false;
         continue;
       }
-      ReplicaTraffic replica = known.get(partition.getKey());
+      ReplicaTrafficSampler replica = known.get(partition.getKey());
       if (replica == null || !replica.log.equals(log)) {
-        replica = new ReplicaTraffic(log, !first && state.partitionEpoch == 0);
+        replica = new ReplicaTrafficSampler(log, !first && state.partitionEpoch == 0);
       }
       replicas.put(partition.getKey(), replica);
       boolean leads = state.leader == self;
@@ -133,7 +133,7 @@ final class TopicTraffic {
       serving.forEach(replica -> replica.addReads(0, millis));
       return;
     }
-    long[] weights = serving.stream().mapToLong(ReplicaTraffic::currentWrites).toArray();
+    long[] weights = serving.stream().mapToLong(ReplicaTrafficSampler::currentWrites).toArray();
     if (Arrays.stream(weights).sum() == 0) {
       weights = serving.stream().mapToLong(replica -> Math.max(1, replica.log.size())).toArray();
     }

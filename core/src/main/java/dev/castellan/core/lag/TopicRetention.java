@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param bytes for each partition; negative for no limit
  * @param tiered whether the brokers' disks hold only the newer records
  */
-public record Retention(boolean deletes, long millis, long bytes, boolean tiered) {
+public record TopicRetention(boolean deletes, long millis, long bytes, boolean tiered) {
   /** A record counts as expiring once it has used this share of either limit. */
   private static final double WARNING_SHARE = 0.8;
 
-  public static Retention of(TopicConfig config) {
+  public static TopicRetention of(TopicConfig config) {
     String policy = config.effective(TopicConfig.CLEANUP_POLICY);
     boolean deletes = policy == null || policy.contains("delete");
-    return new Retention(
+    return new TopicRetention(
         deletes,
         deletes ? limit(config.effective(TopicConfig.RETENTION_MS)) : -1,
         deletes ? limit(config.effective(TopicConfig.RETENTION_BYTES)) : -1,

@@ -21,12 +21,13 @@ import org.jspecify.annotations.Nullable;
  * @param proxies the Gateways or the IngressClass, in words
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-public record FixedBootstrap(
+public record FixedBootstrapAddress(
     @Nullable Integer nodePort, @Nullable String host, List<String> proxies) {
-  private static final FixedBootstrap NONE = new FixedBootstrap(null, null, List.of());
+  private static final FixedBootstrapAddress NONE =
+      new FixedBootstrapAddress(null, null, List.of());
 
   /** Null if the spec fixes nothing. */
-  static @Nullable FixedBootstrap of(ClientListener listener) {
+  static @Nullable FixedBootstrapAddress of(ClientListener listener) {
     Listener spec = listener.spec();
     List<String> proxies =
         listener.type() == Type.INGRESS
@@ -34,13 +35,13 @@ public record FixedBootstrap(
                 spec.className() == null
                     ? "the default IngressClass"
                     : "the IngressClass " + ClientText.escape(spec.className()))
-            : listener.parentRefs().stream().map(FixedBootstrap::describe).toList();
+            : listener.parentRefs().stream().map(FixedBootstrapAddress::describe).toList();
     String host = listener.type().hasRoutes() ? spec.bootstrapHost() : spec.loadBalancerIP();
-    FixedBootstrap fixed = new FixedBootstrap(spec.nodePort(), host, proxies);
+    FixedBootstrapAddress fixed = new FixedBootstrapAddress(spec.nodePort(), host, proxies);
     return fixed.equals(NONE) ? null : fixed;
   }
 
-  private static FixedBootstrap of(ListenerAccess listener) {
+  private static FixedBootstrapAddress of(ListenerAccess listener) {
     return Objects.requireNonNullElse(listener.bootstrap(), NONE);
   }
 
@@ -72,7 +73,7 @@ public record FixedBootstrap(
    * @param published the listener's bootstrap servers, since writing down what Kubernetes has
    *     chosen moves nothing
    */
-  private List<String> changesFrom(FixedBootstrap old, Type type, String published) {
+  private List<String> changesFrom(FixedBootstrapAddress old, Type type, String published) {
     List<String> changes = new ArrayList<>();
     if (moves(old.nodePort, nodePort, port -> published.endsWith(":" + port))) {
       changes.add("moves its bootstrap address to the node port " + nodePort);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param url that of the keys, or of the document that announces them
  * @param caFile read for each call, since it may be renewed; null for the JVM's CAs
  */
-record KeySource(String issuer, String url, @Nullable String caFile) {
+record JwksEndpoint(String issuer, String url, @Nullable String caFile) {
 
   /** Only public keys: anyone could sign with a shared secret that is published. */
   List<JsonWebKey> fetch() throws IOException, JoseException {

@@ -2,34 +2,18 @@ package dev.castellan.core.access;
 
 import dev.castellan.core.text.PrintableText;
 import dev.castellan.crds.user.KafkaUserSpec;
-import java.util.Optional;
 import java.util.regex.Pattern;
-import javax.naming.InvalidNameException;
-import javax.naming.ldap.LdapName;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a KafkaUser's principal, and the fields that depend on its authentication. */
-public final class UserIdentity {
+public final class UserPrincipalValidation {
   /** What can stand in a certificate, a JAAS line and kcat.conf alike. */
   private static final Pattern WITH_CREDENTIALS = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9._@-]*");
 
   /** Everyone, Castellan's own identities, and the clients that claim to be one of those. */
   private static final Pattern RESERVED = Pattern.compile("\\*|(castellan|untrusted):.*");
 
-  private UserIdentity() {}
-
-  /** The most specific common name, if the text is a distinguished name that has one. */
-  public static Optional<String> commonName(String distinguishedName) {
-    try {
-      return new LdapName(distinguishedName)
-          .getRdns().stream()
-              .filter(part -> part.getType().equalsIgnoreCase("CN"))
-              .map(part -> String.valueOf(part.getValue()))
-              .reduce((general, specific) -> specific);
-    } catch (InvalidNameException | IllegalArgumentException otherText) {
-      return Optional.empty();
-    }
-  }
+  private UserPrincipalValidation() {}
 
   /**
    * @throws InvalidAccessException naming the field

@@ -1,7 +1,7 @@
 package dev.castellan.operator.backup;
 
 import dev.castellan.core.workload.DeferredRestarts;
-import dev.castellan.operator.workload.DeferredRestartMarker;
+import dev.castellan.operator.workload.DeferredRestartAnnotator;
 import dev.castellan.operator.workload.OwnedResourceWriter;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
@@ -13,19 +13,19 @@ import org.jspecify.annotations.Nullable;
  * Writes the workers' StatefulSet. Kubernetes rolls it, except while its pods wait for the
  * maintenance window.
  */
-record WorkerRoll(
-    OwnedResourceWriter objects, DeferredRestartMarker marker, DeferredRestarts deferred) {
+record WorkerStatefulSetWriter(
+    OwnedResourceWriter objects, DeferredRestartAnnotator annotator, DeferredRestarts deferred) {
 
   /** Returns the pods that wait. */
   List<String> apply(StatefulSet rendered, @Nullable StatefulSet live) {
-    StatefulSet wanted = marker.annotated(rendered);
-    if (live == null || (deferred.windowIsOpen() && !marker.changesUnasked(wanted, live))) {
+    StatefulSet wanted = annotator.annotated(rendered);
+    if (live == null || (deferred.windowIsOpen() && !annotator.changesUnasked(wanted, live))) {
       objects.apply(wanted, live);
       return List.of();
     }
     // Not from the cache, where a pod may still lack its mark.
     List<Pod> pods =
-        marker.mark(wanted, live, objects.list(Pod.class)).stream()
+        annotator.mark(wanted, live, objects.list(Pod.class)).stream()
             .filter(pod -> !pod.isMarkedForDeletion())
             .toList();
     List<Pod> held = pods.stream().filter(pod -> deferred.holds(pod, wanted)).toList();
@@ -48,6 +48,6 @@ record WorkerRoll(
 
   private static boolean isUpToDate(Pod pod, StatefulSet wanted, StatefulSet live) {
     return !DeferredRestarts.isDeferrable(pod, wanted)
-        && DeferredRestartMarker.hasLatestRevision(pod, live);
+        && DeferredRestartAnnotator.hasLatestRevision(pod, live);
   }
 }

@@ -9,7 +9,7 @@ import org.apache.kafka.storage.internals.log.UnifiedLog;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the end of one replica's log, and keeps its rates. */
-final class ReplicaTraffic {
+final class ReplicaTrafficSampler {
   final UnifiedLog log;
 
   private RateAverage in = new RateAverage();
@@ -24,7 +24,7 @@ final class ReplicaTraffic {
   /**
    * @param created whether the partition is new, so that all that the log holds was just written
    */
-  ReplicaTraffic(UnifiedLog log, boolean created) {
+  ReplicaTrafficSampler(UnifiedLog log, boolean created) {
     this.log = log;
     wasInSync = created;
   }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.castellan.core.oauth.ProviderHttpClient;
 import dev.castellan.core.text.PrintableText;
+import dev.castellan.core.thread.DaemonThreads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -23,8 +24,8 @@ import org.slf4j.LoggerFactory;
  * A provider's keys, kept current by a thread of their own. The last ones stay in use while the
  * provider is down. Kafka's own cache fetches them as the broker starts, and stops it on a failure.
  */
-final class ProviderKeys {
-  private static final Logger LOG = LoggerFactory.getLogger(ProviderKeys.class);
+final class JwksCache {
+  private static final Logger LOG = LoggerFactory.getLogger(JwksCache.class);
   private static final Duration REFRESH = Duration.ofMinutes(1);
 
   /** Between two calls to the provider, however many tokens with unknown keys come. */
@@ -34,29 +35,24 @@ final class ProviderKeys {
   private static final Duration MAX_WAIT = Duration.ofSeconds(1);
 
   /** Kafka makes a validator for each network thread. */
-  private static final Map<KeySource, ProviderKeys> SHARED = new HashMap<>();
+  private static final Map<JwksEndpoint, JwksCache> SHARED = new HashMap<>();
 
-  private final KeySource source;
+  private final JwksEndpoint endpoint;
   private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(
-          task -> {
-            Thread daemon = new Thread(task, "castellan-oauth-keys");
-            daemon.setDaemon(true);
-            return daemon;
-          });
+      Executors.newSingleThreadScheduledExecutor(DaemonThreads.daemons("castellan-oauth-keys"));
   private int users;
   private CompletableFuture<?> fetching = CompletableFuture.completedFuture(null);
   private volatile @Nullable List<JsonWebKey> keys;
   private volatile @Nullable String failure;
   private volatile long fetchedAtNanos = System.nanoTime() - REFRESH.toNanos();
 
-  private ProviderKeys(KeySource source) {
-    this.source = source;
+  private JwksCache(JwksEndpoint endpoint) {
+    this.endpoint = endpoint;
   }
 
-  static ProviderKeys acquire(KeySource source) {
+  static JwksCache acquire(JwksEndpoint endpoint) {
     synchronized (SHARED) {
-      ProviderKeys shared = SHARED.computeIfAbsent(source, ProviderKeys::new);
+      JwksCache shared = SHARED.computeIfAbsent(endpoint, JwksCache::new);
       if (shared.users++ == 0) {
         shared.thread.scheduleWithFixedDelay(shared::fetchIfDue, 0, 1, SECONDS);
       }
@@ -67,7 +63,7 @@ final class ProviderKeys {
   void release() {
     synchronized (SHARED) {
       if (--users == 0) {
-        SHARED.remove(source);
+        SHARED.remove(endpoint);
         thread.shutdownNow();
       }
     }
@@ -105,9 +101,9 @@ final class ProviderKeys {
 
   private void fetch() {
     try {
-      List<JsonWebKey> fetched = source.fetch();
+      List<JsonWebKey> fetched = endpoint.fetch();
       if (keys == null || failure != null) {
-        LOG.info("Read {} OAuth keys from {}", fetched.size(), source.url());
+        LOG.info("Read {} OAuth keys from {}", fetched.size(), endpoint.url());
       }
       keys = fetched;
       failure = null;
@@ -116,7 +112,7 @@ final class ProviderKeys {
       if (!why.equals(failure)) {
         LOG.warn(
             "Cannot read the OAuth keys from {}: {}. {} Check the provider, and the listener's oauth.",
-            source.url(),
+            endpoint.url(),
             why,
             keys == null ? "No token can log in yet." : "Those read before stay in use.");
       }

@@ -7,8 +7,8 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 
 /** A newer operator, and maintenance windows around the present. */
-public final class Upgrades {
-  private Upgrades() {}
+public final class UpgradeFixtures {
+  private UpgradeFixtures() {}
 
   public static OperatorSettings operator(String version) {
     OperatorSettings old = TestOperator.SETTINGS;

@@ -1,6 +1,6 @@
 package dev.castellan.broker.metrics;
 
-import dev.castellan.broker.metrics.TopicTraffic.Sample;
+import dev.castellan.broker.metrics.TopicTrafficSampler.Sample;
 import dev.castellan.core.traffic.RateAverage;
 import dev.castellan.core.traffic.RateWindow;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ import java.util.function.ToLongFunction;
  * Counts bytes under the names of the busiest topics, and those of all others under one name. Every
  * count only grows, as Prometheus expects.
  */
-final class TopicCounters {
+final class TopicByteCounters {
   /** No topic can have this name. */
   static final String OTHERS = "(other)";
 
@@ -41,7 +41,7 @@ final class TopicCounters {
   private final Map<String, Counter> topics = new HashMap<>();
   private final Counter others = new Counter();
 
-  TopicCounters(int mostNamed) {
+  TopicByteCounters(int mostNamed) {
     this.mostNamed = mostNamed;
   }
 

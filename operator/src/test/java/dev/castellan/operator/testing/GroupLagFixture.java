@@ -17,7 +17,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /** A group that is named after its topic, and its lag as read over the operator's connections. */
-public record GroupLag(KafkaConnections connections, KafkaCluster cluster, String topic) {
+public record GroupLagFixture(KafkaConnections connections, KafkaCluster cluster, String topic) {
   /** Commits in the first partition, and reads the group back. */
   public GroupReading commit(Admin admin, long offset) throws Exception {
     var offsets = Map.of(new TopicPartition(topic, 0), new OffsetAndMetadata(offset));

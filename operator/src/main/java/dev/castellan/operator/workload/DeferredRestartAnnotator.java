@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param renderedBy a digest of the operator and of what else is not the owner's to choose
  * @param renderedFrom a digest of what the owner asks for
  */
-public record DeferredRestartMarker(
+public record DeferredRestartAnnotator(
     KubernetesClient client, String renderedBy, String renderedFrom) {
   private static final String RENDERED_BY = "castellan.dev/rendered-by";
   private static final String RENDERED_FROM = "castellan.dev/rendered-from";
@@ -32,9 +32,9 @@ public record DeferredRestartMarker(
    * @param unasked beside the operator's version and images; its text must be the same in every
    *     process, as must that of {@code asked}
    */
-  public static DeferredRestartMarker of(
+  public static DeferredRestartAnnotator of(
       KubernetesClient client, OperatorSettings operator, List<?> unasked, List<?> asked) {
-    return new DeferredRestartMarker(
+    return new DeferredRestartAnnotator(
         client,
         Digest.of(
             List.of(operator.version(), operator.imageRegistry(), operator.pullSecrets(), unasked)

@@ -8,8 +8,8 @@ import org.slf4j.LoggerFactory;
 import scala.Option;
 
 /** Reaches the broker that Kafka's server hides. */
-public final class RaftServers {
-  private RaftServers() {}
+public final class RaftServerInternals {
+  private RaftServerInternals() {}
 
   /** Empty on a node that is only a controller. */
   public static Optional<KafkaBroker> broker(KafkaRaftServer server) {
@@ -20,7 +20,7 @@ public final class RaftServers {
         return Optional.of((KafkaBroker) option.get());
       }
     } catch (ReflectiveOperationException otherKafka) {
-      LoggerFactory.getLogger(RaftServers.class)
+      LoggerFactory.getLogger(RaftServerInternals.class)
           .warn(
               "With this Kafka, traffic is not measured and a controlled shutdown has no time limit",
               otherKafka);

@@ -9,7 +9,7 @@ import org.apache.kafka.common.TopicPartition;
  * plan for each batch might never end. This carries a plan out, and only then plans again, which
  * uses the room that the moves have freed. Not thread-safe.
  */
-public final class Rebalance {
+public final class OngoingRebalance {
   static final int MOST_PLANS = 5;
 
   private final Map<TopicPartition, PartitionMove> planned = new HashMap<>();

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.castellan.core.workload.DeferredRestarts;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.SimulatedStatefulSets;
-import dev.castellan.operator.testing.Upgrades;
+import dev.castellan.operator.testing.UpgradeFixtures;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.apps.StatefulSetBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -13,7 +13,7 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class DeferredRestartMarkerTest {
+class DeferredRestartAnnotatorTest {
   private final MockApi api = new MockApi();
   private final KubernetesClient client = api.client();
   private final SimulatedStatefulSets statefulSets = new SimulatedStatefulSets(client);
@@ -40,10 +40,11 @@ class DeferredRestartMarkerTest {
   }
 
   private List<String> deferrableAfter(String operator, String spec) {
-    var marker =
-        DeferredRestartMarker.of(client, Upgrades.operator(operator), List.of(), List.of(spec));
-    StatefulSet wanted = marker.annotated(set(operator, spec));
-    var pods = marker.mark(wanted, live(), client.pods().inNamespace("kafka").list().getItems());
+    var annotator =
+        DeferredRestartAnnotator.of(
+            client, UpgradeFixtures.operator(operator), List.of(), List.of(spec));
+    StatefulSet wanted = annotator.annotated(set(operator, spec));
+    var pods = annotator.mark(wanted, live(), client.pods().inNamespace("kafka").list().getItems());
     statefulSets.observe(client.resource(wanted).update());
     return pods.stream()
         .filter(pod -> DeferredRestarts.isDeferrable(pod, wanted))

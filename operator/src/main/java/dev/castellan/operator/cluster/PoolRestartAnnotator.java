@@ -7,7 +7,7 @@ import dev.castellan.crds.Annotations;
 import dev.castellan.operator.cluster.pools.ClusterResources;
 import dev.castellan.operator.cluster.resources.PoolResources;
 import dev.castellan.operator.kubernetes.OperatorSettings;
-import dev.castellan.operator.workload.DeferredRestartMarker;
+import dev.castellan.operator.workload.DeferredRestartAnnotator;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
@@ -17,11 +17,11 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Marks the nodes' pods whose restart may wait for the maintenance window. */
-record PoolRestartMarker(DeferredRestartMarker marker, ClusterObservation seen) {
+record PoolRestartAnnotator(DeferredRestartAnnotator annotator, ClusterObservation seen) {
   private static final Set<String> NO_RESTART =
       Set.of("spec.logging", "spec.backup", "spec.certificates", "spec.metricsAllowFrom");
 
-  static PoolRestartMarker of(
+  static PoolRestartAnnotator of(
       KubernetesClient client,
       OperatorSettings operator,
       PersistedClusterState persisted,
@@ -33,8 +33,8 @@ record PoolRestartMarker(DeferredRestartMarker marker, ClusterObservation seen) 
         Optional.ofNullable(persisted.accepted())
             .map(PersistedClusterState.Accepted::approvedChange)
             .orElse("");
-    return new PoolRestartMarker(
-        DeferredRestartMarker.of(
+    return new PoolRestartAnnotator(
+        DeferredRestartAnnotator.of(
             client,
             operator,
             List.of(rendered.rules(), oldDefaults),
@@ -44,7 +44,7 @@ record PoolRestartMarker(DeferredRestartMarker marker, ClusterObservation seen) 
 
   PoolResources annotated(PoolResources wanted) {
     return new PoolResources(
-        wanted.pool(), wanted.configMap(), marker.annotated(wanted.statefulSet()));
+        wanted.pool(), wanted.configMap(), annotator.annotated(wanted.statefulSet()));
   }
 
   /** Returns the pool's pods as they are now. */
@@ -56,9 +56,9 @@ record PoolRestartMarker(DeferredRestartMarker marker, ClusterObservation seen) 
         seen.objects().pods().values().stream()
             .filter(pod -> ClusterResources.poolOf(pod).equals(pool))
             .toList();
-    return wanted.pool().leaving() || !marker.changesUnasked(set, live) || isEdited(pool)
+    return wanted.pool().leaving() || !annotator.changesUnasked(set, live) || isEdited(pool)
         ? pods
-        : marker.mark(set, live, pods);
+        : annotator.mark(set, live, pods);
   }
 
   /** Whether the spec has changed for this pool too, as it can while no operator runs. */
