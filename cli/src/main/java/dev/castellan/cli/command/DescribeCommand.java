@@ -1,6 +1,5 @@
 package dev.castellan.cli.command;
 
-import dev.castellan.cli.kube.TargetResolver;
 import dev.castellan.cli.kube.TargetResolver.TopicTarget;
 import dev.castellan.cli.view.TopicView;
 import dev.castellan.core.report.TopicReport;
@@ -15,11 +14,6 @@ final class DescribeCommand extends TopicSubcommand {
       names = "--all-settings",
       description = "Also list the settings that are at Kafka's default.")
   private boolean allSettings;
-
-  @Override
-  TopicTarget resolve(TargetResolver scope, String name) {
-    return scope.topicToRead(name);
-  }
 
   @Override
   int run(RootCommand plugin, TopicTarget topic) {

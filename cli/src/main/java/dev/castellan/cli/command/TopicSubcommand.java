@@ -1,6 +1,5 @@
 package dev.castellan.cli.command;
 
-import dev.castellan.cli.kube.TargetResolver;
 import dev.castellan.cli.kube.TargetResolver.TopicTarget;
 import picocli.CommandLine.Parameters;
 
@@ -11,11 +10,7 @@ abstract class TopicSubcommand extends Subcommand {
 
   @Override
   final int run(RootCommand plugin) {
-    return run(plugin, resolve(plugin.scope(), topic));
-  }
-
-  TopicTarget resolve(TargetResolver scope, String name) {
-    return scope.topic(name);
+    return run(plugin, plugin.scope().topic(topic));
   }
 
   abstract int run(RootCommand plugin, TopicTarget topic);

@@ -1,6 +1,5 @@
 package dev.castellan.cli.command;
 
-import dev.castellan.cli.kube.TargetResolver;
 import dev.castellan.cli.kube.TargetResolver.TopicTarget;
 import dev.castellan.cli.view.TopicView;
 import dev.castellan.core.report.TopicReport;
@@ -19,11 +18,6 @@ final class WhoCommand extends TopicSubcommand {
       List<TopicReport.Client> clients,
       @Nullable String knownSince,
       List<String> gaps) {}
-
-  @Override
-  TopicTarget resolve(TargetResolver scope, String name) {
-    return scope.topicToRead(name);
-  }
 
   @Override
   int run(RootCommand plugin, TopicTarget topic) {

@@ -34,8 +34,11 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.quota.ClientQuotaFilter;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -64,12 +67,6 @@ class ExternalTopicsTest {
   @Execution(ExecutionMode.CONCURRENT)
   void aReadOnlyTopicOnKraftTakesNoRecordButEndsItsTransactions() throws Exception {
     ReadOnlySettingsCheck.run(current.bootstrapServers(), current.clientAdmin());
-  }
-
-  @Test
-  @Execution(ExecutionMode.CONCURRENT)
-  void aReadOnlyTopicOnZooKeeperTakesNoRecordButEndsItsTransactions() throws Exception {
-    ReadOnlySettingsCheck.run(old.address("PLAINTEXT"), old.admin());
   }
 
   @Nested
@@ -204,9 +201,12 @@ class ExternalTopicsTest {
     }
   }
 
+  /** In order, since one missing offset is known to be a record only before any transaction. */
   @Nested
-  class Lag {
+  @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+  class LagAndTransactions {
     @Test
+    @Order(1)
     void kafka3OverSaslTellsTheTimeAndASingleLostRecord() throws Exception {
       try (TopicRig rig = connect(old.address("SASL_SSL"), login(ZooKeeperKafka.PASSWORD));
           var connections = TestWiring.connections(rig.kube())) {
@@ -218,6 +218,12 @@ class ExternalTopicsTest {
         deleteRecords(old.admin(), "behind", 2);
         assertThat(lag.read(groups).lost()).isOne();
       }
+    }
+
+    @Test
+    @Order(2)
+    void aReadOnlyTopicOnZooKeeperTakesNoRecordButEndsItsTransactions() throws Exception {
+      ReadOnlySettingsCheck.run(old.address("PLAINTEXT"), old.admin());
     }
 
     @Test
