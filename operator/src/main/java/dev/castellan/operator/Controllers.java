@@ -13,7 +13,7 @@ import dev.castellan.operator.kafka.client.SecretKafkaConnections;
 import dev.castellan.operator.kafka.connect.MtlsConnectClients;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.guard.RecentClientReader;
-import dev.castellan.operator.kafka.lag.LagReaders;
+import dev.castellan.operator.kafka.lag.LagReaderFactory;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
 import dev.castellan.operator.kubernetes.ApiWriteQueue;
 import dev.castellan.operator.kubernetes.ClusterCache;
@@ -95,7 +95,7 @@ final class Controllers implements AutoCloseable {
                 client, settings, clock, meters, leadership, clusters, endpoints));
     var reassignments = closedOnStop(new ReassignmentControllers(clock, leadership, kafka));
     var markers = new MarkerCaches(client, clusters, kafka);
-    var lags = new LagReaders(kafka, clock);
+    var lags = new LagReaderFactory(kafka, clock);
     var backup =
         closedOnStop(
             new BackupFeature(

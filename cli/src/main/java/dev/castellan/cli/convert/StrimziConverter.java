@@ -108,7 +108,7 @@ public final class StrimziConverter {
     if (besideStrimzi) {
       sources.forEach(StrimziConverter::deferWhatCollides);
     } else {
-      setup.all("Kafka").forEach(SharedAddresses::note);
+      setup.all("Kafka").forEach(ReusedListenerAddresses::note);
     }
     List<StrimziResource> converted = sources.stream().filter(source -> !source.skipped()).toList();
     for (StrimziResource source : converted) {
@@ -139,7 +139,7 @@ public final class StrimziConverter {
 
   private static void deferWhatCollides(StrimziResource source) {
     if (source.is("Kafka")) {
-      SharedAddresses.remove(source);
+      ReusedListenerAddresses.remove(source);
     } else if (!Set.of("KafkaNodePool", "KafkaTopic", "KafkaUser")
         .contains(source.manifest.kind())) {
       source.skip(

@@ -1,6 +1,6 @@
 package dev.castellan.core.access;
 
-import dev.castellan.core.access.ExternalUsers.Part;
+import dev.castellan.core.access.ExternalUserReading.Part;
 import dev.castellan.core.access.UserDecision.Apply;
 import dev.castellan.core.access.UserDecision.Confine;
 import dev.castellan.core.access.UserDecision.Refuse;
@@ -27,7 +27,10 @@ import org.jspecify.annotations.Nullable;
  * @param home the KafkaCluster's namespace
  */
 public record ExternalUserPlanner(
-    ExternalUsers kafka, Map<String, UserOwnership> owned, TopicSharing sharing, String home) {
+    ExternalUserReading kafka,
+    Map<String, UserOwnership> owned,
+    TopicSharing sharing,
+    String home) {
 
   /**
    * What can be done now.

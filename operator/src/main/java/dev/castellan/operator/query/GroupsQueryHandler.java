@@ -4,11 +4,12 @@ import dev.castellan.core.lag.PartitionLag;
 import dev.castellan.core.lag.RetentionWarning;
 import dev.castellan.core.marker.ClientText;
 import dev.castellan.core.report.GroupsReport;
+import dev.castellan.core.text.NameList;
 import dev.castellan.core.text.PrintableText;
 import dev.castellan.operator.kafka.GroupReading;
-import dev.castellan.operator.kafka.lag.Deadline;
-import dev.castellan.operator.kafka.lag.LagReaders;
+import dev.castellan.operator.kafka.lag.LagReaderFactory;
 import dev.castellan.operator.kafka.lag.LagReading;
+import dev.castellan.operator.kafka.lag.ReadDeadline;
 import dev.castellan.operator.kubernetes.ClusterKey;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,14 +27,13 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** How far each group is behind, or one group with its partitions and members. */
-record GroupsQueryHandler(LagReaders lags) {
+record GroupsQueryHandler(LagReaderFactory lags) {
   /** The plugin needs the rest of five seconds to start and to print. */
   private static final Duration EFFORT = Duration.ofMillis(1_800);
 
   private static final int MAX_NAME = 256;
   private static final int MOST_GROUPS = 10_000;
   private static final int MOST_TOPICS_IN_A_LIST = 3;
-  private static final int MOST_GROUPS_IN_A_GAP = 10;
 
   /** Naming a pod costs a call. */
   private static final int MOST_PODS = 50;
@@ -47,11 +47,11 @@ record GroupsQueryHandler(LagReaders lags) {
    * @param group its name in Kafka or as a list shows it; null for a list
    */
   GroupsReport answer(QueryContext context, @Nullable String group) {
-    Deadline deadline = Deadline.in(EFFORT);
+    ReadDeadline deadline = ReadDeadline.in(EFFORT);
     return group == null ? list(context, deadline) : describe(context, group, deadline);
   }
 
-  private GroupsReport list(QueryContext context, Deadline deadline) {
+  private GroupsReport list(QueryContext context, ReadDeadline deadline) {
     VisibleGroups visible = read(context, group -> true);
     LagReading lag = readLag(context, visible, deadline);
     Instant now = context.now();
@@ -67,7 +67,7 @@ record GroupsQueryHandler(LagReaders lags) {
         context.reference(), groups.stream().limit(MOST_GROUPS).toList(), context.gaps());
   }
 
-  private GroupsReport describe(QueryContext context, String wanted, Deadline deadline) {
+  private GroupsReport describe(QueryContext context, String wanted, ReadDeadline deadline) {
     VisibleGroups visible =
         read(context, group -> group.equals(wanted) || shown(group).equals(wanted));
     String name =
@@ -108,7 +108,7 @@ record GroupsQueryHandler(LagReaders lags) {
     return new VisibleGroups(context, groups);
   }
 
-  private LagReading readLag(QueryContext context, VisibleGroups visible, Deadline deadline) {
+  private LagReading readLag(QueryContext context, VisibleGroups visible, ReadDeadline deadline) {
     LagReading lag = lags.of(context.cluster).read(visible.reading, visible::seesTopic, deadline);
     if (visible.hidesTopics()) {
       context.gap("the lag in topics that the namespace " + context.namespace + " may not see.");
@@ -127,13 +127,11 @@ record GroupsQueryHandler(LagReaders lags) {
         lag.unreadable(),
         "whether the lag in %s is only transaction markers, since the operator lacks Read on their topics.");
     if (!lag.inDoubt().isEmpty()) {
-      List<String> names = lag.inDoubt().keySet().stream().map(GroupsQueryHandler::shown).toList();
-      int more = names.size() - MOST_GROUPS_IN_A_GAP;
+      List<String> names =
+          lag.inDoubt().keySet().stream().map(GroupsQueryHandler::shown).sorted().toList();
       context.gap(
-          "whether a single unread offset that retention takes from %s%s is a record or a transaction marker."
-              .formatted(
-                  String.join(", ", names.stream().sorted().limit(MOST_GROUPS_IN_A_GAP).toList()),
-                  more > 0 ? " and " + more + " more" : ""));
+          "whether a single unread offset that retention takes from %s is a record or a transaction marker."
+              .formatted(NameList.some(names)));
     }
     return lag;
   }

@@ -188,6 +188,18 @@ final class QueryContext {
     return holder == null ? !tenancy.overlaps() : holder.equals(namespace);
   }
 
+  /** Fails unless Kafka has the topic, and the namespace may see it. */
+  TopicState existingTopic(String name) {
+    TopicState topic =
+        sees(name)
+            ? new TopicReader(admin()).read(Set.of(name), Set.of()).topics().get(name)
+            : null;
+    if (topic == null) {
+      throw noSuchTopic(name);
+    }
+    return topic;
+  }
+
   /**
    * One message for a topic that does not exist and for another tenant's, so that neither can be
    * told.

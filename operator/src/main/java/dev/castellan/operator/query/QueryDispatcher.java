@@ -7,7 +7,7 @@ import dev.castellan.crds.query.KafkaQuerySpec;
 import dev.castellan.crds.query.KafkaQueryStatus;
 import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
-import dev.castellan.operator.kafka.lag.LagReaders;
+import dev.castellan.operator.kafka.lag.LagReaderFactory;
 import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 record QueryDispatcher(
     QueryContextFactory contexts,
     TopicResourceReader resources,
-    LagReaders lags,
+    LagReaderFactory lags,
     BackupsQueryHandler backups,
     ClusterQueryHandler clusters,
     ClusterPlanQueryHandler clusterPlans,

@@ -10,7 +10,7 @@ import dev.castellan.operator.kafka.connect.MtlsConnectClients;
 import dev.castellan.operator.kafka.guard.GuardClient;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
 import dev.castellan.operator.kafka.guard.RecentClientReader;
-import dev.castellan.operator.kafka.lag.LagReaders;
+import dev.castellan.operator.kafka.lag.LagReaderFactory;
 import dev.castellan.operator.kafka.reassignment.LeaderTrafficReader;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.AcceptedBackups;
@@ -66,7 +66,7 @@ public final class QueryReconciler implements Reconciler<KafkaQuery>, AutoClosea
       PodFinder pods,
       KafkaConnections kafka,
       MarkerCaches markers,
-      LagReaders lags,
+      LagReaderFactory lags,
       ReassignmentService reassignments,
       BackupStore backups) {
     this.client = client;

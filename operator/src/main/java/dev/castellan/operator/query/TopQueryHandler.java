@@ -5,7 +5,6 @@ import dev.castellan.core.report.TopReport;
 import dev.castellan.core.report.TopReport.PartitionLoad;
 import dev.castellan.core.report.TopReport.TopicLoad;
 import dev.castellan.operator.kafka.KafkaAdmin;
-import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import dev.castellan.operator.kafka.guard.GuardClient;
@@ -13,7 +12,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.clients.admin.TopicListing;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -55,13 +53,7 @@ final class TopQueryHandler {
 
   private static TopReport partitions(
       QueryContext context, PartitionLoadReader reader, String name) {
-    TopicState topic =
-        context.sees(name)
-            ? new TopicReader(context.admin()).read(Set.of(name), Set.of()).topics().get(name)
-            : null;
-    if (topic == null) {
-      throw context.noSuchTopic(name);
-    }
+    TopicState topic = context.existingTopic(name);
     PartitionLoadReader.Loads loads = reader.read();
     List<PartitionLoad> partitions =
         topic.partitions().stream()

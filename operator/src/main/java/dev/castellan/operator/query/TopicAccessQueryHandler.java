@@ -10,7 +10,6 @@ import dev.castellan.core.model.TopicState;
 import dev.castellan.core.report.TopicAccessReport;
 import dev.castellan.core.report.TopicAccessReport.Principal;
 import dev.castellan.operator.kafka.KafkaAdmin;
-import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,13 +35,7 @@ final class TopicAccessQueryHandler {
   private TopicAccessQueryHandler() {}
 
   static TopicAccessReport access(QueryContext context, String name) {
-    TopicState topic =
-        context.sees(name)
-            ? new TopicReader(context.admin()).read(Set.of(name), Set.of()).topics().get(name)
-            : null;
-    if (topic == null) {
-      throw context.noSuchTopic(name);
-    }
+    TopicState topic = context.existingTopic(name);
     boolean guarded = context.cluster.spec().external() == null;
     TopicPermissions permissions = guarded ? managed(context, name) : external(context, name);
     ClusterUse use = guarded ? context.source.use(List.of(name)) : null;

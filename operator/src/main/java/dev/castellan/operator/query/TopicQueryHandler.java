@@ -12,10 +12,10 @@ import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kafka.KafkaAdmin;
 import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.client.KafkaFutures;
-import dev.castellan.operator.kafka.lag.Deadline;
 import dev.castellan.operator.kafka.lag.LagReader;
-import dev.castellan.operator.kafka.lag.LagReaders;
+import dev.castellan.operator.kafka.lag.LagReaderFactory;
 import dev.castellan.operator.kafka.lag.LagReading;
+import dev.castellan.operator.kafka.lag.ReadDeadline;
 import dev.castellan.operator.kafka.reassignment.LayoutReader;
 import java.time.Duration;
 import java.util.Comparator;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 final class TopicQueryHandler {
   private TopicQueryHandler() {}
 
-  static TopicReport describe(QueryContext context, LagReaders lags, String name) {
+  static TopicReport describe(QueryContext context, LagReaderFactory lags, String name) {
     if (!context.sees(name)) {
       throw context.noSuchTopic(name);
     }
@@ -148,7 +148,7 @@ final class TopicQueryHandler {
   }
 
   private static List<Group> groups(LagReader reader, GroupReading groups, String topic) {
-    LagReading lag = reader.read(groups, topic::equals, Deadline.in(Duration.ofSeconds(1)));
+    LagReading lag = reader.read(groups, topic::equals, ReadDeadline.in(Duration.ofSeconds(1)));
     return groups.of(topic).stream()
         .map(
             group ->

@@ -1,7 +1,7 @@
 package dev.castellan.operator.query;
 
 import dev.castellan.core.access.ExternalUserPlanner;
-import dev.castellan.core.access.ExternalUsers;
+import dev.castellan.core.access.ExternalUserReading;
 import dev.castellan.core.access.UserChange;
 import dev.castellan.core.access.UserDecision.Refuse;
 import dev.castellan.core.access.UserDryRun;
@@ -70,7 +70,7 @@ final class UserPlanQueryHandler {
     if (context == null) {
       run = new UserDryRun(Map.of(), markers, null, home);
     } else if (external) {
-      ExternalUsers kafka =
+      ExternalUserReading kafka =
           UserStateReader.readExternal(
               context.admin(),
               OperatorLogin.of(contexts.kafka().securitySettings(context.cluster)));

@@ -18,7 +18,7 @@ import dev.castellan.operator.kafka.RestoreTargets.Target;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCache;
-import dev.castellan.operator.kafka.lag.LagReaders;
+import dev.castellan.operator.kafka.lag.LagReaderFactory;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.ApiWriteQueue;
 import dev.castellan.operator.kubernetes.ClusterKey;
@@ -118,7 +118,7 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
       StatusWriter writer,
       EventRecorder events,
       KafkaConnections kafka,
-      LagReaders lags,
+      LagReaderFactory lags,
       ReassignmentService reassignments,
       TopicStatusBuilder statuses,
       FinalizerWriter<KafkaTopic> finalizer,

@@ -12,7 +12,7 @@ import dev.castellan.operator.kafka.RestoreTargets;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
-import dev.castellan.operator.kafka.lag.LagReaders;
+import dev.castellan.operator.kafka.lag.LagReaderFactory;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.ApiWriteQueue;
 import dev.castellan.operator.kubernetes.ClusterCache;
@@ -66,7 +66,7 @@ public final class TopicFeature implements RestoreTargets, AutoCloseable {
       EventRecorder events,
       PodFinder pods,
       KafkaConnections kafka,
-      LagReaders lags,
+      LagReaderFactory lags,
       MarkerCaches markers,
       ReassignmentService reassignments,
       BackupStore backups) {

@@ -1,7 +1,7 @@
 package dev.castellan.operator.user;
 
 import dev.castellan.core.access.ExternalUserPlanner;
-import dev.castellan.core.access.ExternalUsers;
+import dev.castellan.core.access.ExternalUserReading;
 import dev.castellan.core.access.UserPlanner;
 import dev.castellan.core.access.UserPlanner.Planned;
 import dev.castellan.core.marker.MarkerSet;
@@ -72,7 +72,7 @@ record ExternalUserReconciler(
   private List<Outcome> apply(UserBatch batch, List<Planned> plans, TopicSharing sharing) {
     Admin admin = kafka.admin(batch.cluster);
     OperatorLogin login = OperatorLogin.of(kafka.securitySettings(batch.cluster));
-    ExternalUsers observed = UserStateReader.readExternal(admin, login);
+    ExternalUserReading observed = UserStateReader.readExternal(admin, login);
     var planner =
         new ExternalUserPlanner(
             observed, ownerships.read(observed.clusterId()), sharing, batch.key.namespace());

@@ -5,9 +5,9 @@ import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.GroupReader;
 import dev.castellan.operator.kafka.GroupReading;
 import dev.castellan.operator.kafka.client.KafkaConnections;
-import dev.castellan.operator.kafka.lag.Deadline;
 import dev.castellan.operator.kafka.lag.LagReader;
-import dev.castellan.operator.kafka.lag.LagReaders;
+import dev.castellan.operator.kafka.lag.LagReaderFactory;
+import dev.castellan.operator.kafka.lag.ReadDeadline;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -26,12 +26,12 @@ public record GroupLagFixture(KafkaConnections connections, KafkaCluster cluster
   }
 
   public LagReader reader() {
-    return new LagReaders(connections, Clock.systemUTC()).of(cluster);
+    return new LagReaderFactory(connections, Clock.systemUTC()).of(cluster);
   }
 
   /** Throws unless the partition was fetched from, since the time index would tell a time too. */
   public PartitionLag read(GroupReading groups) {
-    var reading = reader().read(groups, topic::equals, Deadline.in(Duration.ofSeconds(30)));
+    var reading = reader().read(groups, topic::equals, ReadDeadline.in(Duration.ofSeconds(30)));
     List<PartitionLag> lag = reading.of(topic);
     if (lag.size() != 1 || reading.unreadable() + reading.undated() > 0) {
       throw new AssertionError(reading);

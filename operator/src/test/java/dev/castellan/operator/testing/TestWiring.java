@@ -5,7 +5,7 @@ import dev.castellan.operator.kafka.client.ClusterEndpoints;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCaches;
-import dev.castellan.operator.kafka.lag.LagReaders;
+import dev.castellan.operator.kafka.lag.LagReaderFactory;
 import dev.castellan.operator.kafka.reassignment.ReassignmentControllers;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService;
 import dev.castellan.operator.kubernetes.PodFinder;
@@ -66,7 +66,7 @@ public final class TestWiring {
         kube.events(),
         pods(kube),
         kafka,
-        new LagReaders(kafka, kube.clock()),
+        new LagReaderFactory(kafka, kube.clock()),
         markers,
         reassignments,
         backups);
@@ -123,7 +123,7 @@ public final class TestWiring {
             pods(kube),
             kafka,
             markers,
-            new LagReaders(kafka, kube.clock()),
+            new LagReaderFactory(kafka, kube.clock()),
             reassignments,
             backups);
     kube.register(operator, queries);

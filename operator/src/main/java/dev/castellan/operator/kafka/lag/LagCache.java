@@ -17,7 +17,7 @@ final class LagCache {
   final Map<LogPosition, NextRecord> nextRecords = new ConcurrentHashMap<>();
   final Map<TopicPartition, RetentionCheck.OffsetForTime> firstYoung = new ConcurrentHashMap<>();
 
-  private final Map<String, Deadline> unreadableTopics = new ConcurrentHashMap<>();
+  private final Map<String, ReadDeadline> unreadableTopics = new ConcurrentHashMap<>();
   private volatile Set<LogPosition> lastPolled = Set.of();
 
   /** A poll does not fetch for a group that moves on, nor from a topic that was just refused. */
@@ -27,7 +27,7 @@ final class LagCache {
   }
 
   void refused(Set<String> topics) {
-    topics.forEach(topic -> unreadableTopics.put(topic, Deadline.in(PAUSE_AFTER_REFUSAL)));
+    topics.forEach(topic -> unreadableTopics.put(topic, ReadDeadline.in(PAUSE_AFTER_REFUSAL)));
   }
 
   /**
@@ -46,6 +46,6 @@ final class LagCache {
           .removeIf(one -> answered.contains(one.partition()) && !positions.contains(one));
     }
     lastPolled = positions;
-    unreadableTopics.values().removeIf(Deadline::hasPassed);
+    unreadableTopics.values().removeIf(ReadDeadline::hasPassed);
   }
 }

@@ -90,7 +90,7 @@ public final class LagReader {
   }
 
   /** For a person's question: the lag in the topics that pass the test. */
-  public LagReading read(GroupReading groups, Predicate<String> wanted, Deadline deadline) {
+  public LagReading read(GroupReading groups, Predicate<String> wanted, ReadDeadline deadline) {
     Set<String> names =
         groups.byTopic().keySet().stream().filter(wanted).collect(Collectors.toSet());
     Map<String, TopicState> topics = describe(names);
@@ -113,8 +113,8 @@ public final class LagReader {
     Set<LogPosition> unread = unread();
     Set<LogPosition> stalled = new LinkedHashSet<>(unread);
     stalled.removeIf(position -> !cache.isWorthPolling(position));
-    cache.refused(findNextRecords(stalled, Deadline.in(POLL_EFFORT)));
-    RetentionCheck retention = checkRetention(topics, unread, Deadline.in(POLL_EFFORT));
+    cache.refused(findNextRecords(stalled, ReadDeadline.in(POLL_EFFORT)));
+    RetentionCheck retention = checkRetention(topics, unread, ReadDeadline.in(POLL_EFFORT));
     Set<LogPosition> positions = new HashSet<>(unread);
     committed.stream().filter(this::isBehind).forEach(one -> positions.add(one.position()));
     cache.polled(positions, groups.complete() && unanswered.isEmpty());
@@ -254,7 +254,7 @@ public final class LagReader {
   }
 
   /** Returns the topics that the operator may not read. */
-  private Set<String> findNextRecords(Set<LogPosition> positions, Deadline deadline) {
+  private Set<String> findNextRecords(Set<LogPosition> positions, ReadDeadline deadline) {
     NextRecordFinder finder = new NextRecordFinder(nextRecords);
     for (LogPosition position : positions) {
       Node leader = brokers().get(leaders.get(position.partition()));
@@ -268,7 +268,7 @@ public final class LagReader {
   }
 
   private RetentionCheck checkRetention(
-      Map<String, TopicState> topics, Set<LogPosition> unread, Deadline deadline) {
+      Map<String, TopicState> topics, Set<LogPosition> unread, ReadDeadline deadline) {
     List<TopicState> behind =
         committed.stream()
             .filter(this::isBehind)

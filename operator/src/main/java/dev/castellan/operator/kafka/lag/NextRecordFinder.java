@@ -84,12 +84,12 @@ final class NextRecordFinder {
    *
    * @return the topics that the operator may not read
    */
-  Set<String> search(Map<String, ?> securitySettings, Deadline deadline) {
+  Set<String> search(Map<String, ?> securitySettings, ReadDeadline deadline) {
     if (brokers.isEmpty()) {
       return unreadable;
     }
     // Nothing else ends a handshake with a broker that hangs.
-    Deadline giveUp = Deadline.in(Duration.ofMillis(FetchClient.TIMEOUT_MS));
+    ReadDeadline giveUp = ReadDeadline.in(Duration.ofMillis(FetchClient.TIMEOUT_MS));
     try (FetchClient client = new FetchClient(securitySettings)) {
       while (!brokers.isEmpty() && !(deadline.hasPassed() && giveUp.hasPassed())) {
         sendNext(client);

@@ -66,7 +66,7 @@ public final class RetentionCache {
 
   /** By topic name. Those that are not known by the deadline are left out. */
   Map<String, TopicRetention> read(
-      KafkaAdmin kafka, Collection<TopicState> topics, Deadline deadline) {
+      KafkaAdmin kafka, Collection<TopicState> topics, ReadDeadline deadline) {
     Map<String, Long> lastRead = new HashMap<>();
     for (TopicState topic : topics) {
       Entry entry = byTopicId.get(topic.id());

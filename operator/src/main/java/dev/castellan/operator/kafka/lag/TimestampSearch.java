@@ -37,7 +37,7 @@ final class TimestampSearch {
 
   /** Leaves out the positions that are not dated by the deadline. */
   static Map<LogPosition, Instant> date(
-      KafkaAdmin kafka, Collection<LogPosition> positions, Instant now, Deadline deadline) {
+      KafkaAdmin kafka, Collection<LogPosition> positions, Instant now, ReadDeadline deadline) {
     Map<LogPosition, Range> open = new HashMap<>();
     positions.forEach(position -> open.put(position, new Range(-1, now.toEpochMilli())));
     Map<LogPosition, Instant> dated = new HashMap<>();

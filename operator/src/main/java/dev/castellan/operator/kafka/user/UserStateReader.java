@@ -1,7 +1,7 @@
 package dev.castellan.operator.kafka.user;
 
-import dev.castellan.core.access.ExternalUsers;
-import dev.castellan.core.access.ExternalUsers.Part;
+import dev.castellan.core.access.ExternalUserReading;
+import dev.castellan.core.access.ExternalUserReading.Part;
 import dev.castellan.core.access.UserAcls;
 import dev.castellan.core.access.UserState;
 import dev.castellan.operator.kafka.client.KafkaFutures;
@@ -60,7 +60,7 @@ public final class UserStateReader {
    * @throws org.apache.kafka.common.errors.AuthorizationException if any part may not be read,
    *     since a principal that others use could then look unused
    */
-  public static ExternalUsers readExternal(Admin admin, OperatorLogin login) {
+  public static ExternalUserReading readExternal(Admin admin, OperatorLogin login) {
     UserStateReader calls = new UserStateReader(admin);
     var cluster =
         admin.describeCluster(new DescribeClusterOptions().includeAuthorizedOperations(true));
@@ -80,7 +80,7 @@ public final class UserStateReader {
         part ->
             allowed.contains(
                 part == Part.QUOTAS ? AclOperation.ALTER_CONFIGS : AclOperation.ALTER));
-    return new ExternalUsers(
+    return new ExternalUserReading(
         String.valueOf(KafkaFutures.await(cluster.clusterId())),
         states,
         passwords.values().stream()

@@ -16,7 +16,7 @@ import dev.castellan.operator.kafka.TopicSizeReader;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCache;
-import dev.castellan.operator.kafka.lag.LagReaders;
+import dev.castellan.operator.kafka.lag.LagReaderFactory;
 import dev.castellan.operator.kafka.lag.LagReading;
 import dev.castellan.operator.kafka.lag.RetentionCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
@@ -73,7 +73,7 @@ public final class MetadataPoller implements AutoCloseable {
 
   private final Clock clock;
   private final KafkaConnections kafka;
-  private final LagReaders lags;
+  private final LagReaderFactory lags;
   private final ClusterKey key;
   private final RetentionCache retentions;
   private final ChangeSource changes;
@@ -103,7 +103,7 @@ public final class MetadataPoller implements AutoCloseable {
   public MetadataPoller(
       Clock clock,
       KafkaConnections kafka,
-      LagReaders lags,
+      LagReaderFactory lags,
       TopicControllerState state,
       MetadataUpdateHandler updates,
       Executor controller,

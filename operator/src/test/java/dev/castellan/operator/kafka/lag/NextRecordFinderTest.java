@@ -30,7 +30,7 @@ class NextRecordFinderTest {
         finder.add(new LogPosition("b", new TopicPartition("present", 0), id), broker, 8);
       }
 
-      finder.search(Map.of(), Deadline.in(Duration.ofSeconds(30)));
+      finder.search(Map.of(), ReadDeadline.in(Duration.ofSeconds(30)));
 
       assertThat(found.values())
           .extracting(NextRecord::offset)

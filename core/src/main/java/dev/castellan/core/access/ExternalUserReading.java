@@ -12,7 +12,7 @@ import java.util.Set;
  * @param readOnly what the operator's login may not change
  * @param operatorNames the names that the operator's login may have in Kafka
  */
-public record ExternalUsers(
+public record ExternalUserReading(
     String clusterId,
     Map<String, UserState> inKafka,
     Set<String> otherPasswords,

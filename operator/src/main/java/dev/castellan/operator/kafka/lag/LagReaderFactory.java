@@ -9,12 +9,12 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Makes {@link LagReader}s, so that a query starts from what the cluster's poller has read. */
-public final class LagReaders {
+public final class LagReaderFactory {
   private final KafkaConnections kafka;
   private final Clock clock;
   private final Map<ClusterKey, LagCache> caches = new ConcurrentHashMap<>();
 
-  public LagReaders(KafkaConnections kafka, Clock clock) {
+  public LagReaderFactory(KafkaConnections kafka, Clock clock) {
     this.kafka = kafka;
     this.clock = clock;
   }

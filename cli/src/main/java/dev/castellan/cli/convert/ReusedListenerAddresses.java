@@ -8,7 +8,7 @@ import java.util.List;
  * would be refused its node ports, take over the old one's DNS names, or send its own clients
  * there.
  */
-final class SharedAddresses {
+final class ReusedListenerAddresses {
   /** Annotations can claim a DNS name or a load balancer. */
   private static final List<String> FIELDS =
       List.of(
@@ -34,7 +34,7 @@ final class SharedAddresses {
           "clientCaSecret",
           "allowFrom");
 
-  private SharedAddresses() {}
+  private ReusedListenerAddresses() {}
 
   static void note(StrimziResource kafka) {
     for (ObjectNode listener : listenersWithAny(kafka)) {
