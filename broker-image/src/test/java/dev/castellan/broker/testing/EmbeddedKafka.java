@@ -248,13 +248,9 @@ public final class EmbeddedKafka implements AutoCloseable {
     }
   }
 
+  /** Brokers go first, since one that finds no quorum waits five minutes for it. */
   private void stopAll() {
-    inParallel(
-        node -> {
-          if (!node.controller) {
-            node.stop();
-          }
-        });
+    inParallel(EmbeddedNode::stopBroker);
     inParallel(EmbeddedNode::stop);
   }
 

@@ -8,6 +8,7 @@ import dev.castellan.broker.metrics.TrafficSampler;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -140,6 +141,13 @@ final class EmbeddedNode {
       server.startup();
       traffic = new TrafficSampler(() -> false);
       RaftServerInternals.broker(server).ifPresent(traffic::start);
+    }
+  }
+
+  void stopBroker() {
+    if (server != null) {
+      RaftServerInternals.broker(server)
+          .ifPresent(running -> running.shutdown(Duration.ofSeconds(10)));
     }
   }
 
