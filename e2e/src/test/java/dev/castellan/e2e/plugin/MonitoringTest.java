@@ -16,6 +16,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
@@ -78,17 +80,18 @@ class MonitoringTest {
       Wait.until("the first scrape")
           .until(() -> prometheus.query("up").equals(List.of(1.0, 1.0, 1.0)));
       CLUSTER.topic("scraped", "partitions: 1");
+      // The brokers' counts start over when another test restarts them.
       CLUSTER.write("scraped", "a");
+      CLUSTER.read("scraped");
+      var unchanged = Map.of(new TopicPartition("order.paid", 0), new OffsetAndMetadata(2));
+      Wait.result(CLUSTER.admin().alterConsumerGroupOffsets("billing", unchanged).all());
 
       prometheus.awaitData(queries);
       assertThat(prometheus.query("castellan_group_lag{group=\"billing\"}")).containsExactly(3.0);
-      assertThat(
-              prometheus.query("sum by (topic) (kafka_topic_bytes_out_total{topic='order.paid'})"))
-          .singleElement()
-          .matches(bytes -> bytes > 0);
-      assertThat(prometheus.query("kafka_topic_bytes_in_total{topic='__consumer_offsets'}"))
-          .as("a topic with no KafkaTopic")
-          .isNotEmpty();
+      prometheus.awaitData(
+          List.of(
+              "kafka_topic_bytes_out_total{topic='scraped'} > 0",
+              "kafka_topic_bytes_in_total{topic='__consumer_offsets'} > 0"));
     }
   }
 
