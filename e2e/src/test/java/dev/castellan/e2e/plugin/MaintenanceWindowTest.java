@@ -1,6 +1,5 @@
 package dev.castellan.e2e.plugin;
 
-import static dev.castellan.e2e.plugin.Shop.expect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.crds.cluster.KafkaClusterStatus.PendingRestart;
@@ -41,7 +40,9 @@ class MaintenanceWindowTest {
                             List.of("main-more-0", "main-nodes-0"),
                             now.plusDays(2).toInstant().toString())));
     cluster.awaitReady();
-    assertThat(expect(0, "", "status")).contains("to restart: main-more-0, main-nodes-0");
+    // Other tests leave topics that are not Ready, so the exit code says nothing.
+    assertThat(Plugin.run("", "status -n " + Shop.NAMESPACE).out())
+        .contains("to restart: main-more-0, main-nodes-0");
     Kubernetes.awaitEvent(Shop.NAMESPACE, "main", "RestartDeferred");
     assertThat(podIds()).isEqualTo(before);
 
