@@ -1,12 +1,14 @@
 package dev.castellan.core.report;
 
 import dev.castellan.crds.topic.KafkaTopic;
+import dev.castellan.crds.user.Grant;
 import dev.castellan.crds.user.KafkaUser;
 import dev.castellan.crds.user.KafkaUserSpec;
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,14 @@ public record PlanRequest(List<User> users, List<SharedTopic> sharedTopics, @Nul
     sharedTopics = List.copyOf(Objects.requireNonNullElse(sharedTopics, List.of()));
   }
 
+  /** How many ACLs its users ask for. */
+  public long aclCount() {
+    return users.stream()
+        .flatMap(User::grants)
+        .mapToLong(grant -> Objects.requireNonNullElse(grant.allow(), List.of()).size())
+        .sum();
+  }
+
   /** The parts of a KafkaUser's manifest that a plan depends on. */
   public record User(TopicProposal.@Nullable Metadata metadata, @Nullable KafkaUserSpec spec) {
     public static User of(KafkaUser user) {
@@ -34,7 +44,17 @@ public record PlanRequest(List<User> users, List<SharedTopic> sharedTopics, @Nul
       KafkaUser user = new KafkaUser();
       user.setMetadata(TopicProposal.Metadata.in(namespace, metadata));
       user.setSpec(spec);
+      TopicProposal.Metadata.checkLength(user.spec().principalName());
+      grants()
+          .flatMap(grant -> Stream.of(grant.topic(), grant.group(), grant.transactionalId()))
+          .forEach(TopicProposal.Metadata::checkLength);
       return user;
+    }
+
+    private Stream<Grant> grants() {
+      return spec == null || spec.access() == null
+          ? Stream.empty()
+          : spec.access().stream().filter(Objects::nonNull);
     }
   }
 

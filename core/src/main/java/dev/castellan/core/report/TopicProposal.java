@@ -15,6 +15,15 @@ import org.jspecify.annotations.Nullable;
 public record TopicProposal(@Nullable Metadata metadata, @Nullable KafkaTopicSpec spec) {
   /** The name, and Castellan's annotations. */
   public record Metadata(@Nullable String name, @Nullable Map<String, String> annotations) {
+    private static final int LONGEST_NAME = 253;
+
+    /** The API server has not checked a proposal, and a plan copies names many times. */
+    static void checkLength(@Nullable String name) {
+      if (name != null && name.length() > LONGEST_NAME) {
+        throw new IllegalArgumentException("a name has more than " + LONGEST_NAME + " characters");
+      }
+    }
+
     static Metadata of(HasMetadata resource) {
       Map<String, String> annotations =
           new HashMap<>(
@@ -27,6 +36,7 @@ public record TopicProposal(@Nullable Metadata metadata, @Nullable KafkaTopicSpe
       if (metadata == null || metadata.name() == null) {
         throw new IllegalArgumentException("a resource has no name");
       }
+      checkLength(metadata.name());
       return new ObjectMetaBuilder()
           .withNamespace(namespace)
           .withName(metadata.name())

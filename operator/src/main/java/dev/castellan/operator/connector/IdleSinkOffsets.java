@@ -99,6 +99,10 @@ final class IdleSinkOffsets implements AutoCloseable {
             .isEmpty()) {
       return;
     }
+    // An edit of the group may never have reached a worker, and the copy may be all that is left.
+    if (saved.group().filter(former -> !former.equals(group)).isPresent()) {
+      return;
+    }
     Admin admin = context.kafka().admin(cluster);
     List<SinkOffsets.Offset> lost = saved.save(group, committed(admin, group));
     if (!lost.isEmpty()) {

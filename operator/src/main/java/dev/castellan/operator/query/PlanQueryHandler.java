@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 final class PlanQueryHandler {
   private static final int MOST_TOPICS = 20_000;
   private static final int MOST_USERS = 5000;
+  private static final int MOST_ACLS = 30_000;
   private static final int MOST_CLUSTERS = 100;
 
   private final QueryContextFactory contexts;
@@ -84,6 +85,10 @@ final class PlanQueryHandler {
         packed == null
             ? PlanRequest.NONE
             : read(field, () -> CompressedJson.unpack(packed, PlanRequest.class));
+    if (request.aclCount() > MOST_ACLS) {
+      throw new QueryFailedException(
+          "The KafkaUsers ask for more than " + MOST_ACLS + " ACLs. Plan them in parts.");
+    }
     users =
         read(
             field,

@@ -63,6 +63,9 @@ class IdleSinkOffsetsTest {
         admin.deleteConsumerGroups(kept).all().get();
         api.client().resources(KafkaConnect.class).inNamespace("shop").withName("workers").delete();
         eventually().until(() -> connects.all().isEmpty());
+        moveToGroup(api, connectors, "shop.typo");
+        idle.keepAll();
+        moveToGroup(api, connectors, "shop.own");
         idle.keepAll();
 
         for (String group : kept) {
@@ -71,6 +74,14 @@ class IdleSinkOffsetsTest {
         }
       }
     }
+  }
+
+  private static void moveToGroup(MockApi api, ResourceCache<KafkaConnector> cache, String group) {
+    sink(api, "unobserved", "consumer.override.group.id: " + group, "");
+    eventually()
+        .until(
+            () ->
+                cache.get("shop/unobserved").orElseThrow().getSpec().config().containsValue(group));
   }
 
   private static void declareWorkers(MockApi api) {

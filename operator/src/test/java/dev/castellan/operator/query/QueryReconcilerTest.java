@@ -29,7 +29,19 @@ class QueryReconcilerTest {
             "spec.manifests cannot be read"),
         Map.entry(
             plan(CompressedJson.pack(Collections.nCopies(30_000, Map.of()))), "more than 20000"),
-        Map.entry(plan(CompressedJson.pack(List.of(Map.of()))), "has no name"));
+        Map.entry(plan(CompressedJson.pack(List.of(Map.of()))), "has no name"),
+        Map.entry(planOfUser("x".repeat(1 << 20), "orders", 500), "more than 253 characters"),
+        Map.entry(planOfUser("app", "x".repeat(1 << 20), 500), "more than 253 characters"),
+        Map.entry(planOfUser("app", "orders", 100_000), "more than 30000 ACLs"));
+  }
+
+  private static String planOfUser(String name, String topic, int operations) {
+    var grant = Map.of("topic", topic, "allow", Collections.nCopies(operations, "read"));
+    var user = Map.of("metadata", Map.of("name", name), "spec", Map.of("access", List.of(grant)));
+    return "%s, planRequest: '%s'"
+        .formatted(
+            plan(CompressedJson.pack(List.of())),
+            CompressedJson.pack(Map.of("users", List.of(user))));
   }
 
   @Test
