@@ -99,7 +99,8 @@ public final class TargetResolver {
    */
   public TopicTarget topicToRead(String name) {
     try {
-      List<ClusterTarget> possible = allNamespaces || hasResource(name) ? List.of() : clusters();
+      List<ClusterTarget> possible =
+          allNamespaces || getResource(name) != null ? List.of() : clusters();
       return possible.size() == 1 ? new TopicTarget(possible.get(0), name) : topic(name);
     } catch (KubernetesClientException failure) {
       if (failure.getCode() == HttpURLConnection.HTTP_FORBIDDEN) {
@@ -109,9 +110,10 @@ public final class TargetResolver {
     }
   }
 
-  private boolean hasResource(String name) {
+  private @Nullable KafkaTopic getResource(String name) {
     return MetadataValidator.isName(name)
-        && client.resources(KafkaTopic.class).inNamespace(namespace).withName(name).get() != null;
+        ? client.resources(KafkaTopic.class).inNamespace(namespace).withName(name).get()
+        : null;
   }
 
   /** The cluster that a KafkaTopic is bound to, or names. */
@@ -151,10 +153,7 @@ public final class TargetResolver {
   /** Listing ten thousand resources is slow, so the usual case of one name for both goes first. */
   public List<KafkaTopic> resourcesNamed(String name) {
     try {
-      KafkaTopic direct =
-          allNamespaces || !MetadataValidator.isName(name)
-              ? null
-              : client.resources(KafkaTopic.class).inNamespace(namespace).withName(name).get();
+      KafkaTopic direct = allNamespaces ? null : getResource(name);
       if (direct != null && direct.topicName().equals(name)) {
         return List.of(direct);
       }
