@@ -30,6 +30,10 @@ logging:
   # plain or json.
   format: plain
 
+# Who may read the operator's metrics, as NetworkPolicy peers.
+# Empty: everyone, but they then name no topics or groups of a cluster with tenants.
+metricsAllowFrom: []
+
 monitoring:
   # PodMonitors for the operator and for every Kafka node. Needs the Prometheus Operator, as rules does.
   podMonitor: false

@@ -42,6 +42,9 @@ spec:
             {{- with .Values.oauthTokenUrls }}
             - {name: CASTELLAN_OAUTH_TOKEN_URLS, value: {{ join "," . | quote }}}
             {{- end }}
+            {{- if .Values.metricsAllowFrom }}
+            - {name: CASTELLAN_METRICS_RESTRICTED, value: "true"}
+            {{- end }}
             {{- with .Values.javaOptions }}
             {{- /* The JVM refuses two collectors, and the image names one. */}}
             {{- $other := regexMatch "-XX:[+]Use(G1|Parallel|Z|Shenandoah)GC" . }}

@@ -162,8 +162,8 @@ tests:
             exp_annotations: {summary: 'The backup of kafka/main lacks records that Kafka removed before they were copied.'}
   - interval: 1m
     input_series:
-      - {series: 'castellan_group_expiring_records{namespace="kafka",cluster="main"}', values: '0x20'}
-      - {series: 'castellan_group_lost_records{namespace="kafka",cluster="main"}', values: '0x20'}
+      - {series: 'castellan_group_expiring_records{namespace="kafka",cluster="main",group="(other)",topic="(other)"}', values: '0x20'}
+      - {series: 'castellan_group_lost_records{namespace="kafka",cluster="main",group="(other)",topic="(other)"}', values: '0x20'}
       - {series: 'castellan_group_expiring_records{namespace="kafka",cluster="main",group="billing",topic="a"}', values: '0x4 30x5 0x9'}
       - {series: 'castellan_group_expiring_records{namespace="kafka",cluster="main",group="billing",topic="b"}', values: '0x4 12x5 0x9'}
       - {series: 'castellan_group_lost_records{namespace="kafka",cluster="main",group="billing",topic="a"}', values: '0x10 30x9'}

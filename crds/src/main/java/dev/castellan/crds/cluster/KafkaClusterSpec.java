@@ -96,6 +96,10 @@ public record KafkaClusterSpec(
           null, null, null, null, null, null, null, null, null, null, null, null, null, null, null,
           null, null, null, null);
 
+  public boolean hasTenants() {
+    return tenants != null && !tenants.isEmpty();
+  }
+
   /** A Kafka that someone else runs. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   @JsonIgnoreProperties(ignoreUnknown = true)

@@ -18,6 +18,9 @@ public final class Castellan {
   public static final int DNS_CACHE_SECONDS =
       Integer.parseInt(System.getenv().getOrDefault("LOOPBACK_DNS_CACHE_SECONDS", "30"));
 
+  /** Tests scrape from the pods' own machine, and look for topics and groups by name. */
+  private static final String SCRAPERS = "[{\"ipBlock\": {\"cidr\": \"127.0.0.0/8\"}}]";
+
   private static boolean installed;
 
   private Castellan() {}
@@ -47,6 +50,8 @@ public final class Castellan {
                 "--force-conflicts",
                 "--set",
                 "image.registry=" + REGISTRY + ",dnsCacheSeconds=" + DNS_CACHE_SECONDS,
+                "--set-json",
+                "metricsAllowFrom=" + SCRAPERS,
                 "--wait"),
             helmArguments));
     installed = true;

@@ -15,6 +15,7 @@ import java.util.Set;
  * @param pullSecrets names of the pull Secrets for broker pods, in each cluster's own namespace
  * @param dnsCacheSeconds how long the cluster's DNS may give an outdated answer
  * @param oauthTokenUrls the token endpoints that an external cluster's Secret may name
+ * @param metricsRestricted whether a NetworkPolicy says who may read the operator's metrics
  */
 public record OperatorSettings(
     String version,
@@ -23,7 +24,8 @@ public record OperatorSettings(
     String imageRegistry,
     List<String> pullSecrets,
     int dnsCacheSeconds,
-    List<String> oauthTokenUrls) {
+    List<String> oauthTokenUrls,
+    boolean metricsRestricted) {
 
   /** The label and value that mark the operator's own pods. */
   public static final Map<String, String> OPERATOR_LABELS =
@@ -37,7 +39,8 @@ public record OperatorSettings(
         required(environment, "CASTELLAN_IMAGE_REGISTRY"),
         list(environment, "CASTELLAN_PULL_SECRETS"),
         dnsCacheSeconds(environment),
-        list(environment, "CASTELLAN_OAUTH_TOKEN_URLS"));
+        list(environment, "CASTELLAN_OAUTH_TOKEN_URLS"),
+        Boolean.parseBoolean(environment.get("CASTELLAN_METRICS_RESTRICTED")));
   }
 
   public boolean watches(String namespace) {

@@ -74,7 +74,7 @@ public final class TopicFeature implements RestoreTargets, AutoCloseable {
     var gauges = new ReasonGauges(meters, clusters);
     var statuses = new TopicStatusBuilder(clock, status, owners, gauges);
     var finalizer = new FinalizerWriter<>(TrackedTopic.FINALIZER, client, writes, topics);
-    var traffic = new SizeAndLagMetrics();
+    var traffic = new SizeAndLagMetrics(settings, clusters);
     meters.getPrometheusRegistry().register(traffic);
     Function<TopicControllerState, DeletionCleaner> newCleaner =
         state ->

@@ -19,7 +19,7 @@ import java.util.Set;
 public final class TestOperator implements AutoCloseable {
   public static final OperatorSettings SETTINGS =
       new OperatorSettings(
-          "0.1.0", "castellan", Set.of(), "example.test/castellan", List.of(), 30, List.of());
+          "0.1.0", "castellan", Set.of(), "example.test/castellan", List.of(), 30, List.of(), true);
 
   /** Registers a feature, as {@code (operator, kube) -> Queries.register(operator, kube, ...)}. */
   public interface Feature {

@@ -19,7 +19,8 @@ public final class UpgradeFixtures {
         old.imageRegistry(),
         old.pullSecrets(),
         old.dnsCacheSeconds(),
-        old.oauthTokenUrls());
+        old.oauthTokenUrls(),
+        old.metricsRestricted());
   }
 
   /** A field of a spec: a daily window of two hours that opens so many hours from now. */

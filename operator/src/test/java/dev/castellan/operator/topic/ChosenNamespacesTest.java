@@ -17,7 +17,7 @@ class ChosenNamespacesTest {
     Set<String> watched = Set.of("a", "b", "c");
     OperatorSettings settings =
         new OperatorSettings(
-            "0.1.0", "castellan", watched, "example.test", List.of(), 30, List.of());
+            "0.1.0", "castellan", watched, "example.test", List.of(), 30, List.of(), false);
     TestOperator.Feature topics =
         (sdk, kube) -> {
           SecretKafkaConnections connections = TestWiring.connections(kube);

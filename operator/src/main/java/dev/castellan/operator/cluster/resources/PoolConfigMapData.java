@@ -99,7 +99,7 @@ record PoolConfigMapData(String revision, Map<String, String> files) {
             .toText());
     files.put(PodLayout.LOGGING, logging(plan.logging()));
     // The metrics port has no login, and a tenant must not learn of the others' topics there.
-    if (spec.tenants() != null && !spec.tenants().isEmpty() && spec.metricsAllowFrom() == null) {
+    if (spec.hasTenants() && spec.metricsAllowFrom() == null) {
       files.put(PodLayout.HIDE_TOPIC_NAMES, "Until spec.metricsAllowFrom is set.\n");
     }
     files.put(PodLayout.ADMIN_SETTINGS, PropertiesText.write(ADMIN_SETTINGS));

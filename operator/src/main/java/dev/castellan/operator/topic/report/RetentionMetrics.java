@@ -19,7 +19,9 @@ import java.util.List;
 record RetentionMetrics(List<Series> series, int unchecked) {
   static final int MOST_SERIES = 500;
 
-  /** An empty group and topic stand for the rest. */
+  /** Stands for the topics and groups that no series names, as in the nodes' metrics. */
+  static final String OTHERS = "(other)";
+
   record Series(String group, String topic, long expiring, long lost) {}
 
   static RetentionMetrics of(LagReading lag) {
@@ -36,14 +38,21 @@ record RetentionMetrics(List<Series> series, int unchecked) {
     all.sort(Comparator.comparingLong(Series::expiring).thenComparingLong(Series::lost).reversed());
     List<Series> shown = new ArrayList<>(all.subList(0, Math.min(all.size(), MOST_SERIES)));
     List<Series> rest = all.subList(shown.size(), all.size());
-    shown.add(
-        new Series(
-            "",
-            "",
-            rest.stream().mapToLong(Series::expiring).sum(),
-            rest.stream().mapToLong(Series::lost).sum()));
+    shown.add(sum(rest));
     int inDoubt = lag.inDoubt().values().stream().mapToInt(Integer::intValue).sum();
     return new RetentionMetrics(shown, lag.unanswered() + lag.unchecked() + inDoubt);
+  }
+
+  RetentionMetrics withoutNames() {
+    return new RetentionMetrics(List.of(sum(series)), unchecked);
+  }
+
+  private static Series sum(List<Series> series) {
+    return new Series(
+        OTHERS,
+        OTHERS,
+        series.stream().mapToLong(Series::expiring).sum(),
+        series.stream().mapToLong(Series::lost).sum());
   }
 
   void addTo(Labels cluster, GaugeSnapshot.Builder expiring, GaugeSnapshot.Builder lost) {

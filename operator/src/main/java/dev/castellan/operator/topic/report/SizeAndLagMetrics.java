@@ -1,8 +1,12 @@
 package dev.castellan.operator.topic.report;
 
+import static dev.castellan.operator.topic.report.RetentionMetrics.OTHERS;
+
 import dev.castellan.core.text.PrintableText;
 import dev.castellan.operator.kafka.lag.LagReading;
+import dev.castellan.operator.kubernetes.ClusterCache;
 import dev.castellan.operator.kubernetes.ClusterKey;
+import dev.castellan.operator.kubernetes.OperatorSettings;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
@@ -18,9 +22,30 @@ public final class SizeAndLagMetrics implements MultiCollector {
   private record Traffic(
       Map<String, Long> sizeByTopic,
       Map<String, Map<String, Long>> lagByGroupAndTopic,
-      RetentionMetrics retention) {}
+      RetentionMetrics retention) {
 
+    /** The sums, so that alerts still fire. */
+    Traffic withoutNames() {
+      long lag = lagByGroupAndTopic.values().stream().mapToLong(Traffic::sum).sum();
+      return new Traffic(
+          Map.of(OTHERS, sum(sizeByTopic)),
+          Map.of(OTHERS, Map.of(OTHERS, lag)),
+          retention.withoutNames());
+    }
+
+    private static long sum(Map<String, Long> byTopic) {
+      return byTopic.values().stream().mapToLong(Long::longValue).sum();
+    }
+  }
+
+  private final OperatorSettings settings;
+  private final ClusterCache clusters;
   private final Map<ClusterKey, Traffic> byCluster = new ConcurrentHashMap<>();
+
+  public SizeAndLagMetrics(OperatorSettings settings, ClusterCache clusters) {
+    this.settings = settings;
+    this.clusters = clusters;
+  }
 
   void show(ClusterKey cluster, Set<String> managed, Map<String, Long> sizes, LagReading lag) {
     Map<String, Map<String, Long>> lags = new HashMap<>();
@@ -57,7 +82,8 @@ public final class SizeAndLagMetrics implements MultiCollector {
             .name("castellan_group_unchecked_partitions")
             .help("Partitions whose groups could not be compared with their retention");
     byCluster.forEach(
-        (cluster, traffic) -> {
+        (cluster, named) -> {
+          Traffic traffic = mayShowNames(cluster) ? named : named.withoutNames();
           Labels common = Labels.of("namespace", cluster.namespace(), "cluster", cluster.name());
           add(sizes, common, traffic.sizeByTopic());
           traffic.retention().addTo(common, expiring, lost);
@@ -71,6 +97,12 @@ public final class SizeAndLagMetrics implements MultiCollector {
         });
     return MetricSnapshots.of(
         sizes.build(), lags.build(), expiring.build(), lost.build(), unchecked.build());
+  }
+
+  /** While any pod can read the metrics, they would show tenants each other's topics and groups. */
+  private boolean mayShowNames(ClusterKey cluster) {
+    return settings.metricsRestricted()
+        || clusters.get(cluster).filter(found -> !found.spec().hasTenants()).isPresent();
   }
 
   private static void add(GaugeSnapshot.Builder gauge, Labels common, Map<String, Long> byTopic) {

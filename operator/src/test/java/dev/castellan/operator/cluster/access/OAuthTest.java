@@ -108,7 +108,14 @@ class OAuthTest {
     api.apply(KafkaCluster.class, CLUSTER.formatted(sso.issuer(), partner.issuer()));
     var settings =
         new OperatorSettings(
-            "0.1.0", "castellan", Set.of(), "example.test", List.of(), 30, List.of(tokenUrl()));
+            "0.1.0",
+            "castellan",
+            Set.of(),
+            "example.test",
+            List.of(),
+            30,
+            List.of(tokenUrl()),
+            false);
     operator = new TestOperator(api, settings, Clock.systemUTC(), () -> true);
     kafka = new SecureKafka(operator.kube());
     kafka.admin().createTopics(List.of(topic("orders"), topic("private"))).all().get();

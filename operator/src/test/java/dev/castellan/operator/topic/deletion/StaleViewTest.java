@@ -104,7 +104,14 @@ class StaleViewTest {
 
     scene.rig.start(
         new OperatorSettings(
-            "0.1.0", "castellan", Set.of("kafka"), "example.test", List.of(), 30, List.of()));
+            "0.1.0",
+            "castellan",
+            Set.of("kafka"),
+            "example.test",
+            List.of(),
+            30,
+            List.of(),
+            false));
 
     eventually().until(() -> markers().owner("orphan") == null);
     assertThat(markers().owner("team.unwatched")).isNotNull();

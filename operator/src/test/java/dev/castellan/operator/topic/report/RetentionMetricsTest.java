@@ -21,6 +21,6 @@ class RetentionMetricsTest {
     assertThat(RetentionMetrics.of(new LagReading(byGroup, 0, 0, 0, 0, Map.of())).series())
         .hasSize(501)
         .startsWith(new Series("g503", "t", 0, 503))
-        .endsWith(new Series("g4", "t", 0, 4), new Series("", "", 0, 1 + 2 + 3));
+        .endsWith(new Series("g4", "t", 0, 4), new Series("(other)", "(other)", 0, 1 + 2 + 3));
   }
 }
