@@ -226,10 +226,7 @@ public final class TestCluster implements AutoCloseable {
 
   public List<String> read(String topic, Map<String, ?> overrides) {
     try (var consumer = consumer(overrides)) {
-      List<TopicPartition> partitions =
-          consumer.partitionsFor(topic).stream()
-              .map(info -> new TopicPartition(topic, info.partition()))
-              .toList();
+      List<TopicPartition> partitions = awaitPartitions(consumer, topic);
       consumer.assign(partitions);
       consumer.seekToBeginning(partitions);
       Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
@@ -244,6 +241,16 @@ public final class TestCluster implements AutoCloseable {
               });
       return values;
     }
+  }
+
+  /** A broker that has not yet heard of a new topic names no partitions. A refusal is thrown. */
+  static List<TopicPartition> awaitPartitions(KafkaConsumer<?, ?> consumer, String topic) {
+    return Wait.until("the partitions of " + topic)
+        .ignoreNoExceptions()
+        .until(() -> consumer.partitionsFor(topic), found -> !found.isEmpty())
+        .stream()
+        .map(info -> new TopicPartition(topic, info.partition()))
+        .toList();
   }
 
   /**

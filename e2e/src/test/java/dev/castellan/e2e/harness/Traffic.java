@@ -20,7 +20,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
 
 /**
  * A producer that writes sequence numbers with acks=all, twenty a second for an hour at most, and a
@@ -58,10 +57,7 @@ public final class Traffic implements AutoCloseable {
     consumer = cluster.consumer(common);
     common.putAll(Map.of("acks", "all", "delivery.timeout.ms", 240_000));
     producer = cluster.producer(common);
-    consumer.assign(
-        consumer.partitionsFor(topic).stream()
-            .map(info -> new TopicPartition(topic, info.partition()))
-            .toList());
+    consumer.assign(TestCluster.awaitPartitions(consumer, topic));
     consumer.seekToBeginning(consumer.assignment());
     writing = threads.scheduleWithFixedDelay(noting(this::write), 0, 250, TimeUnit.MILLISECONDS);
     threads.scheduleWithFixedDelay(

@@ -87,7 +87,10 @@ class RecoveryTest {
   @Test
   @Order(2)
   void aRestartedOperatorWritesNoneOfAnIdleClustersObjects() {
-    CLUSTER.awaitReady();
+    // An earlier edit's reconciles close and reopen the budget, and Ready lags behind them.
+    Wait.until("the cluster to stay Ready")
+        .during(Duration.ofSeconds(3))
+        .until(() -> Kubernetes.ready(CLUSTER.resource()).orElseThrow().holds());
     Castellan.stop();
     String owned = "secrets|services|configmaps|networkpolicies|statefulsets|poddisruptionbudgets";
     double writes = requests(owned, "PUT|POST|PATCH|APPLY");
@@ -99,11 +102,13 @@ class RecoveryTest {
     assertThat(requests(owned, "PUT|POST|PATCH|APPLY")).isEqualTo(writes);
   }
 
+  /** Not the refused: Kubernetes tries to put its CA back into a namespace that it is deleting. */
   private static double requests(String resources, String verbs) {
     return Metrics.ofApiServer()
         .sum(
             "apiserver_request_total",
-            ".*,resource=\"(%s)\".*,subresource=\"\",verb=\"(%s)\".*".formatted(resources, verbs));
+            "(?!.*code=\"403\").*,resource=\"(%s)\".*,subresource=\"\",verb=\"(%s)\".*"
+                .formatted(resources, verbs));
   }
 
   @Test
