@@ -1,6 +1,7 @@
 package dev.castellan.operator.topic;
 
 import static dev.castellan.operator.topic.TopicRig.eventually;
+import static java.util.function.Predicate.not;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -24,11 +25,13 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.CreatePartitionsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsResult;
@@ -263,6 +266,8 @@ class TopicDisruptionTest {
             assertThat(count).as(line).isLessThanOrEqualTo(line.contains("/status") ? 3 : 1));
     early.awaitReason("ClusterUnavailable", "elsewhere/dead");
     early.delete().awaitGone();
+    // A refused topic is tried again now and then, and has an owner marker during each try.
+    rig.topic("burst-50").delete().awaitGone();
     rig.topic("elsewhere", "undecided").delete().awaitGone();
     rig.api.client().resources(KafkaCluster.class).inNamespace("elsewhere").delete();
   }
@@ -277,7 +282,7 @@ class TopicDisruptionTest {
     reader.write("busy", "first");
     reader.read("busy", 1);
     rig.topic("busy").awaitStatus(status -> assertThat(status.consumerGroups()).hasSize(1));
-    List<Object> before = awaitQuiet();
+    Written before = awaitQuiet();
 
     rig.stop();
     rig.start();
@@ -285,7 +290,7 @@ class TopicDisruptionTest {
         .during(TWO_READINGS.plusSeconds(2))
         .atMost(Duration.ofSeconds(90))
         .pollInSameThread()
-        .failFast(() -> assertThat(everythingWritten()).isEqualTo(before))
+        .failFast(() -> assertThat(everythingWritten().since(before)).isEmpty())
         .until(
             () -> {
               reader.write("busy", "more");
@@ -359,13 +364,13 @@ class TopicDisruptionTest {
                 .formatted(Annotations.PAUSED, paused));
   }
 
-  private static List<Object> awaitQuiet() {
-    AtomicReference<List<Object>> last = new AtomicReference<>();
+  private static Written awaitQuiet() {
+    AtomicReference<Written> last = new AtomicReference<>();
     eventually()
         .during(TWO_READINGS)
         .until(
             () -> {
-              List<Object> now = everythingWritten();
+              Written now = everythingWritten();
               return now.equals(last.getAndSet(now)) && rig.kube().writes().size() == 0;
             });
     return last.get();
@@ -374,8 +379,19 @@ class TopicDisruptionTest {
   /**
    * Every change in Kafka other than a marker is also an Event, and so a write to the API server.
    */
-  private static List<Object> everythingWritten() {
-    return List.of(
+  private record Written(List<String> requests, Set<Object> owners) {
+    List<String> since(Written before) {
+      return Stream.of(
+              requests.stream().skip(before.requests.size()),
+              owners.stream().filter(not(before.owners::contains)).map(one -> "added " + one),
+              before.owners.stream().filter(not(owners::contains)).map(one -> "removed " + one))
+          .flatMap(changes -> changes)
+          .toList();
+    }
+  }
+
+  private static Written everythingWritten() {
+    return new Written(
         rig.api.writes(),
         MarkerCache.read(kafka.admin()).records().stream()
             .filter(stored -> stored.marker() instanceof Marker.Owner)
