@@ -23,6 +23,7 @@ import org.apache.kafka.common.Node;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.server.common.MetadataVersion;
+import org.awaitility.core.ConditionFactory;
 
 /**
  * Real KRaft nodes in this JVM, on loopback, with the guard. Brokers are numbered from 0.
@@ -206,6 +207,27 @@ public final class EmbeddedKafka implements AutoCloseable {
 
   public Path dataDir(int nodeId) {
     return nodes.get(nodeId).dataDir;
+  }
+
+  /**
+   * Returns once every running broker shows all that the controller has acknowledged so far. Until
+   * then, a reading may miss a write, even one that another reading has shown.
+   */
+  public void awaitMetadata() {
+    ConditionFactory promptly =
+        await()
+            .atMost(Duration.ofMinutes(2))
+            .pollDelay(Duration.ZERO)
+            .pollInterval(Duration.ofMillis(10))
+            .pollInSameThread();
+    // A new leader of the quorum has no high watermark at first.
+    long end =
+        promptly
+            .ignoreExceptions()
+            .until(
+                () -> admin.describeMetadataQuorum().quorumInfo().get().highWatermark(),
+                known -> known > 0);
+    promptly.until(() -> nodes.values().stream().allMatch(node -> node.hasApplied(end)));
   }
 
   /** Shuts a node down cleanly. Its data and ports stay for {@link #start(int)}. */

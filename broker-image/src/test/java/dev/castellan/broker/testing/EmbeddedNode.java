@@ -13,6 +13,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import kafka.server.BrokerServer;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
@@ -131,6 +133,15 @@ final class EmbeddedNode {
 
   boolean running() {
     return server != null;
+  }
+
+  /** Whether it has applied the metadata log below this offset. True unless a broker runs. */
+  boolean hasApplied(long end) {
+    return Optional.ofNullable(server)
+        .flatMap(RaftServerInternals::broker)
+        .map(running -> ((BrokerServer) running).sharedServer().loader())
+        .map(loader -> loader.lastAppliedOffset() >= end - 1)
+        .orElse(true);
   }
 
   void start() {

@@ -12,6 +12,7 @@ import dev.castellan.operator.kubernetes.FinalizerWriter;
 import dev.castellan.operator.testing.MockApi;
 import dev.castellan.operator.testing.TestOperator;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -91,7 +92,7 @@ class BatchRouterTest {
   }
 
   private void awaitLog(String... lines) {
-    await().untilAsserted(() -> assertThat(log).contains(lines));
+    await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> assertThat(log).contains(lines));
   }
 
   private KafkaCluster cluster(String name) {

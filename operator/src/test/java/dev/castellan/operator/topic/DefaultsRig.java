@@ -26,7 +26,7 @@ final class DefaultsRig implements AutoCloseable {
                   "300"))
           .start();
   final TopicRig rig = new TopicRig(kafka);
-  final KafkaTools tools = new KafkaTools(kafka.admin());
+  final KafkaTools tools = KafkaTools.of(kafka);
   final Clients clients = Clients.of(kafka);
 
   DefaultsRig() {

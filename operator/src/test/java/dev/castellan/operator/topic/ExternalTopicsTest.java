@@ -232,6 +232,7 @@ class ExternalTopicsTest {
           var connections = TestWiring.connections(rig.kube())) {
         var lag = new GroupLagFixture(connections, cluster(rig), "repartition");
         write(current.clientAdmin(), current.bootstrapServers(), "repartition");
+        current.awaitMetadata();
         GroupReading before = lag.commit(current.clientAdmin(), 0);
         lag.commit(current.clientAdmin(), 2);
         deleteRecords(current.clientAdmin(), "repartition", 2);
@@ -274,12 +275,15 @@ class ExternalTopicsTest {
       old.stop(1);
       TopicResource topic = rig.topic("lingering");
       try {
-        // With a replica away, the deletion is queued and the call times out.
-        KafkaResult.to(
-            old.admin()
-                .deleteTopics(List.of("lingering"), new DeleteTopicsOptions().timeoutMs(2_000))
-                .all());
-        tools.awaitAbsent("lingering");
+        // With a replica away, the deletion is queued and the call times out. It also times out,
+        // with nothing queued, while the other broker takes over as the controller.
+        var briefly = new DeleteTopicsOptions().timeoutMs(2_000);
+        eventually()
+            .untilAsserted(
+                () -> {
+                  KafkaResult.to(old.admin().deleteTopics(List.of("lingering"), briefly).all());
+                  assertThat(tools.list()).doesNotContain("lingering");
+                });
 
         rig.topic("predecessor").awaitReason("TopicLost");
         rig.topic("predecessor").delete().awaitGone();
@@ -313,9 +317,12 @@ class ExternalTopicsTest {
 
       assertThat(topic.awaitReady().topicId()).isEqualTo(id);
       tools.awaitOverrides(name, Map.of("retention.ms", "604800000", "max.message.bytes", "4096"));
-      assertThat(tools.replicas(name))
-          .hasSize(2)
-          .allSatisfy(replicas -> assertThat(replicas).hasSize(2));
+      eventually()
+          .untilAsserted(
+              () ->
+                  assertThat(tools.replicas(name))
+                      .hasSize(2)
+                      .allSatisfy(replicas -> assertThat(replicas).hasSize(2)));
       rival.awaitReason("NameConflict");
       rival.delete().awaitGone();
 

@@ -3,13 +3,15 @@ package dev.castellan.operator.topic;
 import static dev.castellan.operator.topic.TopicRig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.castellan.broker.testing.EmbeddedKafka;
+import dev.castellan.core.topic.SettingChange;
+import dev.castellan.operator.kafka.TopicWriter;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -18,8 +20,22 @@ import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 
-/** What kafka-topics.sh and kafka-configs.sh would show and do. */
-record KafkaTools(Admin admin) {
+/**
+ * What kafka-topics.sh and kafka-configs.sh would show and do.
+ *
+ * @param beforeReading lets the brokers catch up with the controller
+ */
+record KafkaTools(Admin admin, Runnable beforeReading) {
+  /** Its readings may come from a broker that lags. */
+  KafkaTools(Admin admin) {
+    this(admin, () -> {});
+  }
+
+  /** With the operator's rights. Its readings show every change that Kafka has acknowledged. */
+  static KafkaTools of(EmbeddedKafka kafka) {
+    return new KafkaTools(kafka.admin(), kafka::awaitMetadata);
+  }
+
   /** Returns the id once a broker shows the topic. */
   String create(String topic, int partitions, int factor, Map<String, String> config) {
     String id =
@@ -37,22 +53,20 @@ record KafkaTools(Admin admin) {
     KafkaFutures.await(admin.deleteTopics(List.of(topic)).all());
   }
 
+  /** With ZooKeeper, a broker refuses this until it has heard of the topic. */
   void set(String topic, String key, String value) {
-    KafkaFutures.await(
-        admin
-            .incrementalAlterConfigs(
-                Map.of(
-                    resource(topic),
-                    List.of(
-                        new AlterConfigOp(new ConfigEntry(key, value), AlterConfigOp.OpType.SET))))
-            .all());
+    var change = Map.of(topic, SettingChange.setting(Map.of(key, value)));
+    eventually()
+        .untilAsserted(() -> assertThat(new TopicWriter(admin).alter(change, false)).isEmpty());
   }
 
   Set<String> list() {
+    beforeReading.run();
     return KafkaFutures.await(admin.listTopics().names());
   }
 
   TopicDescription describe(String topic) {
+    beforeReading.run();
     return KafkaFutures.await(admin.describeTopics(List.of(topic)).topicNameValues().get(topic));
   }
 
@@ -63,6 +77,7 @@ record KafkaTools(Admin admin) {
   }
 
   Map<String, String> overrides(String topic) {
+    beforeReading.run();
     return KafkaFutures.await(
             admin.describeConfigs(List.of(resource(topic))).values().get(resource(topic)))
         .entries()
@@ -87,6 +102,7 @@ record KafkaTools(Admin admin) {
 
   /** The records between the first and the last offset of partition 0. */
   long records(String topic) {
+    beforeReading.run();
     return offset(topic, OffsetSpec.latest()) - offset(topic, OffsetSpec.earliest());
   }
 

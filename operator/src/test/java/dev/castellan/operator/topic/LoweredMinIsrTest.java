@@ -39,7 +39,7 @@ class LoweredMinIsrTest {
   @CsvSource({"kept, Retain, false", "closed, Delete, false", "external, Retain, true"})
   void theMinimumIsPutBackOnceTheReplicasHaveMoved(String name, String policy, boolean external)
       throws Exception {
-    KafkaTools tools = new KafkaTools(kafka.admin());
+    KafkaTools tools = KafkaTools.of(kafka);
     try (TopicRig rig = new TopicRig(kafka)) {
       String where =
           external

@@ -32,7 +32,7 @@ class SharedKafkaTest {
   @BeforeAll
   static void start() {
     kafka = EmbeddedKafka.start();
-    tools = new KafkaTools(kafka.admin());
+    tools = KafkaTools.of(kafka);
     external = "external: {bootstrapServers: \"%s\"}".formatted(kafka.bootstrapServers());
   }
 

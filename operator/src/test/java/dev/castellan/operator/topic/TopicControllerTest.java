@@ -202,7 +202,7 @@ class TopicControllerTest {
         "external: {bootstrapServers: \"broker.invalid:9092\"}",
         "topics: {%s}".formatted(topicRules));
     // A topic that the operator sees first would get a status before the one under test.
-    eventually().until(() -> !rig.kube().clusters().all().isEmpty());
+    eventually().until(() -> rig.clusterStatus("kafka", "main").topics() != null);
   }
 
   private void advance(Duration time) {

@@ -35,7 +35,7 @@ class TopicFeatureTest {
                     "log.cleaner.backoff.ms",
                     "500"))
             .start();
-    tools = new KafkaTools(kafka.admin());
+    tools = KafkaTools.of(kafka);
     clients = Clients.of(kafka);
     rig = new TopicRig(kafka);
     rig.cluster(

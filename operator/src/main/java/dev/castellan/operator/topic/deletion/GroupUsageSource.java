@@ -13,7 +13,6 @@ import dev.castellan.core.deletion.TopicUsageHistory;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.topic.KafkaTopicStatus;
 import dev.castellan.operator.kafka.GroupReader;
-import dev.castellan.operator.kafka.GroupReading;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
@@ -39,14 +38,18 @@ final class GroupUsageSource implements TopicUsageReader.Source {
   }
 
   @Override
+  public boolean mayListAllGroups() {
+    return GroupReader.mayListAll(context.admin());
+  }
+
+  @Override
   public Function<DeletionRequest, Optional<TopicInUse>> read(
       List<DeletionRequest> all,
       Map<String, RecordCount> contents,
-      GroupReading groups,
+      ObservedGroups groups,
       DeletionRules rules,
       Instant now) {
-    ObservedGroups seen = groups.observed(GroupReader.mayListAll(context.admin()));
-    GroupUsageCheck readers = new GroupUsageCheck(rules.inUseIgnore(), seen);
+    GroupUsageCheck readers = new GroupUsageCheck(rules.inUseIgnore(), groups);
     watches.keySet().retainAll(new HashSet<>(all));
     Map<String, TopicUsageHistory> histories = new HashMap<>();
     Set<String> neverWritten = new HashSet<>();
@@ -64,7 +67,7 @@ final class GroupUsageSource implements TopicUsageReader.Source {
       }
     }
     var observations =
-        new TopicUsageCheck.Observations(seen, null, Map.of(), histories, neverWritten);
+        new TopicUsageCheck.Observations(groups, null, Map.of(), histories, neverWritten);
     var check =
         new TopicUsageCheck(rules.inUseIgnore(), observations, address -> Optional.empty(), now);
     return one -> {

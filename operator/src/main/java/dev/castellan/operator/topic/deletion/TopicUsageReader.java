@@ -4,6 +4,7 @@ import dev.castellan.core.approval.RecordCount;
 import dev.castellan.core.deletion.DeletionRequest;
 import dev.castellan.core.deletion.DeletionRequest.Checks;
 import dev.castellan.core.deletion.DeletionRules;
+import dev.castellan.core.deletion.ObservedGroups;
 import dev.castellan.core.deletion.TopicInUse;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.crds.Annotations;
@@ -25,6 +26,9 @@ record TopicUsageReader(
 
   /** Tells who uses the topics that are about to go. */
   interface Source {
+    /** Whether Kafka would now list every group to the operator. */
+    boolean mayListAllGroups();
+
     /**
      * Returns, for each request, its topic's use; empty while it is idle.
      *
@@ -33,17 +37,20 @@ record TopicUsageReader(
     Function<DeletionRequest, Optional<TopicInUse>> read(
         List<DeletionRequest> all,
         Map<String, RecordCount> contents,
-        GroupReading groups,
+        ObservedGroups groups,
         DeletionRules rules,
         Instant now);
   }
 
   Found read(List<DeletionRequest> all, Instant now) {
     List<TopicState> topics = all.stream().map(DeletionRequest::existingTopic).toList();
+    // Asked before and after, since a permission can come or go while the groups are read.
+    boolean mayListAll = source.mayListAllGroups();
     // Use is read last, so that a write after a topic was found empty is still seen.
     Map<String, RecordCount> contents = new RecordCounter(context.admin()).count(topics);
     GroupReading groups = GroupReader.read(context.admin());
-    var use = source.read(all, contents, groups, DeletionRules.of(context.cluster().spec()), now);
+    ObservedGroups seen = groups.observed(mayListAll && source.mayListAllGroups());
+    var use = source.read(all, contents, seen, DeletionRules.of(context.cluster().spec()), now);
     ConnectorUsageReader byConnectors = connectors.get();
     List<DeletionRequest> checked = new ArrayList<>();
     for (DeletionRequest one : all) {

@@ -289,6 +289,7 @@ class DeletionTest {
     Marker closed =
         new Marker.Closed("called-off", id, "kafka", "called-off", now, now.plusSeconds(3600));
     MarkerCache.require(MarkerCache.inKafka(kafka::admin).put(List.of(closed)));
+    kafka.awaitMetadata();
     topic.apply("deletionPolicy: Retain");
 
     scene.rig.start();

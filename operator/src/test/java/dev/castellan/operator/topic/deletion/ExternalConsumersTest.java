@@ -5,12 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.castellan.broker.testing.Clients;
 import dev.castellan.broker.testing.EmbeddedKafka;
+import dev.castellan.core.deletion.DeletionPlanner;
 import dev.castellan.crds.topic.KafkaTopicStatus.ConsumerGroup;
 import dev.castellan.operator.kafka.GroupReader;
+import dev.castellan.operator.kafka.KafkaResult;
+import dev.castellan.operator.kafka.client.KafkaFutures;
 import dev.castellan.operator.topic.TopicResource;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListGroupsResult;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
@@ -143,6 +152,7 @@ class ExternalConsumersTest {
   @Test
   @Execution(ExecutionMode.CONCURRENT)
   void groupsThatTheOperatorMayNotSeeHoldRecordsButNeitherStatusNorCreation() throws Exception {
+    AtomicReference<Runnable> afterNextListing = new AtomicReference<>();
     try (EmbeddedKafka strict =
             EmbeddedKafka.builder()
                 .withoutGuard()
@@ -153,7 +163,12 @@ class ExternalConsumersTest {
                 .setting("principal.builder.class", ByListener.class.getName())
                 .setting("super.users", "User:CONTROLLER;User:INTERNAL")
                 .start();
-        DeletionTestCluster scene = scene(strict, "topics: {inUseWindow: 0s, gracePeriod: 0s}")) {
+        DeletionTestCluster scene =
+            new DeletionTestCluster(
+                strict,
+                admin -> afterListingGroups(admin, afterNextListing),
+                external(strict),
+                "topics: {inUseWindow: 0s, gracePeriod: 0s}")) {
       TopicResource topic = scene.filled("orders").get(0);
       scene.clients.with("group.id", "secret").read("orders", 1);
       AclBinding noCluster = denyDescribe(ResourceType.CLUSTER, "kafka-cluster");
@@ -169,13 +184,20 @@ class ExternalConsumersTest {
               assertThat(status.consumerGroups())
                   .containsExactly(new ConsumerGroup("open", "Empty", 0)));
       topic.delete().awaitReason("InUse", "Describe on the cluster", "force-delete", "Retain");
+      Instant burstEnd = Instant.now().plus(DeletionPlanner.BURST_WINDOW);
 
       TopicResource unused = scene.rig.topic("unused").apply("");
       String id = unused.awaitReady().topicId();
       unused.delete().awaitGone();
       assertThat(unused.apply("").awaitReady().topicId()).isNotEqualTo(id);
 
-      strict.admin().deleteAcls(List.of(noCluster.toFilter())).all().get();
+      // With nothing else to wait for, the permission comes after a listing that hid the group.
+      eventually().until(() -> Instant.now().isAfter(burstEnd));
+      afterNextListing.set(
+          () -> {
+            KafkaFutures.await(strict.admin().deleteAcls(List.of(noCluster.toFilter())).all());
+            strict.awaitMetadata();
+          });
       topic.awaitReason("InUse", "refuses to describe", "\"secret\"", "inUseIgnore");
       assertThat(scene.clients.read("orders", 1)).containsExactly("one");
 
@@ -197,8 +219,27 @@ class ExternalConsumersTest {
   }
 
   private static DeletionTestCluster scene(EmbeddedKafka kafka, String rules) {
-    return new DeletionTestCluster(
-        kafka, "external: {bootstrapServers: '%s'}".formatted(kafka.bootstrapServers()), rules);
+    return new DeletionTestCluster(kafka, external(kafka), rules);
+  }
+
+  private static String external(EmbeddedKafka kafka) {
+    return "external: {bootstrapServers: '%s'}".formatted(kafka.bootstrapServers());
+  }
+
+  /** Runs the step once, when Kafka has next listed its groups for the topic controller. */
+  private static Admin afterListingGroups(Admin admin, AtomicReference<Runnable> step) {
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          Object result = method.invoke(admin, arguments);
+          if (result instanceof ListGroupsResult listing
+              && Thread.currentThread().getName().startsWith("topics-")) {
+            KafkaResult.to(listing.all());
+            Optional.ofNullable(step.getAndSet(null)).ifPresent(Runnable::run);
+          }
+          return result;
+        };
+    return (Admin)
+        Proxy.newProxyInstance(Admin.class.getClassLoader(), new Class<?>[] {Admin.class}, handler);
   }
 
   private static void join(Consumer<String, String> consumer, String topic) {

@@ -215,6 +215,7 @@ class WithBackupTest {
     assertThat(refusal(tenant, target("elsewhere", 1))).contains("does not start with shop.");
     assertThat(refusal(tenant, target("shop.audit", 1))).contains("another namespace");
     assertThat(refusal(tenant, target("shop.wide", 4))).contains("maxPartitions");
+    kafka.awaitMetadata();
     assertThat(MarkerCache.read(kafka.admin()).restoring("written")).isNull();
     assertThat(scene.topicsInKafka()).doesNotContain("elsewhere", "shop.wide");
   }
@@ -444,6 +445,7 @@ class WithBackupTest {
   }
 
   private static Map<String, String> overrides(String topic) {
+    kafka.awaitMetadata();
     Set<String> names = Set.of(topic);
     return new TopicReader(kafka.admin()).read(names, names).configs().get(topic).overrides();
   }
