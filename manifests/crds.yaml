@@ -1732,6 +1732,7 @@ spec:
                 - offsets
                 - plan
                 - rebalance
+                - resources
                 - status
                 - top
                 - unmanaged
@@ -1739,7 +1740,7 @@ spec:
                 - usage
                 type: string
               topic:
-                description: "For describe, top, access and backups: the topic's name in Kafka."
+                description: "For describe, top, access, resources and backups: the topic's name in Kafka."
                 maxLength: 253
                 type: string
             required:

@@ -82,6 +82,7 @@ spec:
                 - offsets
                 - plan
                 - rebalance
+                - resources
                 - status
                 - top
                 - unmanaged
@@ -89,7 +90,7 @@ spec:
                 - usage
                 type: string
               topic:
-                description: "For describe, top, access and backups: the topic's name in Kafka."
+                description: "For describe, top, access, resources and backups: the topic's name in Kafka."
                 maxLength: 253
                 type: string
             required:

@@ -179,6 +179,8 @@ class TopTest {
                     .containsPattern("elsewhere/old +clicks +[\\d.]+KiB/s +- +\\S+iB")
                     .containsPattern("elsewhere/old +archive +0B/s +- +97.7KiB")
                     .contains("kafka/main", "Not known: on elsewhere/old, bytes out"));
+    assertThat(laptop.run("unused -A").out(0))
+        .contains("Not known: on elsewhere/old, clients outside a group");
   }
 
   @Test
@@ -273,6 +275,11 @@ class TopTest {
                 assertThat(laptop.run("top -n elsewhere").out(0))
                     .containsPattern("clicks +- +- +- +-\n")
                     .contains("size not known.", "The operator needs Describe on the cluster"));
+    patiently()
+        .untilAsserted(
+            () ->
+                assertThat(laptop.run("groups -A").out(0))
+                    .contains("Not known: on elsewhere/old, groups that Kafka hides"));
   }
 
   @Test

@@ -17,7 +17,7 @@ final class AccessCommand extends Subcommand {
 
   @Override
   int run(RootCommand plugin) {
-    TopicTarget topic = plugin.scope().topicToRead(name);
+    TopicTarget topic = plugin.scope().topic(name);
     TopicAccessReport report =
         plugin
             .questions()

@@ -2,6 +2,7 @@ package dev.castellan.cli.command;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.castellan.cli.kube.ClusterTarget;
+import dev.castellan.cli.view.DisplayFormat;
 import dev.castellan.cli.view.GroupsView;
 import dev.castellan.cli.view.GroupsView.ListedGroup;
 import dev.castellan.core.report.GroupsReport;
@@ -54,7 +55,7 @@ final class GroupsCommand extends Subcommand {
                       ListedGroup::group,
                       order == Order.TIME ? GroupsReport.BY_TIME : GroupsReport.BY_RECORDS))
               .toList();
-      List<String> gaps = reports.stream().flatMap(report -> report.gaps().stream()).toList();
+      List<String> gaps = DisplayFormat.gapsOf(reports, GroupsReport::cluster, GroupsReport::gaps);
       plugin.print(new Groups(groups, gaps), () -> view.list(groups, reports.size() > 1, gaps));
     } else {
       GroupsReport report = ask(plugin, plugin.scope().cluster());

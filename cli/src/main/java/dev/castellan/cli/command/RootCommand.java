@@ -182,7 +182,7 @@ public final class RootCommand {
   }
 
   TargetResolver scope() {
-    return new TargetResolver(client(), namespace(), allNamespaces, cluster);
+    return new TargetResolver(client(), waiting(), namespace(), allNamespaces, cluster);
   }
 
   Duration timeout(Duration byDefault) {

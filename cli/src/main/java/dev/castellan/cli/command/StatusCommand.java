@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.castellan.cli.kube.ClusterTarget;
 import dev.castellan.cli.kube.QueryClient;
 import dev.castellan.cli.kube.TargetResolver;
-import dev.castellan.cli.kube.UnreadyTopicReader;
+import dev.castellan.cli.kube.TopicResourceFinder;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.cli.terminal.Terminal;
 import dev.castellan.cli.terminal.TextStyle;
@@ -34,9 +34,6 @@ import picocli.CommandLine.Command;
 final class StatusCommand extends ClusterSubcommand {
   /** Someone on call should not wait a minute to learn that the operator is down. */
   private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(20);
-
-  /** Beyond this, listing every KafkaTopic is the quicker way. */
-  private static final Duration UNREADY_TIMEOUT = Duration.ofSeconds(3);
 
   /** One cluster's part of the output. */
   record Status(boolean healthy, @JsonUnwrapped ClusterReport report) {}
@@ -105,8 +102,8 @@ final class StatusCommand extends ClusterSubcommand {
   }
 
   private static List<KafkaTopic> unreadyCandidates(RootCommand plugin) {
-    var questions = new QueryClient(plugin.client(), plugin.waiting(), UNREADY_TIMEOUT);
-    return new UnreadyTopicReader(plugin.client(), questions).candidates(plugin.namespace());
+    return new TopicResourceFinder(plugin.client(), plugin.waiting(), plugin.namespace())
+        .unreadyCandidates();
   }
 
   /** Volumes belong to no namespace, so many who may see a cluster may not list them. */

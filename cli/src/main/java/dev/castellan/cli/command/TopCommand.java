@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.castellan.cli.kube.ClusterTarget;
 import dev.castellan.cli.kube.TargetResolver.TopicTarget;
 import dev.castellan.cli.terminal.CommandException;
+import dev.castellan.cli.view.DisplayFormat;
 import dev.castellan.cli.view.TopView;
 import dev.castellan.cli.view.TopView.TopicRow;
 import dev.castellan.core.report.TopReport;
@@ -91,7 +92,7 @@ final class TopCommand extends Subcommand {
       List<ClusterTarget> clusters = plugin.scope().clusters();
       show = () -> topics(plugin, clusters);
     } else {
-      TopicTarget target = plugin.scope().topicToRead(topic);
+      TopicTarget target = plugin.scope().topic(topic);
       show = () -> partitions(plugin, target);
     }
     show.run();
@@ -115,7 +116,7 @@ final class TopCommand extends Subcommand {
             .sorted(Comparator.comparing(TopicRow::load, by.order()))
             .toList();
     List<TopicRow> shown = first(plugin, all);
-    List<String> gaps = TopView.gaps(reports);
+    List<String> gaps = DisplayFormat.gapsOf(reports, TopReport::cluster, TopReport::gaps);
     plugin.print(new Topics(shown, gaps), () -> view(plugin).topics(all, shown.size(), gaps));
   }
 

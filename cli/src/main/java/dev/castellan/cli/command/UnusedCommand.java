@@ -2,6 +2,7 @@ package dev.castellan.cli.command;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.castellan.cli.kube.ClusterTarget;
+import dev.castellan.cli.view.DisplayFormat;
 import dev.castellan.cli.view.ListView;
 import dev.castellan.core.report.UsageReport;
 import dev.castellan.core.report.UsageReport.Usage;
@@ -49,14 +50,10 @@ final class UnusedCommand extends Subcommand {
       idle.forEach(
           topic -> unused.add(new Unused(all.cluster(), topic, topic.watchedSince(cutoff))));
     }
+    List<String> gaps = DisplayFormat.gapsOf(reports, UsageReport::cluster, UsageReport::gaps);
     plugin.print(
-        new TreeMap<>(
-            Map.of(
-                "topics",
-                unused,
-                "gaps",
-                reports.stream().flatMap(report -> report.gaps().stream()).toList())),
-        () -> ListView.unused(plugin.terminal, reports, cutoff, now));
+        new TreeMap<>(Map.of("topics", unused, "gaps", gaps)),
+        () -> ListView.unused(plugin.terminal, reports, gaps, cutoff, now));
     return ExitCodes.OK;
   }
 }

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TargetResolver {
   private final KubernetesClient client;
+  private final TopicResourceFinder finder;
   private final String namespace;
   private final boolean allNamespaces;
   private final @Nullable ClusterRef named;
@@ -33,10 +34,12 @@ public final class TargetResolver {
 
   public TargetResolver(
       KubernetesClient client,
+      ConditionWaiter waiting,
       String namespace,
       boolean allNamespaces,
       @Nullable ClusterRef named) {
     this.client = client;
+    this.finder = new TopicResourceFinder(client, waiting, namespace);
     this.namespace = namespace;
     this.allNamespaces = allNamespaces;
     this.named = named;
@@ -93,29 +96,6 @@ public final class TargetResolver {
     return found.isEmpty() ? new TopicTarget(cluster(), name) : found.get(0);
   }
 
-  /**
-   * As {@link #topic}, for a command that only looks. A name that no KafkaTopic has as its own is
-   * taken to be on the named or only cluster, without a search through ten thousand resources.
-   */
-  public TopicTarget topicToRead(String name) {
-    try {
-      List<ClusterTarget> possible =
-          allNamespaces || getResource(name) != null ? List.of() : clusters();
-      return possible.size() == 1 ? new TopicTarget(possible.get(0), name) : topic(name);
-    } catch (KubernetesClientException failure) {
-      if (failure.getCode() == HttpURLConnection.HTTP_FORBIDDEN) {
-        return topic(name);
-      }
-      throw failure;
-    }
-  }
-
-  private @Nullable KafkaTopic getResource(String name) {
-    return MetadataValidator.isName(name)
-        ? client.resources(KafkaTopic.class).inNamespace(namespace).withName(name).get()
-        : null;
-  }
-
   /** The cluster that a KafkaTopic is bound to, or names. */
   public static Optional<ClusterTarget> targetOf(KafkaTopic topic) {
     return Optional.ofNullable(topic.status().cluster())
@@ -153,16 +133,22 @@ public final class TargetResolver {
   /** Listing ten thousand resources is slow, so the usual case of one name for both goes first. */
   public List<KafkaTopic> resourcesNamed(String name) {
     try {
-      KafkaTopic direct = allNamespaces ? null : getResource(name);
+      KafkaTopic direct =
+          allNamespaces || !MetadataValidator.isName(name) ? null : finder.get(name);
       if (direct != null && direct.topicName().equals(name)) {
         return List.of(direct);
       }
-      List<KafkaTopic> all = topics();
+      List<KafkaTopic> candidates = allNamespaces ? topics() : finder.candidatesFor(name);
       List<KafkaTopic> byTopicName =
-          all.stream().filter(topic -> topic.topicName().equals(name)).toList();
-      return byTopicName.isEmpty()
-          ? all.stream().filter(topic -> topic.getMetadata().getName().equals(name)).toList()
-          : byTopicName;
+          candidates.stream().filter(topic -> topic.topicName().equals(name)).toList();
+      if (!byTopicName.isEmpty()) {
+        return byTopicName;
+      }
+      return direct != null
+          ? List.of(direct)
+          : candidates.stream()
+              .filter(topic -> topic.getMetadata().getName().equals(name))
+              .toList();
     } catch (KubernetesClientException e) {
       if (e.getCode() == HttpURLConnection.HTTP_FORBIDDEN && named != null) {
         return List.of();

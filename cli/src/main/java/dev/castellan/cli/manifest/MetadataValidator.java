@@ -3,6 +3,7 @@ package dev.castellan.cli.manifest;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.castellan.core.settings.Spelling;
+import dev.castellan.core.text.DnsLabels;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Api;
 import dev.castellan.crds.topic.KafkaTopic;
@@ -17,7 +18,7 @@ public final class MetadataValidator {
   private static final Pattern NAME =
       Pattern.compile(
           "(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*");
-  private static final Pattern NAMESPACE = Pattern.compile("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
+  private static final Pattern NAMESPACE = Pattern.compile(DnsLabels.PATTERN);
   private static final List<String> FIELDS =
       List.of(ObjectMeta.class.getAnnotation(JsonPropertyOrder.class).value());
   private static final List<String> ANNOTATIONS =

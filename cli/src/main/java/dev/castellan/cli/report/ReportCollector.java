@@ -11,7 +11,7 @@ import dev.castellan.cli.report.LogRedactor.Program;
 import dev.castellan.cli.terminal.CommandException;
 import dev.castellan.core.cluster.VolumeRecord;
 import dev.castellan.core.connect.pod.WorkerPodLayout;
-import dev.castellan.core.report.UnreadyTopics;
+import dev.castellan.core.report.TopicResourceNames;
 import dev.castellan.crds.Api;
 import dev.castellan.crds.Labels;
 import dev.castellan.crds.cluster.ClusterNames;
@@ -229,9 +229,11 @@ public final class ReportCollector {
   }
 
   private List<String> unreadyTopics(String namespace) {
-    UnreadyTopics unready =
+    TopicResourceNames unready =
         questions.ask(
-            namespace, KafkaQuerySpec.about(null, Question.UNREADY, null), UnreadyTopics.class);
+            namespace,
+            KafkaQuerySpec.about(null, Question.UNREADY, null),
+            TopicResourceNames.class);
     if (unready.count() > unready.names().size()) {
       archive.gap(
           "some of the %d KafkaTopics of %s that are not Ready. Raise --limit."

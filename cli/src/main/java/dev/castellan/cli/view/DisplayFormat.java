@@ -8,6 +8,7 @@ import dev.castellan.crds.ClusterRef;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Amounts and times as a person reads them; null stays null, and prints as a dash. */
@@ -42,6 +43,18 @@ public final class DisplayFormat {
     if (unlisted > 0) {
       terminal.line("... and " + unlisted + " more.");
     }
+  }
+
+  /** The gaps of all reports, each with its cluster's name if there are several. */
+  public static <R> List<String> gapsOf(
+      List<R> reports, Function<R, ClusterRef> cluster, Function<R, List<String>> gaps) {
+    return reports.stream()
+        .flatMap(
+            report -> {
+              String where = reports.size() == 1 ? "" : "on " + name(cluster.apply(report)) + ", ";
+              return gaps.apply(report).stream().map(gap -> where + gap);
+            })
+        .toList();
   }
 
   static void gaps(Terminal terminal, List<String> gaps) {

@@ -22,7 +22,11 @@ public final class ListView {
    * long.
    */
   public static void unused(
-      Terminal terminal, List<UsageReport> reports, Instant cutoff, Instant now) {
+      Terminal terminal,
+      List<UsageReport> reports,
+      List<String> gaps,
+      Instant cutoff,
+      Instant now) {
     String period = Durations.format(Duration.between(cutoff, now));
     Table table =
         new Table(
@@ -35,8 +39,8 @@ public final class ListView {
             "KNOWN FROM",
             "VERDICT");
     long unsure = 0;
+    DisplayFormat.gaps(terminal, gaps);
     for (UsageReport report : reports) {
-      DisplayFormat.gaps(terminal, report.gaps());
       for (Usage topic : report.topics()) {
         boolean sure = topic.watchedSince(cutoff);
         unsure += sure ? 0 : 1;

@@ -29,18 +29,6 @@ public record TopView(Terminal terminal) {
     }
   }
 
-  /** Those of all clusters, each with its cluster's name if there are several. */
-  public static List<String> gaps(List<TopReport> reports) {
-    return reports.stream()
-        .flatMap(
-            report -> {
-              String where =
-                  reports.size() == 1 ? "" : "on " + DisplayFormat.name(report.cluster()) + ", ";
-              return report.gaps().stream().map(gap -> where + gap);
-            })
-        .toList();
-  }
-
   /** Replaces the last refresh on a terminal, and follows it in a pipe. */
   public void startRefresh(Instant now) {
     terminal.out().print(terminal.interactive() ? CLEAR_SCREEN : System.lineSeparator());

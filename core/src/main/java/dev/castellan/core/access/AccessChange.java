@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a spec changes in who can use a cluster, and how much of that may go ahead. */
@@ -81,11 +80,7 @@ public record AccessChange(KafkaCluster cluster, ClientAccess before, ClientAcce
   }
 
   private List<AccessRestriction> restrictions(ClientAccess next) {
-    String namespace = cluster.getMetadata().getNamespace();
-    return Stream.concat(
-            AccessRestrictionFinder.between(before, next, namespace).stream(),
-            FixedBootstrapAddress.restrictions(before, next, cluster).stream())
-        .toList();
+    return AccessRestrictionFinder.between(before, next, cluster);
   }
 
   private static List<String> effects(

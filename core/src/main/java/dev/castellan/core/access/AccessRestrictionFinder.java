@@ -3,6 +3,7 @@ package dev.castellan.core.access;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.castellan.core.marker.ClientText;
 import dev.castellan.core.marker.SeenClient;
+import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.cluster.Listener.Type;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicyPeer;
 import java.util.ArrayList;
@@ -21,11 +22,9 @@ final class AccessRestrictionFinder {
 
   private AccessRestrictionFinder() {}
 
-  /**
-   * @param namespace the cluster's
-   */
   static List<AccessRestriction> between(
-      ClientAccess before, ClientAccess after, String namespace) {
+      ClientAccess before, ClientAccess after, KafkaCluster cluster) {
+    String namespace = cluster.getMetadata().getNamespace();
     List<AccessRestriction> found = new ArrayList<>();
     if (after.acl() && !before.acl()) {
       found.add(
@@ -61,6 +60,7 @@ final class AccessRestrictionFinder {
           ofProvider(old, next).ifPresent(found::add);
           ofSourceRanges(old, next).or(() -> ofPeers(old, next, namespace)).ifPresent(found::add);
         }
+        ofChanges(old, FixedBootstrapAddress.changes(old, next, cluster)).ifPresent(found::add);
       }
     }
     return found;
@@ -102,6 +102,10 @@ final class AccessRestrictionFinder {
               + " to "
               + word(next.authentication()));
     }
+    return ofChanges(old, changes);
+  }
+
+  private static Optional<AccessRestriction> ofChanges(ListenerAccess old, List<String> changes) {
     return changes.isEmpty()
         ? Optional.empty()
         : Optional.of(ofAllClients(old, String.join(" and ", changes), MOVE_FIRST));

@@ -54,25 +54,25 @@ public record ExternalUserPlanner(
     String principal = decision.principal();
     UserState held = held(principal);
     UserState asked = withDenials(user, decision.wanted().withScram(iterations));
-    Refuse refusal = refusal(user, principal, iterations != null).orElse(null);
+    Refuse refusal = refusal(user, principal, held, iterations != null).orElse(null);
     if (refusal == null) {
-      return step(principal, asked);
+      return step(principal, held, asked);
     }
     // A grant that leaves the spec goes all the same.
     Set<AclBinding> kept = new HashSet<>(held.acls());
     kept.retainAll(asked.acls());
     return new Step(
-        step(principal, withDenials(user, held.withAcls(kept))).change(), asked, refusal);
+        step(principal, held, withDenials(user, held.withAcls(kept))).change(), asked, refusal);
   }
 
   public Step confine(KafkaUser user, Confine decision) {
     UserState held = held(decision.principal());
     Set<AclBinding> kept = held.acls().stream().filter(decision.keep()).collect(Collectors.toSet());
-    return step(decision.principal(), withDenials(user, held.withAcls(kept)));
+    return step(decision.principal(), held, withDenials(user, held.withAcls(kept)));
   }
 
   public Step revoke(String principal) {
-    return step(principal, UserState.NONE);
+    return step(principal, held(principal), UserState.NONE);
   }
 
   /** What must be stored before a change is sent. */
@@ -95,10 +95,14 @@ public record ExternalUserPlanner(
 
   /** What someone else made for the principal, in words. */
   public Optional<String> madeByOthers(String principal) {
+    return madeByOthers(principal, held(principal));
+  }
+
+  private Optional<String> madeByOthers(String principal, UserState held) {
     UserState all = kafka.of(principal);
-    UserState held = held(principal);
     List<String> parts = new ArrayList<>();
-    if (hasOthersPassword(principal) || kafka.otherPasswords().contains(principal)) {
+    if ((all.scramIterations() != null && held.scramIterations() == null)
+        || kafka.otherPasswords().contains(principal)) {
       parts.add("a password");
     }
     if (!all.acls().equals(held.acls())) {
@@ -110,16 +114,16 @@ public record ExternalUserPlanner(
     return parts.isEmpty() ? Optional.empty() : Optional.of(String.join(" and ", parts));
   }
 
-  private Optional<Refuse> refusal(KafkaUser user, String principal, boolean withPassword) {
+  private Optional<Refuse> refusal(
+      KafkaUser user, String principal, UserState held, boolean withPassword) {
     if (kafka.isOperator(principal)) {
       return Optional.of(ownLogin(principal));
     }
-    UserState held = held(principal);
     boolean tenant = isTenant(user);
     // A password would make its holder that principal, with all that others have given it.
     boolean takesOver =
         withPassword ? held.scramIterations() == null : tenant && held.equals(UserState.NONE);
-    String others = takesOver ? madeByOthers(principal).orElse(null) : null;
+    String others = takesOver ? madeByOthers(principal, held).orElse(null) : null;
     if (others != null) {
       return refuse(
           Reason.NAME_CONFLICT,
@@ -142,9 +146,8 @@ public record ExternalUserPlanner(
     return Optional.empty();
   }
 
-  private Step step(String principal, UserState asked) {
+  private Step step(String principal, UserState held, UserState asked) {
     UserState all = kafka.of(principal);
-    UserState held = held(principal);
     if (kafka.isOperator(principal)) {
       return new Step(
           new UserChange(principal, held, held),
@@ -233,11 +236,6 @@ public record ExternalUserPlanner(
   private Set<String> entries(String principal) {
     UserOwnership ownership = owned.get(principal);
     return ownership == null ? Set.of() : ownership.entries();
-  }
-
-  private boolean hasOthersPassword(String principal) {
-    return kafka.of(principal).scramIterations() != null
-        && held(principal).scramIterations() == null;
   }
 
   private boolean isTenant(KafkaUser user) {

@@ -45,28 +45,11 @@ public record FixedBootstrapAddress(
     return Objects.requireNonNullElse(listener.bootstrap(), NONE);
   }
 
-  /** The listeners that keep their name, port and type, and whose bootstrap address moves. */
-  static List<AccessRestriction> restrictions(
-      ClientAccess before, ClientAccess after, KafkaCluster cluster) {
-    List<AccessRestriction> found = new ArrayList<>();
-    for (ListenerAccess old : before.listeners()) {
-      List<String> changes =
-          after
-              .onPort(old.port())
-              .filter(next -> next.name().equals(old.name()) && next.type() == old.type())
-              .map(
-                  next -> of(next).changesFrom(of(old), old.type(), published(cluster, old.name())))
-              .orElse(List.of());
-      if (!changes.isEmpty()) {
-        found.add(
-            new AccessRestriction(
-                "The listener " + old.name() + " " + String.join(" and ", changes),
-                "",
-                "Add a second listener, and move them to it first.",
-                (client, seen) -> old.served(client)));
-      }
-    }
-    return found;
+  /** How the address moves, in words, for a listener that keeps its name, port and type. */
+  static List<String> changes(ListenerAccess old, ListenerAccess next, KafkaCluster cluster) {
+    return next.name().equals(old.name()) && next.type() == old.type()
+        ? of(next).changesFrom(of(old), old.type(), published(cluster, old.name()))
+        : List.of();
   }
 
   /**

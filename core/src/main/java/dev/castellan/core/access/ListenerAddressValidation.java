@@ -1,5 +1,6 @@
 package dev.castellan.core.access;
 
+import dev.castellan.core.text.DnsLabels;
 import dev.castellan.crds.cluster.Listener.Type;
 import inet.ipaddr.IPAddressString;
 import java.util.HashMap;
@@ -20,11 +21,10 @@ final class ListenerAddressValidation {
   private static final Pattern HOST =
       Pattern.compile("[a-zA-Z0-9]([-a-zA-Z0-9.]*[a-zA-Z0-9])?|" + IPV6);
   private static final Pattern IP = Pattern.compile("(\\d+\\.){3}\\d+|" + IPV6);
-  private static final String DNS_LABEL = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
 
   /** Java's client puts no name in its TLS handshake for an IP address or a host without a dot. */
   private static final Pattern ROUTE_HOST =
-      Pattern.compile("(?![0-9.]+$)" + DNS_LABEL + "(\\." + DNS_LABEL + ")+");
+      Pattern.compile("(?![0-9.]+$)" + DnsLabels.PATTERN + "(\\." + DnsLabels.PATTERN + ")+");
 
   private final List<Integer> brokers;
 

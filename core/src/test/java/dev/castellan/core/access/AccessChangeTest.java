@@ -214,7 +214,7 @@ class AccessChangeTest {
     assertThat(meanwhile).isNotNull().isNotEqualTo(access(spec));
     assertThat(rolling.effects()).isEmpty();
     assertThat(rolling.unchecked()).isNotEmpty();
-    assertThat(AccessRestrictionFinder.between(released, meanwhile, "kafka")).isEmpty();
+    assertThat(AccessRestrictionFinder.between(released, meanwhile, cluster(spec))).isEmpty();
 
     List<SeenClient> all = Stream.concat(CLIENTS.stream(), Stream.of(STRANGER)).toList();
     AccessChange.Decision inUse = decide(meanwhile, spec, all, Gap.STARTED_RECENTLY);

@@ -18,7 +18,8 @@ public record KafkaQuerySpec(
             "The KafkaCluster to ask about. Default: the only one in this namespace.")
         @Nullable ClusterRef cluster,
     @JsonPropertyDescription("What is asked.") @Required Question question,
-    @JsonPropertyDescription("For describe, top, access and backups: the topic's name in Kafka.")
+    @JsonPropertyDescription(
+            "For describe, top, access, resources and backups: the topic's name in Kafka.")
         @Size(max = 253)
         @Nullable String topic,
     @JsonPropertyDescription("For plan: a list of KafkaTopics, as JSON, gzipped, in base64.")
@@ -76,6 +77,8 @@ public record KafkaQuerySpec(
     ACCESS,
     @JsonProperty("unready")
     UNREADY,
+    @JsonProperty("resources")
+    RESOURCES,
     @JsonProperty("groups")
     GROUPS,
     @JsonProperty("usage")

@@ -18,6 +18,8 @@ import org.apache.kafka.common.KafkaFuture;
 
 /** Counts the records of topics by their offsets. The counts are by topic name. */
 public record RecordCounter(Admin admin) {
+  private static final int TOPICS_COUNTED_AT_ONCE = 200;
+
   public Map<String, RecordCount> count(Collection<TopicState> topics) {
     return count(topics, topic -> Optional.empty());
   }
@@ -27,6 +29,27 @@ public record RecordCounter(Admin admin) {
     return count(
         changes.keySet(),
         topic -> Objects.requireNonNull(changes.get(topic)).newRetention().map(now::minus));
+  }
+
+  /**
+   * Whether at least so many of the topics are known to hold records. It counts them in batches,
+   * and no more of those than it needs.
+   *
+   * @param read gives the state of one batch
+   */
+  public <T> boolean atLeastHoldRecords(
+      long least, List<T> topics, Function<List<T>, Collection<TopicState>> read) {
+    long found = 0;
+    for (List<T> batch : RequestBatches.of(topics, TOPICS_COUNTED_AT_ONCE)) {
+      found +=
+          count(read.apply(batch)).values().stream()
+              .filter(records -> records.known() && records.held() > 0)
+              .count();
+      if (found >= least) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /**

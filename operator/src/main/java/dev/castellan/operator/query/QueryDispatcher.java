@@ -1,7 +1,7 @@
 package dev.castellan.operator.query;
 
 import dev.castellan.core.report.CompressedJson;
-import dev.castellan.core.report.UnreadyTopics;
+import dev.castellan.core.report.TopicResourceNames;
 import dev.castellan.crds.query.KafkaQuery;
 import dev.castellan.crds.query.KafkaQuerySpec;
 import dev.castellan.crds.query.KafkaQueryStatus;
@@ -65,7 +65,10 @@ record QueryDispatcher(
           TopicAccessQueryHandler.access(
               contexts.openWithCachedMarkers(namespace, spec.cluster()),
               required("spec.topic", spec.topic()));
-      case UNREADY -> UnreadyTopics.among(resources.cached(namespace));
+      case UNREADY -> TopicResourceNames.unready(resources.cached(namespace));
+      case RESOURCES ->
+          TopicResourceNames.declaring(
+              resources.cached(namespace), required("spec.topic", spec.topic()));
       case GROUPS -> new GroupsQueryHandler(lags).answer(context.get(), spec.group());
       case USAGE -> LastUsedQueryHandler.usage(context.get());
       case UNMANAGED -> UnmanagedAndDeletedQueryHandler.unmanaged(context.get());

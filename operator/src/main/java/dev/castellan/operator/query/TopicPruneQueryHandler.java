@@ -8,7 +8,6 @@ import dev.castellan.core.report.PlanReport.Step;
 import dev.castellan.core.report.TopicReport.Deletion;
 import dev.castellan.crds.topic.KafkaTopic;
 import dev.castellan.operator.kafka.RecordCounter;
-import dev.castellan.operator.kafka.RequestBatches;
 import dev.castellan.operator.kafka.TopicReader;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,8 +22,6 @@ import java.util.Set;
 final class TopicPruneQueryHandler {
   /** Naming a topic's clients costs calls. */
   private static final int MOST_WITH_CLIENTS = 200;
-
-  private static final int TOPICS_COUNTED_AT_ONCE = 200;
 
   private TopicPruneQueryHandler() {}
 
@@ -106,13 +103,8 @@ final class TopicPruneQueryHandler {
             .map(Marker.Owner::topic)
             .filter(name -> !deleted.contains(name) && context.owner(name) != null)
             .toList();
-    return RequestBatches.of(others, TOPICS_COUNTED_AT_ONCE).stream()
-            .map(batch -> new RecordCounter(context.admin()).count(read(context, batch).values()))
-            .flatMap(counts -> counts.values().stream())
-            .filter(count -> count.known() && count.held() > 0)
-            .limit(least)
-            .count()
-        == least;
+    return new RecordCounter(context.admin())
+        .atLeastHoldRecords(least, others, batch -> read(context, batch).values());
   }
 
   private static Map<String, TopicState> read(QueryContext context, Collection<String> names) {

@@ -70,9 +70,11 @@ public record DeferredRestartAnnotator(
    * @return the pods as they are now
    */
   public List<Pod> mark(StatefulSet wanted, @Nullable StatefulSet live, Collection<Pod> pods) {
-    return live == null || !changesUnasked(wanted, live)
-        ? List.copyOf(pods)
-        : pods.stream().map(pod -> mark(pod, template(wanted), live)).toList();
+    if (live == null || !changesUnasked(wanted, live)) {
+      return List.copyOf(pods);
+    }
+    String template = template(wanted);
+    return pods.stream().map(pod -> mark(pod, template, live)).toList();
   }
 
   /** Whether a pod has the revision that the StatefulSet's status gives as the latest. */

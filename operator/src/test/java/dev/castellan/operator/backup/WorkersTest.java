@@ -333,6 +333,24 @@ class WorkersTest {
     assertThat(revision()).isNotEqualTo(before);
   }
 
+  @Test
+  void podsThatAreUpToDateAreNotListedWhileTheWindowIsClosed() {
+    rig.cluster("backup: {" + STORE + "}, " + UpgradeFixtures.window(rig.clock.instant(), 6));
+    reconcile();
+    StatefulSet set = new SimulatedStatefulSets(rig.client).observe(statefulSet());
+    set.getStatus().setReplicas(1);
+    set.getStatus().setUpdatedReplicas(1);
+    rig.client.resource(set).updateStatus();
+    rig.api.fail(request -> request.contains("/pods?labelSelector="), 403);
+
+    assertThat(reconcile()).isEmpty();
+
+    set = statefulSet();
+    set.getStatus().setUpdatedReplicas(0);
+    rig.client.resource(set).updateStatus();
+    assertThat(reconcile()).as("in a roll, they are").isPresent();
+  }
+
   private void startWorker() throws IOException {
     rig.startPod(workload(), template(), workload(), request -> answer.get());
   }

@@ -42,6 +42,8 @@ public final class MockApi implements AutoCloseable {
   private volatile Predicate<String> failing = request -> false;
 
   private volatile int failureCode;
+  private volatile Predicate<String> answered = request -> false;
+  private volatile String answer = "";
 
   public MockApi() {
     REQUEST_LOG.setLevel(java.util.logging.Level.OFF);
@@ -56,6 +58,9 @@ public final class MockApi implements AutoCloseable {
                   .setBody(
                       "{\"apiVersion\": \"v1\", \"kind\": \"Status\", \"code\": %d, \"message\": \"%s\"}"
                           .formatted(failureCode, FAILURE));
+            }
+            if (answered.test(line)) {
+              return new MockResponse().setResponseCode(200).setBody(answer);
             }
             if (!request.getMethod().equals("GET")) {
               writes.add(line);
@@ -196,6 +201,12 @@ public final class MockApi implements AutoCloseable {
   /** Every write so far, the test's own included, each as "METHOD path". */
   public List<String> writes() {
     return List.copyOf(writes);
+  }
+
+  /** Gives this body to each request that matches, for what the mock lacks, such as pages. */
+  public void answer(Predicate<String> requests, String json) {
+    answer = json;
+    answered = requests;
   }
 
   /** Answers 503 to each request whose "METHOD path" matches, from now on. */

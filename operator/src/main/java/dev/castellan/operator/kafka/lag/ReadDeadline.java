@@ -8,10 +8,6 @@ public record ReadDeadline(long nanoTime) {
     return new ReadDeadline(System.nanoTime() + time.toNanos());
   }
 
-  ReadDeadline plus(Duration time) {
-    return new ReadDeadline(nanoTime + time.toNanos());
-  }
-
   boolean hasPassed() {
     return System.nanoTime() - nanoTime >= 0;
   }

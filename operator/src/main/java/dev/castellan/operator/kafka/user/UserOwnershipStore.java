@@ -4,12 +4,11 @@ import dev.castellan.core.access.UserOwnership;
 import dev.castellan.core.cluster.Digest;
 import dev.castellan.crds.Labels;
 import dev.castellan.operator.kubernetes.ClusterKey;
+import dev.castellan.operator.workload.MergePatches;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -97,9 +96,7 @@ public final class UserOwnershipStore {
                 Map.of("resourceVersion", present.getMetadata().getResourceVersion()),
                 "data",
                 data);
-        String json = client.getKubernetesSerialization().asJson(patch);
-        byName.put(
-            name, client.resource(present).patch(PatchContext.of(PatchType.JSON_MERGE), json));
+        byName.put(name, MergePatches.merge(client, present, patch));
       }
       lost.remove(name);
     } catch (KubernetesClientException inDoubt) {

@@ -7,7 +7,6 @@ import dev.castellan.crds.Condition;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaClusterStatus.Hold;
 import dev.castellan.operator.kafka.RecordCounter;
-import dev.castellan.operator.kafka.RequestBatches;
 import dev.castellan.operator.kubernetes.EventRecorder;
 import java.util.List;
 import java.util.Set;
@@ -16,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One cluster's hold on a mass deletion, from its announcement to its end. */
 final class MassDeletionHold {
-  private static final int TOPICS_COUNTED_AT_ONCE = 200;
 
   /** At least this many managed topics with records stay if these are deleted. */
   private record Minority(Set<String> topics, long staying) {}
@@ -80,18 +78,11 @@ final class MassDeletionHold {
     }
     List<TopicState> others =
         context.managedTopics().stream().filter(topic -> !names.contains(topic.name())).toList();
-    long found = 0;
-    for (List<TopicState> batch : RequestBatches.of(others, TOPICS_COUNTED_AT_ONCE)) {
-      found +=
-          new RecordCounter(context.admin())
-              .count(batch).values().stream()
-                  .filter(contents -> contents.known() && contents.held() > 0)
-                  .count();
-      if (found >= count) {
-        minority = new Minority(names, count);
-        return true;
-      }
+    boolean stay =
+        new RecordCounter(context.admin()).atLeastHoldRecords(count, others, batch -> batch);
+    if (stay) {
+      minority = new Minority(names, count);
     }
-    return false;
+    return stay;
   }
 }
