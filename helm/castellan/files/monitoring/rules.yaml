@@ -100,3 +100,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The volume of {{ $labels.namespace }}/{{ $labels.pod }} is over 85% full.
+      - alert: KafkaOAuthProviderFailing
+        expr: max by (namespace, cluster) (kafka_oauth_failing_providers) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A broker of {{ $labels.namespace }}/{{ $labels.cluster }} cannot read an OAuth provider's keys. After a restart or a key rotation, its OAuth clients cannot log in.

@@ -180,3 +180,16 @@ tests:
         exp_alerts:
           - exp_labels: {namespace: kafka, cluster: main, severity: warning, group: billing}
             exp_annotations: {summary: 'Kafka removed 30 records before the group billing of kafka/main read them.'}
+  - interval: 1m
+    input_series:
+      - {series: 'kafka_oauth_failing_providers{namespace="kafka",cluster="main",pod="a"}', values: '0x1 1x10 0x5'}
+      - {series: 'kafka_oauth_failing_providers{namespace="kafka",cluster="main",pod="b"}', values: '0x20'}
+      - {series: 'kafka_oauth_failing_providers{namespace="kafka",cluster="other",pod="a"}', values: '0x20'}
+    alert_rule_test:
+      - {alertname: KafkaOAuthProviderFailing, eval_time: 5m}
+      - alertname: KafkaOAuthProviderFailing
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {namespace: kafka, cluster: main, severity: warning}
+            exp_annotations: {summary: "A broker of kafka/main cannot read an OAuth provider's keys. After a restart or a key rotation, its OAuth clients cannot log in."}
+      - {alertname: KafkaOAuthProviderFailing, eval_time: 15m}

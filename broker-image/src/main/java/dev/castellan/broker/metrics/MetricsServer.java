@@ -1,6 +1,7 @@
 package dev.castellan.broker.metrics;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.castellan.broker.oauth.JwksCache;
 import dev.castellan.core.metrics.MetricsEndpoint;
 import dev.castellan.core.metrics.MetricsScrape;
 import java.io.File;
@@ -28,6 +29,10 @@ public final class MetricsServer {
                 .withGauge(
                     "kafka_volume_available_bytes",
                     "Room left on the data volume.",
-                    volume.getUsableSpace()));
+                    volume.getUsableSpace())
+                .withGauge(
+                    "kafka_oauth_failing_providers",
+                    "OAuth providers whose keys could not be read at the last try.",
+                    (double) JwksCache.failingProviders()));
   }
 }

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.LongSupplier;
 import org.jose4j.jwk.JsonWebKey;
 import org.jose4j.lang.JoseException;
 import org.jspecify.annotations.Nullable;
@@ -24,35 +25,53 @@ import org.slf4j.LoggerFactory;
  * A provider's keys, kept current by a thread of their own. The last ones stay in use while the
  * provider is down. Kafka's own cache fetches them as the broker starts, and stops it on a failure.
  */
-final class JwksCache {
+public final class JwksCache {
   private static final Logger LOG = LoggerFactory.getLogger(JwksCache.class);
   private static final Duration REFRESH = Duration.ofMinutes(1);
 
   /** Between two calls to the provider, however many tokens with unknown keys come. */
   private static final Duration MIN_PAUSE = Duration.ofSeconds(2);
 
-  /** How long a login may hold up its network thread for a new key. */
-  private static final Duration MAX_WAIT = Duration.ofSeconds(1);
+  /** How long a login may hold up its network thread. A provider that takes longer is slow. */
+  private static final Duration MAX_WAIT = Duration.ofMillis(250);
 
   /** Kafka makes a validator for each network thread. */
   private static final Map<JwksEndpoint, JwksCache> SHARED = new HashMap<>();
 
   private final JwksEndpoint endpoint;
+  private final Duration maxWait;
+  private final LongSupplier nanoTime;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(DaemonThreads.daemons("castellan-oauth-keys"));
   private int users;
   private CompletableFuture<?> fetching = CompletableFuture.completedFuture(null);
+
+  /** Ends with the fetch or after the longest wait, and at once if the provider is slow or down. */
+  private CompletableFuture<?> waiting = fetching;
+
   private volatile @Nullable List<JsonWebKey> keys;
   private volatile @Nullable String failure;
-  private volatile long fetchedAtNanos = System.nanoTime() - REFRESH.toNanos();
+  private volatile boolean answersQuickly;
+  private volatile long fetchedAtNanos;
 
-  private JwksCache(JwksEndpoint endpoint) {
+  JwksCache(JwksEndpoint endpoint, Duration maxWait, LongSupplier nanoTime) {
     this.endpoint = endpoint;
+    this.maxWait = maxWait;
+    this.nanoTime = nanoTime;
+    fetchedAtNanos = nanoTime.getAsLong() - REFRESH.toNanos();
+  }
+
+  /** How many providers' keys this JVM failed to read at its last try. */
+  public static long failingProviders() {
+    synchronized (SHARED) {
+      return SHARED.values().stream().filter(cache -> cache.failure != null).count();
+    }
   }
 
   static JwksCache acquire(JwksEndpoint endpoint) {
     synchronized (SHARED) {
-      JwksCache shared = SHARED.computeIfAbsent(endpoint, JwksCache::new);
+      JwksCache shared =
+          SHARED.computeIfAbsent(endpoint, key -> new JwksCache(key, MAX_WAIT, System::nanoTime));
       if (shared.users++ == 0) {
         shared.thread.scheduleWithFixedDelay(shared::fetchIfDue, 0, 1, SECONDS);
       }
@@ -74,32 +93,40 @@ final class JwksCache {
     return keys;
   }
 
-  /** Asks again, for a key that may be new. It never waits for a provider that is failing. */
-  void refresh() {
-    CompletableFuture<?> awaited;
+  /**
+   * Asks again, for a key that may be new. It waits only for a provider that last answered quickly.
+   *
+   * @return whether the keys have just been read, so that one which they lack is not the provider's
+   */
+  boolean refresh() {
+    CompletableFuture<?> fetch;
+    CompletableFuture<?> wait;
     synchronized (this) {
-      if (failure == null && fetching.isDone() && isOlderThan(MIN_PAUSE)) {
-        fetchedAtNanos = System.nanoTime();
-        fetching =
-            CompletableFuture.runAsync(this::fetch, thread)
-                .completeOnTimeout(null, MAX_WAIT.toMillis(), MILLISECONDS);
-      }
-      awaited = fetching;
+      fetchIfOlderThan(MIN_PAUSE);
+      fetch = fetching;
+      wait = waiting;
     }
-    awaited.join();
+    wait.join();
+    return fetch.isDone() && failure == null;
   }
 
   private void fetchIfDue() {
-    if (isOlderThan(failure == null ? REFRESH : MIN_PAUSE)) {
-      fetch();
+    fetchIfOlderThan(failure == null ? REFRESH : MIN_PAUSE);
+  }
+
+  private synchronized void fetchIfOlderThan(Duration age) {
+    if (fetching.isDone() && nanoTime.getAsLong() - fetchedAtNanos >= age.toNanos()) {
+      boolean worthWaiting = answersQuickly;
+      fetching = CompletableFuture.runAsync(this::fetch, thread);
+      waiting =
+          worthWaiting
+              ? fetching.copy().completeOnTimeout(null, maxWait.toMillis(), MILLISECONDS)
+              : CompletableFuture.completedFuture(null);
     }
   }
 
-  private boolean isOlderThan(Duration age) {
-    return System.nanoTime() - fetchedAtNanos >= age.toNanos();
-  }
-
   private void fetch() {
+    long startNanos = nanoTime.getAsLong();
     try {
       List<JsonWebKey> fetched = endpoint.fetch();
       if (keys == null || failure != null) {
@@ -118,6 +145,7 @@ final class JwksCache {
       }
       failure = why;
     }
-    fetchedAtNanos = System.nanoTime();
+    fetchedAtNanos = nanoTime.getAsLong();
+    answersQuickly = failure == null && fetchedAtNanos - startNanos < maxWait.toNanos();
   }
 }

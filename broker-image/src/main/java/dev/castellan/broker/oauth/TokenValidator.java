@@ -70,7 +70,11 @@ public final class TokenValidator implements JwtValidator {
       if (!refused.mayHaveNewKey()) {
         throw refused;
       }
-      cache.refresh();
+      if (!cache.refresh()) {
+        // The client tries again, as above, and the keys are read meanwhile.
+        throw new KafkaException(
+            "No known key has signed the OAuth token, and the provider is slow or down");
+      }
       return validateWithCurrentKeys(token);
     }
   }

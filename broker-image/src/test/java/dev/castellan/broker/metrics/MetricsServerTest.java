@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.castellan.broker.oauth.JwksServer;
+import dev.castellan.broker.oauth.TokenValidator;
 import dev.castellan.broker.testing.Clients;
 import dev.castellan.broker.testing.EmbeddedKafka;
 import dev.castellan.core.metrics.Metric;
@@ -24,6 +26,7 @@ import java.util.concurrent.ExecutorService;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigDef;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -65,7 +68,7 @@ class MetricsServerTest {
               .allMatch(
                   line -> line.matches("[a-z0-9_]+(\\{(\\w+=\"[\\w.()-]*\",?)+})? -?[0-9.E-]+"));
           assertThat(samples)
-              .contains("kafka_controller_active 1.0")
+              .contains("kafka_controller_active 1.0", "kafka_oauth_failing_providers 0.0")
               .contains("kafka_topic_bytes_in_total{topic=\"(other)\"} 0.0")
               .anyMatch(line -> line.startsWith("kafka_requests_total{request=\"Metadata\"}"));
           assertThat(samples.stream().map(line -> line.split("[ {]")[0]))
@@ -102,6 +105,25 @@ class MetricsServerTest {
 
     kafka.admin().deleteTopics(List.of(busy.topic())).all().get();
     awaitRecordsCounted("in", 0);
+  }
+
+  @Test
+  void countsAnOAuthProviderWhileItFails() throws Exception {
+    try (JwksServer provider = new JwksServer();
+        TokenValidator validator = new TokenValidator()) {
+      provider.answerWith(503);
+      Map<String, String> listener =
+          Map.of(
+              "sasl.oauthbearer.jwks.endpoint.url", provider.url(),
+              "sasl.oauthbearer.expected.issuer", "urn:shop",
+              "sasl.oauthbearer.expected.audience", "kafka");
+      validator.configure(
+          new ConfigDef().withClientSaslSupport().parse(listener), "OAUTHBEARER", List.of());
+      eventually(() -> assertThat(samples()).contains("kafka_oauth_failing_providers 1.0"));
+
+      provider.answerWith(200);
+      eventually(() -> assertThat(samples()).contains("kafka_oauth_failing_providers 0.0"));
+    }
   }
 
   private static String[] records(int count) {

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Set;
@@ -35,17 +36,21 @@ final class AccessTokenSource {
       new ConcurrentHashMap<>();
 
   private final Map<String, String> settings;
+  private final InstantSource clock;
   private @Nullable OAuthBearerToken token;
   private volatile long renewAtMs;
   private String failure = "it has expired";
 
-  private AccessTokenSource(Map<String, String> settings) {
+  AccessTokenSource(Map<String, String> settings, InstantSource clock) {
     this.settings = settings;
+    this.clock = clock;
   }
 
   /** Also forgets credentials that are no longer asked for. */
   static AccessTokenSource of(Map<String, String> settings) {
-    AccessTokenSource source = SHARED.computeIfAbsent(Map.copyOf(settings), AccessTokenSource::new);
+    AccessTokenSource source =
+        SHARED.computeIfAbsent(
+            Map.copyOf(settings), key -> new AccessTokenSource(key, InstantSource.system()));
     long longAgo = System.currentTimeMillis() - Duration.ofDays(1).toMillis();
     SHARED.values().removeIf(other -> other.renewAtMs != 0 && other.renewAtMs < longAgo);
     return source;
@@ -53,17 +58,17 @@ final class AccessTokenSource {
 
   /** Renewed halfway through its life, and kept to its end while the provider fails. */
   synchronized OAuthBearerToken validToken() throws IOException {
-    long now = System.currentTimeMillis();
+    long now = clock.millis();
     if (now >= renewAtMs) {
       try {
         token = requestToken(now);
         renewAtMs = now + (token.lifetimeMs() - now) / 2;
       } catch (IOException failed) {
         failure = ProviderHttpClient.describe(failed);
-        renewAtMs = System.currentTimeMillis() + RETRY_MS;
+        renewAtMs = clock.millis() + RETRY_MS;
       }
     }
-    if (token == null || token.lifetimeMs() <= System.currentTimeMillis()) {
+    if (token == null || token.lifetimeMs() <= clock.millis()) {
       throw new IOException(
           "No OAuth token from %s: %s. Check the provider, and the OAuth keys of the client's Secret."
               .formatted(setting(TOKEN_URL), failure));

@@ -6,7 +6,6 @@ import static dev.castellan.core.oauth.ClientCredentialsHandler.TOKEN_URL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.castellan.core.access.ClientConfigText;
@@ -15,12 +14,14 @@ import dev.castellan.core.access.InvalidAccessException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import javax.security.auth.callback.Callback;
 import org.apache.kafka.common.security.auth.SaslExtensionsCallback;
 import org.apache.kafka.common.security.oauthbearer.OAuthBearerTokenCallback;
@@ -94,15 +95,22 @@ class ClientCredentialsTest {
 
   @Test
   void aTokenIsKeptWhileTheProviderFailsAndRenewedOnceItIsBack() throws Exception {
-    answer = "{\"access_token\": \"first\", \"expires_in\": \"2\"}";
-    ClientCredentialsHandler handler = handler(ExternalSettings.of(secret(), List.of(url)));
-    token(handler);
+    answer = "{\"access_token\": \"first\", \"expires_in\": \"300\"}";
+    AtomicLong seconds = new AtomicLong();
+    var source =
+        new AccessTokenSource(
+            ExternalSettings.of(secret(), List.of(url)),
+            () -> Instant.ofEpochSecond(seconds.get()));
+    source.validToken();
     status = 503;
-    await().until(() -> token(handler).equals("first") && requests.size() == 2);
+    seconds.set(150);
+    assertThat(source.validToken().value()).isEqualTo("first");
+    assertThat(requests).hasSize(2);
 
     status = 200;
     answer = "{\"access_token\": \"second\"}";
-    await().ignoreExceptions().until(() -> token(handler), "second"::equals);
+    seconds.set(152);
+    assertThat(source.validToken().value()).isEqualTo("second");
     assertThat(requests).hasSize(3);
   }
 

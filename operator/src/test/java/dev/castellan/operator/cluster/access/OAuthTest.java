@@ -39,6 +39,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ExecutionException;
 import javax.security.auth.callback.Callback;
 import javax.security.auth.callback.UnsupportedCallbackException;
 import javax.security.auth.login.AppConfigurationEntry;
@@ -202,10 +203,14 @@ class OAuthTest {
       reasons.forEach(
           (token, reason) -> {
             assertRefused(onSso(token));
-            assertThatThrownBy(() -> validator.validate(token))
-                .hasMessageContainingAll("Refused an OAuth token", reason)
-                .hasMessageNotContaining(token)
-                .hasNoCause();
+            patiently()
+                .pollDelay(Duration.ZERO)
+                .untilAsserted(
+                    () ->
+                        assertThatThrownBy(() -> validator.validate(token))
+                            .hasMessageContainingAll("Refused an OAuth token", reason)
+                            .hasMessageNotContaining(token)
+                            .hasNoCause());
           });
     }
   }
@@ -232,9 +237,9 @@ class OAuthTest {
       Clients after = as("app").with("bootstrap.servers", kafka.address(node, 9093));
       patiently().ignoreExceptions().until(() -> topics(after).contains("orders"));
     }
+    assertRefused(before);
     sso.stop();
     try {
-      assertRefused(before);
       as("app").write("orders", "during the outage");
     } finally {
       sso.start();
@@ -242,11 +247,32 @@ class OAuthTest {
   }
 
   @Test
-  void aSessionEndsWithItsToken() throws Exception {
-    Clients brief = onSso(sso.sign(sso.claims("app").expirationTime(in(4))));
-    try (Admin admin = Admin.create(brief.settings())) {
-      assertThat(admin.listTopics().names().get()).contains("orders");
+  void aNewKeyOfASlowProviderGetsInOnceItIsReadAndKnownKeysLogInMeanwhile() throws Exception {
+    Clients known = asAnn();
+    partner.pause();
+    partner.rotateKey("second");
+    try {
+      // Its tries make the broker ask, but one that follows a read closely is refused.
+      Admin first = Admin.create(asAnn().settings());
+      patiently().until(partner::hasWaitingRequest);
+      first.close(Duration.ZERO);
 
+      try (Admin rotated = Admin.create(asAnn().settings())) {
+        KafkaFuture<Set<String>> topics = rotated.listTopics().names();
+        patiently().until(() -> metric(rotated, "connection-close-total") > 0);
+        assertThat(topics(known)).containsExactly("orders");
+        partner.resume();
+
+        assertThat(topics.get()).containsExactly("orders");
+      }
+    } finally {
+      partner.resume();
+    }
+  }
+
+  @Test
+  void aSessionEndsWithItsToken() throws Exception {
+    try (Admin admin = patiently().ignoreExceptions().until(OAuthTest::briefSession, any -> true)) {
       patiently()
           .untilAsserted(
               () ->
@@ -367,6 +393,23 @@ class OAuthTest {
 
   private static Clients as(String subject) throws Exception {
     return onSso(sso.sign(sso.claims(subject)));
+  }
+
+  /** Fails if the token expires before the login, as it may on a busy machine. */
+  private static Admin briefSession() throws Exception {
+    Admin admin = Admin.create(onSso(sso.sign(sso.claims("app").expirationTime(in(4)))).settings());
+    try {
+      assertThat(admin.listTopics().names().get()).contains("orders");
+      return admin;
+    } catch (ExecutionException refused) {
+      admin.close(Duration.ZERO);
+      throw refused;
+    }
+  }
+
+  private static Clients asAnn() throws Exception {
+    var claims = partner.claims("ann").issuer("urn:partner").audience("events");
+    return onPartner(partner.sign(claims.claim("email", "ann@partner")));
   }
 
   private static Clients onSso(String token) {

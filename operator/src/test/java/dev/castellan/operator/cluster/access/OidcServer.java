@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.Date;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import no.nav.security.mock.oauth2.MockOAuth2Server;
 import no.nav.security.mock.oauth2.OAuth2Config;
 import no.nav.security.mock.oauth2.http.MockWebServerWrapper;
@@ -32,6 +33,7 @@ final class OidcServer {
   private final int port = FreePorts.next();
   private CertificateAndKey certificate;
   private volatile RSAKey key;
+  private volatile CompletableFuture<Void> answering = CompletableFuture.completedFuture(null);
   private MockOAuth2Server server;
 
   /**
@@ -53,6 +55,19 @@ final class OidcServer {
   /** Publishes only a new key from now on. */
   void rotateKey(String id) throws JOSEException {
     key = new RSAKeyGenerator(2048).keyID(id).keyUse(KeyUse.SIGNATURE).generate();
+  }
+
+  /** Requests for the keys wait from now on, until {@link #resume}. */
+  void pause() {
+    answering = new CompletableFuture<>();
+  }
+
+  boolean hasWaitingRequest() {
+    return answering.getNumberOfDependents() > 0;
+  }
+
+  void resume() {
+    answering.complete(null);
   }
 
   /** From the next start on. */
@@ -82,6 +97,7 @@ final class OidcServer {
         new KeyProvider(List.of()) {
           @Override
           public JWK signingKey(String issuerId) {
+            answering.join();
             return key;
           }
         };
