@@ -156,6 +156,7 @@ class StrimziSetupImportTest {
           """
       * * 0-1 ? * FRI-SUN,TUE * | {days: [Fri, Sat, Sun, Tue], start: '00:00', duration: 2h}
       0 0 22-1 ? * *            | {start: '22:00', duration: 4h}
+      * * 22-1 ? * SAT          | ''
       * 0-29 3 1 * ?            | ''
       """)
   void convertsAMaintenanceWindowOfWholeHours(String cron, String window) throws IOException {

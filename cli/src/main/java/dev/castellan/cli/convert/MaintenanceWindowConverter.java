@@ -30,12 +30,19 @@ final class MaintenanceWindowConverter {
       windows.leaveOut("it is not one range of whole hours. Write spec.maintenanceWindow.");
       return;
     }
-    windows.take();
+
     boolean allDay = hours.group(1).equals("*");
     int first = allDay ? 0 : Integer.parseInt(hours.group(1));
     int last = allDay ? 23 : Integer.parseInt(hours.group(hours.group(2) == null ? 1 : 2));
+    boolean everyDay = hours.group(3).matches("[*?]");
+    if (last < first && !everyDay) {
+      // Quartz takes the early hours from the same days, where a window would run into the next.
+      windows.leaveOut("on its days it is two ranges of hours. Write spec.maintenanceWindow.");
+      return;
+    }
+    windows.take();
     ObjectNode window = spec.putObject("maintenanceWindow");
-    if (!hours.group(3).matches("[*?]")) {
+    if (!everyDay) {
       Pattern.compile(",")
           .splitAsStream(hours.group(3))
           .flatMapToInt(MaintenanceWindowConverter::days)
