@@ -16,7 +16,7 @@ class LintTenantsTest {
 
     assertThat(lint(0, cluster(ANY_TENANT), shared, READS_ORDERS)).contains("0 errors, 0 warnings");
     assertThat(lint(1, cluster(ANY_TENANT), topic("shop", "shop.orders", ""), READS_ORDERS))
-        .contains("KafkaTopic shop/shop.orders", "{namespace: billing, allow: [read]}");
+        .contains("the topic shop.orders", "{namespace: billing, allow: [read]}");
     assertThat(lint(1, cluster(ANY_TENANT), shared, user("billing", "app", "shop.orders", "write")))
         .contains("asks for write on the topic shop.orders");
   }
@@ -33,9 +33,9 @@ class LintTenantsTest {
     String paid = topic("kafka", "order.paid", "");
 
     assertThat(lint(1, cluster(ANY_TENANT), paid, user("order", "app", "order.paid", "read")))
-        .contains("belongs to the namespace kafka");
+        .contains("names a topic of another namespace");
     assertThat(lint(0, cluster(ANY_TENANT), paid, user("order", "app", "order.*", "read")))
-        .contains("warning", "order.paid (KafkaTopic kafka/order.paid)");
+        .contains("warning", "other namespaces' topics within order.*");
   }
 
   @Test

@@ -153,7 +153,7 @@ public final class UserPlanner {
             .getValue()
             .forEach(acl -> (sharing.permits(acl, namespace, tenancy) ? acls : refused).add(acl));
         if (!refused.isEmpty()) {
-          String why = sharing.refusal(grant.getKey(), refused, namespace, tenancy);
+          String why = sharing.refusal(grant.getKey(), refused, namespace, tenancy, path(cluster));
           boolean exists =
               holds || sharing.isRecordedFor(principal, namespace, user.getMetadata().getName());
           if (!exists || TopicSharing.topicOf(refused.get(0)).isEmpty()) {

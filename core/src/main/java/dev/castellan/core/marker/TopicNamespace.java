@@ -12,25 +12,25 @@ import org.jspecify.annotations.Nullable;
  * users both go by it.
  *
  * @param resource the name of the KafkaTopic
- * @param managed false while the KafkaTopic has yet to get the topic, and so shares nothing
+ * @param sharedWith empty unless the KafkaTopic manages the topic
  */
 public record TopicNamespace(
-    String namespace, String resource, Map<String, Set<String>> sharedWith, boolean managed) {
+    String namespace, String resource, Map<String, Set<String>> sharedWith) {
 
   /** Null for a topic that no KafkaTopic has, had until it was closed, or asks for. */
   public static @Nullable TopicNamespace of(String topic, MarkerSet markers) {
     Owner owner = markers.owner(topic);
     if (owner != null) {
-      return new TopicNamespace(owner.namespace(), owner.name(), owner.sharedWith(), true);
+      return new TopicNamespace(owner.namespace(), owner.name(), owner.sharedWith());
     }
     Closed closed = markers.closed(topic);
     if (closed != null && !closed.isPlaceholder()) {
-      return new TopicNamespace(closed.namespace(), closed.name(), Map.of(), false);
+      return new TopicNamespace(closed.namespace(), closed.name(), Map.of());
     }
     Declared declared = markers.find(Declared.class, topic);
     return declared == null
         ? null
-        : new TopicNamespace(declared.namespace(), declared.name(), Map.of(), false);
+        : new TopicNamespace(declared.namespace(), declared.name(), Map.of());
   }
 
   /**

@@ -111,11 +111,15 @@ public final class TopicSharing {
   }
 
   /**
-   * Why an entry of spec.access is not granted, and whom to ask for what.
+   * Why an entry of spec.access is not granted, and whom to ask for what. It tells a tenant whose a
+   * topic is only if its owner shares it with them, and outside their prefix not even whether it
+   * has an owner.
    *
    * @param refused those of its ACLs that are not permitted; at least one
+   * @param cluster the KafkaCluster, as namespace/name
    */
-  public String refusal(String field, List<AclBinding> refused, String namespace, Tenancy tenancy) {
+  public String refusal(
+      String field, List<AclBinding> refused, String namespace, Tenancy tenancy, String cluster) {
     String beyond =
         "%s is outside this namespace's prefix. Name only topics, groups and transactional ids that start with \"%s\""
             .formatted(field, tenancy.prefix());
@@ -131,41 +135,36 @@ public final class TopicSharing {
             .collect(Collectors.joining(", "));
     String entry = "{namespace: %s, allow: [%s]}".formatted(namespace, operations);
     TopicNamespace owner = TopicNamespace.of(topic, markers);
-    if (owner == null) {
-      return "%s. No KafkaTopic owns the topic %s; to use it, ask its team or the cluster's owner for one with %s in spec.sharedWith."
-          .formatted(beyond, topic, entry);
-    }
-    if (owner.namespace().equals(namespace)) {
+    if (owner != null && owner.namespace().equals(namespace)) {
       return beyond + ", which the topic " + topic + " does not.";
     }
-    return "%s asks for %s on the topic %s, which belongs to the namespace %s. Ask that team to add %s to spec.sharedWith of its KafkaTopic %s/%s%s."
+    if (owner != null && owner.sharedWith().containsKey(namespace)) {
+      return "%s asks for %s on the topic %s, which is more than its owner shares. Ask that team to add %s to spec.sharedWith of its KafkaTopic %s/%s."
+          .formatted(field, operations, topic, entry, owner.namespace(), owner.resource());
+    }
+    return "%s. To use the topic %s, ask its team, or the owner of the KafkaCluster %s, for a KafkaTopic that manages it and has %s in spec.sharedWith."
         .formatted(
-            field,
-            operations,
+            tenancy.covers(topic) ? field + " names a topic of another namespace" : beyond,
             topic,
-            owner.namespace(),
-            entry,
-            owner.namespace(),
-            owner.resource(),
-            owner.managed() ? "" : ", which takes effect once that resource manages the topic");
+            cluster,
+            entry);
   }
 
-  /** Says which topics a tenant's grants on prefixes do not reach; empty if there are none. */
+  /**
+   * Says which of a tenant's grants on prefixes leave topics out; empty if none does. Those topics'
+   * names are not the tenant's to see.
+   */
   public Optional<String> exclusions(Collection<AclBinding> acls, String namespace) {
-    Set<String> excluded = new TreeSet<>();
-    for (AclBinding acl : acls) {
-      withheld(acl, namespace)
-          .forEach(
-              (topic, owner) ->
-                  excluded.add(
-                      "%s (KafkaTopic %s/%s)"
-                          .formatted(topic, owner.namespace(), owner.resource())));
-    }
-    return excluded.isEmpty()
+    Set<String> limited =
+        acls.stream()
+            .filter(acl -> !withheld(acl, namespace).isEmpty())
+            .map(acl -> prefixOf(acl.pattern()) + "*")
+            .collect(Collectors.toCollection(TreeSet::new));
+    return limited.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            "spec.access gives no more than their owners share on other namespaces' topics: %s. For more, ask the owner to add the namespace %s and the operations to spec.sharedWith."
-                .formatted(NameList.some(excluded), namespace));
+            "spec.access gives no more than their owners share on other namespaces' topics within %s. For more, ask the owner to add the namespace %s and the operations to spec.sharedWith."
+                .formatted(NameList.some(limited), namespace));
   }
 
   /**

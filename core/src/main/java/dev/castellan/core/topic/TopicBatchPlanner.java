@@ -131,19 +131,16 @@ public final class TopicBatchPlanner {
     TopicOwnership ownership = request.ownership().with(marked ? owner : null, request.isEdited());
     TopicDecision decision = TopicPlanner.plan(desired, ownership, observed);
     Marker.Restoring restore = cluster.markers().restoring(name);
-    return new Planned(
-        request, ownership, observed, restore == null ? decision : during(restore, decision));
+    if (restore != null && !standsDuringRestore(decision)) {
+      decision = TopicRefusals.restoring(restore, desired, observed);
+    }
+    return new Planned(request, ownership, observed, decision);
   }
 
   /** A topic under restore has other settings than it will have, so nothing is judged by them. */
-  private static TopicDecision during(Marker.Restoring restore, TopicDecision decision) {
+  private static boolean standsDuringRestore(TopicDecision decision) {
     return decision instanceof TopicDecision.Refuse refusal
-            && refusal.reason() != Reason.ADOPTION_NEEDS_APPROVAL
-        ? decision
-        : new TopicDecision.Refuse(
-            Reason.RESTORING,
-            "KafkaRestore %s/%s writes to the topic. The spec is applied once that has completed, or is deleted."
-                .formatted(restore.namespace(), restore.name()));
+        && refusal.reason() != Reason.ADOPTION_NEEDS_APPROVAL;
   }
 
   /** A closed topic keeps the marker of its deleted resource, which no longer blocks another. */

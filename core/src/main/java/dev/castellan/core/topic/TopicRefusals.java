@@ -37,6 +37,14 @@ final class TopicRefusals {
 
   static @Nullable Refuse nameTaken(DesiredTopic desired, TopicPlanningInput observed) {
     TopicPlanningInput.NameConflict conflict = observed.nameConflict();
+    if (conflict != null
+        && conflict.resource() != null
+        && isHidden(conflict.resource(), desired, observed)) {
+      return new Refuse(
+          Reason.NAME_CONFLICT,
+          "Another namespace has the topic %s, or one that differs only by '.' and '_'. Ask the cluster's owner, or choose another name. Deleting this resource deletes nothing."
+              .formatted(desired.name()));
+    }
     if (conflict != null && conflict.topic().equals(desired.name())) {
       return new Refuse(
           Reason.NAME_CONFLICT,
@@ -57,12 +65,39 @@ final class TopicRefusals {
     }
     Marker.Closed closed = observed.closed();
     if (closed != null && !closed.namespace().equals(desired.namespace())) {
+      boolean hidden = isHidden(closed.namespace() + "/" + closed.name(), desired, observed);
       return new Refuse(
           Reason.NAME_CONFLICT,
-          "Topic %s was deleted from namespace %s, which alone can restore it until %s. Wait until then, or choose another name."
-              .formatted(desired.name(), closed.namespace(), closed.purgeAt()));
+          "Topic %s was deleted from %s, which alone can restore it until %s. Wait until then, or choose another name."
+              .formatted(
+                  desired.name(),
+                  hidden ? "another namespace" : "namespace " + closed.namespace(),
+                  closed.purgeAt()));
     }
     return null;
+  }
+
+  static Refuse restoring(
+      Marker.Restoring restore, DesiredTopic desired, TopicPlanningInput observed) {
+    String resource = restore.namespace() + "/" + restore.name();
+    return new Refuse(
+        Reason.RESTORING,
+        "%s writes to the topic. The spec is applied once that has completed, or is deleted."
+            .formatted(
+                isHidden(resource, desired, observed)
+                    ? "Another namespace's KafkaRestore"
+                    : "KafkaRestore " + resource));
+  }
+
+  /**
+   * Only the cluster's own namespace is told of other namespaces' resources.
+   *
+   * @param resource as namespace/name
+   */
+  private static boolean isHidden(
+      String resource, DesiredTopic desired, TopicPlanningInput observed) {
+    return !Tenancy.HOME.equals(observed.tenancy())
+        && !resource.startsWith(desired.namespace() + "/");
   }
 
   static Refuse lost(String name, String oldId, @Nullable TopicState successor) {

@@ -57,11 +57,11 @@ class UserPlannerTest {
       shop  | access: [{topic: 'shop*', allow: [read]}]              | NotAllowed  | spec.access[0]
       shop  | access: [{topic: '*', allow: [read]}]                  | NotAllowed  | start with "shop."
       shop  | access: [{topic: shop-eu.orders, allow: [read]}]       | NotAllowed  | spec.access[0]
-      shop  | access: [{topic: shop.audit, allow: [read]}]           | NotAllowed  | add {namespace: shop, allow: [read]} to spec.sharedWith of its KafkaTopic kafka/shop.audit.
-      shop  | access: [{topic: shop.closed, allow: [read]}]          | NotAllowed  | belongs to the namespace kafka
-      shop  | access: [{topic: shop.awaited, allow: [read]}]         | NotAllowed  | once that resource manages the topic
+      shop  | access: [{topic: shop.audit, allow: [read]}]           | NotAllowed  | KafkaCluster kafka/main, for a KafkaTopic that manages it and has {namespace: shop, allow: [read]} in spec.sharedWith.
+      shop  | access: [{topic: shop.closed, allow: [read]}]          | NotAllowed  | names a topic of another namespace.
+      shop  | access: [{topic: shop.awaited, allow: [read]}]         | NotAllowed  | names a topic of another namespace.
       shop  | access: [{topic: order.paid, allow: [read, write]}]    | NotAllowed  | asks for write on the topic order.paid
-      shop  | access: [{topic: order.paid, allow: [all]}]            | NotAllowed  | allow: [all]
+      shop  | access: [{topic: order.paid, allow: [all]}]            | NotAllowed  | allow: [all]} to spec.sharedWith of its KafkaTopic kafka/order.paid.
       shop  | access: [{topic: 'order.paid*', allow: [read]}]        | NotAllowed  | name a shared topic in full
       free  | access: [{topic: order.paid, allow: [read]}]           | NotAllowed  | {namespace: free, allow: [read]}
       shop  | access: [{group: billing, allow: [read]}]              | NotAllowed  | spec.access[0]
@@ -152,15 +152,25 @@ class UserPlannerTest {
         .hasOnlyElementsOfType(UserDecision.Apply.class);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"shop.own", "shop.audit", "shop.closed", "shop.awaited"})
+  void aRefusalOutsideThePrefixIsTheSameWhetherOrNotTheTopicHasAnOwner(String topic) {
+    String spec = "access: [{topic: %s, allow: [read]}]";
+    var owned = (UserDecision.Refuse) plan(user("a", "app", spec.formatted(topic), null)).get(0);
+    var absent =
+        (UserDecision.Refuse) plan(user("a", "app", spec.formatted("absent"), null)).get(0);
+    assertThat(owned.message()).isEqualTo(absent.message().replace("absent", topic));
+  }
+
   @Test
-  void aGrantOnAPrefixNamesTheTopicsThatItDoesNotReach() {
+  void aGrantOnAPrefixSaysThatItSkipsTopicsButNotWhichOrWhose() {
     UserDecision.Apply apply =
         (UserDecision.Apply)
             plan(user("shop", "app", "access: [{topic: 'shop.*', allow: [read]}]", null)).get(0);
     assertThat(apply.refusal()).isNull();
     assertThat(apply.exclusions())
-        .contains("shop.audit (KafkaTopic kafka/shop.audit)", "shop.closed", "shop.awaited")
-        .doesNotContain("shop.own", "order.paid");
+        .contains("other namespaces' topics within shop.*.")
+        .doesNotContain("kafka", "audit", "closed", "awaited");
   }
 
   @Test

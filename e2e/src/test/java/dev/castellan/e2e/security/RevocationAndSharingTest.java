@@ -152,7 +152,7 @@ class RevocationAndSharingTest {
       apply("invoicing", "KafkaUser", "app", "access: [{topic: order.own, allow: [read]}]");
       assertThat(
               Kubernetes.awaitReason(KafkaUser.class, "invoicing", "app", "NotAllowed").message())
-          .contains("KafkaTopic order/order.own", "{namespace: invoicing, allow: [read]}");
+          .contains("the topic order.own", "{namespace: invoicing, allow: [read]}");
       topic("order", "order.own", "sharedWith: [{namespace: invoicing, allow: [read]}]");
       Login reader = Login.of("invoicing", "app");
       order.write("order.own", "shared");

@@ -18,6 +18,7 @@ import dev.castellan.operator.topic.observe.KafkaErrorClassifier;
 import dev.castellan.operator.topic.observe.TopicRefresher;
 import dev.castellan.operator.topic.plan.ChangeApprovals;
 import dev.castellan.operator.topic.plan.CreationThrottle;
+import dev.castellan.operator.topic.plan.TenantDenialCheck;
 import dev.castellan.operator.topic.plan.TopicPlan;
 import dev.castellan.operator.topic.report.TopicStatusReporter;
 import dev.castellan.operator.topic.state.ReconcileResult;
@@ -42,6 +43,7 @@ record TopicBatchReconciler(
     TopicControllerState state,
     ChangeApprovals approvals,
     BackupCheck backup,
+    TenantDenialCheck denials,
     CreationThrottle throttle,
     TopicExecutor executor,
     OwnerMarkerWriter ownerMarkers,
@@ -74,11 +76,15 @@ record TopicBatchReconciler(
     List<TopicPlan> unchanged = new ArrayList<>();
     List<TopicPlan> approved = approvals.refuseUnapproved(confirmed);
     Map<String, String> unsaved = notBackedUp(approved);
+    Set<String> openToTenants = denials.waiting(approved);
     for (TopicPlan plan : approved) {
       if (plan.tracked().isDeleting() || !plan.writes()) {
         unchanged.add(plan);
       } else if (plan.discardsRecords() && unsaved.containsKey(plan.tracked().topicName)) {
         outcomes.add(awaitBackup(plan, unsaved));
+      } else if (openToTenants.contains(plan.tracked().topicName)) {
+        Refuse wait = new Refuse(Reason.UPDATING, TenantDenialCheck.MESSAGE);
+        outcomes.add(refuse(plan, wait).orAt(clock.instant().plusSeconds(1)));
       } else {
         deferWrite(plan).ifPresentOrElse(outcomes::add, () -> writing.add(plan));
       }

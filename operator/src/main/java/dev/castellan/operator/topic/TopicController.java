@@ -39,6 +39,7 @@ import dev.castellan.operator.topic.observe.MetadataUpdateHandler;
 import dev.castellan.operator.topic.observe.PollingThread;
 import dev.castellan.operator.topic.plan.ChangeApprovals;
 import dev.castellan.operator.topic.plan.CreationThrottle;
+import dev.castellan.operator.topic.plan.TenantDenialCheck;
 import dev.castellan.operator.topic.report.SizeAndLagMetrics;
 import dev.castellan.operator.topic.report.TopicControllerMetrics;
 import dev.castellan.operator.topic.report.TopicStatusBuilder;
@@ -48,6 +49,7 @@ import dev.castellan.operator.topic.restore.TargetReleaser;
 import dev.castellan.operator.topic.state.ReconcileResult;
 import dev.castellan.operator.topic.state.TopicControllerState;
 import dev.castellan.operator.topic.state.TrackedTopic;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
 import java.time.Duration;
@@ -111,6 +113,7 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
   private volatile boolean creating;
 
   TopicController(
+      KubernetesClient client,
       Clock clock,
       MeterRegistry meters,
       NamespaceCache namespaces,
@@ -158,6 +161,7 @@ final class TopicController extends BatchController<KafkaTopic, TopicWorkQueue> 
             state,
             new ChangeApprovals(state, clock),
             new BackupCheck(backups, clock, BackupCheck.Scope.RECENT),
+            new TenantDenialCheck(client, clock, state),
             throttle,
             new TopicExecutor(clock, events, state, ownerMarkers, cleaner),
             ownerMarkers,

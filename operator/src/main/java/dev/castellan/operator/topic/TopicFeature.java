@@ -103,6 +103,7 @@ public final class TopicFeature implements RestoreTargets, AutoCloseable {
             new TopicKind(statuses, events),
             cluster ->
                 new TopicController(
+                    client,
                     clock,
                     meters,
                     namespaces,

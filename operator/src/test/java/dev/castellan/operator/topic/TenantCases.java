@@ -56,7 +56,7 @@ abstract class TenantCases {
     TopicResource other =
         rig.topic("blue", "shared.log").apply(MAIN).annotate(Annotations.APPROVE_ADOPTION, id);
 
-    other.awaitReason("NameConflict");
+    other.awaitReason("NameConflict", "Another namespace has the topic shared.log");
     other.delete().awaitGone();
     assertThat(tools.describe("shared.log").topicId().toString()).isEqualTo(id);
   }

@@ -14,6 +14,7 @@ import dev.castellan.core.access.ClientConfigText;
 import dev.castellan.core.access.UserAcls;
 import dev.castellan.core.access.UserChange;
 import dev.castellan.core.access.UserState;
+import dev.castellan.crds.Condition;
 import dev.castellan.crds.Reason;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.crds.topic.KafkaTopic;
@@ -125,11 +126,11 @@ class ExternalUsersTest {
         MAIN + access + ", {topic: other, allow: [write]}], quotas: {produceRate: 2MiB}");
     assertThat(rig.awaitReason("kafka", "app", Reason.NAME_CONFLICT))
         .contains("spec.quotas.produceRate", "someone else");
-    assertThat(held("app").quotas()).isEqualTo(theirs.quotas());
+    patiently().until(() -> held("app").quotas().equals(theirs.quotas()));
     assertLogin(app);
 
     rig.delete("kafka", "app");
-    assertThat(held("app")).isEqualTo(theirs);
+    awaitHeld("app", theirs);
     assertThat(recorded()).doesNotContain("app");
   }
 
@@ -162,7 +163,7 @@ class ExternalUsersTest {
     assertWrites(withPassword("by-password"), "orders");
     List.of("by-password", "by-certificate", "operator").forEach(name -> rig.delete("kafka", name));
     rig.delete("shop", "by-token");
-    theirs.forEach((principal, state) -> assertThat(held(principal)).isEqualTo(state));
+    theirs.forEach(ExternalUsersTest::awaitHeld);
   }
 
   @Test
@@ -199,7 +200,7 @@ class ExternalUsersTest {
     patiently().until(() -> recorded().contains("forgotten"));
 
     rig.delete("kafka", "forgotten");
-    assertThat(held("forgotten")).isEqualTo(UserState.NONE);
+    awaitHeld("forgotten", UserState.NONE);
     assertThat(recorded()).doesNotContain("forgotten");
   }
 
@@ -241,7 +242,7 @@ class ExternalUsersTest {
     api.client().resource(user).delete();
     rig.startUsers();
     patiently().until(() -> !recorded().contains("shop.clinging"));
-    assertThat(held("shop.clinging")).isEqualTo(UserState.NONE);
+    awaitHeld("shop.clinging", UserState.NONE);
   }
 
   @Test
@@ -250,7 +251,7 @@ class ExternalUsersTest {
     KafkaTopic audit = api.apply(KafkaTopic.class, topic.formatted(""));
     audit.setStatus(Serialization.unmarshal("topicId: ID", KafkaTopicStatus.class));
     api.client().resource(audit).updateStatus();
-    patiently().until(() -> !rig.operator.kube().topics().all().isEmpty());
+    patiently().until(() -> rig.operator.kube().topics().get("kafka/shop.audit").isPresent());
     String access = MAIN + "access: [{topic: 'shop.*', allow: [all]}]";
     assertThat(rig.ready("shop", "app", access).status().acls())
         .containsExactly("all topic shop.*");
@@ -280,7 +281,33 @@ class ExternalUsersTest {
       time = running;
     }
     rig.delete("shop", "app");
-    assertThat(acls("shop.app")).isEmpty();
+    patiently().until(() -> acls("shop.app").isEmpty());
+  }
+
+  @Test
+  void aTopicWithinATenantsPrefixIsCreatedOnlyOnceItIsDenied() throws Exception {
+    Grant topics = new Grant("*", null, null, null, List.of(Grant.Operation.ALL));
+    makeByHand(
+        "operator", UserState.NONE.withAcls(Set.copyOf(UserAcls.of("", topics, "operator"))));
+    rig.ready("shop", "early", MAIN + "access: [{topic: 'shop.early.*', allow: [read]}]");
+    String topic = "metadata: {name: %s, namespace: %s}\nspec: {" + MAIN + "%s}";
+    String share = "sharedWith: [{namespace: shop, allow: [write]}]";
+    rig.stopUsers();
+    try (AutoCloseable controller = rig.startTopics()) {
+      try {
+        api.apply(KafkaTopic.class, topic.formatted("shop.early.audit", "kafka", share));
+        api.apply(KafkaTopic.class, topic.formatted("shop.early.own", "shop", ""));
+        patiently().until(() -> topicNames().contains("shop.early.own"));
+        patiently().until(() -> topicMessage("shop.early.audit").contains("DENY"));
+        assertThat(topicNames()).doesNotContain("shop.early.audit");
+      } finally {
+        rig.startUsers();
+      }
+      patiently().until(() -> topicNames().contains("shop.early.audit"));
+      assertThat(acls("shop.early"))
+          .anyMatch(acl -> !UserAcls.allows(acl) && acl.pattern().name().endsWith("audit"));
+    }
+    rig.delete("shop", "early");
   }
 
   @Test
@@ -342,6 +369,22 @@ class ExternalUsersTest {
     return kafka.admin().describeAcls(AclBindingFilter.ANY).values().get().stream()
         .filter(acl -> acl.entry().principal().equals("User:" + principal))
         .toList();
+  }
+
+  private static Set<String> topicNames() throws Exception {
+    return kafka.admin().listTopics().names().get();
+  }
+
+  private static String topicMessage(String name) {
+    KafkaTopic topic =
+        api.client().resources(KafkaTopic.class).inNamespace("kafka").withName(name).get();
+    return Condition.find(topic.status().conditions(), Condition.READY)
+        .map(Condition::message)
+        .orElse("");
+  }
+
+  private static void awaitHeld(String principal, UserState state) {
+    patiently().untilAsserted(() -> assertThat(held(principal)).isEqualTo(state));
   }
 
   private static List<String> recorded() {

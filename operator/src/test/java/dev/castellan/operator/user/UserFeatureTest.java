@@ -384,12 +384,10 @@ class UserFeatureTest {
           .hasCauseInstanceOf(TopicAuthorizationException.class);
       assertWrites(tenant, "order.own");
       assertDenied(tenant, "order.paid");
-      patiently()
-          .untilAsserted(
-              () ->
-                  assertThat(rig.awaitReason("shop", "partner", Reason.NOT_ALLOWED))
-                      .contains("kafka/order.audit", "{namespace: shop, allow: [write]}"));
-      assertThat(rig.awaitReason("order", "app", Reason.IN_SYNC)).contains("kafka/order.audit");
+      assertThat(rig.awaitReason("shop", "partner", Reason.NOT_ALLOWED))
+          .contains("the topic order.audit", "{namespace: shop, allow: [write]}")
+          .doesNotContain("kafka/order.audit");
+      patiently().until(() -> rig.awaitReason("order", "app", Reason.IN_SYNC).contains("order.*"));
 
       api.apply(KafkaTopic.class, topic.formatted("order.audit", "kafka", "", share));
       rig.awaitReason("shop", "partner", Reason.IN_SYNC);

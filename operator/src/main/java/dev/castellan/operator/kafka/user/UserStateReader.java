@@ -56,6 +56,13 @@ public final class UserStateReader {
         KafkaFutures.await(calls.passwords).values());
   }
 
+  /** By principal, only the ACLs, DENY too. A Kafka without an authorizer has none. */
+  public static Map<String, UserState> readAcls(Admin admin) {
+    var acls = admin.describeAcls(AclBindingFilter.ANY).values();
+    return states(
+        ifSupported(acls, Part.ACLS, new HashSet<>()).orElse(List.of()), Map.of(), List.of());
+  }
+
   /**
    * @throws org.apache.kafka.common.errors.AuthorizationException if any part may not be read,
    *     since a principal that others use could then look unused
