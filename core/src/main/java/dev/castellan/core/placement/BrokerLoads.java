@@ -63,11 +63,16 @@ final class BrokerLoads {
   private final long strictlyNegligible;
   private final long negligible;
 
-  /** A broker's share follows the size of its disk, if every broker tells that. */
-  static BrokerLoads ofDisks(LayoutBuilder builder) {
-    boolean known = builder.open().stream().allMatch(broker -> builder.capacity(broker) > 0);
+  /**
+   * A broker's share follows the size of its disk, if every broker tells that.
+   *
+   * @param movable the partitions that may move to even it out
+   */
+  static BrokerLoads ofDisks(LayoutBuilder builder, List<Entry> movable) {
+    boolean known = receivers(builder).stream().allMatch(broker -> builder.capacity(broker) > 0);
     return new BrokerLoads(
         builder,
+        movable,
         builder::bytes,
         broker -> known ? builder.capacity(broker) : 1,
         entry -> entry.partition.bytes(),
@@ -77,7 +82,8 @@ final class BrokerLoads {
 
   static BrokerLoads ofTraffic(LayoutBuilder builder) {
     ToLongFunction<Entry> traffic = entry -> entry.partition.traffic();
-    return new BrokerLoads(builder, builder::traffic, broker -> 1, traffic, traffic, LEAST_TRAFFIC);
+    return new BrokerLoads(
+        builder, builder.entries(), builder::traffic, broker -> 1, traffic, traffic, LEAST_TRAFFIC);
   }
 
   /**
@@ -86,12 +92,13 @@ final class BrokerLoads {
    */
   private BrokerLoads(
       LayoutBuilder builder,
+      List<Entry> movable,
       IntToLongFunction load,
       IntToLongFunction capacity,
       ToLongFunction<Entry> weight,
       ToLongFunction<Entry> wholeWeight,
       long least) {
-    this.brokers = builder.open();
+    this.brokers = receivers(builder);
     this.load = load;
     this.weight = weight;
     this.least = least;
@@ -99,7 +106,7 @@ final class BrokerLoads {
     double allCapacity = brokers.stream().mapToDouble(capacity::applyAsLong).sum();
     brokers.forEach(id -> shares.put(id, total * capacity.applyAsLong(id) / allCapacity));
     List<Entry> weighed =
-        builder.entries().stream()
+        movable.stream()
             .filter(entry -> weight.applyAsLong(entry) > 0)
             .sorted(Comparator.comparingLong(weight).reversed())
             .toList();
@@ -180,6 +187,11 @@ final class BrokerLoads {
     return moved <= (tolerance == Tolerance.STRICT ? strictlyNegligible : negligible)
         || (giver >= -tolerance.fromShare && receiver <= tolerance.fromShare)
         || receiver - giver <= tolerance.overGiver;
+  }
+
+  /** A drain goes on while a broker is down, and the size of that one's disk is unknown. */
+  private static List<Integer> receivers(LayoutBuilder builder) {
+    return builder.open().stream().filter(builder::isLive).toList();
   }
 
   private static boolean passes(double before, double after) {

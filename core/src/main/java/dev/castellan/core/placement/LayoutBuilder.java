@@ -122,6 +122,12 @@ final class LayoutBuilder {
     return bytes == 0 || (broker != null && bytes <= broker.room() - totals(id).reserved);
   }
 
+  /** Whether more is to be copied to a broker than it has room for. */
+  boolean isOverfull(int id) {
+    PlacementBroker broker = brokers.get(id);
+    return broker == null || totals(id).reserved > broker.room();
+  }
+
   int count(int broker) {
     return totals(broker).replicas;
   }
@@ -168,13 +174,16 @@ final class LayoutBuilder {
 
   /** Whether a replica can go elsewhere without crowding a rack, filling a disk or losing sync. */
   boolean canReplace(Entry entry, int from, int to) {
+    return canReplaceGivenRoom(entry, from, to) && hasRoom(entry, to);
+  }
+
+  boolean canReplaceGivenRoom(Entry entry, int from, int to) {
     return !entry.fixed
         && entry.replicas.contains(from)
         && !entry.replicas.contains(to)
         && isOpen(to)
         && isLive(to)
         && (entry.copiesFor(to) == 1 || entry.partition.state().isr().contains(to))
-        && hasRoom(entry, to)
         && (!hasRacks || sameRackCount(entry, to, from) <= sameRackCount(entry, from, from));
   }
 

@@ -146,13 +146,19 @@ public final class PlacementPlanner {
     }
   }
 
+  /** Places the largest first, by count, and then chooses again where that leaves disks uneven. */
   private void drain() {
-    List<Entry> drained = new ArrayList<>();
-    for (Entry entry : builder.entries()) {
+    List<Entry> drained =
+        builder.entries().stream()
+            .filter(e -> !e.partition.moving() && e.replicas.stream().anyMatch(builder::isLeaving))
+            .sorted(Comparator.comparingLong(e -> -e.partition.bytes()))
+            .toList();
+    if (drained.isEmpty()) {
+      return;
+    }
+    DiskRoomSearch search = new DiskRoomSearch(builder, drained);
+    for (Entry entry : drained) {
       List<Integer> leaving = entry.replicas.stream().filter(builder::isLeaving).toList();
-      if (leaving.isEmpty() || entry.partition.moving()) {
-        continue;
-      }
       if (request.pinned().contains(entry.partition.topic())) {
         blocked.putIfAbsent(
             entry.partition.id(),
@@ -160,16 +166,21 @@ public final class PlacementPlanner {
                 .formatted(entry.partition.id(), leaving.get(0)));
       }
       for (int from : leaving) {
-        if (!entry.fixed) {
+        List<Integer> candidates = inBestRacks(entry, from);
+        boolean fits = candidates.stream().anyMatch(b -> canCopy(entry, b));
+        if (!entry.fixed && (fits || !search.move(entry, from, candidates))) {
           choose(entry, from, builder::count).ifPresent(to -> builder.replace(entry, from, to));
         }
       }
-      drained.add(entry);
     }
     ReplicaBalancer.balance(
         builder.open(),
         drained,
         new ReplicaCounts(builder, builder::count, MoveRule.NO_MORE_COPIES));
+    WeightBalancer.balance(
+        builder,
+        BrokerLoads.ofDisks(builder, drained),
+        new DiskMoves(builder, (entry, from, to) -> entry.copiesFor(from) == 1));
     ReplicaBalancer.balance(builder.open(), drained, new LeaderCounts(builder, MoveRule.ANY));
   }
 
@@ -201,14 +212,7 @@ public final class PlacementPlanner {
    * waits for them: a replica put elsewhere would stay there.
    */
   private Optional<Integer> choose(Entry entry, int replaced, ToIntFunction<Integer> load) {
-    List<Integer> others =
-        builder.open().stream().filter(b -> !entry.replicas.contains(b)).toList();
-    int fewestInRack =
-        others.stream().mapToInt(b -> builder.sameRackCount(entry, b, replaced)).min().orElse(0);
-    List<Integer> inBestRacks =
-        others.stream()
-            .filter(b -> builder.sameRackCount(entry, b, replaced) == fewestInRack)
-            .toList();
+    List<Integer> inBestRacks = inBestRacks(entry, replaced);
     Optional<Integer> chosen =
         inBestRacks.stream()
             .filter(b -> canCopy(entry, b))
@@ -220,13 +224,23 @@ public final class PlacementPlanner {
     if (chosen.isEmpty()) {
       block(
           entry,
-          others.isEmpty()
+          inBestRacks.isEmpty()
               ? "needs one more broker than the "
                   + builder.open().size()
                   + " that take replicas. Add a broker, or lower the replication factor"
               : "needs a replica on " + describeUnavailable(inBestRacks.get(0)));
     }
     return chosen;
+  }
+
+  private List<Integer> inBestRacks(Entry entry, int replaced) {
+    List<Integer> others =
+        builder.open().stream().filter(b -> !entry.replicas.contains(b)).toList();
+    int fewestInRack =
+        others.stream().mapToInt(b -> builder.sameRackCount(entry, b, replaced)).min().orElse(0);
+    return others.stream()
+        .filter(b -> builder.sameRackCount(entry, b, replaced) == fewestInRack)
+        .toList();
   }
 
   private boolean canCopy(Entry entry, int broker) {

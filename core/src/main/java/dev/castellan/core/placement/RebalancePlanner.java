@@ -24,7 +24,7 @@ final class RebalancePlanner {
   RebalancePlanner(LayoutBuilder builder) {
     this.builder = builder;
     brokers = builder.open();
-    disks = BrokerLoads.ofDisks(builder);
+    disks = BrokerLoads.ofDisks(builder, builder.entries());
     traffic = BrokerLoads.ofTraffic(builder);
   }
 
