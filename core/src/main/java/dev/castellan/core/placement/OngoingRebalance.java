@@ -37,6 +37,16 @@ public final class OngoingRebalance {
     return rest.rebalanceBlockedBy() != null
         || rest.moves().stream().anyMatch(move -> planned.containsKey(move.partition().id()))
         || rest.blockedMoves().keySet().stream().anyMatch(planned::containsKey)
-        || layout.partitions().stream().anyMatch(p -> p.moving() && planned.containsKey(p.id()));
+        || layout.partitions().stream().anyMatch(this::showsPlannedMove);
+  }
+
+  /** Just after a move has ended, a broker may still list the old replicas beside the new. */
+  private boolean showsPlannedMove(PlacementPartition partition) {
+    PartitionMove move = planned.get(partition.id());
+    return move != null
+        && (partition.moving()
+            || (partition.replicas().size() > move.target().size()
+                && partition.replicas().containsAll(move.target())
+                && partition.replicas().containsAll(move.partition().replicas())));
   }
 }

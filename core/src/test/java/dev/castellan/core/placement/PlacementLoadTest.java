@@ -226,6 +226,26 @@ class PlacementLoadTest {
   }
 
   @Test
+  void aBrokerThatStillListsAMovesOldReplicaCausesNoNewPlan() {
+    List<PlacementPartition> partitions = new ArrayList<>();
+    for (int id = 0; id < 6; id++) {
+      partitions.add(partition(id, List.of(0), GIB));
+    }
+    OngoingRebalance rebalance = new OngoingRebalance();
+    List<PartitionMove> moves =
+        rebalance.next(new ReplicaLayout(brokers(2, 1), partitions), REBALANCE).moves();
+    assertThat(moves).hasSize(3);
+
+    for (PartitionMove move : moves) {
+      TopicPartition id = move.partition().id();
+      partitions.set(id.partition(), healthy(id, List.of(1, 0), GIB));
+    }
+
+    assertThat(rebalance.next(new ReplicaLayout(brokers(2, 1), partitions), REBALANCE).moves())
+        .isEmpty();
+  }
+
+  @Test
   void aWithdrawnGoalIsNotCarriedOnByTheRebalance() {
     ReplicaLayout layout = new ReplicaLayout(brokers(2, 1), List.of(partition(0, List.of(0), GIB)));
     OngoingRebalance rebalance = new OngoingRebalance();

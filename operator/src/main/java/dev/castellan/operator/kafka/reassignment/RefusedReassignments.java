@@ -21,11 +21,15 @@ final class RefusedReassignments {
   private final Map<String, String> byTopic = new HashMap<>();
   private List<?> spec = List.of();
 
-  /** Whether Kafka certainly did nothing, and would answer the same again. */
+  /**
+   * Whether Kafka certainly did nothing, and would answer the same again. Subclasses of
+   * InvalidConfigurationException can pass: a failed login, or the wrong replication factor of a
+   * move that was planned from a broker whose metadata lagged.
+   */
   static boolean isFinal(Throwable failure) {
     return failure instanceof AuthorizationException
         || failure instanceof PolicyViolationException
-        || failure instanceof InvalidConfigurationException
+        || failure.getClass() == InvalidConfigurationException.class
         || failure instanceof InvalidRequestException
         || failure instanceof UnsupportedVersionException;
   }

@@ -13,6 +13,7 @@ import dev.castellan.core.placement.PlacementRequest;
 import dev.castellan.core.placement.ReplicaLayout;
 import dev.castellan.crds.cluster.KafkaCluster;
 import dev.castellan.operator.kafka.KafkaAdmin;
+import dev.castellan.operator.kafka.client.KafkaFutures;
 import dev.castellan.operator.kafka.guard.GuardClient;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService.Progress;
 import dev.castellan.operator.kafka.reassignment.ReassignmentService.Request;
@@ -28,6 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.AlterPartitionReassignmentsOptions;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewPartitionReassignment;
@@ -37,6 +39,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.InvalidReplicationFactorException;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -231,6 +234,22 @@ class ReassignmentControllersTest {
   }
 
   @Test
+  void aMoveThatWasPlannedFromALaggingBrokerIsTriedAgain() throws Exception {
+    create("misread", List.of(0), Map.of());
+    TopicPartition partition = new TopicPartition("misread", 0);
+    var answer =
+        kafka
+            .admin()
+            .alterPartitionReassignments(
+                Map.of(partition, Optional.of(new NewPartitionReassignment(List.of(0, 1)))),
+                new AlterPartitionReassignmentsOptions().allowReplicationFactorChange(false));
+
+    assertThat(KafkaFutures.failures(answer.values()).get(partition))
+        .isInstanceOf(InvalidReplicationFactorException.class)
+        .matches(failure -> !RefusedReassignments.isFinal(failure));
+  }
+
+  @Test
   void aGoalThatCannotBeMetSaysWhyAndHoldsUpNoOther() throws Exception {
     Map<String, Request> requests =
         Map.of(
@@ -310,6 +329,7 @@ class ReassignmentControllersTest {
     Map<Integer, List<Integer>> tenEach =
         IntStream.range(0, 30).boxed().collect(Collectors.toMap(p -> p, p -> List.of(p / 10)));
     kafka.admin().createTopics(List.of(new NewTopic("skewed", tenEach))).all().get();
+    kafka.awaitMetadata();
     try (var producer = Clients.of(kafka).producer()) {
       // 39 MB in partitions of unequal size, all on broker 0.
       for (int partition = 0; partition < 10; partition++) {
@@ -322,13 +342,14 @@ class ReassignmentControllersTest {
     LayoutReader reader = new LayoutReader(kafka.admin());
     ReplicaLayout layout = reader.layout(reader.topics().values());
     LeaderTrafficReader traffic = new LeaderTrafficReader(new GuardClient(connections));
+    // The last partition, or the rebalance would go by the rates of only part of these writes.
     patiently()
         .until(
             () ->
                 traffic
                         .read(cluster, layout, Map.of())
                         .orElseThrow()
-                        .get(new TopicPartition("skewed", 0))
+                        .get(new TopicPartition("skewed", 9))
                     > 0);
 
     patiently()
@@ -340,6 +361,7 @@ class ReassignmentControllersTest {
 
     patiently()
         .untilAsserted(() -> assertThat(sharesOfTheMean()).allMatch(s -> s >= 0.9 && s <= 1.1));
+    kafka.awaitMetadata();
     ReplicaLayout after =
         reader
             .layout(reader.topics().values())
@@ -395,6 +417,7 @@ class ReassignmentControllersTest {
 
   private void awaitDone(String topic, Request request) {
     patiently().until(() -> place(topic, request), Progress::done);
+    kafka.awaitMetadata();
   }
 
   private static void awaitNoThrottle(String topic) {
@@ -421,11 +444,10 @@ class ReassignmentControllersTest {
 
   private static Uuid create(String topic, List<Integer> replicas, Map<String, String> settings)
       throws Exception {
-    return kafka
-        .admin()
-        .createTopics(List.of(new NewTopic(topic, Map.of(0, replicas)).configs(settings)))
-        .topicId(topic)
-        .get();
+    NewTopic wanted = new NewTopic(topic, Map.of(0, replicas)).configs(settings);
+    Uuid id = kafka.admin().createTopics(List.of(wanted)).topicId(topic).get();
+    kafka.awaitMetadata();
+    return id;
   }
 
   private static PlacementPartition partition(Request request) {
