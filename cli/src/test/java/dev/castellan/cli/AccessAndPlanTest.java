@@ -312,10 +312,14 @@ class AccessAndPlanTest {
             .replace("namespace: kafka", "namespace: outside");
     castellan.applyUsers(audit);
 
-    assertThat(laptop.run("access By_Hand -n outside").out(0))
-        .containsPattern("User:audit +\\* +read,describe +- +- +KafkaUser outside/audit")
-        .containsPattern("User:cdc-connect .* hand-made ACL: read topic \\*")
-        .contains("Not known: when each last used it", "super users");
+    patiently()
+        .untilAsserted(
+            () ->
+                assertThat(laptop.run("access By_Hand -n outside").out(0))
+                    .containsPattern(
+                        "User:audit +\\* +read,describe +- +- +KafkaUser outside/audit")
+                    .containsPattern("User:cdc-connect .* hand-made ACL: read topic \\*")
+                    .contains("Not known: when each last used it", "super users"));
     assertThat(laptop.run("plan -f -", audit.replace("[read]", "[write]")).out(2))
         .contains("allow write topic By_Hand", "revoke read topic By_Hand", "whom this locks out");
     String taken = audit.replace("audit", "cdc-connect").replace("authentication: none, ", "");

@@ -443,6 +443,7 @@ class CommandsTest {
         manifest("kafka", "strict", "replicationFactor: 2, config: {min.insync.replicas: 2}"));
     var admin = castellan.kafka.admin();
     admin.createTopics(List.of(new NewTopic("lone", Map.of(0, List.of(1))))).all().get();
+    castellan.kafka.awaitMetadata();
     var offset = Map.of(new TopicPartition("lone", 0), new OffsetAndMetadata(0));
     admin.alterConsumerGroupOffsets("billing", offset).all().get();
 

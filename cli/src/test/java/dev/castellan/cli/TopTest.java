@@ -99,11 +99,10 @@ class TopTest {
         .get();
     Clients clients = Clients.of(kafka);
     producer = clients.producer();
-    WRITER.scheduleAtFixedRate(
-        () -> producer.send(new ProducerRecord<>("clicks", 1, "key", "x".repeat(20_000))),
-        0,
-        100,
-        TimeUnit.MILLISECONDS);
+    var click = new ProducerRecord<>("clicks", 1, "key", "x".repeat(20_000));
+    // A second batch could overtake a first that the new leader refuses, and block the partition.
+    producer.send(click).get();
+    WRITER.scheduleAtFixedRate(() -> producer.send(click), 0, 100, TimeUnit.MILLISECONDS);
     clients.write("archive", "x".repeat(100_000));
     castellan.apply(
         manifest("shop", "shop-carts", SHARED) + manifest("shop-eu", "shop-eu-carts", SHARED));
@@ -244,6 +243,7 @@ class TopTest {
         .createTopics(List.of(new NewTopic("new", Map.of(0, List.of(0)))))
         .all()
         .get();
+    castellan.kafka.awaitMetadata();
     JsonNode topic =
         patiently()
             .until(

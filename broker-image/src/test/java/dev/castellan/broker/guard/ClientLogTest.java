@@ -60,7 +60,8 @@ class ClientLogTest {
                     .isNotEmpty()
                     .allMatch(one -> one.endsWith("group billing"));
               });
-      assertThat(guarded.clients(0, Duration.ZERO).clients()).isEmpty();
+      // The time of a use is rounded up to the next second.
+      eventually().until(() -> guarded.clients(0, Duration.ZERO).clients().isEmpty());
     }
   }
 

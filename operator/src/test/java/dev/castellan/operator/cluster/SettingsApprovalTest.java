@@ -89,6 +89,7 @@ class SettingsApprovalTest {
 
       edit(stage, "log.retention.ms: 30d");
       stage.awaitReason(NS, Reason.IN_SYNC);
+      kafka.awaitMetadata();
       clients.write("inherits", "d");
       edit(stage, "log.retention.ms: 7");
       stage.awaitReason(NS, Reason.CHANGE_NEEDS_APPROVAL, "from 30d to 7ms");

@@ -238,6 +238,7 @@ class ConnectReconcilerTest {
     client.resource(cluster).updateStatus();
     deleted.set(cluster, List.of("gone"));
     await()
+        .atMost(Duration.ofMinutes(1))
         .pollDelay(Duration.ZERO)
         .until(
             () ->

@@ -55,6 +55,7 @@ class OwnedResourceWriterTest {
     assertThat(back.getData()).isEqualTo(Map.of("file", "text"));
     assertThat(back.getMetadata().getLabels()).containsKey("theirs");
     await()
+        .atMost(Duration.ofMinutes(1))
         .untilAsserted(
             () ->
                 assertThat(api.events("shop", "app"))

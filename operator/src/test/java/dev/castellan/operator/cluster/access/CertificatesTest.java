@@ -208,6 +208,9 @@ class CertificatesTest {
     ScheduledExecutorService traffic = Executors.newSingleThreadScheduledExecutor();
     try (var producer =
         new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+      // A second batch could overtake a first that the new leader refuses, and block the partition.
+      sent.add(producer.send(new ProducerRecord<>("traffic", "record")));
+      sent.get(0).get();
       traffic.scheduleWithFixedDelay(
           () -> sent.add(producer.send(new ProducerRecord<>("traffic", "record"))),
           0,

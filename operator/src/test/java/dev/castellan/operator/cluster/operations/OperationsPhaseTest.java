@@ -159,6 +159,7 @@ class OperationsPhaseTest {
     restartOperator();
 
     assertThat(inSync().replicas()).doesNotContainKey("extra");
+    kafka.awaitMetadata();
     assertThat(new LayoutReader(kafka.admin()).brokers())
         .extracting(Node::id)
         .containsExactlyInAnyOrder(0, 1, 2);
@@ -175,6 +176,7 @@ class OperationsPhaseTest {
 
     inSync();
 
+    kafka.awaitMetadata();
     List<PlacementPartition> partitions = partitions();
     for (int broker = 0; broker < 4; broker++) {
       int id = broker;
