@@ -38,7 +38,10 @@ spec:
             - {name: CASTELLAN_IMAGE_REGISTRY, value: {{ quote .Values.image.registry }}}
             - {name: CASTELLAN_PULL_SECRETS, value: {{ include "castellan.pullSecrets" . | quote }}}
             - {name: CASTELLAN_LOG_FORMAT, value: {{ .Values.logging.format }}}
+            {{- /* --reuse-values keeps an older chart's defaults, which lack it. */}}
+            {{- if hasKey .Values "dnsCacheSeconds" }}
             - {name: CASTELLAN_DNS_CACHE_SECONDS, value: {{ int .Values.dnsCacheSeconds | quote }}}
+            {{- end }}
             {{- with .Values.oauthTokenUrls }}
             - {name: CASTELLAN_OAUTH_TOKEN_URLS, value: {{ join "," . | quote }}}
             {{- end }}

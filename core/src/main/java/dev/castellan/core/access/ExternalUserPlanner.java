@@ -53,7 +53,7 @@ public record ExternalUserPlanner(
   public Step apply(KafkaUser user, Apply decision, @Nullable Integer iterations) {
     String principal = decision.principal();
     UserState held = held(principal);
-    UserState asked = withDenials(user, decision.wanted().withScram(iterations));
+    UserState asked = withDenials(user, principal, held, decision.wanted().withScram(iterations));
     Refuse refusal = refusal(user, principal, held, iterations != null).orElse(null);
     if (refusal == null) {
       return step(principal, held, asked);
@@ -61,14 +61,15 @@ public record ExternalUserPlanner(
     // A grant that leaves the spec goes all the same.
     Set<AclBinding> kept = new HashSet<>(held.acls());
     kept.retainAll(asked.acls());
-    return new Step(
-        step(principal, held, withDenials(user, held.withAcls(kept))).change(), asked, refusal);
+    UserState narrowed = withDenials(user, principal, held, held.withAcls(kept));
+    return new Step(step(principal, held, narrowed).change(), asked, refusal);
   }
 
   public Step confine(KafkaUser user, Confine decision) {
-    UserState held = held(decision.principal());
+    String principal = decision.principal();
+    UserState held = held(principal);
     Set<AclBinding> kept = held.acls().stream().filter(decision.keep()).collect(Collectors.toSet());
-    return step(decision.principal(), held, withDenials(user, held.withAcls(kept)));
+    return step(principal, held, withDenials(user, principal, held, held.withAcls(kept)));
   }
 
   public Step revoke(String principal) {
@@ -156,7 +157,7 @@ public record ExternalUserPlanner(
     }
     List<Refuse> problems = new ArrayList<>();
     Set<AclBinding> acls = new HashSet<>(asked.acls());
-    acls.removeIf(acl -> all.acls().contains(acl) && !held.acls().contains(acl));
+    acls.removeIf(acl -> isOthers(acl, principal, held));
     Map<String, Double> quotas = quotas(asked, all, held, problems);
     boolean samePassword = Objects.equals(held.scramIterations(), asked.scramIterations());
     UserState wanted =
@@ -216,16 +217,25 @@ public record ExternalUserPlanner(
     return false;
   }
 
-  /** No guard keeps a tenant from other namespaces' topics within its prefix, so ACLs do. */
-  private UserState withDenials(KafkaUser user, UserState state) {
+  /**
+   * No guard keeps a tenant from other namespaces' topics within its prefix, so ACLs do. A grant
+   * that someone else made is not limited, even if the spec repeats it.
+   */
+  private UserState withDenials(KafkaUser user, String principal, UserState held, UserState state) {
     Set<AclBinding> acls =
         state.acls().stream()
             .filter(UserAcls::allows)
             .collect(Collectors.toCollection(HashSet::new));
     if (isTenant(user)) {
-      acls.addAll(UserAcls.denials(acls, sharing, user.getMetadata().getNamespace()));
+      Set<AclBinding> own = new HashSet<>(acls);
+      own.removeIf(acl -> isOthers(acl, principal, held));
+      acls.addAll(UserAcls.denials(own, sharing, user.getMetadata().getNamespace()));
     }
     return state.withAcls(acls);
+  }
+
+  private boolean isOthers(AclBinding acl, String principal, UserState held) {
+    return kafka.of(principal).acls().contains(acl) && !held.acls().contains(acl);
   }
 
   private UserState held(String principal) {

@@ -1,6 +1,7 @@
 package dev.castellan.core.access;
 
 import dev.castellan.core.marker.MarkerSet;
+import dev.castellan.core.marker.TopicNamespace;
 import dev.castellan.core.tenant.ExternalTopicOwners;
 import dev.castellan.core.tenant.TopicSharing;
 import dev.castellan.crds.topic.KafkaTopic;
@@ -8,6 +9,7 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclOperation;
@@ -37,12 +39,23 @@ public final class TenantDenials {
                   user.partOf(state).acls().stream()
                       .filter(UserAcls::allows)
                       .collect(Collectors.toSet());
-              return UserAcls.denials(granted, sharing, user.namespace()).stream()
-                  .filter(denial -> !state.acls().contains(denial))
-                  .filter(denial -> !state.acls().contains(forAllOperations(denial)));
+              return Stream.concat(
+                  granted.stream().filter(acl -> namesUnsharedTopic(acl, user.namespace(), owners)),
+                  UserAcls.denials(granted, sharing, user.namespace()).stream()
+                      .filter(denial -> !state.acls().contains(denial))
+                      .filter(denial -> !state.acls().contains(forAllOperations(denial))));
             })
-        .map(denial -> denial.pattern().name())
+        .map(acl -> acl.pattern().name())
         .collect(Collectors.toSet());
+  }
+
+  /** Such a grant gets no DENY: it is revoked. */
+  private static boolean namesUnsharedTopic(AclBinding acl, String namespace, MarkerSet owners) {
+    return TopicSharing.topicOf(acl)
+        .map(topic -> TopicNamespace.of(topic, owners))
+        .filter(owner -> !owner.namespace().equals(namespace))
+        .filter(owner -> !owner.allows(namespace, acl.entry().operation().name()))
+        .isPresent();
   }
 
   /** A topic shares nothing until its KafkaTopic has it. */

@@ -8,6 +8,9 @@ import org.apache.kafka.common.acl.AclBinding;
 
 /** What takes one principal from what Kafka holds to what it should. */
 public record UserChange(String principal, UserState held, UserState wanted) {
+  /** Only tenants get any, and those topics' names are not theirs to see. */
+  private static final String DENIALS = "DENY ACLs for other namespaces' topics";
+
   public boolean isEmpty() {
     return held.equals(wanted);
   }
@@ -52,11 +55,13 @@ public record UserChange(String principal, UserState held, UserState wanted) {
   List<String> aclSteps() {
     List<String> steps = new ArrayList<>();
     addedAcls().stream()
-        .map(acl -> (UserAcls.allows(acl) ? "allow " : "deny ") + UserAcls.describe(acl))
+        .map(acl -> UserAcls.allows(acl) ? "allow " + UserAcls.describe(acl) : "add " + DENIALS)
+        .distinct()
         .sorted()
         .forEach(steps::add);
     removedAcls().stream()
-        .map(acl -> (UserAcls.allows(acl) ? "revoke " : "stop denying ") + UserAcls.describe(acl))
+        .map(acl -> UserAcls.allows(acl) ? "revoke " + UserAcls.describe(acl) : "remove " + DENIALS)
+        .distinct()
         .sorted()
         .forEach(steps::add);
     return steps;

@@ -6,11 +6,13 @@ import static dev.castellan.core.topic.Specs.observed;
 import static dev.castellan.core.topic.Specs.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.castellan.core.marker.Marker;
 import dev.castellan.core.model.Partition;
 import dev.castellan.core.model.TopicState;
 import dev.castellan.core.tenant.Tenancy;
 import dev.castellan.core.topic.TopicDecision.Refuse;
 import dev.castellan.core.topic.TopicDecision.Update;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,6 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class TopicPlannerTest {
   private static final TopicState TWO_BY_TWO = topic(List.of(List.of(0, 1), List.of(1, 2)));
+  private static final Tenancy TENANT = new Tenancy(false, "", null, false, false);
   private static final TopicOwnership OWNER = new TopicOwnership("id", Set.of(), Map.of());
 
   @ParameterizedTest
@@ -156,6 +159,39 @@ class TopicPlannerTest {
             TopicPlanner.plan(
                 desired("replicationFactor: 2"), OWNER, observed(rebalancing, config(Map.of()))))
         .isInstanceOf(TopicDecision.Keep.class);
+  }
+
+  @Test
+  void onlyTheClustersOwnNamespaceLearnsWhoClosedATopic() {
+    Marker.Closed closed =
+        new Marker.Closed("orders", "id", "payroll", "orders", Instant.EPOCH, Instant.EPOCH, false);
+
+    assertThat(TopicRefusals.nameTaken(desired(""), seenBy(TENANT, closed)).message())
+        .contains("deleted from another namespace")
+        .doesNotContain("payroll");
+    assertThat(TopicRefusals.nameTaken(desired(""), seenBy(Tenancy.HOME, closed)).message())
+        .contains("deleted from namespace payroll");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "false, payroll,  Another namespace's KafkaRestore",
+    "false, kafka-eu, Another namespace's KafkaRestore",
+    "false, kafka,    KafkaRestore kafka/monday",
+    "true,  payroll,  KafkaRestore payroll/monday"
+  })
+  void aTenantLearnsOnlyTheNamesOfItsOwnRestores(boolean home, String namespace, String named) {
+    var restore =
+        new Marker.Restoring("orders", namespace, "monday", "u", "id", Set.of(), Map.of());
+    TopicPlanningInput observed = seenBy(home ? Tenancy.HOME : TENANT, null);
+
+    assertThat(TopicRefusals.restoring(restore, desired(""), observed).message())
+        .startsWith(named + " writes to the topic.");
+  }
+
+  private static TopicPlanningInput seenBy(Tenancy tenancy, Marker.Closed closed) {
+    return new TopicPlanningInput(
+        TWO_BY_TWO, config(Map.of()), null, closed, Specs.BROKERS, Specs.DEFAULTS, tenancy, 0);
   }
 
   @Test

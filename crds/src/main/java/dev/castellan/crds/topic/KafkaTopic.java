@@ -3,6 +3,7 @@ package dev.castellan.crds.topic;
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import dev.castellan.crds.Annotations;
 import dev.castellan.crds.Api;
+import dev.castellan.crds.ClusterRef;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.Namespaced;
@@ -14,6 +15,7 @@ import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Singular;
 import io.fabric8.kubernetes.model.annotation.Version;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A Kafka topic, kept as its spec declares it. */
 @JsonClassDescription("A Kafka topic, kept as its spec declares it.")
@@ -67,6 +69,12 @@ public class KafkaTopic extends CustomResource<KafkaTopicSpec, KafkaTopicStatus>
   /** The topic's name in Kafka. */
   public String topicName() {
     return Objects.requireNonNullElse(spec().topicName(), getMetadata().getName());
+  }
+
+  /** The cluster that has its topic, whatever the spec says since; until then, the one it names. */
+  public @Nullable ClusterRef clusterRef() {
+    boolean bound = status().topicId() != null && status().cluster() != null;
+    return bound || spec().cluster() == null ? status().cluster() : spec().cluster();
   }
 
   /** Whether it exists only to ask for a purge or the end of a tombstone, and so claims no name. */

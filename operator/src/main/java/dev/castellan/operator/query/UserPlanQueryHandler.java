@@ -236,9 +236,7 @@ final class UserPlanQueryHandler {
 
   private boolean isOnCluster(KafkaTopic topic) {
     return contexts
-        .find(
-            topic.getMetadata().getNamespace(),
-            topic.status().cluster() != null ? topic.status().cluster() : topic.spec().cluster())
+        .find(topic.getMetadata().getNamespace(), topic.clusterRef())
         .equals(Optional.of(ClusterKey.of(cluster)));
   }
 }

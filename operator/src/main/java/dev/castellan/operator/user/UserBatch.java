@@ -128,13 +128,7 @@ final class UserBatch {
 
   /** The cluster's KafkaTopics. */
   List<KafkaTopic> topicsIn(ResourceCache<KafkaTopic> topics) {
-    return topics.all().stream()
-        .filter(
-            topic -> {
-              ClusterRef named = topic.spec().cluster();
-              return includes(topic, named != null ? named : topic.status().cluster());
-            })
-        .toList();
+    return topics.all().stream().filter(topic -> includes(topic, topic.clusterRef())).toList();
   }
 
   /** Whether a resource with this reference, or with none, belongs to the cluster. */

@@ -249,7 +249,9 @@ class ExternalUsersTest {
   void aTenantsPrefixReachesAnothersTopicOnlyAsFarAsItIsShared() throws Exception {
     String topic = "metadata: {name: shop.audit, namespace: kafka}\nspec: {" + MAIN + "%s}";
     KafkaTopic audit = api.apply(KafkaTopic.class, topic.formatted(""));
-    audit.setStatus(Serialization.unmarshal("topicId: ID", KafkaTopicStatus.class));
+    audit.setStatus(
+        Serialization.unmarshal(
+            "topicId: ID\ncluster: {name: main, namespace: kafka}", KafkaTopicStatus.class));
     api.client().resource(audit).updateStatus();
     patiently().until(() -> rig.operator.kube().topics().get("kafka/shop.audit").isPresent());
     String access = MAIN + "access: [{topic: 'shop.*', allow: [all]}]";
@@ -265,6 +267,13 @@ class ExternalUsersTest {
     assertThat(
             acls("shop.app").stream().filter(acl -> !UserAcls.allows(acl)).map(UserAcls::describe))
         .contains("read topic shop.audit", "delete topic shop.audit");
+
+    // The topic stays where it is, so its owner does too. The quota shows a later reconcile.
+    api.apply(KafkaTopic.class, topic.formatted("").replace("name: main", "name: mistyped"));
+    var cached = rig.operator.kube().topics();
+    patiently().until(() -> cached.get("kafka/shop.audit").get().spec().sharedWith() == null);
+    rig.ready("shop", "app", access + ", quotas: {produceRate: 2MiB}");
+    assertThat(acls("shop.app")).map(UserAcls::describe).contains("all topic shop.audit");
 
     // While the clock stands, no periodic reconcile can write the DENY.
     InstantSource running = time;

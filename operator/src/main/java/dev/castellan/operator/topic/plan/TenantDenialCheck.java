@@ -22,7 +22,7 @@ import java.util.Set;
  */
 public record TenantDenialCheck(KubernetesClient client, Clock clock, TopicControllerState state) {
   public static final String MESSAGE =
-      "Another namespace's users have a grant on a prefix that covers the topic, so it is created once they have a DENY ACL for it. If this lasts, have the cluster's owner check those KafkaUsers, and any older KafkaTopic for this name.";
+      "Another namespace's users have a grant that covers the topic, so it is created once that is revoked or they have a DENY ACL for it. If this lasts, have the cluster's owner check those KafkaUsers, and any older KafkaTopic for this name.";
 
   /** The names of the topics that must not be created yet. */
   public Set<String> waiting(List<TopicPlan> plans) {
