@@ -35,6 +35,9 @@ public final class JwksCache {
   /** How long a login may hold up its network thread. A provider that takes longer is slow. */
   private static final Duration MAX_WAIT = Duration.ofMillis(250);
 
+  /** Anyone can name unknown keys. To forget one only makes its client try once more. */
+  private static final int MAX_UNKNOWN_KEYS = 1_000;
+
   /** Kafka makes a validator for each network thread. */
   private static final Map<JwksEndpoint, JwksCache> SHARED = new HashMap<>();
 
@@ -43,6 +46,11 @@ public final class JwksCache {
   private final LongSupplier nanoTime;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(DaemonThreads.daemons("castellan-oauth-keys"));
+
+  /** By the hash of an unknown key's name, how many fetches had begun when it first came. */
+  private final Map<Integer, Long> fetchesBefore = new HashMap<>();
+
+  private long fetches;
   private int users;
   private CompletableFuture<?> fetching = CompletableFuture.completedFuture(null);
 
@@ -96,13 +104,21 @@ public final class JwksCache {
   /**
    * Asks again, for a key that may be new. It waits only for a provider that last answered quickly.
    *
-   * @return whether the keys have just been read, so that one which they lack is not the provider's
+   * @return whether the keys were read after this one first came. Only then is it not the
+   *     provider's if they lack it: it may have been made just after an earlier read.
    */
-  boolean refresh() {
+  boolean refresh(String keyName) {
     CompletableFuture<?> fetch;
     CompletableFuture<?> wait;
     synchronized (this) {
+      if (fetchesBefore.size() >= MAX_UNKNOWN_KEYS) {
+        fetchesBefore.clear();
+      }
+      long before = fetchesBefore.computeIfAbsent(keyName.hashCode(), unseen -> fetches);
       fetchIfOlderThan(MIN_PAUSE);
+      if (fetches == before) {
+        return false;
+      }
       fetch = fetching;
       wait = waiting;
     }
@@ -117,6 +133,7 @@ public final class JwksCache {
   private synchronized void fetchIfOlderThan(Duration age) {
     if (fetching.isDone() && nanoTime.getAsLong() - fetchedAtNanos >= age.toNanos()) {
       boolean worthWaiting = answersQuickly;
+      fetches++;
       fetching = CompletableFuture.runAsync(this::fetch, thread);
       waiting =
           worthWaiting

@@ -70,10 +70,11 @@ public final class TokenValidator implements JwtValidator {
       if (!refused.mayHaveNewKey()) {
         throw refused;
       }
-      if (!cache.refresh()) {
+      // A token's header names its key.
+      if (!cache.refresh(token.split("\\.", 2)[0])) {
         // The client tries again, as above, and the keys are read meanwhile.
         throw new KafkaException(
-            "No known key has signed the OAuth token, and the provider is slow or down");
+            "No known key has signed the OAuth token, and the keys are being read again");
       }
       return validateWithCurrentKeys(token);
     }

@@ -25,7 +25,7 @@ class JwksCacheTest {
   void readOnce() throws IOException {
     provider = new JwksServer();
     cache = new JwksCache(new JwksEndpoint("urn:shop", provider.url(), null), MAX_WAIT, nanos::get);
-    eventually(cache::refresh);
+    eventually(() -> cache.refresh("old"));
     pass(PAUSE);
   }
 
@@ -36,16 +36,28 @@ class JwksCacheTest {
 
   @Test
   void aQuickProviderIsWaitedForAndAskedOncePerPause() {
-    assertThat(cache.refresh()).isTrue();
-    assertThat(cache.refresh()).isTrue();
+    assertThat(cache.refresh("old")).isTrue();
+    assertThat(cache.refresh("old")).isTrue();
 
     assertThat(provider.requests()).isEqualTo(2);
   }
 
   @Test
+  void aKeyThatComesJustAfterAReadIsJudgedOnlyByTheNext() {
+    assertThat(cache.refresh("old")).isTrue();
+    assertThat(cache.refresh("new")).isFalse();
+    assertThat(cache.refresh("new")).isFalse();
+
+    pass(PAUSE);
+    assertThat(cache.refresh("old")).isTrue();
+    assertThat(cache.refresh("new")).isTrue();
+    assertThat(provider.requests()).isEqualTo(3);
+  }
+
+  @Test
   void aSlowProviderIsAskedButNotWaitedForUntilItIsQuickAgain() {
     provider.beforeEachAnswer(() -> pass(MAX_WAIT));
-    assertThat(cache.refresh()).isTrue();
+    assertThat(cache.refresh("old")).isTrue();
 
     assertAsksWithoutWaitingAndThenRecovers();
   }
@@ -53,7 +65,7 @@ class JwksCacheTest {
   @Test
   void aFailingProviderIsAskedButNotWaitedForAndItsKeysStay() {
     provider.answerWith(503);
-    assertThat(cache.refresh()).isFalse();
+    assertThat(cache.refresh("old")).isFalse();
     assertThat(cache.current()).isNotNull();
     provider.answerWith(200);
 
@@ -65,17 +77,17 @@ class JwksCacheTest {
     provider.beforeEachAnswer(answer::join);
     pass(PAUSE);
     try {
-      assertThat(cache.refresh()).isFalse();
-      assertThat(cache.refresh()).isFalse();
+      assertThat(cache.refresh("old")).isFalse();
+      assertThat(cache.refresh("old")).isFalse();
     } finally {
       answer.complete(null);
     }
     // Had it waited, that read would have timed out, and the stopped clock allows no other.
-    eventually(cache::refresh);
+    eventually(() -> cache.refresh("old"));
     assertThat(provider.requests()).isEqualTo(3);
 
     pass(PAUSE);
-    assertThat(cache.refresh()).isTrue();
+    assertThat(cache.refresh("old")).isTrue();
     assertThat(provider.requests()).isEqualTo(4);
   }
 

@@ -34,9 +34,10 @@ public final class HandshakeLogLimit {
       List.of(
               "(Failed (?:re-)?authentication with \\S+)" + CHANNEL + "(.*)",
               // A client without SASL, and one with TLS, on a listener that expects otherwise.
+              // And one that retries until the broker has read its OAuth provider's keys.
               "(Unexpected error from \\S+)"
                   + CHANNEL
-                  + ".*\n.*(during SASL handshake|InvalidReceiveException)",
+                  + ".*\n.*(during SASL handshake|InvalidReceiveException|OAuth (?:token|provider))",
               "Connection to node \\S+ (\\S+ failed authentication due to: .*)",
               "(Failed to send the following request due to authentication error).*?(destination=[^,]*)",
               "(destination=\\S+).*( failed due to authentication error)",

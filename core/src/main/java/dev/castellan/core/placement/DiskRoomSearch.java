@@ -38,6 +38,19 @@ final class DiskRoomSearch {
     return false;
   }
 
+  /** Adds a replica on one of these brokers, or changes nothing and returns false. */
+  boolean add(Entry entry, List<Integer> candidates) {
+    for (int displacements = 1; displacements <= MOST_DISPLACEMENTS; displacements++) {
+      for (int to : candidates) {
+        if (builder.isLive(to)
+            && displace(entry, to, displacements, () -> builder.add(entry, to))) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
   private boolean move(Entry entry, int from, List<Integer> candidates, int displacements) {
     for (int to : candidates) {
       if (builder.canReplace(entry, from, to)) {
@@ -46,15 +59,25 @@ final class DiskRoomSearch {
       }
     }
     for (int to : candidates) {
-      if (displacements > 0 && searchLeft > 0 && builder.canReplaceGivenRoom(entry, from, to)) {
-        int checkpoint = builder.checkpoint();
-        builder.replace(entry, from, to);
-        if (makeRoom(to, entry, displacements - 1)) {
-          return true;
-        }
-        builder.rollBack(checkpoint);
+      if (builder.canReplaceGivenRoom(entry, from, to)
+          && displace(entry, to, displacements, () -> builder.replace(entry, from, to))) {
+        return true;
       }
     }
+    return false;
+  }
+
+  /** Plans a copy onto a full broker, and keeps it if others make room there. */
+  private boolean displace(Entry entry, int to, int displacements, Runnable copy) {
+    if (displacements == 0 || searchLeft <= 0) {
+      return false;
+    }
+    int checkpoint = builder.checkpoint();
+    copy.run();
+    if (makeRoom(to, entry, displacements - 1)) {
+      return true;
+    }
+    builder.rollBack(checkpoint);
     return false;
   }
 

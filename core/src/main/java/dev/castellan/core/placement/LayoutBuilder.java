@@ -187,6 +187,12 @@ final class LayoutBuilder {
         && (!hasRacks || sameRackCount(entry, to, from) <= sameRackCount(entry, from, from));
   }
 
+  void add(Entry entry, int broker) {
+    List<Integer> replicas = new ArrayList<>(entry.replicas);
+    replicas.add(broker);
+    set(entry, replicas);
+  }
+
   void replace(Entry entry, int from, int to) {
     List<Integer> replicas = new ArrayList<>(entry.replicas);
     replicas.set(replicas.indexOf(from), to);

@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -46,11 +46,7 @@ public final class PlacementPlanner {
 
   private PlacementPlan plan(Runnable rebalance) {
     builder.entries().forEach(this::keepOrCancel);
-    builder.entries().stream()
-        .filter(e -> request.goals().containsKey(e.partition.topic()))
-        .collect(Collectors.groupingBy(e -> e.partition.topic(), TreeMap::new, Collectors.toList()))
-        .values()
-        .forEach(this::meetGoal);
+    meetGoals();
     builder.entries().forEach(e -> e.fixed |= request.pinned().contains(e.partition.topic()));
     drain();
     String rebalanceWait = request.rebalance() ? rebalanceWait() : null;
@@ -92,14 +88,14 @@ public final class PlacementPlanner {
     }
   }
 
-  private void meetGoal(List<Entry> topic) {
-    for (Entry entry : topic) {
+  /** Places new replicas as a drain does, but counts them by topic. */
+  private void meetGoals() {
+    List<Entry> entries = largestFirst(e -> !e.fixed && goalOf(e.partition) != null);
+    DiskRoomSearch search = new DiskRoomSearch(builder, entries);
+    for (Entry entry : entries) {
       PlacementGoal goal = goalOf(entry.partition);
-      if (entry.fixed) {
-        continue;
-      }
       if (goal instanceof PlacementGoal.Factor factor) {
-        changeFactor(entry, factor.replicas());
+        changeFactor(entry, factor.replicas(), search);
       } else if (goal instanceof PlacementGoal.Assignment) {
         assigned(entry.partition).ifPresent(replicas -> assign(entry, replicas));
         entry.fixed = true;
@@ -107,11 +103,37 @@ public final class PlacementPlanner {
         throw new IllegalStateException("Unknown goal: " + goal);
       }
     }
+    entries.stream()
+        .filter(Entry::changed)
+        .collect(Collectors.groupingBy(e -> e.partition.topic(), TreeMap::new, Collectors.toList()))
+        .values()
+        .forEach(this::evenOutTopic);
+    evenOutDisks(entries.stream().filter(e -> !e.fixed && e.copies()).toList());
+  }
+
+  private void evenOutTopic(List<Entry> topic) {
     ReplicaBalancer.balance(
         builder.open(),
-        topic.stream().filter(Entry::changed).toList(),
+        topic,
         new ReplicaCounts(
             builder, broker -> builder.topicCount(topic.get(0), broker), MoveRule.NO_MORE_COPIES));
+  }
+
+  /** Chooses again among the copies that are planned for these partitions, and adds none. */
+  private void evenOutDisks(List<Entry> copied) {
+    if (!copied.isEmpty()) {
+      WeightBalancer.balance(
+          builder,
+          BrokerLoads.ofDisks(builder, copied),
+          new DiskMoves(builder, (entry, from, to) -> entry.copiesFor(from) == 1));
+    }
+  }
+
+  private List<Entry> largestFirst(Predicate<Entry> wanted) {
+    return builder.entries().stream()
+        .filter(wanted)
+        .sorted(Comparator.comparingLong(e -> -e.partition.bytes()))
+        .toList();
   }
 
   private void assign(Entry entry, List<Integer> replicas) {
@@ -124,7 +146,7 @@ public final class PlacementPlanner {
     builder.set(entry, replicas);
   }
 
-  private void changeFactor(Entry entry, int factor) {
+  private void changeFactor(Entry entry, int factor, DiskRoomSearch search) {
     while (entry.replicas.size() > factor) {
       int dropped =
           Collections.max(
@@ -138,21 +160,20 @@ public final class PlacementPlanner {
       builder.set(entry, entry.replicas.stream().filter(b -> b != dropped).toList());
     }
     while (entry.replicas.size() < factor && !entry.fixed) {
-      choose(entry, NO_BROKER, b -> builder.topicCount(entry, b))
-          .ifPresent(
-              b ->
-                  builder.set(
-                      entry, Stream.concat(entry.replicas.stream(), Stream.of(b)).toList()));
+      List<Integer> candidates = inBestRacks(entry, NO_BROKER);
+      boolean fits = candidates.stream().anyMatch(b -> canCopy(entry, b));
+      if (fits || !search.add(entry, candidates)) {
+        choose(entry, NO_BROKER, b -> builder.topicCount(entry, b))
+            .ifPresent(to -> builder.add(entry, to));
+      }
     }
   }
 
   /** Places the largest first, by count, and then chooses again where that leaves disks uneven. */
   private void drain() {
     List<Entry> drained =
-        builder.entries().stream()
-            .filter(e -> !e.partition.moving() && e.replicas.stream().anyMatch(builder::isLeaving))
-            .sorted(Comparator.comparingLong(e -> -e.partition.bytes()))
-            .toList();
+        largestFirst(
+            e -> !e.partition.moving() && e.replicas.stream().anyMatch(builder::isLeaving));
     if (drained.isEmpty()) {
       return;
     }
@@ -177,10 +198,7 @@ public final class PlacementPlanner {
         builder.open(),
         drained,
         new ReplicaCounts(builder, builder::count, MoveRule.NO_MORE_COPIES));
-    WeightBalancer.balance(
-        builder,
-        BrokerLoads.ofDisks(builder, drained),
-        new DiskMoves(builder, (entry, from, to) -> entry.copiesFor(from) == 1));
+    evenOutDisks(drained);
     ReplicaBalancer.balance(builder.open(), drained, new LeaderCounts(builder, MoveRule.ANY));
   }
 

@@ -21,6 +21,8 @@ class HandshakeLogLimitTest {
       [RaftManager id=0] Failed authentication with c-0/10.0.0.1 (channelId=-#) (SSL handshake failed) |
       Unexpected error from /10.0.0.9 (channelId=10.0.0.1:9095-10.0.0.9:#-0-0); closing connection | InvalidRequestException: Unexpected Kafka request of type METADATA during SASL handshake.
       Unexpected error from /10.0.0.9 (channelId=10.0.0.1:9092-10.0.0.9:#-0-0); closing connection | InvalidReceiveException: Invalid receive (size = #)
+      Unexpected error from /10.0.0.9 (channelId=10.0.0.1:9094-10.0.0.9:#-0-0); closing connection | KafkaException: The OAuth provider's keys have not been read yet
+      Unexpected error from /10.0.0.9 (channelId=10.0.0.1:9094-10.0.0.9:#-0-0); closing connection | KafkaException: No known key has signed the OAuth token, and the keys are being read again
       [AdminClient clientId=a] Connection to node -1 (b/10.0.0.1:9093) failed authentication due to: SSL handshake failed |
       Failed to send the following request due to authentication error: ClientRequest(callback=x@#, destination=-2, correlationId=#) |
       Request OutboundRequest(correlationId=#, destination=c-0:9090 (id: -2)) failed due to authentication error |

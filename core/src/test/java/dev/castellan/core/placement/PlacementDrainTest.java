@@ -19,10 +19,15 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
-/** Drains of partitions that differ in size, onto disks that are sized for one known placement. */
+/**
+ * Drains and higher factors of partitions that differ in size, onto disks that are sized for one
+ * known placement.
+ */
 class PlacementDrainTest {
   private static final int SEEDS = Integer.getInteger("seeds", 200);
   private static final long MIB = 1 << 20;
+  private static final PlacementRequest SECOND_REPLICA =
+      new PlacementRequest(Map.of("t", new PlacementGoal.Factor(2)), Set.of(), Set.of(), false);
 
   /** A layout, and one way to empty its leaving brokers. */
   private record Drain(ReplicaLayout before, Set<Integer> leaving, ReplicaLayout known) {}
@@ -79,6 +84,35 @@ class PlacementDrainTest {
 
     assertThat(Layouts.replicaCounts(after(layout, plan))).containsExactly(1_000, 1_000, 1_000);
     assertThat(plan.blockedMoves().values()).hasSize(1_000).allMatch(m -> m.contains("no room"));
+  }
+
+  @Test
+  void aHigherFactorFillsDisksEvenlyForTheirSize() {
+    ReplicaLayout layout =
+        withDisks(allOnTheFirstOfThree(100), b -> (b == 1 ? 1_000 : 9_000) * MIB);
+
+    ReplicaLayout grown = after(layout, PlacementPlanner.plan(layout, SECOND_REPLICA));
+
+    assertThat(Layouts.replicaCounts(grown)).containsExactly(100, 10, 90);
+  }
+
+  /** By count, a 3 goes to each disk, and then the last 2 fits on neither. */
+  @Test
+  void aHigherFactorEndsIfOnlyOnePlacementFits() {
+    List<Integer> sizes = List.of(2, 2, 2, 3, 3);
+    List<PlacementPartition> partitions =
+        IntStream.range(0, sizes.size())
+            .mapToObj(i -> healthy(new TopicPartition("t", i), List.of(0), sizes.get(i) * MIB))
+            .toList();
+    ReplicaLayout layout =
+        withDisks(new ReplicaLayout(brokers(3, 1), partitions), b -> (b == 0 ? 12 : 6) * MIB);
+
+    PlacementPlan plan = PlacementPlanner.plan(layout, SECOND_REPLICA);
+
+    assertThat(plan.blockedMoves()).isEmpty();
+    ReplicaLayout grown = after(layout, plan);
+    assertThat(grown.partitions()).allMatch(p -> p.replicas().get(0) == 0);
+    assertThat(List.of(bytes(grown, 1), bytes(grown, 2))).containsOnly(6 * MIB);
   }
 
   /** Plans afresh for each batch, as the operator does, until the leaving brokers are empty. */

@@ -5,8 +5,11 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +42,16 @@ public record KafkaResult<T>(@Nullable T value, @Nullable KafkaException failure
   public boolean isDeniedOrUnsupported() {
     return failure instanceof AuthorizationException
         || failure instanceof UnsupportedVersionException;
+  }
+
+  /**
+   * Whether Kafka has answered the request with no. A failed login is no answer, though Kafka does
+   * not call it retriable: it passes when an OAuth provider is back or a certificate is renewed.
+   */
+  public static boolean isRefusal(Throwable failure) {
+    return failure instanceof ApiException
+        && !(failure instanceof RetriableException)
+        && !(failure instanceof AuthenticationException);
   }
 
   /** A failure in words for status. */

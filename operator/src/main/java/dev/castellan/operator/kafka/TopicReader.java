@@ -32,7 +32,6 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.LeaderNotAvailableException;
-import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
@@ -138,7 +137,7 @@ public final class TopicReader {
     askController(
         names,
         (name, failure) -> {
-          if (!isTopicGone(failure) && !(failure instanceof RetriableException)) {
+          if (failure == null || (KafkaResult.isRefusal(failure) && !isTopicGone(failure))) {
             existing.add(name);
           }
         });

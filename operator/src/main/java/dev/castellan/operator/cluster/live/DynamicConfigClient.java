@@ -4,6 +4,7 @@ import dev.castellan.core.cluster.BrokerSettings;
 import dev.castellan.core.cluster.KafkaVersions;
 import dev.castellan.core.cluster.SpecRefusedException;
 import dev.castellan.operator.kafka.KafkaAdmin;
+import dev.castellan.operator.kafka.KafkaResult;
 import dev.castellan.operator.kafka.client.ClusterUnavailableException;
 import dev.castellan.operator.kafka.client.KafkaFutures;
 import java.util.ArrayList;
@@ -18,7 +19,6 @@ import org.apache.kafka.clients.admin.FeatureUpdate;
 import org.apache.kafka.clients.admin.UpdateFeaturesOptions;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.errors.ApiException;
-import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,8 +103,7 @@ public final class DynamicConfigClient {
     try {
       KafkaFutures.awaitBriefly(write);
     } catch (ClusterUnavailableException failure) {
-      if (failure.getCause() instanceof ApiException refusal
-          && !(refusal instanceof RetriableException)) {
+      if (failure.getCause() instanceof ApiException refusal && KafkaResult.isRefusal(refusal)) {
         throw new SpecRefusedException(
             "Kafka refuses "
                 + field

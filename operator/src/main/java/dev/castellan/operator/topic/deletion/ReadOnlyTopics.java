@@ -217,7 +217,7 @@ final class ReadOnlyTopics {
     Map<String, KafkaException> failures = overrides.alter(changes, reading);
     for (TopicState topic : open) {
       KafkaException failure = failures.get(topic.name());
-      if (failure != null && TemporaryTopicConfigs.isRefusal(failure)) {
+      if (failure != null && KafkaResult.isRefusal(failure)) {
         refused(topic, KafkaResult.explain(failure));
       } else if (failure != null) {
         throw failure;

@@ -32,8 +32,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.ApiException;
-import org.apache.kafka.common.errors.RetriableException;
 
 /**
  * Suspends the retention of closed topics, and puts temporary settings back when their time is
@@ -148,11 +146,6 @@ final class TemporaryTopicConfigs {
     }
   }
 
-  /** Whether Kafka has said no, which leaves no doubt that nothing was changed. */
-  static boolean isRefusal(KafkaException failure) {
-    return failure instanceof ApiException && !(failure instanceof RetriableException);
-  }
-
   private <M extends Marker> void putBack(
       List<M> markers,
       Function<M, String> topicId,
@@ -182,7 +175,7 @@ final class TemporaryTopicConfigs {
           KafkaException failure = failures.get(topic);
           TopicConfig config = Objects.requireNonNull(reading.configs().get(topic));
           if (failure != null
-              && isRefusal(failure)
+              && KafkaResult.isRefusal(failure)
               && undone.stream().allMatch(change -> change.isIn(config))) {
             failures.remove(topic);
           }

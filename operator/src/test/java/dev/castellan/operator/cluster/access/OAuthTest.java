@@ -16,6 +16,7 @@ import dev.castellan.core.marker.Marker;
 import dev.castellan.core.marker.UserPassword;
 import dev.castellan.core.oauth.ClientCredentialsHandler;
 import dev.castellan.crds.cluster.KafkaCluster;
+import dev.castellan.operator.kafka.TopicReader;
 import dev.castellan.operator.kafka.client.SecretKafkaConnections;
 import dev.castellan.operator.kafka.guard.MarkerCache;
 import dev.castellan.operator.kubernetes.OperatorSettings;
@@ -251,22 +252,27 @@ class OAuthTest {
     Clients known = asAnn();
     partner.pause();
     partner.rotateKey("second");
-    try {
-      // Its tries make the broker ask, but one that follows a read closely is refused.
-      Admin first = Admin.create(asAnn().settings());
+    try (Admin rotated = Admin.create(asAnn().settings())) {
+      KafkaFuture<Set<String>> topics = rotated.listTopics().names();
       patiently().until(partner::hasWaitingRequest);
-      first.close(Duration.ZERO);
+      patiently().until(() -> metric(rotated, "connection-close-total") > 0);
+      assertThat(topics(known)).containsExactly("orders");
+      partner.resume();
 
-      try (Admin rotated = Admin.create(asAnn().settings())) {
-        KafkaFuture<Set<String>> topics = rotated.listTopics().names();
-        patiently().until(() -> metric(rotated, "connection-close-total") > 0);
-        assertThat(topics(known)).containsExactly("orders");
-        partner.resume();
-
-        assertThat(topics.get()).containsExactly("orders");
-      }
+      assertThat(topics.get()).containsExactly("orders");
     } finally {
       partner.resume();
+    }
+  }
+
+  /** A tombstone is lifted once its topic is confirmed to exist. */
+  @Test
+  void aFailedLoginDoesNotConfirmThatATopicExists() throws Exception {
+    List<String> names = List.of("orders", "absent");
+    assertThat(new TopicReader(kafka.admin()).confirmExisting(names)).containsExactly("orders");
+
+    try (Admin refused = Admin.create(onSso("no-token").settings())) {
+      assertThat(new TopicReader(refused).confirmExisting(names)).isEmpty();
     }
   }
 
