@@ -70,6 +70,18 @@ public final class Suite
     throw failure;
   }
 
+  @Override
+  public void handleAfterEachMethodExecutionException(ExtensionContext context, Throwable failure)
+      throws Throwable {
+    String name =
+        context.getRequiredTestClass().getSimpleName()
+            + "."
+            + context.getRequiredTestMethod().getName();
+    System.out.println("FAILED after   " + name);
+    keepEvidence(name + ".after", failure);
+    throw failure;
+  }
+
   public static void keepEvidence(String name, Throwable failure) {
     Path folder = Path.of("e2e/target/failures", name);
     System.out.println(failure + "\nEvidence: " + folder);

@@ -9,6 +9,7 @@ import dev.castellan.e2e.harness.Traffic;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.time.Duration;
 import java.util.List;
@@ -91,6 +92,21 @@ final class BusyCluster implements AutoCloseable {
   void awaitInSync() {
     Wait.until("every replica to be in sync")
         .until(() -> partitions().stream().allMatch(p -> p.isr().size() == p.replicas().size()));
+  }
+
+  void awaitEvictable() {
+    Wait.until("the budget to allow an eviction")
+        .until(
+            () ->
+                Kubernetes.CLIENT
+                        .resources(PodDisruptionBudget.class)
+                        .inNamespace(cluster.namespace())
+                        .list()
+                        .getItems()
+                        .get(0)
+                        .getStatus()
+                        .getDisruptionsAllowed()
+                    == 1);
   }
 
   /** Waits until Ready has this reason and holds these words. */

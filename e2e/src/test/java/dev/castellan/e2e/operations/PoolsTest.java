@@ -72,6 +72,8 @@ class PoolsTest {
   @Order(3)
   void theFounderJoinsTheSameQuorumAfterLosingItsVolume() {
     Map<Integer, Uuid> before = busy.voters();
+    // Until DNS caches have the new controllers, the broker can find only the founder.
+    busy.awaitEvictable();
 
     busy.loseVolume("main-controllers-0");
 

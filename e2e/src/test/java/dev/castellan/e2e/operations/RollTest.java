@@ -10,7 +10,6 @@ import dev.castellan.e2e.harness.Pods;
 import dev.castellan.e2e.harness.TestCluster;
 import dev.castellan.e2e.harness.Wait;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.readiness.Readiness;
@@ -116,7 +115,7 @@ class RollTest {
         new NewTopic("backlog", Map.of(0, List.of(0, 1, 2)))
             .configs(Map.of("follower.replication.throttled.replicas", "0:2")));
     throttleBrokerTwo(AlterConfigOp.OpType.SET);
-    awaitEvictable();
+    busy.awaitEvictable();
     Map<String, String> others = new HashMap<>(busy.lives());
     others.remove("main-nodes-2");
 
@@ -150,7 +149,7 @@ class RollTest {
 
     throttleBrokerTwo(AlterConfigOp.OpType.DELETE);
     busy.awaitReplaced(others);
-    awaitEvictable();
+    busy.awaitEvictable();
   }
 
   @Test
@@ -233,21 +232,6 @@ class RollTest {
             .build()) {
       return client.pods().inNamespace(NAMESPACE).withName(pod).evict();
     }
-  }
-
-  private static void awaitEvictable() {
-    Wait.until("the budget to allow an eviction")
-        .until(
-            () ->
-                Kubernetes.CLIENT
-                        .resources(PodDisruptionBudget.class)
-                        .inNamespace(NAMESPACE)
-                        .list()
-                        .getItems()
-                        .get(0)
-                        .getStatus()
-                        .getDisruptionsAllowed()
-                    == 1);
   }
 
   private static void throttleBrokerTwo(AlterConfigOp.OpType operation) {
