@@ -28,6 +28,7 @@ import dev.castellan.operator.testing.TestOperator;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.micrometer.core.instrument.search.MeterNotFoundException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -168,6 +169,7 @@ class UserFeatureTest {
         .isEqualTo(
             CertificateAndKey.read(rig.secret("kafka", name)).orElseThrow().expires().toString());
     patiently()
+        .ignoreException(MeterNotFoundException.class)
         .untilAsserted(
             () ->
                 assertThat(
