@@ -163,7 +163,7 @@ public final class PlacementPlanner {
       List<Integer> candidates = inBestRacks(entry, NO_BROKER);
       boolean fits = candidates.stream().anyMatch(b -> canCopy(entry, b));
       if (fits || !search.add(entry, candidates)) {
-        choose(entry, NO_BROKER, b -> builder.topicCount(entry, b))
+        choose(entry, candidates, b -> builder.topicCount(entry, b))
             .ifPresent(to -> builder.add(entry, to));
       }
     }
@@ -190,7 +190,8 @@ public final class PlacementPlanner {
         List<Integer> candidates = inBestRacks(entry, from);
         boolean fits = candidates.stream().anyMatch(b -> canCopy(entry, b));
         if (!entry.fixed && (fits || !search.move(entry, from, candidates))) {
-          choose(entry, from, builder::count).ifPresent(to -> builder.replace(entry, from, to));
+          choose(entry, candidates, builder::count)
+              .ifPresent(to -> builder.replace(entry, from, to));
         }
       }
     }
@@ -229,8 +230,8 @@ public final class PlacementPlanner {
    * The broker for one more replica. If the racks that the partition lacks cannot take it now, it
    * waits for them: a replica put elsewhere would stay there.
    */
-  private Optional<Integer> choose(Entry entry, int replaced, ToIntFunction<Integer> load) {
-    List<Integer> inBestRacks = inBestRacks(entry, replaced);
+  private Optional<Integer> choose(
+      Entry entry, List<Integer> inBestRacks, ToIntFunction<Integer> load) {
     Optional<Integer> chosen =
         inBestRacks.stream()
             .filter(b -> canCopy(entry, b))

@@ -45,10 +45,7 @@ public final class Suite
 
   @Override
   public void afterTestExecution(ExtensionContext context) {
-    String name =
-        context.getRequiredTestClass().getSimpleName()
-            + "#"
-            + context.getRequiredTestMethod().getName();
+    String name = testName(context);
     System.out.printf(
         "%s %4d s  %s%n",
         context
@@ -73,13 +70,16 @@ public final class Suite
   @Override
   public void handleAfterEachMethodExecutionException(ExtensionContext context, Throwable failure)
       throws Throwable {
-    String name =
-        context.getRequiredTestClass().getSimpleName()
-            + "."
-            + context.getRequiredTestMethod().getName();
+    String name = testName(context).replace('#', '.');
     System.out.println("FAILED after   " + name);
     keepEvidence(name + ".after", failure);
     throw failure;
+  }
+
+  private static String testName(ExtensionContext context) {
+    return context.getRequiredTestClass().getSimpleName()
+        + "#"
+        + context.getRequiredTestMethod().getName();
   }
 
   public static void keepEvidence(String name, Throwable failure) {
